@@ -1,0 +1,77 @@
+# `make setup demo` and `make setup test` are the two commands to know; docs/development.md has the rest.
+
+BUILD ?= build
+LLVM_CONFIG ?= llvm-config-22
+CFLAGS ?= -O2 -g
+PYTHON ?= .deps/venv/bin/python
+# The tests and benchmarks use this compiler; name a prebuilt one to skip building.
+PYK2CUBIN ?= $(BUILD)/pyk2cubin
+
+SOURCES := $(sort $(shell find cmd codegen compiler frontend typeinfer -name '*.c'))
+EMBEDDED := $(sort $(shell find runtime -name '*.h' -o -name '*.py'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+
+# These are expanded only when a recipe runs, which is after `setup` has installed LLVM.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -isystem $(LLVM_INCLUDE)
+WARNINGS = -Wall -Wextra -Werror
+LLVM_INCLUDE = $(eval LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir))$(LLVM_INCLUDE)
+LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) \
+	$(shell $(LLVM_CONFIG) --link-static --libs nvptx nativecodegen passes linker bitreader)
+# Static, and not position-independent: both shorten start-up, which is much of a small compile.
+LINK = -B$(shell $(LLVM_CONFIG) --bindir) -fuse-ld=lld -no-pie -Wl,--gc-sections -static-libgcc -pthread
+STATIC_LIBS = -Wl,-Bstatic -lstdc++ -lz -lzstd -lffi -lunistring -Wl,-Bdynamic -lm
+
+.PHONY: all setup demo test test-gpu bench lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/pyk2cubin
+
+setup:
+	@tools/setup.sh
+
+# When `setup` is among the goals, everything else waits for it, also under -j.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+$(BUILD)/pyk2cubin: $(OBJECTS)
+	@echo "  LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(LINK) -o $@ $^ $(LLVM_LIBS) $(STATIC_LIBS)
+
+$(BUILD)/%.o: %.c | $(AFTER_SETUP)
+	@echo "  CC   $<"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/embedded.o: tools/embed.sh $(EMBEDDED) | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@tools/embed.sh $(EMBEDDED) | $(CC) $(LANGUAGE) -x c -c - -o $@
+
+$(BUILD)/tests/unit/%: tests/unit/%.c $(filter $(BUILD)/compiler/%,$(OBJECTS)) $(BUILD)/embedded.o
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -lcmocka -pthread -lm
+
+demo: $(PYK2CUBIN)
+	@$(MAKE) --no-print-directory -C examples/saxpy run PYK2CUBIN=$(abspath $(PYK2CUBIN)) BUILD=$(abspath $(BUILD))/demo
+
+test: $(PYK2CUBIN) $(UNIT_TESTS)
+	@$(PYTHON) tests/run.py $(PYK2CUBIN) $(addprefix --unit ,$(UNIT_TESTS)) $(ONLY)
+
+test-gpu: $(PYK2CUBIN)
+	@$(PYTHON) tests/run.py --target cuda $(PYK2CUBIN) $(ONLY)
+
+bench: $(PYK2CUBIN)
+	@$(PYTHON) bench/run.py $(PYK2CUBIN) $(ONLY)
+
+C_FILES = $(shell find cmd codegen compiler frontend typeinfer runtime tests examples bench -name '*.[ch]')
+
+lint: $(BUILD)/pyk2cubin
+	@tools/lint.sh $(BUILD) "$(LANGUAGE)" $(C_FILES)
+
+format:
+	clang-format-22 -i $(C_FILES)
+	$(PYTHON) -m ruff format --quiet
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

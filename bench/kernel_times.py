@@ -1,0 +1,94 @@
+"""Device time of each kernel: through our stub, under numba-cuda, and as both builds of its twin."""
+
+import importlib
+import statistics
+import subprocess
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cupy as cp
+import numpy as np
+from stub import Stub
+from workloads import Workload, workloads
+
+HERE = Path(__file__).resolve().parent
+COLUMNS = ("pyk2cubin", "general", "numba-cuda", "nvcc", "restrict")
+SPIN = cp.RawKernel(
+    'extern "C" __global__ void spin() { long long t = clock64();'
+    " while (clock64() - t < 20000000) {} }",
+    "spin",
+)
+
+
+def gpu_us(launch: Callable[[], Any], launches: int = 5, rounds: int = 5) -> float:
+    """Median device time of one launch. A spinning kernel goes first, so host time stays hidden."""
+    launch()
+    times = []
+    for _ in range(rounds):
+        start, stop = cp.cuda.Event(), cp.cuda.Event()
+        SPIN((1,), (1,), ())
+        start.record()
+        for _ in range(launches):
+            launch()
+        stop.record()
+        stop.synchronize()
+        times.append(float(cp.cuda.get_elapsed_time(start, stop)) * 1000 / launches)
+    return statistics.median(times)
+
+
+def build_twins(source: Path, cubin: Path, *flags: str) -> Any:
+    command = ["nvcc", "-O3", "-cubin", "-arch=native", *flags, str(source), "-o", str(cubin)]
+    subprocess.run(command, check=True)
+    return cp.RawModule(path=str(cubin))
+
+
+def numba_launcher(work: Workload) -> Callable[[], Any]:
+    np.__dict__["row_stack"] = np.vstack  # numba-cuda 0.30 asks for this, which NumPy 2.5 removed
+    cuda = importlib.import_module("numba.cuda")
+    kernel = getattr(importlib.import_module("kernels"), work.name)[work.grid, work.block]
+    args = [
+        cuda.as_cuda_array(a, sync=False) if isinstance(a, cp.ndarray) else a for a in work.args
+    ]
+    return lambda: kernel(*args)
+
+
+def twin_launcher(module: Any, work: Workload) -> Callable[[], Any]:
+    args = work.args + tuple(np.int32(extent) for extent in work.extents)
+    return lambda: module.get_function(work.name)(work.grid, work.block, args)
+
+
+def result_of(launch: Callable[[], Any], work: Workload) -> Any:
+    work.output.fill(0)
+    launch()
+    return work.output.astype(np.float64)
+
+
+def time_kernels(compiler: Path, folder: Path) -> bool:
+    """Prints the table, and returns whether every kernel agreed with its twin."""
+    warnings.simplefilter("ignore")
+    stub = Stub(compiler, HERE / "kernels.py", folder)
+    twins = [
+        build_twins(HERE / "kernels.cu", folder / "plain.cubin"),
+        build_twins(HERE / "kernels.cu", folder / "tuned.cubin", "-DRESTRICT=__restrict__"),
+    ]
+    print(cp.cuda.runtime.getDeviceProperties(0)["name"].decode())
+    print(f"{'device time, us':16}" + "".join(f"{c:>11}" for c in COLUMNS) + "  variant  error")
+    ratios, all_agree = [], True
+    for work in workloads():
+        shape = work.grid, work.block
+        launches = [stub.launcher(work.name, shape, work.args, v) for v in (None, "general")]
+        launches += [numba_launcher(work), *(twin_launcher(twin, work) for twin in twins)]
+        general, twin, ours = (result_of(launches[i], work) for i in (1, 3, 0))
+        variant = stub.text("last_variant")
+        error = float(cp.linalg.norm(ours - twin) / cp.linalg.norm(twin))
+        agrees = error <= work.tolerance and bool((ours == general).all())
+        all_agree &= agrees
+        times = [gpu_us(launch) for launch in launches]
+        ratios.append([time / min(times[-2:]) for time in times])
+        row = "".join(f"{time:11.1f}" for time in times)
+        print(f"{work.name:16}{row}  {variant:8} {error:.0e}{'' if agrees else '  WRONG'}")
+    means = [statistics.geometric_mean(column) for column in zip(*ratios, strict=True)]
+    print(f"{'over best twin':16}" + "".join(f"{mean:11.2f}" for mean in means))
+    return all_agree

@@ -1,0 +1,50 @@
+"""Runs the benchmarks; docs/performance.md explains them.
+
+    run.py PYK2CUBIN [compile] [launch] [kernels]
+
+All need nvcc. `launch` also needs a GPU, and `kernels` CuPy and numba-cuda as well.
+"""
+
+import argparse
+import importlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from compile_times import time_compiles
+
+HERE = Path(__file__).resolve().parent
+
+
+def time_launch(compiler: Path, folder: Path) -> bool:
+    cubin, program = folder / "kernels.cubin", folder / "launch"
+    subprocess.run([compiler, HERE / "kernels.py", "-o", cubin, "-arch=native"], check=True)
+    sources = [str(HERE / "launch.c"), str(cubin.with_suffix(".c"))]
+    subprocess.run(["nvcc", "-O2", f"-I{folder}", *sources, "-lcuda", "-o", program], check=True)
+    return subprocess.run([program, cubin], check=False).returncode == 0
+
+
+def time_kernels(compiler: Path, folder: Path) -> bool:
+    """Imported late, so that the other benchmarks run without CuPy."""
+    return bool(importlib.import_module("kernel_times").time_kernels(compiler, folder))
+
+
+def main() -> int:
+    parts = {"compile": time_compiles, "launch": time_launch, "kernels": time_kernels}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("compiler", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no benchmark called {unknown.pop()}")
+    succeeded = True
+    for name in options.parts:
+        with tempfile.TemporaryDirectory() as folder:
+            succeeded &= parts[name](options.compiler.resolve(), Path(folder))
+        print(flush=True)
+    return 0 if succeeded else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,70 @@
+"""Builds a generated stub as a shared library, and calls it from Python as a C program would."""
+
+import ctypes
+import re
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+class Launch(ctypes.Structure):
+    _fields_ = (
+        ("grid", ctypes.c_int64 * 3),
+        ("block", ctypes.c_int32 * 3),
+        ("shared_bytes", ctypes.c_uint32),
+        ("stream", ctypes.c_void_p),
+    )
+
+
+def c_argument(c_type: str, value: Any) -> Any:
+    """A scalar, or the view struct called `c_type` for a CuPy array."""
+    view = re.fullmatch(r"pyk_\w+_\d+([scf])(_ro)?", c_type)
+    if not view:
+        return np.ctypeslib.as_ctypes_type(value.dtype)(value)
+    strides = [s // value.itemsize for s in value.strides] if view[1] == "s" else []
+    words = [value.data.ptr, *value.shape, *strides]
+    fields = [(f"word{i}", ctypes.c_int64) for i in range(len(words))]
+    return type(c_type, (ctypes.Structure,), {"_fields_": fields})(*words)
+
+
+class Stub:
+    def __init__(self, compiler: Path, source: Path, folder: Path) -> None:
+        self.prefix = source.stem
+        cubin = folder / f"{self.prefix}.cubin"
+        library = cubin.with_suffix(".so")
+        subprocess.run([compiler, source, "-o", cubin, "-arch=native"], check=True)
+        build = ["cc", "-O2", "-shared", "-fPIC", str(cubin.with_suffix(".c")), "-o", str(library)]
+        subprocess.run(build, check=True)
+        self.header = cubin.with_suffix(".h").read_text()
+        self.library = ctypes.CDLL(str(library))
+
+    def function(self, name: str) -> Any:
+        return getattr(self.library, f"{self.prefix}_{name}")
+
+    def text(self, name: str) -> str:
+        self.function(name).restype = ctypes.c_char_p
+        return str(self.function(name)().decode())
+
+    def launcher(
+        self,
+        name: str,
+        shape: tuple[Sequence[int], Sequence[int]],
+        args: Sequence[Any],
+        variant: str | None = None,
+    ) -> Callable[[], None]:
+        """`shape` is the grid and the block."""
+        prototype = re.search(rf"{self.prefix}_{name}\(pyk_launch launch, (.*)\);", self.header)
+        assert prototype, f"the header has no {name}"
+        types = [parameter.split()[0] for parameter in prototype[1].split(", ")]
+        values = [Launch(*((*dims, 1, 1)[:3] for dims in shape))]
+        values += [c_argument(c_type, arg) for c_type, arg in zip(types, args, strict=True)]
+        forced = variant.encode() if variant else None
+
+        def launch() -> None:
+            if self.function("force_variant")(forced) or self.function(name)(*values):
+                raise RuntimeError(self.text("last_error"))
+
+        return launch

@@ -1,0 +1,8 @@
+/* cmd/commands.h: what pyk2cubin can be asked to do. Each prints its own messages. */
+#pragma once
+
+#include "cmd/options.h"
+
+ExitStatus command_compile(Arena *arena, const Options *options);
+ExitStatus command_check(const Options *options);
+ExitStatus command_run(Arena *arena, const Options *options);

@@ -1,0 +1,86 @@
+/* pyk2cubin: reads the command line, settles the target, and runs the command. */
+#include <signal.h>
+
+#include "cmd/commands.h"
+#include "cmd/gpu.h"
+#include "cmd/report.h"
+#include "codegen/llvm/module.h"
+#include "compiler/base/parallel.h"
+#include "compiler/base/process.h"
+#include "typeinfer/builtins/table.h"
+
+/* Fills in what follows from the options and the machine. False after reporting. */
+static bool settle_target(Diags *diags, Options *options) {
+    ImageOptions *image = &options->image;
+    bool runs = options->command == COMMAND_RUN;
+    bool asks_gpu = image->settings.target == TARGET_CUDA && (options->native_arch || runs);
+    unsigned sm = asks_gpu ? local_gpu_sm() : 0;
+    if (runs && !sm && !options->has_target) image->settings.target = TARGET_CPU;
+    image->for_this_cpu = runs || options->native_arch;
+    if (options->emit == EMIT_LLVM || options->emit == EMIT_PTX)
+        image->stop = options->emit == EMIT_LLVM ? STOP_AT_LLVM : STOP_AT_ASSEMBLY;
+    if (image->settings.target == TARGET_CPU) return true;
+    if (options->native_arch && !sm) {
+        diag_help(diag_error(diags, (Span){0}, "-arch=native finds no GPU on this machine"),
+                  "name the architecture, as in -arch=sm_90");
+        return false;
+    }
+    if (sm && (options->native_arch || !image->archs.count))
+        VEC_PUSH(diags->arena, image->archs, arch_for_gpu(sm));
+    if (!image->archs.count) VEC_PUSH(diags->arena, image->archs, (Arch){DEFAULT_SM, 0});
+    image->settings.lowest_sm = oldest_arch(image->archs).sm;
+    image->toolkit = toolkit_find(diags->arena, options->cuda_path);
+    return true;
+}
+
+static void print_version(Text *out, const Toolkit *toolkit) {
+    text_addf(out, "pyk2cubin " PYK2CUBIN_VERSION "\nLLVM %s\nptxas: %s", llvm_version(out->arena),
+              toolkit->ptxas ? toolkit->ptxas : "not found");
+    if (toolkit->ptxas) {
+        ProcessResult result = process_run(
+            out->arena, LIST_OF(Strings, const char *, toolkit->ptxas, "--version"), bytes_of(""));
+        Strings lines = split_list(out->arena, result.output.data, '\n');
+        VEC_EACH (line, lines)
+            if (starts_with(*line, "Cuda compilation tools, "))
+                text_addf(out, " (%s)", *line + sizeof "Cuda compilation tools,");
+    }
+    text_addf(out, "\nlibdevice: %s\n", toolkit->libdevice ? toolkit->libdevice : "not found");
+}
+
+static ExitStatus dispatch(Diags *diags, Strings words) {
+    Options options;
+    if (!parse_options(diags, words, &options) || !settle_target(diags, &options))
+        return EXIT_USAGE;
+    Text text = {.arena = diags->arena};
+    switch (options.command) {
+    case COMMAND_COMPILE: return command_compile(diags->arena, &options);
+    case COMMAND_CHECK: return command_check(&options);
+    case COMMAND_RUN: return command_run(diags->arena, &options);
+    case COMMAND_BUILTINS: print_builtins(&text); break;
+    case COMMAND_HELP: print_help(&text); break;
+    case COMMAND_VERSION: print_version(&text, &options.image.toolkit); break;
+    }
+    return print_output(diags, text_bytes(&text));
+}
+
+typedef struct {
+    Strings words;
+    ExitStatus status;
+} Invocation;
+
+static void run_invocation(void *context, size_t index) {
+    (void)index;
+    Invocation *invocation = context;
+    Arena arena = {0};
+    Diags diags = {.arena = &arena};
+    invocation->status = dispatch(&diags, invocation->words);
+    print_diags(&diags);
+    arena_free(&arena);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* past a file size limit, a write fails and we can clean up */
+    Invocation invocation = {{(const char **)argv + 1, (size_t)argc - 1, 0}, EXIT_INTERNAL};
+    run_on_deep_stack(run_invocation, &invocation);
+    return (int)invocation.status;
+}

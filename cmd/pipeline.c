@@ -1,0 +1,132 @@
+#include "cmd/pipeline.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "cmd/report.h"
+#include "codegen/stub/names.h"
+#include "compiler/base/file.h"
+#include "compiler/passes/passes.h"
+#include "frontend/syntax/decode.h"
+#include "typeinfer/builtins/table.h"
+
+Compilation compilation_new(Arena *arena, const Options *options) {
+    return (Compilation){.options = options, .c = compiler_new(arena, options->image.settings)};
+}
+
+ExitStatus read_source(Compilation *k, const char *path) {
+    Bytes raw;
+    int error = file_read(k->c->arena, path, LIMIT_SOURCE_BYTES, &raw);
+    if (error) {
+        Diag *diag =
+            diag_error(&k->c->diags, (Span){0}, "cannot read %s: %s", path, strerror(error));
+        if (error == EFBIG)
+            diag_help(diag, "a source file may have at most %d MiB", LIMIT_SOURCE_BYTES >> 20);
+        if (error == EISDIR) diag_help(diag, "name a .py file inside it");
+        return EXIT_USAGE;
+    }
+    VEC_PUSH(k->c->arena, k->c->inputs, path);
+    k->source = decode_source(k->c, path, raw);
+    return k->source ? EXIT_OK : EXIT_SOURCE;
+}
+
+ExitStatus evaluate_source(Compilation *k) {
+    k->ev = evaluator_new(k->c, (EvaluatorSetup){.is_builtin = is_builtin});
+    k->module = evaluate_module(k->ev, k->source);
+    return k->module ? EXIT_OK : EXIT_SOURCE;
+}
+
+ExitStatus select_entries(Compilation *k) {
+    k->entries = find_entries(k->c, k->ev, k->module);
+    if (k->entries.count) return EXIT_OK;
+    report_no_entries(k->c, k->module);
+    return EXIT_SOURCE;
+}
+
+/* A kernel's signatures after the first are told apart by their types, as in `scale_f64_1c_f64`. */
+static const char *name_with_types(Arena *arena, const char *name, Types types) {
+    Text text = {.arena = arena};
+    text_add(&text, name);
+    VEC_EACH (each, types) {
+        const Type *type = is_array(*each) ? (*each)->element : *each;
+        text_addf(&text, "_%s",
+                  is_number(type)             ? type_short_name(type)
+                  : type->kind == TYPE_RECORD ? "record"
+                                              : c_identifier(arena, type_name(arena, type)));
+        if (is_array(*each)) text_addf(&text, "_%zu%c", (*each)->ndim, "scf"[(*each)->layout]);
+    }
+    return text_string(&text);
+}
+
+static bool has_free_name(Compilation *k, const EntryPoint *entry) {
+    VEC_EACH (other, k->program.entries) {
+        if (!string_equal((*other)->c_name, entry->c_name) &&
+            !string_equal((*other)->symbol, entry->symbol))
+            continue;
+        Diag *diag = diag_error(&k->c->diags, entry->span,
+                                "two entry points would both be called `%s` in C", entry->c_name);
+        diag_note(diag, (*other)->span, "this is the other");
+        diag_help(diag, "rename one of them");
+        return false;
+    }
+    return true;
+}
+
+static KernelOptions kernel_options(const Settings *settings, const Jit *jit) {
+    KernelOptions options = jit->options;
+    options.fast_math |= settings->fast_math;
+    options.line_info |= settings->line_info || settings->debug || jit->debug;
+    if (!options.max_registers && !options.max_threads)
+        options.max_registers = settings->max_registers;
+    return options;
+}
+
+static void add_kernel(Compilation *k, Inference *inference, const Entry *entry, size_t signature) {
+    Arena *arena = k->c->arena;
+    const Function *function = entry->jit->function;
+    Types types = entry->signatures.items[signature].parameters;
+    const char *name = signature ? name_with_types(arena, entry->name, types) : entry->name;
+    EntryPoint *point = ARENA_NEW(arena, EntryPoint);
+    *point =
+        (EntryPoint){.name = entry->name,
+                     .c_name = entry_c_name(arena, k->program.prefix, name),
+                     .symbol = kernel_symbol(arena, name),
+                     .span = function->tree->as.def->name_span,
+                     .doc = ast_docstring(function->tree),
+                     .interface = interface_new(arena, parameter_names(arena, function), types)};
+    const IrFunc *typed =
+        has_free_name(k, point) ? infer_kernel(inference, entry->jit, types) : NULL;
+    if (typed && build_kernel_entry(k->c, &k->program, point, typed,
+                                    kernel_options(&k->c->settings, entry->jit)))
+        VEC_PUSH(arena, k->program.entries, point);
+}
+
+ExitStatus build_program(Compilation *k, const char *prefix) {
+    k->program = (Program){.prefix = prefix, .source_name = k->source->path};
+    Inference *inference = inference_new(k->c, k->ev);
+    VEC_EACH (entry, k->entries) {
+        size_t before = k->c->diags.list.count;
+        if (!check_entry(k->c, entry)) continue;
+        for (size_t i = 0; i < entry->signatures.count && !diags_first_error(&k->c->diags, before);
+             i++)
+            add_kernel(k, inference, entry, i);
+    }
+    apply_warning_options(&k->c->diags, k->options);
+    return diags_first_error(&k->c->diags, 0) ? EXIT_SOURCE : EXIT_OK;
+}
+
+ExitStatus generate_code(Compilation *k) {
+    const ImageOptions *options = &k->options->image;
+    ExitStatus status = build_images(k->c, &k->program, options, &k->images);
+    if (!status && options->stop == STOP_AT_BINARY)
+        k->stub = write_stub(k->c->arena, &k->program, options, k->images);
+    return status;
+}
+
+ExitStatus compile_file(Compilation *k, const char *path, const char *prefix) {
+    ExitStatus status = read_source(k, path);
+    if (!status) status = evaluate_source(k);
+    if (!status) status = select_entries(k);
+    if (!status) status = build_program(k, prefix);
+    return status ? status : generate_code(k);
+}

@@ -1,0 +1,32 @@
+/* cmd/pipeline.h: the stages of compiling one file, for the commands to string together.
+ * A stage returns EXIT_OK, or another status after adding its messages to the compiler's. */
+#pragma once
+
+#include "cmd/options.h"
+#include "codegen/stub/stub.h"
+#include "frontend/entry.h"
+
+typedef struct {
+    const Options *options;
+    Compiler *c;
+    const Source *source;
+    Evaluator *ev;
+    Module *module;
+    Entries entries;
+    Program program;
+    Images images;
+    Stub stub;
+} Compilation;
+
+Compilation compilation_new(Arena *arena, const Options *options);
+
+ExitStatus read_source(Compilation *k, const char *path);
+ExitStatus evaluate_source(Compilation *k);
+ExitStatus select_entries(Compilation *k);
+
+/* Types every entry and makes its variants and plan, going on past those that fail. */
+ExitStatus build_program(Compilation *k, const char *prefix);
+ExitStatus generate_code(Compilation *k);
+
+/* All of the above. */
+ExitStatus compile_file(Compilation *k, const char *path, const char *prefix);

@@ -1,0 +1,224 @@
+#include "cmd/run/arguments.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compiler/base/file.h"
+#include "frontend/eval/number.h"
+#include "frontend/syntax/parse.h"
+
+typedef struct {
+    Compiler *c;
+    Evaluator *ev;
+    RunArguments *arguments;
+    const char *word;
+} Reader;
+
+static bool refuse(Reader *r, const char *problem) {
+    Diag *diag =
+        diag_error(&r->c->diags, (Span){0}, "cannot use the argument `%s`: %s", r->word, problem);
+    diag_help(diag,
+              "an argument is a Python literal, a .npy file, or a view such as 'a.npy[1:, ::2]'");
+    return false;
+}
+
+static const Ast *parse_text(Reader *r, const char *text) {
+    Diags ignored = {.arena = r->c->arena};
+    return parse_lone_expression(
+        r->c, &ignored, source_new(r->c->arena, SOURCE_OPTION, "argument", bytes_of(text)));
+}
+
+static RunValue number_value(Number number) {
+    if (!number.is_numpy && number.type == type_int64 && number.integer > INT64_MAX)
+        number.type = type_uint64;
+    return (RunValue){.type = number.type, .number = number};
+}
+
+static bool read_literal(Reader *r, const Ast *node, RunValue *value) {
+    bool negated = node->kind == AST_UNARY && node->as.binary.op == OP_MINUS;
+    const Ast *name = negated ? node->as.binary.right : node;
+    if (name->kind == AST_NAME &&
+        (string_equal(name->as.name, "nan") || string_equal(name->as.name, "inf"))) {
+        *value = number_value(
+            (Number){.type = type_float64,
+                     .real = (negated ? -1 : 1) * (*name->as.name == 'n' ? NAN : INFINITY)});
+        return true;
+    }
+    if (node->kind != AST_TUPLE) {
+        const Object *object = evaluate_literals(r->ev, node);
+        *value = object->kind == OBJECT_NUMBER ? number_value(object->as.number)
+                                               : (RunValue){.type = type_none};
+        return object->kind == OBJECT_NUMBER || object->kind == OBJECT_NONE ||
+               refuse(r, "it is not a number, a tuple or None");
+    }
+    Types types = {0};
+    *value = (RunValue){0};
+    VEC_EACH (item, node->as.items) {
+        RunValue part;
+        if (!read_literal(r, *item, &part)) return false;
+        VEC_PUSH(r->c->arena, value->items, part);
+        VEC_PUSH(r->c->arena, types, part.type);
+    }
+    value->type = type_tuple(r->c, types);
+    return true;
+}
+
+static NpyFile *open_file(Reader *r, const char *path) {
+    Arena *arena = r->c->arena;
+    VEC_EACH (known, r->arguments->files)
+        if (is_same_file((*known)->path, path)) return *known;
+    NpyFile *file = ARENA_NEW(arena, NpyFile);
+    file->path = path;
+    Bytes contents;
+    int error = file_read(arena, path, SIZE_MAX, &contents);
+    const char *problem = error ? strerror(error) : npy_parse(r->c, r->ev, contents, file);
+    if (problem) {
+        refuse(r, problem);
+        return NULL;
+    }
+    VEC_PUSH(arena, r->arguments->files, file);
+    VEC_PUSH(arena, r->c->inputs, path);
+    return file;
+}
+
+/* Moves one axis of `from`, indexed by `key`, into `view`. */
+static bool index_axis(Reader *r, const Geometry *from, size_t axis, const Object *key,
+                       Geometry *view) {
+    int64_t extent = from->shape[axis], stride = from->strides[axis];
+    if (key && is_index(key)) {
+        Wide index = key->as.number.integer;
+        if (index < -extent || index >= extent) return refuse(r, "an index is out of range");
+        view->offset += (int64_t)(index < 0 ? index + extent : index) * stride;
+        return true;
+    }
+    SliceRange range = {0, 1, extent};
+    if (key && !slice_range(key, extent, &range))
+        return refuse(r, "each index must be an integer or a slice");
+    if (range.count) view->offset += range.start * stride;
+    view->shape[view->ndim] = range.count;
+    view->strides[view->ndim++] = range.count > 1 ? stride * range.step : stride;
+    return true;
+}
+
+static bool read_view(Reader *r, const char *subscript, RunValue *value) {
+    const Ast *tree = parse_text(r, arena_printf(r->c->arena, "a%s", subscript));
+    if (!tree || tree->kind != AST_SUBSCRIPT || tree->as.pair.first->kind != AST_NAME)
+        return refuse(r, "the view cannot be read");
+    Object *key = evaluate_literals(r->ev, tree->as.pair.second);
+    Objects keys = key->kind == OBJECT_TUPLE ? key->as.items : (Objects){&key, 1, 0};
+    const Geometry *whole = &value->file->geometry;
+    if (keys.count > whole->ndim) return refuse(r, "there are more indices than dimensions");
+    value->geometry = (Geometry){.element = whole->element};
+    for (size_t axis = 0; axis < whole->ndim; axis++)
+        if (!index_axis(r, whole, axis, axis < keys.count ? keys.items[axis] : NULL,
+                        &value->geometry))
+            return false;
+    return true;
+}
+
+/* An array with no dimensions is a scalar. */
+static bool read_array(Reader *r, const char *path_end, RunValue *value) {
+    *value = (RunValue){
+        .file = open_file(r, arena_string(r->c->arena, r->word, (size_t)(path_end - r->word)))};
+    if (!value->file) return false;
+    const Geometry *geometry = &value->geometry;
+    value->geometry = value->file->geometry;
+    if (*path_end && !read_view(r, path_end, value)) return false;
+    const Type *element = geometry->element;
+    Layout layout = geometry_has_layout(geometry, LAYOUT_C)   ? LAYOUT_C
+                    : geometry_has_layout(geometry, LAYOUT_F) ? LAYOUT_F
+                                                              : LAYOUT_ANY;
+    value->type =
+        geometry->ndim ? type_array(r->c, element, geometry->ndim, layout, false) : element;
+    if (is_number(value->type))
+        value->number =
+            load_number(element, value->file->data + (size_t)geometry->offset * element->size);
+    return true;
+}
+
+bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arguments) {
+    VEC_EACH (word, words) {
+        Reader r = {c, ev, arguments, *word};
+        const char *suffix =
+            ends_with(*word, ".npy") ? *word + strlen(*word) - 4 : strstr(*word, ".npy[");
+        const Ast *tree = suffix ? NULL : parse_text(&r, *word);
+        RunValue value;
+        if (!(suffix ? read_array(&r, suffix + 4, &value)
+              : tree ? read_literal(&r, tree, &value)
+                     : refuse(&r, "it is not a Python literal")))
+            return false;
+        VEC_PUSH(c->arena, arguments->values, value);
+    }
+    return true;
+}
+
+enum { EXACT = 0, SAME_KIND = 1, OTHER_KIND = 1 << 10, MISFIT = 1 << 24 };
+
+static size_t number_misfit(Number number, const Type *type) {
+    if (number.type == type) return EXACT;
+    if (is_integral(type)) {
+        bool holds =
+            is_integral(number.type) && number.integer == integer_wrap(type, number.integer);
+        return holds ? SAME_KIND : MISFIT;
+    }
+    return is_complex(number.type) && !is_complex(type) ? MISFIT
+           : is_float(number.type) == is_float(type)    ? SAME_KIND
+                                                        : OTHER_KIND;
+}
+
+static size_t misfit(const RunValue *value, const Type *type) {
+    if (type->kind == TYPE_OPTIONAL)
+        return value->type == type_none ? EXACT : misfit(value, type->element);
+    if (type->kind == TYPE_ENUM) return misfit(value, type->element);
+    if (is_number(type))
+        return is_number(value->type) ? number_misfit(value->number, type) : MISFIT;
+    const Geometry *geometry = &value->geometry;
+    if (is_array(type) || type->kind == TYPE_POINTER) {
+        bool fits = value->file &&
+                    (type->element == type_none || geometry->element == type->element) &&
+                    (!is_array(type) ||
+                     (geometry->ndim == type->ndim && geometry_has_layout(geometry, type->layout)));
+        return !fits ? MISFIT : type->layout == LAYOUT_ANY ? SAME_KIND : EXACT;
+    }
+    if (!is_tuple(value->type)) return value->type == type ? EXACT : MISFIT;
+    size_t total =
+        type->kind != TYPE_RECORD && value->items.count == type->members.count ? EXACT : MISFIT;
+    for (size_t i = 0; total < MISFIT && i < type->members.count; i++)
+        total += misfit(&value->items.items[i], type->members.items[i]);
+    return total;
+}
+
+static bool report_misfit(Compiler *c, const char *entry, Symbols names, Signatures choices,
+                          RunValues values) {
+    Types wanted = choices.items[0].parameters;
+    size_t i = 0;
+    while (i + 1 < values.count && misfit(&values.items[i], wanted.items[i]) < MISFIT) i++;
+    Diag *diag =
+        diag_error(&c->diags, (Span){0}, "`%s` takes `%s` for `%s`, and this `%s` does not fit",
+                   entry, type_name(c->arena, wanted.items[i]), names.items[i],
+                   type_name(c->arena, values.items[i].type));
+    if (choices.count > 1) diag_note(diag, (Span){0}, "its other signatures do not fit either");
+    if (values.items[i].file)
+        diag_help(diag, "arrays are never converted: save it with that dtype, rank and order");
+    return false;
+}
+
+bool choose_signature(Compiler *c, const char *entry, Symbols names, Signatures choices,
+                      RunValues values, Signature *chosen) {
+    if (values.count != names.count) {
+        diag_error(&c->diags, (Span){0}, "`%s` takes %zu argument%s but is given %zu", entry,
+                   names.count, plural(names.count), values.count);
+        return false;
+    }
+    *chosen = (Signature){0};
+    VEC_EACH (value, values) VEC_PUSH(c->arena, chosen->parameters, value->type);
+    size_t best = MISFIT;
+    VEC_EACH (choice, choices) {
+        size_t total = 0;
+        for (size_t i = 0; i < values.count; i++)
+            total += misfit(&values.items[i], choice->parameters.items[i]);
+        if (total < best) *chosen = *choice;
+        if (total < best) best = total;
+    }
+    return best < MISFIT || !choices.count || report_misfit(c, entry, names, choices, values);
+}

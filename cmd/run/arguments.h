@@ -1,0 +1,29 @@
+/* cmd/run/arguments.h: the arguments of `pyk2cubin run`: Python literals, .npy files and views of
+ * them. Literals convert to a signature's types, and arrays never do. */
+#pragma once
+
+#include "cmd/run/npy.h"
+
+typedef struct RunValue RunValue;
+typedef VEC(RunValue) RunValues;
+
+struct RunValue {
+    const Type *type; /* as given: a number, None, a tuple or an array */
+    Number number;
+    RunValues items;
+    NpyFile *file;
+    Geometry geometry;
+};
+
+typedef struct {
+    RunValues values;
+    VEC(NpyFile *) files; /* each once, however often it is named */
+} RunArguments;
+
+/* False after reporting. */
+bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arguments);
+
+/* The signature that the arguments fit best, or that they give if there are none to choose from.
+ * False after reporting. */
+bool choose_signature(Compiler *c, const char *entry, Symbols names, Signatures choices,
+                      RunValues values, Signature *chosen);

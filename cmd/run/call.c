@@ -1,0 +1,214 @@
+#include "cmd/run/call.h"
+
+#include <dlfcn.h>
+#include <ffi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/base/process.h"
+#include "frontend/eval/number.h"
+#include "runtime/stub/core.h"
+
+/* The stub's own functions, as runtime/stub/api.h declares them. */
+typedef struct {
+    const char *(*last_error)(void), *(*last_variant)(void);
+    pyk_status (*force_variant)(const char *), (*set_device)(int), (*sync)(pyk_stream, pyk_fault *);
+    pyk_status (*alloc)(void **, size_t), (*free)(void *);
+    pyk_status (*upload)(void *, const void *, size_t, pyk_stream),
+        (*download)(void *, const void *, size_t, pyk_stream);
+    void (*entry)(void);
+} StubFunctions;
+
+static void *build_and_open(Compilation *k) {
+    Arena *arena = k->c->arena;
+    bool is_cpu = k->c->settings.target == TARGET_CPU;
+    const char *library = memory_file(arena, bytes_of("")),
+               *object = is_cpu ? memory_file(arena, k->images.items[0].binaries[0]) : NULL;
+    Strings command = split_list(arena, getenv("CC"), ' ');
+    if (!command.count) VEC_PUSH(arena, command, "cc");
+    Strings flags = LIST_OF(Strings, const char *, "-shared", "-fPIC", "-pipe", "-o", library, "-x",
+                            "c", "-", "-x", "none", "-pthread");
+    VEC_EACH (flag, flags) VEC_PUSH(arena, command, *flag);
+    if (object) VEC_PUSH(arena, command, object);
+    VEC_PUSH(arena, command, is_cpu ? "-lm" : "-ldl");
+    ProcessResult built = library ? process_run(arena, command, k->stub.stub)
+                                  : (ProcessResult){.failure = "has nowhere to write"};
+    void *handle = built.succeeded ? dlopen(library, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (handle) return handle;
+    Diag *diag = diag_error(&k->c->diags, (Span){0}, "cannot build the stub: `%s` %s",
+                            command.items[0], built.succeeded ? dlerror() : built.failure);
+    if (built.errors.size) diag_note(diag, (Span){0}, "%.600s", built.errors.data);
+    diag_help(diag, "`run` needs a C compiler: install one, or name it in CC");
+    return NULL;
+}
+
+static void find_function(void *library, const char *name, void *function) {
+    void *address = dlsym(library, name);
+    CHECK(address != NULL);
+    memcpy(function, &address, sizeof address);
+}
+
+static StubFunctions find_functions(void *library, const char *entry) {
+    StubFunctions f;
+#define FIND(name) find_function(library, RUN_PREFIX "_" #name, &f.name)
+    FIND(last_error), FIND(last_variant), FIND(force_variant), FIND(set_device), FIND(sync);
+    FIND(alloc), FIND(free), FIND(upload), FIND(download);
+#undef FIND
+    find_function(library, entry, &f.entry);
+    return f;
+}
+
+/* A C value: its libffi type and its bytes. */
+typedef struct {
+    ffi_type *type;
+    char *bytes;
+} CValue;
+typedef VEC(CValue) CValues;
+
+typedef struct {
+    Arena *arena;
+    const Interface *interface;
+    size_t leaf; /* the next one */
+} Marshal;
+
+static CValue c_struct(Arena *arena, CValues members) {
+    ffi_type *type = ARENA_NEW(arena, ffi_type);
+    *type = (ffi_type){.type = FFI_TYPE_STRUCT,
+                       .elements = ARENA_ARRAY(arena, ffi_type *, members.count + 1)};
+    for (size_t i = 0; i < members.count; i++) type->elements[i] = members.items[i].type;
+    size_t *offsets = ARENA_ARRAY(arena, size_t, members.count);
+    CHECK(ffi_get_struct_offsets(FFI_DEFAULT_ABI, type, offsets) == FFI_OK);
+    char *bytes = arena_alloc(arena, type->size + sizeof(uint64_t));
+    for (size_t i = 0; i < members.count; i++)
+        memcpy(bytes + offsets[i], members.items[i].bytes, members.items[i].type->size);
+    return (CValue){type, bytes};
+}
+
+static CValue c_scalar(Arena *arena, ffi_type *type, const void *bytes) {
+    return (CValue){type, arena_copy(arena, bytes, type->size)};
+}
+
+static CValue c_number(Arena *arena, Number number) {
+    static ffi_type *const types[] = {
+        &ffi_type_uint8,  &ffi_type_sint8,  &ffi_type_sint16, &ffi_type_sint32, &ffi_type_sint64,
+        &ffi_type_uint8,  &ffi_type_uint16, &ffi_type_uint32, &ffi_type_uint64, &ffi_type_uint16,
+        &ffi_type_uint16, &ffi_type_float,  &ffi_type_double};
+    char bytes[16];
+    store_number(number, bytes);
+    CValues parts = {0};
+    VEC_EACH (leaf, number.type->leaves)
+        VEC_PUSH(arena, parts,
+                 c_scalar(arena, types[(*leaf)->kind], bytes + parts.count * (*leaf)->size));
+    return is_complex(number.type) || is_half(number.type) ? c_struct(arena, parts)
+                                                           : parts.items[0];
+}
+
+static CValue c_buffer(Marshal *m, const RunValue *value, const Type *type) {
+    const Geometry *geometry = &value->geometry;
+    char *address =
+        value->file && value->file->device
+            ? (char *)value->file->device + (size_t)geometry->offset * geometry->element->size
+            : NULL;
+    if (value->file) value->file->is_written |= m->interface->is_written[m->leaf];
+    m->leaf += type->leaves.count;
+    CValues members = {0};
+    VEC_PUSH(m->arena, members, c_scalar(m->arena, &ffi_type_pointer, &address));
+    for (size_t i = 0; i < (type->layout == LAYOUT_ANY ? 2 : 1) * type->ndim; i++)
+        VEC_PUSH(
+            m->arena, members,
+            c_scalar(m->arena, &ffi_type_sint64,
+                     i < type->ndim ? &geometry->shape[i] : &geometry->strides[i - type->ndim]));
+    return is_array(type) ? c_struct(m->arena, members) : members.items[0];
+}
+
+/* None stands for zeros of any type, as the value of an empty optional. */
+static CValue c_value(Marshal *m, const RunValue *value, const Type *type) {
+    if (is_array(type) || type->kind == TYPE_POINTER || type->kind == TYPE_RECORD)
+        return c_buffer(m, value, type);
+    if (type->kind == TYPE_ENUM) return c_value(m, value, type->element);
+    if (is_number(type)) {
+        m->leaf += type->leaves.count;
+        return c_number(m->arena, value->type == type_none
+                                      ? (Number){.type = type}
+                                      : number_convert(value->number, type, true).value);
+    }
+    CValues members = {0};
+    if (type->kind == TYPE_OPTIONAL) {
+        m->leaf++;
+        VEC_PUSH(m->arena, members,
+                 c_number(m->arena,
+                          (Number){.type = type_boolean, .integer = value->type != type_none}));
+        VEC_PUSH(m->arena, members, c_value(m, value, type->element));
+    }
+    for (size_t i = 0; i < type->members.count; i++)
+        if (type->members.items[i]->leaves.count)
+            VEC_PUSH(m->arena, members,
+                     c_value(m, value->items.count ? &value->items.items[i] : value,
+                             type->members.items[i]));
+    return c_struct(m->arena, members);
+}
+
+static CValue c_launch(Arena *arena, const RunOptions *run) {
+    CValues members = {0};
+    for (size_t axis = 0; axis < 3; axis++)
+        VEC_PUSH(arena, members, c_scalar(arena, &ffi_type_sint64, &run->grid[axis]));
+    for (size_t axis = 0; axis < 3; axis++)
+        VEC_PUSH(arena, members,
+                 c_scalar(arena, &ffi_type_sint32, &(int32_t){(int32_t)run->block[axis]}));
+    VEC_PUSH(arena, members,
+             c_scalar(arena, &ffi_type_uint32, &(uint32_t){(uint32_t)run->shared_bytes}));
+    VEC_PUSH(arena, members, c_scalar(arena, &ffi_type_pointer, &(pyk_stream){NULL}));
+    CValue launch = c_struct(arena, members);
+    CHECK(launch.type->size == sizeof(pyk_launch));
+    return launch;
+}
+
+static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunValues values) {
+    Arena *arena = k->c->arena;
+    Marshal m = {arena, &k->program.entries.items[0]->interface, 0};
+    ffi_type **types = ARENA_ARRAY(arena, ffi_type *, values.count + 1);
+    void **addresses = ARENA_ARRAY(arena, void *, values.count + 1);
+    unsigned count = 0;
+    for (size_t i = 0; i <= values.count; i++) {
+        const Type *type = i ? m.interface->parameters.items[i - 1].type : NULL;
+        if (type && !type->leaves.count) continue;
+        CValue value =
+            type ? c_value(&m, &values.items[i - 1], type) : c_launch(arena, &k->options->run);
+        types[count] = value.type;
+        addresses[count++] = value.bytes;
+    }
+    ffi_cif call;
+    ffi_sarg status;
+    CHECK(ffi_prep_cif(&call, FFI_DEFAULT_ABI, count, &ffi_type_sint32, types) == FFI_OK);
+    ffi_call(&call, stub->entry, &status, addresses);
+    return (pyk_status)status;
+}
+
+static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
+                                  const RunArguments *arguments) {
+    pyk_status status = stub->set_device(0);
+    VEC_EACH (file, arguments->files) {
+        if (!status) status = stub->alloc(&(*file)->device, (*file)->size);
+        if (!status) status = stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
+    }
+    if (!status) status = call_entry(k, stub, arguments->values);
+    if (!status) status = stub->sync(NULL, NULL);
+    VEC_EACH (file, arguments->files) {
+        if (!status && (*file)->is_written)
+            status = stub->download((*file)->data, (*file)->device, (*file)->size, NULL);
+        if (!status) status = stub->free((*file)->device);
+    }
+    return status;
+}
+
+ExitStatus call_stub(Compilation *k, const RunArguments *arguments, const char **variant) {
+    void *library = build_and_open(k);
+    if (!library) return EXIT_TOOLCHAIN;
+    StubFunctions stub = find_functions(library, k->program.entries.items[0]->c_name);
+    ExitStatus status = stub.force_variant(k->options->run.variant) ? EXIT_USAGE
+                        : run_with_copies(k, &stub, arguments)      ? EXIT_SOURCE
+                                                                    : EXIT_OK;
+    if (status) diag_error(&k->c->diags, (Span){0}, "%s", stub.last_error());
+    *variant = stub.last_variant();
+    return status;
+}

@@ -1,0 +1,149 @@
+#include "cmd/run/npy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "frontend/syntax/parse.h"
+
+static const Object *header_field(Arena *arena, const Object *header, const char *name) {
+    return header->kind == OBJECT_DICT
+               ? dict_get(header->as.dict, object_string(arena, bytes_of(name)))
+               : NULL;
+}
+
+/* Sets the extents and strides, and gives the number of elements; -1 for a bad shape. */
+static int64_t read_shape(const Object *shape, bool fortran_order, Geometry *geometry) {
+    if (shape->kind != OBJECT_TUPLE || shape->as.items.count > LIMIT_DIMENSIONS) return -1;
+    size_t ndim = geometry->ndim = shape->as.items.count;
+    int64_t count = 1;
+    for (size_t i = 0; i < ndim; i++) {
+        size_t axis = fortran_order ? i : ndim - 1 - i;
+        const Object *extent = shape->as.items.items[axis];
+        if (!is_index(extent) || extent->as.number.integer < 0 ||
+            extent->as.number.integer > INT64_MAX)
+            return -1;
+        geometry->shape[axis] = (int64_t)extent->as.number.integer;
+        geometry->strides[axis] = count;
+        if (__builtin_mul_overflow(count, geometry->shape[axis], &count)) return -1;
+    }
+    return count;
+}
+
+const char *npy_parse(Compiler *c, Evaluator *ev, Bytes contents, NpyFile *file) {
+    static const char damaged[] = "its header is damaged";
+    if (contents.size < 12 || memcmp(contents.data, "\x93NUMPY", 6) != 0)
+        return "it is not a .npy file";
+    size_t length_bytes = contents.data[6] == 1 ? 2 : 4, start = 8 + length_bytes, length = 0;
+    memcpy(&length, contents.data + 8, length_bytes);
+    if (length > contents.size - start || memchr(contents.data + start, '\0', length))
+        return damaged;
+    Diags ignored = {.arena = c->arena};
+    Bytes text = {arena_string(c->arena, contents.data + start, length), length};
+    const Ast *tree =
+        parse_lone_expression(c, &ignored, source_new(c->arena, SOURCE_OPTION, file->path, text));
+    if (!tree) return damaged;
+    const Object *header = evaluate_literals(ev, tree),
+                 *descr = header_field(c->arena, header, "descr");
+    const Object *order = header_field(c->arena, header, "fortran_order"),
+                 *shape = header_field(c->arena, header, "shape");
+    int64_t count =
+        descr && order && shape ? read_shape(shape, object_is_true(order), &file->geometry) : -1;
+    if (count < 0) return damaged;
+    const Type *element = file->geometry.element = object_as_type(ev, descr);
+    if (!element || !is_storable(element) || !element->size)
+        return "its dtype is not supported: use little-endian numbers or records of them";
+    file->contents = contents;
+    file->data = (char *)contents.data + start + length;
+    if ((size_t)count > (contents.size - start - length) / element->size) return "it is cut short";
+    file->size = (size_t)count * element->size;
+    return NULL;
+}
+
+bool geometry_has_layout(const Geometry *geometry, Layout layout) {
+    int64_t dense = 1;
+    bool fits = true;
+    for (size_t i = 0; i < geometry->ndim && layout != LAYOUT_ANY; i++) {
+        size_t axis = layout == LAYOUT_F ? i : geometry->ndim - 1 - i;
+        if (geometry->shape[axis] == 0) return true;
+        fits &= geometry->shape[axis] == 1 || geometry->strides[axis] == dense;
+        dense *= geometry->shape[axis];
+    }
+    return fits;
+}
+
+Number load_number(const Type *type, const char *address) {
+    const Type *part = is_complex(type) ? type->element : type;
+    uint64_t bits[2] = {0, 0};
+    for (size_t i = 0; i < type->leaves.count; i++)
+        memcpy(&bits[i], address + i * part->size, part->size);
+    if (is_integral(type))
+        return (Number){type, true, is_bool(type) ? bits[0] != 0 : integer_wrap(type, bits[0]), 0,
+                        0};
+    return (Number){type, true, 0, float_from_bits(part, bits[0]), float_from_bits(part, bits[1])};
+}
+
+void store_number(Number number, char *address) {
+    const Type *part = is_complex(number.type) ? number.type->element : number.type;
+    for (size_t i = 0; i < number.type->leaves.count; i++) {
+        uint64_t bits = is_integral(part) ? (uint64_t)number.integer
+                                          : float_to_bits(part, i ? number.imag : number.real);
+        memcpy(address + i * part->size, &bits, part->size);
+    }
+}
+
+/* With the fewest digits that still give this value of `type`. */
+static void print_float(Text *out, const Type *type, double value) {
+    for (int digits = 1; digits < 17 && type->size < 8; digits++) {
+        double shorter = strtod(arena_printf(out->arena, "%.*g", digits, value), NULL);
+        if (float_round(type, shorter) != value) continue;
+        value = shorter;
+        break;
+    }
+    text_add_float(out, value);
+}
+
+static void print_element(Text *out, const Type *type, const char *address) {
+    if (type->kind == TYPE_NESTED) {
+        Geometry flat = {type->element, 1, 0, {(int64_t)(type->size / type->element->size)}, {1}};
+        print_array(out, &flat, address);
+    } else if (!is_number(type)) {
+        for (size_t i = 0; i < type->members.count; i++) {
+            text_add(out, i ? ", " : "(");
+            print_element(
+                out, type->members.items[i],
+                address + (type->offsets ? type->offsets[i] : i * type->members.items[0]->size));
+        }
+        text_add_char(out, ')');
+    } else {
+        Number number = load_number(type, address);
+        if (is_bool(type))
+            text_add(out, number.integer ? "True" : "False");
+        else if (is_integer(type))
+            text_add_wide(out, number.integer);
+        else
+            print_float(out, is_complex(type) ? type->element : type, number.real);
+        if (!is_complex(type)) return;
+        if (!__builtin_signbit(number.imag) || number.imag != number.imag) text_add_char(out, '+');
+        print_float(out, type->element, number.imag);
+        text_add_char(out, 'j');
+    }
+}
+
+static void print_axis(Text *out, const Geometry *geometry, const char *data, size_t axis,
+                       int64_t offset) {
+    if (axis == geometry->ndim) {
+        print_element(out, geometry->element, data + offset * (int64_t)geometry->element->size);
+        return;
+    }
+    text_add_char(out, '[');
+    for (int64_t i = 0; i < geometry->shape[axis]; i++) {
+        if (i) text_add(out, axis + 1 < geometry->ndim ? ",\n" : ", ");
+        if (i && axis + 1 < geometry->ndim) text_add_spaces(out, axis + 1);
+        print_axis(out, geometry, data, axis + 1, offset + i * geometry->strides[axis]);
+    }
+    text_add_char(out, ']');
+}
+
+void print_array(Text *out, const Geometry *geometry, const char *data) {
+    print_axis(out, geometry, data, 0, geometry->offset);
+}

@@ -1,0 +1,33 @@
+/* cmd/run/npy.h: NumPy's .npy files, and arrays as text. */
+#pragma once
+
+#include "frontend/eval/evaluator.h"
+
+/* Elements in a block of memory. The offset and the strides count elements. */
+typedef struct {
+    const Type *element;
+    size_t ndim;
+    int64_t offset, shape[LIMIT_DIMENSIONS], strides[LIMIT_DIMENSIONS];
+} Geometry;
+
+typedef struct {
+    const char *path;
+    Bytes contents; /* of the whole file; `data` points into it */
+    char *data;
+    size_t size;
+    Geometry geometry;
+    void *device; /* its copy on the target */
+    bool is_written;
+} NpyFile;
+
+/* Returns NULL, or what is wrong with the file. */
+const char *npy_parse(Compiler *c, Evaluator *ev, Bytes contents, NpyFile *file);
+
+/* Whether the elements lie side by side in that order. */
+bool geometry_has_layout(const Geometry *geometry, Layout layout);
+
+Number load_number(const Type *type, const char *address);
+void store_number(Number number, char *address);
+
+/* Appends the elements as nested Python lists. */
+void print_array(Text *out, const Geometry *geometry, const char *data);

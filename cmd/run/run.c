@@ -1,0 +1,78 @@
+/* `pyk2cubin run`: compiles one entry point, runs it, and shows or saves what it wrote. */
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "cmd/commands.h"
+#include "cmd/outputs.h"
+#include "cmd/report.h"
+#include "cmd/run/call.h"
+#include "compiler/base/file.h"
+
+static ExitStatus compile_for_arguments(Compilation *k, RunArguments *arguments) {
+    Strings operands = k->options->operands;
+    Entry entry;
+    ExitStatus status = read_source(k, operands.items[0]);
+    if (!status) status = evaluate_source(k);
+    if (status) return status;
+    if (!find_named_entry(k->c, k->ev, k->module, operands.items[1], &entry)) return EXIT_SOURCE;
+    if (entry.signatures.count && !check_entry(k->c, &entry)) return EXIT_SOURCE;
+    Signature signature;
+    if (!read_arguments(k->c, k->ev, (Strings){operands.items + 2, operands.count - 2, 0},
+                        arguments) ||
+        !choose_signature(k->c, entry.name, parameter_names(k->c->arena, entry.jit->function),
+                          entry.signatures, arguments->values, &signature))
+        return EXIT_USAGE;
+    entry.signatures = (Signatures){0};
+    VEC_PUSH(k->c->arena, entry.signatures, signature);
+    VEC_PUSH(k->c->arena, k->entries, entry);
+    status = build_program(k, RUN_PREFIX);
+    return status ? status : generate_code(k);
+}
+
+static ExitStatus print_results(Compilation *k, const RunArguments *arguments) {
+    Text text = {.arena = k->c->arena};
+    VEC_EACH (file, arguments->files) {
+        if (!(*file)->is_written) continue;
+        text_addf(&text, "%s:%c", (*file)->path, (*file)->geometry.ndim > 1 ? '\n' : ' ');
+        print_array(&text, &(*file)->geometry, (*file)->data);
+        text_add_char(&text, '\n');
+    }
+    return print_output(&k->c->diags, text_bytes(&text));
+}
+
+static ExitStatus save_results(Compilation *k, const RunArguments *arguments) {
+    const char *folder = k->options->run.out_folder;
+    Outputs outputs = {0};
+    VEC_EACH (file, arguments->files) {
+        if (!(*file)->is_written) continue;
+        Output output = {path_join(k->c->arena, folder, path_name((*file)->path)),
+                         (*file)->contents, false};
+        VEC_EACH (earlier, outputs) {
+            if (!string_equal(earlier->path, output.path)) continue;
+            diag_help(diag_error(&k->c->diags, (Span){0},
+                                 "two written arrays would both be saved as %s", output.path),
+                      "give their files different names");
+            return EXIT_USAGE;
+        }
+        VEC_PUSH(k->c->arena, outputs, output);
+    }
+    mkdir(folder, 0777); /* if this fails, writing will say why */
+    return write_outputs(k->c, outputs);
+}
+
+ExitStatus command_run(Arena *arena, const Options *options) {
+    Compilation k = compilation_new(arena, options);
+    RunArguments arguments = {0};
+    const char *variant = "";
+    ExitStatus status = compile_for_arguments(&k, &arguments);
+    print_diags(&k.c->diags);
+    if (!status) status = call_stub(&k, &arguments, &variant);
+    if (!status) {
+        bool is_cpu = k.c->settings.target == TARGET_CPU;
+        fprintf(stderr, "pyk2cubin: ran %s on the %s (variant: %s)\n", k.entries.items[0].name,
+                is_cpu ? "CPU" : "GPU", *variant ? variant : "none");
+        status = (options->run.out_folder ? save_results : print_results)(&k, &arguments);
+    }
+    print_diags(&k.c->diags);
+    return status;
+}

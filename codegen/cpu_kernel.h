@@ -1,0 +1,13 @@
+/* codegen/cpu_kernel.h: what the object file and the stub must agree on about a kernel on the CPU.
+ */
+#pragma once
+
+#include "compiler/program.h"
+
+const char *cpu_kernel_symbol(Arena *arena, const Kernel *kernel);
+
+/* Whether its threads must be able to suspend: it has a barrier or warp operation, or uses the
+ * result of an atomic inside a `while` loop, as a lock does. */
+bool cpu_kernel_waits(const Kernel *kernel);
+
+size_t cpu_dynamic_shared_offset(const Kernel *kernel);

@@ -1,0 +1,125 @@
+#include "codegen/images.h"
+
+#include "codegen/llvm/module.h"
+#include "compiler/base/parallel.h"
+#include "compiler/base/process.h"
+
+/* In IR operations. Below the first, another ptxas process costs more than it saves. */
+enum { SMALL_PROGRAM = 250, IMAGE_SIZE = 900, KERNEL_OVERHEAD = 20 };
+
+Arch oldest_arch(Archs archs) {
+    Arch oldest = archs.items[0];
+    VEC_EACH (arch, archs)
+        if (arch->sm < oldest.sm) oldest = *arch;
+    return (Arch){oldest.sm, 0};
+}
+
+static size_t kernel_size(const Kernel *kernel) {
+    return ir_block_size(kernel->fn->body) + KERNEL_OVERHEAD;
+}
+
+static Images split_program(Arena *arena, const Program *program, const ImageOptions *options) {
+    size_t total = 0, filled = IMAGE_SIZE;
+    VEC_EACH (kernel, program->kernels) total += kernel_size(kernel);
+    bool in_one = options->settings.target == TARGET_CPU || options->stop != STOP_AT_BINARY ||
+                  total <= SMALL_PROGRAM;
+    Images images = {0};
+    VEC_PUSH(arena, images, (Image){0});
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        const Kernel *kernel = &program->kernels.items[i];
+        bool in_first = in_one || kernel->variant == VARIANT_GENERAL;
+        if (!in_first && filled >= IMAGE_SIZE) {
+            VEC_PUSH(arena, images, (Image){0});
+            filled = 0;
+        }
+        if (!in_first) filled += kernel_size(kernel);
+        Image *image = in_first ? &images.items[0] : &VEC_LAST(images);
+        VEC_PUSH(arena, image->kernels, i);
+        image->raises |= kernel->fn->effects & EFFECT_RAISES;
+    }
+    return images;
+}
+
+/* The work on one image, with memory and messages of its own, since it has a thread of its own. */
+typedef struct {
+    const Program *program;
+    const ImageOptions *options;
+    Image *image;
+    Arena arena;
+    Diags diags;
+} Job;
+
+typedef struct {
+    const Job *job;
+    Arch arch;
+    Arena arena;
+    ProcessResult result;
+} Assembly;
+
+static void run_ptxas(void *context, size_t index) {
+    Assembly *assembly = (Assembly *)context + index;
+    const ImageOptions *options = assembly->job->options;
+    Arena *arena = &assembly->arena;
+    Strings command = LIST_OF(Strings, const char *, options->toolkit.ptxas,
+                              arena_printf(arena, "-arch=%s", arch_name(arena, assembly->arch)),
+                              "-", "-o", "/dev/stdout");
+    if (options->settings.optimization == 0) VEC_PUSH(arena, command, "-O0");
+    VEC_EACH (option, options->ptxas_options) VEC_PUSH(arena, command, *option);
+    assembly->result = process_run(arena, command, assembly->job->image->text);
+}
+
+static void report_ptxas(Job *job, const ProcessResult *result) {
+    Diag *diag = result->succeeded ? diag_warning(&job->diags, "ptxas", (Span){0}, "ptxas says:")
+                                   : diag_error(&job->diags, (Span){0}, "%s %s",
+                                                job->options->toolkit.ptxas, result->failure);
+    Strings lines = split_list(&job->arena, result->errors.data, '\n');
+    VEC_EACH (line, lines) diag_note(diag, (Span){0}, "%s", *line);
+}
+
+static void assemble(Job *job) {
+    Archs archs = job->options->archs;
+    Assembly *assemblies = ARENA_ARRAY(&job->arena, Assembly, archs.count);
+    for (size_t i = 0; i < archs.count; i++)
+        assemblies[i] = (Assembly){.job = job, .arch = archs.items[i]};
+    parallel_for(archs.count, run_ptxas, assemblies);
+    for (size_t i = 0; i < archs.count; i++) {
+        const ProcessResult *result = &assemblies[i].result;
+        if (!result->succeeded || (result->errors.size && job->options->ptxas_options.count))
+            report_ptxas(job, result);
+        job->image->binaries[i] = result->output;
+        arena_adopt(&job->arena, &assemblies[i].arena);
+    }
+}
+
+static void build_image(void *context, size_t index) {
+    Job *job = (Job *)context + index;
+    Image *image = job->image;
+    job->diags.arena = &job->arena;
+    image->binaries = ARENA_ARRAY(&job->arena, Bytes, job->options->archs.count + 1);
+    Bytes code = compile_module(&job->arena, &job->diags, job->program, image, job->options);
+    if (!code.data) return;
+    bool is_object =
+        job->options->settings.target == TARGET_CPU && job->options->stop == STOP_AT_BINARY;
+    *(is_object ? &image->binaries[0] : &image->text) = code;
+    if (!is_object && job->options->stop == STOP_AT_BINARY) assemble(job);
+}
+
+ExitStatus build_images(Compiler *c, const Program *program, const ImageOptions *options,
+                        Images *images) {
+    if (options->settings.target == TARGET_CUDA && options->stop == STOP_AT_BINARY &&
+        !options->toolkit.ptxas) {
+        toolkit_report_missing(&c->diags, &options->toolkit, "ptxas");
+        return EXIT_TOOLCHAIN;
+    }
+    *images = split_program(c->arena, program, options);
+    Job *jobs = ARENA_ARRAY(c->arena, Job, images->count);
+    for (size_t i = 0; i < images->count; i++)
+        jobs[i] = (Job){.program = program, .options = options, .image = &images->items[i]};
+    parallel_for(images->count, build_image, jobs);
+    size_t before = c->diags.list.count;
+    for (Job *job = jobs; job < jobs + images->count; job++) {
+        VEC_EACH (diag, job->diags.list) diags_add_copy(&c->diags, *diag);
+        arena_adopt(c->arena, &job->arena);
+    }
+    return diags_first_error(&c->diags, before) ? EXIT_TOOLCHAIN : EXIT_OK;
+}

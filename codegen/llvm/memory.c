@@ -1,0 +1,174 @@
+/* Addresses, loads, stores and atomics. */
+#include <llvm-c/DebugInfo.h>
+
+#include "codegen/llvm/emitter.h"
+
+enum {
+    GLOBAL_SPACE = 1,
+    CONSTANT_SPACE = 4,
+    CONSTANT_SPACE_BYTES = 64 << 10,
+    CPU_FRAME_ALIGNMENT = 64
+};
+
+LLVMValueRef constant_bytes(Emitter *e, Bytes bytes, unsigned address_space, size_t alignment) {
+    LLVMValueRef contents = LLVMConstStringInContext2(e->context, bytes.data, bytes.size, true);
+    LLVMValueRef global =
+        LLVMAddGlobalInAddressSpace(e->module, LLVMTypeOf(contents), "pyk_table", address_space);
+    LLVMSetInitializer(global, contents);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+    LLVMSetAlignment(global, (unsigned)alignment);
+    return address_space ? LLVMConstAddrSpaceCast(global, e->pointer) : global;
+}
+
+/* Tables go to the GPU's constant memory while it has room. */
+static LLVMValueRef table_address(Emitter *e, const IrStorage *storage) {
+    LLVMValueRef address = map_get(&e->globals, storage);
+    if (address) return address;
+    size_t filled = align_up(e->constant_bytes, storage->alignment) + storage->size;
+    bool has_room = storage->kind == STORAGE_CONSTANT &&
+                    filled <= CONSTANT_SPACE_BYTES / 2; /* libdevice has tables too */
+    if (has_room) e->constant_bytes = filled;
+    address = constant_bytes(e, (Bytes){storage->data, storage->size},
+                             !is_gpu(e) ? 0
+                             : has_room ? CONSTANT_SPACE
+                                        : GLOBAL_SPACE,
+                             storage->alignment);
+    map_put(e->arena, &e->globals, storage, address);
+    return address;
+}
+
+static LLVMValueRef storage_address(Emitter *e, const IrStorage *storage) {
+    if (storage->kind == STORAGE_SHARED || storage->kind == STORAGE_DYNAMIC_SHARED)
+        return e->backend->shared_storage(e, storage);
+    if (storage->kind != STORAGE_LOCAL) return table_address(e, storage);
+    LLVMValueRef slot = map_get(&e->frame.locals, storage);
+    size_t alignment = is_gpu(e) || storage->alignment < CPU_FRAME_ALIGNMENT ? storage->alignment
+                                                                             : CPU_FRAME_ALIGNMENT;
+    if (!slot)
+        map_put(e->arena, &e->frame.locals, storage,
+                slot = entry_alloca(e, LLVMArrayType2(e->i8, storage->size), alignment));
+    return slot;
+}
+
+static LLVMValueRef widened(Emitter *e, LLVMValueRef x) {
+    return LLVMBuildSExtOrBitCast(e->builder, x, e->i64, "");
+}
+
+/* A view may start outside its array when it is empty, so no step is `inbounds`. */
+static LLVMValueRef advance(Emitter *e, LLVMValueRef address, size_t scale, LLVMValueRef steps) {
+    steps = widened(e, steps);
+    return LLVMBuildGEP2(e->builder, LLVMArrayType2(e->i8, scale), address, &steps, 1, "");
+}
+
+/* One step for each axis, so that the part that a loop leaves alone can move out of it. */
+static LLVMValueRef element_address(Emitter *e, const IrNode *node) {
+    Values args = values_of(e, node->args);
+    LLVMValueRef address = args.items[0], sum = const_i32(e, 0);
+    bool is_small = node->proved & PROVED_SMALL_OFFSET;
+    for (size_t i = 1; i < args.count; i += 2) {
+        LLVMValueRef index = args.items[i], stride = args.items[i + 1];
+        if (is_small) {
+            sum = LLVMBuildNSWAdd(e->builder, sum, LLVMBuildNSWMul(e->builder, index, stride, ""),
+                                  "");
+        } else {
+            index = widened(e, index);
+            address = advance(e, address, node->as.scale,
+                              LLVMBuildMul(e->builder, index, widened(e, stride), ""));
+        }
+    }
+    return is_small ? advance(e, address, node->as.scale, sum) : address;
+}
+
+static LLVMValueRef metadata_list(Emitter *e, LLVMMetadataRef *items, size_t count) {
+    return LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, items, count));
+}
+
+static LLVMMetadataRef named_node(Emitter *e, const char *name, LLVMMetadataRef parent) {
+    LLVMMetadataRef items[] = {LLVMMDStringInContext2(e->context, name, bytes_of(name).size),
+                               parent};
+    return LLVMMDNodeInContext2(e->context, items, parent ? 2 : 1);
+}
+
+/* Scopes, unlike `noalias`, still make LLVM load a value again after a barrier or fence. */
+void make_alias_scopes(Emitter *e) {
+    size_t count = e->kernel->fn->alias_classes;
+    LLVMMetadataRef domain = named_node(e, "arrays", NULL),
+                    *scopes = ARENA_ARRAY(e->arena, LLVMMetadataRef, 2 * count);
+    for (size_t i = 0; i < count; i++)
+        scopes[i] = scopes[count + i] =
+            named_node(e, arena_printf(e->arena, "array%zu", i), domain);
+    e->alias_scopes = ARENA_ARRAY(e->arena, LLVMValueRef, count + 1);
+    e->other_scopes = ARENA_ARRAY(e->arena, LLVMValueRef, count + 1);
+    e->other_scopes[0] = metadata_list(e, scopes, count);
+    for (size_t i = 0; i < count; i++) {
+        e->alias_scopes[i + 1] = metadata_list(e, scopes + i, 1);
+        e->other_scopes[i + 1] = metadata_list(e, scopes + i + 1, count - 1);
+    }
+}
+
+static LLVMValueRef with_alias_facts(Emitter *e, const IrNode *node, LLVMValueRef access) {
+    bool is_read_only = node->proved & PROVED_READ_ONLY;
+    if (is_read_only) set_metadata(e, access, "invariant.load", metadata_list(e, NULL, 0));
+    if (node->alias_class)
+        set_metadata(e, access, "alias.scope", e->alias_scopes[node->alias_class]);
+    if (node->alias_class || is_read_only)
+        set_metadata(e, access, "noalias", e->other_scopes[node->alias_class]);
+    return access;
+}
+
+static LLVMValueRef emit_atomic(Emitter *e, const IrNode *node, Values args) {
+    static const LLVMAtomicRMWBinOp ops[] = {
+        LLVMAtomicRMWBinOpAdd,  LLVMAtomicRMWBinOpAnd,      LLVMAtomicRMWBinOpOr,
+        LLVMAtomicRMWBinOpXor,  LLVMAtomicRMWBinOpUMin,     LLVMAtomicRMWBinOpUMax,
+        LLVMAtomicRMWBinOpXchg, LLVMAtomicRMWBinOpUIncWrap, LLVMAtomicRMWBinOpUDecWrap};
+    AtomicKind kind = node->as.atomic;
+    const char *scope_name = is_gpu(e) ? "device" : "";
+    unsigned scope = LLVMGetSyncScopeID(e->context, scope_name, bytes_of(scope_name).size);
+    LLVMAtomicOrdering relaxed = LLVMAtomicOrderingMonotonic;
+    if (e->frame.polls && e->frame.suspend) emit_sync(e, SYNC_YIELD, (Values){0});
+    if (kind == ATOMIC_COMPARE_SWAP) {
+        LLVMValueRef pair = LLVMBuildAtomicCmpXchgSyncScope(
+            e->builder, args.items[0], args.items[1], args.items[2], relaxed, relaxed, scope);
+        return LLVMBuildExtractValue(e->builder, with_alias_facts(e, node, pair), 0, "");
+    }
+    LLVMAtomicRMWBinOp op = is_float(node->type) ? LLVMAtomicRMWBinOpFAdd : ops[kind];
+    if (is_signed(node->type) && (kind == ATOMIC_MIN || kind == ATOMIC_MAX))
+        op = kind == ATOMIC_MIN ? LLVMAtomicRMWBinOpMin : LLVMAtomicRMWBinOpMax;
+    return with_alias_facts(
+        e, node,
+        LLVMBuildAtomicRMWSyncScope(e->builder, op, args.items[0], args.items[1], relaxed, scope));
+}
+
+static LLVMValueRef aligned_access(Emitter *e, const IrNode *node, LLVMValueRef access) {
+    LLVMSetAlignment(access, (unsigned)node->as.alignment);
+    return with_alias_facts(e, node, access);
+}
+
+LLVMValueRef emit_memory(Emitter *e, const IrNode *node) {
+    LLVMBuilderRef b = e->builder;
+    Values args = values_of(e, node->args);
+    unsigned alignment = (unsigned)node->as.alignment;
+    switch (node->op) {
+    case IR_STORAGE: return storage_address(e, node->as.storage);
+    case IR_ELEMENT: return element_address(e, node);
+    case IR_LOAD:
+        return from_memory(
+            e, node->type,
+            aligned_access(e, node,
+                           LLVMBuildLoad2(b, memory_type(e, node->type), args.items[0], "")));
+    case IR_STORE: {
+        LLVMValueRef value =
+            LLVMBuildZExtOrBitCast(b, args.items[1], memory_type(e, node->args.items[1]->type), "");
+        return aligned_access(e, node, LLVMBuildStore(b, value, args.items[0]));
+    }
+    case IR_CLEAR:
+        return LLVMBuildMemSet(b, args.items[0], LLVMConstNull(e->i8), args.items[1],
+                               alignment < 16 ? alignment : 16);
+    case IR_COPY:
+        return LLVMBuildMemMove(b, args.items[0], alignment, args.items[1], alignment,
+                                args.items[2]);
+    case IR_ATOMIC: return emit_atomic(e, node, args);
+    default: UNREACHABLE();
+    }
+}

@@ -1,0 +1,100 @@
+/* The header. It says nothing of kernels' bodies or lines, so editing those leaves it unchanged. */
+#include <ctype.h>
+#include <string.h>
+
+#include "codegen/stub/names.h"
+#include "codegen/stub/writer.h"
+#include "compiler/base/embedded.h"
+#include "compiler/base/process.h"
+
+void add_runtime_file(Text *out, const char *name) {
+    const char *at =
+        embedded_file(arena_printf(out->arena, "runtime/stub/%s", name))->contents.data;
+    for (at = strstr(at, "*/\n") + 3; *at;) {
+        const char *end = strchr(at, '\n') + 1;
+        bool is_ours = starts_with(at, "#include \"") || starts_with(at, "#pragma once") ||
+                       starts_with(at, "// clang-format");
+        if (!is_ours) text_add_bytes(out, at, (size_t)(end - at));
+        at = end;
+    }
+}
+
+static void write_comment(Text *out, const EntryPoint *entry) {
+    Text signature = {.arena = out->arena};
+    VEC_EACH (parameter, entry->interface.parameters)
+        text_addf(&signature, "%s%s: %s", signature.size ? ", " : "", parameter->name,
+                  type_name(out->arena, parameter->type));
+    text_add(out, "\n/* ");
+    text_add_c_comment_body(
+        out, bytes_of(arena_printf(out->arena, "%s(%s)", entry->name, text_string(&signature))));
+    Strings lines = split_list(out->arena, entry->doc.data, '\n');
+    VEC_EACH (line, lines) {
+        const char *words = *line + strspn(*line, " \t");
+        if (*words) text_add(out, "\n * ");
+        text_add_c_comment_body(out, bytes_of(words));
+    }
+    text_add(out, " */\n");
+}
+
+/* Parameters are lower case, since a program may well have a macro called N. */
+static const char *parameter_name(Arena *arena, Symbol name, Strings *taken) {
+    char *lower = arena_printf(arena, "%s", name);
+    for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
+    return c_member_name(arena, lower, taken);
+}
+
+static Prototype write_prototype(Text *out, CTypes *types, const EntryPoint *entry) {
+    Arena *arena = out->arena;
+    Prototype prototype = {.entry = entry};
+    Strings taken = {0};
+    text_addf(out, "pyk_status %s(pyk_launch %s", entry->c_name,
+              c_member_name(arena, "launch", &taken));
+    VEC_EACH (parameter, entry->interface.parameters) {
+        if (!parameter->type->leaves.count) continue;
+        const char *name = parameter_name(arena, parameter->name, &taken);
+        const char *type =
+            c_parameter_type(types, &entry->interface, parameter->type, parameter->first_leaf,
+                             arena_printf(arena, "%s_%s", entry->c_name, name));
+        text_addf(out, ", %s%s%s", type, ends_with(type, "*") ? "" : " ", name);
+        VEC_PUSH(arena, prototype.types, type);
+        VEC_PUSH(arena, prototype.parameters, parameter);
+    }
+    text_add(out, ");\n");
+    return prototype;
+}
+
+static void write_stub_functions(Text *out, const char *prefix) {
+    Text api = {.arena = out->arena};
+    add_runtime_file(&api, "api.h");
+    const char *at = text_string(&api);
+    for (const char *name; (name = strstr(at, "PYK_NAME(")); at = strchr(name, ')') + 1) {
+        text_add_bytes(out, at, (size_t)(name - at));
+        name += strlen("PYK_NAME(");
+        text_addf(out, "%s_%.*s", prefix, (int)strcspn(name, ")"), name);
+    }
+    text_add(out, at);
+}
+
+void write_declarations(Text *out, const Program *program, Prototype *prototypes) {
+    Arena *arena = out->arena;
+    CTypes types = {.arena = arena, .definitions = {.arena = arena}};
+    Text entries = {.arena = arena};
+    uint64_t abi = 0;
+    for (size_t i = 0; i < program->entries.count; i++) {
+        write_comment(&entries, program->entries.items[i]);
+        prototypes[i] = write_prototype(&entries, &types, program->entries.items[i]);
+        abi = hash_mix(abi, hash_bytes(bytes_of(prototypes[i].entry->c_name)));
+        VEC_EACH (type, prototypes[i].types) abi = hash_mix(abi, hash_bytes(bytes_of(*type)));
+    }
+    text_addf(out, "#ifndef PYK_H_%1$s\n#define PYK_H_%1$s\n", program->prefix);
+    add_runtime_file(out, "core.h");
+    text_addf(out, "\n%s\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n%s",
+              text_string(&types.definitions), text_string(&entries));
+    text_addf(out,
+              "\n/* A hash of the names and layouts above, not of the kernels' bodies. */\n#define "
+              "%s UINT64_C(0x%016llx)\n",
+              abi_macro(arena, program->prefix),
+              (unsigned long long)hash_mix(abi, hash_bytes(text_bytes(&types.definitions))));
+    write_stub_functions(out, program->prefix);
+    text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
+}

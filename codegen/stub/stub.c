@@ -1,0 +1,174 @@
+#include "codegen/stub/stub.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "codegen/cpu_kernel.h"
+#include "codegen/stub/names.h"
+#include "codegen/stub/writer.h"
+#include "compiler/base/file.h"
+
+static void add_quoted(Text *out, const char *string, const char *after) {
+    text_add_c_string(out, bytes_of(string));
+    text_add(out, after);
+}
+
+/* A C99 compiler need not accept a long string, and the stub shows only this much anyway. */
+static const char *shortened(Arena *arena, const char *message) {
+    enum { LONGEST_MESSAGE = 240 };
+    size_t length = strlen(message);
+    if (length <= LONGEST_MESSAGE) return message;
+    for (length = LONGEST_MESSAGE;
+         length && (message[length - 1] == '%' || (message[length] & 0xC0) == 0x80);)
+        length--;
+    return arena_string(arena, message, length);
+}
+
+static void write_sites(Text *out, const Program *program) {
+    text_add(out, "\nstatic const pyk_site pyk_sites[] = {\n");
+    VEC_EACH (site, program->sites) {
+        text_add(out, "    {");
+        add_quoted(out, site->entry->name, ", ");
+        add_quoted(out, site->exception->type, ", ");
+        add_quoted(out, shortened(out->arena, site->exception->message), ", ");
+        add_quoted(out, path_name(site->span.source->path), ", ");
+        text_addf(out, "%u},\n", span_position(site->span).line);
+    }
+    text_add(out, "    {NULL, NULL, NULL, NULL, 0}\n};\n");
+}
+
+/* As 64-bit words, which C compilers read seven times faster than bytes. A NUL follows the data. */
+static void write_words(Text *out, const char *name, Bytes data) {
+    text_addf(out, "static const uint64_t %s[] = {", name);
+    for (size_t at = 0; at <= data.size; at += 8) {
+        uint64_t word = 0;
+        memcpy(&word, data.data + at, data.size - at < 8 ? data.size - at : 8);
+        char digits[sizeof "\n0x0123456789abcdef,"], *end = digits + sizeof digits, *first = end;
+        *--first = ',';
+        do *--first = "0123456789abcdef"[word & 15];
+        while (word >>= 4);
+        if (end - first > 2 || *first > '9') memcpy(first -= 2, "0x", 2);
+        if (at % 48 == 0) *--first = '\n';
+        text_add_bytes(out, first, (size_t)(end - first));
+    }
+    text_add(out, "\n};\n");
+}
+
+/* The indices of `archs`, best first: the newest, and of two alike the more specific. */
+static size_t *by_preference(Arena *arena, Archs archs) {
+    size_t *order = ARENA_ARRAY(arena, size_t, archs.count);
+    for (size_t i = 0; i < archs.count; i++) {
+        size_t at = i;
+        for (; at > 0; at--) {
+            Arch before = archs.items[order[at - 1]], arch = archs.items[i];
+            if (before.sm > arch.sm || (before.sm == arch.sm && before.suffix)) break;
+            order[at] = order[at - 1];
+        }
+        order[at] = i;
+    }
+    return order;
+}
+
+static void write_images(Text *out, Archs archs, Images images) {
+    Arena *arena = out->arena;
+    const size_t *order = by_preference(arena, archs);
+    Text code = {.arena = arena};
+    for (size_t image = 0; image < images.count; image++) {
+        for (size_t form = 0; form <= archs.count; form++) {
+            const char *name = arena_printf(
+                arena, "pyk_image%zu_%s", image,
+                form < archs.count ? arch_name(arena, archs.items[order[form]]) : "ptx");
+            write_words(out, name,
+                        form < archs.count ? images.items[image].binaries[order[form]]
+                                           : images.items[image].text);
+            text_addf(&code, "%s%s", code.size ? ", " : "", name);
+        }
+    }
+    text_addf(out,
+              "static const void *const pyk_code[] = {%s};\nstatic const char pyk_raises[] = {",
+              text_string(&code));
+    VEC_EACH (image, images) text_addf(out, "%d,", image->raises);
+    text_add(out, "};\nstatic const pyk_form pyk_forms[] = {");
+    for (size_t form = 0; form < archs.count; form++) {
+        Arch arch = archs.items[order[form]];
+        text_addf(out, "{%s, %u}, ", arch.suffix == 'a' ? "PYK_EXACT_CUBIN" : "PYK_CUBIN", arch.sm);
+    }
+    text_addf(out, "{PYK_PTX, %u}};\n", oldest_arch(archs).sm);
+}
+
+static void write_cuda_module(Text *out, const Program *program, Archs archs, Images images) {
+    write_images(out, archs, images);
+    size_t *image_of = ARENA_ARRAY(out->arena, size_t, program->kernels.count),
+           forms = archs.count + 1;
+    for (size_t image = 0; image < images.count; image++)
+        VEC_EACH (kernel, images.items[image].kernels) image_of[*kernel] = image;
+    text_add(out, "static const pyk_kernel pyk_kernels[] = {\n");
+    VEC_EACH (kernel, program->kernels) {
+        text_add(out, "    {");
+        add_quoted(out, kernel->entry->name, ", ");
+        text_addf(out, "\"%s\", %d, %zu, %zu, %d},\n", kernel->fn->name, kernel->variant,
+                  *image_of++, align_up(kernel->shared_bytes, 256), kernel->is_cooperative);
+    }
+    text_addf(
+        out,
+        "};\nstatic void *pyk_libraries[%zu], *pyk_handles[%zu];\nstatic int pyk_shared_form;\n",
+        images.count * forms, program->kernels.count * forms);
+    text_addf(out,
+              "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, \"%s "
+              "and newer\", pyk_code, pyk_raises,\n"
+              "    %zu, %zu, %zu, pyk_libraries, pyk_handles, &pyk_shared_form};\n",
+              arch_name(out->arena, oldest_arch(archs)), program->kernels.count, images.count,
+              forms);
+}
+
+static void write_cpu_module(Text *out, const Program *program) {
+    text_add(out, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+    VEC_EACH (kernel, program->kernels)
+        text_addf(out, "pyk_cpu_kernel %s;\n", cpu_kernel_symbol(out->arena, kernel));
+    text_add(out, "#ifdef __cplusplus\n}\n#endif\nstatic const pyk_kernel pyk_kernels[] = {\n");
+    VEC_EACH (kernel, program->kernels) {
+        text_add(out, "    {");
+        add_quoted(out, kernel->entry->name, ", ");
+        text_addf(out, "%s, %d, %zu, %d, %d},\n", cpu_kernel_symbol(out->arena, kernel),
+                  kernel->variant, cpu_dynamic_shared_offset(kernel), cpu_kernel_waits(kernel),
+                  kernel->is_cooperative);
+    }
+    text_add(out, "};\nstatic pyk_fault_record pyk_first_fault;\nstatic const pyk_module "
+                  "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault};\n");
+}
+
+static void write_runtime(Text *out, const Program *program, const ImageOptions *options,
+                          Images images) {
+    bool is_cuda = options->settings.target == TARGET_CUDA;
+    add_runtime_file(out, "device_abi.h");
+    add_runtime_file(out, "common.h");
+    add_runtime_file(out, is_cuda ? "cuda_driver.h" : "cpu_waits.h");
+    add_runtime_file(out, is_cuda ? "cuda.h" : "cpu.h");
+    write_sites(out, program);
+    if (is_cuda)
+        write_cuda_module(out, program, options->archs, images);
+    else
+        write_cpu_module(out, program);
+    text_add(out, "static const char *const pyk_variant_names[] = {");
+    for (int kind = 0; kind < VARIANT_COUNT; kind++)
+        add_quoted(out, variant_name((VariantKind)kind), ", ");
+    text_addf(out, "NULL};\n#define PYK_NAME(name) %s_##name\n#define PYK_THIS_ABI %s\n",
+              program->prefix, abi_macro(out->arena, program->prefix));
+    add_runtime_file(out, "exports.h");
+}
+
+Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images) {
+    Text header = {.arena = arena}, stub = {.arena = arena};
+    text_add(&header, GENERATED_BANNER " from ");
+    text_add_c_comment_body(&header, bytes_of(path_name(program->source_name)));
+    text_add(&header, ". Do not edit.\n * Data pointers are the target's: device pointers for "
+                      "CUDA. Strides count elements.\n"
+                      " * A view whose type ends in _ro is never written. */\n");
+    Prototype *prototypes = ARENA_ARRAY(arena, Prototype, program->entries.count);
+    write_declarations(&header, program, prototypes);
+    text_add(&stub, text_string(&header));
+    write_runtime(&stub, program, options, images);
+    for (size_t i = 0; i < program->entries.count; i++)
+        write_entry_point(&stub, program, &prototypes[i]);
+    return (Stub){text_bytes(&header), text_bytes(&stub)};
+}

@@ -1,0 +1,57 @@
+#include "codegen/toolkit.h"
+
+#include <stdlib.h>
+
+#include "compiler/base/file.h"
+#include "compiler/base/process.h"
+
+static void add_root(Arena *arena, Strings *roots, const char *root) {
+    if (!root || !*root) return;
+    VEC_EACH (known, *roots)
+        if (string_equal(*known, root)) return;
+    VEC_PUSH(arena, *roots, root);
+}
+
+static const char *root_of_program(Arena *arena, const char *path) {
+    return path ? path_folder(arena, path_folder(arena, path_absolute(arena, path))) : NULL;
+}
+
+static Strings usual_roots(Arena *arena) {
+    Strings roots = {0};
+    add_root(arena, &roots, getenv("CUDA_HOME"));
+    add_root(arena, &roots, getenv("CUDA_PATH"));
+    add_root(arena, &roots, root_of_program(arena, find_on_path(arena, "ptxas")));
+    add_root(arena, &roots, getenv("CONDA_PREFIX"));
+    add_root(arena, &roots, "/usr/local/cuda");
+    add_root(arena, &roots, "/opt/cuda");
+    add_root(arena, &roots,
+             path_join(arena, root_of_program(arena, "/proc/self/exe"),
+                       ".deps/cuda")); /* `make setup` */
+    return roots;
+}
+
+Toolkit toolkit_find(Arena *arena, const char *only_root) {
+    Toolkit toolkit = {0};
+    if (!only_root) only_root = getenv("PYK2CUBIN_CUDA_PATH");
+    if (only_root && *only_root)
+        add_root(arena, &toolkit.roots, only_root);
+    else
+        toolkit.roots = usual_roots(arena);
+    VEC_EACH (root, toolkit.roots) {
+        const char *ptxas = arena_printf(arena, "%s/bin/ptxas", *root);
+        const char *libdevice = arena_printf(arena, "%s/nvvm/libdevice/libdevice.10.bc", *root);
+        if (!toolkit.ptxas && is_file(ptxas)) toolkit.ptxas = ptxas;
+        if (!toolkit.libdevice && is_file(libdevice)) toolkit.libdevice = libdevice;
+    }
+    return toolkit;
+}
+
+void toolkit_report_missing(Diags *diags, const Toolkit *toolkit, const char *what) {
+    Text roots = {.arena = diags->arena};
+    VEC_EACH (root, toolkit->roots) text_addf(&roots, "%s%s", roots.size ? ", " : "", *root);
+    Diag *diag = diag_error(diags, (Span){0}, "cannot find NVIDIA's %s", what);
+    diag_note(diag, (Span){0}, "looked for bin/ptxas and nvvm/libdevice/libdevice.10.bc under %s",
+              text_string(&roots));
+    diag_help(diag, "install the CUDA Toolkit, or run `pip install --target DIR nvidia-cuda-nvcc` "
+                    "and pass `--cuda-path DIR/nvidia/cu13`");
+}

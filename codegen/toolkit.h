@@ -1,0 +1,17 @@
+/* codegen/toolkit.h: finds NVIDIA's ptxas and libdevice, which we may not bundle.
+ * In the Toolkit, conda and NVIDIA's wheels alike they are ROOT/bin/ptxas and
+ * ROOT/nvvm/libdevice/libdevice.10.bc. */
+#pragma once
+
+#include "compiler/compiler.h"
+
+typedef struct {
+    const char *ptxas, *libdevice; /* NULL when missing */
+    Strings roots;                 /* where we looked, in order */
+} Toolkit;
+
+/* With `only_root`, looks nowhere else. */
+Toolkit toolkit_find(Arena *arena, const char *only_root);
+
+/* Says that `what` is missing, where we looked and how to get it. */
+void toolkit_report_missing(Diags *diags, const Toolkit *toolkit, const char *what);

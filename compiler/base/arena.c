@@ -1,0 +1,87 @@
+#include "compiler/base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/base/fatal.h"
+
+enum { CHUNK_BYTES = 256 * 1024, ALIGNMENT = 16 };
+
+struct ArenaChunk {
+    struct ArenaChunk *older;
+    alignas(ALIGNMENT) char bytes[];
+};
+
+static char *add_chunk(Arena *arena, size_t size) {
+    struct ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
+    if (!chunk) internal_error("out of memory");
+    chunk->older = arena->chunks;
+    arena->chunks = chunk;
+    arena->reserved += size;
+    return chunk->bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    /* A large block gets a chunk of its own, so the rest of the current one stays in use. */
+    if (size > CHUNK_BYTES / 4) return add_chunk(arena, size);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        arena->next = add_chunk(arena, CHUNK_BYTES);
+        arena->end = arena->next + CHUNK_BYTES;
+    }
+    void *block = arena->next;
+    arena->next += size;
+    return block;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    if (size) memcpy(copy, data, size);
+    return copy;
+}
+
+void arena_free(Arena *arena) {
+    while (arena->chunks) {
+        struct ArenaChunk *older = arena->chunks->older;
+        free(arena->chunks);
+        arena->chunks = older;
+    }
+    *arena = (Arena){0};
+}
+
+char *arena_string(Arena *arena, const char *bytes, size_t length) {
+    char *copy = arena_alloc(arena, length + 1);
+    if (length) memcpy(copy, bytes, length);
+    return copy;
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list args) {
+    va_list measured;
+    va_copy(measured, args);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    char *string = arena_alloc(arena, size);
+    vsnprintf(string, size, format, args);
+    return string;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    char *string = arena_vprintf(arena, format, args);
+    va_end(args);
+    return string;
+}
+
+void arena_adopt(Arena *arena, Arena *other) {
+    while (other->chunks) {
+        struct ArenaChunk *chunk = other->chunks;
+        other->chunks = chunk->older;
+        chunk->older = arena->chunks;
+        arena->chunks = chunk;
+    }
+    arena->reserved += other->reserved;
+    *other = (Arena){0};
+}

@@ -1,0 +1,57 @@
+#include "compiler/base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Address space only: pages are touched as they are needed. */
+enum { STACK_BYTES = 512 << 20, MOST_THREADS = 64 };
+
+typedef struct {
+    size_t count;
+    void (*work)(void *, size_t);
+    void *context;
+    atomic_size_t next;
+} Queue;
+
+static void *drain(void *argument) {
+    Queue *queue = argument;
+    for (size_t index; (index = atomic_fetch_add(&queue->next, 1)) < queue->count;)
+        queue->work(queue->context, index);
+    return NULL;
+}
+
+static bool start_thread(pthread_t *thread, Queue *queue) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    bool started = pthread_create(thread, &attributes, drain, queue) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static size_t usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+void parallel_for(size_t count, void work(void *context, size_t index), void *context) {
+    Queue queue = {count, work, context, 0};
+    pthread_t helpers[MOST_THREADS];
+    size_t started = 0, cores = count > 1 ? usable_cores() : 1;
+    while (started + 1 < count && started + 1 < cores && started < MOST_THREADS &&
+           start_thread(&helpers[started], &queue))
+        started++;
+    drain(&queue);
+    while (started) pthread_join(helpers[--started], NULL);
+}
+
+void run_on_deep_stack(void work(void *context, size_t index), void *context) {
+    Queue queue = {1, work, context, 0};
+    pthread_t thread;
+    if (start_thread(&thread, &queue))
+        pthread_join(thread, NULL);
+    else
+        drain(&queue);
+}

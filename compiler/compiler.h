@@ -1,0 +1,48 @@
+/* compiler/compiler.h: the state of one compilation, which every stage is handed.
+ * Compilations share nothing, so several may run on different threads. */
+#pragma once
+
+#include "compiler/base/diag.h"
+#include "compiler/base/fatal.h"
+#include "compiler/base/limits.h"
+#include "compiler/base/map.h"
+
+/* An interned string: equal symbols of one compilation are the same pointer. */
+typedef const char *Symbol;
+typedef VEC(Symbol) Symbols;
+
+typedef enum { TARGET_CUDA, TARGET_CPU } Target;
+
+/* Which rules give arithmetic its types. */
+typedef enum {
+    RULES_NUMBA,         /* Python numbers are int64 and float64 */
+    RULES_WEAK_LITERALS, /* Numba's, but Python numbers adapt to the other operand */
+    RULES_NUMPY,         /* NumPy 2's */
+} Rules;
+
+/* The choices that change what is compiled. */
+typedef struct {
+    Target target;
+    unsigned lowest_sm;    /* the oldest GPU to be served, as in 75 */
+    unsigned optimization; /* 0 to 3 */
+    Rules kernel_rules;
+    bool fast_math, no_fma, line_info, debug, bounds_check;
+    unsigned max_registers; /* 0: no limit */
+} Settings;
+
+typedef struct {
+    Arena *arena;
+    Diags diags;
+    Settings settings;
+    Table symbols, types;
+    Strings inputs; /* every file that was read, for the depfile */
+} Compiler;
+
+Compiler *compiler_new(Arena *arena, Settings settings);
+
+Symbol intern(Compiler *c, const char *string);
+Symbol intern_bytes(Compiler *c, Bytes bytes);
+
+/* The index of `symbol`, or `symbols.count` when it is absent. */
+size_t symbols_find(Symbols symbols, Symbol symbol);
+bool symbols_contain(Symbols symbols, Symbol symbol);

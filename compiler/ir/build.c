@@ -1,0 +1,195 @@
+#include "compiler/ir/build.h"
+
+#include "compiler/ir/fold.h"
+
+IrBuilder ir_new_function(Arena *arena, const char *name, Span span) {
+    IrFunc *fn = ARENA_NEW(arena, IrFunc);
+    *fn = (IrFunc){.name = name, .span = span, .body = ARENA_NEW(arena, IrBlock), .node_count = 1};
+    return (IrBuilder){arena, fn, fn->body, span};
+}
+
+static IrNode *new_node(IrBuilder *b, IrOp op, const Type *type) {
+    IrNode *node = ARENA_NEW(b->arena, IrNode);
+    node->op = op;
+    node->id = op == IR_CONSTANT ? 0 : b->fn->node_count++;
+    node->type = type ? type->plain : NULL;
+    node->span = b->span;
+    return node;
+}
+
+IrNode *ir_emit(IrBuilder *b, IrOp op, const Type *type, IrNodes args) {
+    IrNode *node = new_node(b, op, type);
+    node->args.items = arena_copy(b->arena, args.items, args.count * sizeof(IrNode *));
+    node->args.count = args.count;
+    if (!ir_is_terminated(b->block)) VEC_PUSH(b->arena, b->block->nodes, node);
+    return node;
+}
+
+IrNode *ir_emit_like(IrBuilder *b, const IrNode *model, IrNodes args) {
+    IrNode *node = ir_fold(b, model, args);
+    if (node) return node;
+    node = ir_emit(b, model->op, model->type, args);
+    node->as = model->as;
+    node->proved = model->proved;
+    node->approximate = model->approximate;
+    node->alias_class = model->alias_class;
+    return node;
+}
+
+IrNode *ir_emit_structure(IrBuilder *b, IrOp op, IrNodes args) {
+    IrNode *node = ir_emit(b, op, NULL, args);
+    node->blocks[0] = ARENA_NEW(b->arena, IrBlock);
+    if (op == IR_IF) node->blocks[1] = ARENA_NEW(b->arena, IrBlock);
+    return node;
+}
+
+static IrNode *add_place(IrBuilder *b, IrOp op, IrNode *owner, IrNodes *list, const Type *type) {
+    IrNode *node = new_node(b, op, type);
+    node->as.place.owner = owner;
+    node->as.place.index = list->count;
+    VEC_PUSH(b->arena, *list, node);
+    return node;
+}
+
+IrNode *ir_add_parameter(IrBuilder *b, IrNode *loop_or_null, const Type *type) {
+    IrBlock *block = loop_or_null ? loop_or_null->blocks[0] : b->fn->body;
+    return add_place(b, IR_PARAMETER, loop_or_null, &block->parameters, type);
+}
+
+IrNode *ir_add_result(IrBuilder *b, IrNode *node, const Type *type) {
+    return add_place(b, IR_RESULT, node, &node->results, type);
+}
+
+void ir_jump(IrBuilder *b, IrNode *target, IrNodes args) {
+    if (ir_is_terminated(b->block)) return;
+    IrNode *jump = ir_emit(b, IR_JUMP, NULL, args);
+    jump->as.target = target;
+    VEC_PUSH(b->arena, target->jumps, jump);
+}
+
+IrOpenIf ir_begin_if(IrBuilder *b, IrNode *condition) {
+    IrOpenIf open = {ir_emit_structure(b, IR_IF, IR_LIST(condition)), b->block};
+    b->block = open.node->blocks[0];
+    return open;
+}
+
+void ir_else(IrBuilder *b, IrOpenIf open) {
+    ir_jump(b, open.node, (IrNodes){0});
+    b->block = open.node->blocks[1];
+}
+
+void ir_end_if(IrBuilder *b, IrOpenIf open) {
+    ir_else(b, open);
+    ir_jump(b, open.node, (IrNodes){0});
+    b->block = open.outer;
+}
+
+void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values) {
+    IrException exception = {type, message};
+    ir_emit(b, IR_RAISE, NULL, values)->as.exception =
+        arena_copy(b->arena, &exception, sizeof exception);
+}
+
+void ir_raise_if(IrBuilder *b, IrNode *condition, const char *type, const char *message,
+                 IrNodes values) {
+    if (ir_is_integer(condition, false)) return;
+    IrOpenIf open = ir_begin_if(b, condition);
+    ir_raise(b, type, message, values);
+    ir_end_if(b, open);
+}
+
+IrNode *ir_integer(IrBuilder *b, const Type *type, Wide value) {
+    IrNode *node = new_node(b, IR_CONSTANT, type);
+    node->as.integer = integer_wrap(type, value);
+    return node;
+}
+
+IrNode *ir_float(IrBuilder *b, const Type *type, double value) {
+    IrNode *node = new_node(b, IR_CONSTANT, type);
+    node->as.real = float_round(type, value);
+    return node;
+}
+
+IrNode *ir_int64(IrBuilder *b, int64_t value) {
+    return ir_integer(b, type_int64, value);
+}
+
+IrNode *ir_bool(IrBuilder *b, bool value) {
+    return ir_integer(b, type_boolean, value);
+}
+
+IrNode *ir_zero(IrBuilder *b, const Type *type) {
+    return new_node(b, IR_CONSTANT, type);
+}
+
+IrNode *ir_arithmetic(IrBuilder *b, IrOp op, IrNodes args) {
+    const Type *type =
+        op >= IR_EQ && op <= IR_LE ? type_boolean : args.items[op == IR_SELECT]->type;
+    return ir_emit_like(b, &(IrNode){.op = op, .type = type}, args);
+}
+
+IrNode *ir_unary(IrBuilder *b, IrOp op, IrNode *x) {
+    return ir_arithmetic(b, op, IR_LIST(x));
+}
+
+IrNode *ir_binary(IrBuilder *b, IrOp op, IrNode *x, IrNode *y) {
+    return ir_arithmetic(b, op, IR_LIST(x, y));
+}
+
+IrNode *ir_select(IrBuilder *b, IrNode *condition, IrNode *x, IrNode *y) {
+    return ir_arithmetic(b, IR_SELECT, IR_LIST(condition, x, y));
+}
+
+IrNode *ir_cast(IrBuilder *b, const Type *type, IrNode *x) {
+    return ir_emit_like(b, &(IrNode){.op = IR_CAST, .type = type->plain}, IR_LIST(x));
+}
+
+IrNode *ir_bitcast(IrBuilder *b, const Type *type, IrNode *x) {
+    return ir_emit_like(b, &(IrNode){.op = IR_BITCAST, .type = type->plain}, IR_LIST(x));
+}
+
+IrNode *ir_position(IrBuilder *b, PositionKind kind, unsigned axis) {
+    IrNode *node = ir_emit(b, IR_POSITION, type_int32, (IrNodes){0});
+    node->as.position.kind = kind;
+    node->as.position.axis = axis;
+    return node;
+}
+
+IrNode *ir_storage(IrBuilder *b, const IrStorage *storage) {
+    IrNode *node = ir_emit(b, IR_STORAGE, type_address, (IrNodes){0});
+    node->as.storage = storage;
+    return node;
+}
+
+IrNode *ir_builtin(IrBuilder *b, const Builtin *row, const Type *type, IrNodes args) {
+    return ir_emit_like(b, &(IrNode){.op = IR_BUILTIN, .type = type, .as.builtin = row}, args);
+}
+
+IrNode *ir_call(IrBuilder *b, IrFunc *callee, IrNodes args) {
+    IrNode *node = ir_emit(b, IR_CALL, NULL, args);
+    node->as.callee = callee;
+    VEC_EACH (type, callee->result_types) ir_add_result(b, node, *type);
+    return node;
+}
+
+IrNode *ir_element(IrBuilder *b, IrNode *base, size_t scale, IrNodes terms) {
+    IrNodes args = {0};
+    VEC_PUSH(b->arena, args, base);
+    VEC_EACH (term, terms) VEC_PUSH(b->arena, args, *term);
+    return ir_emit_like(b, &(IrNode){.op = IR_ELEMENT, .type = type_address, .as.scale = scale},
+                        args);
+}
+
+IrNode *ir_offset(IrBuilder *b, IrNode *base, size_t bytes) {
+    return ir_element(b, base, 1, IR_LIST(ir_int64(b, (int64_t)bytes), ir_int64(b, 1)));
+}
+
+IrNode *ir_load(IrBuilder *b, const Type *type, IrNode *address, size_t alignment) {
+    IrNode *node = ir_emit(b, IR_LOAD, type, IR_LIST(address));
+    node->as.alignment = alignment;
+    return node;
+}
+
+void ir_store(IrBuilder *b, IrNode *address, IrNode *value, size_t alignment) {
+    ir_emit(b, IR_STORE, NULL, IR_LIST(address, value))->as.alignment = alignment;
+}

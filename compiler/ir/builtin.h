@@ -1,0 +1,73 @@
+/* compiler/ir/builtin.h: one row of a builtin table.
+ * Typing reads `signatures` or calls `typer`, codegen reads `lowering`, and the docs' list prints
+ * the rows. Several rows may share a name. Those with only a typer are asked first, in order; then
+ * the signatures of the others compete under Numba's overload rules, and the winner gets its
+ * arguments converted. The tables are in typeinfer/builtins/. */
+#pragma once
+
+#include "compiler/ir/ops.h"
+
+typedef enum {
+    LOWER_TYPER,   /* the typer has emitted the code */
+    LOWER_OP,      /* the IR operation `code` */
+    LOWER_LIBM,    /* __nv_NAME[f] on the GPU, NAME[f] on the CPU */
+    LOWER_LLVM,    /* the intrinsic NAME, overloaded on the operands' type, on both targets */
+    LOWER_SYNC,    /* the SyncKind `code` */
+    LOWER_FENCE,   /* the NVVM intrinsic NAME, or a full fence on the CPU */
+    LOWER_PTX,     /* the inline PTX in NAME; the CPU runs the row's `prelude` */
+    LOWER_DEVICE,  /* exactly the libdevice function NAME; the CPU runs the row's `prelude` */
+    LOWER_PRELUDE, /* the row's `prelude` */
+    LOWER_HOST,    /* in a launch plan: the stub's C function NAME */
+} LoweringKind;
+
+typedef struct {
+    LoweringKind kind;
+    const char *name;
+    int code;
+} Lowering;
+
+/* The operations in which threads meet. Those on a warp take its mask first. */
+typedef enum {
+    SYNC_BLOCK,
+    SYNC_BLOCK_COUNT,
+    SYNC_BLOCK_AND,
+    SYNC_BLOCK_OR,
+    SYNC_GRID,
+    SYNC_WARP,
+    SYNC_SHUFFLE,
+    SYNC_SHUFFLE_UP,
+    SYNC_SHUFFLE_DOWN,
+    SYNC_SHUFFLE_XOR, /* of an int32 */
+    SYNC_BALLOT,
+    SYNC_MATCH,
+    SYNC_ACTIVE_MASK,
+    SYNC_YIELD, /* lets the other threads run, where the hardware would anyway */
+} SyncKind;
+
+enum {
+    BUILTIN_VALUE = 1 << 0,    /* read as an attribute, not called */
+    BUILTIN_RAW = 1 << 1,      /* optional values and enum members arrive as they are */
+    BUILTIN_SAFE = 1 << 2,     /* no argument may be converted unsafely */
+    BUILTIN_KEYWORDS = 1 << 3, /* its typer reads keyword arguments itself */
+};
+
+struct Typer;
+struct Call;
+struct Operand;
+
+/* Types a call and emits its code, or declines by returning an operand with no type. */
+typedef struct Operand BuiltinTyper(struct Typer *t, const struct Call *call);
+
+typedef struct Builtin {
+    const char *name;       /* in full, as in "numba.cuda.grid"; "array.sum" for a method */
+    const char *signatures; /* see typeinfer/overload.h */
+    Lowering lowering;
+    const char *doc; /* NULL on rows that only add overloads, and on the prelude's own */
+    BuiltinTyper *typer;
+    const char *prelude;    /* "module.function" in runtime/prelude/ */
+    const char *parameters; /* names for keyword arguments; a final `?` makes one optional */
+    const char *fast_name;  /* what fastmath calls for float32 on the GPU */
+    unsigned effects;
+    unsigned lowest_sm;
+    unsigned flags;
+} Builtin;

@@ -1,0 +1,102 @@
+#include "compiler/ir/ir.h"
+
+#define X(tag, name, operands, effects) {name, operands, effects},
+const IrOpInfo ir_ops[] = {IR_OPS(X)};
+#undef X
+
+bool ir_is_constant(const IrNode *node) {
+    return node->op == IR_CONSTANT;
+}
+
+bool ir_is_integer(const IrNode *node, Wide value) {
+    return ir_is_constant(node) && is_integral(node->type) && node->as.integer == value;
+}
+
+bool ir_same(const IrNode *a, const IrNode *b) {
+    if (!ir_is_constant(a) || !ir_is_constant(b) || a->type != b->type) return a == b;
+    if (!is_float(a->type)) return a->as.integer == b->as.integer;
+    return float_to_bits(type_float64, a->as.real) == float_to_bits(type_float64, b->as.real);
+}
+
+bool ir_is_terminator(const IrNode *node) {
+    return (node->op >= IR_JUMP && node->op <= IR_UNREACHABLE) || node->op == IR_PY_RAISE;
+}
+
+bool ir_is_terminated(const IrBlock *block) {
+    return block->nodes.count && ir_is_terminator(VEC_LAST(block->nodes));
+}
+
+bool ir_is_loop(const IrNode *node) {
+    return node->op == IR_LOOP || node->op == IR_FOR || node->op == IR_PY_ITERATE;
+}
+
+size_t ir_control_operands(const IrNode *node) {
+    return node->op == IR_FOR ? 3 : node->op == IR_IF || node->op == IR_PY_ITERATE;
+}
+
+size_t ir_control_parameters(const IrNode *node) {
+    return node->op == IR_FOR || node->op == IR_PY_ITERATE;
+}
+
+IrNodes ir_jump_destinations(const IrNode *target) {
+    if (!ir_is_loop(target)) return target->results;
+    return ir_slice(target->blocks[0]->parameters, ir_control_parameters(target));
+}
+
+unsigned ir_effects(const IrNode *node) {
+    if (node->op == IR_BUILTIN) return node->as.builtin->effects;
+    if (node->op == IR_CALL) return node->as.callee->effects;
+    return ir_ops[node->op].effects;
+}
+
+void ir_walk(const IrBlock *block, IrVisitor *visit, void *context) {
+    VEC_EACH (node, block->nodes) {
+        visit(context, *node);
+        for (size_t i = 0; i < 2 && (*node)->blocks[i]; i++)
+            ir_walk((*node)->blocks[i], visit, context);
+    }
+}
+
+static void add_effects(void *effects, IrNode *node) {
+    *(unsigned *)effects |= ir_effects(node);
+}
+
+unsigned ir_block_effects(const IrBlock *block) {
+    unsigned effects = 0;
+    ir_walk(block, add_effects, &effects);
+    return effects;
+}
+
+static void count_node(void *count, IrNode *node) {
+    (void)node;
+    ++*(size_t *)count;
+}
+
+size_t ir_block_size(const IrBlock *block) {
+    size_t count = 0;
+    ir_walk(block, count_node, &count);
+    return count;
+}
+
+typedef struct {
+    Arena *arena;
+    IrFuncs found;
+    Map seen;
+} Reach;
+
+static void reach(Reach *r, IrFunc *fn) {
+    if (map_get(&r->seen, fn)) return;
+    map_put(r->arena, &r->seen, fn, fn);
+    VEC_PUSH(r->arena, r->found, fn);
+}
+
+static void reach_callee(void *context, IrNode *node) {
+    if (node->op == IR_CALL) reach(context, node->as.callee);
+}
+
+IrFuncs ir_reachable_functions(Arena *arena, IrFunc *root) {
+    Reach r = {.arena = arena};
+    reach(&r, root);
+    for (size_t i = 0; i < r.found.count; i++) ir_walk(r.found.items[i]->body, reach_callee, &r);
+    return r.found;
+}

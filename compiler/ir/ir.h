@@ -1,0 +1,177 @@
+/* compiler/ir/ir.h: SSA with structured control flow.
+ * One form serves untyped Python, typed device code and launch plans. A block is a list of
+ * operations that ends in a terminator; `if`, `scope` and the loops hold blocks, and a jump names
+ * the enclosing one that it leaves or repeats. A value is visible from its definition to the end
+ * of its block, nested blocks included.
+ *
+ * In typed code every value is a leaf (compiler/types/type.h). An array access keeps its indices
+ * and strides apart, as one `element`, until codegen. */
+#pragma once
+
+#include "compiler/ir/builtin.h"
+#include "compiler/types/number.h"
+
+typedef struct IrNode IrNode;
+typedef struct IrFunc IrFunc;
+typedef VEC(IrNode *) IrNodes;
+typedef VEC(IrFunc *) IrFuncs;
+
+typedef struct {
+    IrNodes parameters, nodes;
+} IrBlock;
+
+/* Each is an int32. The first four have three axes. */
+typedef enum {
+    POSITION_THREAD,
+    POSITION_BLOCK,
+    POSITION_BLOCK_SIZE,
+    POSITION_GRID_SIZE,
+    POSITION_LANE,
+    POSITION_SHARED_BYTES, /* of dynamic shared memory */
+} PositionKind;
+
+typedef enum {
+    STORAGE_LOCAL,
+    STORAGE_SHARED,
+    STORAGE_DYNAMIC_SHARED,
+    STORAGE_CONSTANT,
+    STORAGE_TEXT
+} StorageKind;
+
+typedef struct {
+    StorageKind kind;
+    size_t size, alignment;
+    const void *data; /* of a constant, or of text for printf */
+    Span span;
+} IrStorage;
+
+typedef enum {
+    ATOMIC_ADD,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_EXCHANGE,
+    ATOMIC_INCREMENT,
+    ATOMIC_DECREMENT,
+    ATOMIC_COMPARE_SWAP,
+} AtomicKind;
+
+typedef struct {
+    const char *type;    /* as in "IndexError" */
+    const char *message; /* each `%d` stands for the next operand; `%%` for a percent sign */
+} IrException;
+
+/* A function from linked code. */
+typedef struct {
+    const char *name;
+    bool numba_abi; /* returns a status, and its result through a leading pointer */
+} IrExternal;
+
+/* What a pass has proved about one operation. */
+enum {
+    PROVED_NO_OVERFLOW = 1 << 0,      /* signed arithmetic, or the stepping of a `for` */
+    PROVED_POSITIVE_DIVISOR = 1 << 1, /* or, of a `for`, a positive step */
+    PROVED_NONNEGATIVE = 1 << 2,      /* the first operand */
+    PROVED_SMALL_OFFSET = 1 << 3,     /* an element's sum of products fits in int32 at every step */
+    PROVED_READ_ONLY = 1 << 4,        /* nothing writes this memory while the kernel runs */
+    PROVED_LOCK_FREE = 1 << 5,        /* a `loop` that ends without any other thread's help */
+};
+
+struct IrNode {
+    IrOp op;
+    uint32_t id;      /* unique in the function and rising in order of creation; 0 for constants */
+    const Type *type; /* NULL without a single typed result */
+    Span span;
+    IrNodes args, results;
+    IrBlock *blocks[2];
+    IrNodes jumps; /* those that name this node */
+    unsigned proved;
+    bool approximate;     /* a builtin under fastmath */
+    unsigned alias_class; /* of an access: different classes but 0 never overlap */
+    union {
+        Wide integer; /* constant */
+        double real;  /* constant */
+        struct {
+            IrNode *owner;
+            size_t index;
+        } place; /* parameter, result; no owner in a function's */
+        IrNode *target;
+        IrFunc *callee; /* call, launch */
+        const Builtin *builtin;
+        struct {
+            PositionKind kind;
+            unsigned axis;
+        } position;
+        const IrStorage *storage;
+        size_t scale;     /* element: bytes for each unit of stride */
+        size_t alignment; /* load, store, clear, copy */
+        AtomicKind atomic;
+        const IrException *exception;
+        const char *format; /* print: for printf */
+        const IrExternal *external;
+        struct {
+            const char *name;   /* of the variable, attribute or builtin */
+            const void *detail; /* see frontend/ssa/ssa.h */
+        } py;
+    } as;
+};
+
+/* What `@cuda.jit` options ask of a kernel; zero leaves each to us. */
+typedef struct {
+    bool fast_math, line_info;
+    unsigned max_registers, max_threads, min_blocks, max_cluster_blocks;
+} KernelOptions;
+
+struct IrFunc {
+    const char *name; /* of a kernel variant, its symbol; otherwise for people */
+    Span span;
+    IrBlock *body;
+    Types result_types;
+    uint32_t node_count; /* one more than the highest id */
+    bool is_recursive;
+    unsigned effects; /* of everything it reaches, once passes have run */
+    KernelOptions options;
+    unsigned alias_classes;
+    int64_t max_threads_x; /* it assumes no more than this across the grid; 0: no limit */
+};
+
+bool ir_is_constant(const IrNode *node);
+bool ir_is_integer(const IrNode *node, Wide value); /* a constant, of an integer or bool type */
+bool ir_same(const IrNode *a, const IrNode *b);     /* one node, or equal constants */
+bool ir_is_terminator(const IrNode *node);
+bool ir_is_terminated(const IrBlock *block);
+bool ir_is_loop(const IrNode *node);
+
+/* Of a loop: how many of its operands, and of its body's parameters, precede the carried ones. */
+size_t ir_control_operands(const IrNode *node);
+size_t ir_control_parameters(const IrNode *node);
+
+/* The values that a jump to `target` defines: carried parameters or results. */
+IrNodes ir_jump_destinations(const IrNode *target);
+
+/* Of the operation itself, without the blocks that it holds. */
+unsigned ir_effects(const IrNode *node);
+
+/* Visits every operation in order, each before the blocks that it holds. */
+typedef void IrVisitor(void *context, IrNode *node);
+void ir_walk(const IrBlock *block, IrVisitor *visit, void *context);
+
+unsigned ir_block_effects(const IrBlock *block);
+size_t ir_block_size(const IrBlock *block);
+
+/* `root` and the functions that it calls at any depth, each once, in order of first call. */
+IrFuncs ir_reachable_functions(Arena *arena, IrFunc *root);
+
+void ir_print(Text *out, const IrFunc *fn);
+
+/* Stops with an internal error that names `stage` unless the typed function is well formed. */
+void ir_verify(const IrFunc *fn, const char *stage);
+
+/* A list that lasts to the end of the enclosing C block. */
+#define IR_LIST(...) LIST_OF(IrNodes, IrNode *, __VA_ARGS__)
+
+static inline IrNodes ir_slice(IrNodes nodes, size_t from) {
+    return from < nodes.count ? (IrNodes){nodes.items + from, nodes.count - from, 0} : (IrNodes){0};
+}

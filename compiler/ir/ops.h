@@ -1,0 +1,95 @@
+/* compiler/ir/ops.h: every operation of the IR, one row each.
+ * Operands and the result have one type unless a row says otherwise. Integer arithmetic wraps, and
+ * no operation is undefined for any operands: only an access outside its array is. */
+#pragma once
+
+enum {
+    EFFECT_READS = 1 << 0,
+    EFFECT_WRITES = 1 << 1,
+    EFFECT_WAITS = 1 << 2,  /* for other threads */
+    EFFECT_ORDERS = 1 << 3, /* memory accesses may not move across it */
+    EFFECT_RAISES = 1 << 4,
+    EFFECT_OUTSIDE = 1 << 5,  /* prints, launches, or runs code that we cannot see */
+    EFFECT_POSITION = 1 << 6, /* differs between threads, but is otherwise pure */
+
+    /* An operation with none of these may go when its result is unused. */
+    EFFECTS_OBSERVABLE =
+        EFFECT_WRITES | EFFECT_WAITS | EFFECT_ORDERS | EFFECT_RAISES | EFFECT_OUTSIDE,
+};
+
+enum { ANY_COUNT = -1 };
+
+// clang-format off
+#define IR_OPS(X) /* tag, name, operands, effects */ \
+    /* Values that stand in no block. */ \
+    X(CONSTANT, "constant", 0, 0) \
+    X(PARAMETER, "parameter", 0, 0)     /* of a block */ \
+    X(RESULT, "result", 0, 0)           /* of an operation that has a list of results */ \
+    /* Structure. A jump to an `if` or `scope` leaves it and gives its results; a jump to a loop */ \
+    /* starts the next round and gives the carried values. */ \
+    X(IF, "if", 1, 0) \
+    X(SCOPE, "scope", 0, 0) \
+    X(LOOP, "loop", ANY_COUNT, 0)       /* carried...; left only by a jump further out */ \
+    X(FOR, "for", ANY_COUNT, 0)         /* start, stop, step (not 0), carried...; Python's range */ \
+    X(JUMP, "jump", ANY_COUNT, 0) \
+    X(RETURN, "return", ANY_COUNT, 0) \
+    X(RAISE, "raise", ANY_COUNT, EFFECT_RAISES) /* integers for its message; ends the thread */ \
+    X(UNREACHABLE, "unreachable", 0, 0) \
+    X(CALL, "call", ANY_COUNT, 0) \
+    X(BUILTIN, "builtin", ANY_COUNT, 0) \
+    /* Arithmetic. */ \
+    X(ADD, "add", 2, 0) X(SUB, "sub", 2, 0) X(MUL, "mul", 2, 0) X(NEG, "neg", 1, 0) \
+    X(DIV, "div", 2, 0) X(FMA, "fma", 3, 0) /* floats */ \
+    X(FLOORDIV, "floordiv", 2, 0) X(MOD, "mod", 2, 0) /* integers; 0 for x // 0 and MIN // -1 */ \
+    X(MULHI, "mulhi", 2, 0)             /* the high half of an unsigned product */ \
+    X(ABS, "abs", 1, 0) X(MIN, "min", 2, 0) X(MAX, "max", 2, 0) /* min and max drop a NaN */ \
+    X(AND, "and", 2, 0) X(OR, "or", 2, 0) X(XOR, "xor", 2, 0) X(NOT, "not", 1, 0) \
+    X(SHL, "shl", 2, 0) X(SHR, "shr", 2, 0) /* the count is uint32; a large one shifts all out */ \
+    X(EQ, "eq", 2, 0) X(NE, "ne", 2, 0) X(LT, "lt", 2, 0) X(LE, "le", 2, 0) /* give bool */ \
+    X(SELECT, "select", 3, 0)           /* condition, if true, if false */ \
+    X(CAST, "cast", 1, 0) X(BITCAST, "bitcast", 1, 0) \
+    X(WRAP, "wrap", 2, 0)               /* index, extent: adds the extent to a negative index */ \
+    X(ASSUME, "assume", 3, 0)           /* value, lowest, highest: the value, which is in that range */ \
+    /* Threads and memory. */ \
+    X(POSITION, "position", 0, EFFECT_POSITION) \
+    X(STORAGE, "storage", 0, 0)         /* the address of a shared, local or constant array */ \
+    X(ELEMENT, "element", ANY_COUNT, 0) /* base, (index, stride)...: base + scale * the sum */ \
+    X(LOAD, "load", 1, EFFECT_READS) \
+    X(STORE, "store", 2, EFFECT_WRITES) /* address, value */ \
+    X(CLEAR, "clear", 2, EFFECT_WRITES) /* address, bytes */ \
+    X(COPY, "copy", 3, EFFECT_READS | EFFECT_WRITES) /* to, from, bytes */ \
+    X(ATOMIC, "atomic", ANY_COUNT, EFFECT_READS | EFFECT_WRITES) /* address, [expected,] value */ \
+    X(PRINT, "print", ANY_COUNT, EFFECT_OUTSIDE) \
+    X(EXTERNAL, "external", ANY_COUNT, EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS | EFFECT_OUTSIDE) \
+    /* In launch plans: grid x y z, block x y z, shared bytes, the kernel's arguments. */ \
+    X(LAUNCH, "launch", ANY_COUNT, EFFECT_OUTSIDE) \
+    /* Python before typing. Its values have no types yet. */ \
+    X(PY_CONSTANT, "py.constant", 0, 0) \
+    X(PY_GLOBAL, "py.global", 0, 0) \
+    X(PY_UNBOUND, "py.unbound", 0, 0)   /* a variable before any assignment */ \
+    X(PY_READ, "py.read", 1, 0)         /* a use of a variable */ \
+    X(PY_OPERATOR, "py.operator", ANY_COUNT, 0) /* calls the builtin of that name */ \
+    X(PY_ATTRIBUTE, "py.attribute", 1, 0) \
+    X(PY_SET_ATTRIBUTE, "py.set_attribute", 2, 0) \
+    X(PY_CALL, "py.call", ANY_COUNT, 0) /* callee, arguments... */ \
+    X(PY_TUPLE, "py.tuple", ANY_COUNT, 0) \
+    X(PY_UNPACK, "py.unpack", 1, 0) \
+    X(PY_CLOSURE, "py.closure", ANY_COUNT, 0) /* captures..., defaults... */ \
+    X(PY_ITERATE, "py.iterate", ANY_COUNT, 0) /* iterable, carried...; a loop like `for` */ \
+    X(PY_RAISE, "py.raise", ANY_COUNT, 0) /* exception class, its arguments... */ \
+    X(PY_REFUSE, "py.refuse", 0, 0)     /* an error, if typing gets here */
+
+typedef enum {
+#define X(tag, name, operands, effects) IR_##tag,
+    IR_OPS(X)
+#undef X
+} IrOp;
+// clang-format on
+
+typedef struct {
+    const char *name;
+    int operands;
+    unsigned effects;
+} IrOpInfo;
+
+extern const IrOpInfo ir_ops[];

@@ -1,0 +1,38 @@
+#include "compiler/ir/origins.h"
+
+IrNodes incoming_values(Arena *arena, const IrNode *value) {
+    IrNodes values = {0};
+    const IrNode *owner =
+        value->op == IR_PARAMETER || value->op == IR_RESULT ? value->as.place.owner : NULL;
+    if (!owner) return values;
+    if (!owner->blocks[0]) {
+        VEC_EACH (arg, owner->args)
+            if ((*arg)->type == value->type) VEC_PUSH(arena, values, *arg);
+        return values;
+    }
+    size_t index = value->as.place.index,
+           skipped = value->op == IR_PARAMETER ? ir_control_parameters(owner) : 0;
+    if (index < skipped) return values; /* the counter of a `for` */
+    index -= skipped;
+    if (ir_is_loop(owner))
+        VEC_PUSH(arena, values, owner->args.items[ir_control_operands(owner) + index]);
+    VEC_EACH (jump, owner->jumps) VEC_PUSH(arena, values, (*jump)->args.items[index]);
+    return values;
+}
+
+IrNodes address_origins(Arena *arena, IrNode *address) {
+    IrNodes origins = {0}, pending = {0};
+    Map seen = {0};
+    VEC_PUSH(arena, pending, address);
+    while (pending.count) {
+        IrNode *value = VEC_POP(pending);
+        if (ir_is_constant(value) || map_get(&seen, value)) continue;
+        map_put(arena, &seen, value, value);
+        IrNodes sources = value->op == IR_ELEMENT  ? (IrNodes){value->args.items, 1, 0}
+                          : value->op == IR_SELECT ? ir_slice(value->args, 1)
+                                                   : incoming_values(arena, value);
+        VEC_EACH (source, sources) VEC_PUSH(arena, pending, *source);
+        if (!sources.count) VEC_PUSH(arena, origins, value);
+    }
+    return origins;
+}

@@ -1,0 +1,11 @@
+/* compiler/ir/origins.h: follows a value back to where it may have come from. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+/* The values that can flow unchanged into a result or a loop's parameter. A call's result may be
+ * any of its arguments. Empty for other nodes. */
+IrNodes incoming_values(Arena *arena, const IrNode *value);
+
+/* The parameters, storages and other sources that `address` may point into, each once. */
+IrNodes address_origins(Arena *arena, IrNode *address);

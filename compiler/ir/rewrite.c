@@ -1,0 +1,119 @@
+#include "compiler/ir/rewrite.h"
+
+IrNode *rewritten(const IrRewriter *rw, const IrNode *value) {
+    return ir_is_constant(value) ? (IrNode *)value : rw->copies[value->id];
+}
+
+IrNodes rewritten_list(const IrRewriter *rw, IrNodes values) {
+    IrNodes copies = {ARENA_ARRAY(rw->b.arena, IrNode *, values.count), values.count, 0};
+    for (size_t i = 0; i < values.count; i++) copies.items[i] = rewritten(rw, values.items[i]);
+    return copies;
+}
+
+void rewrite_set(IrRewriter *rw, const IrNode *value, IrNode *copy) {
+    rw->copies[value->id] = copy;
+}
+
+void rewrite_set_list(IrRewriter *rw, IrNodes values, IrNodes copies) {
+    for (size_t i = 0; i < values.count; i++) rewrite_set(rw, values.items[i], copies.items[i]);
+}
+
+/* A result that every jump gives the same value from outside is just that value. */
+static IrNode *agreed_result(const IrNode *structure, size_t index) {
+    IrNode *value = structure->jumps.items[0]->args.items[index];
+    bool agreed = value->id < structure->id;
+    VEC_EACH (jump, structure->jumps) agreed &= ir_same((*jump)->args.items[index], value);
+    return agreed ? value : structure->results.items[index];
+}
+
+static IrNodes dissolve_scope(IrBuilder *b, IrNode *scope) {
+    IrNodes inner = scope->blocks[0]->nodes;
+    b->block->nodes.count--;
+    IrNodes values = scope->jumps.count ? VEC_POP(inner)->args : scope->results;
+    VEC_EACH (node, inner) VEC_PUSH(b->arena, b->block->nodes, *node);
+    return values;
+}
+
+IrNodes conclude_structure(IrBuilder *b, IrNode *structure) {
+    IrNodes jumps = structure->jumps;
+    if (structure->op == IR_FOR) return structure->results;
+    bool left_only_at_end =
+        !jumps.count ||
+        (jumps.count == 1 && jumps.items[0] == VEC_LAST(structure->blocks[0]->nodes));
+    if (structure->op == IR_SCOPE && left_only_at_end) return dissolve_scope(b, structure);
+    if (structure->op == IR_LOOP || !jumps.count) {
+        ir_emit(b, IR_UNREACHABLE, NULL, (IrNodes){0});
+        return structure->results;
+    }
+    IrNodes values = {0};
+    for (size_t i = 0; i < structure->results.count; i++)
+        VEC_PUSH(b->arena, values, agreed_result(structure, i));
+    return values;
+}
+
+void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy) {
+    IrBlock *outer = rw->b.block;
+    rewrite_set(rw, node, copy);
+    bool only_else = node->op == IR_IF && copy->op == IR_SCOPE &&
+                     !rewritten(rw, node->args.items[0])->as.integer;
+    for (size_t i = 0; i < 2 && copy->blocks[i]; i++) {
+        rw->b.block = copy->blocks[i];
+        rewrite_block(rw, node->blocks[i + only_else]);
+    }
+    rw->b.block = outer;
+    rewrite_set_list(rw, node->results, conclude_structure(&rw->b, copy));
+}
+
+static void copy_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
+    bool decided = node->op == IR_IF && ir_is_constant(args.items[0]);
+    IrNode *copy =
+        ir_emit_structure(&rw->b, decided ? IR_SCOPE : node->op, decided ? (IrNodes){0} : args);
+    copy->proved = node->proved;
+    VEC_EACH (parameter, node->blocks[0]->parameters)
+        rewrite_set(rw, *parameter, ir_add_parameter(&rw->b, copy, (*parameter)->type));
+    VEC_EACH (result, node->results) ir_add_result(&rw->b, copy, (*result)->type);
+    rewrite_blocks(rw, node, copy);
+}
+
+void rewrite_copy(IrRewriter *rw, const IrNode *node) {
+    IrNodes args = rewritten_list(rw, node->args);
+    if (node->blocks[0]) {
+        copy_structure(rw, node, args);
+    } else if (node->op == IR_JUMP) {
+        ir_jump(&rw->b, rewritten(rw, node->as.target), args);
+    } else {
+        IrNode *copy = ir_emit_like(&rw->b, node, args);
+        rewrite_set(rw, node, copy);
+        VEC_EACH (result, node->results)
+            rewrite_set(rw, *result, ir_add_result(&rw->b, copy, (*result)->type));
+    }
+}
+
+void rewrite_block(IrRewriter *rw, const IrBlock *block) {
+    VEC_EACH (node, block->nodes) {
+        if (ir_is_terminated(rw->b.block)) return;
+        rw->b.span = (*node)->span;
+        if (!rw->hook || !rw->hook(rw, *node)) rewrite_copy(rw, *node);
+    }
+}
+
+IrRewriter rewrite_start(Arena *arena, const IrFunc *fn, IrRewriteHook *hook, void *context) {
+    IrBuilder b = ir_new_function(arena, fn->name, fn->span);
+    IrFunc fresh = *b.fn;
+    *b.fn = *fn;
+    b.fn->body = fresh.body;
+    b.fn->node_count = fresh.node_count;
+    return (IrRewriter){b, ARENA_ARRAY(arena, IrNode *, fn->node_count), hook, context};
+}
+
+void rewrite_parameters(IrRewriter *rw, const IrFunc *fn) {
+    VEC_EACH (parameter, fn->body->parameters)
+        rewrite_set(rw, *parameter, ir_add_parameter(&rw->b, NULL, (*parameter)->type));
+}
+
+IrFunc *rewrite_function(Arena *arena, const IrFunc *fn, IrRewriteHook *hook, void *context) {
+    IrRewriter rw = rewrite_start(arena, fn, hook, context);
+    rewrite_parameters(&rw, fn);
+    rewrite_block(&rw, fn->body);
+    return rw.b.fn;
+}

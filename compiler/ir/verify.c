@@ -1,0 +1,156 @@
+/* Checks typed IR: visibility of values, terminators, jumps and operand types. */
+#include "compiler/ir/ir.h"
+
+typedef struct {
+    const IrFunc *fn;
+    const char *stage;
+    const IrNode **visible; /* by id: values in scope, and the structures that we are inside */
+    bool *open;
+    size_t *jumps_seen;
+} Verifier;
+
+static void require(const Verifier *v, const IrNode *node, bool condition, const char *what) {
+    if (condition) return;
+    fatal_set_place(node->span);
+    internal_error("after %s, `%s` %%%u in %s %s", v->stage, ir_ops[node->op].name, node->id,
+                   v->fn->name, what);
+}
+
+static bool same_types(IrNodes a, IrNodes b) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++) same = a.items[i]->type == b.items[i]->type;
+    return same;
+}
+
+static bool have_types(IrNodes values, Types types) {
+    bool same = values.count == types.count;
+    for (size_t i = 0; same && i < values.count; i++)
+        same = values.items[i]->type == types.items[i];
+    return same;
+}
+
+static bool all_of_type(IrNodes values, const Type *type) {
+    VEC_EACH (value, values)
+        if ((*value)->type != type) return false;
+    return true;
+}
+
+static bool loop_is_typed(const IrNode *node) {
+    IrNodes carried = ir_jump_destinations(node);
+    if (!same_types(ir_slice(node->args, ir_control_operands(node)), carried)) return false;
+    if (node->op == IR_LOOP) return !node->results.count;
+    const Type *counter = node->blocks[0]->parameters.items[0]->type;
+    return is_signed(counter) && all_of_type((IrNodes){node->args.items, 3, 0}, counter) &&
+           same_types(node->results, carried);
+}
+
+static bool element_is_typed(IrNodes args) {
+    IrNodes terms = ir_slice(args, 1);
+    bool typed = args.items[0]->type == type_address && terms.count % 2 == 0;
+    VEC_EACH (term, terms) typed &= (*term)->type == type_int32 || (*term)->type == type_int64;
+    return typed;
+}
+
+static bool operands_are_typed(const Verifier *v, const IrNode *node) {
+    IrNodes args = node->args;
+    const Type *first = args.count ? args.items[0]->type : NULL;
+    switch (node->op) {
+    case IR_IF: return first == type_boolean;
+    case IR_LOOP:
+    case IR_FOR: return loop_is_typed(node);
+    case IR_JUMP: return same_types(args, ir_jump_destinations(node->as.target));
+    case IR_RETURN: return have_types(args, v->fn->result_types);
+    case IR_CALL:
+        return same_types(args, node->as.callee->body->parameters) &&
+               have_types(node->results, node->as.callee->result_types);
+    case IR_DIV:
+    case IR_FMA: return is_float(node->type) && all_of_type(args, node->type);
+    case IR_FLOORDIV:
+    case IR_MOD:
+    case IR_MULHI:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_NOT:
+    case IR_WRAP: return is_integral(node->type) && all_of_type(args, node->type);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_NEG:
+    case IR_ABS:
+    case IR_MIN:
+    case IR_MAX: return is_real(node->type) && all_of_type(args, node->type);
+    case IR_SHL:
+    case IR_SHR: return first == node->type && args.items[1]->type == type_uint32;
+    case IR_EQ:
+    case IR_NE:
+    case IR_LT:
+    case IR_LE: return node->type == type_boolean && all_of_type(args, first);
+    case IR_SELECT: return first == type_boolean && all_of_type(ir_slice(args, 1), node->type);
+    case IR_CAST: return is_real(first) && is_real(node->type);
+    case IR_BITCAST: return type_bits(first) == type_bits(node->type);
+    case IR_ELEMENT: return element_is_typed(args);
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_CLEAR:
+    case IR_COPY: return first == type_address;
+    case IR_ATOMIC: return first == type_address && all_of_type(ir_slice(args, 1), node->type);
+    default: return node->op > IR_RESULT && node->op < IR_PY_CONSTANT;
+    }
+}
+
+static void show(Verifier *v, IrNodes values, bool visible) {
+    VEC_EACH (value, values) v->visible[(*value)->id] = visible ? *value : NULL;
+}
+
+static void verify_block(Verifier *v, const IrBlock *block);
+
+static void verify_node(Verifier *v, const IrNode *node) {
+    int expected = ir_ops[node->op].operands;
+    require(v, node, node->id && node->id < v->fn->node_count && !v->visible[node->id],
+            "has a bad id");
+    require(v, node, expected == ANY_COUNT || node->args.count == (size_t)expected,
+            "has the wrong number of operands");
+    VEC_EACH (arg, node->args) {
+        bool visible = *arg && (ir_is_constant(*arg) ||
+                                ((*arg)->id < v->fn->node_count && v->visible[(*arg)->id] == *arg));
+        require(v, node, visible && (*arg)->type, "uses a value that is not in scope");
+    }
+    if (node->op == IR_JUMP) {
+        require(v, node, v->open[node->as.target->id], "jumps to a structure that it is not in");
+        v->jumps_seen[node->as.target->id]++;
+    }
+    require(v, node, operands_are_typed(v, node), "has operands of the wrong types");
+    v->open[node->id] = true;
+    for (size_t i = 0; i < 2 && node->blocks[i]; i++) {
+        require(v, node, ir_is_terminated(node->blocks[i]), "has a block with no terminator");
+        verify_block(v, node->blocks[i]);
+    }
+    v->open[node->id] = false;
+    require(v, node, v->jumps_seen[node->id] == node->jumps.count, "does not list its jumps");
+}
+
+static void verify_block(Verifier *v, const IrBlock *block) {
+    show(v, block->parameters, true);
+    VEC_EACH (node, block->nodes) {
+        require(v, *node, !ir_is_terminator(*node) || *node == VEC_LAST(block->nodes),
+                "is not last");
+        verify_node(v, *node);
+        v->visible[(*node)->id] = *node;
+        show(v, (*node)->results, true);
+    }
+    show(v, block->parameters, false);
+    show(v, block->nodes, false);
+    VEC_EACH (node, block->nodes) show(v, (*node)->results, false);
+}
+
+void ir_verify(const IrFunc *fn, const char *stage) {
+    Arena scratch = {0};
+    size_t count = fn->node_count;
+    Verifier v = {fn, stage, ARENA_ARRAY(&scratch, const IrNode *, count),
+                  ARENA_ARRAY(&scratch, bool, count), ARENA_ARRAY(&scratch, size_t, count)};
+    if (!ir_is_terminated(fn->body))
+        internal_error("after %s, %s has no terminator", stage, fn->name);
+    verify_block(&v, fn->body);
+    arena_free(&scratch);
+}

@@ -1,0 +1,32 @@
+/* compiler/passes/passes.h: transformations of typed SSA. They know no target, so the CPU runs the
+ * very code that the GPU gets, and none but fuse_multiply_adds changes a result.
+ * A pass returns a new function and leaves its input alone, unless it says otherwise. */
+#pragma once
+
+#include "compiler/program.h"
+
+/* Inlines all calls but recursive ones and those that would make the code huge, then simplifies.
+ * The functions that are still called are fresh copies that belong to the result. */
+IrFunc *inline_calls(Arena *arena, const IrFunc *fn);
+
+/* Folds, shares equal computations, turns small branches into selects and drops dead code. */
+IrFunc *simplify(Arena *arena, const IrFunc *fn);
+
+/* In place: removes what no observable effect depends on. */
+void remove_dead_code(Arena *arena, IrFunc *fn);
+
+/* Turns each float32 or float64 product that is added or subtracted into one `fma`. It runs once,
+ * before variants are made, so that all of them round alike. */
+IrFunc *fuse_multiply_adds(Arena *arena, const IrFunc *fn);
+
+/* Uses value ranges: drops decided tests and negative-index fix-ups, and does 64-bit arithmetic in
+ * 32 bits wherever the values fit or only the low bits are used. */
+IrFunc *narrow_integers(Arena *arena, const IrFunc *fn);
+
+/* Reports storage beyond the hardware's limits, and what the target cannot do. False on errors. */
+bool check_kernel(Compiler *c, IrFunc *kernel, const Interface *interface);
+
+/* The whole middle of the compiler for one typed kernel: prepares it, adds its variants to
+ * `program`, and gives `entry` its launch plan. False after reporting an error. */
+bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
+                        KernelOptions options);

@@ -1,0 +1,120 @@
+#include "compiler/program.h"
+
+static void add_buffers(Arena *arena, Buffers *buffers, const Type *type, size_t first_leaf) {
+    if (is_array(type) || type->kind == TYPE_POINTER || type->kind == TYPE_RECORD) {
+        VEC_PUSH(arena, *buffers, (Buffer){type, first_leaf});
+    } else if (type->kind == TYPE_OPTIONAL) {
+        add_buffers(arena, buffers, type->element, first_leaf + 1);
+    } else {
+        for (size_t i = 0; i < type->members.count;
+             first_leaf += type->members.items[i++]->leaves.count)
+            add_buffers(arena, buffers, type->members.items[i], first_leaf);
+    }
+}
+
+Interface interface_new(Arena *arena, Symbols names, Types types) {
+    Interface interface = {0};
+    for (size_t i = 0; i < types.count; i++) {
+        VEC_PUSH(arena, interface.parameters,
+                 (Parameter){names.items[i], types.items[i], interface.leaves.count});
+        add_buffers(arena, &interface.buffers, types.items[i], interface.leaves.count);
+        VEC_EACH (leaf, types.items[i]->leaves) VEC_PUSH(arena, interface.leaves, *leaf);
+    }
+    interface.is_written = ARENA_ARRAY(arena, bool, interface.leaves.count);
+    interface.is_argument = ARENA_ARRAY(arena, bool, interface.leaves.count);
+    for (size_t leaf = 0; leaf < interface.leaves.count; leaf++) interface.is_argument[leaf] = true;
+    VEC_EACH (buffer, interface.buffers) {
+        size_t ndim = buffer->type->ndim;
+        for (size_t axis = 0; axis < ndim; axis++)
+            interface.is_argument[buffer->first_leaf + 1 + ndim + axis] =
+                buffer->type->layout == LAYOUT_ANY;
+    }
+    return interface;
+}
+
+const char *variant_name(VariantKind kind) {
+    static const char *const names[VARIANT_COUNT] = {"general", "fast"};
+    return names[kind];
+}
+
+size_t align_up(size_t size, size_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+typedef struct {
+    Arena *arena;
+    Storages found;
+    Map seen;
+} StorageSearch;
+
+static void note_storage(void *context, IrNode *node) {
+    StorageSearch *search = context;
+    if (node->op != IR_STORAGE || map_get(&search->seen, node->as.storage)) return;
+    map_put(search->arena, &search->seen, node->as.storage, node);
+    VEC_PUSH(search->arena, search->found, node->as.storage);
+}
+
+Storages kernel_storages(Arena *arena, IrFunc *kernel) {
+    StorageSearch search = {.arena = arena};
+    IrFuncs functions = ir_reachable_functions(arena, kernel);
+    VEC_EACH (fn, functions) ir_walk((*fn)->body, note_storage, &search);
+    return search.found;
+}
+
+typedef struct {
+    FaultSite site;
+    size_t index;
+} IndexedSite;
+
+static bool is_site(const void *entry, const void *key) {
+    const FaultSite *a = &((const IndexedSite *)entry)->site, *b = key;
+    return a->entry == b->entry && a->exception == b->exception && span_equal(a->span, b->span);
+}
+
+static FaultSite site_of(const EntryPoint *entry, const IrNode *raise) {
+    return (FaultSite){entry, raise->as.exception,
+                       span_is_users(raise->span) ? raise->span : entry->span};
+}
+
+static uint64_t hash_site(FaultSite site) {
+    return hash_mix(hash_mix((uintptr_t)site.entry, (uintptr_t)site.exception), site.span.begin);
+}
+
+size_t program_site(const Program *program, const EntryPoint *entry, const IrNode *raise) {
+    FaultSite site = site_of(entry, raise);
+    const IndexedSite *found = table_find(&program->site_index, hash_site(site), is_site, &site);
+    return found ? found->index : program->sites.count;
+}
+
+typedef struct {
+    Arena *arena;
+    Program *program;
+    Kernel kernel;
+} Survey;
+
+static void survey_node(void *context, IrNode *node) {
+    Survey *survey = context;
+    Program *program = survey->program;
+    if (node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_SYNC)
+        survey->kernel.is_cooperative |= node->as.builtin->lowering.code == SYNC_GRID;
+    if (node->op != IR_RAISE ||
+        program_site(program, survey->kernel.entry, node) < program->sites.count)
+        return;
+    IndexedSite added = {site_of(survey->kernel.entry, node), program->sites.count};
+    table_add(survey->arena, &program->site_index, hash_site(added.site),
+              arena_copy(survey->arena, &added, sizeof added));
+    VEC_PUSH(survey->arena, program->sites, added.site);
+}
+
+void program_add_kernel(Arena *arena, Program *program, const EntryPoint *entry,
+                        VariantKind variant, IrFunc *fn) {
+    Survey survey = {arena, program, {.fn = fn, .entry = entry, .variant = variant}};
+    IrFuncs functions = ir_reachable_functions(arena, fn);
+    VEC_EACH (function, functions) ir_walk((*function)->body, survey_node, &survey);
+    Storages storages = kernel_storages(arena, fn);
+    VEC_EACH (storage, storages)
+        if ((*storage)->kind == STORAGE_SHARED)
+            survey.kernel.shared_bytes =
+                align_up(survey.kernel.shared_bytes, (*storage)->alignment) + (*storage)->size;
+    VEC_PUSH(arena, program->kernels, survey.kernel);
+}

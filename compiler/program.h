@@ -1,0 +1,84 @@
+/* compiler/program.h: what the middle of the compiler hands to codegen: entry points with their
+ * launch plans, and the kernels that those launch. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+typedef struct {
+    Symbol name;
+    const Type *type;
+    size_t first_leaf; /* among the leaves of all parameters */
+} Parameter;
+typedef VEC(Parameter) Parameters;
+
+/* An array or pointer anywhere inside the parameters. */
+typedef struct {
+    const Type *type;
+    size_t first_leaf;
+} Buffer;
+typedef VEC(Buffer) Buffers;
+
+/* An entry point's parameters, flattened. C passes every leaf but the strides of contiguous arrays,
+ * which follow from their extents; those that it passes are its *arguments*. */
+typedef struct {
+    Parameters parameters;
+    Buffers buffers;
+    Types leaves;
+    bool *is_argument; /* by leaf */
+    bool *is_written;  /* by leaf: the memory at this address may be written */
+} Interface;
+
+/* In order of preference, where several may run. */
+typedef enum { VARIANT_GENERAL, VARIANT_FAST, VARIANT_COUNT } VariantKind;
+
+typedef struct EntryPoint {
+    const char *name;   /* in Python, dotted */
+    const char *c_name; /* with the prefix */
+    const char *symbol; /* of its general variant */
+    Span span;
+    Bytes doc;
+    Interface interface;
+    IrFunc *plan; /* takes grid x y z, block x y z and shared bytes, then the arguments */
+} EntryPoint;
+
+enum { PLAN_GRID = 0, PLAN_BLOCK = 3, PLAN_SHARED = 6, PLAN_ARGUMENTS = 7 };
+
+typedef struct {
+    IrFunc *fn;
+    const EntryPoint *entry;
+    VariantKind variant;
+    size_t shared_bytes; /* static */
+    bool is_cooperative;
+} Kernel;
+
+/* A place that raises, and the entry point that reaches it. */
+typedef struct {
+    const EntryPoint *entry;
+    const IrException *exception;
+    Span span;
+} FaultSite;
+
+typedef struct {
+    const char *prefix; /* of every C name */
+    const char *source_name;
+    VEC(EntryPoint *) entries;
+    VEC(Kernel) kernels;
+    VEC(FaultSite) sites;
+    Table site_index;
+} Program;
+
+Interface interface_new(Arena *arena, Symbols names, Types types);
+const char *variant_name(VariantKind kind);
+
+/* Adds a finished kernel and its fault sites. */
+void program_add_kernel(Arena *arena, Program *program, const EntryPoint *entry,
+                        VariantKind variant, IrFunc *fn);
+
+/* The index in `sites` of a `raise` in one of the entry point's kernels. */
+size_t program_site(const Program *program, const EntryPoint *entry, const IrNode *raise);
+
+/* Every storage that a kernel or its callees use, each once, in order of first use. */
+typedef VEC(const IrStorage *) Storages;
+Storages kernel_storages(Arena *arena, IrFunc *kernel);
+
+size_t align_up(size_t size, size_t alignment);

@@ -1,0 +1,95 @@
+/* How types are spelt. */
+#include "compiler/types/type.h"
+
+#define X(tag, name, short_name, bytes) {#name, short_name},
+static const char *const number_names[][2] = {NUMBER_TYPES(X)};
+#undef X
+
+const char *type_short_name(const Type *number) {
+    return is_number(number) ? number_names[number->kind][1] : NULL;
+}
+
+const Type *type_from_short_name(Bytes name) {
+    for (size_t kind = 0; kind < COUNT_OF(number_names); kind++)
+        if (bytes_equal(name, bytes_of(number_names[kind][1]))) return type_of_kind((TypeKind)kind);
+    return NULL;
+}
+
+const char *type_list_name(Arena *arena, Types types) {
+    Text text = {.arena = arena};
+    VEC_EACH (type, types) text_addf(&text, "%s%s", text.size ? ", " : "", type_name(arena, *type));
+    return text_string(&text);
+}
+
+static const char *array_name(Arena *arena, const Type *type) {
+    const char *element = type_name(arena, type->element);
+    if (type->readonly || type->ndim == 0)
+        return arena_printf(arena, "Array(%s, %zu, '%c'%s)", element, type->ndim,
+                            "ACF"[type->layout], type->readonly ? ", readonly=True" : "");
+    Text axes = {.arena = arena};
+    for (size_t axis = 0; axis < type->ndim; axis++) {
+        bool dense =
+            type->layout == LAYOUT_C ? axis + 1 == type->ndim : type->layout == LAYOUT_F && !axis;
+        text_addf(&axes, "%s%s", axis ? ", " : "", dense ? "::1" : ":");
+    }
+    return arena_printf(arena, "%s[%s]", element, text_string(&axes));
+}
+
+static const char *tuple_name(Arena *arena, const Type *type) {
+    Types members = type->plain->members;
+    if (type->name)
+        return arena_printf(arena, "%s(%s)", type->name, type_list_name(arena, members));
+    bool uniform = members.count > 0;
+    VEC_EACH (member, members) uniform &= *member == members.items[0];
+    if (uniform)
+        return arena_printf(arena, "UniTuple(%s, %zu)", type_name(arena, members.items[0]),
+                            members.count);
+    return arena_printf(arena, "Tuple((%s))", type_list_name(arena, members));
+}
+
+static const char *record_name(Arena *arena, const Type *type) {
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < type->members.count; i++)
+        text_addf(&text, "%s%s: %s", i ? ", " : "", type->fields.items[i],
+                  type_name(arena, type->members.items[i]));
+    return arena_printf(arena, "Record(%s)", text_string(&text));
+}
+
+static const char *nested_name(Arena *arena, const Type *type) {
+    Text text = {.arena = arena};
+    text_add(&text, type_name(arena, type->element));
+    for (size_t axis = 0; axis < type->ndim; axis++)
+        text_addf(&text, "[%lld]", (long long)type->extents[axis]);
+    return text_string(&text);
+}
+
+const char *type_name(Arena *arena, const Type *type) {
+    switch (type->kind) {
+#define X(tag, name, short_name, bytes) case TYPE_##tag:
+        NUMBER_TYPES(X)
+#undef X
+        return number_names[type->kind][0];
+    case TYPE_ADDRESS: return "address";
+    case TYPE_ARRAY: return array_name(arena, type);
+    case TYPE_POINTER: return arena_printf(arena, "CPointer(%s)", type_name(arena, type->element));
+    case TYPE_RECORD: return record_name(arena, type);
+    case TYPE_NESTED: return nested_name(arena, type);
+    case TYPE_TUPLE: return tuple_name(arena, type);
+    case TYPE_OPTIONAL: return arena_printf(arena, "Optional(%s)", type_name(arena, type->element));
+    case TYPE_VECTOR:
+    case TYPE_ENUM:
+    case TYPE_BUNDLE:
+    case TYPE_LIBRARY:
+    case TYPE_OBJECT: return type->name;
+    case TYPE_CLOSURE: return "function";
+    case TYPE_METHOD: return "method";
+    case TYPE_NONE: return "None";
+    case TYPE_ELLIPSIS: return "...";
+    case TYPE_STRING: return "str";
+    case TYPE_CLASS: return arena_printf(arena, "type[%s]", type_name(arena, type->element));
+    case TYPE_UNBOUND:
+    case TYPE_CONFLICT:
+    case TYPE_ERROR: return "unknown";
+    }
+    UNREACHABLE();
+}

@@ -1,0 +1,214 @@
+/* Types and signatures as Python code spells them. */
+#include <string.h>
+
+#include "frontend/eval/interpreter.h"
+#include "frontend/eval/number.h"
+#include "frontend/syntax/parse.h"
+
+/* Names beside the plain ones, such as float32, which every package has. */
+static const struct {
+    TypeKind kind;
+    const char *numba, *numpy;
+} type_aliases[] = {
+    {TYPE_BOOL, " bool bool_ b1 ", " bool bool_ "},
+    {TYPE_INT8, " i1 char ", " byte "},
+    {TYPE_INT16, " i2 short ", " short "},
+    {TYPE_INT32, " i4 intc ", " intc "},
+    {TYPE_INT64, " i8 int_ intp long_ longlong ssize_t ", " int_ intp long longlong int "},
+    {TYPE_UINT8, " u1 byte uchar ", " ubyte "},
+    {TYPE_UINT16, " u2 ushort ", " ushort "},
+    {TYPE_UINT32, " u4 uintc ", " uintc "},
+    {TYPE_UINT64, " u8 uint uintp ulong ulonglong size_t ", " uint uintp ulong ulonglong "},
+    {TYPE_FLOAT16, " f2 ", " half "},
+    {TYPE_BFLOAT16, "", ""},
+    {TYPE_FLOAT32, " f4 float_ ", " single "},
+    {TYPE_FLOAT64, " f8 double ", " double float_ float "},
+    {TYPE_COMPLEX64, " c8 ", " csingle "},
+    {TYPE_COMPLEX128, " c16 ", " cdouble complex_ complex "},
+};
+
+Object *named_type(Evaluator *ev, const char *package, const char *name) {
+    bool is_numpy = string_equal(package, "numpy");
+    if (!is_numpy && !string_equal(package, "numba") && !string_equal(package, "numba.cuda") &&
+        !string_equal(package, "numba.cuda.bf16"))
+        return NULL;
+    if (!is_numpy && (string_equal(name, "void") || string_equal(name, "none")))
+        return object_type(ev->arena, type_none, false);
+    if (!is_numpy && string_equal(name, "voidptr"))
+        return object_type(ev->arena, type_wrapping(ev->c, TYPE_POINTER, type_none), false);
+    const char *word = arena_printf(ev->arena, " %s ", name);
+    for (size_t i = 0; i < COUNT_OF(type_aliases); i++) {
+        const Type *type = type_of_kind(type_aliases[i].kind);
+        if (string_equal(name, type_name(ev->arena, type)) ||
+            strstr(is_numpy ? type_aliases[i].numpy : type_aliases[i].numba, word))
+            return object_type(ev->arena, type, is_numpy);
+    }
+    return NULL;
+}
+
+const Type *object_as_type(Evaluator *ev, const Object *object) {
+    if (object->kind == OBJECT_STRING) {
+        const char *name = object->as.string.data + strspn(object->as.string.data, "<=|");
+        object = named_type(ev, "numpy", name) ? named_type(ev, "numpy", name)
+                                               : named_type(ev, "numba", name);
+    } else if (object->kind == OBJECT_LIBRARY && starts_with(object->as.library, "builtins.")) {
+        object = named_type(ev, "numpy", object->as.library + sizeof "builtins");
+    }
+    return object && object->kind == OBJECT_TYPE ? object->as.type.type : NULL;
+}
+
+static Object *not_a_type(Evaluator *ev, Object *object, Span span) {
+    if (is_unknown(object)) return object;
+    return object_unknown(ev->arena, span, "expected a type here, found %s",
+                          object_description(object));
+}
+
+/* `:` is 0 and `::1` is 1; anything else is -1. */
+static int axis_form(const Object *axis) {
+    if (axis->kind != OBJECT_SLICE) return -1;
+    Object *const *parts = axis->as.items.items;
+    if (parts[0]->kind != OBJECT_NONE || parts[1]->kind != OBJECT_NONE) return -1;
+    return parts[2]->kind == OBJECT_NONE                            ? 0
+           : is_index(parts[2]) && parts[2]->as.number.integer == 1 ? 1
+                                                                    : -1;
+}
+
+static Object *array_of(Evaluator *ev, const Type *element, size_t ndim, Layout layout,
+                        bool readonly, Span span) {
+    if (!is_storable(element))
+        return object_unknown(ev->arena, span, "an array cannot hold `%s`",
+                              type_name(ev->arena, element));
+    if (ndim > LIMIT_DIMENSIONS)
+        return object_unknown(ev->arena, span, "an array has at most %d dimensions",
+                              LIMIT_DIMENSIONS);
+    return object_type(ev->arena, type_array(ev->c, element, ndim, layout, readonly), false);
+}
+
+Object *index_type(Evaluator *ev, const Type *element, Object *key, Span span) {
+    Objects axes = key->kind == OBJECT_TUPLE ? key->as.items : (Objects){&key, 1, 0};
+    VEC_EACH (axis, axes)
+        if (axis_form(*axis) < 0)
+            return object_unknown(ev->arena, span, "each axis of an array type is `:` or `::1`");
+    Layout layout = LAYOUT_ANY;
+    if (axes.count && axis_form(VEC_LAST(axes)))
+        layout = LAYOUT_C;
+    else if (axes.count && axis_form(axes.items[0]))
+        layout = LAYOUT_F;
+    return array_of(ev, element, axes.count, layout, false, span);
+}
+
+/* Gives an unknown unless each of `objects` names a type. */
+static Object *read_types(Evaluator *ev, Objects objects, Span span, Types *types) {
+    VEC_EACH (object, objects) {
+        const Type *type = (*object)->kind == OBJECT_NONE ? type_none : object_as_type(ev, *object);
+        if (!type) return not_a_type(ev, *object, span);
+        VEC_PUSH(ev->arena, *types, type);
+    }
+    return NULL;
+}
+
+Object *call_type(Evaluator *ev, const Object *type, const Arguments *arguments) {
+    Object *value = argument(arguments, 0, NULL);
+    if (arguments->values.count == 1 && value && value->kind == OBJECT_NUMBER &&
+        is_number(type->as.type.type)) {
+        NumberResult result = number_convert(value->as.number, type->as.type.type, true);
+        if (result.error)
+            return raise_exception(ev, arguments->span, result.error,
+                                   "the number cannot be converted");
+        return object_number(ev->arena, result.value);
+    }
+    Object *signature = object_new(ev->arena, OBJECT_SIGNATURE);
+    signature->as.signature.result = type->as.type.type;
+    Object *unknown =
+        read_types(ev, arguments->values, arguments->span, &signature->as.signature.parameters);
+    return unknown ? unknown : signature;
+}
+
+Diag *read_signature(Evaluator *ev, Object *object, Span span, Signature *signature) {
+    Diags problems = {.arena = ev->arena};
+    if (object->kind == OBJECT_STRING) {
+        const Ast *tree = parse_lone_expression(
+            ev->c, &problems, source_new(ev->arena, SOURCE_PRELUDE, "", object->as.string));
+        object = tree ? evaluate_literals(ev, tree)
+                      : object_unknown(ev->arena, span, "%s", problems.list.items[0]->text);
+    }
+    *signature = object->kind == OBJECT_SIGNATURE ? object->as.signature : (Signature){0};
+    if (object->kind == OBJECT_SIGNATURE) return NULL;
+    Object *unknown =
+        read_types(ev, object->kind == OBJECT_TUPLE ? object->as.items : OBJECTS(object), span,
+                   &signature->parameters);
+    if (!unknown) return NULL;
+    Diag *problem = diag_error(&problems, span, "this signature cannot be read: %s",
+                               unknown->as.unknown.reason);
+    diag_help(problem, "a signature looks like \"void(float32[:], int32)\"");
+    return problem;
+}
+
+static const Type *type_argument(Evaluator *ev, const Arguments *arguments, const char *name) {
+    Object *object = argument(arguments, 0, name);
+    return object ? object_as_type(ev, object) : NULL;
+}
+
+static Object *native_array(Evaluator *ev, const Arguments *arguments) {
+    const Type *element = type_argument(ev, arguments, "dtype");
+    Object *ndim = argument(arguments, 1, "ndim"), *layout = argument(arguments, 2, "layout");
+    Object *readonly = argument(arguments, 3, "readonly");
+    if (!element || !ndim || !is_index(ndim) || !layout || layout->kind != OBJECT_STRING ||
+        first_unknown(arguments->values))
+        return NULL;
+    char letter = layout->as.string.data[0];
+    return array_of(ev, element, (size_t)ndim->as.number.integer,
+                    letter == 'C'   ? LAYOUT_C
+                    : letter == 'F' ? LAYOUT_F
+                                    : LAYOUT_ANY,
+                    readonly && object_is_true(readonly), arguments->span);
+}
+
+static Object *native_uni_tuple(Evaluator *ev, const Arguments *arguments) {
+    const Type *member = type_argument(ev, arguments, "dtype");
+    Object *count = argument(arguments, 1, "count");
+    if (!member || !count || !is_index(count) || count->as.number.integer < 0 ||
+        count->as.number.integer >
+            LIMIT_TUPLE_LEAVES / (Wide)(member->leaves.count + !member->leaves.count))
+        return NULL;
+    return object_type(ev->arena,
+                       type_uniform_tuple(ev->c, member, (size_t)count->as.number.integer), false);
+}
+
+static Object *native_tuple(Evaluator *ev, const Arguments *arguments) {
+    Object *members = argument(arguments, 0, "types");
+    if (!members || !is_sequence(members)) return NULL;
+    Types types = {0};
+    Object *unknown = read_types(ev, members->as.items, arguments->span, &types);
+    return unknown ? unknown : object_type(ev->arena, type_tuple(ev->c, types), false);
+}
+
+static Object *wrapped_type(Evaluator *ev, const Arguments *arguments, TypeKind kind) {
+    const Type *element = type_argument(ev, arguments, "dtype");
+    return element ? object_type(ev->arena, type_wrapping(ev->c, kind, element), false) : NULL;
+}
+
+static Object *native_pointer(Evaluator *ev, const Arguments *arguments) {
+    return wrapped_type(ev, arguments, TYPE_POINTER);
+}
+
+static Object *native_optional(Evaluator *ev, const Arguments *arguments) {
+    return wrapped_type(ev, arguments, TYPE_OPTIONAL);
+}
+
+static Object *native_dtype(Evaluator *ev, const Arguments *arguments) {
+    const Type *type = type_argument(ev, arguments, "dtype");
+    return type ? object_type(ev->arena, type, true) : NULL;
+}
+
+const NativeRow type_natives[] = {
+    {"numba.Array", native_array},
+    {"numba.UniTuple", native_uni_tuple},
+    {"numba.Tuple", native_tuple},
+    {"numba.CPointer", native_pointer},
+    {"numba.Optional", native_optional},
+    {"numba.optional", native_optional},
+    {"numba.from_dtype", native_dtype},
+    {"numpy.dtype", native_dtype},
+    {0},
+};

@@ -1,0 +1,211 @@
+#include "frontend/eval/object.h"
+
+#include "frontend/eval/number.h"
+
+Object *object_new(Arena *arena, ObjectKind kind) {
+    Object *object = ARENA_NEW(arena, Object);
+    object->kind = kind;
+    return object;
+}
+
+Object *object_unknown(Arena *arena, Span span, const char *format, ...) {
+    Object *object = object_new(arena, OBJECT_UNKNOWN);
+    va_list args;
+    va_start(args, format);
+    object->as.unknown.reason = arena_vprintf(arena, format, args);
+    va_end(args);
+    object->as.unknown.span = span;
+    return object;
+}
+
+Object *object_number(Arena *arena, Number number) {
+    Object *object = object_new(arena, OBJECT_NUMBER);
+    object->as.number = number;
+    return object;
+}
+
+Object *object_bool(Arena *arena, bool value) {
+    return object_number(arena, (Number){.type = type_boolean, .integer = value});
+}
+
+Object *object_int(Arena *arena, Wide value) {
+    return object_number(arena, (Number){.type = type_int64, .integer = value});
+}
+
+Object *object_float(Arena *arena, double value) {
+    return object_number(arena, (Number){.type = type_float64, .real = value});
+}
+
+Object *object_string(Arena *arena, Bytes text) {
+    Object *object = object_new(arena, OBJECT_STRING);
+    object->as.string = (Bytes){arena_string(arena, text.data, text.size), text.size};
+    return object;
+}
+
+Object *object_sequence(Arena *arena, ObjectKind kind, Objects items) {
+    Object *object = object_new(arena, kind);
+    object->as.items =
+        (Objects){arena_copy(arena, items.items, items.count * sizeof(Object *)), items.count, 0};
+    return object;
+}
+
+Object *object_dict(Arena *arena) {
+    Object *object = object_new(arena, OBJECT_DICT);
+    object->as.dict = ARENA_NEW(arena, Dict);
+    return object;
+}
+
+Object *object_type(Arena *arena, const Type *type, bool is_numpy) {
+    Object *object = object_new(arena, OBJECT_TYPE);
+    object->as.type.type = type;
+    object->as.type.is_numpy = is_numpy;
+    return object;
+}
+
+bool is_unknown(const Object *object) {
+    return object->kind == OBJECT_UNKNOWN;
+}
+
+bool is_index(const Object *object) {
+    return object->kind == OBJECT_NUMBER && is_integral(object->as.number.type);
+}
+
+bool is_sequence(const Object *object) {
+    return object->kind == OBJECT_TUPLE || object->kind == OBJECT_LIST;
+}
+
+bool is_library(const Object *object, const char *name) {
+    return object->kind == OBJECT_LIBRARY && string_equal(object->as.library, name);
+}
+
+Object *first_unknown(Objects objects) {
+    VEC_EACH (object, objects)
+        if (is_unknown(*object)) return *object;
+    return NULL;
+}
+
+static bool items_equal(Objects a, Objects b) {
+    bool equal = a.count == b.count;
+    for (size_t i = 0; equal && i < a.count; i++)
+        equal = a.items[i] == b.items[i] || objects_equal(a.items[i], b.items[i]);
+    return equal;
+}
+
+static bool dicts_equal(const Dict *a, const Dict *b) {
+    bool equal = a->keys.count == b->keys.count;
+    for (size_t i = 0; equal && i < a->keys.count; i++) {
+        const Object *other = dict_get(b, a->keys.items[i]);
+        equal = other && (other == a->values.items[i] || objects_equal(a->values.items[i], other));
+    }
+    return equal;
+}
+
+bool objects_equal(const Object *a, const Object *b) {
+    if (a->kind != b->kind) return false;
+    switch (a->kind) {
+    case OBJECT_NONE:
+    case OBJECT_ELLIPSIS: return true;
+    case OBJECT_NUMBER: return number_compare(OP_EQ, a->as.number, b->as.number);
+    case OBJECT_STRING: return bytes_equal(a->as.string, b->as.string);
+    case OBJECT_TUPLE:
+    case OBJECT_LIST:
+    case OBJECT_SLICE:
+    case OBJECT_RANGE: return items_equal(a->as.items, b->as.items);
+    case OBJECT_DICT: return dicts_equal(a->as.dict, b->as.dict);
+    case OBJECT_MODULE: return a->as.module == b->as.module;
+    case OBJECT_LIBRARY: return a->as.library == b->as.library;
+    case OBJECT_TYPE: return a->as.type.type == b->as.type.type;
+    default: return a == b;
+    }
+}
+
+bool object_is_true(const Object *object) {
+    switch (object->kind) {
+    case OBJECT_NONE: return false;
+    case OBJECT_NUMBER: return number_is_true(object->as.number);
+    case OBJECT_STRING: return object->as.string.size > 0;
+    case OBJECT_TUPLE:
+    case OBJECT_LIST: return object->as.items.count > 0;
+    case OBJECT_DICT: return object->as.dict->keys.count > 0;
+    case OBJECT_RANGE: return range_length(object) > 0;
+    default: return true;
+    }
+}
+
+static uint64_t hash_key(const Object *key) {
+    if (key->kind == OBJECT_STRING) return hash_bytes(key->as.string);
+    if (key->kind == OBJECT_NUMBER) /* adding zero makes -0.0 hash as 0.0 */
+        return hash_mix(0, float_to_bits(type_float64, number_real(key->as.number) + 0.0));
+    uint64_t hash = key->kind;
+    if (key->kind == OBJECT_TUPLE)
+        VEC_EACH (item, key->as.items) hash = hash_mix(hash, hash_key(*item));
+    return hash;
+}
+
+typedef struct {
+    const Object *key;
+    size_t position;
+} DictSlot;
+
+static bool holds_key(const void *slot, const void *key) {
+    return objects_equal(((const DictSlot *)slot)->key, key);
+}
+
+Object *dict_get(const Dict *dict, const Object *key) {
+    const DictSlot *slot = table_find(&dict->index, hash_key(key), holds_key, key);
+    return slot ? dict->values.items[slot->position] : NULL;
+}
+
+void dict_put(Arena *arena, Dict *dict, Object *key, Object *value) {
+    const DictSlot *slot = table_find(&dict->index, hash_key(key), holds_key, key);
+    if (slot) {
+        dict->values.items[slot->position] = value;
+        return;
+    }
+    table_add(arena, &dict->index, hash_key(key),
+              arena_copy(arena, &(DictSlot){key, dict->keys.count}, sizeof(DictSlot)));
+    VEC_PUSH(arena, dict->keys, key);
+    VEC_PUSH(arena, dict->values, value);
+}
+
+Function *object_function(const Object *object) {
+    if (object->kind == OBJECT_JIT) return object->as.jit->function;
+    return object->kind == OBJECT_FUNCTION ? object->as.function : NULL;
+}
+
+const char *object_description(const Object *object) {
+    switch (object->kind) {
+    case OBJECT_UNKNOWN: return "an unknown value";
+    case OBJECT_NONE: return "None";
+    case OBJECT_ELLIPSIS: return "`...`";
+    case OBJECT_NUMBER: return "a number";
+    case OBJECT_STRING: return "a string";
+    case OBJECT_TUPLE: return "a tuple";
+    case OBJECT_LIST: return "a list";
+    case OBJECT_DICT: return "a dict";
+    case OBJECT_SLICE: return "a slice";
+    case OBJECT_RANGE: return "a range";
+    case OBJECT_MODULE: return "a module";
+    case OBJECT_LIBRARY: return "a library name";
+    case OBJECT_FUNCTION:
+    case OBJECT_PARTIAL:
+    case OBJECT_JIT: return "a function";
+    case OBJECT_CLASS: return "a class";
+    case OBJECT_TYPE: return "a type";
+    case OBJECT_SIGNATURE: return "a signature";
+    }
+    UNREACHABLE();
+}
+
+size_t positional_count(const Arguments *arguments) {
+    return arguments->values.count - arguments->keywords.count;
+}
+
+Object *argument(const Arguments *arguments, size_t position, const char *name) {
+    size_t positional = positional_count(arguments);
+    if (position < positional) return arguments->values.items[position];
+    for (size_t i = 0; name && i < arguments->keywords.count; i++)
+        if (string_equal(arguments->keywords.items[i], name))
+            return arguments->values.items[positional + i];
+    return NULL;
+}

@@ -1,0 +1,54 @@
+/* Where names are found and bound. */
+#include "frontend/eval/interpreter.h"
+
+Scope *scope_new(Evaluator *ev, ScopeKind kind, Scope *outer, const char *name) {
+    Scope *scope = ARENA_NEW(ev->arena, Scope);
+    *scope =
+        (Scope){.kind = kind, .outer = outer, .module = outer->module, .prefix = outer->prefix};
+    if (name) scope->prefix = arena_printf(ev->arena, "%s.", name);
+    return scope;
+}
+
+/* A function sees the scopes around it, but not the bodies of classes. */
+static Scope *enclosing(const Scope *scope) {
+    Scope *outer = scope->outer;
+    while (outer && outer->kind == SCOPE_CLASS) outer = outer->outer;
+    return outer;
+}
+
+Object *scope_lookup(Evaluator *ev, const Scope *scope, Symbol name) {
+    const Module *module = scope->module;
+    if (symbols_contain(scope->globals, name)) scope = &module->scope;
+    for (; scope; scope = enclosing(scope)) {
+        Object *value = map_get(&scope->names, name);
+        if (value) return value;
+    }
+    for (size_t i = module->star_libraries.count; i-- > 0;) {
+        Object *value = library_member(ev, module->star_libraries.items[i], name);
+        if (value) return value;
+    }
+    return library_member(ev, "builtins", name);
+}
+
+void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value) {
+    if (symbols_contain(scope->globals, name)) {
+        scope = &scope->module->scope;
+    } else if (symbols_contain(scope->nonlocals, name)) {
+        Scope *owner = enclosing(scope);
+        while (owner && !map_get(&owner->names, name)) owner = enclosing(owner);
+        if (owner) scope = owner;
+    }
+    map_put(ev->arena, &scope->names, name, value);
+}
+
+Object *function_global(Evaluator *ev, const Function *function, Symbol name) {
+    Object *frozen = map_get(&function->frozen, name);
+    Scope body = {
+        .kind = SCOPE_FUNCTION, .outer = function->scope, .module = function->scope->module};
+    return frozen ? frozen : scope_lookup(ev, &body, name);
+}
+
+void suggest_globals(const Function *function, Suggestion *suggestion) {
+    for (const Scope *scope = function->scope; scope; scope = scope->outer)
+        MAP_EACH (entry, scope->names) suggestion_offer(suggestion, (*entry)->key);
+}

@@ -1,0 +1,231 @@
+/* Expressions to SSA. */
+#include "frontend/ssa/builder.h"
+
+/* CPython computes such an expression before Numba sees it, by Python's rules: 2**-1 is 0.5. */
+static bool has_only_literals(Builder *s, const Ast *node) {
+    if (node->kind != AST_UNARY && node->kind != AST_BINARY) return node->kind == AST_CONSTANT;
+    static const bool answers[] = {false, true};
+    const bool *answer = map_get(&s->literal, node);
+    if (!answer) {
+        answer = &answers[(!node->as.binary.left || has_only_literals(s, node->as.binary.left)) &&
+                          has_only_literals(s, node->as.binary.right)];
+        map_put(s->arena, &s->literal, node, answer);
+    }
+    return *answer;
+}
+
+static IrNode *build_name(Builder *s, const Ast *node, bool is_called) {
+    Symbol name = node->as.name;
+    IrNode *value = map_get(&s->values, name);
+    if (!value) return emit(s, IR_PY_GLOBAL, node->span, name, NULL, (IrNodes){0});
+    value = emit(s, IR_PY_READ, node->span, name, NULL, IR_LIST(value));
+    const SsaFunction *inner = map_get(&s->inner, name);
+    if (inner && inner->nonlocals.count && !is_called)
+        return refuse(s, node->span, "a function with `nonlocal`, as a value,",
+                      "call it directly, or have it return the new values");
+    return inner ? refresh_closure(s, inner, value, node->span) : value;
+}
+
+static IrNode *apply(Builder *s, Span span, Operator op, IrNodes args) {
+    return emit_operator(s, span, operator_function(op), operator_spelling(op), args);
+}
+
+static IrNode *build_truth(Builder *s, Span span, IrNode *value) {
+    return emit_operator(s, span, "truth", "bool()", IR_LIST(value));
+}
+
+static IrNode *build_arithmetic(Builder *s, const Ast *node) {
+    if (has_only_literals(s, node)) {
+        Object *value = evaluate_literals(s->ev, node);
+        if (!is_unknown(value) || node->kind == AST_CONSTANT)
+            return emit_constant(s, node->span, value);
+    }
+    Operator op = node->as.binary.op;
+    if (node->kind == AST_UNARY)
+        return apply(
+            s, node->span, op,
+            IR_LIST((op == OP_NOT ? build_condition : build_expression)(s, node->as.binary.right)));
+    IrNode *left = build_expression(s, node->as.binary.left);
+    return apply(s, node->span, op, IR_LIST(left, build_expression(s, node->as.binary.right)));
+}
+
+/* Opens the branch where `and` or `or` needs its next operand; in the other, `value` is the result.
+ */
+static Join open_short_circuit(Builder *s, Operator op, IrNode *value, Symbols assigned,
+                               Span span) {
+    IrNode *goes_on = build_truth(s, span, value);
+    if (op == OP_OR) goes_on = apply(s, span, OP_NOT, IR_LIST(goes_on));
+    return join_open(s, IR_IF, goes_on, assigned, span);
+}
+
+static IrNode *close_short_circuit(Builder *s, const Join *join, IrNode *next, IrNode *value) {
+    join_jump(s, join, next);
+    join_else(s, join);
+    join_jump(s, join, value);
+    return join_close(s, join);
+}
+
+static IrNode *build_bool_op(Builder *s, const Ast *node,
+                             IrNode *build_operand(Builder *, const Ast *)) {
+    Asts operands = node->as.bool_op.values;
+    IrNode *value = build_operand(s, operands.items[0]);
+    for (size_t i = 1; i < operands.count; i++) {
+        Join join = open_short_circuit(s, node->as.bool_op.op, value,
+                                       assigned_variables(s, NODES(operands.items[i])), node->span);
+        value = close_short_circuit(s, &join, build_operand(s, operands.items[i]), value);
+    }
+    return value;
+}
+
+/* A list on the right of `in` is only searched, so it can be a tuple. */
+static IrNode *build_items(Builder *s, const Ast *node);
+
+static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size_t index) {
+    Asts rights = node->as.compare.rights;
+    const Ast *right_node = rights.items[index];
+    Operator op = node->as.compare.ops.items[index];
+    bool is_searched = (op == OP_IN || op == OP_NOT_IN) &&
+                       (right_node->kind == AST_LIST || right_node->kind == AST_SET);
+    IrNode *right = is_searched ? build_items(s, right_node) : build_expression(s, right_node);
+    IrNode *value = apply(s, node->span, op, IR_LIST(left, right));
+    if (++index == rights.count) return value;
+    Symbols assigned = assigned_variables(s, (Asts){rights.items + index, rights.count - index, 0});
+    Join join = open_short_circuit(s, OP_AND, value, assigned, node->span);
+    return close_short_circuit(s, &join, build_comparisons(s, node, right, index), value);
+}
+
+static IrNode *build_choice(Builder *s, const Ast *node) {
+    IrNode *condition = build_condition(s, node->as.choice.test);
+    Join join = join_open(
+        s, IR_IF, condition,
+        assigned_variables(s, NODES(node->as.choice.body, node->as.choice.orelse)), node->span);
+    join_jump(s, &join, build_expression(s, node->as.choice.body));
+    join_else(s, &join);
+    join_jump(s, &join, build_expression(s, node->as.choice.orelse));
+    return join_close(s, &join);
+}
+
+static IrNode *build_items(Builder *s, const Ast *node) {
+    IrNode *tuple = NULL;
+    IrNodes run = {0};
+    for (size_t i = 0; i <= node->as.items.count; i++) {
+        const Ast *item = i < node->as.items.count ? node->as.items.items[i] : NULL;
+        if (item && item->kind != AST_STARRED) {
+            VEC_PUSH(s->arena, run, build_expression(s, item));
+            continue;
+        }
+        IrNode *part = emit(s, IR_PY_TUPLE, node->span, NULL, NULL, run);
+        run.count = 0;
+        tuple = tuple ? apply(s, node->span, OP_ADD, IR_LIST(tuple, part)) : part;
+        if (item)
+            tuple = emit_operator(s, item->span, "add", "*",
+                                  IR_LIST(tuple, build_expression(s, item->as.value)));
+    }
+    return tuple;
+}
+
+static IrNode *build_slice(Builder *s, const Ast *node) {
+    const Ast *parts[] = {node->as.slice.lower, node->as.slice.upper, node->as.slice.step};
+    IrNodes args = {0};
+    for (size_t i = 0; i < 3; i++)
+        VEC_PUSH(s->arena, args,
+                 parts[i] ? build_expression(s, parts[i])
+                          : emit_constant(s, node->span, object_new(s->arena, OBJECT_NONE)));
+    return emit(s, IR_PY_OPERATOR, node->span, "builtins.slice", NULL, args);
+}
+
+static IrNode *build_subscript(Builder *s, const Ast *node) {
+    const Ast *container = node->as.pair.first;
+    IrNode *value =
+        container->kind == AST_LIST ? build_items(s, container) : build_expression(s, container);
+    return emit_operator(s, node->span, "getitem", "[]",
+                         IR_LIST(value, build_expression(s, node->as.pair.second)));
+}
+
+static IrNode *take_nonlocals(Builder *s, const SsaFunction *inner, IrNode *call) {
+    IrNode *unpack = emit(s, IR_PY_UNPACK, call->span, NULL, NULL, IR_LIST(call));
+    IrNode *result = ir_add_result(&s->b, unpack, NULL);
+    VEC_EACH (name, inner->nonlocals) bind_variable(s, *name, ir_add_result(&s->b, unpack, NULL));
+    return result;
+}
+
+static IrNode *build_call(Builder *s, const Ast *node) {
+    const Ast *callee = node->as.call.callee;
+    IrNodes args = {0};
+    VEC_PUSH(s->arena, args,
+             callee->kind == AST_NAME ? build_name(s, callee, true) : build_expression(s, callee));
+    bool *starred =
+        ARENA_ARRAY(s->arena, bool, node->as.call.args.count + node->as.call.keywords.count);
+    CallShape shape = {.starred = starred};
+    VEC_EACH (arg, node->as.call.args) {
+        *starred++ = (*arg)->kind == AST_STARRED;
+        VEC_PUSH(s->arena, args,
+                 build_expression(s, (*arg)->kind == AST_STARRED ? (*arg)->as.value : *arg));
+    }
+    VEC_EACH (keyword, node->as.call.keywords) {
+        if (!(*keyword)->as.named.name)
+            return refuse(s, (*keyword)->span, "`**` in a call", "pass each argument by name");
+        VEC_PUSH(s->arena, shape.keywords, (*keyword)->as.named.name);
+        VEC_PUSH(s->arena, args, build_expression(s, (*keyword)->as.named.value));
+    }
+    IrNode *call =
+        emit(s, IR_PY_CALL, node->span, NULL, arena_copy(s->arena, &shape, sizeof shape), args);
+    const SsaFunction *inner =
+        callee->kind == AST_NAME ? map_get(&s->inner, callee->as.name) : NULL;
+    return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;
+}
+
+static IrNode *refuse_expression(Builder *s, const Ast *node) {
+    static const char use_array[] =
+        "use a tuple, or `cuda.local.array(n, dtype)` for values that change";
+    switch (node->kind) {
+    case AST_LIST: return refuse(s, node->span, "a list", use_array);
+    case AST_DICT: return refuse(s, node->span, "a dict", use_array);
+    case AST_SET: return refuse(s, node->span, "a set", use_array);
+    case AST_FSTRING:
+        return refuse(s, node->span, "an f-string",
+                      "give `print` the values as separate arguments");
+    case AST_STARRED: return refuse(s, node->span, "`*` outside a call or tuple", NULL);
+    case AST_AWAIT: return refuse(s, node->span, "`await`", NULL);
+    case AST_YIELD:
+    case AST_YIELD_FROM:
+        return refuse(s, node->span, "`yield`", "store the values in an array instead");
+    default:
+        return refuse(s, node->span, "a comprehension",
+                      "write a `for` loop, storing into `cuda.local.array(n, dtype)` if the values "
+                      "must be kept");
+    }
+}
+
+IrNode *build_expression(Builder *s, const Ast *node) {
+    IrNode *value;
+    switch (node->kind) {
+    case AST_CONSTANT:
+    case AST_UNARY:
+    case AST_BINARY: return build_arithmetic(s, node);
+    case AST_NAME: return build_name(s, node, false);
+    case AST_BOOL_OP: return build_bool_op(s, node, build_expression);
+    case AST_COMPARE:
+        return build_comparisons(s, node, build_expression(s, node->as.compare.left), 0);
+    case AST_IF_EXP: return build_choice(s, node);
+    case AST_TUPLE: return build_items(s, node);
+    case AST_SLICE: return build_slice(s, node);
+    case AST_SUBSCRIPT: return build_subscript(s, node);
+    case AST_CALL: return build_call(s, node);
+    case AST_LAMBDA: return build_closure(s, node);
+    case AST_ATTRIBUTE:
+        return emit(s, IR_PY_ATTRIBUTE, node->span, node->as.attribute.name, NULL,
+                    IR_LIST(build_expression(s, node->as.attribute.value)));
+    case AST_NAMED:
+        value = build_expression(s, node->as.update.value);
+        build_assignment(s, node->as.update.target, value);
+        return value;
+    default: return refuse_expression(s, node);
+    }
+}
+
+/* In a condition the operands of `and` and `or` are only tested, so their types need not agree. */
+IrNode *build_condition(Builder *s, const Ast *node) {
+    if (node->kind == AST_BOOL_OP) return build_bool_op(s, node, build_condition);
+    return build_truth(s, node->span, build_expression(s, node));
+}

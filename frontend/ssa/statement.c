@@ -1,0 +1,277 @@
+/* Statements to SSA. */
+#include "frontend/ssa/builder.h"
+
+static void build_unpacking(Builder *s, const Ast *target, IrNode *value) {
+    IrNode *unpack = emit(s, IR_PY_UNPACK, target->span, NULL, NULL, IR_LIST(value));
+    VEC_EACH (item, target->as.items) {
+        IrNode *result = ir_add_result(&s->b, unpack, NULL);
+        if ((*item)->kind == AST_STARRED) unpack->as.py.detail = result;
+    }
+    for (size_t i = 0; i < target->as.items.count; i++)
+        build_assignment(s, target->as.items.items[i], unpack->results.items[i]);
+}
+
+/* An attribute or item, with the parts that are evaluated once even when it is read and written. */
+typedef struct {
+    const Ast *node;
+    IrNode *object, *key;
+} Place;
+
+static Place build_place(Builder *s, const Ast *target) {
+    if (target->kind == AST_ATTRIBUTE)
+        return (Place){target, build_expression(s, target->as.attribute.value), NULL};
+    IrNode *object = build_expression(s, target->as.pair.first);
+    return (Place){target, object, build_expression(s, target->as.pair.second)};
+}
+
+static IrNode *read_place(Builder *s, Place place) {
+    if (place.key)
+        return emit_operator(s, place.node->span, "getitem", "[]",
+                             IR_LIST(place.object, place.key));
+    return emit(s, IR_PY_ATTRIBUTE, place.node->span, place.node->as.attribute.name, NULL,
+                IR_LIST(place.object));
+}
+
+static void write_place(Builder *s, Place place, IrNode *value) {
+    if (place.key)
+        emit_operator(s, place.node->span, "setitem",
+                      "[]=", IR_LIST(place.object, place.key, value));
+    else
+        emit(s, IR_PY_SET_ATTRIBUTE, place.node->span, place.node->as.attribute.name, NULL,
+             IR_LIST(place.object, value));
+}
+
+void build_assignment(Builder *s, const Ast *target, IrNode *value) {
+    if (target->kind == AST_ATTRIBUTE || target->kind == AST_SUBSCRIPT) {
+        write_place(s, build_place(s, target), value);
+    } else if (target->kind == AST_TUPLE || target->kind == AST_LIST) {
+        build_unpacking(s, target, value);
+    } else if (target->kind == AST_STARRED) {
+        build_assignment(s, target->as.value, value);
+    } else if (map_get(&s->values, target->as.name)) {
+        bind_variable(s, target->as.name, value);
+    } else {
+        refuse(s, target->span, "an assignment to a global",
+               "globals are constants here: store into an array argument instead");
+    }
+}
+
+static void build_augmented(Builder *s, const Ast *node) {
+    const Ast *target = node->as.update.target;
+    Operator op = node->as.update.op;
+    bool is_name = target->kind == AST_NAME;
+    Place place = is_name ? (Place){0} : build_place(s, target);
+    IrNode *old = is_name ? build_expression(s, target) : read_place(s, place);
+    IrNode *value = emit_operator(s, node->span, operator_function(op),
+                                  arena_printf(s->arena, "%s=", operator_spelling(op)),
+                                  IR_LIST(old, build_expression(s, node->as.update.value)));
+    if (is_name)
+        build_assignment(s, target, value);
+    else
+        write_place(s, place, value);
+}
+
+/* `assigned` covers the whole chain of `elif`s, which is found once so that a long one stays
+ * linear. */
+static void build_if(Builder *s, const Ast *node, Symbols assigned) {
+    Join join = join_open(s, IR_IF, build_condition(s, node->as.flow.test), assigned,
+                          node->as.flow.test->span);
+    build_block(s, node->as.flow.body);
+    join_jump(s, &join, NULL);
+    join_else(s, &join);
+    Asts orelse = node->as.flow.orelse;
+    if (orelse.count == 1 && orelse.items[0]->kind == AST_IF)
+        build_if(s, orelse.items[0], assigned);
+    else
+        build_block(s, orelse);
+    join_jump(s, &join, NULL);
+    join_close(s, &join);
+}
+
+static void build_loop_body(Builder *s, const Ast *node, const Join *exit, const Join *repeat) {
+    LoopTargets outer = s->loop;
+    s->loop = (LoopTargets){exit, repeat};
+    build_block(s, node->as.flow.body);
+    join_jump(s, repeat, NULL);
+    s->loop = outer;
+}
+
+/* scope { loop { if test { body; repeat } else { orelse; leave } } } */
+static void build_while(Builder *s, const Ast *node) {
+    Symbols assigned = assigned_variables(s, NODES((Ast *)node));
+    Span span = node->as.flow.test->span;
+    Join exit = join_open(s, IR_SCOPE, NULL, assigned, span);
+    Join repeat = join_open(s, IR_LOOP, NULL, assigned, span);
+    Join test = join_open(s, IR_IF, build_condition(s, node->as.flow.test), assigned, span);
+    build_loop_body(s, node, &exit, &repeat);
+    join_else(s, &test);
+    build_block(s, node->as.flow.orelse);
+    join_jump(s, &exit, NULL);
+    join_close(s, &exit);
+}
+
+/* scope { iterate { body; repeat }; orelse; leave } */
+static void build_for(Builder *s, const Ast *node) {
+    const Ast *over = node->as.flow.test;
+    Ast as_tuple = *over;
+    if (over->kind == AST_LIST) as_tuple.kind = AST_TUPLE; /* it is only read */
+    IrNode *iterable = build_expression(s, over->kind == AST_LIST ? &as_tuple : over);
+    Symbols assigned = assigned_variables(s, NODES((Ast *)node));
+    Join exit = join_open(s, IR_SCOPE, NULL, assigned, over->span);
+    Join repeat = join_open(s, IR_PY_ITERATE, iterable, assigned, over->span);
+    build_assignment(s, node->as.flow.target, repeat.node->blocks[0]->parameters.items[0]);
+    build_loop_body(s, node, &exit, &repeat);
+    join_close(s, &repeat);
+    build_block(s, node->as.flow.orelse);
+    join_jump(s, &exit, NULL);
+    join_close(s, &exit);
+}
+
+/* Whether `subject` matches, as a value. Names are bound on the way. */
+static IrNode *build_pattern(Builder *s, const Ast *pattern, IrNode *subject) {
+    Span span = pattern->span;
+    IrNode *matched = NULL;
+    Ast singleton = *pattern;
+    singleton.kind = AST_CONSTANT;
+    switch (pattern->kind) {
+    case AST_MATCH_VALUE:
+        return emit_operator(s, span, "eq",
+                             "==", IR_LIST(subject, build_expression(s, pattern->as.value)));
+    case AST_MATCH_SINGLETON:
+        return emit_operator(s, span, "is_", "is",
+                             IR_LIST(subject, build_expression(s, &singleton)));
+    case AST_MATCH_AS:
+        if (pattern->as.named.name) bind_variable(s, pattern->as.named.name, subject);
+        return pattern->as.named.value ? build_pattern(s, pattern->as.named.value, subject)
+                                       : emit_constant(s, span, object_bool(s->arena, true));
+    case AST_MATCH_OR:
+        VEC_EACH (choice, pattern->as.items) {
+            IrNode *next = build_pattern(s, *choice, subject);
+            matched = matched ? emit_operator(s, span, "or_", "|", IR_LIST(matched, next)) : next;
+        }
+        return matched;
+    default:
+        return refuse(s, span, "this kind of pattern", "match on values and names, or use `if`");
+    }
+}
+
+static void build_match(Builder *s, const Ast *node) {
+    IrNode *subject = build_expression(s, node->as.match.subject);
+    Join exit = join_open(s, IR_SCOPE, NULL, assigned_variables(s, node->as.match.cases),
+                          node->as.match.subject->span);
+    VEC_EACH (clause, node->as.match.cases) {
+        const Ast *pattern = (*clause)->as.clause.test, *guard = (*clause)->as.clause.guard;
+        Symbols assigned = assigned_variables(s, NODES(*clause));
+        Join matched =
+            join_open(s, IR_IF, build_pattern(s, pattern, subject), assigned, pattern->span);
+        IrNode *allowed = guard ? build_condition(s, guard)
+                                : emit_constant(s, pattern->span, object_bool(s->arena, true));
+        Join guarded = join_open(s, IR_IF, allowed, assigned, pattern->span);
+        build_block(s, (*clause)->as.clause.body);
+        join_jump(s, &exit, NULL);
+        join_else(s, &guarded);
+        join_jump(s, &matched, NULL);
+        join_else(s, &matched);
+        join_jump(s, &matched, NULL);
+        join_close(s, &matched);
+    }
+    join_jump(s, &exit, NULL);
+    join_close(s, &exit);
+}
+
+static void build_raise(Builder *s, const Ast *node) {
+    const Ast *exception = node->as.pair.first;
+    if (!exception) {
+        refuse(s, node->span, "a bare `raise`",
+               "name the exception, as in `raise ValueError(\"...\")`");
+        return;
+    }
+    bool is_call = exception->kind == AST_CALL;
+    IrNodes args = {0};
+    VEC_PUSH(s->arena, args, build_expression(s, is_call ? exception->as.call.callee : exception));
+    if (is_call)
+        VEC_EACH (arg, exception->as.call.args) VEC_PUSH(s->arena, args, build_expression(s, *arg));
+    emit(s, IR_PY_RAISE, node->span, NULL, NULL, args);
+}
+
+static void build_assert(Builder *s, const Ast *node) {
+    IrNode *condition = build_condition(s, node->as.pair.first);
+    Join join =
+        join_open(s, IR_IF, condition, assigned_variables(s, NODES((Ast *)node)), node->span);
+    join_jump(s, &join, NULL);
+    join_else(s, &join);
+    Object *class = object_new(s->arena, OBJECT_LIBRARY);
+    class->as.library = intern(s->c, "builtins.AssertionError");
+    IrNodes args = {0};
+    VEC_PUSH(s->arena, args, emit_constant(s, node->span, class));
+    if (node->as.pair.second) VEC_PUSH(s->arena, args, build_expression(s, node->as.pair.second));
+    emit(s, IR_PY_RAISE, node->span, NULL, NULL, args);
+    join_close(s, &join);
+}
+
+void build_return(Builder *s, Span span, IrNode *value) {
+    if (!value) value = emit_constant(s, span, object_new(s->arena, OBJECT_NONE));
+    if (s->function->nonlocals.count) {
+        IrNodes values = {0};
+        VEC_PUSH(s->arena, values, value);
+        VEC_EACH (name, s->function->nonlocals)
+            VEC_PUSH(s->arena, values, map_get(&s->values, *name));
+        value = emit(s, IR_PY_TUPLE, span, NULL, NULL, values);
+    }
+    emit(s, IR_RETURN, span, NULL, NULL, IR_LIST(value));
+}
+
+static void refuse_statement(Builder *s, const Ast *node) {
+    Span keyword = node->span;
+    const char *text = span_text(keyword).data;
+    for (keyword.end = keyword.begin; text[keyword.end - keyword.begin] >= 'a';) keyword.end++;
+    const char *help =
+        node->kind == AST_TRY ? "test for the condition with `if` instead"
+        : node->kind == AST_IMPORT || node->kind == AST_IMPORT_FROM || node->kind == AST_CLASS
+            ? "move it to the top of the file"
+            : NULL;
+    refuse(s, keyword, arena_printf(s->arena, "`%.*s`", (int)span_text(keyword).size, text), help);
+}
+
+static void build_statement(Builder *s, const Ast *node) {
+    const Ast *value = node->as.value;
+    switch (node->kind) {
+    case AST_EXPRESSION:
+        if (value->kind != AST_CONSTANT) build_expression(s, value);
+        break;
+    case AST_ASSIGN: {
+        IrNode *assigned = build_expression(s, node->as.assign.value);
+        VEC_EACH (target, node->as.assign.targets) build_assignment(s, *target, assigned);
+        break;
+    }
+    case AST_ANN_ASSIGN:
+        if (node->as.update.value)
+            build_assignment(s, node->as.update.target, build_expression(s, node->as.update.value));
+        break;
+    case AST_AUG_ASSIGN: build_augmented(s, node); break;
+    case AST_IF: build_if(s, node, assigned_variables(s, NODES((Ast *)node))); break;
+    case AST_WHILE: build_while(s, node); break;
+    case AST_FOR: build_for(s, node); break;
+    case AST_MATCH: build_match(s, node); break;
+    case AST_BREAK:
+    case AST_CONTINUE:
+        if (s->loop.exit)
+            join_jump(s, node->kind == AST_BREAK ? s->loop.exit : s->loop.repeat, NULL);
+        else
+            refuse(s, node->span, "`break` or `continue` outside a loop",
+                   "use `return` to end the thread");
+        break;
+    case AST_RETURN: build_return(s, node->span, value ? build_expression(s, value) : NULL); break;
+    case AST_RAISE: build_raise(s, node); break;
+    case AST_ASSERT: build_assert(s, node); break;
+    case AST_FUNCTION: bind_variable(s, node->as.def->name, build_closure(s, node)); break;
+    case AST_PASS:
+    case AST_GLOBAL:
+    case AST_NONLOCAL: break;
+    default: refuse_statement(s, node);
+    }
+}
+
+void build_block(Builder *s, Asts statements) {
+    VEC_EACH (statement, statements) build_statement(s, *statement);
+}

@@ -1,0 +1,110 @@
+#include "frontend/syntax/ast.h"
+
+#include <string.h>
+
+#include "frontend/syntax/ast_schema.h"
+
+const char *operator_spelling(Operator op) {
+#define X(tag, class, spelling, function) spelling,
+    static const char *const spellings[] = {AST_OPERATORS(X)};
+#undef X
+    return spellings[op];
+}
+
+const char *operator_function(Operator op) {
+#define X(tag, class, spelling, function) #function,
+    static const char *const functions[] = {AST_OPERATORS(X)};
+#undef X
+    return functions[op];
+}
+
+void ast_each_child(const Ast *node, AstVisitor *visit, void *context) {
+    for (const AstField *field = ast_schemas[node->kind].fields; field->name; field++) {
+        if (field->kind == FIELD_NODE) {
+            const Ast *child = *(Ast *const *)ast_field(node, field);
+            if (child) visit(context, child);
+        } else if (field->kind == FIELD_NODES) {
+            VEC_EACH (child, *(const Asts *)ast_field(node, field))
+                if (*child) visit(context, *child);
+        }
+    }
+}
+
+typedef struct {
+    Compiler *c;
+    AstBinder *bind;
+    void *context;
+} BindingSearch;
+
+static void bind_target(BindingSearch *search, const Ast *target) {
+    if (!target) return;
+    if (target->kind == AST_NAME) search->bind(search->context, target->as.name, target->span);
+    if (target->kind == AST_STARRED) bind_target(search, target->as.value);
+    if (target->kind == AST_TUPLE || target->kind == AST_LIST)
+        VEC_EACH (item, target->as.items) bind_target(search, *item);
+}
+
+static Symbol imported_name(Compiler *c, const Ast *alias) {
+    Symbol name = alias->as.alias.name;
+    if (alias->as.alias.as) return alias->as.alias.as;
+    return name[0] == '*' ? NULL : intern_bytes(c, (Bytes){name, strcspn(name, ".")});
+}
+
+static void find_bindings(void *context, const Ast *node) {
+    BindingSearch *search = context;
+    Symbol name = NULL;
+    switch (node->kind) {
+    case AST_FUNCTION:
+    case AST_ASYNC_FUNCTION:
+    case AST_CLASS:
+        search->bind(search->context, node->as.def->name, node->as.def->name_span);
+        return;
+    case AST_LAMBDA: return;
+    case AST_ASSIGN:
+        VEC_EACH (target, node->as.assign.targets) bind_target(search, *target);
+        break;
+    case AST_DELETE:
+        VEC_EACH (target, node->as.items) bind_target(search, *target);
+        break;
+    case AST_AUG_ASSIGN:
+    case AST_ANN_ASSIGN:
+    case AST_NAMED:
+        if (node->as.update.value) bind_target(search, node->as.update.target);
+        break;
+    case AST_FOR:
+    case AST_ASYNC_FOR: bind_target(search, node->as.flow.target); break;
+    case AST_WITH_ITEM: bind_target(search, node->as.pair.second); break;
+    case AST_TYPE_ALIAS: bind_target(search, node->as.type_alias.name); break;
+    case AST_ALIAS: name = imported_name(search->c, node); break;
+    case AST_HANDLER: name = node->as.clause.name; break;
+    case AST_MATCH_MAPPING: name = node->as.mapping.rest; break;
+    case AST_MATCH_STAR:
+    case AST_MATCH_AS: name = node->as.named.name; break;
+    default: break;
+    }
+    if (name) search->bind(search->context, name, node->span);
+    ast_each_child(node, find_bindings, search);
+}
+
+void ast_each_binding(Compiler *c, const Ast *node, AstBinder *bind, void *context) {
+    find_bindings(&(BindingSearch){c, bind, context}, node);
+}
+
+Asts ast_parameter_list(Arena *arena, const Ast *function) {
+    const Ast *node = function->as.def->parameters;
+    Asts list = {0};
+    VEC_EACH (parameter, node->as.parameters->positional_only) VEC_PUSH(arena, list, *parameter);
+    VEC_EACH (parameter, node->as.parameters->positional) VEC_PUSH(arena, list, *parameter);
+    if (node->as.parameters->star) VEC_PUSH(arena, list, node->as.parameters->star);
+    VEC_EACH (parameter, node->as.parameters->keyword_only) VEC_PUSH(arena, list, *parameter);
+    if (node->as.parameters->star_star) VEC_PUSH(arena, list, node->as.parameters->star_star);
+    return list;
+}
+
+Bytes ast_docstring(const Ast *definition) {
+    Asts body = definition->as.def->body;
+    if (!body.count || body.items[0]->kind != AST_EXPRESSION) return (Bytes){0};
+    const Ast *value = body.items[0]->as.value;
+    bool is_string = value->kind == AST_CONSTANT && value->as.literal.kind == LITERAL_STRING;
+    return is_string ? value->as.literal.text : (Bytes){0};
+}

@@ -1,0 +1,114 @@
+"""Arithmetic on real numbers that takes more than one instruction.
+
+The prelude is device code under Numba's typing rules, so a float literal is float64. To stay in
+the argument's precision, these functions convert with `T = type(x)`.
+"""
+
+import math
+
+import _pyk
+from numba import float64, int32, int64, uint64
+
+LARGEST_MULTIPLIED_EXPONENT = 65536
+
+
+def negate_bool(x):
+    return -int64(x)
+
+
+def modulo(x, y):
+    zero = type(x)(0)
+    rest = math.fmod(x, y)
+    if rest == zero:
+        return math.copysign(zero, y)
+    return rest + y if (rest < zero) != (y < zero) else rest
+
+
+def floor_divide(x, y):
+    T = type(x)
+    if y == T(0):
+        return x / y
+    rest = math.fmod(x, y)
+    quotient = (x - rest) / y
+    if rest != T(0) and (rest < T(0)) != (y < T(0)):
+        quotient -= T(1)
+    if quotient == T(0):
+        return math.copysign(T(0), x / y)
+    whole = math.floor(quotient)  # the division above may have landed just short
+    return whole + T(1) if quotient - whole > T(0.5) else whole
+
+
+def divide_with_remainder(x, y):
+    _pyk.check(not _pyk.debug or y != 0, "ZeroDivisionError", "division by zero")
+    return x // y, x % y
+
+
+def multiply_out(base, count):
+    T = type(base)
+    result = T(1)
+    while count != 0:
+        if count & 1:
+            result = T(result * base)
+        count >>= 1
+        base = T(base * base)
+    return result
+
+
+def magnitude(exponent):
+    return uint64(-exponent) if exponent < 0 else uint64(exponent)
+
+
+def integer_power(base, exponent):
+    T = type(base)
+    if exponent < 0 and base != 1 and base != -1:
+        _pyk.check(not _pyk.debug or base != 0, "ZeroDivisionError", "0 to a negative power")
+        return T(-(2**63) if base == 0 else 0)
+    if magnitude(exponent) > LARGEST_MULTIPLIED_EXPONENT:
+        return T(math.pow(float64(base), float64(exponent)))
+    return multiply_out(base, magnitude(exponent))
+
+
+def float_power(base, exponent):
+    T = type(base)
+    if magnitude(exponent) > LARGEST_MULTIPLIED_EXPONENT:
+        return T(math.pow(float64(base), float64(exponent)))
+    result = multiply_out(base, magnitude(exponent))
+    return T(1) / result if exponent < 0 else result
+
+
+def power_of_int32(base, exponent):
+    result = multiply_out(base, magnitude(int64(exponent)))
+    return type(base)(1) / result if exponent < 0 else result
+
+
+def logarithm(x, base):
+    if isinstance(x, float) and not isinstance(base, float):
+        return math.log(x) / math.log(type(x)(base))
+    return math.log(x) / math.log(base)
+
+
+def round_to_digits(x, digits):
+    if not math.isfinite(x):
+        return x
+    # Powers of ten are exact up to 1e22, so a larger scale is applied in two steps.
+    first = 10.0 ** min(abs(digits), 22)
+    second = 10.0 ** max(abs(digits) - 22, 0)
+    scaled = x * second * first if digits >= 0 else x / (first * second)
+    if abs(scaled) >= 2.0**53:
+        return x  # it has no digits that far out
+    whole = _pyk.rint(scaled)
+    if whole == 0:
+        return type(x)(whole)
+    return type(x)(whole / first / second if digits >= 0 else whole * first * second)
+
+
+def split_exponent(x):
+    if x == 0 or not math.isfinite(x):
+        return x, int32(0)
+    exponent = int32(_pyk.ilogb(x) + 1)
+    return math.ldexp(x, int32(-exponent)), exponent
+
+
+def split_fraction(x):
+    whole = math.trunc(x)
+    return math.copysign(type(x)(0) if math.isinf(x) else x - whole, x), whole

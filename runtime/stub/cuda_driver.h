@@ -1,0 +1,183 @@
+/* Finds the CUDA driver at run time, and the context that a call should use. No CUDA header is
+ * needed: the few declarations here follow the driver API as of CUDA 12.0. */
+#pragma once
+
+#include <dlfcn.h>
+
+#include "runtime/stub/common.h"
+
+enum {
+    PYK_CUDA_VERSION = 12000,
+    PYK_CUDA_INVALID_VALUE = 1,
+    PYK_CUDA_STUB_LIBRARY = 34,
+    PYK_CUDA_NO_DEVICE = 100,
+    PYK_CUDA_PTX_TOO_NEW = 222,
+    PYK_CUDA_OUT_OF_RESOURCES = 701,
+    PYK_CUDA_COOPERATIVE_TOO_LARGE = 720,
+    PYK_DEVICE_MAJOR = 75,
+    PYK_DEVICE_MINOR = 76,
+    PYK_DEVICE_SHARED_LIMIT = 97,
+    PYK_KERNEL_MAX_THREADS = 0,
+    PYK_KERNEL_STATIC_SHARED = 1,
+    PYK_KERNEL_DYNAMIC_SHARED = 8,
+    PYK_CAPTURE_RELAXED = 2
+};
+
+/* Handles and device addresses are all pointers here. Every function returns a CUresult. */
+// clang-format off
+#define PYK_DRIVER_FUNCTIONS(X) \
+    X(cuInit, (unsigned)) \
+    X(cuGetErrorString, (int, const char **)) \
+    X(cuDeviceGetCount, (int *)) \
+    X(cuDeviceGetAttribute, (int *, int, int)) \
+    X(cuDevicePrimaryCtxGetState, (int, unsigned *, int *)) \
+    X(cuDevicePrimaryCtxRetain, (void **, int)) \
+    X(cuDevicePrimaryCtxRelease, (int)) \
+    X(cuCtxGetCurrent, (void **)) \
+    X(cuCtxSetCurrent, (void *)) \
+    X(cuCtxPushCurrent, (void *)) \
+    X(cuCtxPopCurrent, (void **)) \
+    X(cuCtxGetDevice, (int *)) \
+    X(cuStreamGetCtx, (pyk_stream, void **)) \
+    X(cuStreamSynchronize, (pyk_stream)) \
+    X(cuStreamIsCapturing, (pyk_stream, int *)) \
+    X(cuThreadExchangeStreamCaptureMode, (int *)) \
+    X(cuLibraryLoadData, (void **, const void *, void *, void *, unsigned, void *, void *, unsigned)) \
+    X(cuLibraryUnload, (void *)) \
+    X(cuLibraryGetKernel, (void **, void *, const char *)) \
+    X(cuLibraryGetGlobal, (void **, size_t *, void *, const char *)) \
+    X(cuKernelGetFunction, (void **, void *)) \
+    X(cuKernelGetAttribute, (int *, int, void *, int)) \
+    X(cuKernelSetAttribute, (int, int, void *, int)) \
+    X(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, pyk_stream, void **, void **)) \
+    X(cuLaunchCooperativeKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, pyk_stream, void **)) \
+    X(cuMemAlloc, (void **, size_t)) \
+    X(cuMemFree, (void *)) \
+    X(cuMemcpyHtoDAsync, (void *, const void *, size_t, pyk_stream)) \
+    X(cuMemcpyDtoHAsync, (void *, const void *, size_t, pyk_stream)) \
+    X(cuMemsetD8Async, (void *, unsigned char, size_t, pyk_stream))
+
+static struct {
+#define PYK_DECLARE(name, parameters) int (*name) parameters;
+    PYK_DRIVER_FUNCTIONS(PYK_DECLARE)
+#undef PYK_DECLARE
+    int devices; /* set last, so nonzero means ready */
+} pyk_driver;
+// clang-format on
+
+static pthread_mutex_t pyk_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Passes a CUresult on, with a message if it is an error. */
+PYK_HELPER pyk_status pyk_driver_status(int result, const char *doing) {
+    const char *text = NULL;
+    if (!result) return 0;
+    pyk_driver.cuGetErrorString(result, &text);
+    return pyk_fail(result, "%s: %s (CUDA error %d)", doing, text ? text : "unknown error", result);
+}
+
+/* cuGetProcAddress gives each function with the signature of a fixed version, which dlsym does not.
+ */
+PYK_COLD pyk_status pyk_find_functions(void *library) {
+    int (*find)(const char *, void **, int, uint64_t, int *);
+    void *address = dlsym(library, "cuGetProcAddress_v2");
+    if (!address)
+        return pyk_fail(PYK_E_NO_DRIVER,
+                        "the CUDA driver is too old: version 525 (CUDA 12.0) or newer is needed");
+    memcpy(&find, &address, sizeof find);
+    int result;
+#define PYK_FIND(name, parameters)                                                                 \
+    result = find(#name, &address, PYK_CUDA_VERSION, 0, NULL);                                     \
+    if (result == PYK_CUDA_STUB_LIBRARY)                                                           \
+        return pyk_fail(PYK_E_NO_DRIVER, "libcuda.so.1 is the Toolkit's stub for linking, not a "  \
+                                         "driver: take its folder off the library path");          \
+    if (result || !address) return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver lacks %s", #name);   \
+    memcpy(&pyk_driver.name, &address, sizeof address);
+    PYK_DRIVER_FUNCTIONS(PYK_FIND)
+#undef PYK_FIND
+    return 0;
+}
+
+PYK_COLD pyk_status pyk_open_driver(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return pyk_fail(
+            PYK_E_NO_DRIVER,
+            "no CUDA driver: install NVIDIA's driver, or compile with --target cpu (%s)",
+            dlerror());
+    pyk_status status = pyk_find_functions(library);
+    if (status) return status;
+    int devices = 0, result = pyk_driver.cuInit(0);
+    if (!result) result = pyk_driver.cuDeviceGetCount(&devices);
+    if (result == PYK_CUDA_NO_DEVICE || (!result && !devices))
+        return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver finds no GPU");
+    if (pyk_driver_status(result, "starting the CUDA driver")) return PYK_E_NO_DRIVER;
+    __atomic_store_n(&pyk_driver.devices, devices, __ATOMIC_RELEASE);
+    return 0;
+}
+
+/* A failure is not remembered, so a later call tries again. */
+PYK_HELPER pyk_status pyk_need_driver(void) {
+    if (__atomic_load_n(&pyk_driver.devices, __ATOMIC_ACQUIRE)) return 0;
+    pthread_mutex_lock(&pyk_lock);
+    pyk_status status = pyk_driver.devices ? 0 : pyk_open_driver();
+    pthread_mutex_unlock(&pyk_lock);
+    return status;
+}
+
+/* A stay in a context, from pyk_enter to pyk_leave. */
+typedef struct {
+    int device;
+    int pushed, retained;
+} pyk_visit;
+
+/* For a thread with no current context: the one GPU in use, or the only GPU there is. */
+PYK_COLD pyk_status pyk_find_primary_context(pyk_visit *visit, void **context) {
+    int in_use = 0;
+    for (int device = 0; device < pyk_driver.devices; device++) {
+        unsigned flags;
+        int active = 0;
+        if (pyk_driver.cuDevicePrimaryCtxGetState(device, &flags, &active) || !active) continue;
+        visit->device = device;
+        in_use++;
+    }
+    if (in_use > 1 || (!in_use && pyk_driver.devices > 1))
+        return pyk_fail(PYK_E_NO_DRIVER,
+                        "this thread has no CUDA context and there are %d GPUs: choose one with "
+                        "set_device or cudaSetDevice",
+                        pyk_driver.devices);
+    pyk_status status = pyk_driver_status(
+        pyk_driver.cuDevicePrimaryCtxRetain(context, visit->device), "opening the GPU");
+    visit->retained = !status && in_use; /* a context that we start must outlive this call */
+    return status;
+}
+
+PYK_HELPER pyk_status pyk_leave(const pyk_visit *visit, pyk_status status) {
+    void *context;
+    if (visit->pushed) pyk_driver.cuCtxPopCurrent(&context);
+    if (visit->retained) pyk_driver.cuDevicePrimaryCtxRelease(visit->device);
+    return status;
+}
+
+/* Makes the stream's context current, else keeps the current one, else finds a primary one.
+ * pyk_leave must follow whatever this returns. */
+PYK_HELPER pyk_status pyk_enter(pyk_stream stream, pyk_visit *visit) {
+    void *current = NULL, *context = NULL;
+    memset(visit, 0, sizeof *visit);
+    pyk_status status = pyk_need_driver();
+    if (!status)
+        status = pyk_driver_status(pyk_driver.cuCtxGetCurrent(&current), "finding the context");
+    if (status) return status;
+    if ((uintptr_t)stream > 2) /* 0, 1 and 2 name the default streams of the current context */
+        status = pyk_driver_status(pyk_driver.cuStreamGetCtx(stream, &context),
+                                   "finding the stream's context");
+    else if (current)
+        context = current;
+    else
+        status = pyk_find_primary_context(visit, &context);
+    if (!status && context != current) {
+        status = pyk_driver_status(pyk_driver.cuCtxPushCurrent(context), "entering the context");
+        visit->pushed = !status;
+    }
+    return status ? status
+                  : pyk_driver_status(pyk_driver.cuCtxGetDevice(&visit->device), "finding the GPU");
+}

@@ -1,0 +1,49 @@
+/* What compiled kernels and the stub agree on. Code generation reads these layouts too. */
+#pragma once
+
+#include <stdint.h>
+
+/* The first thread that raises finds `count` zero and fills in the rest. */
+typedef struct {
+    uint32_t count, site;
+    uint32_t block[3], thread[3];
+    int64_t values[3];
+} pyk_fault_record;
+
+#define PYK_FAULT_SYMBOL "pyk_first_fault"
+
+/* Why a thread on the CPU is not running. */
+typedef enum {
+    PYK_READY,
+    PYK_ENDED,
+    PYK_WAIT_BLOCK,
+    PYK_WAIT_BLOCK_COUNT,
+    PYK_WAIT_BLOCK_AND,
+    PYK_WAIT_BLOCK_OR,
+    PYK_WAIT_GRID,
+    PYK_WAIT_WARP,
+    PYK_WAIT_SHUFFLE,
+    PYK_WAIT_SHUFFLE_UP,
+    PYK_WAIT_SHUFFLE_DOWN,
+    PYK_WAIT_SHUFFLE_XOR,
+    PYK_WAIT_BALLOT,
+    PYK_WAIT_MATCH,
+    PYK_WAIT_ACTIVE_MASK
+} pyk_wait;
+
+/* One thread on the CPU. A kernel that never waits is called once for each block, and steps
+ * through `thread` itself. Any other is called for each thread until that has ended. */
+typedef struct pyk_thread {
+    int32_t position[4][3]; /* thread, block, block size, grid size */
+    int32_t shared_bytes;   /* of dynamic shared memory, which follows the static */
+    int32_t wait;           /* a pyk_wait */
+    char *shared;
+    pyk_fault_record *fault;
+    uint64_t operands[3], result; /* of the wait */
+    uint32_t site;                /* which wait of the kernel it is */
+    void *frame; /* where a waiting thread keeps its values; NULL before it starts */
+    void *(*allocate)(struct pyk_thread *, uint64_t bytes); /* makes the frame */
+    void *spare;
+} pyk_thread;
+
+typedef void pyk_cpu_kernel(void **arguments, pyk_thread *thread);

@@ -1,0 +1,27 @@
+# Mistakes in a decorator are shown at the decorator.
+from numba import cuda
+
+
+@cuda.jit("void(flaot32[:])")  # error: signature cannot be read ... `flaot32`
+def misspelt(x):
+    pass
+
+
+@cuda.jit("void(float32[:], int32)")  # error: has 2 parameters, but `short` has 1
+def short(x):
+    pass
+
+
+@cuda.jit("float32(float32)")  # error: a kernel cannot return `float32` ... device=True
+def gives(x):
+    return x
+
+
+@cuda.jit("void(float32[:])", fastmaht=True)  # error: no option `fastmaht` ... `fastmath`
+def option(x):
+    pass
+
+
+@cuda.jit
+def untyped(x):  # error: types of `untyped`'s parameters are not known
+    pass

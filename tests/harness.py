@@ -1,0 +1,212 @@
+"""What tests use to drive the compiler. docs/development.md describes the kinds of test."""
+
+import ast
+import re
+import shlex
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+VARIANTS = ("general", "fast")
+MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
+LONGEST_MESSAGE = 12
+
+
+class SkipError(Exception):
+    """The test cannot run here."""
+
+
+@dataclass
+class Tool:
+    """The compiler under test, the target that kernels run on, and a folder to write in."""
+
+    compiler: Path
+    target: str
+    scratch: Path
+
+    def __call__(self, *words, status=0, **options):
+        options.setdefault("cwd", self.scratch)
+        return self.execute(self.compiler, *words, status=status, **options)
+
+    def execute(self, *command, status=0, **options):
+        """Runs any program, and checks its exit status unless `status` is None."""
+        options.setdefault("cwd", self.scratch)
+        words = [str(word) for word in command]
+        done = subprocess.run(
+            words, capture_output=True, text=True, errors="replace", timeout=300, **options
+        )
+        assert status in (None, done.returncode), (
+            f"{shlex.join(words)}: exit status {done.returncode}\n{done.stderr}{done.stdout[-2000:]}"
+        )
+        return done
+
+    def write(self, name, text):
+        path = self.scratch / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def need_gpu(self):
+        if self.target != "cuda":
+            raise SkipError("needs a GPU")
+
+
+@dataclass
+class View:
+    """An argument that is part of an array, as in View(a, "1:, ::2")."""
+
+    array: np.ndarray
+    index: str
+
+
+class Launcher:
+    """Runs a file's kernels through `pyk2cubin run`, and updates the arrays that they write."""
+
+    def __init__(self, tool, path, flags=()):
+        self.tool, self.path, self.flags = tool, path, list(flags)
+        self.target = tool.target
+
+    def __call__(self, name, grid, block, *args, variant=None, exact=True, **options):
+        """Launches every variant whose guard holds, and returns what the kernel printed.
+
+        `variant` is the one that the stub must choose by itself. All must give the same bits,
+        unless `exact` is false because the kernel's own result depends on timing.
+        """
+        chosen, results, done = self.run(name, grid, block, args, **options)
+        assert variant in (None, chosen), f"{name} ran as {chosen}, not {variant}"
+        for other in VARIANTS[: VARIANTS.index(chosen) if chosen in VARIANTS else 0]:
+            flags = [*options.get("flags", ()), "--variant", other]
+            ran, again, _ = self.run(name, grid, block, args, **{**options, "flags": flags})
+            assert ran == other, f"forcing {other} ran {ran}"
+            for (_, first), (_, second) in zip(results, again, strict=True):
+                assert not exact or same_bits(first, second), f"{chosen} and {other} differ"
+        for array, result in results:
+            array[...] = result
+        return done.stdout
+
+    def fails(self, name, grid, block, *args, **options):
+        """Launches a kernel that must fail, and returns the message."""
+        return self.run(name, grid, block, args, status=1, **options)[2].stderr
+
+    def run(self, name, grid, block, args, shared_bytes=0, flags=(), status=0):
+        folder = Path(tempfile.mkdtemp(dir=self.tool.scratch))
+        files = {}
+        words = [spell(arg, folder, files) for arg in args]
+        shape = [",".join(map(str, np.atleast_1d(dims))) for dims in (grid, block)]
+        done = self.tool(
+            *("run", self.path.name, name, *words, "--target", self.target),
+            *("--grid", shape[0], "--block", shape[1], "--shared", shared_bytes),
+            *("--out", folder / "out", *self.flags, *flags),
+            status=status,
+            cwd=self.path.parent,
+        )
+        ran = re.search(r"\(variant: (\w+)\)", done.stderr)
+        saved = [(array, folder / "out" / file.name) for array, file in files.values()]
+        results = [(array, np.load(file)) for array, file in saved if file.exists()]
+        return ran and ran[1], results, done
+
+
+def same_bits(a, b):
+    """NaNs count as equal whatever their payloads, which IEEE 754 leaves open."""
+    if a.dtype.kind in "fc":
+        a, b = (np.where(np.isnan(x), np.nan, x).astype(x.dtype) for x in (a, b))
+    return a.tobytes() == b.tobytes()
+
+
+def spell(value, folder, files):
+    if isinstance(value, View):
+        return f"{spell(value.array, folder, files)}[{value.index}]"
+    if not isinstance(value, np.ndarray | np.generic):
+        return repr(value)
+    if id(value) not in files:
+        files[id(value)] = value, folder / f"in{len(files)}.npy"
+        np.save(files[id(value)][1], value)
+    return files[id(value)][1]
+
+
+def imports_numba(node):
+    if isinstance(node, ast.ImportFrom):
+        return (node.module or "").startswith("numba")
+    return isinstance(node, ast.Import) and any(a.name.startswith("numba") for a in node.names)
+
+
+def host_scope(path):
+    """Runs a kernel file without Numba: its functions lose their decorators and stay callable."""
+    scope = {"__name__": path.stem, "View": View}
+    for node in ast.parse(path.read_bytes()).body:
+        if isinstance(node, ast.FunctionDef):
+            node.decorator_list = []
+        try:
+            if not imports_numba(node):
+                exec(compile(ast.Module([node], []), str(path), "exec"), scope)
+        except (NameError, ImportError, KeyError):
+            continue  # meant for the compiler alone
+    return scope
+
+
+class Case:
+    """A kernel file that carries its expectations."""
+
+    def __init__(self, tool, path):
+        self.tool, self.path = tool, path
+        self.source = path.read_text(errors="replace")
+        self.flags = shlex.split(" ".join(self.directives("flags")))
+
+    def directives(self, name):
+        return re.findall(rf"^# {name}: (.*)$", self.source, re.MULTILINE)
+
+    def marks(self):
+        """(line, severity, pieces of the message) for each `# error:` or `# warning:` comment."""
+        lines = enumerate(self.source.split("\n"), 1)
+        found = ((n, re.search(r"# (error|warning): (.*)", line)) for n, line in lines)
+        return [(n, mark[1], mark[2].split(" ... ")) for n, mark in found if mark]
+
+    def compile(self, *words, status=0):
+        return self.tool(self.path.name, *words, *self.flags, status=status, cwd=self.path.parent)
+
+    def verify(self):
+        marks = self.marks()
+        refused = any(severity == "error" for _, severity, _ in marks)
+        cubin = self.tool.scratch / "case.cubin"
+        verify_messages(self.compile("-o", cubin, "-arch=sm_90", status=int(refused)).stderr, marks)
+        if refused:
+            assert not list(self.tool.scratch.iterdir()), "an output was written"
+            return
+        strict = ("-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only")
+        self.tool.execute("cc", "-std=c99", *strict, cubin.with_suffix(".c"))
+        checked = self.verify_ptx()
+        checks = [f for name, f in host_scope(self.path).items() if name.startswith("check")]
+        assert checks or checked or marks, "this test expects nothing"
+        for check in checks:
+            check(Launcher(self.tool, self.path, self.flags))
+
+    def verify_ptx(self):
+        """`# ptx: KERNEL REGEX` must match in that kernel's PTX, and `# ptx-not:` must not."""
+        wanted = [(text, True) for text in self.directives("ptx")]
+        wanted += [(text, False) for text in self.directives("ptx-not")]
+        ptx = self.compile("--emit=ptx", "-arch=sm_90").stdout if wanted else ""
+        for text, present in wanted:
+            kernel, pattern = text.split(maxsplit=1)
+            body = re.search(rf"\.entry {kernel}\(.*?^}}", ptx, re.DOTALL | re.MULTILINE)
+            assert body, f"there is no kernel {kernel}"
+            assert bool(re.search(pattern, body[0], re.DOTALL)) == present, f"{text}\n{body[0]}"
+        return bool(wanted)
+
+
+def verify_messages(stderr, marks):
+    starts = list(MESSAGE.finditer(stderr))
+    ends = [match.start() for match in starts[1:]] + [len(stderr)]
+    found = sorted(
+        (int(m[2] or 0), m[3], stderr[m.start() : end])
+        for m, end in zip(starts, ends, strict=False)
+    )
+    assert [f[:2] for f in found] == [m[:2] for m in marks], f"unexpected messages:\n{stderr}"
+    for (_, _, text), (_, _, pieces) in zip(found, marks, strict=True):
+        prose = " ".join(re.findall(r"(?:error|warning|note|help): .*", re.sub(r"#.*", "", text)))
+        assert all(piece in prose for piece in pieces), f"{pieces} not all in:\n{text}"
+        assert len(text.splitlines()) <= LONGEST_MESSAGE, f"too long:\n{text}"

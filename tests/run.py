@@ -1,0 +1,70 @@
+"""Runs the tests, in parallel.
+
+    run.py [--target cpu|cuda] [--unit PROGRAM]... PYK2CUBIN [WORD...]
+
+With WORDs, only the tests whose names hold one of them run.
+"""
+
+import argparse
+import importlib
+import sys
+import tempfile
+import traceback
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from harness import TESTS, Case, SkipError, Tool
+
+
+def run_case(path, tool):
+    Case(tool, path).verify()
+
+
+def run_unit(program, tool):
+    tool.execute(program)
+
+
+def find_tests(options):
+    """Pairs of a name and a function that takes a Tool."""
+    for path in sorted([*TESTS.glob("kernels/*/*.py"), *TESTS.glob("errors/*.py")]):
+        yield str(path.relative_to(TESTS)), partial(run_case, path)
+    for path in sorted(TESTS.glob("tools/test_*.py")):
+        module = importlib.import_module(f"tools.{path.stem}")
+        for name, function in vars(module).items():
+            if name.startswith("test_"):
+                yield f"tools/{path.name}:{name}", function
+    for program in options.unit:
+        yield f"unit/{program.name}", partial(run_unit, program.resolve())
+
+
+def run_test(options, test):
+    name, function = test
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            function(Tool(options.compiler.resolve(), options.target, Path(scratch)))
+        except SkipError:
+            return "skipped"
+        except Exception:
+            print(f"FAIL {name}\n{traceback.format_exc(limit=-2)}", flush=True)
+            return "failed"
+    return "passed"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--target", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--unit", type=Path, action="append", default=[])
+    parser.add_argument("compiler", type=Path)
+    parser.add_argument("words", nargs="*")
+    options = parser.parse_intermixed_args()
+    tests = [t for t in find_tests(options) if any(w in t[0] for w in options.words or [""])]
+    with ProcessPoolExecutor() as pool:
+        outcomes = list(pool.map(partial(run_test, options), tests))
+    passed, failed, skipped = map(outcomes.count, ("passed", "failed", "skipped"))
+    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
+    return 1 if failed or not passed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

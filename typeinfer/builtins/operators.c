@@ -1,0 +1,224 @@
+/* Python's operators on numbers. The order of signatures is Numba's, and decides ties. */
+#include "typeinfer/builtins/table.h"
+#include "typeinfer/typer.h"
+
+#define INTEGERS "i64 i64 -> i64; i64 u64 -> i64; u64 i64 -> i64; u64 u64 -> u64"
+#define FLOATS "f32 f32 -> f32; f64 f64 -> f64"
+#define HALVES "f16 f16 -> f16; bf16 bf16 -> bf16"
+#define COMPLEXES "c64 c64 -> c64; c128 c128 -> c128"
+#define WIDENED                                                                                    \
+    "u8 -> u64; u16 -> u64; u32 -> u64; u64 -> u64; i8 -> i64; i16 -> i64; i32 -> i64; i64 -> i64"
+#define SHIFTS "i64 u64 -> i64; i64 i64 -> i64; u64 u64 -> u64; u64 i64 -> u64"
+#define ORDERED                                                                                    \
+    "bool bool -> bool; i8 i8 -> bool; i16 i16 -> bool; i32 i32 -> bool; i64 i64 -> bool; u8 u8 "  \
+    "-> bool; "                                                                                    \
+    "u16 u16 -> bool; u32 u32 -> bool; u64 u64 -> bool; f32 f32 -> bool; f64 f64 -> bool"
+
+static IrNode *operand_as(Typer *t, const Call *call, size_t index, const Type *type) {
+    return ir_cast(&t->b, type, call->args.items[index].leaves[0]);
+}
+
+/* Numba reports a zero divisor only under debug=True. */
+static void check_divisor(Typer *t, IrNode *divisor) {
+    if (!t->mode.debug || !span_is_users(t->b.span)) return;
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, divisor, ir_zero(&t->b, divisor->type)),
+                "ZeroDivisionError", "division by zero", (IrNodes){0});
+}
+
+/* Works in the result's type, which for int64 with uint64 is not that of both operands. */
+static Operand binary(Typer *t, const Call *call) {
+    IrOp op = (IrOp)call->row->lowering.code;
+    IrNode *x = operand_as(t, call, 0, call->result), *y = operand_as(t, call, 1, call->result);
+    if (op == IR_DIV || op == IR_FLOORDIV || op == IR_MOD) check_divisor(t, y);
+    return scalar(t, ir_binary(&t->b, op, x, y));
+}
+
+static Operand float_division(Typer *t, const Call *call) {
+    check_divisor(t, call->args.items[1].leaves[0]);
+    return emit_row(t, call);
+}
+
+static Operand shift(Typer *t, const Call *call) {
+    return scalar(t, ir_binary(&t->b, (IrOp)call->row->lowering.code, call->args.items[0].leaves[0],
+                               operand_as(t, call, 1, type_uint32)));
+}
+
+static Operand positive(Typer *t, const Call *call) {
+    return convert(t, call->args.items[0], call->result);
+}
+
+static Operand negative_complex(Typer *t, const Call *call) {
+    IrNode **parts = call->args.items[0].leaves, *real = ir_unary(&t->b, IR_NEG, parts[0]);
+    return operand_of(t, call->result, IR_LIST(real, ir_unary(&t->b, IR_NEG, parts[1])));
+}
+
+/* A constant exponent becomes multiplications, by repeated squaring as at run time. */
+static Operand integer_power(Typer *t, const Call *call) {
+    int64_t exponent;
+    bool is_small =
+        constant_integer(call->args.items[1], &exponent) && exponent >= -65536 && exponent <= 65536;
+    Operand base = convert(t, call->args.items[0], call->result);
+    if (!is_small || (exponent < 0 && !is_float(base.type)))
+        return convert(t,
+                       call_prelude(t,
+                                    is_float(base.type) ? "arithmetic.float_power"
+                                                        : "arithmetic.integer_power",
+                                    OPERANDS(base, call->args.items[1])),
+                       call->result);
+    IrNode *one = ir_cast(&t->b, base.type, ir_int64(&t->b, 1)), *result = NULL,
+           *square = base.leaves[0];
+    for (int64_t rest = exponent < 0 ? -exponent : exponent; rest; rest >>= 1) {
+        if (rest & 1) result = result ? ir_binary(&t->b, IR_MUL, result, square) : square;
+        if (rest > 1) square = ir_binary(&t->b, IR_MUL, square, square);
+    }
+    return scalar(t, !result ? one : exponent < 0 ? ir_binary(&t->b, IR_DIV, one, result) : result);
+}
+
+static IrNode *emit_comparison(Typer *t, Operator op, IrNode *x, IrNode *y) {
+    static const IrOp in_order[] = {IR_EQ, IR_NE, IR_LT, IR_LE, IR_LT, IR_LE};
+    bool swapped = op == OP_GT || op == OP_GE;
+    return ir_binary(&t->b, in_order[op - OP_EQ], swapped ? y : x, swapped ? x : y);
+}
+
+static Operand compare(Typer *t, const Call *call) {
+    Operator op = (Operator)call->row->lowering.code;
+    Operand x = call->args.items[0], y = call->args.items[1];
+    IrNode *result = emit_comparison(t, op, x.leaves[0], y.leaves[0]);
+    if (is_complex(x.type))
+        result = ir_binary(&t->b, op == OP_EQ ? IR_AND : IR_OR, result,
+                           emit_comparison(t, op, x.leaves[1], y.leaves[1]));
+    return scalar(t, result);
+}
+
+/* Numba compares a signed integer with a uint64 in float64; we compare them exactly. */
+static Operand compare_mixed_signs(Typer *t, const Call *call) {
+    if (call->args.count != 2) return DECLINED;
+    const Type *left = call->args.items[0].type->plain, *right = call->args.items[1].type->plain;
+    if (!(left == type_uint64 && is_signed(right)) && !(right == type_uint64 && is_signed(left)))
+        return DECLINED;
+    Operator op = (Operator)call->row->lowering.code;
+    IrNode *negative = ir_binary(&t->b, IR_LT, operand_as(t, call, is_signed(right), type_int64),
+                                 ir_int64(&t->b, 0));
+    IrNode *if_negative =
+        emit_comparison(t, op, ir_int64(&t->b, is_signed(right)), ir_int64(&t->b, is_signed(left)));
+    IrNode *x = operand_as(t, call, 0, type_uint64);
+    return scalar(t, ir_select(&t->b, negative, if_negative,
+                               emit_comparison(t, op, x, operand_as(t, call, 1, type_uint64))));
+}
+
+static bool is_compile_time(const Type *type) {
+    return !type->leaves.count && !is_tuple(type);
+}
+
+/* `==` and `is` where at least one side is None, a string, a type, an enum member or the like. */
+static Operand identical(Typer *t, Operand a, Operand b, bool by_identity) {
+    if (a.type == type_none && b.type != type_none) return identical(t, b, a, by_identity);
+    if (a.type->kind == TYPE_OPTIONAL && b.type == type_none)
+        return scalar(t, ir_unary(&t->b, IR_NOT, a.leaves[0]));
+    if ((a.type->kind == TYPE_ENUM || (by_identity && is_number(a.type))) &&
+        a.type->plain == b.type->plain)
+        return apply(t, "operator.eq",
+                     OPERANDS({a.type->kind == TYPE_ENUM ? a.type->element : a.type, a.leaves},
+                              {b.type->kind == TYPE_ENUM ? b.type->element : b.type, b.leaves}));
+    if (a.type->kind == TYPE_CLASS || b.type->kind == TYPE_CLASS)
+        return literal_bool(t, named_type_of(t, a) == named_type_of(t, b));
+    bool is_unknown_name = a.type->kind == TYPE_LIBRARY || b.type->kind == TYPE_LIBRARY;
+    if (by_identity || (!is_unknown_name && (is_compile_time(a.type) || is_compile_time(b.type))))
+        return a.type->plain == b.type->plain && a.type->leaves.count
+                   ? DECLINED
+                   : literal_bool(t, a.type == b.type);
+    return DECLINED;
+}
+
+static Operand compare_identity(Typer *t, const Call *call) {
+    if (call->args.count != 2) return DECLINED;
+    Operator op = (Operator)call->row->lowering.code;
+    Operand a = call->args.items[0], b = call->args.items[1];
+    Operand same = identical(t, a, b, op == OP_IS || op == OP_IS_NOT);
+    bool needs_unwrapping = a.type->kind == TYPE_OPTIONAL || b.type->kind == TYPE_OPTIONAL ||
+                            a.type->is_integer_enum || b.type->is_integer_enum;
+    if (!same.type && needs_unwrapping)
+        return apply(t, call->name, OPERANDS(unwrap(t, a), unwrap(t, b)));
+    return same.type && (op == OP_NE || op == OP_IS_NOT) ? apply(t, "operator.not_", OPERANDS(same))
+                                                         : same;
+}
+
+static Operand truth(Typer *t, const Call *call) {
+    Operand x = call->args.items[0];
+    if (x.type->kind == TYPE_OPTIONAL) {
+        Operand inner = apply(t, "operator.truth", OPERANDS({x.type->element, x.leaves + 1}));
+        return is_error(inner.type)
+                   ? inner
+                   : scalar(t, ir_binary(&t->b, IR_AND, x.leaves[0], inner.leaves[0]));
+    }
+    if (x.type->kind == TYPE_ENUM)
+        return x.type->is_integer_enum ? apply(t, "operator.truth", OPERANDS(unwrap(t, x)))
+                                       : literal_bool(t, true);
+    if (is_tuple(x.type)) return literal_bool(t, x.type->members.count > 0);
+    if (x.type->kind == TYPE_STRING) return literal_bool(t, x.type->name[0] != '\0');
+    if (x.type->kind == TYPE_OBJECT) return literal_bool(t, object_is_true(x.type->object));
+    if (x.type == type_none) return literal_bool(t, false);
+    if (!is_number(x.type)) return DECLINED;
+    IrNode *result = ir_bool(&t->b, false);
+    VEC_EACH (part, leaves_of(x))
+        result = ir_binary(&t->b, IR_OR, result, ir_cast(&t->b, type_boolean, *part));
+    return scalar(t, result);
+}
+
+static Operand logical_not(Typer *t, const Call *call) {
+    Operand value = truth(t, call);
+    return value.type && !is_error(value.type)
+               ? operand_of(t, value.type, IR_LIST(ir_unary(&t->b, IR_NOT, value.leaves[0])))
+               : value;
+}
+
+// clang-format off
+#define ORDERING(name, op, text) \
+    {name, NULL, TYPER_WITH(compare_mixed_signs, op)}, \
+    {name, ORDERED, TYPER_WITH(compare, op), .doc = (text)}
+#define EQUALITY(name, op, doc) \
+    {name, NULL, TYPER_WITH(compare_identity, op), .flags = BUILTIN_RAW}, ORDERING(name, op, doc), \
+    {name, "c64 c64 -> bool; c128 c128 -> bool", TYPER_WITH(compare, op)}
+
+const Builtin operator_rows[] = {
+    {"operator.add", INTEGERS "; " FLOATS "; " HALVES, TYPER_WITH(binary, IR_ADD), .doc = "`a + b`. Integers are added in 64 bits and wrap."},
+    {"operator.add", COMPLEXES, PRELUDE("complexes.add")},
+    {"operator.sub", INTEGERS "; " FLOATS "; " HALVES, TYPER_WITH(binary, IR_SUB), .doc = "`a - b`"},
+    {"operator.sub", COMPLEXES, PRELUDE("complexes.subtract")},
+    {"operator.mul", INTEGERS "; " FLOATS "; " HALVES, TYPER_WITH(binary, IR_MUL), .doc = "`a * b`"},
+    {"operator.mul", COMPLEXES, PRELUDE("complexes.multiply")},
+    {"operator.truediv", "i64 i64 -> f64; i64 u64 -> f64; u64 i64 -> f64; u64 u64 -> f64; " FLOATS "; " HALVES,
+     TYPER_WITH(binary, IR_DIV), .doc = "`a / b`. Integers give float64."},
+    {"operator.truediv", COMPLEXES, PRELUDE("complexes.divide")},
+    {"operator.floordiv", INTEGERS, TYPER_WITH(binary, IR_FLOORDIV), .doc = "`a // b`, rounded down. An integer divided by zero gives 0."},
+    {"operator.floordiv", FLOATS, PRELUDE("arithmetic.floor_divide"), TYPER(float_division)},
+    {"operator.mod", INTEGERS, TYPER_WITH(binary, IR_MOD), .doc = "`a % b`, with the sign of `b`."},
+    {"operator.mod", FLOATS, PRELUDE("arithmetic.modulo"), TYPER(float_division)},
+    {"operator.pow", INTEGERS "; f32 i32 -> f32; f32 i64 -> f32; f32 u64 -> f32; f64 i32 -> f64; f64 i64 -> f64; f64 u64 -> f64",
+     TYPER(integer_power), .doc = "`a ** b`. An integer exponent keeps the type of a float base."},
+    {"operator.pow", FLOATS, LIBM("pow"), .fast_name = "__nv_fast_powf"},
+    {"operator.pow", COMPLEXES, PRELUDE("complexes.power")},
+    {"operator.lshift", SHIFTS, TYPER_WITH(shift, IR_SHL), .flags = BUILTIN_SAFE, .doc = "`a << b`, in 64 bits with the signedness of `a`."},
+    {"operator.rshift", SHIFTS, TYPER_WITH(shift, IR_SHR), .flags = BUILTIN_SAFE, .doc = "`a >> b`"},
+    {"operator.and_", "bool bool -> bool; " INTEGERS, TYPER_WITH(binary, IR_AND), .flags = BUILTIN_SAFE, .doc = "`a & b`"},
+    {"operator.or_", "bool bool -> bool; " INTEGERS, TYPER_WITH(binary, IR_OR), .flags = BUILTIN_SAFE, .doc = "`a | b`"},
+    {"operator.xor", "bool bool -> bool; " INTEGERS, TYPER_WITH(binary, IR_XOR), .flags = BUILTIN_SAFE, .doc = "`a ^ b`"},
+    {"operator.invert", "bool -> bool; " WIDENED, OP(IR_NOT), .flags = BUILTIN_SAFE, .doc = "`~a`, at the width of `a` and then widened."},
+    {"operator.neg", WIDENED "; f32 -> f32; f64 -> f64; f16 -> f16; bf16 -> bf16", OP(IR_NEG), .doc = "`-a`, at the width of `a` and then widened."},
+    {"operator.neg", "c64 -> c64; c128 -> c128", TYPER(negative_complex)},
+    {"operator.neg", "bool -> i64", PRELUDE("arithmetic.negate_bool")},
+    {"operator.pos", WIDENED "; f32 -> f32; f64 -> f64; c64 -> c64; c128 -> c128; bool -> i64; bf16 -> bf16", TYPER(positive), .doc = "`+a`"},
+    EQUALITY("operator.eq", OP_EQ, "`a == b`. Integers compare exactly, whatever their signs."),
+    EQUALITY("operator.ne", OP_NE, "`a != b`"),
+    ORDERING("operator.lt", OP_LT, "`a < b`"),
+    ORDERING("operator.le", OP_LE, "`a <= b`"),
+    ORDERING("operator.gt", OP_GT, "`a > b`"),
+    ORDERING("operator.ge", OP_GE, "`a >= b`"),
+    {"operator.is_", "any any -> ?", TYPER_WITH(compare_identity, OP_IS), .flags = BUILTIN_RAW, .doc = "`a is b`, for None, enum members and types."},
+    {"operator.is_not", "any any -> ?", TYPER_WITH(compare_identity, OP_IS_NOT), .flags = BUILTIN_RAW, .doc = "`a is not b`"},
+    {"operator.truth", "any -> ?", TYPER(truth), .flags = BUILTIN_RAW, .doc = "What `if a:` tests."},
+    {"builtins.bool", "any -> ?", TYPER(truth), .flags = BUILTIN_RAW, .doc = "`bool(x)`: whether `x` is not zero."},
+    {"operator.not_", "any -> ?", TYPER(logical_not), .flags = BUILTIN_RAW, .doc = "`not a`"},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,306 @@
+#include "typeinfer/builtins/sequences.h"
+
+#include "typeinfer/builtins/memory.h"
+#include "typeinfer/builtins/table.h"
+
+bool is_iterable(const Type *type) {
+    static const char *const bundles[] = {"range", "enumerate", "zip",         "reversed",
+                                          "flat",  "ndindex",   "ndenumerate", "iterator"};
+    for (size_t i = 0; i < COUNT_OF(bundles); i++)
+        if (is_bundle(type, bundles[i])) return true;
+    return is_tuple(type) || (is_array(type) && type->ndim > 0);
+}
+
+static IrNode *range_part(Typer *t, Operand range, size_t index) {
+    return ir_cast(&t->b, type_int64, range.leaves[index]);
+}
+
+/* The position of an iterator from `iter`, which lives in a local variable. */
+static IrNode *iterator_position(Typer *t, Operand iterator) {
+    return ir_load(&t->b, type_int64, member(iterator, 1).leaves[0], sizeof(int64_t));
+}
+
+static IrNode *sequence_length(Typer *t, Operand x) {
+    IrBuilder *b = &t->b;
+    if (is_tuple(x.type)) return ir_int64(b, (int64_t)x.type->members.count);
+    if (is_array(x.type)) return x.leaves[1];
+    if (is_bundle(x.type, "range")) {
+        IrNode *start = range_part(t, x, 0),
+               *span = ir_binary(b, IR_SUB, range_part(t, x, 1), start);
+        IrNode *count = ir_unary(
+            b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, span), range_part(t, x, 2)));
+        return ir_binary(b, IR_MAX, count, ir_int64(b, 0));
+    }
+    if (is_bundle(x.type, "flat") || is_bundle(x.type, "ndenumerate"))
+        return view_size(t, view_of(member(x, 0)));
+    if (is_bundle(x.type, "ndindex")) return view_size(t, (View){.shape = leaves_of(x)});
+    IrNode *length = sequence_length(t, member(x, 0));
+    for (size_t i = 1; is_bundle(x.type, "zip") && i < x.type->members.count; i++)
+        length = ir_binary(b, IR_MIN, length, sequence_length(t, member(x, i)));
+    return is_bundle(x.type, "iterator") ? ir_binary(b, IR_SUB, length, iterator_position(t, x))
+                                         : length;
+}
+
+/* The indices of the nth element in C order. */
+static IrNodes unravel(Typer *t, IrNodes shape, IrNode *n) {
+    IrNodes indices = {ARENA_ARRAY(t->arena, IrNode *, shape.count), shape.count, 0};
+    for (size_t axis = shape.count; axis-- > 0;) {
+        indices.items[axis] = axis ? ir_binary(&t->b, IR_MOD, n, shape.items[axis]) : n;
+        if (axis) n = ir_binary(&t->b, IR_FLOORDIV, n, shape.items[axis]);
+    }
+    return indices;
+}
+
+static IrNode *flat_address(Typer *t, View view, IrNode *n) {
+    if (view.layout == LAYOUT_C)
+        return ir_element(&t->b, view.address, view.element->size, IR_LIST(n, ir_int64(&t->b, 1)));
+    IrNodes indices = unravel(t, view.shape, n), terms = {0};
+    for (size_t axis = 0; axis < indices.count; axis++) {
+        VEC_PUSH(t->arena, terms, indices.items[axis]);
+        VEC_PUSH(t->arena, terms, view.strides.items[axis]);
+    }
+    return ir_element(&t->b, view.address, view.element->size, terms);
+}
+
+static Operand sequence_item(Typer *t, Operand x, IrNode *n);
+
+static Operand take_next(Typer *t, Operand iterator) {
+    IrNode *position = iterator_position(t, iterator);
+    ir_store(&t->b, member(iterator, 1).leaves[0],
+             ir_binary(&t->b, IR_ADD, position, ir_int64(&t->b, 1)), sizeof(int64_t));
+    return sequence_item(t, member(iterator, 0), position);
+}
+
+/* `n` is in range. */
+static Operand sequence_item(Typer *t, Operand x, IrNode *n) {
+    IrBuilder *b = &t->b;
+    if (is_tuple(x.type)) return pick_member(t, x, n);
+    if (is_array(x.type)) return first_axis_item(t, view_of(x), n);
+    if (is_bundle(x.type, "range")) {
+        IrNode *offset = ir_binary(b, IR_MUL, n, range_part(t, x, 2));
+        return scalar(
+            t, ir_cast(b, x.leaves[0]->type, ir_binary(b, IR_ADD, range_part(t, x, 0), offset)));
+    }
+    if (is_bundle(x.type, "ndindex")) return tuple_of_scalars(t, unravel(t, leaves_of(x), n));
+    if (is_bundle(x.type, "iterator")) return take_next(t, x);
+    Operand inner = member(x, 0);
+    if (is_bundle(x.type, "reversed"))
+        return sequence_item(
+            t, inner,
+            ir_binary(b, IR_SUB, ir_binary(b, IR_SUB, sequence_length(t, inner), ir_int64(b, 1)),
+                      n));
+    if (is_bundle(x.type, "flat"))
+        return load_value(t, inner.type->element, flat_address(t, view_of(inner), n));
+    Operands parts = {0};
+    if (is_bundle(x.type, "ndenumerate")) {
+        VEC_PUSH(t->arena, parts, tuple_of_scalars(t, unravel(t, view_of(inner).shape, n)));
+        VEC_PUSH(t->arena, parts, sequence_item(t, bundle(t, "flat", OPERANDS(inner)), n));
+    } else if (is_bundle(x.type, "enumerate")) {
+        VEC_PUSH(t->arena, parts, scalar(t, ir_binary(b, IR_ADD, n, member(x, 1).leaves[0])));
+        VEC_PUSH(t->arena, parts, sequence_item(t, inner, n));
+    } else {
+        for (size_t i = 0; i < x.type->members.count; i++)
+            VEC_PUSH(t->arena, parts, sequence_item(t, member(x, i), n));
+    }
+    return tuple_of(t, parts);
+}
+
+static bool counts_directly(const Type *type) {
+    return is_bundle(type, "range") && is_signed(type->members.items[0]);
+}
+
+static bool require_iterable(Typer *t, const Type *type) {
+    if (!is_iterable(type) && !is_error(type))
+        fail(t, is_integer(type) ? "to count, write `range(n)`" : NULL, "`%s` cannot be iterated",
+             name_of(t, type));
+    return is_iterable(type);
+}
+
+Iteration begin_iteration(Typer *t, Operand iterable) {
+    iterable = unwrap(t, iterable);
+    if (counts_directly(iterable.type)) return (Iteration){iterable, leaves_of(iterable)};
+    if (!require_iterable(t, iterable.type)) iterable = error_operand();
+    Iteration iteration = {.iterable = iterable};
+    VEC_PUSH(t->arena, iteration.bounds, ir_int64(&t->b, 0));
+    VEC_PUSH(t->arena, iteration.bounds,
+             is_error(iterable.type) ? ir_int64(&t->b, 0) : sequence_length(t, iterable));
+    VEC_PUSH(t->arena, iteration.bounds, ir_int64(&t->b, 1));
+    return iteration;
+}
+
+Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter) {
+    Operand iterable = iteration->iterable;
+    if (is_error(iterable.type)) return iterable;
+    if (!counts_directly(iterable.type)) return sequence_item(t, iterable, counter);
+    return operand_of(
+        t, type_with_marks(t->c, counter->type, t->mode.rules == RULES_NUMBA ? 0 : MARK_WEAK),
+        IR_LIST(counter));
+}
+
+static bool has_mixed_tuple(const Type *type) {
+    if (is_tuple(type)) return !uniform_member(type);
+    bool wraps =
+        is_bundle(type, "enumerate") || is_bundle(type, "zip") || is_bundle(type, "reversed");
+    VEC_EACH (part, type->members)
+        if (wraps && has_mixed_tuple(*part)) return true;
+    return false;
+}
+
+/* False when the length is not a constant. */
+static bool all_items(Typer *t, Operand x, Operands *items) {
+    IrNode *length = sequence_length(t, x);
+    *items = (Operands){0};
+    if (!ir_is_constant(length) || length->as.integer > LIMIT_TUPLE_LEAVES) return false;
+    for (int64_t n = 0; n < length->as.integer; n++)
+        VEC_PUSH(t->arena, *items, sequence_item(t, x, ir_int64(&t->b, n)));
+    return true;
+}
+
+bool needs_unrolling(Typer *t, Operand iterable, Operands *items) {
+    return has_mixed_tuple(iterable.type) && all_items(t, iterable, items);
+}
+
+Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
+    Operands items = {0}, parts = {0};
+    value = unwrap(t, value);
+    if (!is_iterable(value.type)) {
+        fail(t, NULL, "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
+        return parts;
+    }
+    if (star == SIZE_MAX && !is_tuple(value.type)) {
+        IrNode *length = sequence_length(t, value), *wanted = ir_int64(&t->b, (int64_t)count);
+        ir_raise_if(&t->b, ir_binary(&t->b, IR_NE, length, wanted), "ValueError",
+                    "expected %d values to unpack, got %d", IR_LIST(wanted, length));
+        while (parts.count < count)
+            VEC_PUSH(t->arena, parts,
+                     sequence_item(t, value, ir_int64(&t->b, (int64_t)parts.count)));
+        return parts;
+    }
+    if (!all_items(t, value, &items) ||
+        (star == SIZE_MAX ? items.count != count : items.count + 1 < count)) {
+        fail(t, NULL, "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
+        return parts;
+    }
+    size_t surplus = items.count + 1 - count;
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(t->arena, parts,
+                 i == star ? tuple_of(t, (Operands){items.items + i, surplus, 0})
+                           : items.items[i > star ? i + surplus - 1 : i]);
+    return parts;
+}
+
+static Operand make_range(Typer *t, const Call *call) {
+    const Type *type = call->args.items[0].type->plain;
+    size_t count = call->args.count;
+    Operand start = count > 1 ? call->args.items[0] : zero_operand(t, type);
+    Operand step = count > 2 ? call->args.items[2] : scalar(t, ir_integer(&t->b, type, 1));
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, step.leaves[0], ir_zero(&t->b, type)), "ValueError",
+                "range() arg 3 must not be zero", (IrNodes){0});
+    return bundle(t, "range", OPERANDS(start, call->args.items[count > 1], step));
+}
+
+static Operand length(Typer *t, const Call *call) {
+    Operand x = call->args.items[0];
+    return is_tuple(x.type) ? literal_int(t, (int64_t)x.type->members.count)
+                            : scalar(t, sequence_length(t, x));
+}
+
+static Operand enumerate(Typer *t, const Call *call) {
+    Operand start = call->args.items[1];
+    IrNode *first = start.type == type_none ? ir_int64(&t->b, 0) : as_int64(t, start, "the start");
+    return first ? bundle(t, "enumerate", OPERANDS(call->args.items[0], scalar(t, first)))
+                 : error_operand();
+}
+
+/* zip, reversed, ndenumerate: the bundle is named after the builtin. */
+static Operand wrap(Typer *t, const Call *call) {
+    if (call->keywords.count) return DECLINED;
+    VEC_EACH (arg, call->args)
+        if (!require_iterable(t, arg->type)) return error_operand();
+    return bundle(t, call->row->lowering.name, call->args);
+}
+
+static Operand ndindex(Typer *t, const Call *call) {
+    Operands given = call->args.count == 1 && is_tuple(call->args.items[0].type)
+                         ? members(t, call->args.items[0])
+                         : call->args;
+    VEC_EACH (extent, given) {
+        IrNode *value = as_int64(t, *extent, "an extent");
+        *extent = value ? scalar(t, ir_binary(&t->b, IR_MAX, value, ir_int64(&t->b, 0)))
+                        : error_operand();
+    }
+    return bundle(t, "ndindex", given);
+}
+
+static Operand make_iterator(Typer *t, const Call *call) {
+    if (is_bundle(call->args.items[0].type, "iterator")) return call->args.items[0];
+    IrStorage cell = {STORAGE_LOCAL, sizeof(int64_t), sizeof(int64_t), NULL, t->b.span};
+    IrNode *position = ir_storage(&t->b, arena_copy(t->arena, &cell, sizeof cell));
+    ir_store(&t->b, position, ir_int64(&t->b, 0), sizeof(int64_t));
+    return bundle(t, "iterator", OPERANDS(call->args.items[0], scalar(t, position)));
+}
+
+static Operand next(Typer *t, const Call *call) {
+    Operand iterator = call->args.items[0];
+    if (!is_bundle(iterator.type, "iterator"))
+        return fail(t, "call `iter` on it first", "`%s` is not an iterator",
+                    name_of(t, iterator.type));
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_LE, sequence_length(t, iterator), ir_int64(&t->b, 0)),
+                "StopIteration", "", (IrNodes){0});
+    return take_next(t, iterator);
+}
+
+static Operand to_tuple(Typer *t, const Call *call) {
+    Operands items = {0};
+    if (!call->args.count || all_items(t, call->args.items[0], &items)) return tuple_of(t, items);
+    return fail(t, NULL, "the length of a tuple must be known at compile time");
+}
+
+/* `a.flat[n]` and `range(...)[n]`, read or written. */
+static Operand bundle_item(Typer *t, const Call *call) {
+    if (call->args.count < 2) return DECLINED;
+    Operand x = call->args.items[0];
+    if (!is_bundle(x.type, "flat") && (!is_bundle(x.type, "range") || call->args.count > 2))
+        return DECLINED;
+    IrNode *n = as_int64(t, call->args.items[1], "an index");
+    if (!n) return error_operand();
+    n = ir_binary(&t->b, IR_WRAP, n, sequence_length(t, x));
+    if (call->args.count == 2) return sequence_item(t, x, n);
+    View view = view_of(member(x, 0));
+    return assign_view(t,
+                       (View){.element = view.element,
+                              .readonly = view.readonly,
+                              .address = flat_address(t, view, n)},
+                       call->args.items[2]);
+}
+
+static Operand first_argument(Typer *t, const Call *call) {
+    (void)t;
+    return call->args.items[0];
+}
+
+// clang-format off
+#define RANGES(T) T " -> ?; " T " " T " -> ?; " T " " T " " T " -> ?"
+#define WRAP(bundle) .typer = wrap, .lowering = {LOWER_TYPER, (bundle), 0}
+
+const Builtin sequence_rows[] = {
+    {"builtins.range", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range),
+     .doc = "`range(start, stop, step)`: int32 if all are, uint64 if all are unsigned, else int64."},
+    {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "Inside a kernel, the same as `range`."},
+    {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple or range."},
+    {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
+    {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
+    {"builtins.reversed", "sequence -> ?", WRAP("reversed"), .doc = "`reversed(x)`"},
+    {"builtins.iter", "sequence -> ?", TYPER(make_iterator), .doc = "`iter(x)`, for `next` or a loop."},
+    {"builtins.next", "sequence -> ?", TYPER(next), .doc = "`next(iterator)`"},
+    {"builtins.tuple", "-> ?; sequence -> ?", TYPER(to_tuple), .doc = "`tuple(x)`, where the length is a constant."},
+    {"numpy.ndindex", NULL, TYPER(ndindex), .doc = "`np.ndindex(shape)`: every tuple of indices, in C order."},
+    {"numpy.ndenumerate", "array -> ?", WRAP("ndenumerate"), .doc = "`np.ndenumerate(a)`: pairs of indices and elements."},
+    {"numpy.nditer", "array -> ?", WRAP("flat"), .doc = "`np.nditer(a)`: the elements in C order."},
+    {"numba.literal_unroll", "tuple -> ?", TYPER(first_argument), .doc = "Not needed: a loop over a mixed tuple is always unrolled."},
+    {"numba.cuda.literal_unroll", "tuple -> ?", TYPER(first_argument)},
+    {"operator.getitem", NULL, TYPER(bundle_item)},
+    {"operator.setitem", NULL, TYPER(bundle_item)},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,95 @@
+#include "typeinfer/builtins/table.h"
+
+#include <string.h>
+
+#include "typeinfer/overload.h"
+
+static const struct {
+    const char *title;
+    const Builtin *rows;
+} tables[] = {
+    {"Operators", operator_rows}, {"Python", python_rows},      {"Iteration", sequence_rows},
+    {"Tuples", tuple_rows},       {"Arrays", array_rows},       {"math", math_rows},
+    {"cuda", cuda_rows},          {"cuda.atomic", atomic_rows}, {NULL, prelude_rows},
+};
+
+#define EACH_ROW(row)                                                                              \
+    for (size_t table_ = 0; table_ < COUNT_OF(tables); table_++)                                   \
+        for (const Builtin *row = tables[table_].rows; row->name; row++)
+
+Rows builtin_rows(Inference *inference, const char *name) {
+    Arena *arena = inference->c->arena;
+    Symbol key = intern(inference->c, name);
+    Rows *rows = map_get(&inference->rows, key);
+    if (rows) return *rows;
+    map_put(arena, &inference->rows, key, rows = ARENA_NEW(arena, Rows));
+    EACH_ROW(row) {
+        if (string_equal(row->name, name)) VEC_PUSH(arena, *rows, row);
+    }
+    return *rows;
+}
+
+bool is_builtin(const char *name) {
+    size_t length = strlen(name);
+    EACH_ROW(row) {
+        if (starts_with(row->name, name) && (!row->name[length] || row->name[length] == '.'))
+            return true;
+    }
+    return false;
+}
+
+void suggest_builtins(Arena *arena, const char *owner, Suggestion *suggestion) {
+    size_t length = strlen(owner);
+    EACH_ROW(row) {
+        if (!starts_with(row->name, owner) || row->name[length] != '.') continue;
+        const char *part = row->name + length + 1;
+        suggestion_offer(suggestion, arena_string(arena, part, strcspn(part, ".")));
+    }
+}
+
+const char *advice_for_unsupported(const char *name) {
+    static const char allocate[] = "a kernel cannot allocate: use `cuda.local.array(SIZE, dtype)` "
+                                   "with a constant size, or pass a scratch array";
+    static const char extension[] = "Numba's extension API runs Python inside the compiler; write "
+                                    "a `@cuda.jit(device=True)` function instead";
+    static const char *const advice[][2] = {
+        {"numpy.zeros", allocate},
+        {"numpy.ones", allocate},
+        {"numpy.empty", allocate},
+        {"numpy.full", allocate},
+        {"numpy.array", allocate},
+        {"numpy.arange", allocate},
+        {"numpy.linspace", allocate},
+        {"numpy.copy", allocate},
+        {"builtins.list", allocate},
+        {"numba.cuda.device_array", allocate},
+        {"numpy.random.", "use the generators of `numba.cuda.random`"},
+        {"numpy.datetime64", "pass times as int64 counts"},
+        {"numpy.timedelta64", "pass durations as int64 counts"},
+        {"numba.extending.", extension},
+        {"numba.cuda.extending.", extension},
+    };
+    for (size_t i = 0; i < COUNT_OF(advice); i++)
+        if (starts_with(name, advice[i][0])) return advice[i][1];
+    return NULL;
+}
+
+static void print_row(Text *out, const Builtin *row) {
+    text_addf(out, "| `%s` | ",
+              starts_with(row->name, "numba.") || starts_with(row->name, "builtins.")
+                  ? display_name(row->name)
+                  : row->name);
+    for (const char *at = row->doc; *at; at++)
+        text_add_bytes(out, *at == '|' ? "\\|" : at, 1 + (*at == '|'));
+    text_add(out, " |\n");
+}
+
+void print_builtins(Text *out) {
+    text_add(out, "# Builtins\n\nWhat device code can use. `pyk2cubin --builtins` prints this page "
+                  "from the compiler's tables.\n");
+    for (size_t i = 0; tables[i].title; i++) {
+        text_addf(out, "\n## %s\n\n| Name | Meaning |\n|---|---|\n", tables[i].title);
+        for (const Builtin *row = tables[i].rows; row->name; row++)
+            if (row->doc) print_row(out, row);
+    }
+}

@@ -1,0 +1,182 @@
+/* Calls of users' functions, inner functions and the prelude. */
+#include "frontend/syntax/binding.h"
+#include "typeinfer/instance.h"
+#include "typeinfer/overload.h"
+
+enum { LONGEST_CALL_CHAIN = 4 }; /* notes on one message */
+
+/* What is called, with the values that it brings along. */
+typedef struct {
+    const SsaFunction *function;
+    const Jit *jit;
+    Operands captures;
+    Operands defaults; /* of an inner function, in order */
+} Callee;
+
+static Operand default_value(Typer *t, const Callee *callee, const Binding *binding, size_t index) {
+    const Function *owner = callee->function->owner;
+    if (callee->function->tree == owner->tree)
+        return operand_from_object(t, owner->defaults.items[index],
+                                   binding->parameters.items[index]->as.named.name);
+    Asts defaults = parameter_defaults(t->arena, callee->function->tree);
+    size_t earlier = 0;
+    for (size_t i = 0; i < index; i++) earlier += defaults.items[i] != NULL;
+    return callee->defaults.items[earlier];
+}
+
+/* Appends a value for each parameter; false after reporting. */
+static bool bind(Typer *t, const Callee *callee, const Call *call, Operands *args) {
+    const Ast *tree = callee->function->tree;
+    Binding binding =
+        bind_arguments(t->arena, tree, call->args.count - call->keywords.count, call->keywords);
+    if (!binding.problem && binding.star_star != SIZE_MAX)
+        binding.problem = "has a `**` parameter, which device code cannot have";
+    if (binding.problem) {
+        Diag *diag =
+            report(t, "`%s` %s", call->name ? display_name(call->name) : tree->as.def->name,
+                   binding.problem);
+        if (span_is_users(tree->span))
+            diag_note(diag, tree->as.def->name_span, "it is defined here");
+        return false;
+    }
+    Operands extra = {0};
+    VEC_EACH (index, binding.extra_positional) VEC_PUSH(t->arena, extra, call->args.items[*index]);
+    for (size_t i = 0; i < binding.parameters.count; i++) {
+        size_t given = binding.argument[i];
+        VEC_PUSH(t->arena, *args,
+                 i == binding.star          ? tuple_of(t, extra)
+                 : given == BINDING_DEFAULT ? default_value(t, callee, &binding, i)
+                                            : call->args.items[given]);
+    }
+    return !has_error(*args);
+}
+
+/* Converts `args` to the declared signature that suits them best; false after reporting. */
+static bool apply_signature(Typer *t, const Jit *jit, Operands args, const Type **result) {
+    Types given = types_of(t, args);
+    const Signature *best = best_signature(jit->signatures, given);
+    if (!best) {
+        Diag *diag = report(t, "`%s` has no signature that takes (%s)",
+                            jit->function->tree->as.def->name, type_list_name(t->arena, given));
+        diag_note(diag, jit->span, "it is declared for (%s)",
+                  type_list_name(t->arena, jit->signatures.items[0].parameters));
+        diag_help(diag, "remove the signature to have the types inferred from each call");
+        return false;
+    }
+    for (size_t i = 0; i < args.count; i++)
+        args.items[i] = convert(t, args.items[i], best->parameters.items[i]);
+    *result = best->result;
+    return true;
+}
+
+static Mode callee_mode(const Typer *t, const Callee *callee) {
+    Mode mode = t->mode;
+    if (!span_is_users(callee->function->tree->span)) mode.rules = RULES_NUMBA;
+    if (!callee->jit) return mode;
+    const Settings *settings = &t->c->settings;
+    return (Mode){settings->kernel_rules, callee->jit->debug || settings->debug,
+                  callee->jit->options.fast_math || settings->fast_math};
+}
+
+static IrNodes integer_constants(Typer *t, IrNodes leaves) {
+    IrNodes constants = {0};
+    bool any = false;
+    VEC_EACH (leaf, leaves) {
+        bool fixed = ir_is_constant(*leaf) && is_integral((*leaf)->type);
+        VEC_PUSH(t->arena, constants, fixed ? *leaf : NULL);
+        any |= fixed;
+    }
+    return any ? constants : (IrNodes){0};
+}
+
+/* A message from inside the prelude is shown at the call; one from a user's function gains the
+ * call. */
+static void pass_on_messages(Typer *t, const Instance *instance) {
+    VEC_EACH (original, instance->diags.list) {
+        Diag *diag = diags_add_copy(t->diags, *original);
+        if (!span_is_users(diag->span))
+            diag->span = t->b.span;
+        else if (diag->severity == SEVERITY_ERROR && span_is_users(t->b.span) &&
+                 diag->notes.count < LONGEST_CALL_CHAIN)
+            diag_note(diag, t->b.span, "in `%s(%s)`, called from here", instance->fn->name,
+                      type_list_name(t->arena, instance->key.parameters));
+    }
+}
+
+static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
+    Operands args = {0};
+    VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, args, *capture);
+    InstanceKey key = {.function = callee->function, .mode = callee_mode(t, callee)};
+    if (!bind(t, callee, call, &args)) return error_operand();
+    if (callee->jit && callee->jit->signatures.count &&
+        !apply_signature(t, callee->jit, args, &key.result))
+        return error_operand();
+    if (t->inference->depth > LIMIT_CALL_DEPTH || t->inference->created.count > LIMIT_INSTANCES)
+        return fail(t, "a recursive function must keep to the same argument types",
+                    "this needs too many versions of `%s`", callee->function->body->name);
+
+    IrNodes leaves = {0};
+    VEC_EACH (arg, args) {
+        unsigned kept = key.mode.rules == RULES_NUMBA ? MARK_UNSIGNED : MARK_UNSIGNED | MARK_WEAK;
+        VEC_PUSH(t->arena, key.parameters, type_keeping_marks(t->c, arg->type, kept));
+        VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);
+    }
+    Instance *instance = instantiate(t->inference, key);
+    /* It may need an argument to be a constant, as the shape of a local array must be. */
+    if (!instance->in_progress && is_error(instance->result) && !instance->fn->is_recursive) {
+        key.constants = integer_constants(t, leaves);
+        instance = instantiate(t->inference, key);
+    }
+    if (!instance->in_progress) pass_on_messages(t, instance);
+    if (is_error(instance->result)) return error_operand();
+    return operand_of(t, instance->result, ir_call(&t->b, instance->fn, leaves)->results);
+}
+
+Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
+    if (jit && jit->problem) {
+        diags_add_copy(t->diags, jit->problem);
+        return error_operand();
+    }
+    return call_callee(t, &(Callee){.function = ssa_of(t->inference, function), .jit = jit}, call);
+}
+
+Operand call_prelude(Typer *t, const char *name, Operands args) {
+    return call_function(t, prelude_function(t->inference->ev, name), NULL, &(Call){.args = args});
+}
+
+static Operand call_closure(Typer *t, Operand closure, const Call *call) {
+    const SsaFunction *function = closure.type->object;
+    Operands values = members(t, closure);
+    size_t captured = function->captures.count;
+    Operands defaults = {values.count ? values.items + captured : NULL, values.count - captured, 0};
+    return call_callee(t, &(Callee){function, NULL, {values.items, captured, 0}, defaults}, call);
+}
+
+/* Calls the builtin `name` with `first` before the call's own arguments. */
+static Operand call_with_receiver(Typer *t, const char *name, Operand first, const Call *call) {
+    Call whole = {.name = name, .keywords = call->keywords};
+    VEC_PUSH(t->arena, whole.args, first);
+    VEC_PUSH(t->arena, whole.sources, NULL);
+    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, whole.args, *arg);
+    VEC_EACH (source, call->sources) VEC_PUSH(t->arena, whole.sources, *source);
+    return call_builtin(t, &whole);
+}
+
+Operand call_operand(Typer *t, Operand callee, const Call *call) {
+    const Type *type = callee.type;
+    if (type->kind == TYPE_CLOSURE) return call_closure(t, callee, call);
+    if (type->kind == TYPE_METHOD)
+        return call_with_receiver(t, type->name, member(callee, 0), call);
+    if (type->kind == TYPE_CLASS) return call_with_receiver(t, "dtype.__call__", callee, call);
+    if (type->kind == TYPE_LIBRARY) {
+        Call named = *call;
+        named.name = type->name;
+        return call_builtin(t, &named);
+    }
+    const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
+    if (object && object_function(object))
+        return call_function(t, object_function(object),
+                             object->kind == OBJECT_JIT ? object->as.jit : NULL, call);
+    return fail(t, is_array(type) ? "index an array with square brackets" : NULL,
+                "`%s` cannot be called in device code", name_of(t, type));
+}

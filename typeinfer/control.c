@@ -1,0 +1,250 @@
+/* Types branches and loops.
+ * A jump cannot convert its values until all the jumps to the same place are known, so it waits as
+ * an Edge. A loop is typed again until the types that it carries stop growing; each attempt but the
+ * last is thrown away, with its messages. */
+#include "compiler/ir/rewrite.h"
+#include "typeinfer/builtins/sequences.h"
+
+typedef struct {
+    size_t nodes, edges, diags, locals;
+} Checkpoint;
+
+static Checkpoint checkpoint(const Typer *t) {
+    return (Checkpoint){t->b.block->nodes.count, t->edges.count, t->diags->list.count,
+                        t->locals.count};
+}
+
+static void roll_back(Typer *t, Checkpoint to) {
+    t->b.block->nodes.count = to.nodes;
+    t->edges.count = to.edges;
+    t->diags->list.count = to.diags;
+    t->locals.count = to.locals;
+}
+
+void add_edge(Typer *t, const IrNode *source, Operands values) {
+    VEC_PUSH(t->arena, t->edges,
+             (Edge){source->op == IR_JUMP ? source->as.target : NULL, t->b.block, values, source});
+    ir_emit(&t->b, IR_UNREACHABLE, NULL, (IrNodes){0});
+}
+
+void reopen_edge(Typer *t, const Edge *edge) {
+    t->b.block = edge->block;
+    t->b.block->nodes.count--;
+    t->b.span = edge->source->span;
+}
+
+const Type *join_edges(Typer *t, const IrNode *target, size_t first_edge, size_t index,
+                       const Type *start) {
+    const Type *type = start;
+    Span earlier = target && ir_is_loop(target)
+                       ? target->args.items[ir_control_operands(target) + index]->span
+                       : (Span){0};
+    for (const Edge *edge = t->edges.items + first_edge; edge < t->edges.items + t->edges.count;
+         edge++) {
+        if (edge->target != target || edge->values.items[index].type == type_unbound) continue;
+        const Type *joined = join_types(t, type, edge->values.items[index].type);
+        Span spans[] = {earlier, edge->source->args.items[index]->span};
+        if (joined->kind == TYPE_CONFLICT && joined != type &&
+            joined != edge->values.items[index].type)
+            map_put(t->arena, &t->conflicts, joined, arena_copy(t->arena, spans, sizeof spans));
+        if (joined != type) earlier = spans[1];
+        type = joined;
+    }
+    return type;
+}
+
+void report_conflict(Typer *t, const Type *conflict, const char *subject) {
+    Diag *diag = report(t, "%s has no single type here", subject);
+    const Span *spans = map_get(&t->conflicts, conflict);
+    for (size_t i = 0; i < 2; i++)
+        diag_note(diag, spans ? spans[i] : (Span){0}, "it is `%s` on this path",
+                  name_of(t, conflict->members.items[i]));
+    diag_help(diag, "give it compatible types on all paths, or use two variables");
+}
+
+static const Type *without_literals(Typer *t, const Type *type) {
+    return type_keeping_marks(t->c, type, ~(unsigned)MARK_LITERAL);
+}
+
+static IrNodes converted_leaves(Typer *t, Operands values, Types types) {
+    IrNodes leaves = {0};
+    for (size_t i = 0; i < types.count; i++) {
+        Operand converted = convert(t, values.items[i], types.items[i]);
+        VEC_EACH (leaf, leaves_of(converted)) VEC_PUSH(t->arena, leaves, *leaf);
+    }
+    return leaves;
+}
+
+static Operands split_leaves(Typer *t, IrNodes leaves, Types types) {
+    Operands values = {0};
+    VEC_EACH (type, types) {
+        VEC_PUSH(t->arena, values, (Operand){*type, leaves.items});
+        leaves = ir_slice(leaves, (*type)->leaves.count);
+    }
+    return values;
+}
+
+/* Turns the edges to `target` into jumps to `typed`, and forgets them. */
+static void finish_edges(Typer *t, const IrNode *target, size_t first_edge, IrNode *typed,
+                         Types types) {
+    IrBuilder outer = t->b;
+    size_t kept = first_edge;
+    for (size_t i = first_edge; i < t->edges.count; i++) {
+        Edge edge = t->edges.items[i];
+        if (edge.target != target) {
+            t->edges.items[kept++] = edge;
+            continue;
+        }
+        reopen_edge(t, &edge);
+        ir_jump(&t->b, typed, converted_leaves(t, edge.values, types));
+    }
+    t->edges.count = kept;
+    t->b = outer;
+}
+
+static void type_inside(Typer *t, IrBlock *typed, const IrBlock *untyped) {
+    IrBuilder outer = t->b;
+    t->b.block = typed;
+    type_block(t, untyped);
+    t->b = outer;
+}
+
+static void add_results(Typer *t, IrNode *typed, Types types) {
+    VEC_EACH (type, types)
+        VEC_EACH (leaf, (*type)->leaves) ir_add_result(&t->b, typed, *leaf);
+}
+
+/* Joins the `count` values of the edges to `target` into the results of an `if` or `scope`. */
+static Operands close_join(Typer *t, const IrNode *target, size_t first_edge, IrNode *typed,
+                           size_t count) {
+    Types types = {0};
+    size_t arrivals = 0;
+    for (size_t i = first_edge; i < t->edges.count; i++)
+        arrivals += t->edges.items[i].target == target;
+    for (size_t i = 0; i < count; i++) {
+        const Type *type = join_edges(t, target, first_edge, i, type_unbound);
+        VEC_PUSH(t->arena, types, arrivals > 1 ? without_literals(t, type) : type);
+    }
+    finish_edges(t, target, first_edge, typed, types);
+    add_results(t, typed, types);
+    IrNodes values = conclude_structure(&t->b, typed);
+    bool dissolved = typed->op == IR_SCOPE && !typed->jumps.count;
+    for (size_t i = first_edge; dissolved && i < t->edges.count; i++)
+        if (t->edges.items[i].block == typed->blocks[0]) t->edges.items[i].block = t->b.block;
+    return split_leaves(t, values, types);
+}
+
+static void define(Typer *t, IrNodes untyped, Operands values) {
+    for (size_t i = 0; i < untyped.count; i++) t->values[untyped.items[i]->id] = values.items[i];
+}
+
+static Operands type_as_scope(Typer *t, const IrNode *target, const IrBlock *block, size_t count) {
+    size_t first_edge = t->edges.count;
+    IrNode *typed = ir_emit_structure(&t->b, IR_SCOPE, (IrNodes){0});
+    type_inside(t, typed->blocks[0], block);
+    return close_join(t, target, first_edge, typed, count);
+}
+
+static Operands type_both_branches(Typer *t, const IrNode *node, IrNode *condition) {
+    size_t first_edge = t->edges.count;
+    IrNode *typed = ir_emit_structure(&t->b, IR_IF, IR_LIST(condition));
+    for (size_t i = 0; i < 2; i++) type_inside(t, typed->blocks[i], node->blocks[i]);
+    return close_join(t, node, first_edge, typed, node->results.count);
+}
+
+/* Numba prunes only tests on literals. Under any other constant test the dead branch still counts
+ * where types join, so it does here too, unless it cannot be typed. */
+static Operands type_if(Typer *t, const IrNode *node) {
+    Operand test = t->values[node->args.items[0]->id];
+    if (is_error(test.type)) return type_both_branches(t, node, ir_bool(&t->b, true));
+    if (!(test.type->marks & MARK_LITERAL)) {
+        Checkpoint start = checkpoint(t);
+        Operands results = type_both_branches(t, node, test.leaves[0]);
+        if (!ir_is_constant(test.leaves[0]) || !diags_first_error(t->diags, start.diags))
+            return results;
+        roll_back(t, start);
+    }
+    return type_as_scope(t, node, node->blocks[!test.leaves[0]->as.integer], node->results.count);
+}
+
+/* One attempt, with the carried values held as `types`. Returns the typed loop. */
+static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Types types) {
+    bool iterates = node->op == IR_PY_ITERATE;
+    Iteration iteration =
+        iterates ? begin_iteration(t, t->values[node->args.items[0]->id]) : (Iteration){0};
+    IrNodes args = iteration.bounds, carried = converted_leaves(t, initial, types);
+    VEC_EACH (leaf, carried) VEC_PUSH(t->arena, args, *leaf);
+    IrNode *typed = ir_emit_structure(&t->b, iterates ? IR_FOR : IR_LOOP, args);
+    if (!span_is_users(node->span)) typed->proved = PROVED_LOCK_FREE;
+    IrBuilder outer = t->b;
+    t->b.block = typed->blocks[0];
+    IrNode *counter = iterates ? ir_add_parameter(&t->b, typed, args.items[0]->type) : NULL;
+    VEC_EACH (leaf, carried) ir_add_parameter(&t->b, typed, (*leaf)->type);
+    if (iterates)
+        t->values[node->blocks[0]->parameters.items[0]->id] =
+            iteration_item(t, &iteration, counter);
+    define(t, ir_jump_destinations(node), split_leaves(t, ir_jump_destinations(typed), types));
+    type_block(t, node->blocks[0]);
+    t->b = outer;
+    return typed;
+}
+
+/* Starting from where an inner loop settled last time keeps a nest of loops from being exponential.
+ */
+static Types starting_types(Typer *t, const IrNode *node, Operands initial) {
+    const Types *settled = map_get(&t->loop_types, node);
+    Types types = {0};
+    for (size_t i = 0; i < initial.count; i++)
+        VEC_PUSH(t->arena, types,
+                 without_literals(t, join_types(t, initial.items[i].type,
+                                                settled ? settled->items[i] : type_unbound)));
+    return types;
+}
+
+static Operands type_loop(Typer *t, const IrNode *node, Operands initial) {
+    Checkpoint start = checkpoint(t);
+    Types types = starting_types(t, node, initial);
+    for (;; roll_back(t, start)) {
+        IrNode *typed = type_loop_once(t, node, initial, types);
+        Types grown = {0};
+        for (size_t i = 0; i < types.count; i++)
+            VEC_PUSH(t->arena, grown,
+                     without_literals(t, join_edges(t, node, start.edges, i, types.items[i])));
+        bool settled = types_equal(grown, types);
+        types = grown;
+        if (!settled) continue;
+        map_put(t->arena, &t->loop_types, node, arena_copy(t->arena, &types, sizeof types));
+        finish_edges(t, node, start.edges, typed, types);
+        if (typed->op == IR_FOR) add_results(t, typed, types);
+        return split_leaves(t, conclude_structure(&t->b, typed), types);
+    }
+}
+
+/* The members of a mixed tuple differ in type, so the body is typed once for each. */
+static Operands type_unrolled(Typer *t, const IrNode *node, Operands items, Operands carried) {
+    VEC_EACH (item, items) {
+        if (ir_is_terminated(t->b.block)) break;
+        t->loop_types = (Map){0};
+        t->values[node->blocks[0]->parameters.items[0]->id] = *item;
+        define(t, ir_jump_destinations(node), carried);
+        carried = type_as_scope(t, node, node->blocks[0], carried.count);
+    }
+    return carried;
+}
+
+static Operands type_iteration(Typer *t, const IrNode *node) {
+    Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node)));
+    Operand iterable =
+        node->op == IR_PY_ITERATE ? t->values[node->args.items[0]->id] : error_operand();
+    Operands items;
+    return needs_unrolling(t, iterable, &items) ? type_unrolled(t, node, items, initial)
+                                                : type_loop(t, node, initial);
+}
+
+void type_structure(Typer *t, const IrNode *node) {
+    Operands results = node->op == IR_IF ? type_if(t, node)
+                       : node->op == IR_SCOPE
+                           ? type_as_scope(t, node, node->blocks[0], node->results.count)
+                           : type_iteration(t, node);
+    define(t, node->results, results);
+}

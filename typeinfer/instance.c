@@ -1,0 +1,217 @@
+#include "typeinfer/instance.h"
+
+#include "compiler/ir/origins.h"
+
+Inference *inference_new(Compiler *c, Evaluator *ev) {
+    Inference *inference = ARENA_NEW(c->arena, Inference);
+    inference->c = c;
+    inference->ev = ev;
+    return inference;
+}
+
+const SsaFunction *ssa_of(Inference *inference, const Function *function) {
+    const SsaFunction *ssa = map_get(&inference->functions, function);
+    if (!ssa)
+        map_put(inference->c->arena, &inference->functions, function,
+                ssa = build_ssa(inference->c, inference->ev, function));
+    return ssa;
+}
+
+static bool has_key(const void *entry, const void *key) {
+    const Instance *instance = entry;
+    const InstanceKey *a = &instance->key, *b = key;
+    bool same = !instance->stale && a->function == b->function && a->result == b->result &&
+                types_equal(a->parameters, b->parameters) && a->mode.rules == b->mode.rules &&
+                a->mode.debug == b->mode.debug && a->mode.fast_math == b->mode.fast_math &&
+                a->constants.count == b->constants.count;
+    for (size_t i = 0; same && i < a->constants.count; i++) {
+        const IrNode *x = a->constants.items[i], *y = b->constants.items[i];
+        same = x && y ? ir_same(x, y) : x == y;
+    }
+    return same;
+}
+
+static uint64_t hash_key(const InstanceKey *key) {
+    uint64_t hash = hash_mix(0, (uintptr_t)key->function);
+    VEC_EACH (type, key->parameters) hash = hash_mix(hash, (uintptr_t)*type);
+    VEC_EACH (constant, key->constants)
+        hash = hash_mix(hash, *constant ? (uint64_t)(*constant)->as.integer : 0);
+    return hash;
+}
+
+static void define_parameters(Typer *t, const InstanceKey *key) {
+    for (size_t i = 0; i < key->parameters.count; i++) {
+        const Type *type = key->parameters.items[i];
+        const IrNode *untyped = t->function->body->body->parameters.items[i];
+        t->b.span = untyped->span;
+        IrNodes leaves = {0};
+        VEC_EACH (leaf, type->leaves) {
+            IrNode *parameter = ir_add_parameter(&t->b, NULL, *leaf);
+            IrNode *constant =
+                key->constants.count ? key->constants.items[parameter->as.place.index] : NULL;
+            VEC_PUSH(t->arena, leaves, constant ? constant : parameter);
+        }
+        t->values[untyped->id] = (Operand){type, leaves.items};
+    }
+}
+
+/* Numba zero-fills local arrays once, on entry to their function. */
+static void clear_locals(Typer *t) {
+    IrBlock entry = {0};
+    t->b.block = &entry;
+    VEC_EACH (local, t->locals) {
+        t->b.span = (*local)->span;
+        IrNodes args = IR_LIST(ir_storage(&t->b, *local), ir_int64(&t->b, (int64_t)(*local)->size));
+        ir_emit(&t->b, IR_CLEAR, NULL, args)->as.alignment = (*local)->alignment;
+    }
+    VEC_EACH (node, t->b.fn->body->nodes) VEC_PUSH(t->arena, entry.nodes, *node);
+    t->b.fn->body->nodes = entry.nodes;
+}
+
+static void reject_escaping_locals(Typer *t, Operand result) {
+    VEC_EACH (leaf, leaves_of(result)) {
+        if ((*leaf)->type != type_address) continue;
+        IrNodes origins = address_origins(t->arena, *leaf);
+        VEC_EACH (origin, origins) {
+            if ((*origin)->op != IR_STORAGE || (*origin)->as.storage->kind != STORAGE_LOCAL)
+                continue;
+            Diag *diag = report(t, "this refers to a local array, and would outlive it");
+            diag_note(diag, (*origin)->span, "the array exists only until its function returns");
+            diag_help(
+                diag,
+                "make the array in the caller and pass it in, or return the values as a tuple");
+            return;
+        }
+    }
+}
+
+static Operand returned_value(Typer *t, Operand value, const Type *result, bool is_declared) {
+    if (!is_declared || is_error(value.type) || rate_conversion(value.type, result) != RATING_NONE)
+        return convert(t, value, result);
+    if (result == type_none)
+        fail(t, "store results into an array argument",
+             "`%s` cannot return a value, but this returns `%s`", t->b.fn->name,
+             name_of(t, value.type));
+    else
+        fail(t, value.type == type_none ? "end every path with `return VALUE`" : NULL,
+             "`%s` is declared to return `%s`, but returns `%s`", t->b.fn->name, name_of(t, result),
+             name_of(t, value.type));
+    return zero_operand(t, result);
+}
+
+static const Type *finish_returns(Typer *t, const Type *declared, const Type *so_far) {
+    const Type *result = declared         ? declared
+                         : t->edges.count ? join_edges(t, NULL, 0, 0, so_far)
+                                          : type_none;
+    if (result->kind == TYPE_CONFLICT) {
+        t->b.span = t->b.fn->span;
+        report_conflict(t, result, arena_printf(t->arena, "the result of `%s`", t->b.fn->name));
+        return type_error;
+    }
+    result = type_keeping_marks(t->c, result,
+                                t->mode.rules == RULES_NUMBA ? MARK_UNSIGNED | MARK_MIXED
+                                                             : ~(unsigned)MARK_LITERAL);
+    VEC_EACH (edge, t->edges) {
+        reopen_edge(t, edge);
+        Operand value = returned_value(t, edge->values.items[0], result, declared != NULL);
+        reject_escaping_locals(t, value);
+        ir_emit(&t->b, IR_RETURN, NULL, leaves_of(value));
+    }
+    return result;
+}
+
+/* Types the body afresh, and returns the result's type. Recursive calls get `instance->result`. */
+static const Type *type_body(Inference *inference, Instance *instance) {
+    Arena *arena = inference->c->arena;
+    const IrFunc *untyped = instance->key.function->body;
+    Typer t = {.inference = inference,
+               .c = inference->c,
+               .arena = arena,
+               .mode = instance->key.mode,
+               .function = instance->key.function,
+               .diags = &instance->diags,
+               .values = ARENA_ARRAY(arena, Operand, untyped->node_count),
+               .b = ir_new_function(arena, untyped->name, untyped->span)};
+    t.b.fn->is_recursive = instance->fn->is_recursive;
+    t.b.fn->result_types = instance->result->leaves;
+    *instance->fn = *t.b.fn;
+    t.b.fn = instance->fn;
+    instance->diags.list.count = 0;
+    define_parameters(&t, &instance->key);
+    type_block(&t, untyped->body);
+    const Type *result = finish_returns(&t, instance->key.result, instance->result);
+    clear_locals(&t);
+    return result;
+}
+
+/* The first error is the mistake; what follows it may be its echo. Of a kind of warning, one will
+ * do. */
+static void keep_first_messages(Diags *diags) {
+    Diag *error = diags_first_error(diags, 0);
+    size_t kept = 0;
+    VEC_EACH (diag, diags->list) {
+        bool is_first = error ? *diag == error : true;
+        for (size_t i = 0; !error && i < kept; i++)
+            is_first &= !string_equal(diags->list.items[i]->text, (*diag)->text);
+        if (is_first) diags->list.items[kept++] = *diag;
+    }
+    diags->list.count = kept;
+}
+
+/* A recursive function is typed until its result type settles. What was typed on an earlier
+ * assumption about that type is stale. */
+static void type_instance(Inference *inference, Instance *instance) {
+    size_t first_created = inference->created.count;
+    for (;;) {
+        const Type *assumed = instance->result;
+        instance->result = type_body(inference, instance);
+        if (!instance->fn->is_recursive || instance->result == assumed ||
+            is_error(instance->result))
+            break;
+        for (size_t i = first_created; i < inference->created.count; i++)
+            inference->created.items[i]->stale = true;
+    }
+    if (is_error(instance->result) && instance->fn->is_recursive &&
+        !diags_first_error(&instance->diags, 0))
+        diag_help(diag_error(&instance->diags, instance->fn->span,
+                             "`%s` has no path that returns without calling itself",
+                             instance->fn->name),
+                  "add a base case");
+    keep_first_messages(&instance->diags);
+    if (diags_first_error(&instance->diags, 0)) instance->result = type_error;
+    instance->fn->result_types = instance->result->leaves;
+}
+
+Instance *instantiate(Inference *inference, InstanceKey key) {
+    Arena *arena = inference->c->arena;
+    Instance *instance = table_find(&inference->instances, hash_key(&key), has_key, &key);
+    if (instance) {
+        instance->fn->is_recursive |= instance->in_progress;
+        return instance;
+    }
+    instance = ARENA_NEW(arena, Instance);
+    *instance = (Instance){key,
+                           ARENA_NEW(arena, IrFunc),
+                           key.result ? key.result : type_error,
+                           {.arena = arena},
+                           true,
+                           false};
+    table_add(arena, &inference->instances, hash_key(&key), instance);
+    VEC_PUSH(arena, inference->created, instance);
+    inference->depth++;
+    type_instance(inference, instance);
+    inference->depth--;
+    instance->in_progress = false;
+    return instance;
+}
+
+IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters) {
+    Compiler *c = inference->c;
+    Mode mode = {c->settings.kernel_rules, kernel->debug || c->settings.debug,
+                 kernel->options.fast_math || c->settings.fast_math};
+    Instance *instance = instantiate(
+        inference,
+        (InstanceKey){ssa_of(inference, kernel->function), parameters, type_none, mode, {0}});
+    VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
+    return is_error(instance->result) ? NULL : instance->fn;
+}

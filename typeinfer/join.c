@@ -1,0 +1,56 @@
+/* The type of a variable where definitions meet. */
+#include "typeinfer/typer.h"
+
+static const Type *join_numbers(Typer *t, const Type *a, const Type *b) {
+    unsigned marks = (a->marks & b->marks & MARK_WEAK) | ((a->marks | b->marks) & MARK_MIXED);
+    const Type *type = promote_types(a, b);
+    if (t->mode.rules != RULES_NUMBA && ((a->marks ^ b->marks) & MARK_WEAK))
+        type = a->marks & MARK_WEAK ? promote_weak(b, a) : promote_weak(a, b);
+    bool stays_unsigned = (!is_signed(a) || (a->marks & MARK_UNSIGNED)) &&
+                          (!is_signed(b) || (b->marks & MARK_UNSIGNED));
+    if (is_integer(a) && is_integer(b) && is_float(type)) { /* Numba would go on in float64 */
+        type = stays_unsigned ? type_uint64 : type_int64;
+        marks = stays_unsigned ? 0 : MARK_MIXED;
+    }
+    if (is_signed(type) && stays_unsigned) marks |= MARK_UNSIGNED;
+    return type_with_marks(t->c, type, type == type_int64 ? marks : marks & ~(unsigned)MARK_MIXED);
+}
+
+static const Type *conflict(Typer *t, const Type *a, const Type *b) {
+    return type_intern(t->c, (Type){.kind = TYPE_CONFLICT,
+                                    .members = LIST_OF(Types, const Type *, a->plain, b->plain)});
+}
+
+static const Type *join_optional(Typer *t, const Type *a, const Type *b) {
+    const Type *first = a == type_none ? type_unbound : a->kind == TYPE_OPTIONAL ? a->element : a;
+    const Type *second = b == type_none ? type_unbound : b->kind == TYPE_OPTIONAL ? b->element : b;
+    const Type *inner = join_types(t, first, second);
+    return inner->kind == TYPE_CONFLICT ? inner : type_wrapping(t->c, TYPE_OPTIONAL, inner);
+}
+
+static const Type *join_members(Typer *t, const Type *a, const Type *b) {
+    Types joined = {0};
+    for (size_t i = 0; i < a->members.count; i++) {
+        VEC_PUSH(t->arena, joined, join_types(t, a->members.items[i], b->members.items[i]));
+        if (VEC_LAST(joined)->kind == TYPE_CONFLICT) return conflict(t, a, b);
+    }
+    return type_with_members(t->c, a, joined);
+}
+
+const Type *join_types(Typer *t, const Type *a, const Type *b) {
+    if (a == b || b == type_unbound || a->kind == TYPE_CONFLICT) return a;
+    if (a == type_unbound || is_error(a) || b->kind == TYPE_CONFLICT) return b;
+    if (is_error(b)) return a;
+    if (is_number(a) && is_number(b)) return join_numbers(t, a, b);
+    if (a == type_none || b == type_none || a->kind == TYPE_OPTIONAL || b->kind == TYPE_OPTIONAL)
+        return join_optional(t, a, b);
+    if (is_array(a) && is_array(b) && a->element == b->element && a->ndim == b->ndim)
+        return type_array(t->c, a->element, a->ndim,
+                          a->layout == b->layout ? a->layout : LAYOUT_ANY,
+                          a->readonly || b->readonly);
+    bool alike = a->kind == b->kind && a->name == b->name && a->object == b->object &&
+                 a->members.count == b->members.count;
+    bool has_members =
+        is_tuple(a) || a->kind == TYPE_BUNDLE || a->kind == TYPE_CLOSURE || a->kind == TYPE_METHOD;
+    return alike && has_members ? join_members(t, a, b) : conflict(t, a, b);
+}

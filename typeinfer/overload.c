@@ -1,0 +1,299 @@
+#include "typeinfer/overload.h"
+
+#include <string.h>
+
+#include "compiler/base/process.h"
+#include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/table.h"
+
+typedef struct {
+    const Type *type;  /* to convert to; or */
+    const char *class; /* to belong to */
+} Pattern;
+
+typedef struct {
+    VEC(Pattern) parameters;
+    bool takes_more;
+    const Type *result;
+} Overload;
+typedef VEC(Overload) Overloads;
+
+/* Orders candidates: lower is better. */
+typedef uint64_t Cost;
+#define NO_FIT UINT64_MAX
+
+static Cost add_cost(Cost cost, Rating rating) {
+    if (cost == NO_FIT || rating == RATING_NONE) return NO_FIT;
+    return rating == RATING_EXACT ? cost : cost + ((Cost)1 << (16 * rating));
+}
+
+const Signature *best_signature(Signatures signatures, Types given) {
+    const Signature *best = NULL;
+    Cost lowest = NO_FIT;
+    VEC_EACH (signature, signatures) {
+        Cost cost = signature->parameters.count == given.count ? 0 : NO_FIT;
+        for (size_t i = 0; cost != NO_FIT && i < given.count; i++)
+            cost = add_cost(cost, rate_conversion(given.items[i], signature->parameters.items[i]));
+        if (cost < lowest) best = signature;
+        if (cost < lowest) lowest = cost;
+    }
+    return best;
+}
+
+static Overload parse_overload(Arena *arena, const char *text) {
+    Overload overload = {0};
+    Strings words = split_list(arena, text, ' ');
+    CHECK(words.count >= 2 && string_equal(words.items[words.count - 2], "->"));
+    const char *result = VEC_LAST(words);
+    overload.result =
+        string_equal(result, "none") ? type_none : type_from_short_name(bytes_of(result));
+    words.count -= 2;
+    VEC_EACH (word, words) {
+        overload.takes_more = string_equal(*word, "...");
+        if (!overload.takes_more)
+            VEC_PUSH(arena, overload.parameters,
+                     (Pattern){type_from_short_name(bytes_of(*word)), *word});
+    }
+    return overload;
+}
+
+static const Overloads *overloads_of(Typer *t, const Builtin *row) {
+    Overloads *overloads = map_get(&t->inference->overloads, row);
+    if (overloads) return overloads;
+    map_put(t->arena, &t->inference->overloads, row, overloads = ARENA_NEW(t->arena, Overloads));
+    Strings texts = split_list(t->arena, row->signatures, ';');
+    VEC_EACH (text, texts) VEC_PUSH(t->arena, *overloads, parse_overload(t->arena, *text));
+    return overloads;
+}
+
+static bool is_in_class(const Type *type, const char *class) {
+    const struct {
+        const char *name;
+        bool holds;
+    } classes[] = {
+        {"any", true},
+        {"array", is_array(type)},
+        {"tuple", is_tuple(type)},
+        {"number", is_number(type)},
+        {"real", is_real(type)},
+        {"integer", is_integer(type)},
+        {"float", is_float(type)},
+        {"complex", is_complex(type)},
+        {"sequence", is_iterable(type)},
+        {"range", is_bundle(type, "range")},
+        {"pointer", type->kind == TYPE_POINTER},
+        {"none", type == type_none},
+        {"string", type->kind == TYPE_STRING},
+        {"dtype", type->kind == TYPE_CLASS},
+    };
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (string_equal(class, classes[i].name)) return classes[i].holds;
+    internal_error("a builtin's signature names the unknown class %s", class);
+}
+
+static Cost overload_cost(const Overload *overload, const Call *call) {
+    size_t positional = call->args.count - call->keywords.count,
+           wanted = overload->parameters.count;
+    if (overload->takes_more ? positional < wanted : positional != wanted || call->keywords.count)
+        return NO_FIT;
+    Cost cost = 0;
+    for (size_t i = 0; i < wanted; i++) {
+        Pattern pattern = overload->parameters.items[i];
+        const Type *given = call->args.items[i].type;
+        Rating rating = pattern.type                        ? rate_conversion(given, pattern.type)
+                        : is_in_class(given, pattern.class) ? RATING_EXACT
+                                                            : RATING_NONE;
+        cost = add_cost(cost, rating == RATING_UNSAFE && (call->row->flags & BUILTIN_SAFE)
+                                  ? RATING_NONE
+                                  : rating);
+    }
+    return cost;
+}
+
+/* Puts keyword arguments in the places that the row names; a missing optional one is None. */
+static bool place_keywords(Typer *t, Call *call) {
+    Strings names = split_list(t->arena, call->row->parameters, ' ');
+    size_t positional = call->args.count - call->keywords.count, used = positional;
+    Call placed = *call;
+    placed.args = (Operands){0};
+    placed.sources = (IrNodes){0};
+    placed.keywords = (Symbols){0};
+    for (size_t i = 0; i < names.count; i++) {
+        Symbol name = intern_bytes(t->c, (Bytes){names.items[i], strcspn(names.items[i], "?")});
+        size_t index = i < positional ? i : positional + symbols_find(call->keywords, name);
+        bool given = index < call->args.count;
+        if (!given && !ends_with(names.items[i], "?")) return false;
+        used += given && i >= positional;
+        VEC_PUSH(t->arena, placed.args,
+                 given ? call->args.items[index] : constant_operand(type_none));
+        VEC_PUSH(t->arena, placed.sources,
+                 index < call->sources.count ? call->sources.items[index] : NULL);
+    }
+    bool fits = positional <= names.count && used == call->args.count;
+    *call = placed;
+    return fits;
+}
+
+/* Half-precision operands of library functions go through float32. */
+static IrNode *emit_builtin(Typer *t, const Call *call, IrNodes leaves) {
+    const Builtin *row = call->row;
+    const Type *type = call->result == type_none ? NULL : call->result;
+    bool widens = row->lowering.kind == LOWER_LIBM ||
+                  (row->lowering.kind == LOWER_LLVM && type && is_float(type));
+    VEC_EACH (leaf, leaves)
+        if (widens && is_half((*leaf)->type)) *leaf = ir_cast(&t->b, type_float32, *leaf);
+    IrNode model = {
+        .op = IR_BUILTIN, .type = widens && is_half(type) ? type_float32 : type, .as.builtin = row};
+    model.approximate = t->mode.fast_math && row->fast_name && type == type_float32;
+    IrNode *value = ir_emit_like(&t->b, &model, leaves);
+    return type ? ir_cast(&t->b, type, value) : NULL;
+}
+
+Operand emit_row(Typer *t, const Call *call) {
+    const Builtin *row = call->row;
+    LoweringKind kind = row->lowering.kind;
+    if (kind == LOWER_PRELUDE || (row->prelude && t->c->settings.target == TARGET_CPU)) {
+        Operand result =
+            call_function(t, prelude_function(t->inference->ev, row->prelude), NULL, call);
+        return call->result && !is_error(result.type) ? convert(t, result, call->result) : result;
+    }
+    IrNodes leaves = {0};
+    VEC_EACH (arg, call->args)
+        VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);
+    if (kind == LOWER_OP)
+        return convert(t, scalar(t, ir_arithmetic(&t->b, (IrOp)row->lowering.code, leaves)),
+                       call->result);
+    IrNode *value = emit_builtin(t, call, leaves);
+    return value ? scalar(t, value) : constant_operand(type_none);
+}
+
+/* Outside Numba's own rules, a Python number takes the type of the other numbers. */
+static void adapt_weak_numbers(Typer *t, Operands args) {
+    const Type *strong = NULL;
+    VEC_EACH (arg, args) {
+        if (!is_number(arg->type)) return;
+        if (!(arg->type->marks & MARK_WEAK))
+            strong = strong ? promote_types(strong, arg->type) : arg->type;
+    }
+    VEC_EACH (arg, args) {
+        if (!strong || !(arg->type->marks & MARK_WEAK)) continue;
+        const Type *type = promote_weak(strong, arg->type);
+        const IrNode *value = arg->leaves[0];
+        bool fits =
+            !is_integer(type) ||
+            (ir_is_constant(value) && value->as.integer == integer_wrap(type, value->as.integer));
+        if (fits) *arg = convert(t, *arg, type);
+    }
+}
+
+/* What is known of every argument holds for the result too. */
+static Operand inherit_marks(Typer *t, Operand result, const Call *call) {
+    if (!is_number(result.type) || !call->args.count) return result;
+    unsigned marks = MARK_WEAK | MARK_LITERAL | MARK_UNSIGNED;
+    VEC_EACH (arg, call->args)
+        marks &= arg->type->marks | (is_unsigned(arg->type) ? MARK_UNSIGNED : 0);
+    bool is_operator = starts_with(call->name, "operator.");
+    if (t->mode.rules == RULES_NUMBA || starts_with(call->name, "numpy.") ||
+        starts_with(call->name, "dtype."))
+        marks &= ~(unsigned)MARK_WEAK;
+    if (!is_bool(result.type) || !ir_is_constant(result.leaves[0]))
+        marks &= ~(unsigned)MARK_LITERAL;
+    if (!is_signed(result.type) || !is_operator || string_equal(call->name, "operator.neg"))
+        marks &= ~(unsigned)MARK_UNSIGNED;
+    return (Operand){type_with_marks(t->c, result.type, marks | result.type->marks), result.leaves};
+}
+
+static Operand resolve(Typer *t, Rows rows, const Call *call) {
+    Call best = {0};
+    const Overload *winner = NULL;
+    Cost lowest = NO_FIT;
+    VEC_EACH (row, rows) {
+        Call attempt = *call;
+        attempt.row = *row;
+        if ((*row)->parameters && !place_keywords(t, &attempt)) continue;
+        if (!(*row)->signatures) {
+            Operand result = attempt.keywords.count && !((*row)->flags & BUILTIN_KEYWORDS)
+                                 ? DECLINED
+                                 : (*row)->typer(t, &attempt);
+            if (result.type) return result;
+            continue;
+        }
+        const Overloads *overloads = overloads_of(t, *row);
+        VEC_EACH (overload, *overloads) {
+            Cost cost = overload_cost(overload, &attempt);
+            if (cost >= lowest) continue;
+            best = attempt;
+            winner = overload;
+            lowest = cost;
+        }
+    }
+    if (!winner) return DECLINED;
+    if (t->c->settings.target == TARGET_CUDA && best.row->lowest_sm > t->c->settings.lowest_sm)
+        return fail(
+            t, arena_printf(t->arena, "compile with `-arch=sm_%u` or newer", best.row->lowest_sm),
+            "`%s` does not exist on sm_%u", display_name(call->name), t->c->settings.lowest_sm);
+    for (size_t i = 0; i < winner->parameters.count; i++)
+        if (winner->parameters.items[i].type)
+            best.args.items[i] = convert(t, best.args.items[i], winner->parameters.items[i].type);
+    best.result = winner->result;
+    return best.row->typer ? best.row->typer(t, &best) : emit_row(t, &best);
+}
+
+const char *display_name(const char *name) {
+    static const char *const hidden[] = {"builtins.", "numba.", "array.", "number.", "tuple."};
+    for (size_t i = 0; i < COUNT_OF(hidden); i++)
+        if (starts_with(name, hidden[i])) return name + strlen(hidden[i]);
+    return name;
+}
+
+static Operand not_supported(Typer *t, const char *name) {
+    const char *dot = strrchr(name, '.');
+    Suggestion meant = {.word = dot ? dot + 1 : name};
+    if (dot) suggest_builtins(t->arena, arena_string(t->arena, name, (size_t)(dot - name)), &meant);
+    const char *help = advice_for_unsupported(name);
+    if (!help && meant.best) help = arena_printf(t->arena, "did you mean `%s`?", meant.best);
+    return fail(t, help ? help : "`pyk2cubin --builtins` lists what device code can use",
+                "`%s` cannot be used in device code", display_name(name));
+}
+
+static Operand no_overload(Typer *t, Rows rows, const Call *call) {
+    Text given = {.arena = t->arena};
+    for (size_t i = 0, positional = call->args.count - call->keywords.count; i < call->args.count;
+         i++) {
+        const Type *type = call->args.items[i].type;
+        if (type->kind == TYPE_LIBRARY && !builtin_rows(t->inference, type->name).count)
+            return not_supported(t, type->name);
+        text_addf(&given, "%s`%s%s%s`",
+                  !i                         ? ""
+                  : i + 1 < call->args.count ? ", "
+                                             : " and ",
+                  i < positional ? "" : call->keywords.items[i - positional],
+                  i < positional ? "" : "=", name_of(t, type));
+    }
+    const char *help = NULL;
+    VEC_EACH (arg, call->args)
+        if (is_array(arg->type) && call->spelling)
+            help = "index the array to get one element, as in `a[i]`";
+    VEC_EACH (row, rows)
+        if (!help && !call->spelling && (*row)->doc) help = (*row)->doc;
+    return fail(t, help, "`%s` cannot take %s",
+                call->spelling ? call->spelling : display_name(call->name),
+                given.size ? given.data : "no arguments");
+}
+
+Operand call_builtin(Typer *t, const Call *call) {
+    if (has_error(call->args)) return error_operand();
+    Rows rows = builtin_rows(t->inference, call->name);
+    if (!rows.count && !call->spelling) return not_supported(t, call->name);
+    Call prepared = *call;
+    prepared.args = (Operands){0};
+    bool is_raw = rows.count && (rows.items[0]->flags & BUILTIN_RAW);
+    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, prepared.args, is_raw ? *arg : unwrap(t, *arg));
+    if (t->mode.rules != RULES_NUMBA) adapt_weak_numbers(t, prepared.args);
+    Operand result = resolve(t, rows, &prepared);
+    return result.type ? inherit_marks(t, result, call) : no_overload(t, rows, call);
+}
+
+Operand apply(Typer *t, const char *name, Operands args) {
+    return call_builtin(t, &(Call){.name = name, .args = args});
+}

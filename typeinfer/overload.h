@@ -1,0 +1,18 @@
+/* typeinfer/overload.h: chooses among signatures as Numba does.
+ * Each argument is rated exact, promotion, safe or unsafe. The winner has the fewest unsafe, then
+ * safe, then promoted arguments; the first listed wins a tie.
+ *
+ * A row's signatures read "f32 i64 -> f32; array any ... -> ?". A parameter is a number's short
+ * name, to which the argument is converted, or a class of types that it must be in: `any`,
+ * `number`, `real`, `integer`, `float`, `complex`, `array`, `tuple`, `sequence`, `range`,
+ * `pointer`, `none`, `string` or `dtype`. A final `...` takes any further arguments and keywords.
+ * The result `?` is whatever the row's typer or prelude function gives. */
+#pragma once
+
+#include "typeinfer/typer.h"
+
+/* NULL when the arguments convert to none of them. */
+const Signature *best_signature(Signatures signatures, Types given);
+
+/* A builtin's name as users are used to writing it: "cuda.grid", "len". */
+const char *display_name(const char *full_name);

@@ -1,0 +1,136 @@
+/* typeinfer/typer.h: the state of typing one function, and the tools that builtins type with.
+ * A tool that fails reports at the current span and returns the error operand. An operation with
+ * an error operand is skipped in silence, so one mistake gives one message. */
+#pragma once
+
+#include "compiler/ir/build.h"
+#include "frontend/ssa/ssa.h"
+#include "typeinfer/infer.h"
+
+/* A Python value while it is being typed: its type, and an IR value for each of the type's leaves.
+ */
+typedef struct Operand {
+    const Type *type;
+    IrNode **leaves;
+} Operand;
+typedef VEC(Operand) Operands;
+
+#define OPERANDS(...) LIST_OF(Operands, Operand, __VA_ARGS__)
+#define DECLINED ((Operand){0})
+
+typedef struct Call {
+    const char *name;     /* of a builtin, in full */
+    const char *spelling; /* of an operator, as written; else NULL */
+    Operands args;        /* the positional ones, then one for each keyword */
+    Symbols keywords;
+    IrNodes sources;    /* the untyped values of `args`, where they are known: for their spans */
+    const Builtin *row; /* being tried */
+    const Type *result; /* of the signature that was chosen, if it names one */
+} Call;
+
+/* What changes the meaning of a function, beside its argument types. */
+typedef struct {
+    Rules rules;
+    bool debug, fast_math;
+} Mode;
+
+/* A jump or return whose values wait for the others that go to the same place. */
+typedef struct {
+    const IrNode *target; /* untyped; NULL for a return */
+    IrBlock *block;       /* ends in a placeholder for now */
+    Operands values;
+    const IrNode *source; /* the untyped jump or return */
+} Edge;
+
+struct Inference {
+    Compiler *c;
+    Evaluator *ev;
+    Map functions; /* Function to SsaFunction */
+    Table instances;
+    VEC(struct Instance *) created;
+    Map rows, overloads, tables; /* caches: by name, by row, by array object */
+    size_t depth;
+};
+
+typedef struct Typer {
+    Inference *inference;
+    Compiler *c;
+    Arena *arena;
+    IrBuilder b; /* its span is the operation being typed */
+    Mode mode;
+    const SsaFunction *function;
+    Diags *diags;
+    Operand *values; /* by id in the untyped function */
+    VEC(Edge) edges;
+    VEC(const IrStorage *) locals;
+    Map loop_types; /* where each loop's carried types last settled */
+    Map conflicts;  /* a conflict type to the spans of its two sides */
+} Typer;
+
+/* operand.c */
+Operand error_operand(void);
+Operand constant_operand(const Type *type); /* of a type with no leaves */
+Operand operand_of(Typer *t, const Type *type, IrNodes leaves);
+Operand scalar(Typer *t, IrNode *value);
+Operand literal_int(Typer *t, int64_t value);
+Operand literal_bool(Typer *t, bool value);
+Operand zero_operand(Typer *t, const Type *type);
+Operand composite(Typer *t, Type description, Operands members);
+Operand tuple_of(Typer *t, Operands members);
+Operand tuple_of_scalars(Typer *t, IrNodes values);
+Operand bundle(Typer *t, const char *name, Operands members);
+Operand member(Operand whole, size_t index);
+Operands members(Typer *t, Operand whole);
+IrNodes leaves_of(Operand operand);
+Types types_of(Typer *t, Operands operands);
+bool is_bundle(const Type *type, const char *name);
+bool has_error(Operands operands);
+
+/* Whether `operand` is an integer or bool whose value is known now. */
+bool constant_integer(Operand operand, int64_t *value);
+
+/* An index, extent or count as an int64; NULL after reporting that `what` must be an integer. */
+IrNode *as_int64(Typer *t, Operand operand, const char *what);
+
+Diag *report(Typer *t, const char *format, ...) PRINTF_LIKE(2);
+Operand fail(Typer *t, const char *help_or_null, const char *format, ...) PRINTF_LIKE(3);
+const char *name_of(Typer *t, const Type *type);
+Span argument_span(const Typer *t, const Call *call, size_t index);
+
+/* objects.c: values from module scope. `name` is what the user's code calls it. */
+Operand operand_from_object(Typer *t, Object *object, const char *name);
+const Type *named_type_of(Typer *t, Operand operand); /* the type that it names, or NULL */
+
+/* convert.c */
+typedef enum { RATING_EXACT, RATING_PROMOTION, RATING_SAFE, RATING_UNSAFE, RATING_NONE } Rating;
+Rating rate_conversion(const Type *from, const Type *to);
+Operand convert(Typer *t, Operand value, const Type *to);
+Operand unwrap(Typer *t,
+               Operand value); /* an optional's value, raising on None; an IntEnum's too */
+Operand select_operand(Typer *t, IrNode *condition, Operand a, Operand b); /* of one type */
+
+/* join.c: the type of a variable where two definitions meet; a conflict if there is none. */
+const Type *join_types(Typer *t, const Type *a, const Type *b);
+
+/* infer.c */
+void type_block(Typer *t, const IrBlock *block);
+Operands operands_of(Typer *t, IrNodes values);
+Operand get_attribute(Typer *t, Operand object, const char *name);
+
+/* control.c */
+void type_structure(Typer *t, const IrNode *node);
+void add_edge(Typer *t, const IrNode *source, Operands values);
+const Type *join_edges(Typer *t, const IrNode *target, size_t first_edge, size_t index,
+                       const Type *start);
+void reopen_edge(Typer *t, const Edge *edge); /* goes on building where the edge leaves */
+void report_conflict(Typer *t, const Type *conflict, const char *subject);
+
+/* call.c */
+Operand call_operand(Typer *t, Operand callee, const Call *call);
+Operand call_prelude(Typer *t, const char *name, Operands args);
+Operand call_function(Typer *t, const Function *function, const Jit *jit_or_null, const Call *call);
+
+/* overload.c */
+Operand call_builtin(Typer *t, const Call *call);
+Operand apply(Typer *t, const char *name, Operands args);
+Operand emit_row(Typer *t, const Call *call); /* what a row with no typer does */
