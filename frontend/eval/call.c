@@ -1,5 +1,5 @@
 /* Makes and calls functions. */
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 #include "frontend/syntax/binding.h"
 
 Object *make_function(Evaluator *ev, Scope *scope, const Ast *tree) {

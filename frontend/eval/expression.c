@@ -1,6 +1,6 @@
 /* Evaluates expressions. */
-#include "frontend/eval/interpreter.h"
 #include "frontend/eval/number.h"
+#include "frontend/eval/values.h"
 
 enum { STEP_BUDGET = 2000000 }; /* for each top-level statement */
 

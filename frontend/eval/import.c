@@ -3,7 +3,7 @@
 
 #include "compiler/base/embedded.h"
 #include "compiler/base/file.h"
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 #include "frontend/syntax/parse.h"
 
 static Module *module_new(Evaluator *ev, const char *name) {

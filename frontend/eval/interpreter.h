@@ -44,43 +44,5 @@ void assign(Evaluator *ev, Scope *scope, const Ast *target, Object *value);
 Flow skip_code(Evaluator *ev, Scope *scope, Asts code, Object *why);
 void forget(Object *container, const Object *why); /* in place, so that every alias sees it */
 
-/* call.c */
-Object *make_function(Evaluator *ev, Scope *scope, const Ast *tree);
-Object *call_object(Evaluator *ev, Object *callee, const Arguments *arguments);
-
-/* operators.c */
-Object *apply_binary(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
-Object *apply_unary(Evaluator *ev, Operator op, Object *a, Span span);
-Object *apply_comparison(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
-Object *get_item(Evaluator *ev, Object *container, Object *key, Span span);
-void set_item(Evaluator *ev, Object *container, Object *key, Object *value, Span span);
-void set_attribute(Evaluator *ev, Object *object, Symbol name, Object *value);
-Object *to_list(Evaluator *ev, Object *iterable, Span span); /* a new list, or an unknown */
-
 /* import.c */
 void execute_import(Evaluator *ev, Scope *scope, const Ast *statement);
-
-/* library.c: names in the packages that we model instead of reading. */
-typedef Object *Native(Evaluator *ev, const Arguments *arguments);
-typedef struct {
-    const char *name; /* NULL ends a table */
-    Native *call;
-} NativeRow;
-
-bool is_library_package(const char *dotted_name);
-Object *library_object(Evaluator *ev, const char *dotted_name); /* in any spelling */
-Object *library_member(Evaluator *ev, const char *package,
-                       Symbol name); /* NULL unless we know it */
-Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments);
-
-/* python_builtins.c, numba_types.c, numba_decorators.c */
-extern const NativeRow python_natives[], type_natives[], decorator_natives[];
-Object *call_math(Evaluator *ev, const char *function,
-                  const Arguments *arguments);                            /* NULL: no such */
-Object *named_type(Evaluator *ev, const char *package, const char *name); /* NULL: no such */
-Object *index_type(Evaluator *ev, const Type *element, Object *key, Span span);
-Object *call_type(Evaluator *ev, const Object *type, const Arguments *arguments);
-Object *decorate(Evaluator *ev, const Jit *decorator, const Arguments *arguments);
-
-/* Reads a signature object, string or tuple of types. NULL on success, else the problem. */
-Diag *read_signature(Evaluator *ev, Object *object, Span span, Signature *signature);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 
 /* `_pyk` holds the primitives that only the prelude uses. */
 static const char *const packages[] = {"numba", "numba_cuda", "numba_cuda_mlir", "numpy", "math",

@@ -2,7 +2,7 @@
  * and reported only if that is compiled. */
 #include <string.h>
 
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 
 PRINTF_LIKE(3) static Diag *complain(Evaluator *ev, Jit *jit, const char *format, ...) {
     Diags held = {.arena = ev->arena};

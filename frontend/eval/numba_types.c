@@ -1,8 +1,8 @@
 /* Types and signatures as Python code spells them. */
 #include <string.h>
 
-#include "frontend/eval/interpreter.h"
 #include "frontend/eval/number.h"
+#include "frontend/eval/values.h"
 #include "frontend/syntax/parse.h"
 
 /* Names beside the plain ones, such as float32, which every package has. */

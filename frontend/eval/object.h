@@ -3,62 +3,7 @@
  * that unknown back, and it becomes an error only when device code needs it. */
 #pragma once
 
-#include "compiler/ir/ir.h"
-#include "frontend/syntax/ast.h"
-
-typedef struct Object Object;
-typedef VEC(Object *) Objects;
-typedef struct Module Module;
-
-typedef enum { SCOPE_MODULE, SCOPE_CLASS, SCOPE_FUNCTION } ScopeKind;
-
-typedef struct Scope {
-    ScopeKind kind;
-    struct Scope *outer;
-    Module *module;
-    const char *prefix;         /* of the dotted names of what is defined here: "" or "Outer." */
-    Map names;                  /* Symbol to Object */
-    Symbols globals, nonlocals; /* as declared */
-} Scope;
-
-struct Module {
-    Symbol name;
-    const char *folder; /* of a package; NULL for a plain module */
-    const Source *source;
-    const Ast *tree;
-    Scope scope;
-    Symbols star_libraries; /* from `from math import *` and the like, in order */
-};
-
-typedef struct {
-    const Ast *tree; /* a def or lambda */
-    const char *dotted_name;
-    Scope *scope;     /* where it was defined */
-    Objects defaults; /* one for each parameter; NULL where there is none */
-    Map frozen;       /* its globals as they were when a signature compiled it */
-    Map attributes;
-} Function;
-
-typedef struct {
-    Types parameters;
-    const Type *result; /* NULL when it is left to be inferred */
-} Signature;
-typedef VEC(Signature) Signatures;
-
-typedef enum { JIT_CUDA, JIT_CPU, JIT_VECTORIZE, JIT_GUVECTORIZE, JIT_REDUCE } JitKind;
-
-/* A function under one of Numba's decorators. */
-typedef struct {
-    JitKind kind;
-    Function *function; /* NULL while the decorator has only its options */
-    Span span;          /* of the decorator */
-    Module *made_by;    /* whose top-level code was running */
-    Signatures signatures;
-    bool is_device, debug, targets_cuda;
-    KernelOptions options;
-    const char *layout; /* of a gufunc */
-    Diag *problem;      /* with the decorator's arguments; reported if the function is used */
-} Jit;
+#include "frontend/eval/function.h"
 
 typedef struct {
     const Type *type; /* for Python's own numbers: boolean, int64, float64 or complex128 */

@@ -1,6 +1,6 @@
 /* Operators, items and attributes of objects. */
-#include "frontend/eval/interpreter.h"
 #include "frontend/eval/number.h"
+#include "frontend/eval/values.h"
 
 static Object *unsupported(Evaluator *ev, Operator op, const Object *a, Span span) {
     return object_unknown(ev->arena, span, "`%s` on %s is not computed at compile time",

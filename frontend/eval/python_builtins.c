@@ -2,8 +2,8 @@
  * not handle, which makes the result unknown. */
 #include <math.h>
 
-#include "frontend/eval/interpreter.h"
 #include "frontend/eval/number.h"
+#include "frontend/eval/values.h"
 
 static bool all_numbers(const Arguments *arguments, size_t count) {
     bool fits = arguments->values.count == count && !arguments->keywords.count;

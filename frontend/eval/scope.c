@@ -1,5 +1,5 @@
 /* Where names are found and bound. */
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 
 Scope *scope_new(Evaluator *ev, ScopeKind kind, Scope *outer, const char *name) {
     Scope *scope = ARENA_NEW(ev->arena, Scope);

@@ -1,5 +1,5 @@
 /* Keeps values honest when code is skipped: whatever it might have changed becomes unknown. */
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 
 typedef struct {
     Evaluator *ev;

@@ -1,5 +1,5 @@
 /* Runs statements. */
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/values.h"
 
 static void unpack(Evaluator *ev, Scope *scope, const Ast *target, Object *value) {
     Asts targets = target->as.items;
@@ -46,19 +46,6 @@ static void execute_augmented(Evaluator *ev, Scope *scope, const Ast *node) {
         *old = *value; /* a list changes in place */
     else
         assign(ev, scope, node->as.update.target, value);
-}
-
-static Object *make_class(Evaluator *ev, Scope *scope, const Ast *node) {
-    Class *class = ARENA_NEW(ev->arena, Class);
-    class->name = node->as.def->name;
-    class->dotted_name = arena_printf(ev->arena, "%s%s", scope->prefix, class->name);
-    VEC_EACH (base, node->as.def->bases)
-        VEC_PUSH(ev->arena, class->bases, evaluate(ev, scope, *base));
-    class->scope = scope_new(ev, SCOPE_CLASS, scope, class->dotted_name);
-    execute_block(ev, class->scope, node->as.def->body);
-    Object *object = object_new(ev->arena, OBJECT_CLASS);
-    object->as.class = class;
-    return object;
 }
 
 static void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {

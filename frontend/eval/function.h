@@ -1,0 +1,35 @@
+/* frontend/eval/function.h: functions, and what Numba's decorators say about them. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+#include "frontend/eval/scope.h"
+
+typedef struct {
+    const Ast *tree; /* a def or lambda */
+    const char *dotted_name;
+    Scope *scope;     /* where it was defined */
+    Objects defaults; /* one for each parameter; NULL where there is none */
+    Map frozen;       /* its globals as they were when a signature compiled it */
+    Map attributes;
+} Function;
+
+typedef struct {
+    Types parameters;
+    const Type *result; /* NULL when it is left to be inferred */
+} Signature;
+typedef VEC(Signature) Signatures;
+
+typedef enum { JIT_CUDA, JIT_CPU, JIT_VECTORIZE, JIT_GUVECTORIZE, JIT_REDUCE } JitKind;
+
+/* A function under one of Numba's decorators. */
+typedef struct {
+    JitKind kind;
+    Function *function; /* NULL while the decorator has only its options */
+    Span span;          /* of the decorator */
+    Module *made_by;    /* whose top-level code was running */
+    Signatures signatures;
+    bool is_device, debug, targets_cuda;
+    KernelOptions options;
+    const char *layout; /* of a gufunc */
+    Diag *problem;      /* with the decorator's arguments; reported if the function is used */
+} Jit;
