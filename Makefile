@@ -28,7 +28,7 @@ STATIC_LIBS = -Wl,-Bstatic -lstdc++ -lz -lzstd -lffi -lunistring -Wl,-Bdynamic -
 all: $(BUILD)/pyk2cubin
 
 setup:
-	@tools/setup.sh
+	@LLVM_CONFIG="$(LLVM_CONFIG)" tools/setup.sh $(filter lint format,$(MAKECMDGOALS))
 
 # When `setup` is among the goals, everything else waits for it, also under -j.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
