@@ -8,9 +8,21 @@ static const struct {
     const char *title;
     const Builtin *rows;
 } tables[] = {
-    {"Operators", operator_rows}, {"Python", python_rows},      {"Iteration", sequence_rows},
-    {"Tuples", tuple_rows},       {"Arrays", array_rows},       {"math", math_rows},
-    {"cuda", cuda_rows},          {"cuda.atomic", atomic_rows}, {NULL, prelude_rows},
+    // clang-format off
+    {"Operators", operator_rows},
+    {"Python", python_rows},
+    {"Iteration", sequence_rows},
+    {"Tuples", tuple_rows},
+    {"Arrays", array_rows},
+    {"Records", record_rows},
+    {"math", math_rows},
+    {"cmath", cmath_rows},
+    {"NumPy ufuncs", ufunc_rows},
+    {"NumPy functions", numpy_rows},
+    {"cuda", cuda_rows},
+    {"cuda.atomic", atomic_rows},
+    {NULL, prelude_rows},
+    // clang-format on
 };
 
 #define EACH_ROW(row)                                                                              \

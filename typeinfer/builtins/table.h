@@ -22,7 +22,8 @@ void print_builtins(Text *out);
 
 /* Each table ends with a row that has no name. */
 extern const Builtin operator_rows[], python_rows[], math_rows[], array_rows[], tuple_rows[],
-    sequence_rows[], cuda_rows[], atomic_rows[], prelude_rows[];
+    sequence_rows[], record_rows[], cmath_rows[], ufunc_rows[], numpy_rows[], prelude_rows[];
+extern const Builtin cuda_rows[], atomic_rows[];
 
 // clang-format off
 #define OP(op) .lowering = {LOWER_OP, NULL, (op)}
