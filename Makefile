@@ -62,14 +62,15 @@ test-gpu: $(PYK2CUBIN)
 bench: $(PYK2CUBIN)
 	@$(PYTHON) bench/run.py $(PYK2CUBIN) $(ONLY)
 
-C_FILES = $(shell find cmd codegen compiler frontend typeinfer runtime tests examples bench -name '*.[ch]')
+FILES = $(shell find cmd codegen compiler frontend typeinfer runtime tests examples bench tools \
+	-name build -prune -o \( -name '*.[ch]' -o -name '*.py' \) -print)
 
-lint: $(BUILD)/pyk2cubin
-	@tools/lint.sh $(BUILD) "$(LANGUAGE)" $(C_FILES)
+lint: $(PYK2CUBIN)
+	@PYTHON=$(PYTHON) tools/lint.sh $(PYK2CUBIN) $(BUILD)/lint "$(LANGUAGE)" $(FILES)
 
-format:
-	clang-format-22 -i $(C_FILES)
-	$(PYTHON) -m ruff format --quiet
+format: | $(AFTER_SETUP)
+	@clang-format-22 -i $(filter %.c %.h,$(FILES))
+	@$(PYTHON) -m ruff format --quiet
 
 clean:
 	rm -rf $(BUILD)

@@ -1,9 +1,9 @@
 """Wall time and peak memory from source to cubin, beside nvcc. Needs no GPU."""
 
-import os
 import re
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -18,9 +18,15 @@ def run_once(command: list[str]) -> float:
 
 
 def peak_megabytes(command: list[str]) -> float:
-    """The largest resident size of the process or of any one that it starts."""
-    _, _, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
-    return usage.ru_maxrss / 1024
+    """The largest resident size of the process or of any one that it starts.
+
+    A child starts with its parent's peak, so a fresh and small interpreter does the measuring.
+    """
+    measure = (
+        "import os, sys; child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ);"
+        "print(os.wait4(child, 0)[2].ru_maxrss)"
+    )
+    return int(subprocess.check_output([sys.executable, "-S", "-c", measure, *command])) / 1024
 
 
 def first_kernel(source: Path, start_of_kernel: str, folder: Path) -> Path:
@@ -36,9 +42,8 @@ def compare(name: str, compiler: Path, python: Path, twin: Path, folder: Path) -
     commands = [str(compiler), str(python), *output], ["nvcc", "-cubin", str(twin), *output]
     rounds = [[run_once(command) for command in commands] for _ in range(ROUNDS)]
     ours, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
-    print(
-        f"{name:16}{ours:11.1f}{theirs:11.1f}{theirs / ours:11.1f}{peak_megabytes(commands[0]):11.0f}"
-    )
+    memory = peak_megabytes(commands[0])
+    print(f"{name:16}{ours:11.1f}{theirs:11.1f}{theirs / ours:11.1f}{memory:11.0f}")
 
 
 def time_compiles(compiler: Path, folder: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Device time of each kernel: through our stub, under numba-cuda, and as both builds of its twin."""
+"""Device time of each kernel: through our stub, under numba-cuda, and as its twin's builds."""
 
 import importlib
 import statistics

@@ -1,11 +1,22 @@
 /* Host time of one launch: through the stub, and by a bare cuLaunchKernel of the same kernel.
  * The two take turns in short bursts, so the queue never fills and drift affects both alike. */
-#include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "kernels.h"
+
+/* From the driver API, which this links to; declared here so that no Toolkit header is needed. */
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUstream_st *CUstream;
+int cuModuleLoad(CUmodule *module, const char *path);
+int cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name);
+int cuStreamCreate(CUstream *stream, unsigned flags);
+int cuStreamSynchronize(CUstream stream);
+int cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                   CUstream stream, void **arguments, void **extra);
 
 enum { BURST = 200, ROUNDS = 1001, COUNT = 32 };
 
@@ -29,7 +40,7 @@ static double burst(CUfunction bare, float *data, CUstream stream) {
     double start = now_us();
     for (int i = 0; i < BURST; i++) {
         if (bare)
-            status |= (int)cuLaunchKernel(bare, 1, 1, 1, COUNT, 1, 1, 0, stream, arguments, NULL);
+            status |= cuLaunchKernel(bare, 1, 1, 1, COUNT, 1, 1, 0, stream, arguments, NULL);
         else
             status |= kernels_saxpy(pyk_1d(count, COUNT, stream), a, (pyk_f32_1c_ro){data, count},
                                     (pyk_f32_1c_ro){y, count}, (pyk_f32_1c){out, count});

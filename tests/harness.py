@@ -41,7 +41,7 @@ class Tool:
             words, capture_output=True, text=True, errors="replace", timeout=300, **options
         )
         assert status in (None, done.returncode), (
-            f"{shlex.join(words)}: exit status {done.returncode}\n{done.stderr}{done.stdout[-2000:]}"
+            f"{shlex.join(words)}: status {done.returncode}\n{done.stderr}{done.stdout[-2000:]}"
         )
         return done
 

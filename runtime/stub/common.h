@@ -103,7 +103,9 @@ PYK_HELPER void pyk_format_fault(const char *format, const int64_t *values) {
     char *out = pyk_fault_message,
          *last = out + sizeof pyk_fault_message - 24; /* room for a number */
     for (; *format && out < last; format++) {
-        if (*format == '%' && *++format == 'd')
+        int is_escape = *format == '%';
+        format += is_escape;
+        if (is_escape && *format == 'd')
             out += snprintf(out, 24, "%lld", (long long)*values++);
         else
             *out++ = *format;

@@ -1,0 +1,50 @@
+#!/bin/sh
+# Checks format and style. `make lint` supplies the arguments.
+#
+#     lint.sh PYK2CUBIN SCRATCH_FOLDER 'C FLAGS' FILE...
+set -eu
+compiler=$1 scratch=$2 flags=$3
+shift 3
+python=${PYTHON:-python3}
+c_files=$(printf '%s\n' "$@" | grep '\.[ch]$' || true)
+python_files=$(printf '%s\n' "$@" | grep '\.py$' || true)
+status=0
+
+tidy() {
+    # shellcheck disable=SC2086
+    xargs -r -P "$(nproc)" -I FILE clang-tidy-22 --quiet --config-file=.clang-tidy FILE -- \
+        -x c $flags "$@" || status=1
+}
+
+# A host program includes the header made from the kernel file beside it.
+generate_headers() {
+    for source in "$@"; do
+        [ -f "$source" ] || continue
+        "$compiler" -w "$source" -o "$scratch/$(basename "$source" .py).cubin"
+    done
+}
+
+if [ -n "$c_files" ]; then
+    mkdir -p "$scratch"
+    # shellcheck disable=SC2086
+    clang-format-22 --dry-run --Werror $c_files || status=1
+    # Headers are checked through the files that include them; these two include the whole runtime.
+    tidy <<END
+$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu)\.h$' | grep -vE '^(examples|bench)/')
+END
+    for program in $(echo "$c_files" | grep -E '^(examples|bench)/.*\.c$'); do
+        generate_headers "$(dirname "$program")"/kernel.py "$(dirname "$program")"/kernels.py
+        tidy -isystem "$scratch" <<END
+$program
+END
+    done
+fi
+
+if [ -n "$python_files" ]; then
+    # shellcheck disable=SC2086
+    "$python" -m ruff format --quiet --check --force-exclude $python_files || status=1
+    # shellcheck disable=SC2086
+    "$python" -m ruff check --quiet --force-exclude $python_files || status=1
+    "$python" -m mypy --no-error-summary --cache-dir "$scratch/mypy" || status=1
+fi
+exit $status
