@@ -15,6 +15,7 @@ struct Evaluator {
     Object *raised;   /* the unknown that stands for an exception in flight, or NULL */
     const char *raised_class;
     size_t steps, depth;
+    struct ValueState *values; /* frontend/eval/values.h */
 };
 
 /* How a statement ended. Exceptions travel in `raised`. */

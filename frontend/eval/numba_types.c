@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "frontend/eval/number.h"
+#include "frontend/eval/object_types.h"
 #include "frontend/eval/values.h"
 #include "frontend/syntax/parse.h"
 
@@ -27,7 +28,31 @@ static const struct {
     {TYPE_COMPLEX128, " c16 ", " cdouble complex_ complex "},
 };
 
+/* float32x4, or float4 as CUDA C++ has it. */
+static const Type *named_vector(Evaluator *ev, const char *name) {
+    static const struct {
+        const char *name;
+        TypeKind kind;
+    } stems[] = {{"char", TYPE_INT8},        {"short", TYPE_INT16},    {"int", TYPE_INT32},
+                 {"long", TYPE_INT64},       {"longlong", TYPE_INT64}, {"uchar", TYPE_UINT8},
+                 {"ushort", TYPE_UINT16},    {"uint", TYPE_UINT32},    {"ulong", TYPE_UINT64},
+                 {"ulonglong", TYPE_UINT64}, {"float", TYPE_FLOAT32},  {"double", TYPE_FLOAT64}};
+    size_t length = strlen(name), count = length ? (size_t)(name[length - 1] - '0') : 0;
+    for (size_t i = 0; count >= 1 && count <= 4 && i < COUNT_OF(stems); i++) {
+        const Type *element = type_of_kind(stems[i].kind);
+        Bytes stem = {name, length - 1};
+        if (bytes_equal(stem, bytes_of(stems[i].name)) ||
+            bytes_equal(stem,
+                        bytes_of(arena_printf(ev->arena, "%sx", type_name(ev->arena, element)))))
+            return vector_type(ev->c, element, count);
+    }
+    return NULL;
+}
+
 Object *named_type(Evaluator *ev, const char *package, const char *name) {
+    if (starts_with(package, "numba") &&
+        (string_equal(name, "xoroshiro128p_dtype") || string_equal(name, "xoroshiro128p_type")))
+        return object_type(ev->arena, random_state_type(ev->c), ends_with(name, "_dtype"));
     bool is_numpy = string_equal(package, "numpy");
     if (!is_numpy && !string_equal(package, "numba") && !string_equal(package, "numba.cuda") &&
         !string_equal(package, "numba.cuda.bf16"))
@@ -43,7 +68,8 @@ Object *named_type(Evaluator *ev, const char *package, const char *name) {
             strstr(is_numpy ? type_aliases[i].numpy : type_aliases[i].numba, word))
             return object_type(ev->arena, type, is_numpy);
     }
-    return NULL;
+    const Type *vector = is_numpy ? NULL : named_vector(ev, name);
+    return vector ? object_type(ev->arena, vector, false) : NULL;
 }
 
 const Type *object_as_type(Evaluator *ev, const Object *object) {

@@ -34,7 +34,8 @@ bool number_is_true(Number a) {
 NumberResult number_parse(Literal literal) {
     const char *text = literal.text.data;
     if (literal.kind == LITERAL_FLOAT) return of_float(strtod(text, NULL));
-    if (literal.kind == LITERAL_IMAGINARY) return of_complex(CMPLX(0, strtod(text, NULL)));
+    if (literal.kind == LITERAL_IMAGINARY)
+        return of_complex(__builtin_complex(0.0, strtod(text, NULL)));
     int prefix = tolower((unsigned char)text[1]);
     int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
     Wide value = 0;
@@ -140,7 +141,8 @@ static double complex complex_power(double complex x, double complex y) {
 }
 
 static NumberResult complex_binary(Operator op, Number a, Number b, bool is_numpy) {
-    double complex x = CMPLX(number_real(a), a.imag), y = CMPLX(number_real(b), b.imag);
+    double complex x = __builtin_complex(number_real(a), a.imag),
+                   y = __builtin_complex(number_real(b), b.imag);
     switch (op) {
     case OP_ADD: return of_complex(x + y);
     case OP_SUB: return of_complex(x - y);

@@ -1,6 +1,7 @@
 #include "frontend/eval/object.h"
 
 #include "frontend/eval/number.h"
+#include "frontend/eval/tables/array.h"
 
 Object *object_new(Arena *arena, ObjectKind kind) {
     Object *object = ARENA_NEW(arena, Object);
@@ -76,6 +77,51 @@ bool is_sequence(const Object *object) {
 
 bool is_library(const Object *object, const char *name) {
     return object->kind == OBJECT_LIBRARY && string_equal(object->as.library, name);
+}
+
+Object *object_class(const Object *object) {
+    return object->instance ? object->instance->class : NULL;
+}
+
+Object *enum_value(const Object *object) {
+    return object->instance ? object->instance->member_value : NULL;
+}
+
+bool is_mutable(const Object *object) {
+    return object->kind == OBJECT_LIST || object->kind == OBJECT_DICT ||
+           object->kind == OBJECT_SET || object->kind == OBJECT_ITERATOR ||
+           object->kind == OBJECT_ARRAY || (object->kind == OBJECT_INSTANCE && !enum_value(object));
+}
+
+void object_forget(Object *object, const Object *why) {
+    if (object->kind == OBJECT_ARRAY)
+        object->as.array->storage->unknown = why;
+    else if (is_mutable(object))
+        *object = *why;
+}
+
+static void expose_within(Object *object, const Object *why, size_t *visits) {
+    if (!*visits || object->doubt) return;
+    --*visits;
+    if (object->kind == OBJECT_ARRAY && !object_doubt(object))
+        object->as.array->storage->doubt = why;
+    if (object->kind == OBJECT_ITERATOR) object_forget(object, why);
+    if (is_mutable(object)) object->doubt = why;
+    if (is_sequence(object))
+        VEC_EACH (item, object->as.items) expose_within(*item, why, visits);
+    if (object->kind == OBJECT_DICT)
+        VEC_EACH (item, object->as.dict->values) expose_within(*item, why, visits);
+    if (object->kind == OBJECT_INSTANCE && !enum_value(object))
+        MAP_EACH (entry, object->instance->attributes) expose_within((*entry)->value, why, visits);
+}
+
+void object_expose(Object *object, const Object *why) {
+    size_t visits = 10000; /* what lies beyond is still in doubt when read through `object` */
+    expose_within(object, why, &visits);
+}
+
+const Object *object_doubt(const Object *object) {
+    return object->kind == OBJECT_ARRAY ? object->as.array->storage->doubt : object->doubt;
 }
 
 Object *first_unknown(Objects objects) {
@@ -178,7 +224,12 @@ const char *object_description(const Object *object) {
     case OBJECT_UNKNOWN: return "an unknown value";
     case OBJECT_NONE: return "None";
     case OBJECT_ELLIPSIS: return "`...`";
+    case OBJECT_BIG_INT:
     case OBJECT_NUMBER: return "a number";
+    case OBJECT_SET: return "a set";
+    case OBJECT_ITERATOR: return "a lazy sequence";
+    case OBJECT_INSTANCE: return enum_value(object) ? "a member of an enum" : "a class instance";
+    case OBJECT_ARRAY: return "a NumPy array";
     case OBJECT_STRING: return "a string";
     case OBJECT_TUPLE: return "a tuple";
     case OBJECT_LIST: return "a list";

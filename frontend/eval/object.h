@@ -12,17 +12,44 @@ typedef struct {
     double real, imag;
 } Number;
 
+/* A Python int that does not fit in a Wide. */
 typedef struct {
-    const char *dotted_name;
-    Symbol name;
-    Objects bases;
-    Scope *scope;
-} Class;
+    bool negative;
+    size_t count;
+    uint32_t *limbs; /* least significant first; the last is not zero */
+} BigInt;
 
+/* Also a set, whose values are its keys. */
 typedef struct {
     Objects keys, values;
     Table index;
 } Dict;
+
+typedef enum { CLASS_PLAIN, CLASS_NAMED_TUPLE, CLASS_ENUM, CLASS_FLAG } ClassKind;
+
+typedef struct {
+    ClassKind kind;
+    const char *dotted_name;
+    Symbol name;
+    Objects bases;
+    Objects ancestors; /* itself first, in the order that attributes are sought; not all classes */
+    Scope *scope;
+    const Ast *tree;  /* NULL for one made by a call */
+    Symbols fields;   /* of a namedtuple */
+    Objects defaults; /* one for each field; NULL where there is none */
+    Objects members;  /* of an enum, without aliases; each name is also bound in `scope` */
+} Class;
+
+/* What makes an object an instance of one of the program's classes. A namedtuple is a tuple with
+ * one of these, an IntEnum's member a number, and most others are OBJECT_INSTANCE. */
+typedef struct {
+    Object *class;
+    Map attributes;
+    Object *member_value; /* only for a member of an enum */
+} InstanceData;
+
+typedef struct HostArray HostArray; /* frontend/eval/tables/array.h */
+typedef struct Iterator Iterator;
 
 /* A call's arguments: the positional ones, then one for each keyword. */
 typedef struct {
@@ -50,10 +77,17 @@ typedef enum {
     OBJECT_JIT,
     OBJECT_TYPE,
     OBJECT_SIGNATURE,
+    OBJECT_BIG_INT,
+    OBJECT_SET,
+    OBJECT_ITERATOR,
+    OBJECT_INSTANCE,
+    OBJECT_ARRAY,
 } ObjectKind;
 
 struct Object {
     ObjectKind kind;
+    InstanceData *instance; /* or NULL */
+    const Object *doubt;    /* see object_doubt */
     union {
         struct {
             const char *reason;
@@ -62,7 +96,10 @@ struct Object {
         Number number;
         Bytes string;
         Objects items; /* tuple, list; slice and range: start, stop, step */
-        Dict *dict;
+        BigInt big;
+        Dict *dict; /* dict, set */
+        HostArray *array;
+        Iterator *iterator;
         Module *module;
         Symbol library; /* a name in numba, numpy or the standard library, in full */
         Function *function;
@@ -74,7 +111,7 @@ struct Object {
         Jit *jit;
         struct {
             const Type *type;
-            bool is_numpy;
+            bool is_numpy, is_dtype;
         } type; /* calling NumPy's makes a scalar */
         Signature signature;
     } as;
@@ -95,6 +132,22 @@ bool is_unknown(const Object *object);
 bool is_index(const Object *object);    /* an integer or bool */
 bool is_sequence(const Object *object); /* a tuple or list */
 bool is_library(const Object *object, const char *name);
+bool is_mutable(const Object *object);
+
+/* The class of an instance, namedtuple or enum member; NULL for other objects. */
+Object *object_class(const Object *object);
+Object *enum_value(const Object *object); /* NULL unless it is a member of an enum */
+
+/* Makes a mutable object unknown in place, so that every alias sees it. An array keeps its dtype
+ * and shape, and its elements become unknown in all its views. Other objects stay as they are. */
+void object_forget(Object *object, const Object *why);
+
+/* Records that code which we cannot see was given `object`. It keeps its value, but it and whatever
+ * is computed from it are in doubt from now on. `why` is an unknown. */
+void object_expose(Object *object, const Object *why);
+
+/* The unknown that says why the value may be out of date, or NULL. Using it deserves a warning. */
+const Object *object_doubt(const Object *object);
 
 /* The first unknown among `objects`, or NULL. */
 Object *first_unknown(Objects objects);

@@ -174,3 +174,31 @@ Object *to_list(Evaluator *ev, Object *iterable, Span span) {
             object_int(ev->arena, parts[0]->as.number.integer + i * parts[2]->as.number.integer));
     return list;
 }
+
+Object *apply_in_place(Evaluator *ev, Operator op, Object *a, Object *b, Span span) {
+    Object *value = apply_binary(ev, op, a, b, span);
+    if (ev->raised || a->kind != OBJECT_LIST) return value;
+    *a = *value;
+    return a;
+}
+
+void delete_item(Evaluator *ev, Object *container, Object *key, Span span) {
+    (void)key;
+    object_forget(container, object_unknown(ev->arena, span, "`del` is not followed"));
+}
+
+Object *truth(Evaluator *ev, Object *object, Span span) {
+    (void)span;
+    return is_unknown(object) ? object : object_bool(ev->arena, object_is_true(object));
+}
+
+Object *iterate(Evaluator *ev, Object *iterable, Span span) {
+    return to_list(ev, iterable, span);
+}
+
+Object *next_item(Evaluator *ev, Object *iterator, Span span) {
+    (void)ev, (void)span;
+    if (is_unknown(iterator) || !iterator->as.items.count) return NULL;
+    iterator->as.items.count--;
+    return *iterator->as.items.items++;
+}

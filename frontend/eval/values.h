@@ -19,6 +19,16 @@ void set_item(Evaluator *ev, Object *container, Object *key, Object *value, Span
 void set_attribute(Evaluator *ev, Object *object, Symbol name, Object *value);
 Object *to_list(Evaluator *ev, Object *iterable, Span span); /* a new list, or an unknown */
 
+/* `a op= b`: the value to assign, which is `a` itself where that changes in place. */
+Object *apply_in_place(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
+void delete_item(Evaluator *ev, Object *container, Object *key, Span span);
+Object *truth(Evaluator *ev, Object *object, Span span); /* a bool, or an unknown */
+
+/* An iterator or an unknown; then each item, and NULL at the end. An iterator that cannot go on
+ * becomes an unknown itself, and also gives NULL. */
+Object *iterate(Evaluator *ev, Object *iterable, Span span);
+Object *next_item(Evaluator *ev, Object *iterator, Span span);
+
 /* library.c: names in the packages that we model instead of reading. */
 typedef Object *Native(Evaluator *ev, const Arguments *arguments);
 typedef struct {

@@ -1,0 +1,68 @@
+#include "frontend/eval/object_types.h"
+
+#include "compiler/types/number.h"
+
+const Type *enum_type(Compiler *c, const Object *class) {
+    const Type *element = NULL;
+    bool is_integer_enum = false;
+    VEC_EACH (member, class->as.class->members) {
+        const Object *value = enum_value(*member);
+        if (value->kind != OBJECT_NUMBER) return NULL;
+        element = element ? promote_types(element, value->as.number.type) : value->as.number.type;
+        is_integer_enum = is_index(*member);
+    }
+    return type_intern(c, (Type){.kind = TYPE_ENUM,
+                                 .element = element ? element : type_int64,
+                                 .is_integer_enum = is_integer_enum,
+                                 .name = class->as.class->name,
+                                 .object = class});
+}
+
+const Type *named_tuple_type(Compiler *c, const Object *class, Types members) {
+    return type_intern(c, (Type){.kind = TYPE_TUPLE,
+                                 .members = members,
+                                 .fields = class->as.class->fields,
+                                 .name = class->as.class->name,
+                                 .object = class});
+}
+
+const Type *vector_type(Compiler *c, const Type *element, size_t count) {
+    Type type = {.kind = TYPE_VECTOR, .size = element->size * count, .alignment = element->size};
+    type.name = intern(c, arena_printf(c->arena, "%sx%zu", type_name(c->arena, element), count));
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(c->arena, type.members, element);
+        VEC_PUSH(c->arena, type.fields, intern_bytes(c, (Bytes){&"xyzw"[i], 1}));
+    }
+    return type_intern(c, type);
+}
+
+const Type *nested_type(Compiler *c, const Type *element, size_t ndim, const int64_t *extents) {
+    Type type = {.kind = TYPE_NESTED, .element = element, .ndim = ndim, .size = element->size};
+    type.alignment = element->alignment;
+    type.extents = arena_copy(c->arena, extents, ndim * sizeof *extents);
+    for (size_t axis = 0; axis < ndim; axis++) type.size *= (size_t)extents[axis];
+    return type_intern(c, type);
+}
+
+static size_t round_up(size_t size, size_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+const Type *record_type(Compiler *c, Symbols fields, Types members, bool align) {
+    size_t *offsets = ARENA_ARRAY(c->arena, size_t, members.count);
+    Type type = {.kind = TYPE_RECORD, .members = members, .offsets = offsets, .alignment = 1};
+    for (size_t i = 0; i < members.count; i++) {
+        size_t alignment = align ? members.items[i]->alignment : 1;
+        VEC_PUSH(c->arena, type.fields, fields.items[i]);
+        offsets[i] = round_up(type.size, alignment);
+        type.size = offsets[i] + members.items[i]->size;
+        if (alignment > type.alignment) type.alignment = alignment;
+    }
+    type.size = round_up(type.size, type.alignment);
+    return type_intern(c, type);
+}
+
+const Type *random_state_type(Compiler *c) {
+    return record_type(c, LIST_OF(Symbols, Symbol, intern(c, "s0"), intern(c, "s1")),
+                       LIST_OF(Types, const Type *, type_uint64, type_uint64), true);
+}
