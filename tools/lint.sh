@@ -30,9 +30,9 @@ if [ -n "$c_files" ]; then
     clang-format-22 --dry-run --Werror $c_files || status=1
     # Headers are checked through the files that include them; these two include the whole runtime.
     tidy <<END
-$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu)\.h$' | grep -vE '^(examples|bench)/')
+$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu)\.h$' | grep -vE '^(examples|bench|tests/hosts)/')
 END
-    for program in $(echo "$c_files" | grep -E '^(examples|bench)/.*\.c$'); do
+    for program in $(echo "$c_files" | grep -E '^(examples|bench|tests/hosts)/.*\.c$'); do
         generate_headers "$(dirname "$program")"/kernel.py "$(dirname "$program")"/kernels.py
         tidy -isystem "$scratch" <<END
 $program

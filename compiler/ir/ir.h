@@ -67,6 +67,9 @@ typedef struct {
 typedef struct {
     const char *name;
     bool numba_abi; /* returns a status, and its result through a leading pointer */
+    bool is_cooperative;
+    const struct LinkedFiles *link; /* or NULL */
+    Span span;                      /* of its declaration */
 } IrExternal;
 
 /* What a pass has proved about one operation. */
@@ -122,6 +125,8 @@ struct IrNode {
 typedef struct {
     bool fast_math, line_info;
     unsigned max_registers, max_threads, min_blocks, max_cluster_blocks;
+    unsigned shared_carveout;       /* one more than the percentage of L1 to use as shared memory */
+    const struct LinkedFiles *link; /* or NULL */
 } KernelOptions;
 
 struct IrFunc {
