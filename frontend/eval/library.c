@@ -7,7 +7,7 @@
 
 /* `_pyk` holds the primitives that only the prelude uses. */
 static const char *const packages[] = {"numba", "numba_cuda", "numba_cuda_mlir", "numpy", "math",
-                                       "cmath", "operator",   "builtins",        "_pyk"};
+                                       "cmath", "operator",   "builtins",        "_pyk",  "cffi"};
 
 /* Applied in order, each to the result of those before. */
 static const char *const respellings[][2] = {

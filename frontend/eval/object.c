@@ -226,6 +226,7 @@ const char *object_description(const Object *object) {
     case OBJECT_ELLIPSIS: return "`...`";
     case OBJECT_BIG_INT:
     case OBJECT_NUMBER: return "a number";
+    case OBJECT_OPAQUE: return object->as.opaque.description;
     case OBJECT_SET: return "a set";
     case OBJECT_ITERATOR: return "a lazy sequence";
     case OBJECT_INSTANCE: return enum_value(object) ? "a member of an enum" : "a class instance";

@@ -82,6 +82,8 @@ typedef enum {
     OBJECT_ITERATOR,
     OBJECT_INSTANCE,
     OBJECT_ARRAY,
+    OBJECT_OPAQUE,
+
 } ObjectKind;
 
 struct Object {
@@ -114,6 +116,11 @@ struct Object {
             bool is_numpy, is_dtype;
         } type; /* calling NumPy's makes a scalar */
         Signature signature;
+        struct {
+            const char *description; /* as "a declared function"; also its tag */
+            const void *data;
+        } opaque;
+
     } as;
 };
 
