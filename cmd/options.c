@@ -50,6 +50,11 @@ static bool add_string(Reader *r, const char *value) {
     return true;
 }
 
+static bool add_selector(Reader *r, const char *value) {
+    VEC_PUSH(r->diags->arena, r->options->selectors, (Selector){value, r->row->field != 0});
+    return true;
+}
+
 static bool set_command(Reader *r, const char *value) {
     (void)value;
     r->options->command = (Command)r->row->field;
@@ -146,6 +151,11 @@ static bool add_ptxas_options(Reader *r, const char *value) {
 
 /* A row with no name is a heading in the help. */
 static const OptionRow rows[] = {
+    {.help = "Input"},
+    {"--sig", "'NAME(TYPES)'", add_selector, true, "compile NAME for these types; may be repeated",
+     false},
+    {"--kernel", "NAME", add_selector, false, "compile NAME with the types that the file gives",
+     false},
     {.help = "Output"},
     {"-o", "FILE", set_string, FIELD(output),
      "the cubin or object file; FILE's .c and .h go beside it", true},

@@ -20,11 +20,18 @@ typedef struct {
     const char *out_folder, *variant;
 } RunOptions;
 
+/* A `--sig`, or else a `--kernel`. */
+typedef struct {
+    const char *text;
+    bool has_types;
+} Selector;
+
 typedef struct {
     Command command;
     Emit emit;
     Strings operands; /* files; for `run`: the file, the entry point's name and its arguments */
     const char *output, *prefix, *cuda_path;
+    VEC(Selector) selectors;
     bool has_target, native_arch;
     ImageOptions image;
     bool warnings_are_errors, no_warnings;

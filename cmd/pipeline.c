@@ -30,16 +30,34 @@ ExitStatus read_source(Compilation *k, const char *path) {
     return k->source ? EXIT_OK : EXIT_SOURCE;
 }
 
+static bool read_requests(Compilation *k) {
+    VEC_EACH (selector, k->options->selectors) {
+        Request request;
+        if (selector->has_types ? !parse_signature_request(k->c, selector->text, &request)
+                                : !parse_name_request(k->c, "--kernel", selector->text, &request))
+            return false;
+        VEC_PUSH(k->c->arena, k->requests, request);
+    }
+    return true;
+}
+
+EntrySearch entry_search(const Compilation *k) {
+    return (EntrySearch){k->c, k->ev, k->module};
+}
+
 ExitStatus evaluate_source(Compilation *k) {
+    if (!read_requests(k)) return EXIT_USAGE;
     k->ev = evaluator_new(k->c, (EvaluatorSetup){.is_builtin = is_builtin});
     k->module = evaluate_module(k->ev, k->source);
     return k->module ? EXIT_OK : EXIT_SOURCE;
 }
 
 ExitStatus select_entries(Compilation *k) {
-    k->entries = find_entries(k->c, k->ev, k->module);
+    EntrySearch search = entry_search(k);
+    k->entries =
+        k->requests.count ? requested_entries(&search, k->requests) : default_entries(&search);
     if (k->entries.count) return EXIT_OK;
-    report_no_entries(k->c, k->module);
+    if (!k->requests.count) report_no_entries(&search);
     return EXIT_SOURCE;
 }
 
@@ -66,7 +84,7 @@ static bool has_free_name(Compilation *k, const EntryPoint *entry) {
         Diag *diag = diag_error(&k->c->diags, entry->span,
                                 "two entry points would both be called `%s` in C", entry->c_name);
         diag_note(diag, (*other)->span, "this is the other");
-        diag_help(diag, "rename one of them");
+        diag_help(diag, "choose another C name for one, as in --sig 'NEW=%s(...)'", entry->name);
         return false;
     }
     return true;
@@ -84,16 +102,18 @@ static KernelOptions kernel_options(const Settings *settings, const Jit *jit) {
 static void add_kernel(Compilation *k, Inference *inference, const Entry *entry, size_t signature) {
     Arena *arena = k->c->arena;
     const Function *function = entry->jit->function;
-    Types types = entry->signatures.items[signature].parameters;
-    const char *name = signature ? name_with_types(arena, entry->name, types) : entry->name;
+    Types types = entry->overloads.items[signature].signature.parameters;
+    const char *name = entry->overloads.items[signature].c_name;
+    if (!name) name = signature ? name_with_types(arena, entry->name, types) : entry->name;
+    Symbols names = parameter_names(arena, function);
+    names.count = types.count; /* the rest keep their defaults */
     EntryPoint *point = ARENA_NEW(arena, EntryPoint);
-    *point =
-        (EntryPoint){.name = entry->name,
-                     .c_name = entry_c_name(arena, k->program.prefix, name),
-                     .symbol = kernel_symbol(arena, name),
-                     .span = function->tree->as.def->name_span,
-                     .doc = ast_docstring(function->tree),
-                     .interface = interface_new(arena, parameter_names(arena, function), types)};
+    *point = (EntryPoint){.name = entry->name,
+                          .c_name = entry_c_name(arena, k->program.prefix, name),
+                          .symbol = kernel_symbol(arena, name),
+                          .span = function->tree->as.def->name_span,
+                          .doc = ast_docstring(function->tree),
+                          .interface = interface_new(arena, names, types)};
     const IrFunc *typed =
         has_free_name(k, point) ? infer_kernel(inference, entry->jit, types) : NULL;
     if (typed && build_kernel_entry(k->c, &k->program, point, typed,
@@ -104,10 +124,11 @@ static void add_kernel(Compilation *k, Inference *inference, const Entry *entry,
 ExitStatus build_program(Compilation *k, const char *prefix) {
     k->program = (Program){.prefix = prefix, .source_name = k->source->path};
     Inference *inference = inference_new(k->c, k->ev);
+    EntrySearch search = entry_search(k);
     VEC_EACH (entry, k->entries) {
         size_t before = k->c->diags.list.count;
-        if (!check_entry(k->c, entry)) continue;
-        for (size_t i = 0; i < entry->signatures.count && !diags_first_error(&k->c->diags, before);
+        if (!check_entry(&search, entry)) continue;
+        for (size_t i = 0; i < entry->overloads.count && !diags_first_error(&k->c->diags, before);
              i++)
             add_kernel(k, inference, entry, i);
     }

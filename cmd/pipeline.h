@@ -4,7 +4,7 @@
 
 #include "cmd/options.h"
 #include "codegen/stub/stub.h"
-#include "frontend/entry.h"
+#include "frontend/entry/entry.h"
 
 typedef struct {
     const Options *options;
@@ -12,6 +12,7 @@ typedef struct {
     const Source *source;
     Evaluator *ev;
     Module *module;
+    Requests requests;
     Entries entries;
     Program program;
     Images images;
@@ -19,6 +20,8 @@ typedef struct {
 } Compilation;
 
 Compilation compilation_new(Arena *arena, const Options *options);
+
+EntrySearch entry_search(const Compilation *k);
 
 ExitStatus read_source(Compilation *k, const char *path);
 ExitStatus evaluate_source(Compilation *k);

@@ -8,24 +8,43 @@
 #include "cmd/run/call.h"
 #include "compiler/base/file.h"
 
-static ExitStatus compile_for_arguments(Compilation *k, RunArguments *arguments) {
+/* Of the `--sig` options, only those for the entry point that runs count. */
+static ExitStatus select_named_entry(Compilation *k) {
+    Request named;
+    Requests all = k->requests;
+    if (!parse_name_request(k->c, "run", k->options->operands.items[1], &named)) return EXIT_USAGE;
+    k->requests = (Requests){0};
+    VEC_EACH (request, all)
+        if (string_equal(request->name, named.name)) VEC_PUSH(k->c->arena, k->requests, *request);
+    if (!k->requests.count) VEC_PUSH(k->c->arena, k->requests, named);
+    ExitStatus status = select_entries(k);
+    return status || !diags_first_error(&k->c->diags, 0) ? status : EXIT_SOURCE;
+}
+
+/* Leaves the entry point with the one signature that the arguments fit, or give. */
+static ExitStatus type_by_arguments(Compilation *k, RunArguments *arguments) {
     Strings operands = k->options->operands;
-    Entry entry;
-    ExitStatus status = read_source(k, operands.items[0]);
-    if (!status) status = evaluate_source(k);
-    if (status) return status;
-    if (!find_named_entry(k->c, k->ev, k->module, operands.items[1], &entry)) return EXIT_SOURCE;
-    if (entry.signatures.count && !check_entry(k->c, &entry)) return EXIT_SOURCE;
-    Signature signature;
+    Entry *entry = &k->entries.items[0];
+    EntrySearch search = entry_search(k);
+    if (entry->types_from != TYPES_MISSING && !check_entry(&search, entry)) return EXIT_SOURCE;
+    Overload chosen = {.span = entry->jit->span};
     if (!read_arguments(k->c, k->ev, (Strings){operands.items + 2, operands.count - 2, 0},
                         arguments) ||
-        !choose_signature(k->c, entry.name, parameter_names(k->c->arena, entry.jit->function),
-                          entry.signatures, arguments->values, &signature))
+        !choose_signature(k->c, entry->name, parameter_names(k->c->arena, entry->jit->function),
+                          entry_signatures(k->c->arena, entry), arguments->values,
+                          &chosen.signature))
         return EXIT_USAGE;
-    entry.signatures = (Signatures){0};
-    VEC_PUSH(k->c->arena, entry.signatures, signature);
-    VEC_PUSH(k->c->arena, k->entries, entry);
-    status = build_program(k, RUN_PREFIX);
+    *entry = (Entry){entry->name, entry->kind, entry->jit, .types_from = TYPES_OPTION};
+    VEC_PUSH(k->c->arena, entry->overloads, chosen);
+    return EXIT_OK;
+}
+
+static ExitStatus compile_for_arguments(Compilation *k, RunArguments *arguments) {
+    ExitStatus status = read_source(k, k->options->operands.items[0]);
+    if (!status) status = evaluate_source(k);
+    if (!status) status = select_named_entry(k);
+    if (!status) status = type_by_arguments(k, arguments);
+    if (!status) status = build_program(k, RUN_PREFIX);
     return status ? status : generate_code(k);
 }
 

@@ -12,6 +12,14 @@ Source *source_new(Arena *arena, SourceKind kind, const char *path, Bytes text) 
     return source;
 }
 
+Source *source_of_option(Arena *arena, const char *option, const char *text) {
+    Text copy = {.arena = arena};
+    text += strspn(text, " \t");
+    for (const char *end = text + strlen(text); text < end;)
+        text_add_utf8(&copy, utf8_next(&text, end));
+    return source_new(arena, SOURCE_OPTION, option, text_bytes(&copy));
+}
+
 uint32_t source_line_at(const Source *source, uint32_t offset) {
     size_t low = 0, high = source->line_starts.count;
     while (high - low > 1) {

@@ -31,6 +31,9 @@ typedef struct {
 /* `text` must outlive the source. */
 Source *source_new(Arena *arena, SourceKind kind, const char *path, Bytes text);
 
+/* A copy of an option's value, without leading blanks. */
+Source *source_of_option(Arena *arena, const char *option, const char *text);
+
 /* The line that holds `offset`, and the text of a line without its end. */
 uint32_t source_line_at(const Source *source, uint32_t offset);
 Bytes source_line(const Source *source, uint32_t line);

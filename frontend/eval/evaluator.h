@@ -33,3 +33,13 @@ Object *evaluate_literals(Evaluator *ev, const Ast *expression);
 
 /* The type that `object` names: Numba's, NumPy's, Python's, or a string. NULL if it names none. */
 const Type *object_as_type(Evaluator *ev, const Object *object);
+
+/* What a dotted name means in `module`; NULL when nothing binds it. */
+Object *find_by_name(Evaluator *ev, Module *module, const char *name);
+
+/* The type that an annotation of `function` names; NULL if it names none, or is NULL itself. */
+const Type *annotated_type(Evaluator *ev, const Function *function, const Ast *annotation);
+
+/* Reads the tuple `types` and the optional `result` of a `--sig`. NULL, or else the problem. */
+Diag *option_signature(Evaluator *ev, Module *module, const Ast *types, const Ast *result,
+                       Signature *signature);

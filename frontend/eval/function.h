@@ -28,8 +28,12 @@ typedef struct {
     Span span;          /* of the decorator */
     Module *made_by;    /* whose top-level code was running */
     Signatures signatures;
-    bool is_device, debug, targets_cuda;
+    bool is_device, debug, targets_cuda, no_opt;
+    bool is_inlined;     /* `inline="always"`: Numba inlines it before typing */
+    int shared_carveout; /* the percentage plus one; 0 for the default */
+    Object *link;        /* as given, or NULL */
     KernelOptions options;
     const char *layout; /* of a gufunc */
     Diag *problem;      /* with the decorator's arguments; reported if the function is used */
+    Diag *warning;
 } Jit;

@@ -29,6 +29,7 @@ Evaluator *evaluator_new(Compiler *c, EvaluatorSetup setup) {
  */
 static void run_top_level(Evaluator *ev, Module *module) {
     Module *importer = ev->running;
+    size_t steps = ev->steps;
     ev->running = module;
     VEC_EACH (statement, module->tree->as.items) {
         ev->steps = 0;
@@ -39,6 +40,7 @@ static void run_top_level(Evaluator *ev, Module *module) {
         if (raised) skip_code(ev, &module->scope, one, raised);
     }
     ev->running = importer;
+    ev->steps = steps;
 }
 
 static Module *load_module(Evaluator *ev, const char *name, const Source *source) {
@@ -57,7 +59,7 @@ Module *evaluate_module(Evaluator *ev, const Source *source) {
 }
 
 /* Prelude modules are named so that no file of the user's can be mistaken for one. */
-static Module *prelude_module(Evaluator *ev, const char *stem) {
+Module *prelude_module(Evaluator *ev, const char *stem) {
     Symbol name = intern(ev->c, arena_printf(ev->arena, "<prelude>.%s", stem));
     Module *module = map_get(&ev->modules, name);
     if (module) return module;

@@ -46,4 +46,8 @@ Flow skip_code(Evaluator *ev, Scope *scope, Asts code, Object *why);
 void forget(Object *container, const Object *why); /* in place, so that every alias sees it */
 
 /* import.c */
+Module *prelude_module(Evaluator *ev, const char *stem); /* of runtime/prelude/STEM.py */
 void execute_import(Evaluator *ev, Scope *scope, const Ast *statement);
+
+/* probe.c: evaluates with a budget of its own, and gives an exception as an unknown. */
+Object *evaluate_alone(Evaluator *ev, Scope *scope, const Ast *node);

@@ -1,6 +1,6 @@
 /* cuda.jit and Numba's other decorators. A mistake in their arguments is kept with the function,
  * and reported only if that is compiled. */
-#include <string.h>
+#include <strings.h>
 
 #include "frontend/eval/values.h"
 
@@ -27,62 +27,144 @@ static void add_signatures(Evaluator *ev, Jit *jit, Object *given) {
     }
 }
 
-static unsigned read_count(Evaluator *ev, Jit *jit, const char *option, const Object *value,
-                           unsigned most) {
+typedef struct OptionRow OptionRow;
+
+typedef struct {
+    Evaluator *ev;
+    Jit *jit;
+    const OptionRow *row;
+} OptionReader;
+
+struct OptionRow {
+    const char *name;
+    void (*read)(OptionReader *r, Object *value); /* NULL: it concerns only how Numba compiles */
+    size_t field;                                 /* of a flag, in Jit */
+    const char *instead;                          /* for one that `cuda.jit` refuses */
+};
+
+static bool is_text(const Object *object, const char *text) {
+    return object->kind == OBJECT_STRING && strcasecmp(object->as.string.data, text) == 0;
+}
+
+static bool is_between(const Object *value, int least, int most) {
+    return is_index(value) && value->as.number.integer >= least && value->as.number.integer <= most;
+}
+
+static void read_flag(OptionReader *r, Object *value) {
+    *(bool *)((char *)r->jit + r->row->field) = object_is_true(value);
+}
+
+static void read_opt(OptionReader *r, Object *value) {
+    r->jit->no_opt = !object_is_true(value);
+}
+
+static void read_inline(OptionReader *r, Object *value) {
+    r->jit->is_inlined = is_text(value, "always") || (is_index(value) && object_is_true(value));
+    if (value->kind == OBJECT_STRING && !r->jit->is_inlined && !is_text(value, "never"))
+        complain(r->ev, r->jit, "`inline` is \"always\", \"never\", True or False");
+}
+
+static void read_target(OptionReader *r, Object *value) {
+    r->jit->targets_cuda |= is_text(value, "cuda") || is_text(value, "gpu");
+}
+
+static void read_link(OptionReader *r, Object *value) {
+    r->jit->link = value;
+}
+
+static unsigned read_count(OptionReader *r, const Object *value, int most) {
     if (value->kind == OBJECT_NONE) return 0;
-    if (is_index(value) && value->as.number.integer >= 1 && value->as.number.integer <= most)
-        return (unsigned)value->as.number.integer;
-    complain(ev, jit, "`%s` needs an integer from 1 to %u", option, most);
+    if (is_between(value, 1, most)) return (unsigned)value->as.number.integer;
+    complain(r->ev, r->jit, "`%s` needs an integer from 1 to %d", r->row->name, most);
     return 0;
 }
 
-static void read_launch_bounds(Evaluator *ev, Jit *jit, Object *value) {
-    Objects bounds = value->kind == OBJECT_TUPLE ? value->as.items : (Objects){&value, 1, 0};
-    unsigned *fields[] = {&jit->options.max_threads, &jit->options.min_blocks,
-                          &jit->options.max_cluster_blocks};
-    if (bounds.count > COUNT_OF(fields))
-        complain(ev, jit, "`launch_bounds` takes at most three numbers");
-    for (size_t i = 0; i < bounds.count && i < COUNT_OF(fields); i++)
-        *fields[i] = read_count(ev, jit, "launch_bounds", bounds.items[i], 1024);
+static void read_max_registers(OptionReader *r, Object *value) {
+    if (object_is_true(value)) r->jit->options.max_registers = read_count(r, value, 255);
 }
 
-/* Options that concern only how and when Numba compiles. */
-static const char *const options_without_effect[] = {
-    "inline", "forceinline", "opt", "cache", "lto", "extensions", "nopython", "boundscheck"};
+static void read_launch_bounds(OptionReader *r, Object *value) {
+    Objects bounds = value->kind == OBJECT_TUPLE ? value->as.items : (Objects){&value, 1, 0};
+    KernelOptions *options = &r->jit->options;
+    unsigned *fields[] = {&options->max_threads, &options->min_blocks,
+                          &options->max_cluster_blocks};
+    if (bounds.count > COUNT_OF(fields))
+        complain(r->ev, r->jit, "`launch_bounds` takes at most three numbers");
+    for (size_t i = 0; i < bounds.count && i < COUNT_OF(fields); i++)
+        *fields[i] = read_count(r, bounds.items[i], 1024);
+}
+
+static void read_carveout(OptionReader *r, Object *value) {
+    if (is_between(value, -1, 100))
+        r->jit->shared_carveout = (int)value->as.number.integer + 1;
+    else if (is_text(value, "MaxL1") || is_text(value, "MaxShared"))
+        r->jit->shared_carveout = is_text(value, "MaxL1") ? 1 : 101;
+    else if (!is_text(value, "default"))
+        complain(r->ev, r->jit, "`%s` is a percentage, -1, \"default\", \"MaxL1\" or \"MaxShared\"",
+                 r->row->name);
+}
+
+static void read_refused(OptionReader *r, Object *value) {
+    if (r->jit->kind != JIT_CUDA || (is_index(value) && !object_is_true(value))) return;
+    diag_help(
+        complain(r->ev, r->jit, "`cuda.jit` refuses the option `%s`, as in Numba", r->row->name),
+        "%s", r->row->instead);
+}
+
+#define FLAG(member) .read = read_flag, .field = offsetof(Jit, member)
+
+static const OptionRow option_rows[] = {
+    {"device", FLAG(is_device)},
+    {"debug", FLAG(debug)},
+    {"fastmath", FLAG(options.fast_math)},
+    {"lineinfo", FLAG(options.line_info)},
+    {"opt", .read = read_opt},
+    {"inline", .read = read_inline},
+    {"target", .read = read_target},
+    {"link", .read = read_link},
+    {"max_registers", .read = read_max_registers},
+    {"launch_bounds", .read = read_launch_bounds},
+    {"shared_memory_carveout", .read = read_carveout},
+    {"boundscheck", read_refused, .instead = "remove it, and compile with --bounds-check"},
+    {"argtypes", read_refused, .instead = "give a signature as the first argument instead"},
+    {"restype", read_refused, .instead = "give a signature as the first argument instead"},
+    {"bind", read_refused, .instead = "remove it"},
+    {.name = "func_or_sig"},
+    {.name = "forceinline"},
+    {.name = "cache"},
+    {.name = "lto"},
+    {.name = "extensions"},
+    {.name = "nopython"},
+    {.name = "nogil"},
+    {.name = "parallel"},
+    {.name = "error_model"},
+};
+
+/* Numba ignores options that it does not know, so they cannot be errors. */
+static void warn_of_option(Evaluator *ev, Jit *jit, Symbol name) {
+    Suggestion meant = {.word = name};
+    for (size_t i = 0; i < COUNT_OF(option_rows); i++)
+        suggestion_offer(&meant, option_rows[i].name);
+    jit->warning = diag_warning(&(Diags){.arena = ev->arena}, "unknown-option", jit->span,
+                                "`cuda.jit` has no option `%s`, so it is ignored", name);
+    if (meant.best) diag_help(jit->warning, "did you mean `%s`?", meant.best);
+}
 
 static void read_option(Evaluator *ev, Jit *jit, Symbol name, Object *value) {
-    static const char *const options[] = {"device",        "debug",         "fastmath", "lineinfo",
-                                          "max_registers", "launch_bounds", "target"};
-    Suggestion meant = {.word = name};
-    bool known = false;
-    for (size_t i = 0; i < COUNT_OF(options_without_effect); i++) {
-        if (string_equal(name, options_without_effect[i])) return;
-        suggestion_offer(&meant, options_without_effect[i]);
-    }
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        known |= string_equal(name, options[i]);
-        suggestion_offer(&meant, options[i]);
-    }
-    if (!known) {
-        if (jit->kind != JIT_CUDA) return;
-        Diag *diag = complain(ev, jit, "`cuda.jit` has no option `%s`", name);
-        if (meant.best) diag_help(diag, "did you mean `%s`?", meant.best);
-    } else if (is_unknown(value)) {
-        diag_note(
-            complain(ev, jit, "the value of the option `%s` is not known at compile time", name),
-            value->as.unknown.span, "%s", value->as.unknown.reason);
-    } else if (string_equal(name, "max_registers")) {
-        jit->options.max_registers = read_count(ev, jit, name, value, 255);
-    } else if (string_equal(name, "launch_bounds")) {
-        read_launch_bounds(ev, jit, value);
-    } else if (string_equal(name, "target")) {
-        jit->targets_cuda =
-            value->kind == OBJECT_STRING && string_equal(value->as.string.data, "cuda");
-    } else if (object_is_true(value)) {
-        jit->is_device |= string_equal(name, "device");
-        jit->debug |= string_equal(name, "debug");
-        jit->options.fast_math |= string_equal(name, "fastmath");
-        jit->options.line_info |= string_equal(name, "lineinfo");
+    const OptionRow *row = option_rows, *end = option_rows + COUNT_OF(option_rows);
+    while (row < end && !string_equal(row->name, name)) row++;
+    if (row == end && jit->kind == JIT_CUDA) warn_of_option(ev, jit, name);
+    if (row == end || !row->read || value->kind == OBJECT_NONE) return;
+    Object *unknown = is_unknown(value)             ? value
+                      : value->kind == OBJECT_TUPLE ? first_unknown(value->as.items)
+                                                    : NULL;
+    if (!unknown) {
+        row->read(&(OptionReader){ev, jit, row}, value);
+    } else if (jit->kind == JIT_CUDA || row->read == read_flag) {
+        Diag *diag =
+            complain(ev, jit, "the value of the option `%s` is not known at compile time", name);
+        diag_note(diag, unknown->as.unknown.span, "%s", unknown->as.unknown.reason);
+        diag_help(diag, "supply the name that it is computed from, with `-D NAME=VALUE`");
     }
 }
 
@@ -132,9 +214,12 @@ static Object *apply_decorator(Evaluator *ev, JitKind kind, const Arguments *arg
                .span = arguments->span,
                .targets_cuda = kind == JIT_CUDA || kind == JIT_REDUCE};
     VEC_EACH (keyword, arguments->keywords)
-        if (!string_equal(*keyword, "func_or_sig"))
-            read_option(ev, &jit, *keyword, argument(arguments, SIZE_MAX, *keyword));
-    Object *first = argument(arguments, 0, "func_or_sig"),
+        read_option(ev, &jit, *keyword, argument(arguments, SIZE_MAX, *keyword));
+    if (kind == JIT_CUDA && positional_count(arguments) > 1)
+        read_option(ev, &jit, "device", arguments->values.items[1]);
+    static const char *const first_names[] = {"func_or_sig", "signature_or_function",
+                                              "ftylist_or_function", "ftylist", "functor"};
+    Object *first = argument(arguments, 0, first_names[kind]),
            *layout = argument(arguments, 1, "signature");
     if (first && object_function(first))
         return decorate(ev, &jit, &(Arguments){OBJECTS(first), .span = jit.span});

@@ -108,3 +108,10 @@ Bytes ast_docstring(const Ast *definition) {
     bool is_string = value->kind == AST_CONSTANT && value->as.literal.kind == LITERAL_STRING;
     return is_string ? value->as.literal.text : (Bytes){0};
 }
+
+const char *ast_dotted_name(Arena *arena, const Ast *node) {
+    if (node->kind == AST_NAME) return node->as.name;
+    if (node->kind != AST_ATTRIBUTE) return NULL;
+    const char *owner = ast_dotted_name(arena, node->as.attribute.value);
+    return owner ? arena_printf(arena, "%s.%s", owner, node->as.attribute.name) : NULL;
+}

@@ -126,6 +126,9 @@ void ast_each_binding(Compiler *c, const Ast *node, AstBinder *bind, void *conte
 /* The parameter nodes of a def or lambda: positional, `*args`, keyword-only, `**kwargs`. */
 Asts ast_parameter_list(Arena *arena, const Ast *function);
 
+/* "a.b.c" for a name or a chain of attributes on one; otherwise NULL. */
+const char *ast_dotted_name(Arena *arena, const Ast *node);
+
 /* The docstring of a def or class; no data when it has none. */
 Bytes ast_docstring(const Ast *definition);
 

@@ -17,7 +17,7 @@ def gives(x):
     return x
 
 
-@cuda.jit("void(float32[:])", fastmaht=True)  # error: no option `fastmaht` ... `fastmath`
+@cuda.jit("void(float32[:])", fastmaht=True)  # warning: no option `fastmaht` ... `fastmath`
 def option(x):
     pass
 

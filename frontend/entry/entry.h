@@ -1,0 +1,75 @@
+/* frontend/entry/entry.h: finds a file's entry points, and the types to compile each for. */
+#pragma once
+
+#include "frontend/eval/evaluator.h"
+
+typedef enum {
+    ENTRY_KERNEL,
+    ENTRY_UFUNC,
+    ENTRY_GUFUNC,
+    ENTRY_REDUCTION,
+    ENTRY_FUNCTION, /* an array function: it reaches no thread index */
+} EntryKind;
+
+/* One signature of an entry point. Each becomes a C function. */
+typedef struct {
+    Signature signature;
+    Span span;          /* where the types come from */
+    const char *c_name; /* as the user chose it, less the prefix; or NULL */
+} Overload;
+
+typedef enum {
+    TYPES_MISSING,
+    TYPES_OPTION,
+    TYPES_DECORATOR,
+    TYPES_ANNOTATIONS,
+    TYPES_LAUNCH
+} TypesFrom;
+
+typedef struct {
+    const char *name; /* dotted */
+    EntryKind kind;
+    const Jit *jit; /* made up for a function that has no decorator of Numba's */
+    VEC(Overload) overloads;
+    TypesFrom types_from;
+} Entry;
+typedef VEC(Entry) Entries;
+
+/* A `--sig` or a `--kernel`. */
+typedef struct {
+    const char *name, *c_name;
+    Span span, name_span;
+    const Ast *types, *result; /* a tuple, NULL for `--kernel`; an expression or NULL */
+} Request;
+typedef VEC(Request) Requests;
+
+/* The file whose entry points are wanted. */
+typedef struct {
+    Compiler *c;
+    Evaluator *ev;
+    Module *module;
+} EntrySearch;
+
+/* request.c. Each reads an option's text; false after reporting. */
+bool parse_signature_request(Compiler *c, const char *text, Request *request);
+bool parse_name_request(Compiler *c, const char *option, const char *text, Request *request);
+
+/* The entry points that `requests` name, in order. Those that cannot be found are reported. */
+Entries requested_entries(const EntrySearch *s, Requests requests);
+
+/* find.c: what the file binds at module or class level, in order. Left out are untyped ones that
+ * another of them calls, and CPU ufuncs beside GPU entry points. */
+Entries default_entries(const EntrySearch *s);
+
+/* Everything that could be asked for by name, inside functions too. */
+Entries candidate_entries(const EntrySearch *s);
+
+/* check.c. False after reporting why `entry` cannot be compiled. */
+bool check_entry(const EntrySearch *s, const Entry *entry);
+
+/* Says that the file has no entry points, and what it has instead. */
+void report_no_entries(const EntrySearch *s);
+
+const char *entry_kind_name(EntryKind kind);
+Signatures entry_signatures(Arena *arena, const Entry *entry);
+Symbols parameter_names(Arena *arena, const Function *function);

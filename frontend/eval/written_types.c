@@ -1,0 +1,102 @@
+/* Types as `--sig` and annotations write them: Numba's type names need no import there, and the
+ * file's own names can be used beside them. */
+#include "frontend/eval/values.h"
+#include "frontend/syntax/parse.h"
+
+typedef struct {
+    Evaluator *ev;
+    Scope *scope;
+    bool prefers_numba; /* over a name that the file binds */
+    const Ast *undefined;
+} TypeNames;
+
+static Object *type_called(Evaluator *ev, Symbol name) {
+    static const char *const respellings[][2] = {
+        {"int", "numba.int64"},
+        {"float", "numba.float64"},
+        {"complex", "numba.complex128"},
+        {"xoroshiro128p_type", "numba.cuda.random.xoroshiro128p_type"},
+    };
+    for (size_t i = 0; i < COUNT_OF(respellings); i++)
+        if (string_equal(name, respellings[i][0])) return library_object(ev, respellings[i][1]);
+    Object *type = named_type(ev, "numba.cuda", name);
+    return type ? type : library_member(ev, "numba", name);
+}
+
+static Object *package_called(Evaluator *ev, Symbol name) {
+    static const char *const packages[][2] = {{"np", "numpy"},    {"numpy", "numpy"},
+                                              {"numba", "numba"}, {"nb", "numba"},
+                                              {"types", "numba"}, {"cuda", "numba.cuda"}};
+    for (size_t i = 0; i < COUNT_OF(packages); i++)
+        if (string_equal(name, packages[i][0])) return library_object(ev, packages[i][1]);
+    return NULL;
+}
+
+static void bind_type_names(void *context, const Ast *node) {
+    TypeNames *names = context;
+    Evaluator *ev = names->ev;
+    ast_each_child(node, bind_type_names, names);
+    if (node->kind != AST_NAME) return;
+    Object *own = scope_lookup(ev, names->scope, node->as.name);
+    Object *ours = type_called(ev, node->as.name);
+    bool is_own = own && own->kind != OBJECT_LIBRARY;
+    if (ours && is_own && (!names->prefers_numba || ours->kind != OBJECT_TYPE)) return;
+    if (!ours && !own) ours = package_called(ev, node->as.name);
+    if (ours) map_put(ev->arena, &names->scope->names, node->as.name, ours);
+    if (!ours && !own && !names->undefined) names->undefined = node;
+}
+
+static Object *evaluate_type(TypeNames *names, const Ast *node) {
+    Evaluator *ev = names->ev;
+    names->scope = scope_new(ev, SCOPE_FUNCTION, names->scope, NULL);
+    bind_type_names(names, node);
+    return evaluate_alone(ev, names->scope, node);
+}
+
+const Type *annotated_type(Evaluator *ev, const Function *function, const Ast *annotation) {
+    if (annotation && annotation->kind == AST_CONSTANT &&
+        annotation->as.literal.kind == LITERAL_STRING) {
+        Bytes text = object_string(ev->arena, annotation->as.literal.text)->as.string;
+        annotation = parse_lone_expression(ev->c, &(Diags){.arena = ev->arena},
+                                           source_new(ev->arena, SOURCE_PRELUDE, "", text));
+    }
+    if (!annotation) return NULL;
+    return object_as_type(
+        ev, evaluate_type(&(TypeNames){.ev = ev, .scope = function->scope}, annotation));
+}
+
+static void suggest_type(Evaluator *ev, Diag *diag, const Module *module, Symbol name) {
+    Suggestion meant = {.word = name};
+    for (TypeKind kind = TYPE_BOOL; kind <= TYPE_COMPLEX128; kind++)
+        suggestion_offer(&meant, type_name(ev->arena, type_of_kind(kind)));
+    MAP_EACH (binding, module->scope.names) suggestion_offer(&meant, (*binding)->key);
+    if (meant.best) diag_help(diag, "did you mean `%s`?", meant.best);
+}
+
+/* Appends the type that `node` names, or those that `*node` does. NULL, or else the problem. */
+static Diag *add_option_types(Evaluator *ev, Module *module, Ast *node, Types *types) {
+    TypeNames names = {.ev = ev, .scope = &module->scope, .prefers_numba = true};
+    Ast tuple = {.kind = AST_TUPLE, .span = node->span, .as.items = {&node, 1, 0}};
+    Signature read;
+    Object *objects = evaluate_type(&names, &tuple);
+    Diag *problem = read_signature(ev, objects, node->span, &read);
+    if (!problem) {
+        VEC_EACH (type, read.parameters) VEC_PUSH(ev->arena, *types, *type);
+        return NULL;
+    }
+    diag_help(problem, "types look like `int32`, `float32[:]` and `float64[:, ::1]`");
+    if (names.undefined) suggest_type(ev, problem, module, names.undefined->as.name);
+    return problem;
+}
+
+Diag *option_signature(Evaluator *ev, Module *module, const Ast *types, const Ast *result,
+                       Signature *signature) {
+    Diag *problem = NULL;
+    Types results = {0};
+    *signature = (Signature){0};
+    VEC_EACH (node, types->as.items)
+        if (!problem) problem = add_option_types(ev, module, *node, &signature->parameters);
+    if (!problem && result) problem = add_option_types(ev, module, (Ast *)result, &results);
+    if (results.count) signature->result = results.items[0];
+    return problem;
+}
