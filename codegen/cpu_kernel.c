@@ -4,20 +4,26 @@ const char *cpu_kernel_symbol(Arena *arena, const Kernel *kernel) {
     return arena_printf(arena, "pyk_%s_%s", variant_name(kernel->variant), kernel->entry->c_name);
 }
 
-static bool uses_atomic_result(const IrBlock *block, bool in_loop) {
+static bool is_lowered_as(const IrNode *node, LoweringKind kind) {
+    return node->op == IR_BUILTIN && node->as.builtin->lowering.kind == kind;
+}
+
+static bool polls(const IrBlock *block, bool in_loop) {
     VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
+        if (in_loop && is_lowered_as(node, LOWER_FENCE)) return true;
         VEC_EACH (arg, node->args)
-            if (in_loop && (*arg)->op == IR_ATOMIC) return true;
+            if (in_loop && ((*arg)->op == IR_ATOMIC || is_lowered_as(*arg, LOWER_HINTED)))
+                return true;
         bool inside = node->op == IR_LOOP ? !(node->proved & PROVED_LOCK_FREE) : in_loop;
         for (size_t i = 0; i < 2 && node->blocks[i]; i++)
-            if (uses_atomic_result(node->blocks[i], inside)) return true;
+            if (polls(node->blocks[i], inside)) return true;
     }
     return false;
 }
 
 bool cpu_kernel_waits(const Kernel *kernel) {
-    return (kernel->fn->effects & EFFECT_WAITS) || uses_atomic_result(kernel->fn->body, false);
+    return (kernel->fn->effects & EFFECT_WAITS) || polls(kernel->fn->body, false);
 }
 
 size_t cpu_dynamic_shared_offset(const Kernel *kernel) {

@@ -6,8 +6,8 @@
 
 const char *cpu_kernel_symbol(Arena *arena, const Kernel *kernel);
 
-/* Whether its threads must be able to suspend: it has a barrier or warp operation, or uses the
- * result of an atomic inside a `while` loop, as a lock does. */
+/* Whether its threads must be able to suspend: it has a barrier or warp operation, or a `while`
+ * loop that may wait for another thread, through an atomic, a hinted load or a fence. */
 bool cpu_kernel_waits(const Kernel *kernel);
 
 size_t cpu_dynamic_shared_offset(const Kernel *kernel);

@@ -43,7 +43,7 @@ static LLVMValueRef shared_storage(Emitter *e, const IrStorage *storage) {
     return byte_offset(e, LOAD_FIELD(e, e->pointer, shared), offset);
 }
 
-LLVMValueRef emit_sync(Emitter *e, SyncKind kind, Values args) {
+static LLVMValueRef emit_sync(Emitter *e, SyncKind kind, Values args) {
     _Static_assert(PYK_WAIT_ACTIVE_MASK - PYK_WAIT_BLOCK == SYNC_ACTIVE_MASK - SYNC_BLOCK,
                    "pyk_wait follows SyncKind");
     STORE_FIELD(e, wait, const_i32(e, kind == SYNC_YIELD ? PYK_READY : PYK_WAIT_BLOCK + (int)kind));
@@ -63,18 +63,41 @@ LLVMValueRef emit_sync(Emitter *e, SyncKind kind, Values args) {
     return LLVMBuildTrunc(e->builder, LOAD_FIELD(e, e->i64, result), e->i32, "");
 }
 
-static LLVMValueRef builtin(Emitter *e, const IrNode *node, Values args) {
-    Lowering lowering = node->as.builtin->lowering;
-    if (lowering.kind == LOWER_SYNC) return emit_sync(e, (SyncKind)lowering.code, args);
-    if (lowering.kind == LOWER_FENCE)
-        return LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
-    CHECK(lowering.kind == LOWER_LIBM);
+void yield_if_polling(Emitter *e) {
+    if (e->frame.polls && e->frame.suspend) emit_sync(e, SYNC_YIELD, (Values){0});
+}
+
+/* There are no caches to steer here, but as on the GPU the access happens every time. */
+static LLVMValueRef hinted_access(Emitter *e, const IrNode *node, Values args) {
+    if (node->type) yield_if_polling(e);
+    LLVMValueRef access =
+        node->type ? LLVMBuildLoad2(e->builder, value_type(e, node->type), args.items[0], "")
+                   : LLVMBuildStore(e->builder, args.items[1], args.items[0]);
+    LLVMSetVolatile(access, true);
+    return access;
+}
+
+/* Without `nobuiltin`, LLVM would swap some calls for others that round differently. */
+static LLVMValueRef call_libm(Emitter *e, const IrNode *node, Values args) {
     LLVMValueRef call = call_external(e, libm_name(e, "", node), value_type(e, node->type), args);
-    add_attribute(e, call, "nobuiltin",
-                  0); /* LLVM would swap some calls for others that round differently */
+    add_attribute(e, call, "nobuiltin", 0);
     add_attribute(e, call, "memory", 0);
     add_attribute(e, call, "willreturn", 0);
     return call;
+}
+
+static LLVMValueRef builtin(Emitter *e, const IrNode *node, Values args) {
+    Lowering lowering = node->as.builtin->lowering;
+    switch (lowering.kind) {
+    case LOWER_LIBM: return call_libm(e, node, args);
+    case LOWER_ROUNDED: return cpu_rounded(e, node, args);
+    case LOWER_HINTED: return hinted_access(e, node, args);
+    case LOWER_SYNC: return emit_sync(e, (SyncKind)lowering.code, args);
+    case LOWER_FENCE:
+        yield_if_polling(e);
+        return LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+    default: UNREACHABLE();
+    }
 }
 
 static LLVMValueRef float_to_integer(Emitter *e, LLVMValueRef value, const Type *from,
@@ -103,12 +126,12 @@ static void end_thread(Emitter *e) {
         LLVMBuildRet(e->builder, LLVMConstNull(result));
 }
 
-static void print(Emitter *e, LLVMValueRef format, Values args) {
+static void print(Emitter *e, const char *format, Values args) {
     LLVMValueRef function = LLVMGetNamedFunction(e->module, "printf");
     if (!function)
         function =
             LLVMAddFunction(e->module, "printf", LLVMFunctionType(e->i32, &e->pointer, 1, true));
-    Values all = VALUES(format);
+    Values all = VALUES(constant_text(e, format));
     VEC_EACH (arg, args) VEC_PUSH(e->arena, all, *arg);
     call_direct(e, function, all);
 }

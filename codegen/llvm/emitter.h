@@ -10,6 +10,8 @@ typedef VEC(LLVMValueRef) Values;
 
 #define VALUES(...) LIST_OF(Values, LLVMValueRef, __VA_ARGS__)
 
+enum { GLOBAL_SPACE = 1, SHARED_SPACE = 3, CONSTANT_SPACE = 4 }; /* of NVPTX */
+
 /* What differs between the GPU and the CPU. */
 typedef struct {
     /* Defines the kernel's symbol, and emits its body with emit_body. */
@@ -21,7 +23,7 @@ typedef struct {
                                      const Type *to);
     LLVMValueRef (*fault_record)(Emitter *e);
     void (*end_thread)(Emitter *e); /* terminates the block */
-    void (*print)(Emitter *e, LLVMValueRef format, Values args);
+    void (*print)(Emitter *e, const char *format, Values args);
 } Backend;
 
 extern const Backend cuda_backend, cpu_backend;
@@ -50,9 +52,9 @@ struct Emitter {
     LLVMBuilderRef builder;
     LLVMDIBuilderRef debug; /* NULL without line information */
     LLVMTypeRef pointer, i1, i8, i32, i64;
-    Map globals; /* storage to its global */
-    size_t constant_bytes;
-    bool expects_errors; /* from LLVM; otherwise one is an internal error */
+    Map globals;          /* storage to its global */
+    size_t constant_room; /* bytes of the GPU's constant memory that are still free */
+    bool expects_errors;  /* from LLVM; otherwise one is an internal error */
 
     /* Of the kernel being emitted. */
     const Kernel *kernel;
@@ -95,12 +97,23 @@ void emit_kernel(Emitter *e, const Kernel *kernel);
 /* Makes `function` the current one, with the builder in its entry block. */
 void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function);
 void emit_body(Emitter *e, Values parameters);
-LLVMValueRef emit_sync(Emitter *e, SyncKind kind, Values args); /* cpu.c: suspends the thread */
+
+/* cpu.c: before an access through which a loop may be waiting, gives the other threads a turn. */
+void yield_if_polling(Emitter *e);
+
+/* cpu_rounding.c: a LOWER_ROUNDED builtin. */
+LLVMValueRef cpu_rounded(Emitter *e, const IrNode *node, Values args);
+
+/* cuda_builtins.c, cuda_print.c: parts of cuda_backend */
+LLVMValueRef cuda_builtin(Emitter *e, const IrNode *node, Values args);
+LLVMValueRef cuda_float_to_integer(Emitter *e, LLVMValueRef value, const Type *from,
+                                   const Type *to);
+void cuda_print(Emitter *e, const char *format, Values args);
 
 /* arithmetic.c, memory.c: NULL for an operation with no value */
 LLVMValueRef emit_arithmetic(Emitter *e, const IrNode *node);
 LLVMValueRef emit_memory(Emitter *e, const IrNode *node);
-LLVMValueRef constant_bytes(Emitter *e, Bytes bytes, unsigned address_space, size_t alignment);
+LLVMValueRef constant_text(Emitter *e, const char *text);
 void make_alias_scopes(Emitter *e);
 
 /* lines.c */

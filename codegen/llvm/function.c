@@ -50,8 +50,7 @@ static void emit_branches(Emitter *e, const IrNode *node) {
     move_to(e, e->frame.targets[node->id]);
 }
 
-/* An atomic in a `while` loop may be waiting for another thread, which on the CPU needs its turn.
- */
+/* A `while` loop may be waiting for another thread, which on the CPU needs its turn. */
 static void emit_loop(Emitter *e, const IrNode *node) {
     bool outer_polls = e->frame.polls;
     open_target(e, node);
@@ -224,13 +223,7 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
     case IR_BUILTIN: return emit_builtin(e, node);
     case IR_POSITION:
         return e->backend->position(e, node->as.position.kind, node->as.position.axis);
-    case IR_PRINT:
-        e->backend->print(
-            e,
-            constant_bytes(e, (Bytes){node->as.format, bytes_of(node->as.format).size + 1},
-                           is_gpu(e), 1),
-            values_of(e, node->args));
-        return NULL;
+    case IR_PRINT: e->backend->print(e, node->as.format, values_of(e, node->args)); return NULL;
     default: return node->op <= IR_ASSUME ? emit_arithmetic(e, node) : emit_memory(e, node);
     }
 }
@@ -249,9 +242,8 @@ void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function) {
                        .targets = ARENA_ARRAY(e->arena, LLVMBasicBlockRef, fn->node_count),
                        .phis = ARENA_ARRAY(e->arena, LLVMValueRef *, fn->node_count)};
     add_attribute(e, function, "nounwind", 0);
-    if (is_gpu(e))
-        add_attribute(e, function, "convergent",
-                      0); /* else a barrier may be copied into both sides of a branch */
+    /* Otherwise a barrier may be copied into both sides of a branch. */
+    if (is_gpu(e)) add_attribute(e, function, "convergent", 0);
     if (is_gpu(e) && e->kernel->fn->options.fast_math)
         add_string_attribute(e, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     move_to(e, new_block(e));

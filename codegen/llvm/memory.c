@@ -3,14 +3,10 @@
 
 #include "codegen/llvm/emitter.h"
 
-enum {
-    GLOBAL_SPACE = 1,
-    CONSTANT_SPACE = 4,
-    CONSTANT_SPACE_BYTES = 64 << 10,
-    CPU_FRAME_ALIGNMENT = 64
-};
+enum { CPU_FRAME_ALIGNMENT = 64, TABLE_PADDING = 16 };
 
-LLVMValueRef constant_bytes(Emitter *e, Bytes bytes, unsigned address_space, size_t alignment) {
+static LLVMValueRef constant_bytes(Emitter *e, Bytes bytes, unsigned address_space,
+                                   size_t alignment) {
     LLVMValueRef contents = LLVMConstStringInContext2(e->context, bytes.data, bytes.size, true);
     LLVMValueRef global =
         LLVMAddGlobalInAddressSpace(e->module, LLVMTypeOf(contents), "pyk_table", address_space);
@@ -21,18 +17,26 @@ LLVMValueRef constant_bytes(Emitter *e, Bytes bytes, unsigned address_space, siz
     return address_space ? LLVMConstAddrSpaceCast(global, e->pointer) : global;
 }
 
-/* Tables go to the GPU's constant memory while it has room. */
+LLVMValueRef constant_text(Emitter *e, const char *text) {
+    return constant_bytes(e, (Bytes){text, bytes_of(text).size + 1}, is_gpu(e) ? GLOBAL_SPACE : 0,
+                          1);
+}
+
+/* Tables go to the GPU's constant memory while it has room, in whatever order ptxas lays them. */
+static unsigned claim_space(Emitter *e, const IrStorage *storage) {
+    if (!is_gpu(e)) return 0;
+    size_t padded = align_up(storage->size, TABLE_PADDING);
+    if (storage->kind != STORAGE_CONSTANT || storage->alignment > TABLE_PADDING ||
+        padded > e->constant_room)
+        return GLOBAL_SPACE;
+    e->constant_room -= padded;
+    return CONSTANT_SPACE;
+}
+
 static LLVMValueRef table_address(Emitter *e, const IrStorage *storage) {
     LLVMValueRef address = map_get(&e->globals, storage);
     if (address) return address;
-    size_t filled = align_up(e->constant_bytes, storage->alignment) + storage->size;
-    bool has_room = storage->kind == STORAGE_CONSTANT &&
-                    filled <= CONSTANT_SPACE_BYTES / 2; /* libdevice has tables too */
-    if (has_room) e->constant_bytes = filled;
-    address = constant_bytes(e, (Bytes){storage->data, storage->size},
-                             !is_gpu(e) ? 0
-                             : has_room ? CONSTANT_SPACE
-                                        : GLOBAL_SPACE,
+    address = constant_bytes(e, (Bytes){storage->data, storage->size}, claim_space(e, storage),
                              storage->alignment);
     map_put(e->arena, &e->globals, storage, address);
     return address;
@@ -126,7 +130,7 @@ static LLVMValueRef emit_atomic(Emitter *e, const IrNode *node, Values args) {
     const char *scope_name = is_gpu(e) ? "device" : "";
     unsigned scope = LLVMGetSyncScopeID(e->context, scope_name, bytes_of(scope_name).size);
     LLVMAtomicOrdering relaxed = LLVMAtomicOrderingMonotonic;
-    if (e->frame.polls && e->frame.suspend) emit_sync(e, SYNC_YIELD, (Values){0});
+    yield_if_polling(e);
     if (kind == ATOMIC_COMPARE_SWAP) {
         LLVMValueRef pair = LLVMBuildAtomicCmpXchgSyncScope(
             e->builder, args.items[0], args.items[1], args.items[2], relaxed, relaxed, scope);

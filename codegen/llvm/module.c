@@ -9,6 +9,8 @@
 
 #include "codegen/llvm/emitter.h"
 
+enum { CONSTANT_MEMORY_BYTES = 64 << 10 };
+
 static void on_fatal_error(const char *reason) {
     internal_error("LLVM: %s", reason);
 }
@@ -110,6 +112,7 @@ Bytes compile_module(Arena *arena, Diags *diags, const Program *program, const I
                  .program = program,
                  .options = options,
                  .context = context,
+                 .constant_room = CONSTANT_MEMORY_BYTES,
                  .backend = options->settings.target == TARGET_CUDA ? &cuda_backend : &cpu_backend,
                  .module = LLVMModuleCreateWithNameInContext("pyk2cubin", context),
                  .builder = LLVMCreateBuilderInContext(context),

@@ -126,6 +126,7 @@ void set_metadata(Emitter *e, LLVMValueRef instruction, const char *kind, LLVMVa
 }
 
 const char *libm_name(Emitter *e, const char *prefix, const IrNode *node) {
+    const Type *first = node->args.items[0]->type;
     return arena_printf(e->arena, "%s%s%s", prefix, node->as.builtin->lowering.name,
-                        node->args.items[0]->type == type_float32 ? "f" : "");
+                        (is_float(first) ? first : node->type) == type_float32 ? "f" : "");
 }

@@ -15,7 +15,9 @@ typedef enum {
     LOWER_SYNC,    /* the SyncKind `code` */
     LOWER_FENCE,   /* the NVVM intrinsic NAME, or a full fence on the CPU */
     LOWER_PTX,     /* the inline PTX in NAME; the CPU runs the row's `prelude` */
-    LOWER_DEVICE,  /* exactly the libdevice function NAME; the CPU runs the row's `prelude` */
+    LOWER_DEVICE,  /* the libdevice function or NVVM intrinsic NAME; the CPU runs `prelude` */
+    LOWER_ROUNDED, /* the libdevice function NAME; the CPU does what the ROUNDED_CODE says */
+    LOWER_HINTED,  /* a load, or with a second operand a store, with PTX's cache operator NAME */
     LOWER_PRELUDE, /* the row's `prelude` */
     LOWER_HOST,    /* in a launch plan: the stub's C function NAME */
 } LoweringKind;
@@ -43,6 +45,23 @@ typedef enum {
     SYNC_ACTIVE_MASK,
     SYNC_YIELD, /* lets the other threads run, where the hardware would anyway */
 } SyncKind;
+
+/* An operation in a rounding mode of its own, which is never fused with another. */
+typedef enum {
+    ROUNDED_ADD,
+    ROUNDED_SUB,
+    ROUNDED_MUL,
+    ROUNDED_DIV,
+    ROUNDED_RECIPROCAL,
+    ROUNDED_SQRT,
+    ROUNDED_FMA,
+    ROUNDED_CAST
+} RoundedOp;
+
+/* Numbered as C's FLT_ROUNDS. */
+typedef enum { ROUND_TO_ZERO, ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_MODES } RoundingMode;
+
+#define ROUNDED_CODE(op, mode) ((op) * ROUND_MODES + (mode))
 
 enum {
     BUILTIN_VALUE = 1 << 0,    /* read as an attribute, not called */

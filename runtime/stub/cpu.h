@@ -2,6 +2,7 @@
  * Pointers are host pointers, and streams are ignored. */
 #pragma once
 
+#include <sched.h>
 #include <unistd.h>
 
 #include "runtime/stub/cpu_waits.h"
@@ -20,7 +21,12 @@ typedef struct {
     pyk_fault_record *fault; /* guarded by the lock */
 } pyk_module;
 
-enum { PYK_MOST_WORKERS = 256, PYK_ALIGNMENT = 256, PYK_MOST_LIVE_THREADS = 1 << 20 };
+enum {
+    PYK_MOST_WORKERS = 256,
+    PYK_ALIGNMENT = 256,
+    PYK_MOST_LIVE_BLOCKS = 1024,
+    PYK_MOST_LIVE_THREADS = 1 << 20
+};
 
 static pthread_mutex_t pyk_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -38,11 +44,16 @@ typedef struct {
 
 enum { PYK_OUT_OF_MEMORY = 1, PYK_DEADLOCK };
 
+/* Rounds of polling after which a block is taken to be waiting for another block. */
+enum { PYK_PATIENCE = 1000 };
+
 /* What one worker reuses from group to group. */
 typedef struct {
     pyk_thread *threads;
     int64_t thread_count;
     void *shared_block, *frame_block; /* as malloc gave them */
+    pthread_t relief;                 /* takes further blocks while this worker's block polls */
+    int has_relief;
 } pyk_worker;
 
 PYK_HELPER size_t pyk_round_up(size_t size, size_t multiple) {
@@ -94,23 +105,36 @@ PYK_HELPER int pyk_start_worker(pyk_job *job, pyk_worker *worker) {
     return 0;
 }
 
-PYK_HELPER int pyk_take_turns(const pyk_job *job, const pyk_worker *worker) {
+static void *pyk_work(void *argument);
+
+/* On a GPU many blocks run at once, so the awaited one may be one that has not started here. */
+PYK_HELPER void pyk_let_others_run(pyk_job *job, pyk_worker *worker) {
+    int64_t started = __atomic_load_n(&job->next_group, __ATOMIC_RELAXED);
+    if (!worker->has_relief && started < job->groups && started < PYK_MOST_LIVE_BLOCKS)
+        worker->has_relief = pthread_create(&worker->relief, NULL, pyk_work, job) == 0;
+    sched_yield();
+}
+
+PYK_HELPER int pyk_take_turns(pyk_job *job, pyk_worker *worker) {
+    int64_t polls = 0;
     for (;; pyk_release(worker->threads, worker->thread_count, job->block_size)) {
-        int ran = 0, live = 0;
+        int ran = 0, live = 0, polled = 0;
         for (pyk_thread *thread = worker->threads; thread < worker->threads + worker->thread_count;
              thread++) {
             if (thread->wait == PYK_READY) {
                 job->kernel->run(job->arguments, thread);
                 if (!thread->frame) return PYK_OUT_OF_MEMORY;
                 ran = 1;
+                polled |= thread->wait == PYK_READY;
             }
             live |= thread->wait != PYK_ENDED;
         }
         if (!live || !ran) return live ? PYK_DEADLOCK : 0;
+        if (polled && ++polls > PYK_PATIENCE) pyk_let_others_run(job, worker);
     }
 }
 
-PYK_HELPER int pyk_run_group(const pyk_job *job, const pyk_worker *worker, int64_t group) {
+PYK_HELPER int pyk_run_group(pyk_job *job, pyk_worker *worker, int64_t group) {
     int32_t block[3] = {0, 0, 0};
     for (int64_t i = 0; i < worker->thread_count; i++) {
         pyk_thread *thread = &worker->threads[i];
@@ -127,7 +151,8 @@ PYK_HELPER int pyk_run_group(const pyk_job *job, const pyk_worker *worker, int64
 
 static void *pyk_work(void *argument) {
     pyk_job *job = (pyk_job *)argument;
-    pyk_worker worker = {NULL, 0, NULL, NULL};
+    pyk_worker worker;
+    memset(&worker, 0, sizeof worker);
     int failure = pyk_start_worker(job, &worker);
     while (!failure && !__atomic_load_n(&job->failure, __ATOMIC_RELAXED)) {
         int64_t first = __atomic_fetch_add(&job->next_group, job->batch, __ATOMIC_RELAXED);
@@ -140,6 +165,7 @@ static void *pyk_work(void *argument) {
     free(worker.threads);
     free(worker.shared_block);
     free(worker.frame_block);
+    if (worker.has_relief) pthread_join(worker.relief, NULL);
     return NULL;
 }
 

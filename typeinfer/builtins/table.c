@@ -11,6 +11,7 @@ static const struct {
     // clang-format off
     {"Operators", operator_rows},
     {"Python", python_rows},
+    {"Printing", print_rows},
     {"Iteration", sequence_rows},
     {"Tuples", tuple_rows},
     {"Arrays", array_rows},
@@ -19,8 +20,14 @@ static const struct {
     {"cmath", cmath_rows},
     {"NumPy ufuncs", ufunc_rows},
     {"NumPy functions", numpy_rows},
-    {"cuda", cuda_rows},
+    {"cuda: threads and memory", cuda_rows},
+    {"cuda: warps", warp_rows},
+    {"cuda: bits, vectors and cache hints", cuda_value_rows},
     {"cuda.atomic", atomic_rows},
+    {"cuda.random", random_rows},
+    {"cuda.fp16", fp16_rows},
+    {"cuda.bf16", bf16_rows},
+    {"cuda.libdevice", libdevice_rows},
     {NULL, prelude_rows},
     // clang-format on
 };

@@ -23,13 +23,16 @@ void print_builtins(Text *out);
 /* Each table ends with a row that has no name. */
 extern const Builtin operator_rows[], python_rows[], math_rows[], array_rows[], tuple_rows[],
     sequence_rows[], record_rows[], cmath_rows[], ufunc_rows[], numpy_rows[], prelude_rows[];
-extern const Builtin cuda_rows[], atomic_rows[];
+extern const Builtin print_rows[], cuda_rows[], atomic_rows[], warp_rows[], cuda_value_rows[],
+    fp16_rows[], bf16_rows[], libdevice_rows[], random_rows[];
 
 // clang-format off
 #define OP(op) .lowering = {LOWER_OP, NULL, (op)}
 #define LIBM(function) .lowering = {LOWER_LIBM, (function), 0}
 #define LLVM(intrinsic) .lowering = {LOWER_LLVM, (intrinsic), 0}
 #define PRELUDE(function) .lowering = {LOWER_PRELUDE, NULL, 0}, .prelude = (function)
+#define DEVICE(function, on_cpu) .lowering = {LOWER_DEVICE, (function), 0}, .prelude = (on_cpu)
+#define PTX(text, on_cpu) .lowering = {LOWER_PTX, (text), 0}, .prelude = (on_cpu)
 #define SYNC(kind) .lowering = {LOWER_SYNC, NULL, (kind)}, .effects = EFFECT_WAITS | EFFECT_ORDERS
 #define TYPER(function) .typer = (function)
 #define TYPER_WITH(function, value) .typer = (function), .lowering = {LOWER_TYPER, NULL, (value)}

@@ -108,6 +108,19 @@ static Operand allocate(Typer *t, const Call *call) {
     return view_operand(t, dense_view(t, element, ir_storage(&t->b, kept), shape));
 }
 
+/* Arrays from module scope are constants already. */
+static Operand constant_array(Typer *t, const Call *call) {
+    Operand table = call->args.items[0];
+    if (is_tuple(table.type) || table.type->readonly) return table;
+    return fail(t, "give it a NumPy array from module scope, or use this array as it is",
+                "`cuda.const.array_like` needs an array whose values are known at compile time");
+}
+
+static Operand this_grid(Typer *t, const Call *call) {
+    (void)call;
+    return bundle(t, "grid_group", (Operands){0});
+}
+
 // clang-format off
 #define TRIPLE(name, kind, text) {"numba.cuda." name, "-> ?", TYPER_WITH(position_triple, kind), .flags = BUILTIN_VALUE, .doc = (text)}
 #define FENCE(name, intrinsic, text) {"numba.cuda." name, "-> none", .lowering = {LOWER_FENCE, (intrinsic), 0}, .effects = EFFECT_ORDERS, .doc = (text)}
@@ -125,10 +138,15 @@ const Builtin cuda_rows[] = {
      .doc = "`cuda.shared.array(shape, dtype)`: one array for each block. Shape 0 takes its size from the launch."},
     {"numba.cuda.local.array", NULL, TYPER_WITH(allocate, STORAGE_LOCAL), .parameters = "shape dtype alignment?",
      .doc = "`cuda.local.array(shape, dtype)`: one array for each thread, zero on entry to its function."},
+    {"numba.cuda.const.array_like", "array -> ?; tuple -> ?", TYPER(constant_array), .parameters = "ndarray",
+     .doc = "`cuda.const.array_like(table)`: a read-only array from module scope."},
     {"numba.cuda.syncthreads", "-> none", SYNC(SYNC_BLOCK), .doc = "Waits for every thread of the block that has not ended."},
     {"numba.cuda.syncthreads_count", "bool -> i32", SYNC(SYNC_BLOCK_COUNT), .doc = "A barrier that counts the threads whose argument is true."},
     {"numba.cuda.syncthreads_and", "bool -> i32", SYNC(SYNC_BLOCK_AND), .doc = "A barrier that gives 1 if every thread's argument is true."},
     {"numba.cuda.syncthreads_or", "bool -> i32", SYNC(SYNC_BLOCK_OR), .doc = "A barrier that gives 1 if any thread's argument is true."},
+    {"numba.cuda.cg.this_grid", "-> ?", TYPER(this_grid), .doc = "The group of all the launch's threads."},
+    {"grid_group.sync", "any -> none", SYNC(SYNC_GRID), .doc = "`cuda.cg.this_grid().sync()` waits for the whole grid, which must fit on the GPU at once."},
+    {"numba.cuda.nanosleep", "u32 -> none", SYNC(SYNC_YIELD), .parameters = "ns", .doc = "`cuda.nanosleep(ns)` suspends the thread for up to twice that long."},
     FENCE("threadfence", "llvm.nvvm.membar.gl", "Orders this thread's accesses, as the GPU sees them."),
     FENCE("threadfence_block", "llvm.nvvm.membar.cta", "Orders this thread's accesses, as its block sees them."),
     FENCE("threadfence_system", "llvm.nvvm.membar.sys", "Orders this thread's accesses, as the host and other GPUs see them."),

@@ -1,0 +1,157 @@
+/* `print`: one printf for each call. The format is ours alone, since users' text is escaped. */
+#include <math.h>
+
+#include "typeinfer/builtins/table.h"
+#include "typeinfer/typer.h"
+
+/* Each doubles the code, because the format depends on whether it is None. */
+enum { MOST_OPTIONALS = 6 };
+
+typedef struct {
+    Text format;
+    IrNodes values; /* each eight bytes wide */
+} Line;
+
+static void add_text(Line *line, const char *text) {
+    for (; *text; text++)
+        text_add_bytes(&line->format, *text == '%' ? "%%" : text, 1 + (*text == '%'));
+}
+
+static void add_value(Typer *t, Line *line, const char *conversion, IrNode *value) {
+    text_add(&line->format, conversion);
+    VEC_PUSH(t->arena, line->values, value);
+}
+
+/* The sign of a NaN differs between processors, and printf would show it. */
+static void add_float(Typer *t, Line *line, const char *conversion, IrNode *x) {
+    x = ir_cast(&t->b, type_float64, x);
+    IrNode *is_nan = ir_binary(&t->b, IR_NE, x, x);
+    add_value(t, line, conversion, ir_select(&t->b, is_nan, ir_float(&t->b, x->type, NAN), x));
+}
+
+static void add_bool(Typer *t, Line *line, IrNode *x) {
+    static const IrStorage yes = {STORAGE_TEXT, sizeof "True", 1, "True", {0}};
+    static const IrStorage no = {STORAGE_TEXT, sizeof "False", 1, "False", {0}};
+    IrNode *if_true = ir_storage(&t->b, &yes);
+    add_value(t, line, "%s", ir_select(&t->b, x, if_true, ir_storage(&t->b, &no)));
+}
+
+static void add_number(Typer *t, Line *line, Operand number) {
+    IrNode *x = number.leaves[0];
+    if (is_complex(number.type)) {
+        add_float(t, line, "(%f", x);
+        add_float(t, line, "%+fj)", number.leaves[1]);
+    } else if (is_float(x->type)) {
+        add_float(t, line, "%f", x);
+    } else if (is_bool(x->type)) {
+        add_bool(t, line, x);
+    } else {
+        add_value(t, line, is_signed(x->type) ? "%lld" : "%llu",
+                  ir_cast(&t->b, type_integer(8, is_signed(x->type)), x));
+    }
+}
+
+static bool add_item(Typer *t, Line *line, Operand item);
+
+static bool add_members(Typer *t, Line *line, Operand whole) {
+    Operands parts = members(t, whole);
+    bool is_named = is_tuple(whole.type) && whole.type->object;
+    if (is_named) add_text(line, whole.type->name);
+    add_text(line, "(");
+    for (size_t i = 0; i < parts.count; i++) {
+        if (i) add_text(line, ", ");
+        if (is_named) add_text(line, arena_printf(t->arena, "%s=", whole.type->fields.items[i]));
+        if (!add_item(t, line, parts.items[i])) return false;
+    }
+    add_text(line, parts.count == 1 && !is_named ? ",)" : ")");
+    return true;
+}
+
+/* False after reporting. */
+static bool add_item(Typer *t, Line *line, Operand item) {
+    const Type *type = item.type;
+    if (is_tuple(type) || type->kind == TYPE_VECTOR) return add_members(t, line, item);
+    if (type->kind == TYPE_ENUM) return add_item(t, line, (Operand){type->element, item.leaves});
+    if (is_number(type)) {
+        add_number(t, line, item);
+    } else if (type->kind == TYPE_STRING || type == type_none) {
+        add_text(line, type == type_none ? "None" : type->name);
+    } else {
+        fail(t,
+             is_array(type)              ? "print its elements, as in `print(a[0], a[1])`"
+             : type->kind == TYPE_RECORD ? "print its fields"
+                                         : "it shows numbers, strings, None and tuples of them",
+             "`print` cannot show `%s` in device code", name_of(t, type));
+        return false;
+    }
+    return true;
+}
+
+typedef struct {
+    Operands items;
+    const char *separator, *end;
+} Printing;
+
+static bool emit_line(Typer *t, const Printing *p) {
+    Line line = {.format = {.arena = t->arena}};
+    VEC_EACH (item, p->items) {
+        if (item != p->items.items) add_text(&line, p->separator);
+        if (!add_item(t, &line, *item)) return false;
+    }
+    add_text(&line, p->end);
+    ir_emit(&t->b, IR_PRINT, NULL, line.values)->as.format = text_string(&line.format);
+    return true;
+}
+
+/* Branches on each optional item, from `first` on. */
+static bool emit_cases(Typer *t, const Printing *p, size_t first) {
+    while (first < p->items.count && p->items.items[first].type->kind != TYPE_OPTIONAL) first++;
+    if (first == p->items.count) return emit_line(t, p);
+    Operand *item = &p->items.items[first], optional = *item;
+    IrOpenIf has_value = ir_begin_if(&t->b, optional.leaves[0]);
+    *item = (Operand){optional.type->element, optional.leaves + 1};
+    bool printed = emit_cases(t, p, first + 1);
+    ir_else(&t->b, has_value);
+    *item = constant_operand(type_none);
+    printed = printed && emit_cases(t, p, first + 1);
+    ir_end_if(&t->b, has_value);
+    *item = optional;
+    return printed;
+}
+
+/* False after reporting. */
+static bool read_keyword(Typer *t, Printing *p, Symbol name, const Type *type) {
+    const char **text = string_equal(name, "sep")   ? &p->separator
+                        : string_equal(name, "end") ? &p->end
+                                                    : NULL;
+    if (text && type->kind == TYPE_STRING) *text = type->name;
+    if (text ? type->kind == TYPE_STRING || type == type_none : string_equal(name, "flush"))
+        return true;
+    if (text)
+        fail(t, "write it as a literal", "`%s` must be a constant string or None", name);
+    else
+        fail(t, "it takes `sep`, `end` and `flush`, and writes to standard output",
+             "`print` cannot take `%s` in device code", name);
+    return false;
+}
+
+static Operand print(Typer *t, const Call *call) {
+    size_t count = call->args.count - call->keywords.count, optionals = 0;
+    Printing p = {{call->args.items, count, 0}, " ", "\n"};
+    for (size_t i = 0; i < call->keywords.count; i++)
+        if (!read_keyword(t, &p, call->keywords.items[i], call->args.items[count + i].type))
+            return error_operand();
+    VEC_EACH (item, p.items) optionals += item->type->kind == TYPE_OPTIONAL;
+    if (optionals > MOST_OPTIONALS)
+        return fail(t, "split it into several calls, with `end=\" \"`",
+                    "one `print` can show at most %d values that may be None", MOST_OPTIONALS);
+    return emit_cases(t, &p, 0) ? constant_operand(type_none) : error_operand();
+}
+
+// clang-format off
+const Builtin print_rows[] = {
+    {"builtins.print", NULL, TYPER(print), .flags = BUILTIN_RAW | BUILTIN_KEYWORDS,
+     .doc = "`print(a, b, ..., sep=\" \", end=\"\\n\")` shows numbers, strings, None and tuples. Floats have six decimals."},
+    {0},
+};
+// clang-format on
