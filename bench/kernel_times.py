@@ -11,7 +11,7 @@ from typing import Any
 import cupy as cp
 import numpy as np
 from stub import Stub
-from workloads import Workload, workloads
+from workloads import SUITES, Workload
 
 HERE = Path(__file__).resolve().parent
 COLUMNS = ("pyk2cubin", "general", "numba-cuda", "nvcc", "restrict")
@@ -44,10 +44,10 @@ def build_twins(source: Path, cubin: Path, *flags: str) -> Any:
     return cp.RawModule(path=str(cubin))
 
 
-def numba_launcher(work: Workload) -> Callable[[], Any]:
+def numba_launcher(suite: str, work: Workload) -> Callable[[], Any]:
     np.__dict__["row_stack"] = np.vstack  # numba-cuda 0.30 asks for this, which NumPy 2.5 removed
     cuda = importlib.import_module("numba.cuda")
-    kernel = getattr(importlib.import_module("kernels"), work.name)[work.grid, work.block]
+    kernel = getattr(importlib.import_module(suite), work.name)[work.grid, work.block]
     args = [
         cuda.as_cuda_array(a, sync=False) if isinstance(a, cp.ndarray) else a for a in work.args
     ]
@@ -60,30 +60,34 @@ def twin_launcher(module: Any, work: Workload) -> Callable[[], Any]:
 
 
 def result_of(launch: Callable[[], Any], work: Workload) -> Any:
-    work.output.fill(0)
+    """Leaves the arguments as they were, since some kernels update theirs."""
+    arrays = [(array, array.copy()) for array in work.args if isinstance(array, cp.ndarray)]
     launch()
-    return work.output.astype(np.float64)
+    result = work.output.astype(np.float64)
+    for array, before in arrays:
+        array[...] = before
+    return result
 
 
-def time_kernels(compiler: Path, folder: Path) -> bool:
+def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
     """Prints the table, and returns whether every kernel agreed with its twin."""
     warnings.simplefilter("ignore")
-    stub = Stub(compiler, HERE / "kernels.py", folder)
+    stub = Stub(compiler, HERE / f"{suite}.py", folder)
     twins = [
-        build_twins(HERE / "kernels.cu", folder / "plain.cubin"),
-        build_twins(HERE / "kernels.cu", folder / "tuned.cubin", "-DRESTRICT=__restrict__"),
+        build_twins(HERE / f"{suite}.cu", folder / "plain.cubin"),
+        build_twins(HERE / f"{suite}.cu", folder / "tuned.cubin", "-DRESTRICT=__restrict__"),
     ]
     print(cp.cuda.runtime.getDeviceProperties(0)["name"].decode())
     print(f"{'device time, us':16}" + "".join(f"{c:>11}" for c in COLUMNS) + "  variant  error")
     ratios, all_agree = [], True
-    for work in workloads():
+    for work in SUITES[suite]():
         shape = work.grid, work.block
         launches = [stub.launcher(work.name, shape, work.args, v) for v in (None, "general")]
-        launches += [numba_launcher(work), *(twin_launcher(twin, work) for twin in twins)]
+        launches += [numba_launcher(suite, work), *(twin_launcher(twin, work) for twin in twins)]
         general, twin, ours = (result_of(launches[i], work) for i in (1, 3, 0))
         variant = stub.text("last_variant")
         error = float(cp.linalg.norm(ours - twin) / cp.linalg.norm(twin))
-        agrees = error <= work.tolerance and bool((ours == general).all())
+        agrees = error <= work.tolerance and (not work.exact or bool((ours == general).all()))
         all_agree &= agrees
         times = [gpu_us(launch) for launch in launches]
         ratios.append([time / min(times[-2:]) for time in times])

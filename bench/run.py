@@ -1,8 +1,8 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
-    run.py PYK2CUBIN [compile] [launch] [kernels]
+    run.py PYK2CUBIN [compile] [launch] [kernels] [held_out]
 
-All need nvcc. `launch` also needs a GPU, and `kernels` CuPy and numba-cuda as well.
+All need nvcc. `launch` also needs a GPU, and the rest CuPy and numba-cuda as well.
 """
 
 import argparse
@@ -10,6 +10,8 @@ import importlib
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from compile_times import time_compiles
@@ -25,13 +27,18 @@ def time_launch(compiler: Path, folder: Path) -> bool:
     return subprocess.run([program, cubin], check=False).returncode == 0
 
 
-def time_kernels(compiler: Path, folder: Path) -> bool:
+def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
     """Imported late, so that the other benchmarks run without CuPy."""
-    return bool(importlib.import_module("kernel_times").time_kernels(compiler, folder))
+    return bool(importlib.import_module("kernel_times").time_kernels(suite, compiler, folder))
 
 
 def main() -> int:
-    parts = {"compile": time_compiles, "launch": time_launch, "kernels": time_kernels}
+    parts: dict[str, Callable[[Path, Path], bool]] = {
+        "compile": time_compiles,
+        "launch": time_launch,
+        "kernels": partial(time_kernels, "kernels"),
+        "held_out": partial(time_kernels, "held_out"),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compiler", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

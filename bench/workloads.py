@@ -1,4 +1,4 @@
-"""The inputs and launch shape of each kernel in kernels.py."""
+"""The inputs and launch shape of each kernel in kernels.py and held_out.py."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ class Workload(NamedTuple):
     extents: tuple[int, ...]  # the ints that the CUDA C twin takes after them
     output: Any
     tolerance: float = 1e-6  # on |ours - twin| / |twin|
+    exact: bool = True  # whether its result is the same on every run
 
 
 def rand(*shape: int, dtype: Any = np.float32) -> Any:
@@ -44,7 +45,7 @@ def sparse_product() -> Workload:
     return Workload("spmv", (rows // 256,), (256,), args, (rows,), out)
 
 
-def workloads() -> Iterator[Workload]:
+def yardstick() -> Iterator[Workload]:
     n = 1 << 27
     out = rand(n)
     yield Workload("saxpy", (n // 256,), (256,), (np.float32(2), rand(n), rand(n), out), (n,), out)
@@ -52,7 +53,7 @@ def workloads() -> Iterator[Workload]:
     out = rand(1056)
     yield Workload("block_sum", (1056,), (256,), (rand(n), out), (n,), out)
     out = cp.zeros(256, np.int32)
-    data = (rand(n) * 256).astype(np.uint8)
+    data = random_bytes(n)
     yield Workload("histogram", (1056,), (256,), (data, out), (n,), out, 0)
     # At the set's edge, which multiplies are fused decides when a point escapes.
     out = cp.zeros(4096 * 4096, np.int32)
@@ -65,3 +66,40 @@ def workloads() -> Iterator[Workload]:
     market = (spot, strike, years, np.float64(0.02), np.float64(0.3), out)
     yield Workload("black_scholes", (m // 256,), (256,), market, (m,), out, 1e-13)
     yield sparse_product()
+
+
+def random_bytes(*shape: int, limit: int = 256) -> Any:
+    return (rand(*shape) * limit).astype(np.uint8)
+
+
+def held_out() -> Iterator[Workload]:
+    out = rand(8000, 8192)
+    yield Workload("transpose", (250, 256), (32, 8), (rand(8192, 8000), out), (8192, 8000), out, 0)
+    n = 1 << 26
+    out = cp.zeros(n, np.int32)
+    values = (random_bytes(n).astype(np.int32), out)
+    yield Workload("block_scan", (n // 256,), (256,), values, (n,), out, 0)
+    n, out = 20_000_000, rand(1025, 1025)
+    particles = (rand(n) * 1023, rand(n) * 1023, rand(n), out)
+    yield Workload("deposit", (n // 256,), (256,), particles, (n, 1025), out, 1e-5, exact=False)
+    n = 1 << 20
+    out = cp.zeros(n, np.int32)
+    words = (random_bytes(n, 24, limit=4), random_bytes(20, limit=4), out)
+    yield Workload("edit_distance", (n // 128,), (128,), words, (n, 24, 20), out, 0)
+    out = rand(n)
+    walks = ((rand(n) * 4e9).astype(np.uint32), np.int32(200), out)
+    yield Workload("random_walk", (n // 256,), (256,), walks, (n,), out, 1e-5)
+    n = 4_000_000
+    out = cp.zeros(n, np.int32)
+    clusters = (rand(n, 3, dtype=np.float64), rand(64, 3, dtype=np.float64), out)
+    yield Workload("nearest_centre", (n // 256,), (256,), clusters, (n, 64, 3), out, 0)
+    out = random_bytes(8640, 15360)
+    picture = (random_bytes(8640, 15360, 3), out)
+    yield Workload("to_grey", (480, 1080), (32, 8), picture, (8640, 15360, 3), out, 0)
+    n = 1 << 25
+    position, velocity, stiffness = (rand(n, dtype=np.float64) for _ in range(3))
+    springs = (position, velocity, stiffness, np.float64(0.01))
+    yield Workload("leapfrog", (1056,), (256,), springs, (n,), position, 1e-13)
+
+
+SUITES = {"kernels": yardstick, "held_out": held_out}

@@ -32,6 +32,7 @@ IrNode *ir_emit_like(IrBuilder *b, const IrNode *model, IrNodes args) {
     node->as = model->as;
     node->proved = model->proved;
     node->approximate = model->approximate;
+    node->deliberate = model->deliberate;
     node->alias_class = model->alias_class;
     return node;
 }

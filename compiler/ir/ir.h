@@ -92,6 +92,7 @@ struct IrNode {
     IrNodes jumps; /* those that name this node */
     unsigned proved;
     bool approximate;     /* a builtin under fastmath */
+    bool deliberate;      /* a cast or constant whose type the user named, as in float64(x) */
     unsigned alias_class; /* of an access: different classes but 0 never overlap */
     union {
         Wide integer; /* constant */

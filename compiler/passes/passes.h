@@ -26,6 +26,9 @@ IrFunc *narrow_integers(Arena *arena, const IrFunc *fn);
 /* Reports storage beyond the hardware's limits, and what the target cannot do. False on errors. */
 bool check_kernel(Compiler *c, IrFunc *kernel, const Interface *interface);
 
+/* Warns, once, if float literals push a loop of a float32 kernel into float64. */
+void warn_of_double_promotion(Compiler *c, const IrFunc *kernel);
+
 /* The whole middle of the compiler for one typed kernel: prepares it, adds its variants to
  * `program`, and gives `entry` its launch plan. False after reporting an error. */
 bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,

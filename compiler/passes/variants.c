@@ -78,6 +78,7 @@ bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const 
     IrFunc *kernel = prepare(c, typed);
     kernel->options = options;
     if (!check_kernel(c, kernel, &entry->interface)) return false;
+    warn_of_double_promotion(c, kernel);
     find_written_buffers(c->arena, kernel, &entry->interface);
 
     Variant variants[VARIANT_COUNT];
