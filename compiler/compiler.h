@@ -6,6 +6,7 @@
 #include "compiler/base/fatal.h"
 #include "compiler/base/limits.h"
 #include "compiler/base/map.h"
+#include "compiler/tuning.h"
 
 /* An interned string: equal symbols of one compilation are the same pointer. */
 typedef const char *Symbol;
@@ -28,6 +29,7 @@ typedef struct {
     Rules kernel_rules;
     bool fast_math, no_fma, line_info, debug, bounds_check;
     unsigned max_registers; /* 0: no limit */
+    Tuning tuning;
 } Settings;
 
 typedef struct {

@@ -33,7 +33,7 @@ Interface interface_new(Arena *arena, Symbols names, Types types) {
 }
 
 const char *variant_name(VariantKind kind) {
-    static const char *const names[VARIANT_COUNT] = {"general", "fast"};
+    static const char *const names[VARIANT_COUNT] = {"general", "fast", "coarse"};
     return names[kind];
 }
 
@@ -97,7 +97,7 @@ static void survey_node(void *context, IrNode *node) {
     Program *program = survey->program;
     if (node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_SYNC)
         survey->kernel.is_cooperative |= node->as.builtin->lowering.code == SYNC_GRID;
-    if (node->op != IR_RAISE ||
+    if ((node->op != IR_RAISE && node->op != IR_FAULT) ||
         program_site(program, survey->kernel.entry, node) < program->sites.count)
         return;
     IndexedSite added = {site_of(survey->kernel.entry, node), program->sites.count};

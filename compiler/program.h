@@ -29,7 +29,7 @@ typedef struct {
 } Interface;
 
 /* In order of preference, where several may run. */
-typedef enum { VARIANT_GENERAL, VARIANT_FAST, VARIANT_COUNT } VariantKind;
+typedef enum { VARIANT_GENERAL, VARIANT_FAST, VARIANT_COARSE, VARIANT_COUNT } VariantKind;
 
 typedef struct EntryPoint {
     const char *name;   /* in Python, dotted */

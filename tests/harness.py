@@ -12,7 +12,7 @@ import numpy as np
 
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
-VARIANTS = ("general", "fast")
+VARIANTS = ("general", "fast", "coarse")
 MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
 LONGEST_MESSAGE = 12
 

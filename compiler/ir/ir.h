@@ -63,6 +63,8 @@ typedef struct {
     const char *message; /* each `%d` stands for the next operand; `%%` for a percent sign */
 } IrException;
 
+enum { FAULT_BLOCK = 0, FAULT_THREAD = 3, FAULT_VALUES = 6 }; /* among a `fault`'s operands */
+
 /* A function from linked code. */
 typedef struct {
     const char *name;
@@ -80,6 +82,10 @@ enum {
     PROVED_SMALL_OFFSET = 1 << 3,     /* an element's sum of products fits in int32 at every step */
     PROVED_READ_ONLY = 1 << 4,        /* nothing writes this memory while the kernel runs */
     PROVED_LOCK_FREE = 1 << 5,        /* a `loop` that ends without any other thread's help */
+
+    /* Advice, which may be wrong without harm to results. */
+    HINT_ROLLED = 1 << 6, /* a loop that is not worth unrolling, or already is */
+    HINT_LIKELY = 1 << 7, /* an `if` whose condition nearly always holds */
 };
 
 struct IrNode {

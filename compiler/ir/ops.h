@@ -37,6 +37,8 @@ enum { ANY_COUNT = -1 };
     X(UNREACHABLE, "unreachable", 0, 0) \
     X(CALL, "call", ANY_COUNT, 0) \
     X(BUILTIN, "builtin", ANY_COUNT, 0) \
+    /* Block x y z, thread x y z, integers: records that thread's exception, and goes on. */ \
+    X(FAULT, "fault", ANY_COUNT, EFFECT_RAISES) \
     /* Arithmetic. */ \
     X(ADD, "add", 2, 0) X(SUB, "sub", 2, 0) X(MUL, "mul", 2, 0) X(NEG, "neg", 1, 0) \
     X(DIV, "div", 2, 0) X(FMA, "fma", 3, 0) /* floats */ \
@@ -52,6 +54,7 @@ enum { ANY_COUNT = -1 };
     X(ASSUME, "assume", 3, 0)           /* value, lowest, highest: the value, which is in that range */ \
     /* Threads and memory. */ \
     X(POSITION, "position", 0, EFFECT_POSITION) \
+    X(UNANIMOUS, "unanimous", 1, EFFECT_POSITION) /* its operand, or false if a neighbour's is */ \
     X(STORAGE, "storage", 0, 0)         /* the address of a shared, local or constant array */ \
     X(ELEMENT, "element", ANY_COUNT, 0) /* base, (index, stride)...: base + scale * the sum */ \
     X(LOAD, "load", 1, EFFECT_READS) \

@@ -1,0 +1,40 @@
+/* compiler/tuning.h: the transformations that make variants fast, and the switches on them. */
+#pragma once
+
+#include "compiler/base/text.h"
+
+// clang-format off
+#define TUNINGS(X) /* tag, name */ \
+    X(ZERO_FILL, "drop-zero-fill") \
+    X(AXES, "swap-axes") \
+    X(BOUNDS, "hoist-bounds") \
+    X(DIVISION, "invariant-division") \
+    X(COARSEN, "coarsen") \
+    X(UNROLL, "unroll-loads")
+
+typedef enum {
+#define X(tag, name) TUNE_##tag,
+    TUNINGS(X)
+#undef X
+    TUNE_COUNT
+} TuningKind;
+// clang-format on
+
+typedef enum { TUNE_IF_IT_PAYS, TUNE_NEVER, TUNE_WHEREVER_LEGAL } TuningPolicy;
+
+enum { MOST_LANES = 16, MOST_UNROLLING = 16 };
+
+typedef struct {
+    TuningPolicy policy;
+    unsigned factors[2]; /* as in `coarsen=4x2`; zero leaves them to the cost model */
+} TuningChoice;
+
+typedef struct {
+    TuningChoice of[TUNE_COUNT];
+    bool explains; /* each decision becomes a remark */
+} Tuning;
+
+const char *tuning_name(TuningKind kind);
+
+/* Applies what follows `-f` in a switch. Returns NULL, or a description of what was expected. */
+const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word);
