@@ -1,5 +1,6 @@
 #include "codegen/images.h"
 
+#include "codegen/link.h"
 #include "codegen/llvm/module.h"
 #include "compiler/base/parallel.h"
 #include "compiler/base/process.h"
@@ -18,13 +19,14 @@ static size_t kernel_size(const Kernel *kernel) {
     return ir_block_size(kernel->fn->body) + KERNEL_OVERHEAD;
 }
 
-static Images split_program(Arena *arena, const Program *program, const ImageOptions *options) {
+static Images split_program(Arena *arena, const Program *program, const ImageOptions *options,
+                            bool is_linked) {
     size_t total = 0, filled = IMAGE_SIZE;
     VEC_EACH (kernel, program->kernels) total += kernel_size(kernel);
     bool in_one = options->settings.target == TARGET_CPU || options->stop != STOP_AT_BINARY ||
-                  total <= SMALL_PROGRAM;
+                  total <= SMALL_PROGRAM || is_linked;
     Images images = {0};
-    VEC_PUSH(arena, images, (Image){0});
+    VEC_PUSH(arena, images, (Image){.is_linked = is_linked});
     for (size_t i = 0; i < program->kernels.count; i++) {
         const Kernel *kernel = &program->kernels.items[i];
         bool in_first = in_one || kernel->variant == VARIANT_GENERAL;
@@ -44,6 +46,7 @@ static Images split_program(Arena *arena, const Program *program, const ImageOpt
 typedef struct {
     const Program *program;
     const ImageOptions *options;
+    const Links *links;
     Image *image;
     Arena arena;
     Diags diags;
@@ -64,6 +67,7 @@ static void run_ptxas(void *context, size_t index) {
                               arena_printf(arena, "-arch=%s", arch_name(arena, assembly->arch)),
                               "-", "-o", "/dev/stdout");
     if (options->settings.optimization == 0) VEC_PUSH(arena, command, "-O0");
+    if (assembly->job->image->is_linked) VEC_PUSH(arena, command, "-c");
     VEC_EACH (option, options->ptxas_options) VEC_PUSH(arena, command, *option);
     assembly->result = process_run(arena, command, assembly->job->image->text);
 }
@@ -87,6 +91,9 @@ static void assemble(Job *job) {
         if (!result->succeeded || (result->errors.size && job->options->ptxas_options.count))
             report_ptxas(job, result);
         job->image->binaries[i] = result->output;
+        if (job->image->is_linked && !diags_first_error(&job->diags, 0))
+            job->image->binaries[i] = link_cubin(&job->arena, &job->diags, job->links, job->options,
+                                                 archs.items[i], result->output);
         arena_adopt(&job->arena, &assemblies[i].arena);
     }
 }
@@ -111,15 +118,20 @@ ExitStatus build_images(Compiler *c, const Program *program, const ImageOptions 
         toolkit_report_missing(&c->diags, &options->toolkit, "ptxas");
         return EXIT_TOOLCHAIN;
     }
-    *images = split_program(c->arena, program, options);
+    size_t before = c->diags.list.count;
+    Links links = options->settings.target == TARGET_CUDA ? find_links(c->arena, &c->diags, program)
+                                                          : (Links){0};
+    if (diags_first_error(&c->diags, before)) return EXIT_SOURCE;
+    *images = split_program(c->arena, program, options, needs_linking(&links));
     Job *jobs = ARENA_ARRAY(c->arena, Job, images->count);
     for (size_t i = 0; i < images->count; i++)
-        jobs[i] = (Job){.program = program, .options = options, .image = &images->items[i]};
+        jobs[i] = (Job){
+            .program = program, .options = options, .links = &links, .image = &images->items[i]};
     parallel_for(images->count, build_image, jobs);
-    size_t before = c->diags.list.count;
     for (Job *job = jobs; job < jobs + images->count; job++) {
         VEC_EACH (diag, job->diags.list) diags_add_copy(&c->diags, *diag);
         arena_adopt(c->arena, &job->arena);
     }
-    return diags_first_error(&c->diags, before) ? EXIT_TOOLCHAIN : EXIT_OK;
+    const Diag *error = diags_first_error(&c->diags, before);
+    return !error ? EXIT_OK : error->span.source ? EXIT_SOURCE : EXIT_TOOLCHAIN;
 }

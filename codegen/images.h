@@ -24,6 +24,7 @@ typedef struct {
     Bytes text;      /* LLVM IR or assembly, whichever came last; PTX for the oldest architecture */
     Bytes *binaries; /* a cubin for each architecture, or the object file */
     bool raises;
+    bool is_linked; /* with outside code, which the PTX lacks */
 } Image;
 typedef VEC(Image) Images;
 

@@ -55,3 +55,9 @@ void toolkit_report_missing(Diags *diags, const Toolkit *toolkit, const char *wh
     diag_help(diag, "install the CUDA Toolkit, or run `pip install --target DIR nvidia-cuda-nvcc` "
                     "and pass `--cuda-path DIR/nvidia/cu13`");
 }
+
+const char *toolkit_beside_ptxas(Arena *arena, const Toolkit *toolkit, const char *name) {
+    const char *path =
+        path_join(arena, path_folder(arena, path_absolute(arena, toolkit->ptxas)), name);
+    return is_file(path) ? path : NULL;
+}

@@ -15,3 +15,6 @@ Toolkit toolkit_find(Arena *arena, const char *only_root);
 
 /* Says that `what` is missing, where we looked and how to get it. */
 void toolkit_report_missing(Diags *diags, const Toolkit *toolkit, const char *what);
+
+/* The path of `name` from the folder that ptxas really is in; NULL if there is no such file. */
+const char *toolkit_beside_ptxas(Arena *arena, const Toolkit *toolkit, const char *name);

@@ -1,5 +1,6 @@
 /* Calls of users' functions, inner functions and the prelude. */
 #include "frontend/syntax/binding.h"
+#include "typeinfer/external.h"
 #include "typeinfer/instance.h"
 #include "typeinfer/overload.h"
 
@@ -174,6 +175,8 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
         return call_builtin(t, &named);
     }
     const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
+    if (object && object_declaration(object))
+        return call_declared(t, object_declaration(object), call);
     if (object && object_function(object))
         return call_function(t, object_function(object),
                              object->kind == OBJECT_JIT ? object->as.jit : NULL, call);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cmd/run/seeded.h"
 #include "compiler/base/file.h"
 #include "frontend/eval/number.h"
 #include "frontend/syntax/parse.h"
@@ -136,6 +137,22 @@ static bool read_array(Reader *r, const char *path_end, RunValue *value) {
     return true;
 }
 
+/* They are saved as rng_states.npy, and any further ones as rng_states2.npy and so on. */
+static bool read_states(Reader *r, const Ast *call, RunValue *value) {
+    NpyFile *file = ARENA_NEW(r->c->arena, NpyFile);
+    const char *problem = seeded_states(r->c, r->ev, call, file);
+    if (problem) return refuse(r, problem);
+    size_t number = 1;
+    VEC_EACH (known, r->arguments->files) number += starts_with((*known)->path, "rng_states");
+    file->path =
+        number > 1 ? arena_printf(r->c->arena, "rng_states%zu.npy", number) : "rng_states.npy";
+    VEC_PUSH(r->c->arena, r->arguments->files, file);
+    *value = (RunValue){.type = type_array(r->c, file->geometry.element, 1, LAYOUT_C, false),
+                        .file = file,
+                        .geometry = file->geometry};
+    return true;
+}
+
 bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arguments) {
     VEC_EACH (word, words) {
         Reader r = {c, ev, arguments, *word};
@@ -144,7 +161,7 @@ bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arg
         const Ast *tree = suffix ? NULL : parse_text(&r, *word);
         RunValue value;
         if (!(suffix ? read_array(&r, suffix + 4, &value)
-              : tree ? read_literal(&r, tree, &value)
+              : tree ? (is_seeding_call(tree) ? read_states : read_literal)(&r, tree, &value)
                      : refuse(&r, "it is not a Python literal")))
             return false;
         VEC_PUSH(c->arena, arguments->values, value);

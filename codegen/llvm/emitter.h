@@ -68,6 +68,11 @@ static inline bool is_gpu(const Emitter *e) {
     return e->backend == &cuda_backend;
 }
 
+/* Whether the kernel's fastmath flushes, and loosens `/` and `sqrt` for, values of `type`. */
+static inline bool is_relaxed(const Emitter *e, const Type *type) {
+    return is_gpu(e) && e->kernel->fn->options.fast_math && type == type_float32;
+}
+
 /* support.c */
 LLVMTypeRef value_type(const Emitter *e, const Type *leaf);
 LLVMTypeRef memory_type(const Emitter *e, const Type *leaf); /* a bool is a byte there */

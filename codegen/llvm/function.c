@@ -1,5 +1,5 @@
 /* Functions and control flow. */
-#include "codegen/llvm/emitter.h"
+#include "codegen/llvm/hints.h"
 #include "runtime/stub/device_abi.h"
 
 static void emit_block(Emitter *e, const IrBlock *block);
@@ -119,6 +119,7 @@ static void emit_for(Emitter *e, const IrNode *node) {
     values.items[0] = step_counter(e, node, upwards, phis[0][0], &goes_on);
     for (size_t i = 1; i < values.count; i++) values.items[i] = e->frame.phis[node->id][i - 1];
     branch_in_loop(e, goes_on, values, blocks, phis);
+    hint_back_edge(e, node);
     define(e, node->results, phis[1]);
     move_to(e, blocks[1]);
 }
@@ -127,7 +128,15 @@ static void store_field(Emitter *e, LLVMValueRef record, size_t offset, LLVMValu
     LLVMBuildStore(e->builder, value, byte_offset(e, record, offset));
 }
 
+static LLVMValueRef raising_position(Emitter *e, const IrNode *node, PositionKind kind,
+                                     unsigned axis) {
+    if (node->op == IR_RAISE) return e->backend->position(e, kind, axis);
+    return value_of(e,
+                    node->args.items[(kind == POSITION_BLOCK ? FAULT_BLOCK : FAULT_THREAD) + axis]);
+}
+
 static void emit_raise(Emitter *e, const IrNode *node) {
+    IrNodes values = ir_slice(node->args, node->op == IR_FAULT ? FAULT_VALUES : 0);
     LLVMValueRef record = e->backend->fault_record(e);
     LLVMValueRef earlier = LLVMBuildAtomicRMW(e->builder, LLVMAtomicRMWBinOpAdd, record,
                                               const_i32(e, 1), LLVMAtomicOrderingMonotonic, false);
@@ -138,16 +147,16 @@ static void emit_raise(Emitter *e, const IrNode *node) {
                 const_i32(e, (int64_t)program_site(e->program, e->kernel->entry, node)));
     for (unsigned axis = 0; axis < 3; axis++) {
         store_field(e, record, offsetof(pyk_fault_record, block) + sizeof(uint32_t) * axis,
-                    e->backend->position(e, POSITION_BLOCK, axis));
+                    raising_position(e, node, POSITION_BLOCK, axis));
         store_field(e, record, offsetof(pyk_fault_record, thread) + sizeof(uint32_t) * axis,
-                    e->backend->position(e, POSITION_THREAD, axis));
+                    raising_position(e, node, POSITION_THREAD, axis));
     }
-    for (size_t i = 0; i < node->args.count; i++)
+    for (size_t i = 0; i < values.count; i++)
         store_field(e, record, offsetof(pyk_fault_record, values) + sizeof(int64_t) * i,
-                    value_of(e, node->args.items[i]));
+                    value_of(e, values.items[i]));
     LLVMBuildBr(e->builder, end);
     move_to(e, end);
-    e->backend->end_thread(e);
+    if (node->op == IR_RAISE) e->backend->end_thread(e);
 }
 
 static LLVMTypeRef result_type(Emitter *e, const IrFunc *fn) {
@@ -199,6 +208,25 @@ static void emit_call(Emitter *e, const IrNode *node) {
     move_to(e, goes_on);
 }
 
+/* Several results come back as a C struct. */
+static LLVMValueRef emit_external(Emitter *e, const IrNode *node) {
+    IrNodes results = node->results;
+    LLVMTypeRef *types = ARENA_ARRAY(e->arena, LLVMTypeRef, results.count + 1);
+    for (size_t i = 0; i < results.count; i++) types[i] = memory_type(e, results.items[i]->type);
+    LLVMTypeRef type = node->type          ? value_type(e, node->type)
+                       : results.count > 1 ? LLVMStructTypeInContext(e->context, types,
+                                                                     (unsigned)results.count, false)
+                                           : types[0];
+    LLVMValueRef call = call_external(e, node->as.external->name, type, values_of(e, node->args));
+    add_attribute(e, call, "convergent", 0);
+    add_attribute(e, call, "nobuiltin", 0);
+    for (unsigned i = 0; i < results.count; i++)
+        e->frame.values[results.items[i]->id] =
+            from_memory(e, results.items[i]->type,
+                        results.count > 1 ? LLVMBuildExtractValue(e->builder, call, i, "") : call);
+    return call;
+}
+
 static LLVMValueRef emit_builtin(Emitter *e, const IrNode *node) {
     Values args = values_of(e, node->args);
     const char *name = node->as.builtin->lowering.name;
@@ -206,6 +234,8 @@ static LLVMValueRef emit_builtin(Emitter *e, const IrNode *node) {
         return e->backend->builtin(e, node, args);
     if (string_equal(name, "llvm.ctlz") || string_equal(name, "llvm.cttz"))
         VEC_PUSH(e->arena, args, LLVMConstNull(e->i1)); /* zero is allowed */
+    if (string_equal(name, "llvm.sqrt") && is_relaxed(e, node->type))
+        return call_intrinsic(e, "llvm.nvvm.sqrt.approx.ftz.f", NULL, args);
     return call_intrinsic(e, name, LLVMTypeOf(args.items[0]), args);
 }
 
@@ -215,11 +245,17 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
     case IR_SCOPE: emit_branches(e, node); return NULL;
     case IR_LOOP: emit_loop(e, node); return NULL;
     case IR_FOR: emit_for(e, node); return NULL;
-    case IR_JUMP: jump_to(e, node->as.target, node->args); return NULL;
+    case IR_JUMP:
+        jump_to(e, node->as.target, node->args);
+        if (node->as.target->op == IR_LOOP) hint_back_edge(e, node->as.target);
+        return NULL;
+    case IR_UNANIMOUS: return emit_unanimous(e, node);
     case IR_RETURN: emit_return(e, node); return NULL;
+    case IR_FAULT:
     case IR_RAISE: emit_raise(e, node); return NULL;
     case IR_UNREACHABLE: LLVMBuildUnreachable(e->builder); return NULL;
     case IR_CALL: emit_call(e, node); return NULL;
+    case IR_EXTERNAL: return emit_external(e, node);
     case IR_BUILTIN: return emit_builtin(e, node);
     case IR_POSITION:
         return e->backend->position(e, node->as.position.kind, node->as.position.axis);

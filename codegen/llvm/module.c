@@ -9,6 +9,7 @@
 
 #include "codegen/llvm/emitter.h"
 
+/* Of an image. Where there is linked code, all of it is left to that. */
 enum { CONSTANT_MEMORY_BYTES = 64 << 10 };
 
 static void on_fatal_error(const char *reason) {
@@ -112,7 +113,7 @@ Bytes compile_module(Arena *arena, Diags *diags, const Program *program, const I
                  .program = program,
                  .options = options,
                  .context = context,
-                 .constant_room = CONSTANT_MEMORY_BYTES,
+                 .constant_room = image->is_linked ? 0 : CONSTANT_MEMORY_BYTES,
                  .backend = options->settings.target == TARGET_CUDA ? &cuda_backend : &cpu_backend,
                  .module = LLVMModuleCreateWithNameInContext("pyk2cubin", context),
                  .builder = LLVMCreateBuilderInContext(context),

@@ -6,6 +6,7 @@
 #include "codegen/stub/writer.h"
 #include "compiler/base/embedded.h"
 #include "compiler/base/process.h"
+#include "compiler/types/random_state.h"
 
 void add_runtime_file(Text *out, const char *name) {
     const char *at =
@@ -63,14 +64,22 @@ static Prototype write_prototype(Text *out, CTypes *types, const EntryPoint *ent
     return prototype;
 }
 
-static void write_stub_functions(Text *out, const char *prefix) {
+bool takes_random_states(const Program *program) {
+    VEC_EACH (entry, program->entries)
+        VEC_EACH (buffer, (*entry)->interface.buffers)
+            if (buffer->type->element && is_random_state(buffer->type->element)) return true;
+    return false;
+}
+
+static void write_stub_functions(Text *out, const Program *program) {
     Text api = {.arena = out->arena};
     add_runtime_file(&api, "api.h");
+    if (takes_random_states(program)) add_runtime_file(&api, "seeding_api.h");
     const char *at = text_string(&api);
     for (const char *name; (name = strstr(at, "PYK_NAME(")); at = strchr(name, ')') + 1) {
         text_add_bytes(out, at, (size_t)(name - at));
         name += strlen("PYK_NAME(");
-        text_addf(out, "%s_%.*s", prefix, (int)strcspn(name, ")"), name);
+        text_addf(out, "%s_%.*s", program->prefix, (int)strcspn(name, ")"), name);
     }
     text_add(out, at);
 }
@@ -95,6 +104,6 @@ void write_declarations(Text *out, const Program *program, Prototype *prototypes
               "%s UINT64_C(0x%016llx)\n",
               abi_macro(arena, program->prefix),
               (unsigned long long)hash_mix(abi, hash_bytes(text_bytes(&types.definitions))));
-    write_stub_functions(out, program->prefix);
+    write_stub_functions(out, program);
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
 }

@@ -19,8 +19,9 @@ static const char reserved_words[] =
     "unsigned using virtual void"
     " volatile wchar_t while xor xor_eq ";
 
-static const char stub_exports[] = " abi last_error load unload sync force_variant last_variant "
-                                   "set_device alloc free upload download ";
+static const char stub_exports[] =
+    " abi last_error load unload sync force_variant last_variant "
+    "set_device alloc free upload download init_xoroshiro128p_states ";
 
 static bool is_listed(Arena *arena, const char *list, const char *word) {
     return strstr(list, arena_printf(arena, " %s ", word)) != NULL;

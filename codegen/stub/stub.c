@@ -69,12 +69,17 @@ static size_t *by_preference(Arena *arena, Archs archs) {
     return order;
 }
 
+/* A cubin for each architecture, and then PTX unless that lacks linked code. */
+static size_t form_count(Archs archs, Images images) {
+    return archs.count + !images.items[0].is_linked;
+}
+
 static void write_images(Text *out, Archs archs, Images images) {
     Arena *arena = out->arena;
     const size_t *order = by_preference(arena, archs);
     Text code = {.arena = arena};
     for (size_t image = 0; image < images.count; image++) {
-        for (size_t form = 0; form <= archs.count; form++) {
+        for (size_t form = 0; form < form_count(archs, images); form++) {
             const char *name = arena_printf(
                 arena, "pyk_image%zu_%s", image,
                 form < archs.count ? arch_name(arena, archs.items[order[form]]) : "ptx");
@@ -93,32 +98,43 @@ static void write_images(Text *out, Archs archs, Images images) {
         Arch arch = archs.items[order[form]];
         text_addf(out, "{%s, %u}, ", arch.suffix == 'a' ? "PYK_EXACT_CUBIN" : "PYK_CUBIN", arch.sm);
     }
-    text_addf(out, "{PYK_PTX, %u}};\n", oldest_arch(archs).sm);
+    if (form_count(archs, images) > archs.count)
+        text_addf(out, "{PYK_PTX, %u}", oldest_arch(archs).sm);
+    text_add(out, "};\n");
+}
+
+static const char *served_gpus(Arena *arena, Archs archs, Images images) {
+    if (form_count(archs, images) > archs.count)
+        return arena_printf(arena, "%s and newer", arch_name(arena, oldest_arch(archs)));
+    Text names = {.arena = arena};
+    VEC_EACH (arch, archs)
+        text_addf(&names, "%s%s", names.size ? ", " : "", arch_name(arena, *arch));
+    return text_string(&names);
 }
 
 static void write_cuda_module(Text *out, const Program *program, Archs archs, Images images) {
     write_images(out, archs, images);
     size_t *image_of = ARENA_ARRAY(out->arena, size_t, program->kernels.count),
-           forms = archs.count + 1;
+           forms = form_count(archs, images);
     for (size_t image = 0; image < images.count; image++)
         VEC_EACH (kernel, images.items[image].kernels) image_of[*kernel] = image;
     text_add(out, "static const pyk_kernel pyk_kernels[] = {\n");
     VEC_EACH (kernel, program->kernels) {
         text_add(out, "    {");
         add_quoted(out, kernel->entry->name, ", ");
-        text_addf(out, "\"%s\", %d, %zu, %zu, %d},\n", kernel->fn->name, kernel->variant,
-                  *image_of++, align_up(kernel->shared_bytes, 256), kernel->is_cooperative);
+        text_addf(out, "\"%s\", %d, %zu, %zu, %d, %d},\n", kernel->fn->name, kernel->variant,
+                  *image_of++, align_up(kernel->shared_bytes, 256), kernel->is_cooperative,
+                  (int)kernel->fn->options.shared_carveout - 1);
     }
     text_addf(
         out,
         "};\nstatic void *pyk_libraries[%zu], *pyk_handles[%zu];\nstatic int pyk_shared_form;\n",
         images.count * forms, program->kernels.count * forms);
     text_addf(out,
-              "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, \"%s "
-              "and newer\", pyk_code, pyk_raises,\n"
+              "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, "
+              "\"%s\", pyk_code, pyk_raises,\n"
               "    %zu, %zu, %zu, pyk_libraries, pyk_handles, &pyk_shared_form};\n",
-              arch_name(out->arena, oldest_arch(archs)), program->kernels.count, images.count,
-              forms);
+              served_gpus(out->arena, archs, images), program->kernels.count, images.count, forms);
 }
 
 static void write_cpu_module(Text *out, const Program *program) {
@@ -155,6 +171,9 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     text_addf(out, "NULL};\n#define PYK_NAME(name) %s_##name\n#define PYK_THIS_ABI %s\n",
               program->prefix, abi_macro(out->arena, program->prefix));
     add_runtime_file(out, "exports.h");
+    if (!takes_random_states(program)) return;
+    add_runtime_file(out, "xoroshiro.h");
+    add_runtime_file(out, "seeding.h");
 }
 
 Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images) {

@@ -13,6 +13,9 @@ typedef struct {
 /* header.c: the header less its banner. Gives each entry point's prototype. */
 void write_declarations(Text *out, const Program *program, Prototype *prototypes);
 
+/* Whether the stub exports the function that seeds them. */
+bool takes_random_states(const Program *program);
+
 /* Appends a file of runtime/stub/, less its includes of other such files and its opening comment.
  */
 void add_runtime_file(Text *out, const char *name);

@@ -92,7 +92,8 @@ Object *library_object(Evaluator *ev, const char *name) {
 }
 
 static Native *find_native(const char *name) {
-    static const NativeRow *const tables[] = {python_natives, type_natives, decorator_natives};
+    static const NativeRow *const tables[] = {python_natives, type_natives, decorator_natives,
+                                              external_natives};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const NativeRow *row = tables[i]; row->name; row++)
             if (string_equal(row->name, name)) return row->call;

@@ -44,6 +44,7 @@ Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments);
 
 /* python_builtins.c, numba_types.c, numba_decorators.c */
 extern const NativeRow python_natives[], type_natives[], decorator_natives[];
+extern const NativeRow external_natives[]; /* external.c */
 Object *call_math(Evaluator *ev, const char *function,
                   const Arguments *arguments);                            /* NULL: no such */
 Object *named_type(Evaluator *ev, const char *package, const char *name); /* NULL: no such */

@@ -253,3 +253,10 @@ PYK_HELPER pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_str
     memcpy(to, from, bytes);
     return 0;
 }
+
+/* The variants that are meant for a full GPU run here only when they are forced. */
+PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
+    (void)threads;
+    (void)percent;
+    return 0;
+}

@@ -18,6 +18,7 @@ typedef struct {
     int variant, image;
     int64_t shared_bytes; /* static */
     int is_cooperative;
+    int carveout; /* the percentage of L1 that it wants as shared memory, or -1 */
 } pyk_kernel;
 
 typedef struct {
@@ -79,6 +80,10 @@ PYK_COLD int pyk_load_locked(const pyk_module *module, int index, int form) {
     if (result) return result;
     __atomic_store_n(&module->libraries[slot], library, __ATOMIC_RELEASE);
     result = pyk_driver.cuLibraryGetKernel(&handle, library, kernel->symbol);
+    for (int device = 0; !result && kernel->carveout >= 0 && device < pyk_driver.devices; device++)
+        if (pyk_form_for(module, pyk_device_sm(device)) == form)
+            result = pyk_driver.cuKernelSetAttribute(PYK_KERNEL_CARVEOUT, kernel->carveout, handle,
+                                                     device);
     if (!result) result = pyk_driver.cuKernelGetFunction(&function, handle); /* into this context */
     if (!result)
         __atomic_store_n(&module->handles[index * module->form_count + form], handle,

@@ -14,12 +14,15 @@ enum {
     PYK_CUDA_PTX_TOO_NEW = 222,
     PYK_CUDA_OUT_OF_RESOURCES = 701,
     PYK_CUDA_COOPERATIVE_TOO_LARGE = 720,
+    PYK_DEVICE_PROCESSORS = 16,
+    PYK_DEVICE_PROCESSOR_THREADS = 39,
     PYK_DEVICE_MAJOR = 75,
     PYK_DEVICE_MINOR = 76,
     PYK_DEVICE_SHARED_LIMIT = 97,
     PYK_KERNEL_MAX_THREADS = 0,
     PYK_KERNEL_STATIC_SHARED = 1,
     PYK_KERNEL_DYNAMIC_SHARED = 8,
+    PYK_KERNEL_CARVEOUT = 9,
     PYK_CAPTURE_RELAXED = 2
 };
 
@@ -61,6 +64,7 @@ static struct {
 #define PYK_DECLARE(name, parameters) int (*name) parameters;
     PYK_DRIVER_FUNCTIONS(PYK_DECLARE)
 #undef PYK_DECLARE
+    int resident_threads; /* that the largest GPU runs at once */
     int devices; /* set last, so nonzero means ready */
 } pyk_driver;
 // clang-format on
@@ -97,6 +101,16 @@ PYK_COLD pyk_status pyk_find_functions(void *library) {
     return 0;
 }
 
+PYK_COLD int pyk_measure_gpu(int device) {
+    int processors = 0, threads = 0;
+    int result = pyk_driver.cuDeviceGetAttribute(&processors, PYK_DEVICE_PROCESSORS, device);
+    if (!result)
+        result = pyk_driver.cuDeviceGetAttribute(&threads, PYK_DEVICE_PROCESSOR_THREADS, device);
+    if (processors * threads > pyk_driver.resident_threads)
+        pyk_driver.resident_threads = processors * threads;
+    return result;
+}
+
 PYK_COLD pyk_status pyk_open_driver(void) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library)
@@ -110,6 +124,7 @@ PYK_COLD pyk_status pyk_open_driver(void) {
     if (!result) result = pyk_driver.cuDeviceGetCount(&devices);
     if (result == PYK_CUDA_NO_DEVICE || (!result && !devices))
         return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver finds no GPU");
+    for (int device = 0; !result && device < devices; device++) result = pyk_measure_gpu(device);
     if (pyk_driver_status(result, "starting the CUDA driver")) return PYK_E_NO_DRIVER;
     __atomic_store_n(&pyk_driver.devices, devices, __ATOMIC_RELEASE);
     return 0;
@@ -122,6 +137,11 @@ PYK_HELPER pyk_status pyk_need_driver(void) {
     pyk_status status = pyk_driver.devices ? 0 : pyk_open_driver();
     pthread_mutex_unlock(&pyk_lock);
     return status;
+}
+
+/* Whether that many threads would fill the GPU that many times over. */
+PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
+    return !pyk_need_driver() && threads >= (int64_t)pyk_driver.resident_threads * percent / 100;
 }
 
 /* A stay in a context, from pyk_enter to pyk_leave. */

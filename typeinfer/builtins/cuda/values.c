@@ -1,4 +1,4 @@
-/* `cuda`: operations on single values, vector types and accesses with cache hints. */
+/* `cuda`: operations on single values, vector types, pointers and accesses with cache hints. */
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/overload.h"
@@ -67,6 +67,19 @@ static Operand hinted_store(Typer *t, const Call *call) {
     return constant_operand(type_none);
 }
 
+static Operand from_buffer(Typer *t, const Call *call) {
+    View view = view_of(call->args.items[0]),
+         dense = dense_view(t, view.element, view.address, view.shape);
+    for (size_t axis = 0; view.layout == LAYOUT_ANY && axis < view.shape.count; axis++) {
+        IrNode *steps = ir_binary(&t->b, IR_LT, ir_int64(&t->b, 1), view.shape.items[axis]);
+        IrNode *skips =
+            ir_binary(&t->b, IR_NE, view.strides.items[axis], dense.strides.items[axis]);
+        ir_raise_if(&t->b, ir_binary(&t->b, IR_AND, steps, skips), "ValueError",
+                    "from_buffer needs a contiguous array", (IrNodes){0});
+    }
+    return operand_of(t, type_wrapping(t->c, TYPE_POINTER, view.element), IR_LIST(view.address));
+}
+
 // clang-format off
 #define INTEGERS "i8 -> i8; i16 -> i16; i32 -> i32; i64 -> i64; u8 -> u8; u16 -> u16; u32 -> u32; u64 -> u64"
 #define LOAD(hint, text) {"numba.cuda.ld" hint, "array any -> ?; pointer any -> ?", .lowering = {LOWER_HINTED, (hint), 0}, TYPER(hinted_load), \
@@ -84,6 +97,7 @@ const Builtin cuda_value_rows[] = {
     {"numba.cuda.cbrt", "f32 -> f32; f64 -> f64", LIBM("cbrt"), .doc = "Cube root."},
     {"numba.cuda.selp", "bool number number -> ?", TYPER(choose), .doc = "`cuda.selp(test, a, b)` is `a if test else b`, with no branch."},
     {"dtype.__call__", NULL, TYPER(make_vector), .doc = "`cuda.float32x4(x, y, z, w)` and the other vector types take numbers or shorter vectors."},
+    {"cffi.ffi.from_buffer", "array -> ?", TYPER(from_buffer), .doc = "`cffi.FFI().from_buffer(a)`: a pointer to a contiguous array, for a declared function."},
     LOAD("ca", "cached at every level."),
     LOAD("cg", "cached in L2 only."),
     LOAD("cs", "as data that is read once."),
