@@ -12,6 +12,7 @@ typedef struct {
     const Jit *jit;
     Operands captures;
     Operands defaults; /* of an inner function, in order */
+ bool is_inlined; /* Numba copies it into its caller before typing either */
 } Callee;
 
 static Operand default_value(Typer *t, const Callee *callee, const Binding *binding, size_t index) {
@@ -38,6 +39,7 @@ static bool bind(Typer *t, const Callee *callee, const Call *call, Operands *arg
                    binding.problem);
         if (span_is_users(tree->span))
             diag_note(diag, tree->as.def->name_span, "it is defined here");
+ diag_help(diag, "make the call and the function's parameters agree");
         return false;
     }
     Operands extra = {0};
@@ -73,7 +75,7 @@ static bool apply_signature(Typer *t, const Jit *jit, Operands args, const Type 
 static Mode callee_mode(const Typer *t, const Callee *callee) {
     Mode mode = t->mode;
     if (!span_is_users(callee->function->tree->span)) mode.rules = RULES_NUMBA;
-    if (!callee->jit) return mode;
+    if (!callee->jit || callee->is_inlined) return mode;
     const Settings *settings = &t->c->settings;
     return (Mode){settings->kernel_rules, callee->jit->debug || settings->debug,
                   callee->jit->options.fast_math || settings->fast_math};
@@ -104,33 +106,46 @@ static void pass_on_messages(Typer *t, const Instance *instance) {
     }
 }
 
+/* The instance for these arguments, whose leaves are `leaves`. */
+static const Instance *find_instance(Typer *t, InstanceKey key, Operands args, IrNodes leaves) {
+    unsigned kept = key.mode.rules == RULES_NUMBA ? MARK_UNSIGNED : MARK_UNSIGNED | MARK_WEAK;
+    VEC_EACH (arg, args)
+        VEC_PUSH(t->arena, key.parameters, type_keeping_marks(t->c, arg->type, kept));
+    const Instance *instance = instantiate(t->inference, key);
+    if (instance->in_progress || !is_error(instance->result) || instance->fn->is_recursive)
+        return instance;
+    /* It may need an argument to be a constant, as the shape of a local array must be. */
+    key.constants = integer_constants(t, leaves);
+    return instantiate(t->inference, key);
+}
+
+static Operand call_instance(Typer *t, const Instance *instance, IrNodes leaves) {
+    if (!instance->in_progress) pass_on_messages(t, instance);
+    if (is_error(instance->result)) return error_operand();
+    Operand result = operand_of(t, instance->result, ir_call(&t->b, instance->fn, leaves)->results);
+    for (size_t i = 0; !instance->in_progress && i < instance->constants.count; i++)
+        if (instance->constants.items[i]) result.leaves[i] = instance->constants.items[i];
+    return result;
+}
+
 static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     Operands args = {0};
     VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, args, *capture);
     InstanceKey key = {.function = callee->function, .mode = callee_mode(t, callee)};
     if (!bind(t, callee, call, &args)) return error_operand();
-    if (callee->jit && callee->jit->signatures.count &&
+    if (callee->jit && callee->jit->signatures.count && !callee->is_inlined &&
         !apply_signature(t, callee->jit, args, &key.result))
         return error_operand();
     if (t->inference->depth > LIMIT_CALL_DEPTH || t->inference->created.count > LIMIT_INSTANCES)
         return fail(t, "a recursive function must keep to the same argument types",
                     "this needs too many versions of `%s`", callee->function->body->name);
-
     IrNodes leaves = {0};
-    VEC_EACH (arg, args) {
-        unsigned kept = key.mode.rules == RULES_NUMBA ? MARK_UNSIGNED : MARK_UNSIGNED | MARK_WEAK;
-        VEC_PUSH(t->arena, key.parameters, type_keeping_marks(t->c, arg->type, kept));
+    VEC_EACH (arg, args)
         VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);
-    }
-    Instance *instance = instantiate(t->inference, key);
-    /* It may need an argument to be a constant, as the shape of a local array must be. */
-    if (!instance->in_progress && is_error(instance->result) && !instance->fn->is_recursive) {
-        key.constants = integer_constants(t, leaves);
-        instance = instantiate(t->inference, key);
-    }
-    if (!instance->in_progress) pass_on_messages(t, instance);
-    if (is_error(instance->result)) return error_operand();
-    return operand_of(t, instance->result, ir_call(&t->b, instance->fn, leaves)->results);
+    const Instance *instance = find_instance(t, key, args, leaves);
+    if (callee->is_inlined && instance->returns_local && !instance->fn->is_recursive)
+        return type_in_place(t, callee->function, args);
+    return call_instance(t, instance, leaves);
 }
 
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
@@ -138,7 +153,8 @@ Operand call_function(Typer *t, const Function *function, const Jit *jit, const 
         diags_add_copy(t->diags, jit->problem);
         return error_operand();
     }
-    return call_callee(t, &(Callee){.function = ssa_of(t->inference, function), .jit = jit}, call);
+    Callee callee = {.function = ssa_of(t->inference, function), .jit = jit, .is_inlined = jit && jit->is_inlined};
+    return call_callee(t, &callee, call);
 }
 
 Operand call_prelude(Typer *t, const char *name, Operands args) {
@@ -146,11 +162,31 @@ Operand call_prelude(Typer *t, const char *name, Operands args) {
 }
 
 static Operand call_closure(Typer *t, Operand closure, const Call *call) {
-    const SsaFunction *function = closure.type->object;
     Operands values = members(t, closure);
-    size_t captured = function->captures.count;
-    Operands defaults = {values.count ? values.items + captured : NULL, values.count - captured, 0};
-    return call_callee(t, &(Callee){function, NULL, {values.items, captured, 0}, defaults}, call);
+    Callee callee = {.function = closure.type->object,
+                     .captures = {values.items + 1, values.count - 1, 0},
+                     .defaults = members(t, values.items[0]),
+                     .is_inlined = true};
+    return call_callee(t, &callee, call);
+}
+
+/* A bound method or a `functools.partial`. The call's keywords replace those that it holds. */
+static Operand call_partial(Typer *t, const Object *partial, const Call *call) {
+    const Arguments *held = partial->as.partial.first;
+    size_t positional = positional_count(held);
+    Call whole = {0};
+    for (size_t i = 0; i < positional; i++)
+        VEC_PUSH(t->arena, whole.args, operand_from_object(t, held->values.items[i], NULL));
+    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, whole.args, *arg);
+    VEC_EACH (keyword, call->keywords) VEC_PUSH(t->arena, whole.keywords, *keyword);
+    for (size_t i = 0; i < held->keywords.count; i++) {
+        Symbol name = held->keywords.items[i];
+        if (symbols_contain(call->keywords, name)) continue;
+        VEC_PUSH(t->arena, whole.keywords, name);
+        VEC_PUSH(t->arena, whole.args, operand_from_object(t, held->values.items[positional + i], name));
+    }
+    Operand callee = operand_from_object(t, partial->as.partial.callee, NULL);
+    return is_error(callee.type) || has_error(whole.args) ? error_operand() : call_operand(t, callee, &whole);
 }
 
 /* Calls the builtin `name` with `first` before the call's own arguments. */
@@ -180,6 +216,8 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
     if (object && object_function(object))
         return call_function(t, object_function(object),
                              object->kind == OBJECT_JIT ? object->as.jit : NULL, call);
-    return fail(t, is_array(type) ? "index an array with square brackets" : NULL,
+    if (object && object->kind == OBJECT_PARTIAL) return call_partial(t, object, call);
+    if (object && object->kind == OBJECT_CLASS) return call_with_receiver(t, "class.__call__", callee, call);
+    return fail(t, is_array(type) ? "index an array with square brackets" : "call a function, or remove the parentheses",
                 "`%s` cannot be called in device code", name_of(t, type));
 }

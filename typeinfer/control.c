@@ -1,7 +1,5 @@
-/* Types branches and loops.
- * A jump cannot convert its values until all the jumps to the same place are known, so it waits as
- * an Edge. A loop is typed again until the types that it carries stop growing; each attempt but the
- * last is thrown away, with its messages. */
+/* Types branches and loops. A loop is typed again until the types that it carries stop growing;
+ * each attempt but the last is thrown away, with its messages. */
 #include "compiler/ir/rewrite.h"
 #include "typeinfer/builtins/sequences.h"
 
@@ -21,47 +19,6 @@ static void roll_back(Typer *t, Checkpoint to) {
     t->locals.count = to.locals;
 }
 
-void add_edge(Typer *t, const IrNode *source, Operands values) {
-    VEC_PUSH(t->arena, t->edges,
-             (Edge){source->op == IR_JUMP ? source->as.target : NULL, t->b.block, values, source});
-    ir_emit(&t->b, IR_UNREACHABLE, NULL, (IrNodes){0});
-}
-
-void reopen_edge(Typer *t, const Edge *edge) {
-    t->b.block = edge->block;
-    t->b.block->nodes.count--;
-    t->b.span = edge->source->span;
-}
-
-const Type *join_edges(Typer *t, const IrNode *target, size_t first_edge, size_t index,
-                       const Type *start) {
-    const Type *type = start;
-    Span earlier = target && ir_is_loop(target)
-                       ? target->args.items[ir_control_operands(target) + index]->span
-                       : (Span){0};
-    for (const Edge *edge = t->edges.items + first_edge; edge < t->edges.items + t->edges.count;
-         edge++) {
-        if (edge->target != target || edge->values.items[index].type == type_unbound) continue;
-        const Type *joined = join_types(t, type, edge->values.items[index].type);
-        Span spans[] = {earlier, edge->source->args.items[index]->span};
-        if (joined->kind == TYPE_CONFLICT && joined != type &&
-            joined != edge->values.items[index].type)
-            map_put(t->arena, &t->conflicts, joined, arena_copy(t->arena, spans, sizeof spans));
-        if (joined != type) earlier = spans[1];
-        type = joined;
-    }
-    return type;
-}
-
-void report_conflict(Typer *t, const Type *conflict, const char *subject) {
-    Diag *diag = report(t, "%s has no single type here", subject);
-    const Span *spans = map_get(&t->conflicts, conflict);
-    for (size_t i = 0; i < 2; i++)
-        diag_note(diag, spans ? spans[i] : (Span){0}, "it is `%s` on this path",
-                  name_of(t, conflict->members.items[i]));
-    diag_help(diag, "give it compatible types on all paths, or use two variables");
-}
-
 static const Type *without_literals(Typer *t, const Type *type) {
     return type_keeping_marks(t->c, type, ~(unsigned)MARK_LITERAL);
 }
@@ -69,7 +26,7 @@ static const Type *without_literals(Typer *t, const Type *type) {
 static IrNodes converted_leaves(Typer *t, Operands values, Types types) {
     IrNodes leaves = {0};
     for (size_t i = 0; i < types.count; i++) {
-        Operand converted = convert(t, values.items[i], types.items[i]);
+        Operand converted = convert_joined(t, values.items[i], types.items[i]);
         VEC_EACH (leaf, leaves_of(converted)) VEC_PUSH(t->arena, leaves, *leaf);
     }
     return leaves;
@@ -84,10 +41,12 @@ static Operands split_leaves(Typer *t, IrNodes leaves, Types types) {
     return values;
 }
 
-/* Turns the edges to `target` into jumps to `typed`, and forgets them. */
-static void finish_edges(Typer *t, const IrNode *target, size_t first_edge, IrNode *typed,
-                         Types types) {
+/* Turns the edges to `target` into jumps to `typed`, and forgets them. Returns the constants that
+ * they agree on. */
+static IrNodes finish_edges(Typer *t, const IrNode *target, size_t first_edge, IrNode *typed,
+                            Types types) {
     IrBuilder outer = t->b;
+    IrNodes agreed = {0};
     size_t kept = first_edge;
     for (size_t i = first_edge; i < t->edges.count; i++) {
         Edge edge = t->edges.items[i];
@@ -96,10 +55,18 @@ static void finish_edges(Typer *t, const IrNode *target, size_t first_edge, IrNo
             continue;
         }
         reopen_edge(t, &edge);
-        ir_jump(&t->b, typed, converted_leaves(t, edge.values, types));
+        IrNodes leaves = {0};
+        for (size_t index = 0; index < types.count; index++) {
+            Operand value = edge_value(t, &edge, index, types.items[index]);
+            if (is_error(value.type)) value = zero_operand(t, types.items[index]);
+            VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, leaves, *leaf);
+        }
+        agree_on_constants(t, &edge, leaves, &agreed);
+        ir_jump(&t->b, typed, leaves);
     }
     t->edges.count = kept;
     t->b = outer;
+    return agreed;
 }
 
 static void type_inside(Typer *t, IrBlock *typed, const IrBlock *untyped) {
@@ -125,9 +92,11 @@ static Operands close_join(Typer *t, const IrNode *target, size_t first_edge, Ir
         const Type *type = join_edges(t, target, first_edge, i, type_unbound);
         VEC_PUSH(t->arena, types, arrivals > 1 ? without_literals(t, type) : type);
     }
-    finish_edges(t, target, first_edge, typed, types);
+    IrNodes constants = finish_edges(t, target, first_edge, typed, types);
     add_results(t, typed, types);
-    IrNodes values = conclude_structure(&t->b, typed);
+    IrNodes values = {0}, results = conclude_structure(&t->b, typed);
+    for (size_t i = 0; i < results.count; i++)
+        VEC_PUSH(t->arena, values, constants.count && constants.items[i] ? constants.items[i] : results.items[i]);
     bool dissolved = typed->op == IR_SCOPE && !typed->jumps.count;
     for (size_t i = first_edge; dissolved && i < t->edges.count; i++)
         if (t->edges.items[i].block == typed->blocks[0]) t->edges.items[i].block = t->b.block;
@@ -145,26 +114,29 @@ static Operands type_as_scope(Typer *t, const IrNode *target, const IrBlock *blo
     return close_join(t, target, first_edge, typed, count);
 }
 
-static Operands type_both_branches(Typer *t, const IrNode *node, IrNode *condition) {
-    size_t first_edge = t->edges.count;
-    IrNode *typed = ir_emit_structure(&t->b, IR_IF, IR_LIST(condition));
-    for (size_t i = 0; i < 2; i++) type_inside(t, typed->blocks[i], node->blocks[i]);
-    return close_join(t, node, first_edge, typed, node->results.count);
-}
-
 /* Numba prunes only tests on literals. Under any other constant test the dead branch still counts
  * where types join, so it does here too, unless it cannot be typed. */
+static void type_dead_branch(Typer *t, IrBlock *typed, const IrBlock *untyped) {
+    Checkpoint start = checkpoint(t);
+    type_inside(t, typed, untyped);
+    for (size_t i = start.edges; i < t->edges.count; i++) t->edges.items[i].is_dead = true;
+    if (!diags_first_error(t->diags, start.diags)) return;
+    roll_back(t, start);
+    typed->nodes.count = 0;
+    type_inside(t, typed, &(IrBlock){0});
+}
+
 static Operands type_if(Typer *t, const IrNode *node) {
     Operand test = t->values[node->args.items[0]->id];
-    if (is_error(test.type)) return type_both_branches(t, node, ir_bool(&t->b, true));
-    if (!(test.type->marks & MARK_LITERAL)) {
-        Checkpoint start = checkpoint(t);
-        Operands results = type_both_branches(t, node, test.leaves[0]);
-        if (!ir_is_constant(test.leaves[0]) || !diags_first_error(t->diags, start.diags))
-            return results;
-        roll_back(t, start);
-    }
-    return type_as_scope(t, node, node->blocks[!test.leaves[0]->as.integer], node->results.count);
+    IrNode *condition = is_error(test.type) ? ir_bool(&t->b, true) : test.leaves[0];
+    bool is_decided = !is_error(test.type) && ir_is_constant(condition);
+    size_t first_edge = t->edges.count, live = is_decided && !condition->as.integer;
+    if (is_decided && (test.type->marks & MARK_LITERAL))
+        return type_as_scope(t, node, node->blocks[live], node->results.count);
+    IrNode *typed = ir_emit_structure(&t->b, IR_IF, IR_LIST(condition));
+    for (size_t i = 0; i < 2; i++)
+        (is_decided && i != live ? type_dead_branch : type_inside)(t, typed->blocks[i], node->blocks[i]);
+    return close_join(t, node, first_edge, typed, node->results.count);
 }
 
 /* One attempt, with the carried values held as `types`. Returns the typed loop. */
@@ -196,7 +168,7 @@ static Types starting_types(Typer *t, const IrNode *node, Operands initial) {
     Types types = {0};
     for (size_t i = 0; i < initial.count; i++)
         VEC_PUSH(t->arena, types,
-                 without_literals(t, join_types(t, initial.items[i].type,
+                 without_literals(t, join_values(t, initial.items[i].type,
                                                 settled ? settled->items[i] : type_unbound)));
     return types;
 }
@@ -247,4 +219,18 @@ void type_structure(Typer *t, const IrNode *node) {
                            ? type_as_scope(t, node, node->blocks[0], node->results.count)
                            : type_iteration(t, node);
     define(t, node->results, results);
+}
+
+Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
+    Typer inner = *t;
+    inner.function = function;
+    inner.values = ARENA_ARRAY(t->arena, Operand, function->body->node_count);
+    inner.edges.items = NULL;
+    inner.edges.count = inner.edges.capacity = 0;
+    inner.loop_types = (Map){0};
+    define(&inner, function->body->body->parameters, args);
+    Operand result = type_as_scope(&inner, NULL, function->body->body, 1).items[0];
+    t->locals = inner.locals;
+    t->conflicts = inner.conflicts;
+    return result;
 }

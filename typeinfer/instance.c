@@ -53,22 +53,28 @@ static void define_parameters(Typer *t, const InstanceKey *key) {
         }
         t->values[untyped->id] = (Operand){type, leaves.items};
     }
+    IrNodes all = t->function->body->body->parameters;
+    for (size_t i = key->parameters.count; i < all.count; i++) {
+        t->b.span = all.items[i]->span;
+        t->values[all.items[i]->id] = operand_from_object(t, t->function->owner->defaults.items[i], t->function->variables.items[i]);
+    }
 }
 
 /* Numba zero-fills local arrays once, on entry to their function. */
 static void clear_locals(Typer *t) {
-    IrBlock entry = {0};
-    t->b.block = &entry;
+    IrNodes rest = t->b.fn->body->nodes;
+    t->b.block = t->b.fn->body;
+    t->b.block->nodes = (IrNodes){0};
     VEC_EACH (local, t->locals) {
         t->b.span = (*local)->span;
         IrNodes args = IR_LIST(ir_storage(&t->b, *local), ir_int64(&t->b, (int64_t)(*local)->size));
         ir_emit(&t->b, IR_CLEAR, NULL, args)->as.alignment = (*local)->alignment;
     }
-    VEC_EACH (node, t->b.fn->body->nodes) VEC_PUSH(t->arena, entry.nodes, *node);
-    t->b.fn->body->nodes = entry.nodes;
+    VEC_EACH (node, rest) VEC_PUSH(t->arena, t->b.block->nodes, *node);
 }
 
-static void reject_escaping_locals(Typer *t, Operand result) {
+/* Returns whether it reported. */
+static bool reject_escaping_locals(Typer *t, Operand result) {
     VEC_EACH (leaf, leaves_of(result)) {
         if ((*leaf)->type != type_address) continue;
         IrNodes origins = address_origins(t->arena, *leaf);
@@ -77,29 +83,30 @@ static void reject_escaping_locals(Typer *t, Operand result) {
                 continue;
             Diag *diag = report(t, "this refers to a local array, and would outlive it");
             diag_note(diag, (*origin)->span, "the array exists only until its function returns");
-            diag_help(
-                diag,
-                "make the array in the caller and pass it in, or return the values as a tuple");
-            return;
+            diag_help(diag, "make the array in the caller and pass it in, or return the values as a tuple");
+            return true;
         }
     }
+    return false;
 }
 
-static Operand returned_value(Typer *t, Operand value, const Type *result, bool is_declared) {
-    if (!is_declared || is_error(value.type) || rate_conversion(value.type, result) != RATING_NONE)
-        return convert(t, value, result);
+static Operand returned_value(Typer *t, const Edge *edge, const Type *result, bool is_declared) {
+    Operand value = edge->values.items[0];
+    if (!is_declared || edge->is_dead || is_error(value.type) || rate_conversion(value.type, result) != RATING_NONE)
+        return edge_value(t, edge, 0, result);
     if (result == type_none)
         fail(t, "store results into an array argument",
              "`%s` cannot return a value, but this returns `%s`", t->b.fn->name,
              name_of(t, value.type));
     else
-        fail(t, value.type == type_none ? "end every path with `return VALUE`" : NULL,
+        fail(t, value.type == type_none ? "end every path with `return VALUE`" : "change the signature, or remove it",
              "`%s` is declared to return `%s`, but returns `%s`", t->b.fn->name, name_of(t, result),
              name_of(t, value.type));
     return zero_operand(t, result);
 }
 
-static const Type *finish_returns(Typer *t, const Type *declared, const Type *so_far) {
+static const Type *finish_returns(Typer *t, Instance *instance) {
+    const Type *declared = instance->key.result, *so_far = instance->result;
     const Type *result = declared         ? declared
                          : t->edges.count ? join_edges(t, NULL, 0, 0, so_far)
                                           : type_none;
@@ -111,10 +118,14 @@ static const Type *finish_returns(Typer *t, const Type *declared, const Type *so
     result = type_keeping_marks(t->c, result,
                                 t->mode.rules == RULES_NUMBA ? MARK_UNSIGNED | MARK_MIXED
                                                              : ~(unsigned)MARK_LITERAL);
+    instance->constants = (IrNodes){0};
     VEC_EACH (edge, t->edges) {
         reopen_edge(t, edge);
-        Operand value = returned_value(t, edge->values.items[0], result, declared != NULL);
-        reject_escaping_locals(t, value);
+        Operand value = returned_value(t, edge, result, declared != NULL);
+        if (is_error(value.type)) value = zero_operand(t, result);
+        bool is_first_error = !diags_first_error(t->diags, 0);
+        instance->returns_local |= reject_escaping_locals(t, value) && is_first_error;
+        agree_on_constants(t, edge, leaves_of(value), &instance->constants);
         ir_emit(&t->b, IR_RETURN, NULL, leaves_of(value));
     }
     return result;
@@ -139,7 +150,7 @@ static const Type *type_body(Inference *inference, Instance *instance) {
     instance->diags.list.count = 0;
     define_parameters(&t, &instance->key);
     type_block(&t, untyped->body);
-    const Type *result = finish_returns(&t, instance->key.result, instance->result);
+    const Type *result = finish_returns(&t, instance);
     clear_locals(&t);
     return result;
 }
@@ -190,12 +201,7 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
         return instance;
     }
     instance = ARENA_NEW(arena, Instance);
-    *instance = (Instance){key,
-                           ARENA_NEW(arena, IrFunc),
-                           key.result ? key.result : type_error,
-                           {.arena = arena},
-                           true,
-                           false};
+    *instance = (Instance){.key = key, .fn = ARENA_NEW(arena, IrFunc), .result = key.result ? key.result : type_error, .diags = {.arena = arena}, .in_progress = true};
     table_add(arena, &inference->instances, hash_key(&key), instance);
     VEC_PUSH(arena, inference->created, instance);
     inference->depth++;

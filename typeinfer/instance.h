@@ -5,7 +5,7 @@
 
 typedef struct {
     const SsaFunction *function;
-    Types parameters;   /* its captures first */
+    Types parameters;   /* its captures first; a kernel may leave out the last, which have defaults */
     const Type *result; /* declared; NULL to infer it */
     Mode mode;
     IrNodes constants; /* for each leaf, its value or NULL; empty when none is fixed */
@@ -16,7 +16,9 @@ typedef struct Instance {
     IrFunc *fn;
     const Type *result; /* the error type when typing failed, or while recursion has no base yet */
     Diags diags;        /* warnings and at most one error; each caller passes them on */
-    bool in_progress, stale;
+    IrNodes constants; /* for each leaf of the result, its value or NULL; may be empty */
+ bool in_progress, stale;
+ bool returns_local; /* its error is that the result refers to one of its local arrays */
 } Instance;
 
 /* Finds or makes the instance. It may still be in progress, when the function is recursive. */

@@ -1,6 +1,16 @@
 /* Values from module scope, as device code sees them: constants. */
+#include "frontend/eval/object_types.h"
+#include "frontend/eval/tables/array.h"
+#include "typeinfer/builtins/memory.h"
+#include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/typer.h"
+
+enum { TABLE_ALIGNMENT = 16 };
+
+static Operand too_large(Typer *t, const char *name) {
+    return fail(t, "write it as a float if it need not be exact", "%s does not fit in 64 bits",
+                name ? arena_printf(t->arena, "`%s`", name) : "this integer");
+}
 
 static Operand from_number(Typer *t, Number number, const char *name) {
     const Type *type = number.type;
@@ -13,9 +23,7 @@ static Operand from_number(Typer *t, Number number, const char *name) {
         return operand_of(t, type_with_marks(t->c, type, marks),
                           IR_LIST(ir_float(&t->b, type, number.real)));
     if (!number.is_numpy && number.integer > INT64_MAX) type = type_uint64;
-    if (number.integer != integer_wrap(type, number.integer))
-        return fail(t, "write it as a float if it need not be exact", "%s does not fit in 64 bits",
-                    name ? arena_printf(t->arena, "`%s`", name) : "this integer");
+    if (number.integer != integer_wrap(type, number.integer)) return too_large(t, name);
     if (is_signed(type) && number.integer >= 0) marks |= MARK_UNSIGNED;
     return operand_of(t, type_with_marks(t->c, type, marks),
                       IR_LIST(ir_integer(&t->b, type, number.integer)));
@@ -29,10 +37,67 @@ static Operand from_unknown(Typer *t, const Object *unknown, const char *name) {
     return error_operand();
 }
 
-static Operand from_items(Typer *t, Objects items, const char *name) {
+static Operand convert_object(Typer *t, Object *object, const char *name, size_t depth);
+
+/* A tuple, list, set, range or slice. Stops at the first error, since a list may hold itself. */
+static Operand from_items(Typer *t, Type description, Objects items, const char *name,
+                          size_t depth) {
+    if (depth > LIMIT_NESTING)
+        return fail(t, "use an array instead", "this value is nested too deeply");
     Operands parts = {0};
-    VEC_EACH (item, items) VEC_PUSH(t->arena, parts, operand_from_object(t, *item, name));
-    return tuple_of(t, parts);
+    VEC_EACH (item, items) {
+        VEC_PUSH(t->arena, parts, convert_object(t, *item, name, depth + 1));
+        if (is_error(VEC_LAST(parts).type)) break;
+    }
+    return composite(t, description, parts);
+}
+
+static Operand from_tuple(Typer *t, const Object *tuple, const char *name, size_t depth) {
+    Operand plain = from_items(t, (Type){.kind = TYPE_TUPLE}, tuple->as.items, name, depth);
+    if (!object_class(tuple) || is_error(plain.type)) return plain;
+    return (Operand){named_tuple_type(t->c, object_class(tuple), plain.type->members),
+                     plain.leaves};
+}
+
+/* A list of numbers that is too long for a tuple becomes a table; for others this declines. */
+static Operand from_long_list(Typer *t, const Object *list, const char *name) {
+    Objects items = list->as.items;
+    if (items.count <= LIMIT_TUPLE_LEAVES) return DECLINED;
+    Operands values = {0};
+    VEC_EACH (item, items) {
+        if ((*item)->kind != OBJECT_NUMBER) return DECLINED;
+        VEC_PUSH(t->arena, values, from_number(t, (*item)->as.number, name));
+    }
+    return has_error(values) ? error_operand() : table_of(t, list, values);
+}
+
+static Operand from_array(Typer *t, const HostArray *array, const char *name) {
+    if (array->storage->on_device)
+        return fail(t, "pass it to the kernel as an argument",
+                    "`%s` is in device memory, whose address is not known at compile time", name);
+    const IrStorage *table = map_get(&t->inference->tables, array);
+    if (!table) {
+        Bytes bytes;
+        const Object *unknown = array_bytes(t->inference->ev, array, &bytes);
+        if (unknown) return from_unknown(t, unknown, name);
+        IrStorage storage = {STORAGE_CONSTANT, bytes.size, TABLE_ALIGNMENT, bytes.data, t->b.span};
+        table = arena_copy(t->arena, &storage, sizeof storage);
+        map_put(t->arena, &t->inference->tables, array, table);
+    }
+    IrNodes shape = {0};
+    for (size_t axis = 0; axis < array->ndim; axis++)
+        VEC_PUSH(t->arena, shape, ir_int64(&t->b, array->shape[axis]));
+    View view = dense_view(t, array->element, ir_storage(&t->b, table), shape);
+    view.readonly = true;
+    return array->ndim ? view_operand(t, view) : load_value(t, view.element, view.address);
+}
+
+/* Declines if the values of the enum are not numbers: such members exist at compile time only. */
+static Operand from_enum_member(Typer *t, const Object *object, const char *name) {
+    const Type *type = enum_type(t->c, object_class(object));
+    if (!type) return DECLINED;
+    Operand value = convert(t, from_number(t, enum_value(object)->as.number, name), type->element);
+    return (Operand){type, value.leaves};
 }
 
 /* Some names, such as `cuda.laneid`, are values and not functions. */
@@ -42,31 +107,65 @@ static Operand from_library(Typer *t, Symbol name) {
     return constant_operand(type_named(t->c, TYPE_LIBRARY, name));
 }
 
-Operand operand_from_object(Typer *t, Object *object, const char *name) {
+static Operand from_other(Typer *t, const Object *object) {
+    const char *description = object_description(object);
+    Symbol kind = intern(t->c, description + (starts_with(description, "an ")  ? sizeof "an"
+                                              : starts_with(description, "a ") ? sizeof "a"
+                                                                               : 0));
+    return constant_operand(
+        type_intern(t->c, (Type){.kind = TYPE_OBJECT, .name = kind, .object = object}));
+}
+
+static Operand from_builtin_call(Typer *t, const char *builtin, Objects items, const char *name) {
+    Operand parts = from_items(t, (Type){.kind = TYPE_TUPLE}, items, name, 0);
+    return is_error(parts.type) ? parts : apply(t, builtin, members(t, parts));
+}
+
+static Operand convert_object(Typer *t, Object *object, const char *name, size_t depth) {
+    Operand special = enum_value(object)            ? from_enum_member(t, object, name)
+                      : object->kind == OBJECT_LIST ? from_long_list(t, object, name)
+                                                    : DECLINED;
+    if (special.type) return special;
     switch (object->kind) {
     case OBJECT_UNKNOWN: return from_unknown(t, object, name);
     case OBJECT_NONE: return constant_operand(type_none);
     case OBJECT_ELLIPSIS: return constant_operand(type_ellipsis);
     case OBJECT_NUMBER: return from_number(t, object->as.number, name);
-    case OBJECT_STRING:
-        return constant_operand(type_named(t->c, TYPE_STRING, object->as.string.data));
-    case OBJECT_TUPLE: return from_items(t, object->as.items, name);
+    case OBJECT_BIG_INT: return too_large(t, name);
+    case OBJECT_STRING: return string_operand(t, object->as.string.data);
+    case OBJECT_TUPLE: return from_tuple(t, object, name, depth);
+    case OBJECT_LIST: return from_items(t, list_description(t), object->as.items, name, depth);
+    case OBJECT_RANGE: return from_builtin_call(t, "builtins.range", object->as.items, name);
+    case OBJECT_SLICE: return from_builtin_call(t, "builtins.slice", object->as.items, name);
+    case OBJECT_ARRAY: return from_array(t, object->as.array, name);
     case OBJECT_LIBRARY: return from_library(t, object->as.library);
     case OBJECT_TYPE:
         return constant_operand(type_wrapping(t->c, TYPE_CLASS, object->as.type.type));
-    default: break;
+    default: return from_other(t, object);
     }
-    Symbol kind = intern(t->c, object_description(object) + sizeof "a");
-    return constant_operand(
-        type_intern(t->c, (Type){.kind = TYPE_OBJECT, .name = kind, .object = object}));
+}
+
+Operand operand_from_object(Typer *t, Object *object, const char *name) {
+    const Object *doubt = object_doubt(object);
+    Operand value = convert_object(t, object, name, 0);
+    /* Of an object with attributes, only those that are read matter. */
+    bool is_data = value.type->kind != TYPE_OBJECT || object->kind == OBJECT_DICT;
+    if (!doubt || !name || !is_data || is_error(value.type)) return value;
+    Diag *diag = diag_warning(t->diags, "changed-value", t->b.span,
+                              "`%s` may have changed in a way that the compiler cannot see", name);
+    diag_note(diag, doubt->as.unknown.span, "%s", doubt->as.unknown.reason);
+    diag_help(diag, "if it has, supply it with `-D %s=VALUE` or pass it as an argument", name);
+    return value;
 }
 
 const Type *named_type_of(Typer *t, Operand operand) {
     const Type *type = operand.type;
-    if (type->kind == TYPE_CLASS) return type->element;
-    if (type->kind == TYPE_STRING)
-        return object_as_type(t->inference->ev, object_string(t->arena, bytes_of(type->name)));
-    if (type->kind != TYPE_LIBRARY) return NULL;
-    return object_as_type(t->inference->ev,
-                          &(Object){.kind = OBJECT_LIBRARY, .as.library = type->name});
+    Evaluator *ev = t->inference->ev;
+    switch (type->kind) {
+    case TYPE_CLASS: return type->element;
+    case TYPE_STRING: return object_as_type(ev, object_string(t->arena, bytes_of(type->name)));
+    case TYPE_LIBRARY:
+        return object_as_type(ev, &(Object){.kind = OBJECT_LIBRARY, .as.library = type->name});
+    default: return NULL;
+    }
 }

@@ -28,6 +28,10 @@ Operand literal_bool(Typer *t, bool value) {
                       IR_LIST(ir_bool(&t->b, value)));
 }
 
+Operand string_operand(Typer *t, const char *text) {
+    return constant_operand(type_named(t->c, TYPE_STRING, text));
+}
+
 Operand zero_operand(Typer *t, const Type *type) {
     IrNodes leaves = {0};
     VEC_EACH (leaf, type->leaves) VEC_PUSH(t->arena, leaves, ir_zero(&t->b, *leaf));
@@ -112,11 +116,13 @@ bool constant_integer(Operand operand, int64_t *value) {
 
 IrNode *as_int64(Typer *t, Operand operand, const char *what) {
     operand = unwrap(t, operand);
+    if (is_array(operand.type) && !operand.type->ndim) operand = apply(t, "array.item", OPERANDS(operand));
     if (is_integer(operand.type)) return ir_cast(&t->b, type_int64, operand.leaves[0]);
     const char *help = is_float(operand.type)
                            ? "convert it with `int(...)`, or divide with `//` instead of `/`"
                        : is_bool(operand.type) ? "convert it with `int(...)`"
-                                               : NULL;
+ : is_array(operand.type) || is_tuple(operand.type) ? "loop over it, and use one element at a time"
+ : "use an integer here";
     if (!is_error(operand.type))
         fail(t, help, "%s must be an integer, not `%s`", what, name_of(t, operand.type));
     return NULL;

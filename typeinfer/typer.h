@@ -40,6 +40,7 @@ typedef struct {
     IrBlock *block;       /* ends in a placeholder for now */
     Operands values;
     const IrNode *source; /* the untyped jump or return */
+ bool is_dead; /* it is under a constant test that fails */
 } Edge;
 
 struct Inference {
@@ -49,7 +50,8 @@ struct Inference {
     Table instances;
     VEC(struct Instance *) created;
     Map rows, overloads, tables; /* caches: by name, by row, by array object */
-    size_t depth;
+    Symbols texts; /* the strings that run-time values can be, by their number */
+ size_t depth;
 };
 
 typedef struct Typer {
@@ -74,6 +76,7 @@ Operand operand_of(Typer *t, const Type *type, IrNodes leaves);
 Operand scalar(Typer *t, IrNode *value);
 Operand literal_int(Typer *t, int64_t value);
 Operand literal_bool(Typer *t, bool value);
+Operand string_operand(Typer *t, const char *text);
 Operand zero_operand(Typer *t, const Type *type);
 Operand composite(Typer *t, Type description, Operands members);
 Operand tuple_of(Typer *t, Operands members);
@@ -115,15 +118,36 @@ const Type *join_types(Typer *t, const Type *a, const Type *b);
 /* infer.c */
 void type_block(Typer *t, const IrBlock *block);
 Operands operands_of(Typer *t, IrNodes values);
+
+/* attributes.c */
 Operand get_attribute(Typer *t, Operand object, const char *name);
+Operand set_attribute_of(Typer *t, Operand object, Symbol name, Operand value);
+
+/* exceptions.c: `operands` are the class and its arguments. */
+void type_raise(Typer *t, Operands operands);
+
+/* edges.c: the edges from `first` on that go to `target`, whose values are joined by position. */
+void add_edge(Typer *t, const IrNode *source, Operands values);
+const Type *join_edges(Typer *t, const IrNode *target, size_t first, size_t index,
+                       const Type *start);
+void reopen_edge(Typer *t, const Edge *edge); /* goes on building where the edge leaves */
+
+/* The value at `index` as the joined `type`. */
+Operand edge_value(Typer *t, const Edge *edge, size_t index, const Type *type);
+
+/* Keeps in `agreed`, for each leaf, the constant that all live edges so far give it, or NULL. */
+void agree_on_constants(Typer *t, const Edge *edge, IrNodes leaves, IrNodes *agreed);
+
+/* join_types and convert, but that different strings join too. */
+const Type *join_values(Typer *t, const Type *a, const Type *b);
+Operand convert_joined(Typer *t, Operand value, const Type *type);
+void report_conflict(Typer *t, const Type *conflict, const char *subject);
 
 /* control.c */
 void type_structure(Typer *t, const IrNode *node);
-void add_edge(Typer *t, const IrNode *source, Operands values);
-const Type *join_edges(Typer *t, const IrNode *target, size_t first_edge, size_t index,
-                       const Type *start);
-void reopen_edge(Typer *t, const Edge *edge); /* goes on building where the edge leaves */
-void report_conflict(Typer *t, const Type *conflict, const char *subject);
+
+/* Types the body of `function` as part of the current one, which then owns its local arrays. */
+Operand type_in_place(Typer *t, const SsaFunction *function, Operands args);
 
 /* call.c */
 Operand call_operand(Typer *t, Operand callee, const Call *call);

@@ -25,7 +25,10 @@ typedef enum {
     TYPE_POINTER,  /* CPointer(element) */
     TYPE_RECORD,   /* a reference to `members` at `offsets`, named by `fields` */
     TYPE_NESTED,   /* only as a record's member: `extents` elements in place */
-    TYPE_TUPLE,    /* of `members`; a namedtuple has `name`, `fields` and its class as `object` */
+    TYPE_PACKED,   /* only as an array's element: an `element` that is aligned to just `size` bytes,
+                    * which is also what the array's strides count */
+    TYPE_TUPLE,    /* of `members`; a namedtuple has `name`, `fields` and its class as `object`,
+                    * and a list is a tuple whose `name` is "list" */
     TYPE_VECTOR,   /* float32x4 and its kin: `members` named by `fields` */
     TYPE_OPTIONAL, /* leaves: whether there is a value, then those of `element` */
     TYPE_ENUM,     /* a member of the class `object`, held as its value of type `element` */
@@ -147,6 +150,9 @@ static inline bool is_array(const Type *t) {
 }
 static inline bool is_tuple(const Type *t) {
     return t->kind == TYPE_TUPLE;
+}
+static inline bool is_list(const Type *t) {
+    return is_tuple(t) && t->name && !t->object && !t->fields.count;
 }
 static inline bool is_error(const Type *t) {
     return t->kind == TYPE_ERROR;

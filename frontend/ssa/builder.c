@@ -15,6 +15,10 @@ IrNode *emit_operator(Builder *s, Span span, const char *function, const char *s
                 args);
 }
 
+IrNode *emit_builtin_call(Builder *s, Span span, const char *name, IrNodes args) {
+    return emit(s, IR_PY_OPERATOR, span, name, NULL, args);
+}
+
 IrNode *emit_constant(Builder *s, Span span, Object *value) {
     return emit(s, IR_PY_CONSTANT, span, NULL, value, (IrNodes){0});
 }
@@ -26,61 +30,29 @@ IrNode *refuse(Builder *s, Span span, const char *what, const char *help) {
     return emit(s, IR_PY_REFUSE, span, NULL, diag, (IrNodes){0});
 }
 
-void bind_variable(Builder *s, Symbol name, IrNode *value) {
-    map_put(s->arena, &s->values, name, value);
+void bind_variable(Builder *s, const Variable *variable, IrNode *value) {
+    map_put(s->arena, &s->values, variable, value);
 }
 
-typedef struct {
-    Builder *s;
-    Symbols list;
-    Map seen;
-} Assigned;
-
-static void add_assigned(void *context, Symbol name, Span span) {
-    (void)span;
-    Assigned *found = context;
-    if (map_get(&found->seen, name) || !map_get(&found->s->values, name)) return;
-    map_put(found->s->arena, &found->seen, name, name);
-    VEC_PUSH(found->s->arena, found->list, name);
-}
-
-static void add_assigned_by_calls(void *context, const Ast *node) {
-    Assigned *found = context;
-    const SsaFunction *inner =
-        node->kind == AST_NAME ? map_get(&found->s->inner, node->as.name) : NULL;
-    if (inner)
-        VEC_EACH (name, inner->nonlocals) add_assigned(found, *name, node->span);
-    ast_each_child(node, add_assigned_by_calls, found);
-}
-
-Symbols assigned_variables(Builder *s, Asts code) {
-    Assigned found = {.s = s};
-    VEC_EACH (node, code) {
-        ast_each_binding(s->c, *node, add_assigned, &found);
-        if (s->inner.entries.count) add_assigned_by_calls(&found, *node);
-    }
-    return found.list;
-}
-
-static IrNodes current_values(Builder *s, IrNode *first_or_null, Symbols variables) {
+IrNodes current_values(Builder *s, IrNode *first_or_null, Variables variables) {
     IrNodes values = {0};
     if (first_or_null) VEC_PUSH(s->arena, values, first_or_null);
-    VEC_EACH (name, variables) VEC_PUSH(s->arena, values, map_get(&s->values, *name));
+    VEC_EACH (variable, variables) VEC_PUSH(s->arena, values, map_get(&s->values, *variable));
     return values;
 }
 
-Join join_open(Builder *s, IrOp op, IrNode *control, Symbols variables, Span span) {
+Join join_open(Builder *s, IrOp op, IrNode *control, Variables variables, Span span) {
     bool is_loop = op == IR_LOOP || op == IR_PY_ITERATE;
     Join join = {
         .outer = s->b.block, .variables = variables, .before = current_values(s, NULL, variables)};
     s->b.span = span;
     join.node = ir_emit_structure(&s->b, op,
-                                  current_values(s, control, is_loop ? variables : (Symbols){0}));
+                                  current_values(s, control, is_loop ? variables : (Variables){0}));
     s->b.block = join.node->blocks[0];
     if (op == IR_PY_ITERATE) ir_add_parameter(&s->b, join.node, NULL);
     if (is_loop)
-        VEC_EACH (name, variables)
-            bind_variable(s, *name, ir_add_parameter(&s->b, join.node, NULL));
+        VEC_EACH (variable, variables)
+            bind_variable(s, *variable, ir_add_parameter(&s->b, join.node, NULL));
     return join;
 }
 
@@ -101,6 +73,6 @@ IrNode *join_close(Builder *s, const Join *join) {
     s->b.span = node->span;
     if (!node->jumps.count || node->jumps.items[0]->args.count > join->variables.count)
         value = node->op == IR_PY_ITERATE ? NULL : ir_add_result(&s->b, node, NULL);
-    VEC_EACH (name, join->variables) bind_variable(s, *name, ir_add_result(&s->b, node, NULL));
+    VEC_EACH (variable, join->variables) bind_variable(s, *variable, ir_add_result(&s->b, node, NULL));
     return value;
 }

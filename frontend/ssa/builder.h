@@ -4,11 +4,34 @@
 #include "compiler/ir/build.h"
 #include "frontend/ssa/ssa.h"
 
+typedef struct Definition Definition;
+
+/* A local variable of one function. Inner functions refer to the same Variable. */
+typedef struct {
+    Symbol name;
+    const Definition *owner;
+    size_t times_bound;
+    uint32_t last_bound; /* where in the source */
+    /* The inner function that it always names, if one def or lambda alone binds it. Its value is
+     * then just the tuple of defaults, and each use makes the closure afresh. */
+    Definition *function;
+} Variable;
+typedef VEC(Variable *) Variables;
+
+/* A def or lambda. An inner one takes `captures` as extra parameters, and returns a tuple of its
+ * result and `nonlocals` if it has any. */
+struct Definition {
+    SsaFunction ssa;
+    Map visible; /* name to Variable, its own or from around it */
+    Variables own, captures, nonlocals;
+    bool is_named; /* some variable has it as its `function` */
+};
+
 /* A structure being built, and the variables whose values its jumps carry. */
 typedef struct {
     IrNode *node;
     IrBlock *outer;
-    Symbols variables;
+    Variables variables;
     IrNodes before; /* their values on entry */
 } Join;
 
@@ -21,28 +44,43 @@ typedef struct {
     Arena *arena;
     Evaluator *ev;
     IrBuilder b;
-    SsaFunction *function;
-    Map values;   /* each local variable's current value */
-    Map inner;    /* name to SsaFunction, for names that one def or lambda alone binds */
-    Map closures; /* def or lambda node to SsaFunction */
-    Map literal;  /* expressions known to be, or not to be, all literals */
+    Definition *function;
+    IrNode *unbound;
+    Map values;      /* each Variable's current value */
+    Map definitions; /* def or lambda node to Definition */
+    Map literal;     /* expressions known to be, or not to be, all literals */
     LoopTargets loop;
 } Builder;
+
+/* names.c */
+Definition *new_definition(Compiler *c, const Ast *tree, const Definition *outer_or_null);
+Variable *find_variable(const Builder *s, Symbol name); /* NULL for a global */
+
+/* Finds the inner functions that have a name of their own, and what each captures. */
+void declare_inner_functions(Builder *s);
+Definition *inner_definition(Builder *s, const Ast *tree);
+
+/* The inner function that the expression names, or NULL. */
+Definition *named_function(const Builder *s, const Ast *node);
+
+/* The local variables that running `code` may assign. */
+Variables assigned_variables(Builder *s, Asts code);
 
 /* builder.c */
 IrNode *emit(Builder *s, IrOp op, Span span, const char *name, const void *detail, IrNodes args);
 IrNode *emit_operator(Builder *s, Span span, const char *function, const char *spelling,
                       IrNodes args);
+IrNode *emit_builtin_call(Builder *s, Span span, const char *name, IrNodes args);
 IrNode *emit_constant(Builder *s, Span span, Object *value);
 IrNode *refuse(Builder *s, Span span, const char *what, const char *help);
-void bind_variable(Builder *s, Symbol name, IrNode *value);
+void bind_variable(Builder *s, const Variable *variable, IrNode *value);
 
-/* The local variables that running `code` may assign. */
-Symbols assigned_variables(Builder *s, Asts code);
+/* `first`, if there is one, and then the variables' values. */
+IrNodes current_values(Builder *s, IrNode *first_or_null, Variables variables);
 
 /* Opens `op` and goes on building inside its first block. `control` is the condition or iterable.
  */
-Join join_open(Builder *s, IrOp op, IrNode *control, Symbols variables, Span span);
+Join join_open(Builder *s, IrOp op, IrNode *control, Variables variables, Span span);
 void join_jump(Builder *s, const Join *join, IrNode *value_or_null);
 void join_else(Builder *s, const Join *join);
 
@@ -52,17 +90,25 @@ IrNode *join_close(Builder *s, const Join *join);
 /* expression.c */
 IrNode *build_expression(Builder *s, const Ast *node);
 IrNode *build_condition(Builder *s, const Ast *node);
+IrNode *build_message(Builder *s, const Ast *node); /* of an exception: it may be an f-string */
 
 /* statement.c */
 void build_block(Builder *s, Asts statements);
 void build_assignment(Builder *s, const Ast *target, IrNode *value);
+void assign_name(Builder *s, Symbol name, Span span, IrNode *value);
 void build_return(Builder *s, Span span, IrNode *value_or_null);
 
-/* function.c */
-const SsaFunction *inner_function(Builder *s, const Ast *tree);
-IrNode *build_closure(Builder *s, const Ast *tree);
+/* match.c */
+void build_match(Builder *s, const Ast *node);
 
-/* `closure`, with its captures as they are now: Python reads them when the function runs. */
-IrNode *refresh_closure(Builder *s, const SsaFunction *inner, IrNode *closure, Span span);
+/* function.c */
+IrNode *build_definition(Builder *s, const Ast *tree);
+
+/* The function with its captures as they are now: Python reads them when the function runs. */
+IrNode *build_closure(Builder *s, Definition *inner, IrNode *defaults, Span span);
+
+/* `value`, or a refusal if it holds a closure whose captures could go out of date once it is
+ * stored at `span`. */
+IrNode *storable_value(Builder *s, IrNode *value, Span span);
 
 #define NODES(...) LIST_OF(Asts, Ast *, __VA_ARGS__)

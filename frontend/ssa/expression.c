@@ -16,14 +16,15 @@ static bool has_only_literals(Builder *s, const Ast *node) {
 
 static IrNode *build_name(Builder *s, const Ast *node, bool is_called) {
     Symbol name = node->as.name;
-    IrNode *value = map_get(&s->values, name);
-    if (!value) return emit(s, IR_PY_GLOBAL, node->span, name, NULL, (IrNodes){0});
-    value = emit(s, IR_PY_READ, node->span, name, NULL, IR_LIST(value));
-    const SsaFunction *inner = map_get(&s->inner, name);
-    if (inner && inner->nonlocals.count && !is_called)
+    const Variable *variable = find_variable(s, name);
+    if (!variable) return emit(s, IR_PY_GLOBAL, node->span, name, NULL, (IrNodes){0});
+    IrNode *value =
+        emit(s, IR_PY_READ, node->span, name, NULL, IR_LIST(map_get(&s->values, variable)));
+    if (!variable->function) return value;
+    if (variable->function->nonlocals.count && !is_called)
         return refuse(s, node->span, "a function with `nonlocal`, as a value,",
                       "call it directly, or have it return the new values");
-    return inner ? refresh_closure(s, inner, value, node->span) : value;
+    return build_closure(s, variable->function, value, node->span);
 }
 
 static IrNode *apply(Builder *s, Span span, Operator op, IrNodes args) {
@@ -51,7 +52,7 @@ static IrNode *build_arithmetic(Builder *s, const Ast *node) {
 
 /* Opens the branch where `and` or `or` needs its next operand; in the other, `value` is the result.
  */
-static Join open_short_circuit(Builder *s, Operator op, IrNode *value, Symbols assigned,
+static Join open_short_circuit(Builder *s, Operator op, IrNode *value, Variables assigned,
                                Span span) {
     IrNode *goes_on = build_truth(s, span, value);
     if (op == OP_OR) goes_on = apply(s, span, OP_NOT, IR_LIST(goes_on));
@@ -77,19 +78,19 @@ static IrNode *build_bool_op(Builder *s, const Ast *node,
     return value;
 }
 
-/* A list on the right of `in` is only searched, so it can be a tuple. */
+
 static IrNode *build_items(Builder *s, const Ast *node);
 
 static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size_t index) {
     Asts rights = node->as.compare.rights;
     const Ast *right_node = rights.items[index];
     Operator op = node->as.compare.ops.items[index];
-    bool is_searched = (op == OP_IN || op == OP_NOT_IN) &&
-                       (right_node->kind == AST_LIST || right_node->kind == AST_SET);
+    /* A set that is only searched can be a tuple. */
+    bool is_searched = (op == OP_IN || op == OP_NOT_IN) && right_node->kind == AST_SET;
     IrNode *right = is_searched ? build_items(s, right_node) : build_expression(s, right_node);
     IrNode *value = apply(s, node->span, op, IR_LIST(left, right));
     if (++index == rights.count) return value;
-    Symbols assigned = assigned_variables(s, (Asts){rights.items + index, rights.count - index, 0});
+    Variables assigned = assigned_variables(s, (Asts){rights.items + index, rights.count - index, 0});
     Join join = open_short_circuit(s, OP_AND, value, assigned, node->span);
     return close_short_circuit(s, &join, build_comparisons(s, node, right, index), value);
 }
@@ -114,12 +115,12 @@ static IrNode *build_items(Builder *s, const Ast *node) {
             VEC_PUSH(s->arena, run, build_expression(s, item));
             continue;
         }
-        IrNode *part = emit(s, IR_PY_TUPLE, node->span, NULL, NULL, run);
+        IrNode *part = emit(s, IR_PY_TUPLE, node->span, node->kind == AST_LIST ? "list" : NULL, NULL, run);
         run.count = 0;
         tuple = tuple ? apply(s, node->span, OP_ADD, IR_LIST(tuple, part)) : part;
-        if (item)
-            tuple = emit_operator(s, item->span, "add", "*",
-                                  IR_LIST(tuple, build_expression(s, item->as.value)));
+        if (!item) break;
+ IrNode *spread = emit_builtin_call(s, item->span, "builtins.tuple", IR_LIST(build_expression(s, item->as.value)));
+ tuple = apply(s, item->span, OP_ADD, IR_LIST(tuple, spread));
     }
     return tuple;
 }
@@ -131,21 +132,19 @@ static IrNode *build_slice(Builder *s, const Ast *node) {
         VEC_PUSH(s->arena, args,
                  parts[i] ? build_expression(s, parts[i])
                           : emit_constant(s, node->span, object_new(s->arena, OBJECT_NONE)));
-    return emit(s, IR_PY_OPERATOR, node->span, "builtins.slice", NULL, args);
+    return emit_builtin_call(s, node->span, "builtins.slice", args);
 }
 
 static IrNode *build_subscript(Builder *s, const Ast *node) {
-    const Ast *container = node->as.pair.first;
-    IrNode *value =
-        container->kind == AST_LIST ? build_items(s, container) : build_expression(s, container);
+    IrNode *value = build_expression(s, node->as.pair.first);
     return emit_operator(s, node->span, "getitem", "[]",
                          IR_LIST(value, build_expression(s, node->as.pair.second)));
 }
 
-static IrNode *take_nonlocals(Builder *s, const SsaFunction *inner, IrNode *call) {
+static IrNode *take_nonlocals(Builder *s, const Definition *inner, IrNode *call) {
     IrNode *unpack = emit(s, IR_PY_UNPACK, call->span, NULL, NULL, IR_LIST(call));
     IrNode *result = ir_add_result(&s->b, unpack, NULL);
-    VEC_EACH (name, inner->nonlocals) bind_variable(s, *name, ir_add_result(&s->b, unpack, NULL));
+    VEC_EACH (variable, inner->nonlocals) bind_variable(s, *variable, ir_add_result(&s->b, unpack, NULL));
     return result;
 }
 
@@ -170,8 +169,7 @@ static IrNode *build_call(Builder *s, const Ast *node) {
     }
     IrNode *call =
         emit(s, IR_PY_CALL, node->span, NULL, arena_copy(s->arena, &shape, sizeof shape), args);
-    const SsaFunction *inner =
-        callee->kind == AST_NAME ? map_get(&s->inner, callee->as.name) : NULL;
+    const Definition *inner = named_function(s, callee);
     return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;
 }
 
@@ -179,14 +177,14 @@ static IrNode *refuse_expression(Builder *s, const Ast *node) {
     static const char use_array[] =
         "use a tuple, or `cuda.local.array(n, dtype)` for values that change";
     switch (node->kind) {
-    case AST_LIST: return refuse(s, node->span, "a list", use_array);
+    
     case AST_DICT: return refuse(s, node->span, "a dict", use_array);
     case AST_SET: return refuse(s, node->span, "a set", use_array);
     case AST_FSTRING:
         return refuse(s, node->span, "an f-string",
                       "give `print` the values as separate arguments");
-    case AST_STARRED: return refuse(s, node->span, "`*` outside a call or tuple", NULL);
-    case AST_AWAIT: return refuse(s, node->span, "`await`", NULL);
+    case AST_STARRED: return refuse(s, node->span, "`*` outside a call or tuple", "write `(*x,)` for a tuple");
+    case AST_AWAIT: return refuse(s, node->span, "`await`", "call the function directly");
     case AST_YIELD:
     case AST_YIELD_FROM:
         return refuse(s, node->span, "`yield`", "store the values in an array instead");
@@ -208,11 +206,12 @@ IrNode *build_expression(Builder *s, const Ast *node) {
     case AST_COMPARE:
         return build_comparisons(s, node, build_expression(s, node->as.compare.left), 0);
     case AST_IF_EXP: return build_choice(s, node);
-    case AST_TUPLE: return build_items(s, node);
+    case AST_LIST:
+ case AST_TUPLE: return build_items(s, node);
     case AST_SLICE: return build_slice(s, node);
     case AST_SUBSCRIPT: return build_subscript(s, node);
     case AST_CALL: return build_call(s, node);
-    case AST_LAMBDA: return build_closure(s, node);
+    case AST_LAMBDA: return build_definition(s, node);
     case AST_ATTRIBUTE:
         return emit(s, IR_PY_ATTRIBUTE, node->span, node->as.attribute.name, NULL,
                     IR_LIST(build_expression(s, node->as.attribute.value)));
@@ -228,4 +227,17 @@ IrNode *build_expression(Builder *s, const Ast *node) {
 IrNode *build_condition(Builder *s, const Ast *node) {
     if (node->kind == AST_BOOL_OP) return build_bool_op(s, node, build_condition);
     return build_truth(s, node->span, build_expression(s, node));
+}
+
+IrNode *build_message(Builder *s, const Ast *node) {
+    if (node->kind != AST_FSTRING) return build_expression(s, node);
+    IrNodes parts = {0};
+    VEC_EACH (item, node->as.items) {
+        bool is_plain = (*item)->kind == AST_FORMATTED && !(*item)->as.formatted.spec;
+        VEC_PUSH(s->arena, parts,
+                 is_plain ? build_expression(s, (*item)->as.formatted.value)
+                 : (*item)->kind == AST_CONSTANT ? build_expression(s, *item)
+                 : refuse(s, (*item)->span, "a format specification", "write just `{value}`"));
+    }
+    return emit_builtin_call(s, node->span, "_pyk.message", parts);
 }

@@ -10,8 +10,8 @@
  *   py.closure    the inner SsaFunction
  *   py.unpack     of its results, one for each target, the one with a `*`; or NULL
  *   py.refuse     the Diag
- * A `py.closure` has the captures and then the defaults as operands; or the captures and then an
- * earlier closure of the same function, whose defaults it keeps, and then its name is "refresh".
+ * A `py.closure` has the tuple of its defaults and then its captures as operands. A `py.tuple` that
+ * was written as a list has the name "list".
  * Untyped code may have blocks with no terminator, where control cannot reach the end. */
 #pragma once
 
@@ -20,15 +20,14 @@
 typedef struct {
     const bool *starred; /* for each argument */
     Symbols keywords;    /* of the last arguments */
+ bool is_stored; /* its result is assigned to a variable */
 } CallShape;
 
 typedef struct {
     const Function *owner; /* itself, or the outermost function around it: has the globals */
     const Ast *tree;
-    Symbols captures;  /* variables of the functions around it; passed before its parameters */
-    Symbols nonlocals; /* those that it assigns: it returns a tuple of its result and these */
-    Symbols variables;
-    IrFunc *body;
+    Symbols variables; /* its own, the parameters first */
+ IrFunc *body; /* of an inner function, takes the captured variables before the parameters */
 } SsaFunction;
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function);

@@ -41,6 +41,16 @@ static void write_place(Builder *s, Place place, IrNode *value) {
              IR_LIST(place.object, value));
 }
 
+void assign_name(Builder *s, Symbol name, Span span, IrNode *value) {
+    const Variable *variable = find_variable(s, name);
+    if (value->op == IR_PY_CALL) ((CallShape *)value->as.py.detail)->is_stored = true;
+    if (variable)
+        bind_variable(s, variable, storable_value(s, value, span));
+    else
+        refuse(s, span, "an assignment to a global",
+               "globals are constants here: store into an array argument instead");
+}
+
 void build_assignment(Builder *s, const Ast *target, IrNode *value) {
     if (target->kind == AST_ATTRIBUTE || target->kind == AST_SUBSCRIPT) {
         write_place(s, build_place(s, target), value);
@@ -48,11 +58,20 @@ void build_assignment(Builder *s, const Ast *target, IrNode *value) {
         build_unpacking(s, target, value);
     } else if (target->kind == AST_STARRED) {
         build_assignment(s, target->as.value, value);
-    } else if (map_get(&s->values, target->as.name)) {
-        bind_variable(s, target->as.name, value);
     } else {
-        refuse(s, target->span, "an assignment to a global",
-               "globals are constants here: store into an array argument instead");
+        assign_name(s, target->as.name, target->span, value);
+    }
+}
+
+static void build_deletion(Builder *s, Asts targets) {
+    VEC_EACH (target, targets) {
+        if ((*target)->kind == AST_NAME)
+            assign_name(s, (*target)->as.name, (*target)->span, s->unbound);
+        else if ((*target)->kind == AST_TUPLE)
+            build_deletion(s, (*target)->as.items);
+        else
+            refuse(s, (*target)->span, "`del` of an item or attribute",
+                   "arrays, tuples and records have a fixed size: overwrite the value instead");
     }
 }
 
@@ -73,7 +92,7 @@ static void build_augmented(Builder *s, const Ast *node) {
 
 /* `assigned` covers the whole chain of `elif`s, which is found once so that a long one stays
  * linear. */
-static void build_if(Builder *s, const Ast *node, Symbols assigned) {
+static void build_if(Builder *s, const Ast *node, Variables assigned) {
     Join join = join_open(s, IR_IF, build_condition(s, node->as.flow.test), assigned,
                           node->as.flow.test->span);
     build_block(s, node->as.flow.body);
@@ -98,7 +117,7 @@ static void build_loop_body(Builder *s, const Ast *node, const Join *exit, const
 
 /* scope { loop { if test { body; repeat } else { orelse; leave } } } */
 static void build_while(Builder *s, const Ast *node) {
-    Symbols assigned = assigned_variables(s, NODES((Ast *)node));
+    Variables assigned = assigned_variables(s, NODES((Ast *)node));
     Span span = node->as.flow.test->span;
     Join exit = join_open(s, IR_SCOPE, NULL, assigned, span);
     Join repeat = join_open(s, IR_LOOP, NULL, assigned, span);
@@ -113,68 +132,14 @@ static void build_while(Builder *s, const Ast *node) {
 /* scope { iterate { body; repeat }; orelse; leave } */
 static void build_for(Builder *s, const Ast *node) {
     const Ast *over = node->as.flow.test;
-    Ast as_tuple = *over;
-    if (over->kind == AST_LIST) as_tuple.kind = AST_TUPLE; /* it is only read */
-    IrNode *iterable = build_expression(s, over->kind == AST_LIST ? &as_tuple : over);
-    Symbols assigned = assigned_variables(s, NODES((Ast *)node));
+    IrNode *iterable = build_expression(s, over);
+    Variables assigned = assigned_variables(s, NODES((Ast *)node));
     Join exit = join_open(s, IR_SCOPE, NULL, assigned, over->span);
     Join repeat = join_open(s, IR_PY_ITERATE, iterable, assigned, over->span);
     build_assignment(s, node->as.flow.target, repeat.node->blocks[0]->parameters.items[0]);
     build_loop_body(s, node, &exit, &repeat);
     join_close(s, &repeat);
     build_block(s, node->as.flow.orelse);
-    join_jump(s, &exit, NULL);
-    join_close(s, &exit);
-}
-
-/* Whether `subject` matches, as a value. Names are bound on the way. */
-static IrNode *build_pattern(Builder *s, const Ast *pattern, IrNode *subject) {
-    Span span = pattern->span;
-    IrNode *matched = NULL;
-    Ast singleton = *pattern;
-    singleton.kind = AST_CONSTANT;
-    switch (pattern->kind) {
-    case AST_MATCH_VALUE:
-        return emit_operator(s, span, "eq",
-                             "==", IR_LIST(subject, build_expression(s, pattern->as.value)));
-    case AST_MATCH_SINGLETON:
-        return emit_operator(s, span, "is_", "is",
-                             IR_LIST(subject, build_expression(s, &singleton)));
-    case AST_MATCH_AS:
-        if (pattern->as.named.name) bind_variable(s, pattern->as.named.name, subject);
-        return pattern->as.named.value ? build_pattern(s, pattern->as.named.value, subject)
-                                       : emit_constant(s, span, object_bool(s->arena, true));
-    case AST_MATCH_OR:
-        VEC_EACH (choice, pattern->as.items) {
-            IrNode *next = build_pattern(s, *choice, subject);
-            matched = matched ? emit_operator(s, span, "or_", "|", IR_LIST(matched, next)) : next;
-        }
-        return matched;
-    default:
-        return refuse(s, span, "this kind of pattern", "match on values and names, or use `if`");
-    }
-}
-
-static void build_match(Builder *s, const Ast *node) {
-    IrNode *subject = build_expression(s, node->as.match.subject);
-    Join exit = join_open(s, IR_SCOPE, NULL, assigned_variables(s, node->as.match.cases),
-                          node->as.match.subject->span);
-    VEC_EACH (clause, node->as.match.cases) {
-        const Ast *pattern = (*clause)->as.clause.test, *guard = (*clause)->as.clause.guard;
-        Symbols assigned = assigned_variables(s, NODES(*clause));
-        Join matched =
-            join_open(s, IR_IF, build_pattern(s, pattern, subject), assigned, pattern->span);
-        IrNode *allowed = guard ? build_condition(s, guard)
-                                : emit_constant(s, pattern->span, object_bool(s->arena, true));
-        Join guarded = join_open(s, IR_IF, allowed, assigned, pattern->span);
-        build_block(s, (*clause)->as.clause.body);
-        join_jump(s, &exit, NULL);
-        join_else(s, &guarded);
-        join_jump(s, &matched, NULL);
-        join_else(s, &matched);
-        join_jump(s, &matched, NULL);
-        join_close(s, &matched);
-    }
     join_jump(s, &exit, NULL);
     join_close(s, &exit);
 }
@@ -190,7 +155,7 @@ static void build_raise(Builder *s, const Ast *node) {
     IrNodes args = {0};
     VEC_PUSH(s->arena, args, build_expression(s, is_call ? exception->as.call.callee : exception));
     if (is_call)
-        VEC_EACH (arg, exception->as.call.args) VEC_PUSH(s->arena, args, build_expression(s, *arg));
+        VEC_EACH (arg, exception->as.call.args) VEC_PUSH(s->arena, args, build_message(s, *arg));
     emit(s, IR_PY_RAISE, node->span, NULL, NULL, args);
 }
 
@@ -204,33 +169,37 @@ static void build_assert(Builder *s, const Ast *node) {
     class->as.library = intern(s->c, "builtins.AssertionError");
     IrNodes args = {0};
     VEC_PUSH(s->arena, args, emit_constant(s, node->span, class));
-    if (node->as.pair.second) VEC_PUSH(s->arena, args, build_expression(s, node->as.pair.second));
+    if (node->as.pair.second) VEC_PUSH(s->arena, args, build_message(s, node->as.pair.second));
     emit(s, IR_PY_RAISE, node->span, NULL, NULL, args);
     join_close(s, &join);
 }
 
 void build_return(Builder *s, Span span, IrNode *value) {
     if (!value) value = emit_constant(s, span, object_new(s->arena, OBJECT_NONE));
-    if (s->function->nonlocals.count) {
-        IrNodes values = {0};
-        VEC_PUSH(s->arena, values, value);
-        VEC_EACH (name, s->function->nonlocals)
-            VEC_PUSH(s->arena, values, map_get(&s->values, *name));
-        value = emit(s, IR_PY_TUPLE, span, NULL, NULL, values);
-    }
+    if (s->function->nonlocals.count)
+        value = emit(s, IR_PY_TUPLE, span, NULL, NULL, current_values(s, value, s->function->nonlocals));
     emit(s, IR_RETURN, span, NULL, NULL, IR_LIST(value));
+}
+
+static const char *advice_for_statement(AstKind kind) {
+    switch (kind) {
+    case AST_TRY:
+    case AST_TRY_STAR: return "test for the condition with `if` instead";
+    case AST_IMPORT:
+    case AST_IMPORT_FROM:
+    case AST_CLASS:
+    case AST_TYPE_ALIAS: return "move it to the top of the file";
+    case AST_WITH: return "remove it and keep its body";
+    default: return "remove the word";
+    }
 }
 
 static void refuse_statement(Builder *s, const Ast *node) {
     Span keyword = node->span;
     const char *text = span_text(keyword).data;
     for (keyword.end = keyword.begin; text[keyword.end - keyword.begin] >= 'a';) keyword.end++;
-    const char *help =
-        node->kind == AST_TRY ? "test for the condition with `if` instead"
-        : node->kind == AST_IMPORT || node->kind == AST_IMPORT_FROM || node->kind == AST_CLASS
-            ? "move it to the top of the file"
-            : NULL;
-    refuse(s, keyword, arena_printf(s->arena, "`%.*s`", (int)span_text(keyword).size, text), help);
+    refuse(s, keyword, arena_printf(s->arena, "`%.*s`", (int)span_text(keyword).size, text),
+           advice_for_statement(node->kind));
 }
 
 static void build_statement(Builder *s, const Ast *node) {
@@ -264,7 +233,8 @@ static void build_statement(Builder *s, const Ast *node) {
     case AST_RETURN: build_return(s, node->span, value ? build_expression(s, value) : NULL); break;
     case AST_RAISE: build_raise(s, node); break;
     case AST_ASSERT: build_assert(s, node); break;
-    case AST_FUNCTION: bind_variable(s, node->as.def->name, build_closure(s, node)); break;
+    case AST_FUNCTION: assign_name(s, node->as.def->name, node->as.def->name_span, build_definition(s, node)); break;
+ case AST_DELETE: build_deletion(s, node->as.items); break;
     case AST_PASS:
     case AST_GLOBAL:
     case AST_NONLOCAL: break;

@@ -1,23 +1,17 @@
 """Loops over whole arrays and tuples, run by one thread."""
 
 import _pyk
+import numpy as np
 
 
 def fill(target, value):
-    if target.ndim == 0:
-        target[()] = value
-    else:
-        for i in range(len(target)):
-            target[i] = value
+    for i in range(len(target)):
+        target[i] = value
 
 
-def assign_tuple(target, values):
-    if target.ndim > 1:
-        for row in target:
-            row[:] = values
-        return
+def assign_items(target, values):
     fits = len(values) == len(target) or len(values) == 1
-    _pyk.check(fits, "ValueError", "cannot store %d values in %d", len(values), len(target))
+    _pyk.check(fits, "ValueError", "cannot broadcast %d values to %d", len(values), len(target))
     if len(values) == 1:
         fill(target, values[0])
     else:
@@ -25,20 +19,40 @@ def assign_tuple(target, values):
             target[i] = value
 
 
-def assign_array(target, source):
-    if source.ndim == 0:
-        fill(target, source[()])
-    elif source.ndim < target.ndim:
-        fill(target, source)
-    else:
-        count = len(target)
-        fits = len(source) == count or len(source) == 1
-        _pyk.check(fits, "ValueError", "cannot store %d values in %d", len(source), count)
-        # Where the two overlap, as in a[1:] = a[:-1], go in the direction that reads first.
-        ahead = (target.ctypes.data > source.ctypes.data) == (target.strides[0] > 0)
-        for step in range(count):
-            i = count - 1 - step if ahead else step
-            target[i] = source[i if len(source) == count else 0]
+def copy(target, source):
+    """The two have one shape, and the order of the stores does not matter."""
+    for i in range(len(target)):
+        if target.ndim == 1:
+            target[i] = source[i]
+        else:
+            copy(target[i], source[i])
+
+
+def fill_picked(target, before, picks, after, value):
+    for i in picks.flat:
+        target[(*before, i, *after)] = value
+
+
+def fill_masked(target, before, mask, after, value):
+    for index, is_picked in np.ndenumerate(mask):
+        if is_picked:
+            target[(*before, *index, *after)] = value
+
+
+def part(operand, key):
+    return operand[key] if isinstance(operand, np.ndarray) else operand
+
+
+def map_into(function, out, x, y=None):
+    """The inputs are scalars, or arrays with the shape of `out`."""
+    if out.ndim == 0:
+        out[()] = function(part(x, ())) if y is None else function(part(x, ()), part(y, ()))
+        return
+    for i in range(len(out)):
+        if out.ndim > 1:
+            map_into(function, out[i], part(x, i), part(y, i))
+        else:
+            out[i] = function(part(x, i)) if y is None else function(part(x, i), part(y, i))
 
 
 def is_in_range(value, numbers):
@@ -59,3 +73,10 @@ def index_in_tuple(values, wanted):
         if value == wanted:
             return i
     raise ValueError("tuple.index(x): x not in tuple")
+
+
+def count_in_tuple(values, wanted):
+    count = 0
+    for value in values:
+        count += value == wanted
+    return count

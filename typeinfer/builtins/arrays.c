@@ -1,4 +1,4 @@
-/* Items, attributes and methods of arrays. */
+/* Items and attributes of arrays. */
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/table.h"
 
@@ -6,41 +6,44 @@ static View receiver(const Call *call) {
     return view_of(call->args.items[0]);
 }
 
-static bool names_field(Operand whole, Operand key) {
-    return key.type->kind == TYPE_STRING && has_field(whole.type, key.type->name);
-}
-
 static Operand get_item(Typer *t, const Call *call) {
-    Operand whole = call->args.items[0], key = call->args.items[1];
-    if (names_field(whole, key)) return load_field(t, whole, key.type->name);
-    View view = index_view(t, whole, key);
+    View view = index_view(t, call->args.items[0], call->args.items[1]);
     return view.shape.count || !view.element ? view_operand(t, view)
                                              : load_value(t, view.element, view.address);
 }
 
-static Operand set_item(Typer *t, const Call *call) {
-    Operand whole = call->args.items[0], key = call->args.items[1];
-    if (names_field(whole, key)) return store_field(t, whole, key.type->name, call->args.items[2]);
-    return assign_view(t, index_view(t, whole, key), call->args.items[2]);
+static bool picks_many(const Type *key) {
+    return is_array(key) && key->ndim && is_integral(key->element);
 }
 
-/* `record["x"]` or `record[0]`, read or written. */
-static Operand record_item(Typer *t, const Call *call) {
-    if (call->args.count < 2 || call->args.items[0].type->kind != TYPE_RECORD) return DECLINED;
-    Operand record = call->args.items[0], key = call->args.items[1];
-    int64_t index;
-    bool by_number =
-        constant_integer(key, &index) && index >= 0 && (size_t)index < record.type->fields.count;
-    if (!by_number && !names_field(record, key))
-        return fail(t, "name one of its fields with a constant string", "`%s` has no such field",
-                    name_of(t, record.type));
-    Symbol name = by_number ? record.type->fields.items[index] : key.type->name;
-    return call->args.count == 2 ? load_field(t, record, name)
-                                 : store_field(t, record, name, call->args.items[2]);
+/* `a[before..., picks, after...] = value`, where `picks` is an array of indices or a mask. */
+static Operand set_picked(Typer *t, Operand array, Operands keys, size_t at, Operand value) {
+    if (is_array(value.type) || is_tuple(value.type))
+        return fail(t, "write a loop over the indices",
+                    "only a scalar can be stored at an array of indices");
+    Operand picks = keys.items[at], before = tuple_of(t, (Operands){keys.items, at, 0});
+    Operand after = tuple_of(t, (Operands){keys.items + at + 1, keys.count - at - 1, 0});
+    VEC_EACH (key, after.type->members)
+        if (picks_many(*key))
+            return fail(t, "write a loop over the indices", "only one index can be an array");
+    return call_prelude(t, is_bool(picks.type->element) ? "arrays.fill_masked" : "arrays.fill_picked",
+                        OPERANDS(array, before, picks, after, value));
+}
+
+static Operand set_item(Typer *t, const Call *call) {
+    Operand whole = call->args.items[0], key = call->args.items[1], value = call->args.items[2];
+    Operands keys = is_tuple(key.type) && !is_list(key.type) ? members(t, key) : (Operands){&key, 1, 0};
+    for (size_t i = 0; is_array(whole.type) && i < keys.count; i++)
+        if (picks_many(keys.items[i].type)) return set_picked(t, whole, keys, i, value);
+    return assign_view(t, index_view(t, whole, key), value);
 }
 
 static Operand index_scalar(Typer *t, const Call *call) {
-    return fail(t, "if it should be an array, write `[:]` after its type in the signature",
+    const IrNode *source = call->sources.count ? call->sources.items[0] : NULL;
+    bool is_item = source && source->op == IR_PY_OPERATOR;
+    return fail(t,
+                is_item ? "there are too many indices: check the array's rank in the signature"
+                        : "if it should be an array, write `[:]` after its type in the signature",
                 "`%s` is a scalar and cannot be indexed", name_of(t, call->args.items[0].type));
 }
 
@@ -56,6 +59,11 @@ static Operand make_slice(Typer *t, const Call *call) {
     return bundle(t, "slice", (Operands){parts, 3, 0});
 }
 
+static Operand slice_indices(Typer *t, const Call *call) {
+    SliceBounds bounds = slice_bounds(t, call->args.items[0], call->args.items[1].leaves[0]);
+    return tuple_of_scalars(t, IR_LIST(bounds.start, bounds.stop, bounds.step));
+}
+
 static Operand bundle_member(Typer *t, const Call *call) {
     (void)t;
     return member(call->args.items[0], (size_t)call->row->lowering.code);
@@ -65,15 +73,15 @@ static Operand shape(Typer *t, const Call *call) {
     return tuple_of_scalars(t, receiver(call).shape);
 }
 
-static IrNode *in_bytes(Typer *t, View view, IrNode *elements) {
-    return ir_binary(&t->b, IR_MUL, elements, ir_int64(&t->b, (int64_t)view.element->size));
+static Operand times(Typer *t, IrNode *count, size_t bytes) {
+    return scalar(t, ir_binary(&t->b, IR_MUL, count, ir_int64(&t->b, (int64_t)bytes)));
 }
 
 static Operand strides(Typer *t, const Call *call) {
     View view = receiver(call);
-    IrNodes bytes = {0};
-    VEC_EACH (stride, view.strides) VEC_PUSH(t->arena, bytes, in_bytes(t, view, *stride));
-    return tuple_of_scalars(t, bytes);
+    Operands bytes = {0};
+    VEC_EACH (stride, view.strides) VEC_PUSH(t->arena, bytes, times(t, *stride, view.element->size));
+    return tuple_of(t, bytes);
 }
 
 static Operand size(Typer *t, const Call *call) {
@@ -81,7 +89,7 @@ static Operand size(Typer *t, const Call *call) {
 }
 
 static Operand byte_count(Typer *t, const Call *call) {
-    return scalar(t, in_bytes(t, receiver(call), view_size(t, receiver(call))));
+    return times(t, view_size(t, receiver(call)), value_type_of(receiver(call).element)->size);
 }
 
 static Operand rank(Typer *t, const Call *call) {
@@ -89,118 +97,11 @@ static Operand rank(Typer *t, const Call *call) {
 }
 
 static Operand item_size(Typer *t, const Call *call) {
-    return literal_int(t, (int64_t)receiver(call).element->size);
+    return literal_int(t, (int64_t)value_type_of(receiver(call).element)->size);
 }
 
 static Operand dtype(Typer *t, const Call *call) {
-    return constant_operand(type_wrapping(t->c, TYPE_CLASS, receiver(call).element));
-}
-
-/* The arguments after the array, given one by one or as a tuple. */
-static Operands spread_arguments(Typer *t, const Call *call) {
-    if (call->args.count == 2 && is_tuple(call->args.items[1].type))
-        return members(t, call->args.items[1]);
-    return (Operands){call->args.items + 1, call->args.count - 1, 0};
-}
-
-static Operand transpose(Typer *t, const Call *call) {
-    View view = receiver(call), result = view;
-    Operands order = spread_arguments(t, call);
-    size_t ndim = view.shape.count;
-    uint64_t seen = 0;
-    result.shape = result.strides = (IrNodes){0};
-    result.layout = order.count || view.layout == LAYOUT_ANY ? LAYOUT_ANY
-                    : view.layout == LAYOUT_C                ? LAYOUT_F
-                                                             : LAYOUT_C;
-    for (size_t i = 0; i < ndim; i++) {
-        int64_t axis = (int64_t)(ndim - 1 - i);
-        bool valid =
-            !order.count || (order.count == ndim && constant_integer(order.items[i], &axis));
-        if (axis < 0) axis += (int64_t)ndim;
-        if (!valid || (uint64_t)axis >= ndim || (seen >> axis & 1))
-            return fail(t, NULL, "`transpose` needs each of the %zu axes once, as constants", ndim);
-        seen |= UINT64_C(1) << axis;
-        VEC_PUSH(t->arena, result.shape, view.shape.items[axis]);
-        VEC_PUSH(t->arena, result.strides, view.strides.items[axis]);
-    }
-    return view_operand(t, result);
-}
-
-/* An array whose type does not promise C order is checked when the code runs. */
-static void require_dense(Typer *t, View view, size_t first_axis, const char *message) {
-    if (view.layout == LAYOUT_C) return;
-    IrNodes dense = dense_view(t, view.element, view.address, view.shape).strides;
-    IrNode *gap = ir_bool(&t->b, false);
-    for (size_t axis = first_axis; axis < dense.count; axis++) {
-        IrNode *matters = ir_binary(&t->b, IR_LT, ir_int64(&t->b, 1), view.shape.items[axis]);
-        gap = ir_binary(
-            &t->b, IR_OR, gap,
-            ir_binary(&t->b, IR_AND, matters,
-                      ir_binary(&t->b, IR_NE, view.strides.items[axis], dense.items[axis])));
-    }
-    ir_raise_if(&t->b, gap, "ValueError", message, (IrNodes){0});
-}
-
-static Operand reshape(Typer *t, const Call *call) {
-    IrBuilder *b = &t->b;
-    View view = receiver(call);
-    Operands given = call->args.count == 1 ? (Operands){0} : spread_arguments(t, call);
-    IrNodes extents = {0};
-    if (call->args.count == 1) VEC_PUSH(t->arena, extents, ir_int64(b, -1));
-    IrNode *known = ir_int64(b, 1), *total = view_size(t, view), *zero = ir_int64(b, 0);
-    VEC_EACH (extent, given) {
-        VEC_PUSH(t->arena, extents, as_int64(t, *extent, "an extent"));
-        if (!VEC_LAST(extents)) return error_operand();
-        known = ir_binary(b, IR_MUL, known,
-                          ir_select(b, ir_binary(b, IR_LT, VEC_LAST(extents), zero), ir_int64(b, 1),
-                                    VEC_LAST(extents)));
-    }
-    IrNode *rest = ir_binary(b, IR_FLOORDIV, total, known);
-    VEC_EACH (extent, extents)
-        *extent = ir_select(b, ir_binary(b, IR_LT, *extent, zero), rest, *extent);
-    require_dense(t, view, 0, "only a C-contiguous array can be reshaped");
-    View result = dense_view(t, view.element, view.address, extents);
-    result.readonly = view.readonly;
-    ir_raise_if(b, ir_binary(b, IR_NE, view_size(t, result), total), "ValueError",
-                "cannot reshape an array of size %d into this shape", IR_LIST(total));
-    return view_operand(t, result);
-}
-
-static Operand reinterpret(Typer *t, const Call *call) {
-    View view = receiver(call), result = view;
-    result.element = named_type_of(t, call->args.items[1]);
-    if (!result.element || !is_storable(result.element)) return DECLINED;
-    if (result.element->size == view.element->size) return view_operand(t, result);
-    if (!view.shape.count)
-        return fail(t, NULL, "an array with no dimensions cannot change its item size");
-    size_t last = view.shape.count - 1;
-    require_dense(t, view, last, "to change the item size, the last axis must be contiguous");
-    IrNode *item = ir_int64(&t->b, (int64_t)result.element->size), *remainder = ir_int64(&t->b, 0);
-    result.shape = result.strides = (IrNodes){0};
-    for (size_t axis = 0; axis <= last; axis++) {
-        IrNode *bytes =
-            in_bytes(t, view, axis < last ? view.strides.items[axis] : view.shape.items[axis]);
-        IrNode *count = ir_binary(&t->b, IR_FLOORDIV, bytes, item);
-        remainder = ir_binary(&t->b, IR_OR, remainder, ir_binary(&t->b, IR_MOD, bytes, item));
-        VEC_PUSH(t->arena, result.shape, axis < last ? view.shape.items[axis] : count);
-        VEC_PUSH(t->arena, result.strides, axis < last ? count : ir_int64(&t->b, 1));
-    }
-    ir_raise_if(&t->b, ir_cast(&t->b, type_boolean, remainder), "ValueError",
-                "the new item size does not divide the last axis", (IrNodes){0});
-    return view_operand(t, result);
-}
-
-static Operand complex_part(Typer *t, const Call *call) {
-    View view = receiver(call), part = view;
-    int index = call->row->lowering.code;
-    if (!is_complex(view.element)) return index ? DECLINED : call->args.items[0];
-    part.element = view.element->element;
-    part.layout = LAYOUT_ANY;
-    part.address = ir_offset(&t->b, view.address, (size_t)index * part.element->size);
-    part.strides = (IrNodes){0};
-    VEC_EACH (stride, view.strides)
-        VEC_PUSH(t->arena, part.strides, ir_binary(&t->b, IR_MUL, *stride, ir_int64(&t->b, 2)));
-    return view_operand(t, part);
+    return constant_operand(type_wrapping(t->c, TYPE_CLASS, value_type_of(receiver(call).element)));
 }
 
 static Operand wrap_in_bundle(Typer *t, const Call *call) {
@@ -215,20 +116,43 @@ static Operand fill(Typer *t, const Call *call) {
     return assign_view(t, receiver(call), call->args.items[1]);
 }
 
+static Operand only_item(Typer *t, const Call *call) {
+    View view = receiver(call);
+    IrNode *count = view_size(t, view);
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_NE, count, ir_int64(&t->b, 1)), "ValueError",
+                "item() needs an array of size 1, not %d", IR_LIST(count));
+    return load_value(t, view.element, view.address);
+}
+
+/* Two arrays are the same if they view the same memory in the same way. */
+static Operand identical(Typer *t, const Call *call) {
+    if (call->args.count != 2) return DECLINED;
+    Operand a = call->args.items[0], b = call->args.items[1];
+    if (!is_array(a.type) || !is_array(b.type)) return DECLINED;
+    bool alike = a.type->element == b.type->element && a.type->ndim == b.type->ndim;
+    IrNode *same = ir_bool(&t->b, alike);
+    for (size_t i = 0; alike && i < a.type->leaves.count; i++)
+        same = ir_binary(&t->b, IR_AND, same,
+                         ir_binary(&t->b, IR_EQ, ir_bitcast(&t->b, type_int64, a.leaves[i]),
+                                   ir_bitcast(&t->b, type_int64, b.leaves[i])));
+    return scalar(t, call->row->lowering.code ? same : ir_unary(&t->b, IR_NOT, same));
+}
+
 // clang-format off
 #define ATTRIBUTE(name, typer, text) {"array." name, "array -> ?", typer, .flags = BUILTIN_VALUE, .doc = (text)}
 #define PART(name, index) {name, "any -> ?", TYPER_WITH(bundle_member, index), .flags = BUILTIN_VALUE}
 
 const Builtin array_rows[] = {
-    {"operator.getitem", NULL, TYPER(record_item)},
     {"operator.getitem", "array any -> ?; pointer any -> ?", TYPER(get_item),
      .doc = "`a[i, j:k, ...]`: an element or a view. A negative index counts from the end; nothing checks bounds."},
     {"operator.getitem", "number any -> ?", TYPER(index_scalar)},
-    {"operator.setitem", NULL, TYPER(record_item)},
     {"operator.setitem", "array any any -> ?; pointer any any -> ?", TYPER(set_item),
-     .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array."},
+     .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array; `a[indices]` and `a[mask]` take a scalar."},
     {"operator.setitem", "number any any -> ?", TYPER(index_scalar)},
+    {"operator.is_", NULL, TYPER_WITH(identical, true), .doc = "`a is b`: whether both view the same memory in the same way."},
+    {"operator.is_not", NULL, TYPER_WITH(identical, false)},
     {"builtins.slice", NULL, TYPER(make_slice), .doc = "`slice(start, stop, step)`, as an index."},
+    {"slice.indices", "any i64 -> ?", TYPER(slice_indices), .doc = "`s.indices(n)`: the start, stop and step among n positions."},
     PART("slice.start", 0), PART("slice.stop", 1), PART("slice.step", 2),
     PART("range.start", 0), PART("range.stop", 1), PART("range.step", 2),
     ATTRIBUTE("shape", TYPER(shape), "The extents, as a tuple of int64."),
@@ -238,20 +162,14 @@ const Builtin array_rows[] = {
     ATTRIBUTE("dtype", TYPER(dtype), "The element type."),
     ATTRIBUTE("itemsize", TYPER(item_size), "The bytes of one element."),
     ATTRIBUTE("nbytes", TYPER(byte_count), "The bytes of all elements."),
-    ATTRIBUTE("T", TYPER(transpose), "The view with the axes reversed."),
-    ATTRIBUTE("real", TYPER_WITH(complex_part, 0), "The view of the real parts."),
-    ATTRIBUTE("imag", TYPER_WITH(complex_part, 1), "The view of the imaginary parts."),
     ATTRIBUTE("flat", TYPER(wrap_in_bundle), "The elements in C order, to index or iterate."),
     ATTRIBUTE("ctypes", TYPER(wrap_in_bundle), "`a.ctypes.data` is the address, as a uint64."),
     {"ctypes.data", "any -> ?", TYPER(data_address), .flags = BUILTIN_VALUE},
-    {"array.transpose", NULL, TYPER(transpose), .doc = "`a.transpose(axes)`: the view with its axes in that constant order."},
-    {"array.reshape", "array any ... -> ?", TYPER(reshape), .doc = "`a.reshape(shape)`: a view of a C-contiguous array; one extent may be -1."},
-    {"array.ravel", "array -> ?", TYPER(reshape), .doc = "`a.reshape(-1)`"},
-    {"array.view", "array any -> ?", TYPER(reinterpret), .doc = "`a.view(dtype)`: the same memory as another type."},
     {"array.fill", "array any -> ?", TYPER(fill), .doc = "`a.fill(x)` sets every element."},
-    {"numpy.shape", "array -> ?", TYPER(shape), .doc = "`a.shape`"},
-    {"numpy.size", "array -> ?", TYPER(size), .doc = "`a.size`"},
-    {"numpy.ndim", "array -> ?", TYPER(rank), .doc = "`a.ndim`"},
+    {"array.item", "array -> ?", TYPER(only_item), .doc = "`a.item()`: the element of an array that has just one."},
+    {"numpy.shape", "array -> ?", TYPER(shape), .doc = "`np.shape(a)` is `a.shape`."},
+    {"numpy.size", "array -> ?", TYPER(size), .doc = "`np.size(a)` is `a.size`."},
+    {"numpy.ndim", "array -> ?", TYPER(rank), .doc = "`np.ndim(a)` is `a.ndim`."},
     {0},
 };
 // clang-format on

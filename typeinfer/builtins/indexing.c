@@ -26,12 +26,18 @@ static void check_bounds(Typer *t, IrNode *given, IrNode *index, size_t axis, Ir
                 IR_LIST(given, ir_int64(&t->b, (int64_t)axis), extent));
 }
 
-static void take_integer(Typer *t, Indexing *ix, Operand key) {
-    IrNode *given = as_int64(t, key, "an index"), *extent = ix->from.shape.items[ix->axis];
-    ix->failed |= !given;
-    if (!given) return;
+IrNode *wrapped_index(Typer *t, Operand key, IrNode *extent, size_t axis) {
+    IrNode *given = as_int64(t, key, "an index");
+    if (!given) return NULL;
     IrNode *index = is_unsigned(key.type) ? given : ir_binary(&t->b, IR_WRAP, given, extent);
-    if (t->c->settings.bounds_check) check_bounds(t, given, index, ix->axis, extent);
+    if (t->c->settings.bounds_check) check_bounds(t, given, index, axis, extent);
+    return index;
+}
+
+static void take_integer(Typer *t, Indexing *ix, Operand key) {
+    IrNode *index = wrapped_index(t, key, ix->from.shape.items[ix->axis], ix->axis);
+    ix->failed |= !index;
+    if (!index) return;
     add_term(t, ix, index);
     ix->axis++;
 }
@@ -44,9 +50,9 @@ static IrNode *slice_bound(Typer *t, Operand bound, IrNode *extent, IrNode *low,
     return ir_binary(&t->b, IR_MIN, ir_binary(&t->b, IR_MAX, index, low), high);
 }
 
-static void take_slice(Typer *t, Indexing *ix, Operand slice) {
-    IrBuilder *b = &t->b;
-    IrNode *extent = ix->from.shape.items[ix->axis], *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
+SliceBounds slice_bounds(Typer *t, Operand slice, IrNode *extent) {
+ IrBuilder *b = &t->b;
+ IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
     IrNode *step = member(slice, 2).type == type_none ? one : member(slice, 2).leaves[0];
     ir_raise_if(b, ir_binary(b, IR_EQ, step, zero), "ValueError", "slice step cannot be zero",
                 (IrNodes){0});
@@ -56,12 +62,18 @@ static void take_slice(Typer *t, Indexing *ix, Operand slice) {
         slice_bound(t, member(slice, 0), extent, low, high, ir_select(b, backwards, high, low));
     IrNode *stop =
         slice_bound(t, member(slice, 1), extent, low, high, ir_select(b, backwards, low, high));
-    IrNode *count = ir_unary(
-        b, IR_NEG,
-        ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, ir_binary(b, IR_SUB, stop, start)), step));
-    if (count != extent) count = ir_binary(b, IR_MAX, count, zero);
-    add_term(t, ix, start);
-    add_axis(t, ix, count, ir_binary(b, IR_MUL, ix->from.strides.items[ix->axis], step));
+    return (SliceBounds){start, stop, step};
+}
+
+static void take_slice(Typer *t, Indexing *ix, Operand slice) {
+    IrBuilder *b = &t->b;
+    IrNode *extent = ix->from.shape.items[ix->axis];
+    SliceBounds bounds = slice_bounds(t, slice, extent);
+    IrNode *behind = ir_unary(b, IR_NEG, ir_binary(b, IR_SUB, bounds.stop, bounds.start));
+    IrNode *count = ir_unary(b, IR_NEG, ir_binary(b, IR_FLOORDIV, behind, bounds.step));
+    if (count != extent) count = ir_binary(b, IR_MAX, count, ir_int64(b, 0));
+    add_term(t, ix, bounds.start);
+    add_axis(t, ix, count, ir_binary(b, IR_MUL, ix->from.strides.items[ix->axis], bounds.step));
     ix->axis++;
 }
 
@@ -97,7 +109,7 @@ static View index_array(Typer *t, Operand array, Operands keys) {
     }
     if (used > ndim || ellipses > 1) {
         if (ellipses > 1)
-            fail(t, NULL, "an index can have only one `...`");
+            fail(t, "write `:` for each axis that is taken whole", "an index can have only one `...`");
         else
             fail(t, "check the array's rank in the signature",
                  "`%s` has %zu dimension%s but is given %zu indices", name_of(t, array.type), ndim,
@@ -128,9 +140,9 @@ static View index_array(Typer *t, Operand array, Operands keys) {
 
 View index_view(Typer *t, Operand whole, Operand key) {
     if (is_array(whole.type))
-        return index_array(t, whole, is_tuple(key.type) ? members(t, key) : OPERANDS(key));
+        return index_array(t, whole, is_tuple(key.type) && !is_list(key.type) ? members(t, key) : OPERANDS(key));
     const Type *element = whole.type->element;
-    if (!is_storable(element)) fail(t, NULL, "`%s` cannot be indexed", name_of(t, whole.type));
+    if (!is_storable(element)) fail(t, "declare it as `CPointer(TYPE)`, or view it with `carray(pointer, shape, dtype)`", "`%s` cannot be indexed", name_of(t, whole.type));
     IrNode *index = is_storable(element) ? as_int64(t, key, "an index") : NULL;
     if (!index) return (View){0};
     return (View){.element = element,
@@ -144,8 +156,10 @@ IrNode *element_address(Typer *t, Operand whole, Operand key, bool writes) {
         fail(t, "give a tuple with one index for each dimension",
              "this index leaves %zu of the dimensions of `%s` open", view.shape.count,
              name_of(t, whole.type));
-    else if (writes && view.readonly)
-        fail(t, NULL, "this array is read-only");
+    else if (view.element && view.element->kind == TYPE_PACKED)
+ fail(t, "make the dtype with `align=True`", "this field of a packed record is not aligned");
+ else if (writes && view.readonly)
+        fail(t, "pass a writable array: tables from module scope are constants", "this array is read-only");
     else
         return view.address;
     return NULL;

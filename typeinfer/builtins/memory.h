@@ -1,5 +1,5 @@
-/* typeinfer/builtins/memory.h: arrays, pointers and records as operands: their parts, and loading
- * and storing what they hold. */
+/* typeinfer/builtins/memory.h: arrays and pointers as operands: their parts, and loading and
+ * storing what they hold. */
 #pragma once
 
 #include "typeinfer/typer.h"
@@ -16,16 +16,16 @@ typedef struct {
 View view_of(Operand array);
 Operand view_operand(Typer *t, View view);
 
+/* What a load from an array of `element` gives: the same, unless it is packed. */
+const Type *value_type_of(const Type *element);
+
 /* A C-contiguous array at `address`. */
 View dense_view(Typer *t, const Type *element, IrNode *address, IrNodes shape);
 IrNode *view_size(Typer *t, View view);
+View reversed_axes(Typer *t, View view);
 
-/* `array[key]` as a view, which has no dimensions when the key picks one element.
- * Its `element` is NULL after an error. */
-View index_view(Typer *t, Operand array_or_pointer, Operand key);
-
-/* The address of one element for an atomic or a hinted access; NULL after an error. */
-IrNode *element_address(Typer *t, Operand array_or_pointer, Operand key, bool writes);
+/* `view` repeated to fill `shape`, which has at least as many axes. Raises if it does not fit. */
+View broadcast_view(Typer *t, View view, IrNodes shape);
 
 /* `view[index]` for an index that is known to be in range. */
 Operand first_axis_item(Typer *t, View view, IrNode *index);
@@ -34,10 +34,32 @@ Operand first_axis_item(Typer *t, View view, IrNode *index);
 Operand load_value(Typer *t, const Type *type, IrNode *address);
 Operand store_value(Typer *t, const Type *type, IrNode *address, Operand value);
 
-/* Fields of records, arrays of records, namedtuples and vectors. */
-bool has_field(const Type *type, Symbol name);
-Operand load_field(Typer *t, Operand whole, Symbol name);
-Operand store_field(Typer *t, Operand whole, Symbol name, Operand value);
+/* The storage that `address` points into, if the code so far shows it plainly; else NULL. */
+const IrStorage *known_storage(const IrNode *address);
 
-/* `view[...] = value`, for a scalar, a tuple or an array. */
+/* A read-only array of constant numbers, in their common type. One is kept for each `key`, unless
+ * that is NULL. */
+Operand table_of(Typer *t, const void *key, Operands values);
+
+/* indexing.c: `whole[key]`, of an array or pointer, as a view, which has no dimensions when the key picks one element.
+ * Its `element` is NULL after an error. */
+View index_view(Typer *t, Operand whole, Operand key);
+
+/* The address of one element for an atomic or a hinted access; NULL after an error. */
+IrNode *element_address(Typer *t, Operand whole, Operand key, bool writes);
+
+/* An integer `key` as a position among `extent`, counted from the end if negative, and checked
+ * under --bounds-check. NULL after an error. */
+IrNode *wrapped_index(Typer *t, Operand key, IrNode *extent, size_t axis);
+
+/* What a slice picks among `extent` positions. */
+typedef struct {
+    IrNode *start, *stop, *step;
+} SliceBounds;
+SliceBounds slice_bounds(Typer *t, Operand slice, IrNode *extent);
+
+/* assign.c: `view[...] = value`, for a scalar, a tuple or an array. */
 Operand assign_view(Typer *t, View view, Operand value);
+
+/* The typer of a ufunc whose last argument is the array for its results. */
+Operand ufunc_into_array(Typer *t, const Call *call);

@@ -1,6 +1,7 @@
 /* `_pyk`: the primitives that only the prelude uses. */
+#include "typeinfer/builtins/memory.h"
+#include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/typer.h"
 
 /* `_pyk.refuse(message, help)` is a compile error, shown at the user's call. */
 static Operand refuse(Typer *t, const Call *call) {
@@ -22,10 +23,35 @@ static Operand is_debug(Typer *t, const Call *call) {
     return literal_bool(t, t->mode.debug);
 }
 
+/* The parts of an f-string, for an exception. */
+static Operand message(Typer *t, const Call *call) {
+    return bundle(t, "message", call->args);
+}
+
+/* The length that a sequence pattern sees; -1 for what is no sequence. */
+static Operand pattern_length(Typer *t, const Call *call) {
+    const Type *type = call->args.items[0].type;
+    return is_tuple(type) ? apply(t, "builtins.len", call->args) : literal_int(t, -1);
+}
+
+static Operand element(Typer *t, const Call *call) {
+    return flat_element(t, call->args.items[0], call->args.items[1].leaves[0]);
+}
+
+static Operand in_memory_order(Typer *t, const Call *call) {
+    View view = view_of(call->args.items[0]);
+    return view_operand(t, view.layout == LAYOUT_F ? reversed_axes(t, view) : view);
+}
+
 // clang-format off
 const Builtin prelude_rows[] = {
     {"_pyk.refuse", "string string -> ?", TYPER(refuse)},
     {"_pyk.check", "bool string string ... -> none", TYPER(check)},
+    {"_pyk.message", NULL, TYPER(message)},
+    {"_pyk.sequence_length", "any -> ?", TYPER(pattern_length)},
+    {"_pyk.element", "array i64 -> ?", TYPER(element)},
+    {"_pyk.in_memory_order", "array -> ?", TYPER(in_memory_order)},
+    {"_pyk.copy", "array array -> ?", PRELUDE("arrays.copy")},
     {"_pyk.debug", "-> ?", TYPER(is_debug), .flags = BUILTIN_VALUE},
     {"_pyk.rint", "f32 -> f32; f64 -> f64", LLVM("llvm.roundeven")},
     {"_pyk.ilogb", "f32 -> i32; f64 -> i32", LIBM("ilogb")},

@@ -1,11 +1,10 @@
 #include "typeinfer/builtins/sequences.h"
 
 #include "typeinfer/builtins/memory.h"
-#include "typeinfer/builtins/table.h"
 
 bool is_iterable(const Type *type) {
     static const char *const bundles[] = {"range", "enumerate", "zip",         "reversed",
-                                          "flat",  "ndindex",   "ndenumerate", "iterator"};
+                                          "flat",  "ndindex",   "ndenumerate", "nditer", "iterator"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++)
         if (is_bundle(type, bundles[i])) return true;
     return is_tuple(type) || (is_array(type) && type->ndim > 0);
@@ -20,7 +19,7 @@ static IrNode *iterator_position(Typer *t, Operand iterator) {
     return ir_load(&t->b, type_int64, member(iterator, 1).leaves[0], sizeof(int64_t));
 }
 
-static IrNode *sequence_length(Typer *t, Operand x) {
+IrNode *sequence_length(Typer *t, Operand x) {
     IrBuilder *b = &t->b;
     if (is_tuple(x.type)) return ir_int64(b, (int64_t)x.type->members.count);
     if (is_array(x.type)) return x.leaves[1];
@@ -31,7 +30,7 @@ static IrNode *sequence_length(Typer *t, Operand x) {
             b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, span), range_part(t, x, 2)));
         return ir_binary(b, IR_MAX, count, ir_int64(b, 0));
     }
-    if (is_bundle(x.type, "flat") || is_bundle(x.type, "ndenumerate"))
+    if (is_bundle(x.type, "flat") || is_bundle(x.type, "ndenumerate") || is_bundle(x.type, "nditer"))
         return view_size(t, view_of(member(x, 0)));
     if (is_bundle(x.type, "ndindex")) return view_size(t, (View){.shape = leaves_of(x)});
     IrNode *length = sequence_length(t, member(x, 0));
@@ -62,7 +61,11 @@ static IrNode *flat_address(Typer *t, View view, IrNode *n) {
     return ir_element(&t->b, view.address, view.element->size, terms);
 }
 
-static Operand sequence_item(Typer *t, Operand x, IrNode *n);
+Operand flat_element(Typer *t, Operand array, IrNode *n) {
+    View view = view_of(array);
+    return view_operand(t, (View){.element = view.element, .readonly = view.readonly, .address = flat_address(t, view, n)});
+}
+
 
 static Operand take_next(Typer *t, Operand iterator) {
     IrNode *position = iterator_position(t, iterator);
@@ -71,8 +74,7 @@ static Operand take_next(Typer *t, Operand iterator) {
     return sequence_item(t, member(iterator, 0), position);
 }
 
-/* `n` is in range. */
-static Operand sequence_item(Typer *t, Operand x, IrNode *n) {
+Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     IrBuilder *b = &t->b;
     if (is_tuple(x.type)) return pick_member(t, x, n);
     if (is_array(x.type)) return first_axis_item(t, view_of(x), n);
@@ -91,8 +93,8 @@ static Operand sequence_item(Typer *t, Operand x, IrNode *n) {
                       n));
     if (is_bundle(x.type, "flat"))
         return load_value(t, inner.type->element, flat_address(t, view_of(inner), n));
-    Operands parts = {0};
-    if (is_bundle(x.type, "ndenumerate")) {
+    if (is_bundle(x.type, "nditer")) return flat_element(t, inner, n);
+ Operands parts = {0}; if (is_bundle(x.type, "ndenumerate")) {
         VEC_PUSH(t->arena, parts, tuple_of_scalars(t, unravel(t, view_of(inner).shape, n)));
         VEC_PUSH(t->arena, parts, sequence_item(t, bundle(t, "flat", OPERANDS(inner)), n));
     } else if (is_bundle(x.type, "enumerate")) {
@@ -109,9 +111,9 @@ static bool counts_directly(const Type *type) {
     return is_bundle(type, "range") && is_signed(type->members.items[0]);
 }
 
-static bool require_iterable(Typer *t, const Type *type) {
+bool require_iterable(Typer *t, const Type *type) {
     if (!is_iterable(type) && !is_error(type))
-        fail(t, is_integer(type) ? "to count, write `range(n)`" : NULL, "`%s` cannot be iterated",
+        fail(t, is_integer(type) ? "to count, write `range(n)`" : "loop over a range, an array or a tuple", "`%s` cannot be iterated",
              name_of(t, type));
     return is_iterable(type);
 }
@@ -137,8 +139,12 @@ Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter) {
         IR_LIST(counter));
 }
 
-static bool has_mixed_tuple(const Type *type) {
-    if (is_tuple(type)) return !uniform_member(type);
+bool has_mixed_tuple(const Type *type) {
+    if (is_tuple(type)) {
+        VEC_EACH (part, type->plain->members)
+            if (*part != type->plain->members.items[0]) return true;
+        return !type->members.count;
+    }
     bool wraps =
         is_bundle(type, "enumerate") || is_bundle(type, "zip") || is_bundle(type, "reversed");
     VEC_EACH (part, type->members)
@@ -146,8 +152,7 @@ static bool has_mixed_tuple(const Type *type) {
     return false;
 }
 
-/* False when the length is not a constant. */
-static bool all_items(Typer *t, Operand x, Operands *items) {
+bool all_items(Typer *t, Operand x, Operands *items) {
     IrNode *length = sequence_length(t, x);
     *items = (Operands){0};
     if (!ir_is_constant(length) || length->as.integer > LIMIT_TUPLE_LEAVES) return false;
@@ -163,8 +168,7 @@ bool needs_unrolling(Typer *t, Operand iterable, Operands *items) {
 Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
     Operands items = {0}, parts = {0};
     value = unwrap(t, value);
-    if (!is_iterable(value.type)) {
-        fail(t, NULL, "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
+    if (!is_iterable(value.type)) { fail(t, "the right side must be a tuple, or an array, of that length", "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
         return parts;
     }
     if (star == SIZE_MAX && !is_tuple(value.type)) {
@@ -177,8 +181,7 @@ Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
         return parts;
     }
     if (!all_items(t, value, &items) ||
-        (star == SIZE_MAX ? items.count != count : items.count + 1 < count)) {
-        fail(t, NULL, "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
+        (star == SIZE_MAX ? items.count != count : items.count + 1 < count)) { fail(t, is_tuple(value.type) ? "write one name for each member; for a shape, check the array's rank in the signature" : "with `*`, the length must be a constant: slice it instead", "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
         return parts;
     }
     size_t surplus = items.count + 1 - count;
@@ -188,119 +191,3 @@ Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
                            : items.items[i > star ? i + surplus - 1 : i]);
     return parts;
 }
-
-static Operand make_range(Typer *t, const Call *call) {
-    const Type *type = call->args.items[0].type->plain;
-    size_t count = call->args.count;
-    Operand start = count > 1 ? call->args.items[0] : zero_operand(t, type);
-    Operand step = count > 2 ? call->args.items[2] : scalar(t, ir_integer(&t->b, type, 1));
-    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, step.leaves[0], ir_zero(&t->b, type)), "ValueError",
-                "range() arg 3 must not be zero", (IrNodes){0});
-    return bundle(t, "range", OPERANDS(start, call->args.items[count > 1], step));
-}
-
-static Operand length(Typer *t, const Call *call) {
-    Operand x = call->args.items[0];
-    return is_tuple(x.type) ? literal_int(t, (int64_t)x.type->members.count)
-                            : scalar(t, sequence_length(t, x));
-}
-
-static Operand enumerate(Typer *t, const Call *call) {
-    Operand start = call->args.items[1];
-    IrNode *first = start.type == type_none ? ir_int64(&t->b, 0) : as_int64(t, start, "the start");
-    return first ? bundle(t, "enumerate", OPERANDS(call->args.items[0], scalar(t, first)))
-                 : error_operand();
-}
-
-/* zip, reversed, ndenumerate: the bundle is named after the builtin. */
-static Operand wrap(Typer *t, const Call *call) {
-    if (call->keywords.count) return DECLINED;
-    VEC_EACH (arg, call->args)
-        if (!require_iterable(t, arg->type)) return error_operand();
-    return bundle(t, call->row->lowering.name, call->args);
-}
-
-static Operand ndindex(Typer *t, const Call *call) {
-    Operands given = call->args.count == 1 && is_tuple(call->args.items[0].type)
-                         ? members(t, call->args.items[0])
-                         : call->args;
-    VEC_EACH (extent, given) {
-        IrNode *value = as_int64(t, *extent, "an extent");
-        *extent = value ? scalar(t, ir_binary(&t->b, IR_MAX, value, ir_int64(&t->b, 0)))
-                        : error_operand();
-    }
-    return bundle(t, "ndindex", given);
-}
-
-static Operand make_iterator(Typer *t, const Call *call) {
-    if (is_bundle(call->args.items[0].type, "iterator")) return call->args.items[0];
-    IrStorage cell = {STORAGE_LOCAL, sizeof(int64_t), sizeof(int64_t), NULL, t->b.span};
-    IrNode *position = ir_storage(&t->b, arena_copy(t->arena, &cell, sizeof cell));
-    ir_store(&t->b, position, ir_int64(&t->b, 0), sizeof(int64_t));
-    return bundle(t, "iterator", OPERANDS(call->args.items[0], scalar(t, position)));
-}
-
-static Operand next(Typer *t, const Call *call) {
-    Operand iterator = call->args.items[0];
-    if (!is_bundle(iterator.type, "iterator"))
-        return fail(t, "call `iter` on it first", "`%s` is not an iterator",
-                    name_of(t, iterator.type));
-    ir_raise_if(&t->b, ir_binary(&t->b, IR_LE, sequence_length(t, iterator), ir_int64(&t->b, 0)),
-                "StopIteration", "", (IrNodes){0});
-    return take_next(t, iterator);
-}
-
-static Operand to_tuple(Typer *t, const Call *call) {
-    Operands items = {0};
-    if (!call->args.count || all_items(t, call->args.items[0], &items)) return tuple_of(t, items);
-    return fail(t, NULL, "the length of a tuple must be known at compile time");
-}
-
-/* `a.flat[n]` and `range(...)[n]`, read or written. */
-static Operand bundle_item(Typer *t, const Call *call) {
-    if (call->args.count < 2) return DECLINED;
-    Operand x = call->args.items[0];
-    if (!is_bundle(x.type, "flat") && (!is_bundle(x.type, "range") || call->args.count > 2))
-        return DECLINED;
-    IrNode *n = as_int64(t, call->args.items[1], "an index");
-    if (!n) return error_operand();
-    n = ir_binary(&t->b, IR_WRAP, n, sequence_length(t, x));
-    if (call->args.count == 2) return sequence_item(t, x, n);
-    View view = view_of(member(x, 0));
-    return assign_view(t,
-                       (View){.element = view.element,
-                              .readonly = view.readonly,
-                              .address = flat_address(t, view, n)},
-                       call->args.items[2]);
-}
-
-static Operand first_argument(Typer *t, const Call *call) {
-    (void)t;
-    return call->args.items[0];
-}
-
-// clang-format off
-#define RANGES(T) T " -> ?; " T " " T " -> ?; " T " " T " " T " -> ?"
-#define WRAP(bundle) .typer = wrap, .lowering = {LOWER_TYPER, (bundle), 0}
-
-const Builtin sequence_rows[] = {
-    {"builtins.range", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range),
-     .doc = "`range(start, stop, step)`: int32 if all are, uint64 if all are unsigned, else int64."},
-    {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "Inside a kernel, the same as `range`."},
-    {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple or range."},
-    {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
-    {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
-    {"builtins.reversed", "sequence -> ?", WRAP("reversed"), .doc = "`reversed(x)`"},
-    {"builtins.iter", "sequence -> ?", TYPER(make_iterator), .doc = "`iter(x)`, for `next` or a loop."},
-    {"builtins.next", "sequence -> ?", TYPER(next), .doc = "`next(iterator)`"},
-    {"builtins.tuple", "-> ?; sequence -> ?", TYPER(to_tuple), .doc = "`tuple(x)`, where the length is a constant."},
-    {"numpy.ndindex", NULL, TYPER(ndindex), .doc = "`np.ndindex(shape)`: every tuple of indices, in C order."},
-    {"numpy.ndenumerate", "array -> ?", WRAP("ndenumerate"), .doc = "`np.ndenumerate(a)`: pairs of indices and elements."},
-    {"numpy.nditer", "array -> ?", WRAP("flat"), .doc = "`np.nditer(a)`: the elements in C order."},
-    {"numba.literal_unroll", "tuple -> ?", TYPER(first_argument), .doc = "Not needed: a loop over a mixed tuple is always unrolled."},
-    {"numba.cuda.literal_unroll", "tuple -> ?", TYPER(first_argument)},
-    {"operator.getitem", NULL, TYPER(bundle_item)},
-    {"operator.setitem", NULL, TYPER(bundle_item)},
-    {0},
-};
-// clang-format on

@@ -6,6 +6,17 @@
 #include "typeinfer/typer.h"
 
 bool is_iterable(const Type *type);
+bool require_iterable(Typer *t, const Type *type); /* false after reporting */
+IrNode *sequence_length(Typer *t, Operand x);
+
+/* `n` is in range. An iterator ignores it, and gives its next item. */
+Operand sequence_item(Typer *t, Operand x, IrNode *n);
+
+/* False when the length is not a constant. */
+bool all_items(Typer *t, Operand x, Operands *items);
+
+/* Whether the items come from a tuple whose members differ in type. */
+bool has_mixed_tuple(const Type *type);
 
 typedef struct {
     Operand iterable;
@@ -23,6 +34,19 @@ bool needs_unrolling(Typer *t, Operand iterable, Operands *items);
  * Empty after an error. */
 Operands unpack(Typer *t, Operand value, size_t count, size_t star);
 
-/* tuples.c: the one type of all members, or NULL; and the member at a run-time index in range. */
-const Type *uniform_member(const Type *tuple);
-Operand pick_member(Typer *t, Operand tuple, IrNode *index);
+/* The nth element of an array in C order, as an array with no dimensions. */
+Operand flat_element(Typer *t, Operand array, IrNode *n);
+
+/* iterators.c: `*x` as a tuple; the length must be a constant. */
+Operand spread_to_tuple(Typer *t, Operand x);
+
+/* `x`, but that `zip(...)` and its kin remember how far they have been read, as a variable must. */
+Operand keeping_its_place(Typer *t, Operand x);
+
+/* tuples.c: the one type that the members have, or that those of a list join in; else NULL. */
+const Type *uniform_member(Typer *t, const Type *tuple);
+Operand pick_member(Typer *t, Operand tuple, IrNode *index); /* the index is in range */
+Type list_description(Typer *t); /* for `composite` */
+
+/* The one of `values` whose key equals `wanted`. Raises KeyError if there is none. */
+Operand look_up(Typer *t, Operand wanted, Operands keys, Operands values);

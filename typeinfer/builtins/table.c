@@ -9,13 +9,16 @@ static const struct {
     const Builtin *rows;
 } tables[] = {
     // clang-format off
+    {"Strings", string_rows}, /* first, since it takes `==` from the operators */
     {"Operators", operator_rows},
     {"Python", python_rows},
     {"Printing", print_rows},
     {"Iteration", sequence_rows},
     {"Tuples", tuple_rows},
     {"Arrays", array_rows},
+    {"Views", view_rows},
     {"Records", record_rows},
+    {"Classes and types", class_rows},
     {"math", math_rows},
     {"cmath", cmath_rows},
     {"NumPy ufuncs", ufunc_rows},
@@ -81,6 +84,10 @@ const char *advice_for_unsupported(const char *name) {
         {"numpy.linspace", allocate},
         {"numpy.copy", allocate},
         {"builtins.list", allocate},
+ {"builtins.sorted", allocate},
+ {"array.copy", allocate},
+ {"array.astype", "convert each element where it is used, as in `float32(a[i])`"},
+ {"array.flatten", "use `a.flat` or `a.ravel()`, which need no copy"},
         {"numba.cuda.device_array", allocate},
         {"numpy.random.", "use the generators of `numba.cuda.random`"},
         {"numpy.datetime64", "pass times as int64 counts"},

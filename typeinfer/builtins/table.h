@@ -21,6 +21,7 @@ const char *advice_for_unsupported(const char *name);
 void print_builtins(Text *out);
 
 /* Each table ends with a row that has no name. */
+extern const Builtin string_rows[], view_rows[], class_rows[];
 extern const Builtin operator_rows[], python_rows[], math_rows[], array_rows[], tuple_rows[],
     sequence_rows[], record_rows[], cmath_rows[], ufunc_rows[], numpy_rows[], prelude_rows[];
 extern const Builtin print_rows[], cuda_rows[], atomic_rows[], warp_rows[], cuda_value_rows[],

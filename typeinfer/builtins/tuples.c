@@ -1,51 +1,75 @@
 /* Tuples: items, slices, concatenation and comparison. */
 #include "frontend/eval/number.h"
+#include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
 
-const Type *uniform_member(const Type *tuple) {
-    Types types = tuple->plain->members;
-    VEC_EACH (type, types)
-        if (*type != types.items[0]) return NULL;
-    return types.count ? types.items[0] : NULL;
+enum { LONGEST_SELECTION = 8 }; /* more constants than this are cheaper to load from a table */
+
+Type list_description(Typer *t) {
+    return (Type){.kind = TYPE_TUPLE, .name = intern(t->c, "list")};
 }
 
-/* Many constants are cheaper to look up in a table than to select among. */
-static Operand look_up_constant(Typer *t, Operand tuple, const Type *type, IrNode *index) {
-    enum { LONGEST_SELECTION = 8 };
-    IrNodes values = leaves_of(tuple);
-    if (!is_real(type) || values.count <= LONGEST_SELECTION) return DECLINED;
-    unsigned char *data = arena_alloc(t->arena, values.count * type->size), *at = data;
-    VEC_EACH (value, values) {
-        if (!ir_is_constant(*value)) return DECLINED;
-        uint64_t bits = is_float(type) ? float_to_bits(type, (*value)->as.real)
-                                       : (uint64_t)(*value)->as.integer;
-        for (size_t byte = 0; byte < type->size; byte++) *at++ = (unsigned char)(bits >> 8 * byte);
+/* A list if `model` is one, else a plain tuple. */
+static Operand sequence_like(Typer *t, const Type *model, Operands items) {
+    return is_list(model) ? composite(t, list_description(t), items) : tuple_of(t, items);
+}
+
+const Type *uniform_member(Typer *t, const Type *tuple) {
+    Types types = tuple->plain->members;
+    const Type *common = types.count ? types.items[0] : NULL;
+    VEC_EACH (type, types) {
+        if (*type != common && !is_list(tuple) && !is_text(*type)) return NULL;
+        common = join_values(t, common, *type)->plain;
     }
-    IrStorage table = {STORAGE_CONSTANT, values.count * type->size, type->size, data, t->b.span};
-    IrNode *base = ir_storage(&t->b, arena_copy(t->arena, &table, sizeof table));
-    return scalar(t,
-                  ir_load(&t->b, type,
-                          ir_element(&t->b, base, type->size, IR_LIST(index, ir_int64(&t->b, 1))),
-                          type->size));
+    return common && common->kind != TYPE_CONFLICT ? common : NULL;
+}
+
+static IrNode *pick_leaf(Typer *t, IrNodes choices, IrNode *index) {
+    Operands constants = {0};
+    VEC_EACH (choice, choices)
+        if (ir_is_constant(*choice) && is_real((*choice)->type))
+            VEC_PUSH(t->arena, constants, scalar(t, *choice));
+    if (constants.count == choices.count && choices.count > LONGEST_SELECTION)
+        return first_axis_item(t, view_of(table_of(t, NULL, constants)), index).leaves[0];
+    IrNode *result = VEC_LAST(choices);
+    for (size_t i = choices.count - 1; i-- > 0;)
+        result = ir_select(&t->b, ir_binary(&t->b, IR_EQ, index, ir_int64(&t->b, (int64_t)i)),
+                           choices.items[i], result);
+    return result;
 }
 
 Operand pick_member(Typer *t, Operand tuple, IrNode *index) {
-    if (ir_is_constant(index) && index->as.integer < (Wide)tuple.type->members.count)
+    if (ir_is_constant(index) && (uint64_t)index->as.integer < tuple.type->members.count)
         return member(tuple, (size_t)index->as.integer);
-    const Type *type = uniform_member(tuple.type);
+    const Type *type = uniform_member(t, tuple.type);
     if (!type)
         return fail(t, "give all members one type, or use a constant index",
                     "the members of `%s` differ in type, so the index must be a constant",
                     name_of(t, tuple.type));
-    Operand result = look_up_constant(t, tuple, type, index);
-    if (result.type) return result;
-    Operands parts = members(t, (Operand){tuple.type->plain, tuple.leaves});
-    result = VEC_LAST(parts);
-    for (size_t i = parts.count - 1; i-- > 0;)
-        result = select_operand(t, ir_binary(&t->b, IR_EQ, index, ir_int64(&t->b, (int64_t)i)),
-                                parts.items[i], result);
-    return result;
+    Operands parts = members(t, tuple);
+    VEC_EACH (part, parts) *part = convert_joined(t, *part, type);
+    if (has_error(parts)) return error_operand();
+    IrNodes leaves = {0};
+    while (leaves.count < type->leaves.count) {
+        IrNodes choices = {0};
+        VEC_EACH (part, parts) VEC_PUSH(t->arena, choices, part->leaves[leaves.count]);
+        VEC_PUSH(t->arena, leaves, pick_leaf(t, choices, index));
+    }
+    return (Operand){type, leaves.items};
+}
+
+Operand look_up(Typer *t, Operand wanted, Operands keys, Operands values) {
+    IrNode *missing = ir_int64(&t->b, -1), *index = missing;
+    for (size_t i = 0; i < keys.count; i++) {
+        Operand same = apply(t, "operator.eq", OPERANDS(wanted, keys.items[i]));
+        if (is_error(same.type)) return same;
+        index = ir_select(&t->b, same.leaves[0], ir_int64(&t->b, (int64_t)i), index);
+    }
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, index, missing), "KeyError", "no such key", (IrNodes){0});
+    Operand choices = composite(t, list_description(t), values);
+    return is_error(choices.type) ? choices : pick_member(t, choices, index);
 }
 
 static Operand slice_tuple(Typer *t, Operand tuple, Operand slice) {
@@ -60,11 +84,11 @@ static Operand slice_tuple(Typer *t, Operand tuple, Operand slice) {
     SliceRange range;
     if (!slice_range(object_sequence(t->arena, OBJECT_SLICE, parts),
                      (int64_t)tuple.type->members.count, &range))
-        return fail(t, NULL, "a tuple can be sliced only by constants, and not with step 0");
+        return fail(t, "use an array for run-time slices", "a tuple can be sliced only by constants, and not with step 0");
     Operands taken = {0};
     for (int64_t i = 0; i < range.count; i++)
         VEC_PUSH(t->arena, taken, member(tuple, (size_t)(range.start + i * range.step)));
-    return tuple_of(t, taken);
+    return sequence_like(t, tuple.type, taken);
 }
 
 static Operand get_item(Typer *t, const Call *call) {
@@ -85,25 +109,27 @@ static Operand get_item(Typer *t, const Call *call) {
 }
 
 static Operand set_item(Typer *t, const Call *call) {
-    (void)call;
-    return fail(t, "use `cuda.local.array(n, dtype)` for values that change",
-                "a tuple cannot be changed");
+    return fail(t, "use `cuda.local.array(n, dtype)` for values that change", is_list(call->args.items[0].type) ? "a list cannot be changed in device code" : "a tuple cannot be changed");
 }
 
 static Operand concatenate(Typer *t, const Call *call) {
     Operands all = members(t, call->args.items[0]), more = members(t, call->args.items[1]);
     VEC_EACH (part, more) VEC_PUSH(t->arena, all, *part);
-    return tuple_of(t, all);
+    return sequence_like(t, call->args.items[0].type, all);
 }
 
 static Operand repeat(Typer *t, const Call *call) {
     Operands parts = members(t, call->args.items[0]), all = {0};
     int64_t times;
     if (!constant_integer(call->args.items[1], &times))
-        return fail(t, NULL, "a tuple can be repeated only a constant number of times");
+        return fail(t, "use `cuda.local.array(n, dtype)` with a constant size", "a tuple can be repeated only a constant number of times");
     for (; times > 0 && parts.count && all.count <= LIMIT_TUPLE_LEAVES; times--)
         VEC_EACH (part, parts) VEC_PUSH(t->arena, all, *part);
-    return tuple_of(t, all);
+    return sequence_like(t, call->args.items[0].type, all);
+}
+
+static Operand repeat_reversed(Typer *t, const Call *call) {
+    return apply(t, "operator.mul", OPERANDS(call->args.items[1], call->args.items[0]));
 }
 
 /* The first members that differ decide; if none do, the lengths. */
@@ -136,6 +162,10 @@ static Operand contains(Typer *t, const Call *call) {
     return found;
 }
 
+static Operand contains_reversed(Typer *t, const Call *call) {
+    return apply(t, "operator.in_", OPERANDS(call->args.items[1], call->args.items[0]));
+}
+
 static Operand lacks(Typer *t, const Call *call) {
     return apply(t, "operator.not_", OPERANDS(apply(t, "operator.in_", call->args)));
 }
@@ -148,11 +178,14 @@ const Builtin tuple_rows[] = {
     {"operator.setitem", "tuple any any -> ?", TYPER(set_item)},
     {"operator.add", "tuple tuple -> ?", TYPER(concatenate), .doc = "`s + t` joins two tuples."},
     {"operator.mul", "tuple integer -> ?", TYPER(repeat), .doc = "`t * n` repeats a tuple."},
+    {"operator.mul", "integer tuple -> ?", TYPER(repeat_reversed)},
     COMPARISON("eq"), COMPARISON("ne"), COMPARISON("lt"), COMPARISON("le"), COMPARISON("gt"), COMPARISON("ge"),
     {"operator.in_", "any tuple -> ?", TYPER(contains), .doc = "`x in s`, for a tuple, range or array."},
     {"operator.in_", "any range -> bool", PRELUDE("arrays.is_in_range")},
     {"operator.in_", "any array -> bool", PRELUDE("arrays.is_in_array")},
+    {"operator.contains", "any any -> ?", TYPER(contains_reversed)},
     {"operator.not_in", "any any -> ?", TYPER(lacks), .doc = "`x not in s`"},
+    {"tuple.count", "tuple any -> i64", PRELUDE("arrays.count_in_tuple"), .doc = "`t.count(x)`"},
     {"tuple.index", "tuple any -> i64", PRELUDE("arrays.index_in_tuple"), .doc = "`t.index(x)`: the position of the first match."},
     {0},
 };

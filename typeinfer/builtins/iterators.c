@@ -1,0 +1,174 @@
+/* The builtins that make and read sequences: range, zip, iter and their kin. */
+#include "typeinfer/builtins/memory.h"
+#include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/table.h"
+
+static Operand make_range(Typer *t, const Call *call) {
+    const Type *type = call->args.items[0].type->plain;
+    size_t count = call->args.count;
+    Operand start = count > 1 ? call->args.items[0] : zero_operand(t, type);
+    Operand step = count > 2 ? call->args.items[2] : scalar(t, ir_integer(&t->b, type, 1));
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, step.leaves[0], ir_zero(&t->b, type)), "ValueError",
+                "range() arg 3 must not be zero", (IrNodes){0});
+    return bundle(t, "range", OPERANDS(start, call->args.items[count > 1], step));
+}
+
+static Operand length(Typer *t, const Call *call) {
+    Operand x = call->args.items[0];
+    return is_tuple(x.type) ? literal_int(t, (int64_t)x.type->members.count)
+                            : scalar(t, sequence_length(t, x));
+}
+
+static Operand enumerate(Typer *t, const Call *call) {
+    Operand start = call->args.items[1];
+    IrNode *first = start.type == type_none ? ir_int64(&t->b, 0) : as_int64(t, start, "the start");
+    return first ? bundle(t, "enumerate", OPERANDS(call->args.items[0], scalar(t, first)))
+                 : error_operand();
+}
+
+/* zip, reversed, ndenumerate: the bundle is named after the builtin. */
+static Operand wrap(Typer *t, const Call *call) {
+    if (call->keywords.count) return DECLINED;
+    VEC_EACH (arg, call->args)
+        if (!require_iterable(t, arg->type)) return error_operand();
+    return bundle(t, call->row->lowering.name, call->args);
+}
+
+/* A view with only a shape: the one that both broadcast to, if any. */
+static View broadcast_shape(Typer *t, View a, View b) {
+    if (a.shape.count < b.shape.count) return broadcast_shape(t, b, a);
+    View result = {0};
+    for (size_t axis = 0, added = a.shape.count - b.shape.count; axis < a.shape.count; axis++) {
+        IrNode *extent = a.shape.items[axis];
+        if (axis >= added)
+            extent = ir_select(&t->b, ir_binary(&t->b, IR_EQ, extent, ir_int64(&t->b, 1)), b.shape.items[axis - added], extent);
+        VEC_PUSH(t->arena, result.shape, extent);
+    }
+    return result;
+}
+
+/* Numba goes through arrays in the order of memory, where their types show it. */
+static Operand nditer(Typer *t, const Call *call) {
+    Operand given = call->args.items[0];
+    Operands arrays = is_tuple(given.type) ? members(t, given) : (Operands){&given, 1, 0};
+    View widest = {0};
+    size_t in_c_order = 0, in_fortran_order = 0;
+    VEC_EACH (array, arrays) {
+        if (!is_array(array->type)) return DECLINED;
+        widest = broadcast_shape(t, widest, view_of(*array));
+        in_c_order += array->type->ndim > 1 && array->type->layout == LAYOUT_C;
+        in_fortran_order += array->type->layout == LAYOUT_F;
+    }
+    VEC_EACH (array, arrays) {
+        View view = arrays.count > 1 ? broadcast_view(t, view_of(*array), widest.shape) : view_of(*array);
+        view.readonly = array->type->readonly;
+        if (in_fortran_order > in_c_order) view = reversed_axes(t, view);
+        *array = bundle(t, "nditer", OPERANDS(view_operand(t, view)));
+    }
+    return !arrays.count ? DECLINED : arrays.count == 1 ? arrays.items[0] : bundle(t, "zip", arrays);
+}
+
+static Operand ndindex(Typer *t, const Call *call) {
+    Operands given = call->args.count == 1 && is_tuple(call->args.items[0].type)
+                         ? members(t, call->args.items[0])
+                         : call->args;
+    VEC_EACH (extent, given) {
+        IrNode *value = as_int64(t, *extent, "an extent");
+        *extent = value ? scalar(t, ir_binary(&t->b, IR_MAX, value, ir_int64(&t->b, 0)))
+                        : error_operand();
+    }
+    return bundle(t, "ndindex", given);
+}
+
+static Operand iterator_over(Typer *t, Operand x) {
+    if (is_bundle(x.type, "iterator")) return x;
+    IrStorage cell = {STORAGE_LOCAL, sizeof(int64_t), sizeof(int64_t), NULL, t->b.span};
+    IrNode *position = ir_storage(&t->b, arena_copy(t->arena, &cell, sizeof cell));
+    ir_store(&t->b, position, ir_int64(&t->b, 0), sizeof(int64_t));
+    return bundle(t, "iterator", OPERANDS(x, scalar(t, position)));
+}
+
+static Operand make_iterator(Typer *t, const Call *call) {
+    return iterator_over(t, call->args.items[0]);
+}
+
+/* In Python these are iterators, which are used up as they are read. */
+static bool is_read_once(const Type *type) {
+    return type->kind == TYPE_BUNDLE && is_iterable(type) && !is_bundle(type, "range");
+}
+
+Operand keeping_its_place(Typer *t, Operand x) {
+    bool needs_place = is_read_once(x.type) && !is_bundle(x.type, "flat") && !has_mixed_tuple(x.type);
+    return needs_place ? iterator_over(t, x) : x;
+}
+
+static Operand next(Typer *t, const Call *call) {
+    Operand iterator = call->args.items[0];
+    const IrNode *source = call->sources.count ? call->sources.items[0] : NULL;
+    if (source && source->op != IR_PY_READ && is_read_once(iterator.type))
+        iterator = iterator_over(t, iterator);
+    if (!is_bundle(iterator.type, "iterator"))
+        return fail(t, "call `iter` on it first", "`%s` is not an iterator",
+                    name_of(t, iterator.type));
+    ir_raise_if(&t->b, ir_binary(&t->b, IR_LE, sequence_length(t, iterator), ir_int64(&t->b, 0)),
+                "StopIteration", "", (IrNodes){0});
+    return sequence_item(t, iterator, NULL);
+}
+
+Operand spread_to_tuple(Typer *t, Operand x) {
+    Operands items;
+    x = unwrap(t, x);
+    if (is_tuple(x.type)) return tuple_of(t, members(t, x));
+    if (!require_iterable(t, x.type)) return error_operand();
+    if (all_items(t, x, &items)) return tuple_of(t, items);
+    return fail(t, "write out the elements, as in `(a[0], a[1], a[2])`",
+                "the length of this `%s` is not known at compile time", name_of(t, x.type));
+}
+
+static Operand to_tuple(Typer *t, const Call *call) {
+    return call->args.count ? spread_to_tuple(t, call->args.items[0]) : tuple_of(t, call->args);
+}
+
+/* `a.flat[n]` and `range(...)[n]`, read or written. */
+static Operand bundle_item(Typer *t, const Call *call) {
+    if (call->args.count < 2) return DECLINED;
+    Operand x = call->args.items[0];
+    if (!is_bundle(x.type, "flat") && (!is_bundle(x.type, "range") || call->args.count > 2))
+        return DECLINED;
+    IrNode *n = wrapped_index(t, call->args.items[1], sequence_length(t, x), 0);
+    if (!n) return error_operand();
+    if (call->args.count == 2) return sequence_item(t, x, n);
+    return assign_view(t, view_of(flat_element(t, member(x, 0), n)), call->args.items[2]);
+}
+
+static Operand first_argument(Typer *t, const Call *call) {
+    (void)t;
+    return call->args.items[0];
+}
+
+// clang-format off
+#define RANGES(T) T " -> ?; " T " " T " -> ?; " T " " T " " T " -> ?"
+#define WRAP(bundle) .typer = wrap, .lowering = {LOWER_TYPER, (bundle), 0}
+
+const Builtin sequence_rows[] = {
+    {"builtins.range", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range),
+     .doc = "`range(start, stop, step)`: int32 if all are, uint64 if all are unsigned, else int64."},
+    {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "Inside a kernel, the same as `range`."},
+    {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple or range."},
+    {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
+    {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
+    {"builtins.reversed", "sequence -> ?", WRAP("reversed"), .doc = "`reversed(x)`"},
+    {"builtins.iter", "sequence -> ?", TYPER(make_iterator), .doc = "`iter(x)`, for `next` or a loop."},
+    {"builtins.next", "sequence -> ?", TYPER(next), .doc = "`next(iterator)`"},
+    {"builtins.tuple", "-> ?; sequence -> ?", TYPER(to_tuple), .doc = "`tuple(x)`, where the length is a constant."},
+    {"numpy.ndindex", NULL, TYPER(ndindex), .doc = "`np.ndindex(shape)`: every tuple of indices, in C order."},
+    {"numpy.ndenumerate", "array -> ?", WRAP("ndenumerate"), .doc = "`np.ndenumerate(a)`: pairs of indices and elements."},
+    {"numpy.nditer", "array -> ?; tuple -> ?", TYPER(nditer),
+     .doc = "`np.nditer(a)` or `np.nditer((a, b))`: each element as an array with no dimensions, which `.item()` reads."},
+    {"numba.literal_unroll", "sequence -> ?", TYPER(first_argument), .doc = "Not needed: a loop over a mixed tuple is always unrolled."},
+    {"numba.cuda.literal_unroll", "tuple -> ?", TYPER(first_argument)},
+    {"operator.getitem", NULL, TYPER(bundle_item)},
+    {"operator.setitem", NULL, TYPER(bundle_item)},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,108 @@
+#include "typeinfer/builtins/strings.h"
+
+#include <string.h>
+
+#include "typeinfer/builtins/table.h"
+
+bool is_text(const Type *type) {
+    return type->kind == TYPE_STRING || is_bundle(type, "str");
+}
+
+/* The characters, as a tuple of strings. */
+static Operand characters(Typer *t, const char *text) {
+    Operands parts = {0};
+    for (const char *at = text, *end = at + strlen(at); at < end;) {
+        const char *start = at;
+        utf8_next(&at, end);
+        VEC_PUSH(t->arena, parts,
+                 string_operand(t, arena_string(t->arena, start, (size_t)(at - start))));
+    }
+    return tuple_of(t, parts);
+}
+
+static int64_t character_count(const char *text) {
+    int64_t count = 0;
+    for (const char *at = text, *end = at + strlen(at); at < end; count++) utf8_next(&at, end);
+    return count;
+}
+
+const Type *run_time_text_type(Typer *t) {
+    return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
+                                    .name = intern(t->c, "str"),
+                                    .members = LIST_OF(Types, const Type *, type_int64, type_int64)});
+}
+
+Operand run_time_text(Typer *t, Operand text) {
+    if (text.type->kind != TYPE_STRING) return text;
+    Symbols *known = &t->inference->texts;
+    if (!known->count) VEC_PUSH(t->arena, *known, intern(t->c, "")); /* as an unassigned one is */
+    size_t number = symbols_find(*known, text.type->name);
+    if (number == known->count) VEC_PUSH(t->arena, *known, text.type->name);
+    return operand_of(t, run_time_text_type(t),
+                      IR_LIST(ir_int64(&t->b, (int64_t)number),
+                              ir_int64(&t->b, character_count(text.type->name))));
+}
+
+static const char *text_of(const Call *call, size_t index) {
+    return call->args.items[index].type->name;
+}
+
+static Operand equality(Typer *t, const Call *call) {
+    if (call->args.count != 2) return DECLINED;
+    Operand a = call->args.items[0], b = call->args.items[1];
+    if (!is_text(a.type) || !is_text(b.type) || !(a.type->leaves.count + b.type->leaves.count)) return DECLINED;
+    return apply(t, call->name,
+                 OPERANDS(member(run_time_text(t, a), 0), member(run_time_text(t, b), 0)));
+}
+
+/* UTF-8 sorts as code points do. */
+static Operand order(Typer *t, const Call *call) {
+    int sign = strcmp(text_of(call, 0), text_of(call, 1));
+    return apply(t, call->name, OPERANDS(literal_int(t, sign), literal_int(t, 0)));
+}
+
+static Operand length(Typer *t, const Call *call) {
+    if (call->args.count != 1 || !is_text(call->args.items[0].type)) return DECLINED;
+    Operand text = call->args.items[0];
+    return text.type->leaves.count ? member(text, 1) : literal_int(t, character_count(text.type->name));
+}
+
+static Operand contains(Typer *t, const Call *call) {
+    return literal_bool(t, strstr(text_of(call, 1), text_of(call, 0)) != NULL);
+}
+
+static Operand concatenate(Typer *t, const Call *call) {
+    return string_operand(t, arena_printf(t->arena, "%s%s", text_of(call, 0), text_of(call, 1)));
+}
+
+static Operand get_item(Typer *t, const Call *call) {
+    Operand picked = apply(t, "operator.getitem",
+                           OPERANDS(characters(t, text_of(call, 0)), call->args.items[1]));
+    if (!is_tuple(picked.type)) return picked;
+    Text text = {.arena = t->arena};
+    VEC_EACH (character, picked.type->members) text_add(&text, (*character)->name);
+    return string_operand(t, text_string(&text));
+}
+
+static Operand character_code(Typer *t, const Call *call) {
+    const char *at = text_of(call, 0);
+    if (character_count(at) != 1)
+        return fail(t, "give it a string such as \"a\"", "`ord` needs exactly one character");
+    return literal_int(t, utf8_next(&at, at + strlen(at)));
+}
+
+// clang-format off
+#define ORDER(name) {"operator." name, "string string -> ?", TYPER(order)}
+
+const Builtin string_rows[] = {
+    {"operator.eq", NULL, TYPER(equality), .flags = BUILTIN_RAW, .doc = "`s == t`, and the other comparisons."},
+    {"operator.ne", NULL, TYPER(equality), .flags = BUILTIN_RAW},
+    ORDER("lt"), ORDER("le"), ORDER("gt"), ORDER("ge"),
+    {"operator.in_", "string string -> ?", TYPER(contains), .doc = "`s in t`"},
+    {"operator.add", "string string -> ?", TYPER(concatenate), .doc = "`s + t`"},
+    {"operator.getitem", "string any -> ?", TYPER(get_item), .doc = "`s[i]` and `s[i:j]`"},
+    {"builtins.len", NULL, TYPER(length), .doc = "`len(s)`, in characters."},
+    {"builtins.ord", "string -> ?", TYPER(character_code), .doc = "`ord(\"a\")`"},
+    {0},
+};
+// clang-format on

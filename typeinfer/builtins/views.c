@@ -1,0 +1,213 @@
+/* New views of an array's memory: other axes, shapes and element types. */
+#include "typeinfer/builtins/memory.h"
+#include "typeinfer/builtins/table.h"
+
+static View receiver(const Call *call) {
+    return view_of(call->args.items[0]);
+}
+
+/* The arguments after the first, given one by one or as a tuple. */
+static Operands spread_arguments(Typer *t, const Call *call) {
+    if (call->args.count == 2 && is_tuple(call->args.items[1].type))
+        return members(t, call->args.items[1]);
+    return (Operands){call->args.items + 1, call->args.count - 1, 0};
+}
+
+/* Appends those arguments as int64; false after reporting. */
+static bool read_extents(Typer *t, const Call *call, IrNodes *extents) {
+    Operands given = spread_arguments(t, call);
+    VEC_EACH (extent, given) {
+        VEC_PUSH(t->arena, *extents, as_int64(t, *extent, "an extent"));
+        if (!VEC_LAST(*extents)) return false;
+    }
+    return true;
+}
+
+/* The axis that a constant names, or `ndim` if it names none. */
+static size_t constant_axis(Operand operand, size_t ndim) {
+    int64_t axis;
+    if (!constant_integer(operand, &axis)) return ndim;
+    if (axis < 0) axis += (int64_t)ndim;
+    return (uint64_t)axis < ndim ? (size_t)axis : ndim;
+}
+
+static Operand permute(Typer *t, View view, Operands order) {
+    View result = {view.element, LAYOUT_ANY, view.readonly, view.address, {0}, {0}};
+    size_t ndim = view.shape.count;
+    uint64_t seen = 0;
+    for (size_t i = 0; i < ndim; i++) {
+        size_t axis = order.count == ndim ? constant_axis(order.items[i], ndim) : ndim;
+        if (axis == ndim || (seen >> axis & 1))
+            return fail(t, "write the axes as constants, as in `a.transpose(1, 0)`",
+                        "this must name each of the %zu axes once", ndim);
+        seen |= UINT64_C(1) << axis;
+        VEC_PUSH(t->arena, result.shape, view.shape.items[axis]);
+        VEC_PUSH(t->arena, result.strides, view.strides.items[axis]);
+    }
+    return view_operand(t, result);
+}
+
+static Operand transpose(Typer *t, const Call *call) {
+    if (call->keywords.count) return DECLINED;
+    Operands order = spread_arguments(t, call);
+    return order.count && order.items[0].type != type_none
+               ? permute(t, receiver(call), order)
+               : view_operand(t, reversed_axes(t, receiver(call)));
+}
+
+static Operand swap_axes(Typer *t, const Call *call) {
+    size_t ndim = call->args.items[0].type->ndim, first = constant_axis(call->args.items[1], ndim),
+           second = constant_axis(call->args.items[2], ndim);
+    if (first == ndim || second == ndim)
+        return fail(t, "write the axes as constants", "this must name two of the %zu axes", ndim);
+    Operands order = {0};
+    for (size_t i = 0; i < ndim; i++)
+        VEC_PUSH(t->arena, order,
+                 literal_int(t, (int64_t)(i == first ? second : i == second ? first : i)));
+    return permute(t, receiver(call), order);
+}
+
+/* An array whose type does not promise C order is checked when the code runs. */
+static void require_dense(Typer *t, View view, size_t first_axis, const char *message) {
+    if (view.layout == LAYOUT_C) return;
+    IrBuilder *b = &t->b;
+    IrNodes dense = dense_view(t, view.element, view.address, view.shape).strides;
+    IrNode *gap = ir_bool(b, false);
+    for (size_t axis = first_axis; axis < dense.count; axis++) {
+        IrNode *matters = ir_binary(b, IR_LT, ir_int64(b, 1), view.shape.items[axis]);
+        IrNode *differs = ir_binary(b, IR_NE, view.strides.items[axis], dense.items[axis]);
+        gap = ir_binary(b, IR_OR, gap, ir_binary(b, IR_AND, matters, differs));
+    }
+    IrNode *has_elements = ir_cast(b, type_boolean, view_size(t, view));
+    ir_raise_if(b, ir_binary(b, IR_AND, gap, has_elements), "ValueError", message, (IrNodes){0});
+}
+
+static Operand reshape_to(Typer *t, View view, IrNodes extents) {
+    IrBuilder *b = &t->b;
+    IrNode *known = ir_int64(b, 1), *total = view_size(t, view), *zero = ir_int64(b, 0);
+    VEC_EACH (extent, extents)
+        known = ir_binary(
+            b, IR_MUL, known,
+            ir_select(b, ir_binary(b, IR_LT, *extent, zero), ir_int64(b, 1), *extent));
+    IrNode *rest = ir_binary(b, IR_FLOORDIV, total, known);
+    VEC_EACH (extent, extents)
+        *extent = ir_select(b, ir_binary(b, IR_LT, *extent, zero), rest, *extent);
+    require_dense(t, view, 0, "only a C-contiguous array can be reshaped");
+    View result = dense_view(t, view.element, view.address, extents);
+    result.readonly = view.readonly;
+    ir_raise_if(b, ir_binary(b, IR_NE, view_size(t, result), total), "ValueError",
+                "cannot reshape an array of size %d into this shape", IR_LIST(total));
+    return view_operand(t, result);
+}
+
+static Operand reshape(Typer *t, const Call *call) {
+    IrNodes extents = {0};
+    if (call->keywords.count) return DECLINED;
+    return read_extents(t, call, &extents) ? reshape_to(t, receiver(call), extents)
+                                           : error_operand();
+}
+
+static Operand ravel(Typer *t, const Call *call) {
+    if (call->args.items[0].type->ndim == 1) return call->args.items[0];
+    return reshape_to(t, receiver(call), IR_LIST(ir_int64(&t->b, -1)));
+}
+
+/* The last axis grows or shrinks to hold the same bytes. */
+static View with_item_size(Typer *t, View view, const Type *element) {
+    IrBuilder *b = &t->b;
+    size_t last = view.shape.count - 1;
+    require_dense(t, view, last, "to change the item size, the last axis must be contiguous");
+    IrNode *before = ir_int64(b, (int64_t)view.element->size),
+           *after = ir_int64(b, (int64_t)element->size), *remainder = ir_int64(b, 0);
+    View result = {element, view.layout, view.readonly, view.address, {0}, {0}};
+    for (size_t axis = 0; axis <= last; axis++) {
+        IrNode *bytes = ir_binary(b, IR_MUL, before,
+                                  axis < last ? view.strides.items[axis] : view.shape.items[axis]);
+        IrNode *count = ir_binary(b, IR_FLOORDIV, bytes, after);
+        remainder = ir_binary(b, IR_OR, remainder, ir_binary(b, IR_MOD, bytes, after));
+        VEC_PUSH(t->arena, result.shape, axis < last ? view.shape.items[axis] : count);
+        VEC_PUSH(t->arena, result.strides, axis < last ? count : ir_int64(b, 1));
+    }
+    ir_raise_if(b, ir_cast(b, type_boolean, remainder), "ValueError",
+                "the new item size does not divide the last axis", (IrNodes){0});
+    return result;
+}
+
+static Operand reinterpret(Typer *t, const Call *call) {
+    View view = receiver(call);
+    const Type *element = named_type_of(t, call->args.items[1]);
+    if (!element || !is_storable(element) || !element->size || !is_storable(view.element))
+        return DECLINED;
+    if (element->size == view.element->size) {
+        view.element = element;
+        return view_operand(t, view);
+    }
+    if (!view.shape.count)
+        return fail(t, "give it an axis first, with `a.reshape(1)`",
+                    "an array with no dimensions cannot change its item size");
+    /* As in Numba, it is the dense axis that changes. */
+    return view_operand(t, view.layout == LAYOUT_F
+                               ? reversed_axes(t, with_item_size(t, reversed_axes(t, view), element))
+                               : with_item_size(t, view, element));
+}
+
+static Operand complex_part(Typer *t, const Call *call) {
+    View view = receiver(call), part = view;
+    size_t index = (size_t)call->row->lowering.code;
+    const Type *whole = value_type_of(view.element);
+    if (!is_complex(whole)) return index ? DECLINED : call->args.items[0];
+    Type packed = *view.element;
+    packed.element = whole->element;
+    part.element = whole == view.element ? whole->element : type_intern(t->c, packed);
+    part.layout = LAYOUT_ANY;
+    part.address = ir_offset(&t->b, view.address, index * whole->element->size);
+    part.strides = (IrNodes){0};
+    IrNode *factor = ir_int64(&t->b, (int64_t)(view.element->size / part.element->size));
+    VEC_EACH (stride, view.strides)
+        VEC_PUSH(t->arena, part.strides, ir_binary(&t->b, IR_MUL, *stride, factor));
+    return view_operand(t, part);
+}
+
+static Operand broadcast_to(Typer *t, const Call *call) {
+    IrNodes extents = {0};
+    if (!read_extents(t, call, &extents)) return error_operand();
+    if (extents.count < call->args.items[0].type->ndim) return DECLINED;
+    return view_operand(t, broadcast_view(t, receiver(call), extents));
+}
+
+/* `carray(pointer, shape, dtype)`, or `farray` if `lowering.code` is set. */
+static Operand from_pointer(Typer *t, const Call *call) {
+    Operand pointer = call->args.items[0], dtype = call->args.items[2];
+    const Type *element = dtype.type == type_none ? pointer.type->element : named_type_of(t, dtype);
+    if (!element || !is_storable(element))
+        return fail(t, "give it as the third argument", "the array's dtype is not known");
+    View view = {.element = element};
+    if (!read_extents(t, &(Call){.args = {call->args.items, 2, 0}}, &view.shape))
+        return error_operand();
+    bool is_fortran = call->row->lowering.code;
+    view.strides = view.shape;
+    view = dense_view(t, element, pointer.leaves[0],
+                      is_fortran ? reversed_axes(t, view).shape : view.shape);
+    return view_operand(t, is_fortran ? reversed_axes(t, view) : view);
+}
+
+// clang-format off
+const Builtin view_rows[] = {
+    {"array.T", "array -> ?", TYPER(transpose), .flags = BUILTIN_VALUE, .doc = "The view with the axes reversed."},
+    {"array.real", "array -> ?", TYPER_WITH(complex_part, 0), .flags = BUILTIN_VALUE, .doc = "The view of the real parts."},
+    {"array.imag", "array -> ?", TYPER_WITH(complex_part, 1), .flags = BUILTIN_VALUE, .doc = "The view of the imaginary parts."},
+    {"array.transpose", "array ... -> ?", TYPER(transpose), .doc = "`a.transpose(axes)`: the view with its axes in that constant order."},
+    {"array.swapaxes", "array any any -> ?", TYPER(swap_axes), .doc = "`a.swapaxes(i, j)`, with constant axes."},
+    {"array.reshape", "array any ... -> ?", TYPER(reshape), .doc = "`a.reshape(shape)`: a view of a C-contiguous array; one extent may be -1."},
+    {"array.ravel", "array -> ?", TYPER(ravel), .doc = "`a.ravel()` is `a.reshape(-1)`."},
+    {"array.view", "array any -> ?", TYPER(reinterpret), .parameters = "a dtype", .doc = "`a.view(dtype)`: the same memory as another type."},
+    {"numpy.transpose", "array ... -> ?", TYPER(transpose), .doc = "`np.transpose(a, axes)`"},
+    {"numpy.swapaxes", "array any any -> ?", TYPER(swap_axes), .doc = "`np.swapaxes(a, i, j)`"},
+    {"numpy.reshape", "array any -> ?", TYPER(reshape), .doc = "`np.reshape(a, shape)`"},
+    {"numpy.ravel", "array -> ?", TYPER(ravel), .doc = "`np.ravel(a)`"},
+    {"numpy.broadcast_to", "array any -> ?", TYPER(broadcast_to), .parameters = "array shape", .doc = "`np.broadcast_to(a, shape)`: a read-only view."},
+    {"numba.carray", "pointer any any -> ?", TYPER_WITH(from_pointer, false), .parameters = "ptr shape dtype?", .doc = "`carray(pointer, shape, dtype=None)`: a C-order array at a pointer."},
+    {"numba.farray", "pointer any any -> ?", TYPER_WITH(from_pointer, true), .parameters = "ptr shape dtype?", .doc = "`farray(pointer, shape, dtype=None)`: the same in Fortran order."},
+    {0},
+};
+// clang-format on
