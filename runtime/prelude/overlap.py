@@ -7,6 +7,7 @@ before the one whose target holds i's source; these dependencies form chains and
 
 import _pyk
 import numpy as np
+from arrays import copy
 from numba import cuda
 
 
@@ -89,11 +90,11 @@ def copy_safely(target, source, first_targets, distinct_sources):
     low, high = byte_range(target)
     source_low, source_high = byte_range(source)
     if high <= source_low or source_high <= low or target.size == 0:
-        _pyk.copy(target, source)
+        copy(target, source)
         return
     if target.itemsize != source.itemsize:
         move_unequal_items(first_targets, distinct_sources)
     elif move_chains(first_targets, distinct_sources) < first_targets.size:
         move_cycles(first_targets, distinct_sources)
     if first_targets.size < target.size:
-        _pyk.copy(target, np.broadcast_to(first_targets, target.shape))
+        copy(target, np.broadcast_to(first_targets, target.shape))

@@ -51,7 +51,6 @@ const Builtin prelude_rows[] = {
     {"_pyk.sequence_length", "any -> ?", TYPER(pattern_length)},
     {"_pyk.element", "array i64 -> ?", TYPER(element)},
     {"_pyk.in_memory_order", "array -> ?", TYPER(in_memory_order)},
-    {"_pyk.copy", "array array -> ?", PRELUDE("arrays.copy")},
     {"_pyk.debug", "-> ?", TYPER(is_debug), .flags = BUILTIN_VALUE},
     {"_pyk.rint", "f32 -> f32; f64 -> f64", LLVM("llvm.roundeven")},
     {"_pyk.ilogb", "f32 -> i32; f64 -> i32", LIBM("ilogb")},
