@@ -145,9 +145,9 @@ static void write_cpu_module(Text *out, const Program *program) {
     VEC_EACH (kernel, program->kernels) {
         text_add(out, "    {");
         add_quoted(out, kernel->entry->name, ", ");
-        text_addf(out, "%s, %d, %zu, %d, %d},\n", cpu_kernel_symbol(out->arena, kernel),
+        text_addf(out, "%s, %d, %zu, %d, %d, %u},\n", cpu_kernel_symbol(out->arena, kernel),
                   kernel->variant, cpu_dynamic_shared_offset(kernel), cpu_kernel_waits(kernel),
-                  kernel->is_cooperative);
+                  kernel->is_cooperative, kernel->fn->options.max_threads);
     }
     text_add(out, "};\nstatic pyk_fault_record pyk_first_fault;\nstatic const pyk_module "
                   "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault};\n");

@@ -86,20 +86,32 @@ def hfma_relu(a, b, c):
     return hmax_nan(bf16.hfma(a, b, c), bfloat16(0))
 
 
+def hadd_rn(a, b):
+    return bf16.hfma(a, bfloat16(1), b)
+
+
+def hsub_rn(a, b):
+    return bf16.hfma(b, bfloat16(-1), a)
+
+
+def hmul_rn(a, b):
+    return bf16.hfma(a, b, bfloat16(-0.0))
+
+
 def saturate(a):
     return libdevice.saturatef(float32(a))
 
 
 def hadd_sat(a, b):
-    return saturate(bf16.hadd(a, b))
+    return saturate(hadd_rn(a, b))
 
 
 def hsub_sat(a, b):
-    return saturate(bf16.hsub(a, b))
+    return saturate(hsub_rn(a, b))
 
 
 def hmul_sat(a, b):
-    return saturate(bf16.hmul(a, b))
+    return saturate(hmul_rn(a, b))
 
 
 def hfma_sat(a, b, c):

@@ -13,6 +13,7 @@ typedef struct {
     int variant;
     int64_t shared_bytes; /* static, rounded up to where the dynamic may start */
     int waits, is_cooperative;
+    int most_threads; /* in a block, by its launch bounds; or 0 */
 } pyk_kernel;
 
 typedef struct {
@@ -187,6 +188,9 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
     const pyk_kernel *kernel = &module->kernels[index];
     int64_t blocks = shape->grid[0] * shape->grid[1] * shape->grid[2];
     int block_size = (int)(shape->block[0] * shape->block[1] * shape->block[2]);
+    if (kernel->most_threads && block_size > kernel->most_threads)
+        return pyk_fail(PYK_E_LAUNCH, "%s: the block has %d threads, and this kernel allows %d",
+                        kernel->entry, block_size, kernel->most_threads);
     if (kernel->is_cooperative && blocks > PYK_MOST_LIVE_THREADS / block_size)
         return pyk_fail(PYK_E_LAUNCH,
                         "%s: it synchronises the grid, which may then have at most %d threads",

@@ -84,10 +84,10 @@ const char *advice_for_unsupported(const char *name) {
         {"numpy.linspace", allocate},
         {"numpy.copy", allocate},
         {"builtins.list", allocate},
- {"builtins.sorted", allocate},
- {"array.copy", allocate},
- {"array.astype", "convert each element where it is used, as in `float32(a[i])`"},
- {"array.flatten", "use `a.flat` or `a.ravel()`, which need no copy"},
+        {"builtins.sorted", allocate},
+        {"array.copy", allocate},
+        {"array.astype", "convert each element where it is used, as in `float32(a[i])`"},
+        {"array.flatten", "use `a.flat` or `a.ravel()`, which need no copy"},
         {"numba.cuda.device_array", allocate},
         {"numpy.random.", "use the generators of `numba.cuda.random`"},
         {"numpy.datetime64", "pass times as int64 counts"},
@@ -118,4 +118,29 @@ void print_builtins(Text *out) {
         for (const Builtin *row = tables[i].rows; row->name; row++)
             if (row->doc) print_row(out, row);
     }
+}
+
+static void add_json_member(Text *out, const char *key, const char *value) {
+    text_addf(out, "\"%s\": ", key);
+    if (value)
+        text_add_json_string(out, bytes_of(value));
+    else
+        text_add(out, "null");
+    text_add(out, ", ");
+}
+
+void print_builtins_json(Text *out) {
+    const char *before = "[\n  {";
+    for (size_t i = 0; tables[i].title; i++) {
+        for (const Builtin *row = tables[i].rows; row->name; row++) {
+            if (starts_with(row->name, "_pyk.")) continue;
+            text_add(out, before);
+            add_json_member(out, "name", row->name);
+            add_json_member(out, "signatures", row->signatures);
+            add_json_member(out, "doc", row->doc);
+            text_addf(out, "\"is_attribute\": %s}", row->flags & BUILTIN_VALUE ? "true" : "false");
+            before = ",\n  {";
+        }
+    }
+    text_add(out, "\n]\n");
 }

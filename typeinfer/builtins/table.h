@@ -20,6 +20,9 @@ const char *advice_for_unsupported(const char *name);
 /* The reference of all builtins, as Markdown. */
 void print_builtins(Text *out);
 
+/* The same as a JSON list with an object for each row; several may share a name. */
+void print_builtins_json(Text *out);
+
 /* Each table ends with a row that has no name. */
 extern const Builtin string_rows[], view_rows[], class_rows[];
 extern const Builtin operator_rows[], python_rows[], math_rows[], array_rows[], tuple_rows[],
