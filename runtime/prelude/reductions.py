@@ -4,8 +4,25 @@ import _pyk
 import numpy as np
 
 
-def elements(a):
-    return _pyk.in_memory_order(a).flat
+def fold_rows(a, step, state):
+    """`state = step(state, x)` for each element, in C order."""
+    if a.ndim == 0:
+        return step(state, a[()])
+    for part in a:
+        state = step(state, part) if a.ndim == 1 else fold_rows(part, step, state)
+    return state
+
+
+def fold(a, step, state):
+    return fold_rows(_pyk.in_memory_order(a), step, state)
+
+
+def is_nan(x):
+    return x != x
+
+
+def fold_numbers(a, step, state):
+    return fold(a, lambda state, x: state if is_nan(x) else step(state, x), state)
 
 
 def accumulator(a, start):
@@ -16,28 +33,25 @@ def accumulator(a, start):
     return np.int64(value) if isinstance(value, (np.integer, bool)) else value
 
 
-def is_nan(x):
-    return x != x
+def add(x, y):
+    return x + y
+
+
+def multiply(x, y):
+    return x * y
 
 
 def squared_magnitude(x):
-    if isinstance(x, np.complexfloating):
-        return (x * x.conjugate()).real
-    return x * x
+    return (x * x.conjugate()).real if isinstance(x, np.complexfloating) else x * x
 
 
 def total(a, zero=None):
-    result = accumulator(a, 0) if zero is None else zero
-    for x in elements(a):
-        result = type(result)(result + x)
-    return result
+    start = accumulator(a, 0) if zero is None else zero
+    return fold(a, lambda so_far, x: type(so_far)(so_far + x), start)
 
 
 def product(a):
-    result = accumulator(a, 1)
-    for x in elements(a):
-        result *= x
-    return result
+    return fold(a, multiply, accumulator(a, 1))
 
 
 def mean(a):
@@ -46,10 +60,8 @@ def mean(a):
 
 
 def variance(a):
-    centre, result = mean(a), 0.0
-    for x in elements(a):
-        result += squared_magnitude(x - centre)
-    return result / a.size
+    centre = mean(a)
+    return fold(a, lambda so_far, x: so_far + squared_magnitude(x - centre), 0.0) / a.size
 
 
 def deviation(a):
@@ -64,14 +76,20 @@ def greater(x, y):
     return x > y
 
 
+def first_element(a):
+    _pyk.check(a.size > 0, "ValueError", "an empty array has no minimum or maximum")
+    return a.flat[0]
+
+
 def first_extreme(a, beats):
     """The position and value of the first NaN, or else of the first extreme."""
-    _pyk.check(a.size > 0, "ValueError", "an empty array has no minimum or maximum")
-    position, best = 0, a.flat[0]
-    for i, x in enumerate(a.flat):
-        if beats(x, best) or (is_nan(x) and not is_nan(best)):
-            position, best = i, x
-    return position, best
+
+    def step(state, x):
+        position, best, i = state
+        wins = beats(x, best) or (is_nan(x) and not is_nan(best))
+        return (i, x, i + 1) if wins else (position, best, i + 1)
+
+    return fold_rows(a, step, (0, first_element(a), 0))
 
 
 def minimum(a):
@@ -94,6 +112,57 @@ def spread(a):
     return a.dtype.type(maximum(a) - minimum(a))
 
 
+def count_nonzero(a):
+    return fold(a, lambda count, x: count + bool(x), 0)
+
+
+def any_element(a):
+    return fold(a, lambda found, x: found | bool(x), False)
+
+
+def all_elements(a):
+    return fold(a, lambda holds, x: holds & bool(x), True)
+
+
+def nan_accumulator(a, start):
+    value = a.dtype.type(start)
+    return np.int64(value) if isinstance(value, np.integer) else value
+
+
+def nan_total(a):
+    return fold_numbers(a, add, nan_accumulator(a, 0))
+
+
+def nan_product(a):
+    return fold_numbers(a, multiply, nan_accumulator(a, 1))
+
+
+def mean_of_numbers(a, term):
+    result, count = fold_numbers(a, lambda s, x: (s[0] + term(x), s[1] + 1), (0.0, 0))
+    return result / count
+
+
+def nan_mean(a):
+    return mean_of_numbers(a, lambda x: x)
+
+
+def nan_variance(a):
+    centre = nan_mean(a)
+    return mean_of_numbers(a, lambda x: squared_magnitude(x - centre))
+
+
+def nan_deviation(a):
+    return nan_variance(a) ** 0.5
+
+
+def nan_minimum(a):
+    return fold(a, lambda best, x: x if x < best or is_nan(best) else best, first_element(a))
+
+
+def nan_maximum(a):
+    return fold(a, lambda best, x: x if x > best or is_nan(best) else best, first_element(a))
+
+
 def is_true(x):
     return bool(x)
 
@@ -110,81 +179,6 @@ def all_items(items):
         if not x:
             return False
     return True
-
-
-def any_element(a):
-    return any_item(elements(a))
-
-
-def all_elements(a):
-    return all_items(elements(a))
-
-
-def count_nonzero(a):
-    count = 0
-    for x in elements(a):
-        count += bool(x)
-    return count
-
-
-def nan_accumulator(a, start):
-    value = a.dtype.type(start)
-    return np.int64(value) if isinstance(value, np.integer) else value
-
-
-def nan_total(a):
-    result = nan_accumulator(a, 0)
-    for x in elements(a):
-        if not is_nan(x):
-            result += x
-    return result
-
-
-def nan_product(a):
-    result = nan_accumulator(a, 1)
-    for x in elements(a):
-        if not is_nan(x):
-            result *= x
-    return result
-
-
-def nan_mean(a):
-    result, count = 0.0, 0
-    for x in elements(a):
-        if not is_nan(x):
-            result += x
-            count += 1
-    return result / count
-
-
-def nan_variance(a):
-    centre, result, count = nan_mean(a), 0.0, 0
-    for x in elements(a):
-        if not is_nan(x):
-            result += squared_magnitude(x - centre)
-            count += 1
-    return result / count
-
-
-def nan_deviation(a):
-    return nan_variance(a) ** 0.5
-
-
-def nan_extreme(a, beats):
-    _pyk.check(a.size > 0, "ValueError", "an empty array has no minimum or maximum")
-    best = a.flat[0]
-    for x in elements(a):
-        if beats(x, best) or is_nan(best):
-            best = x
-    return best
-
-
-def nan_minimum(a):
-    return nan_extreme(a, less)
-
-
-def nan_maximum(a):
-    return nan_extreme(a, greater)
 
 
 def sum_of_items(iterable, /, start=0):

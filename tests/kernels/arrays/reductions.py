@@ -17,9 +17,9 @@ def summary(a, out):
 @cuda.jit("void(f4[:, ::1], f8[:, :, :], i2[:, :], f8[:, :])")
 def reductions(floats, holed, small, out):
     summary(floats, out[0])
-    summary(holed[0], out[1])
-    summary(holed[1], out[2])
-    summary(small.T[::-1].T, out[3])
+    for i in range(2):
+        summary(holed[i], out[1 + i])
+    summary(small[:, ::-1], out[3])
 
 
 @cuda.jit("void(f8[:], f8[:], i8[:, :])")
