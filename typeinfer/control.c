@@ -81,26 +81,33 @@ static void add_results(Typer *t, IrNode *typed, Types types) {
         VEC_EACH (leaf, (*type)->leaves) ir_add_result(&t->b, typed, *leaf);
 }
 
+/* `values` as operands of those types, which stay literals only if they are still constants. */
+static Operands joined_operands(Typer *t, IrNodes values, Types types) {
+    Operands joined = split_leaves(t, values, types);
+    VEC_EACH (value, joined) {
+        bool is_constant = true;
+        VEC_EACH (leaf, leaves_of(*value)) is_constant &= ir_is_constant(*leaf);
+        if (!is_constant) value->type = without_literals(t, value->type);
+    }
+    return joined;
+}
+
 /* Joins the `count` values of the edges to `target` into the results of an `if` or `scope`. */
 static Operands close_join(Typer *t, const IrNode *target, size_t first_edge, IrNode *typed,
                            size_t count) {
     Types types = {0};
-    size_t arrivals = 0;
-    for (size_t i = first_edge; i < t->edges.count; i++)
-        arrivals += t->edges.items[i].target == target;
-    for (size_t i = 0; i < count; i++) {
-        const Type *type = join_edges(t, target, first_edge, i, type_unbound);
-        VEC_PUSH(t->arena, types, arrivals > 1 ? without_literals(t, type) : type);
-    }
+    while (types.count < count)
+        VEC_PUSH(t->arena, types, join_edges(t, target, first_edge, types.count, type_unbound));
     IrNodes constants = finish_edges(t, target, first_edge, typed, types);
     add_results(t, typed, types);
     IrNodes values = {0}, results = conclude_structure(&t->b, typed);
     for (size_t i = 0; i < results.count; i++)
-        VEC_PUSH(t->arena, values, constants.count && constants.items[i] ? constants.items[i] : results.items[i]);
+        VEC_PUSH(t->arena, values,
+                 constants.count && constants.items[i] ? constants.items[i] : results.items[i]);
     bool dissolved = typed->op == IR_SCOPE && !typed->jumps.count;
     for (size_t i = first_edge; dissolved && i < t->edges.count; i++)
         if (t->edges.items[i].block == typed->blocks[0]) t->edges.items[i].block = t->b.block;
-    return split_leaves(t, values, types);
+    return joined_operands(t, values, types);
 }
 
 static void define(Typer *t, IrNodes untyped, Operands values) {
@@ -135,7 +142,8 @@ static Operands type_if(Typer *t, const IrNode *node) {
         return type_as_scope(t, node, node->blocks[live], node->results.count);
     IrNode *typed = ir_emit_structure(&t->b, IR_IF, IR_LIST(condition));
     for (size_t i = 0; i < 2; i++)
-        (is_decided && i != live ? type_dead_branch : type_inside)(t, typed->blocks[i], node->blocks[i]);
+        (is_decided && i != live ? type_dead_branch : type_inside)(t, typed->blocks[i],
+                                                                   node->blocks[i]);
     return close_join(t, node, first_edge, typed, node->results.count);
 }
 
@@ -169,7 +177,7 @@ static Types starting_types(Typer *t, const IrNode *node, Operands initial) {
     for (size_t i = 0; i < initial.count; i++)
         VEC_PUSH(t->arena, types,
                  without_literals(t, join_values(t, initial.items[i].type,
-                                                settled ? settled->items[i] : type_unbound)));
+                                                 settled ? settled->items[i] : type_unbound)));
     return types;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     Evaluator *ev;
     RunArguments *arguments;
     const char *word;
+    size_t depth; /* of tuples around the word */
 } Reader;
 
 static bool refuse(Reader *r, const char *problem) {
@@ -153,17 +154,51 @@ static bool read_states(Reader *r, const Ast *call, RunValue *value) {
     return true;
 }
 
+static bool read_word(Reader *r, RunValue *value);
+
+/* Where the item that starts at `at` ends: at a comma outside brackets, or else at `end`. */
+static const char *item_end(const char *at, const char *end) {
+    for (int depth = 0; at < end && (depth || *at != ','); at++)
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    return at;
+}
+
+/* A tuple that holds files is not Python, so it is split as text. */
+static bool read_tuple_of_files(Reader *r, RunValue *value) {
+    Types types = {0};
+    *value = (RunValue){0};
+    const char *end = r->word + strlen(r->word) - 1;
+    for (const char *at = r->word + 1; (at += strspn(at, " ")) < end;) {
+        const char *next = item_end(at, end), *last = next;
+        while (last > at && last[-1] == ' ') last--;
+        Reader item = *r;
+        item.word = arena_string(r->c->arena, at, (size_t)(last - at));
+        item.depth++;
+        RunValue part;
+        if (!read_word(&item, &part)) return false;
+        VEC_PUSH(r->c->arena, value->items, part);
+        VEC_PUSH(r->c->arena, types, part.type);
+        at = next + (next < end);
+    }
+    value->type = type_tuple(r->c, types);
+    return true;
+}
+
+static bool read_word(Reader *r, RunValue *value) {
+    const char *word = r->word;
+    if (word[0] == '(' && ends_with(word, ")") && strstr(word, ".npy") && r->depth < LIMIT_NESTING)
+        return read_tuple_of_files(r, value);
+    const char *suffix = ends_with(word, ".npy") ? word + strlen(word) - 4 : strstr(word, ".npy[");
+    if (suffix) return read_array(r, suffix + 4, value);
+    const Ast *tree = parse_text(r, word);
+    if (!tree) return refuse(r, "it is not a Python literal");
+    return (is_seeding_call(tree) ? read_states : read_literal)(r, tree, value);
+}
+
 bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arguments) {
     VEC_EACH (word, words) {
-        Reader r = {c, ev, arguments, *word};
-        const char *suffix =
-            ends_with(*word, ".npy") ? *word + strlen(*word) - 4 : strstr(*word, ".npy[");
-        const Ast *tree = suffix ? NULL : parse_text(&r, *word);
         RunValue value;
-        if (!(suffix ? read_array(&r, suffix + 4, &value)
-              : tree ? (is_seeding_call(tree) ? read_states : read_literal)(&r, tree, &value)
-                     : refuse(&r, "it is not a Python literal")))
-            return false;
+        if (!read_word(&(Reader){c, ev, arguments, *word, 0}, &value)) return false;
         VEC_PUSH(c->arena, arguments->values, value);
     }
     return true;
@@ -191,15 +226,16 @@ static size_t misfit(const RunValue *value, const Type *type) {
         return is_number(value->type) ? number_misfit(value->number, type) : MISFIT;
     const Geometry *geometry = &value->geometry;
     if (is_array(type) || type->kind == TYPE_POINTER) {
-        bool fits = value->file &&
-                    (type->element == type_none || geometry->element == type->element) &&
-                    (!is_array(type) ||
-                     (geometry->ndim == type->ndim && geometry_has_layout(geometry, type->layout)));
+        bool fits =
+            value->file &&
+            (type->element == type_none || type_same_layout(geometry->element, type->element)) &&
+            (!is_array(type) ||
+             (geometry->ndim == type->ndim && geometry_has_layout(geometry, type->layout)));
         return !fits ? MISFIT : type->layout == LAYOUT_ANY ? SAME_KIND : EXACT;
     }
-    if (!is_tuple(value->type)) return value->type == type ? EXACT : MISFIT;
-    size_t total =
-        type->kind != TYPE_RECORD && value->items.count == type->members.count ? EXACT : MISFIT;
+    if (!is_tuple(value->type)) return type_same_layout(value->type, type) ? EXACT : MISFIT;
+    bool has_members = is_tuple(type) || type->kind == TYPE_VECTOR;
+    size_t total = has_members && value->items.count == type->members.count ? EXACT : MISFIT;
     for (size_t i = 0; total < MISFIT && i < type->members.count; i++)
         total += misfit(&value->items.items[i], type->members.items[i]);
     return total;
@@ -222,9 +258,14 @@ static bool report_misfit(Compiler *c, const char *entry, Symbols names, Signatu
 
 bool choose_signature(Compiler *c, const char *entry, Symbols names, Signatures choices,
                       RunValues values, Signature *chosen) {
-    if (values.count != names.count) {
+    Signatures all = choices;
+    choices = (Signatures){0};
+    VEC_EACH (choice, all)
+        if (choice->parameters.count == values.count) VEC_PUSH(c->arena, choices, *choice);
+    size_t wanted = all.count ? all.items[0].parameters.count : names.count;
+    if (!choices.count && values.count != wanted) {
         diag_error(&c->diags, (Span){0}, "`%s` takes %zu argument%s but is given %zu", entry,
-                   names.count, plural(names.count), values.count);
+                   wanted, plural(wanted), values.count);
         return false;
     }
     *chosen = (Signature){0};

@@ -1,5 +1,6 @@
 #include "cmd/run/npy.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,30 +103,35 @@ static void print_float(Text *out, const Type *type, double value) {
     text_add_float(out, value);
 }
 
+static void print_number(Text *out, Number number) {
+    const Type *type = number.type;
+    if (is_bool(type))
+        text_add(out, number.integer ? "True" : "False");
+    else if (is_integer(type))
+        text_add_wide(out, number.integer);
+    else
+        print_float(out, is_complex(type) ? type->element : type, number.real);
+    if (!is_complex(type)) return;
+    if (!signbit(number.imag) || isnan(number.imag)) text_add_char(out, '+');
+    print_float(out, type->element, number.imag);
+    text_add_char(out, 'j');
+}
+
 static void print_element(Text *out, const Type *type, const char *address) {
-    if (type->kind == TYPE_NESTED) {
-        Geometry flat = {type->element, 1, 0, {(int64_t)(type->size / type->element->size)}, {1}};
-        print_array(out, &flat, address);
-    } else if (!is_number(type)) {
+    if (is_number(type)) {
+        print_number(out, load_number(type, address));
+    } else if (type->kind == TYPE_NESTED) {
+        int64_t count = type->size ? (int64_t)(type->size / type->element->size) : 0;
+        print_array(out, &(Geometry){type->element, 1, 0, {count}, {1}}, address);
+    } else {
+        text_add_char(out, '(');
         for (size_t i = 0; i < type->members.count; i++) {
-            text_add(out, i ? ", " : "(");
+            if (i) text_add(out, ", ");
             print_element(
                 out, type->members.items[i],
                 address + (type->offsets ? type->offsets[i] : i * type->members.items[0]->size));
         }
         text_add_char(out, ')');
-    } else {
-        Number number = load_number(type, address);
-        if (is_bool(type))
-            text_add(out, number.integer ? "True" : "False");
-        else if (is_integer(type))
-            text_add_wide(out, number.integer);
-        else
-            print_float(out, is_complex(type) ? type->element : type, number.real);
-        if (!is_complex(type)) return;
-        if (!__builtin_signbit(number.imag) || number.imag != number.imag) text_add_char(out, '+');
-        print_float(out, type->element, number.imag);
-        text_add_char(out, 'j');
     }
 }
 

@@ -23,16 +23,36 @@ static const char *member_declaration(CTypes *types, const Type *type, const cha
     return text_string(&text);
 }
 
+/* The field that starts first at or after `offset`, or the number of fields if none does. So a
+ * field that overlaps an earlier one, or is empty, is left out of the struct. */
+static size_t next_field(const Type *record, size_t offset) {
+    size_t count = record->members.count, next = count;
+    for (size_t i = 0; i < count; i++)
+        if (record->offsets[i] >= offset && record->members.items[i]->size &&
+            (next == count || record->offsets[i] < record->offsets[next]))
+            next = i;
+    return next;
+}
+
+/* The largest packing under which C leaves every field where the dtype has it. */
+static size_t packing_of(const Type *record) {
+    size_t packing = record->alignment;
+    for (size_t i = 0; i < record->members.count; i++)
+        while (record->offsets[i] % record->members.items[i]->alignment &&
+               record->offsets[i] % packing)
+            packing /= 2;
+    return packing;
+}
+
 /* Padding is explicit and every offset is checked, so the struct matches the dtype or does not
  * compile. */
 static void define_record(CTypes *types, const Type *type, const char *name) {
     Arena *arena = types->arena;
     Strings names = member_names(arena, type);
     Text body = {.arena = arena}, checks = {.arena = arena};
-    size_t end = 0;
-    for (size_t i = 0; i <= names.count; i++) {
-        size_t offset = i < names.count ? type->offsets[i] : type->size;
-        if (offset > end) text_addf(&body, "    uint8_t pyk_padding%zu[%zu];\n", i, offset - end);
+    for (size_t end = 0; end < type->size;) {
+        size_t i = next_field(type, end), offset = i < names.count ? type->offsets[i] : type->size;
+        if (offset > end) text_addf(&body, "    uint8_t pyk_padding%zu[%zu];\n", end, offset - end);
         if (i == names.count) break;
         const char *stem = arena_printf(arena, "%s_%s", name, names.items[i]);
         text_addf(&body, "    %s;\n",
@@ -42,7 +62,7 @@ static void define_record(CTypes *types, const Type *type, const char *name) {
     }
     text_addf(&types->definitions,
               "#pragma pack(push, %zu)\ntypedef struct %s {\n%s} %s;\n#pragma pack(pop)\n",
-              type->alignment, name, text_string(&body), name);
+              packing_of(type), name, text_string(&body), name);
     text_addf(&types->definitions,
               "typedef char %s_is_laid_out_as_its_dtype[sizeof(%s) == %zu%s ? 1 : -1];\n", name,
               name, type->size, text_string(&checks));

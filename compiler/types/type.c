@@ -49,6 +49,21 @@ static bool describes(const void *entry, const void *key) {
            same_items(a->extents, b->extents, a->ndim * sizeof *a->extents);
 }
 
+bool type_same_layout(const Type *a, const Type *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind || (a->kind != TYPE_RECORD && a->kind != TYPE_NESTED) ||
+        a->members.count != b->members.count)
+        return false;
+    if (a->element && !type_same_layout(a->element, b->element)) return false;
+    for (size_t i = 0; i < a->members.count; i++)
+        if (!type_same_layout(a->members.items[i], b->members.items[i])) return false;
+    Type alike = *a;
+    alike.alignment = b->alignment;
+    alike.element = b->element;
+    alike.members = b->members;
+    return describes(&alike, b);
+}
+
 static uint64_t hash_type(const Type *type) {
     uint64_t hash = hash_mix(type->kind, type->marks + 16 * (type->layout + 4 * type->ndim));
     hash = hash_mix(hash_mix(hash, (uintptr_t)type->element), (uintptr_t)type->name);

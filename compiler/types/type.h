@@ -115,6 +115,9 @@ size_t type_member_start(const Type *type, size_t member);
 
 bool types_equal(Types a, Types b);
 
+/* Whether two types lie alike in memory: equal, but for the alignment of records. */
+bool type_same_layout(const Type *a, const Type *b);
+
 static inline bool is_bool(const Type *t) {
     return t->kind == TYPE_BOOL;
 }

@@ -69,15 +69,19 @@ static IrNode *close_short_circuit(Builder *s, const Join *join, IrNode *next, I
 static IrNode *build_bool_op(Builder *s, const Ast *node,
                              IrNode *build_operand(Builder *, const Ast *)) {
     Asts operands = node->as.bool_op.values;
+    IrNode *decided =
+        emit_constant(s, node->span, object_bool(s->arena, node->as.bool_op.op == OP_OR));
     IrNode *value = build_operand(s, operands.items[0]);
     for (size_t i = 1; i < operands.count; i++) {
         Join join = open_short_circuit(s, node->as.bool_op.op, value,
                                        assigned_variables(s, NODES(operands.items[i])), node->span);
-        value = close_short_circuit(s, &join, build_operand(s, operands.items[i]), value);
+        /* A constant here lets `x and FALSE` be pruned, as Numba does. */
+        IrNode *next = build_operand(s, operands.items[i]);
+        value =
+            close_short_circuit(s, &join, next, build_operand == build_condition ? decided : value);
     }
     return value;
 }
-
 
 static IrNode *build_items(Builder *s, const Ast *node);
 
@@ -90,7 +94,8 @@ static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size
     IrNode *right = is_searched ? build_items(s, right_node) : build_expression(s, right_node);
     IrNode *value = apply(s, node->span, op, IR_LIST(left, right));
     if (++index == rights.count) return value;
-    Variables assigned = assigned_variables(s, (Asts){rights.items + index, rights.count - index, 0});
+    Variables assigned =
+        assigned_variables(s, (Asts){rights.items + index, rights.count - index, 0});
     Join join = open_short_circuit(s, OP_AND, value, assigned, node->span);
     return close_short_circuit(s, &join, build_comparisons(s, node, right, index), value);
 }
@@ -115,12 +120,14 @@ static IrNode *build_items(Builder *s, const Ast *node) {
             VEC_PUSH(s->arena, run, build_expression(s, item));
             continue;
         }
-        IrNode *part = emit(s, IR_PY_TUPLE, node->span, node->kind == AST_LIST ? "list" : NULL, NULL, run);
+        IrNode *part =
+            emit(s, IR_PY_TUPLE, node->span, node->kind == AST_LIST ? "list" : NULL, NULL, run);
         run.count = 0;
         tuple = tuple ? apply(s, node->span, OP_ADD, IR_LIST(tuple, part)) : part;
         if (!item) break;
- IrNode *spread = emit_builtin_call(s, item->span, "builtins.tuple", IR_LIST(build_expression(s, item->as.value)));
- tuple = apply(s, item->span, OP_ADD, IR_LIST(tuple, spread));
+        IrNode *spread = emit_builtin_call(s, item->span, "builtins.tuple",
+                                           IR_LIST(build_expression(s, item->as.value)));
+        tuple = apply(s, item->span, OP_ADD, IR_LIST(tuple, spread));
     }
     return tuple;
 }
@@ -144,7 +151,8 @@ static IrNode *build_subscript(Builder *s, const Ast *node) {
 static IrNode *take_nonlocals(Builder *s, const Definition *inner, IrNode *call) {
     IrNode *unpack = emit(s, IR_PY_UNPACK, call->span, NULL, NULL, IR_LIST(call));
     IrNode *result = ir_add_result(&s->b, unpack, NULL);
-    VEC_EACH (variable, inner->nonlocals) bind_variable(s, *variable, ir_add_result(&s->b, unpack, NULL));
+    VEC_EACH (variable, inner->nonlocals)
+        bind_variable(s, *variable, ir_add_result(&s->b, unpack, NULL));
     return result;
 }
 
@@ -177,13 +185,14 @@ static IrNode *refuse_expression(Builder *s, const Ast *node) {
     static const char use_array[] =
         "use a tuple, or `cuda.local.array(n, dtype)` for values that change";
     switch (node->kind) {
-    
+
     case AST_DICT: return refuse(s, node->span, "a dict", use_array);
     case AST_SET: return refuse(s, node->span, "a set", use_array);
     case AST_FSTRING:
         return refuse(s, node->span, "an f-string",
                       "give `print` the values as separate arguments");
-    case AST_STARRED: return refuse(s, node->span, "`*` outside a call or tuple", "write `(*x,)` for a tuple");
+    case AST_STARRED:
+        return refuse(s, node->span, "`*` outside a call or tuple", "write `(*x,)` for a tuple");
     case AST_AWAIT: return refuse(s, node->span, "`await`", "call the function directly");
     case AST_YIELD:
     case AST_YIELD_FROM:
@@ -207,7 +216,7 @@ IrNode *build_expression(Builder *s, const Ast *node) {
         return build_comparisons(s, node, build_expression(s, node->as.compare.left), 0);
     case AST_IF_EXP: return build_choice(s, node);
     case AST_LIST:
- case AST_TUPLE: return build_items(s, node);
+    case AST_TUPLE: return build_items(s, node);
     case AST_SLICE: return build_slice(s, node);
     case AST_SUBSCRIPT: return build_subscript(s, node);
     case AST_CALL: return build_call(s, node);
@@ -236,8 +245,9 @@ IrNode *build_message(Builder *s, const Ast *node) {
         bool is_plain = (*item)->kind == AST_FORMATTED && !(*item)->as.formatted.spec;
         VEC_PUSH(s->arena, parts,
                  is_plain ? build_expression(s, (*item)->as.formatted.value)
-                 : (*item)->kind == AST_CONSTANT ? build_expression(s, *item)
-                 : refuse(s, (*item)->span, "a format specification", "write just `{value}`"));
+                 : (*item)->kind == AST_CONSTANT
+                     ? build_expression(s, *item)
+                     : refuse(s, (*item)->span, "a format specification", "write just `{value}`"));
     }
     return emit_builtin_call(s, node->span, "_pyk.message", parts);
 }

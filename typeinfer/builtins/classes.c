@@ -197,10 +197,15 @@ static int is_instance(const Type *type, const Type *class) {
     }
 }
 
-/* Numba types both sides of a branch on such an answer, so both count where they join. */
-static Operand answer(Typer *t, bool value) {
-    bool is_pruned = !span_is_users(t->b.span) || t->mode.rules == RULES_NUMPY;
-    return is_pruned ? literal_bool(t, value) : scalar(t, ir_bool(&t->b, value));
+/* Numba prunes a branch on `x is None` only if `x` is None or a constant. For any other `x`, both
+ * sides count where they join. */
+static Operand is_never_none(Typer *t, const Call *call) {
+    if (call->args.count != 2 || call->args.items[1].type != type_none) return DECLINED;
+    const Type *type = call->args.items[0].type;
+    if (!type->leaves.count || type->kind == TYPE_OPTIONAL || (type->marks & MARK_LITERAL) ||
+        !span_is_users(t->b.span) || t->mode.rules == RULES_NUMPY)
+        return DECLINED;
+    return scalar(t, ir_bool(&t->b, call->row->lowering.code));
 }
 
 static Operand test_instance(Typer *t, const Call *call) {
@@ -211,7 +216,7 @@ static Operand test_instance(Typer *t, const Call *call) {
     if (found < 0)
         return fail(t, "test for a type such as `float32`, `int`, `tuple` or `np.floating`",
                     "`isinstance` cannot test for `%s`", name_of(t, class));
-    if (!is_optional) return answer(t, found);
+    if (!is_optional) return literal_bool(t, found);
     return scalar(t, ir_select(&t->b, x.leaves[0], ir_bool(&t->b, found),
                                ir_bool(&t->b, is_instance(type_none, class) > 0)));
 }
@@ -220,7 +225,7 @@ static Operand has_attribute(Typer *t, const Call *call) {
     size_t before = t->diags->list.count;
     Operand value = get_attribute(t, call->args.items[0], call->args.items[1].type->name);
     t->diags->list.count = before;
-    return answer(t, !is_error(value.type));
+    return literal_bool(t, !is_error(value.type));
 }
 
 static Operand attribute_by_name(Typer *t, const Call *call) {
@@ -245,6 +250,8 @@ const Builtin class_rows[] = {
     {"operator.setitem", NULL, TYPER(set_item)},
     {"operator.in_", NULL, TYPER_WITH(on_keys, 1), .doc = "`key in table`, for a dict or set from module scope."},
     {"builtins.len", NULL, TYPER_WITH(on_keys, 0)},
+    {"operator.is_", NULL, TYPER_WITH(is_never_none, false)},
+    {"operator.is_not", NULL, TYPER_WITH(is_never_none, true)},
     {"builtins.type", "any -> ?", TYPER(type_of), .flags = BUILTIN_RAW, .doc = "`type(x)`, which can be called or compared."},
     {"builtins.isinstance", "any any -> ?", TYPER(test_instance), .flags = BUILTIN_RAW,
      .doc = "`isinstance(x, float32)`, decided at compile time. `int` means int64 and `float` float64."},

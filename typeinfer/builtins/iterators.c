@@ -41,7 +41,8 @@ static View broadcast_shape(Typer *t, View a, View b) {
     for (size_t axis = 0, added = a.shape.count - b.shape.count; axis < a.shape.count; axis++) {
         IrNode *extent = a.shape.items[axis];
         if (axis >= added)
-            extent = ir_select(&t->b, ir_binary(&t->b, IR_EQ, extent, ir_int64(&t->b, 1)), b.shape.items[axis - added], extent);
+            extent = ir_select(&t->b, ir_binary(&t->b, IR_EQ, extent, ir_int64(&t->b, 1)),
+                               b.shape.items[axis - added], extent);
         VEC_PUSH(t->arena, result.shape, extent);
     }
     return result;
@@ -60,12 +61,15 @@ static Operand nditer(Typer *t, const Call *call) {
         in_fortran_order += array->type->layout == LAYOUT_F;
     }
     VEC_EACH (array, arrays) {
-        View view = arrays.count > 1 ? broadcast_view(t, view_of(*array), widest.shape) : view_of(*array);
+        View view =
+            arrays.count > 1 ? broadcast_view(t, view_of(*array), widest.shape) : view_of(*array);
         view.readonly = array->type->readonly;
         if (in_fortran_order > in_c_order) view = reversed_axes(t, view);
         *array = bundle(t, "nditer", OPERANDS(view_operand(t, view)));
     }
-    return !arrays.count ? DECLINED : arrays.count == 1 ? arrays.items[0] : bundle(t, "zip", arrays);
+    return !arrays.count       ? DECLINED
+           : arrays.count == 1 ? arrays.items[0]
+                               : bundle(t, "zip", arrays);
 }
 
 static Operand ndindex(Typer *t, const Call *call) {
@@ -98,7 +102,8 @@ static bool is_read_once(const Type *type) {
 }
 
 Operand keeping_its_place(Typer *t, Operand x) {
-    bool needs_place = is_read_once(x.type) && !is_bundle(x.type, "flat") && !has_mixed_tuple(x.type);
+    bool needs_place =
+        is_read_once(x.type) && !is_bundle(x.type, "flat") && !has_mixed_tuple(x.type);
     return needs_place ? iterator_over(t, x) : x;
 }
 
@@ -154,7 +159,7 @@ const Builtin sequence_rows[] = {
     {"builtins.range", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range),
      .doc = "`range(start, stop, step)`: int32 if all are, uint64 if all are unsigned, else int64."},
     {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "Inside a kernel, the same as `range`."},
-    {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple or range."},
+    {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple, range or string."},
     {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
     {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
     {"builtins.reversed", "sequence -> ?", WRAP("reversed"), .doc = "`reversed(x)`"},

@@ -31,8 +31,7 @@ static Operand extreme_item(Typer *t, const Call *call) {
 static Operand as_array(Typer *t, const Call *call) {
     Operand array = call->args.items[0], dtype = call->args.items[1];
     if (dtype.type == type_none || named_type_of(t, dtype) == array.type->element) return array;
-    return fail(t, "convert each element where it is used",
-                "another dtype would need a new array");
+    return fail(t, "convert each element where it is used", "another dtype would need a new array");
 }
 
 static Operand attribute(Typer *t, const Call *call) {
@@ -107,7 +106,8 @@ static Operand float_info(Typer *t, const Call *call) {
     if (type && is_complex(type)) type = type->element;
     if (!type || !is_float(type)) return DECLINED;
     int bits = (int)type_bits(type), exponent = bits == 64 ? 11 : type == type_float16 ? 5 : 8;
-    int mantissa = bits - 1 - exponent, top = 1 << (exponent - 1), digits = (int)(mantissa * log10(2));
+    int mantissa = bits - 1 - exponent, top = 1 << (exponent - 1),
+        digits = (int)(mantissa * log10(2));
     double eps = ldexp(1, -mantissa), largest = ldexp(2 - eps, top - 1), tiny = ldexp(1, 2 - top);
     // clang-format off
     const Fact facts[] = {
@@ -124,14 +124,14 @@ static Operand float_info(Typer *t, const Call *call) {
 // clang-format off
 #define FUNCTION(name, function, text) \
     {"numpy." name, "array any -> ?", TYPER(reduce), .prelude = "reductions." function, .parameters = "a axis?", .doc = (text)}
-#define METHOD(name, function, text) FUNCTION(name, function, NULL), \
-    {"array." name, "array any -> ?", TYPER(reduce), .prelude = "reductions." function, .parameters = "a axis?", .doc = text " Also `np." name "(a)`."}
+#define METHOD(name, function, text) FUNCTION(name, function, "`np." name "(a)` is `a." name "()`."), \
+    {"array." name, "array any -> ?", TYPER(reduce), .prelude = "reductions." function, .parameters = "a axis?", .doc = (text)}
 #define SUM(name, text) \
     {name, "array any any -> ?", TYPER(reduce), .prelude = "reductions.total", .parameters = "a axis? dtype?", .doc = (text)}
 
 const Builtin numpy_rows[] = {
-    SUM("array.sum", "`a.sum(dtype=None)`, in order. Floats keep their type, and integers add in 64 bits. Also `np.sum(a)`."),
-    SUM("numpy.sum", NULL),
+    SUM("array.sum", "`a.sum(dtype=None)`, in order. Floats keep their type, and integers add in 64 bits."),
+    SUM("numpy.sum", "`np.sum(a)` is `a.sum()`."),
     METHOD("prod", "product", "`a.prod()`, in the type of `a.sum()`."),
     METHOD("mean", "mean", "`a.mean()`, as float64 or complex128."),
     METHOD("var", "variance", "`a.var()`, as float64."),
@@ -144,8 +144,8 @@ const Builtin numpy_rows[] = {
     METHOD("all", "all_elements", "`a.all()`."),
     {"numpy.any", "number -> ?", PRELUDE("reductions.is_true")},
     {"numpy.all", "number -> ?", PRELUDE("reductions.is_true")},
-    FUNCTION("amin", "minimum", NULL),
-    FUNCTION("amax", "maximum", NULL),
+    FUNCTION("amin", "minimum", "`np.amin(a)` is `a.min()`."),
+    FUNCTION("amax", "maximum", "`np.amax(a)` is `a.max()`."),
     FUNCTION("average", "mean", "`np.average(a)` is `a.mean()`."),
     FUNCTION("ptp", "spread", "`np.ptp(a)` is `a.max() - a.min()`."),
     FUNCTION("count_nonzero", "count_nonzero", "`np.count_nonzero(a)`"),

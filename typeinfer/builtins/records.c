@@ -97,8 +97,7 @@ static Operand store_each_field(Typer *t, Operand record, Operands values) {
 Operand store_record(Typer *t, const Type *record, IrNode *address, Operand value) {
     if (is_tuple(value.type))
         return store_each_field(t, operand_of(t, record, IR_LIST(address)), members(t, value));
-    if (value.type->kind != TYPE_RECORD ||
-        record_aligned_to(t, value.type, 1) != record_aligned_to(t, record, 1))
+    if (!type_same_layout(value.type, record))
         return fail(t, "store a record of the same dtype, or each field by itself",
                     "cannot store `%s` in `%s`", name_of(t, value.type), name_of(t, record));
     IrNodes args = IR_LIST(address, value.leaves[0], ir_int64(&t->b, (int64_t)record->size));

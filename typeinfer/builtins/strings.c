@@ -27,9 +27,10 @@ static int64_t character_count(const char *text) {
 }
 
 const Type *run_time_text_type(Typer *t) {
-    return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
-                                    .name = intern(t->c, "str"),
-                                    .members = LIST_OF(Types, const Type *, type_int64, type_int64)});
+    return type_intern(t->c,
+                       (Type){.kind = TYPE_BUNDLE,
+                              .name = intern(t->c, "str"),
+                              .members = LIST_OF(Types, const Type *, type_int64, type_int64)});
 }
 
 Operand run_time_text(Typer *t, Operand text) {
@@ -50,7 +51,8 @@ static const char *text_of(const Call *call, size_t index) {
 static Operand equality(Typer *t, const Call *call) {
     if (call->args.count != 2) return DECLINED;
     Operand a = call->args.items[0], b = call->args.items[1];
-    if (!is_text(a.type) || !is_text(b.type) || !(a.type->leaves.count + b.type->leaves.count)) return DECLINED;
+    if (!is_text(a.type) || !is_text(b.type) || !(a.type->leaves.count + b.type->leaves.count))
+        return DECLINED;
     return apply(t, call->name,
                  OPERANDS(member(run_time_text(t, a), 0), member(run_time_text(t, b), 0)));
 }
@@ -64,7 +66,8 @@ static Operand order(Typer *t, const Call *call) {
 static Operand length(Typer *t, const Call *call) {
     if (call->args.count != 1 || !is_text(call->args.items[0].type)) return DECLINED;
     Operand text = call->args.items[0];
-    return text.type->leaves.count ? member(text, 1) : literal_int(t, character_count(text.type->name));
+    return text.type->leaves.count ? member(text, 1)
+                                   : literal_int(t, character_count(text.type->name));
 }
 
 static Operand contains(Typer *t, const Call *call) {
@@ -101,7 +104,7 @@ const Builtin string_rows[] = {
     {"operator.in_", "string string -> ?", TYPER(contains), .doc = "`s in t`"},
     {"operator.add", "string string -> ?", TYPER(concatenate), .doc = "`s + t`"},
     {"operator.getitem", "string any -> ?", TYPER(get_item), .doc = "`s[i]` and `s[i:j]`"},
-    {"builtins.len", NULL, TYPER(length), .doc = "`len(s)`, in characters."},
+    {"builtins.len", NULL, TYPER(length)},
     {"builtins.ord", "string -> ?", TYPER(character_code), .doc = "`ord(\"a\")`"},
     {0},
 };

@@ -1,4 +1,5 @@
 # Reductions and searches inside a thread. The data add exactly, so NumPy's order is no matter.
+# flags: -O0
 import numpy as np
 from numba import cuda, float32, float64, int32, int64, uint64
 
