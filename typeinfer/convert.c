@@ -12,7 +12,8 @@ static Rating rate_numbers(const Type *from, const Type *to) {
         return !is_complex(to)         ? RATING_NONE
                : to->size > from->size ? RATING_PROMOTION
                                        : RATING_UNSAFE;
-    if (is_bool(from) || is_bool(to)) return is_bool(from) ? RATING_SAFE : RATING_UNSAFE;
+    if (is_bool(from) || is_bool(to))
+        return is_bool(from) && to != type_bfloat16 ? RATING_SAFE : RATING_UNSAFE;
     if (is_integer(to)) return is_integer(from) ? rate_integers(from, to) : RATING_UNSAFE;
     size_t precision = is_complex(to) ? to->size / 2 : to->size;
     if (is_integer(from)) {

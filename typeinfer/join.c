@@ -41,6 +41,8 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
     if (a == b || b == type_unbound || a->kind == TYPE_CONFLICT) return a;
     if (a == type_unbound || is_error(a) || b->kind == TYPE_CONFLICT) return b;
     if (is_error(b)) return a;
+    if (a->is_integer_enum && is_number(b)) a = a->element;
+    if (b->is_integer_enum && is_number(a)) b = b->element;
     if (is_number(a) && is_number(b)) return join_numbers(t, a, b);
     if (a == type_none || b == type_none || a->kind == TYPE_OPTIONAL || b->kind == TYPE_OPTIONAL)
         return join_optional(t, a, b);

@@ -5,6 +5,7 @@
 #include "compiler/base/process.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/misfit.h"
 
 typedef struct {
     const Type *type;  /* to convert to; or */
@@ -134,6 +135,20 @@ static bool place_keywords(Typer *t, Call *call) {
     return fits;
 }
 
+bool may_take(Typer *t, const Builtin *row, size_t count) {
+    if (row->parameters) {
+        Strings names = split_list(t->arena, row->parameters, ' ');
+        return count == names.count || (count < names.count && ends_with(names.items[count], "?"));
+    }
+    if (!row->signatures) return true;
+    const Overloads *overloads = overloads_of(t, row);
+    VEC_EACH (overload, *overloads)
+        if (overload->takes_more ? count >= overload->parameters.count
+                                 : count == overload->parameters.count)
+            return true;
+    return false;
+}
+
 /* Half-precision operands of library functions go through float32. */
 static IrNode *emit_builtin(Typer *t, const Call *call, IrNodes leaves) {
     const Builtin *row = call->row;
@@ -167,22 +182,36 @@ Operand emit_row(Typer *t, const Call *call) {
     return value ? scalar(t, value) : constant_operand(type_none);
 }
 
-/* Outside Numba's own rules, a Python number takes the type of the other numbers. */
+Operand call_other_builtin(Typer *t, const Call *call) {
+    return apply(t, call->row->lowering.name, call->args);
+}
+
+/* Whether a call's numbers are alike in role, as those of `+` are and those of a shuffle are not.
+ */
+static bool has_peer_operands(const char *name, Operands args) {
+    static const char *const peers[] = {"operator.",      "math.",           "cmath.",
+                                        "builtins.min",   "builtins.max",    "builtins.divmod",
+                                        "numba.cuda.fma", "builtins.complex"};
+    VEC_EACH (arg, args)
+        if (!is_number(arg->type)) return false;
+    bool takes_count = strstr(name, "shift") || ends_with(name, "ldexp") ||
+                       (starts_with(name, "operator.") && ends_with(name, "pow") && args.count &&
+                        is_integer(VEC_LAST(args).type));
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        if (starts_with(name, peers[i])) return !takes_count;
+    return false;
+}
+
+/* Outside Numba's own rules, a Python number takes the type of the other numbers, if it fits. */
 static void adapt_weak_numbers(Typer *t, Operands args) {
-    const Type *strong = NULL;
-    VEC_EACH (arg, args) {
-        if (!is_number(arg->type)) return;
-        if (!(arg->type->marks & MARK_WEAK))
-            strong = strong ? promote_types(strong, arg->type) : arg->type;
-    }
-    VEC_EACH (arg, args) {
-        if (!strong || !(arg->type->marks & MARK_WEAK)) continue;
-        const Type *type = promote_weak(strong, arg->type);
-        const IrNode *value = arg->leaves[0];
+    Types adapted = adapt_weak_types(t->arena, types_of(t, args));
+    for (size_t i = 0; i < args.count; i++) {
+        const Type *type = adapted.items[i];
+        const IrNode *value = args.items[i].leaves[0];
         bool fits =
             !is_integer(type) ||
             (ir_is_constant(value) && value->as.integer == integer_wrap(type, value->as.integer));
-        if (fits) *arg = convert(t, *arg, type);
+        if (fits) args.items[i] = convert(t, args.items[i], type);
     }
 }
 
@@ -193,8 +222,8 @@ static Operand inherit_marks(Typer *t, Operand result, const Call *call) {
     VEC_EACH (arg, call->args)
         marks &= arg->type->marks | (is_unsigned(arg->type) ? MARK_UNSIGNED : 0);
     bool is_operator = starts_with(call->name, "operator.");
-    if (t->mode.rules == RULES_NUMBA || starts_with(call->name, "numpy.") ||
-        starts_with(call->name, "dtype."))
+    bool is_typed = starts_with(call->name, "numpy.") || starts_with(call->name, "dtype.");
+    if (is_typed || (t->mode.rules == RULES_NUMBA && !ir_is_constant(result.leaves[0])))
         marks &= ~(unsigned)MARK_WEAK;
     if (!is_bool(result.type) || !ir_is_constant(result.leaves[0]))
         marks &= ~(unsigned)MARK_LITERAL;
@@ -246,52 +275,18 @@ const char *display_name(const char *name) {
     return name;
 }
 
-static Operand not_supported(Typer *t, const char *name) {
-    const char *dot = strrchr(name, '.');
-    Suggestion meant = {.word = dot ? dot + 1 : name};
-    if (dot) suggest_builtins(t->arena, arena_string(t->arena, name, (size_t)(dot - name)), &meant);
-    const char *help = advice_for_unsupported(name);
-    if (!help && meant.best) help = arena_printf(t->arena, "did you mean `%s`?", meant.best);
-    return fail(t, help ? help : "`pyk2cubin --builtins` lists what device code can use",
-                "`%s` cannot be used in device code", display_name(name));
-}
-
-static Operand no_overload(Typer *t, Rows rows, const Call *call) {
-    Text given = {.arena = t->arena};
-    for (size_t i = 0, positional = call->args.count - call->keywords.count; i < call->args.count;
-         i++) {
-        const Type *type = call->args.items[i].type;
-        if (type->kind == TYPE_LIBRARY && !builtin_rows(t->inference, type->name).count)
-            return not_supported(t, type->name);
-        text_addf(&given, "%s`%s%s%s`",
-                  !i                         ? ""
-                  : i + 1 < call->args.count ? ", "
-                                             : " and ",
-                  i < positional ? "" : call->keywords.items[i - positional],
-                  i < positional ? "" : "=", name_of(t, type));
-    }
-    const char *help = NULL;
-    VEC_EACH (arg, call->args)
-        if (is_array(arg->type) && call->spelling)
-            help = "index the array to get one element, as in `a[i]`";
-    VEC_EACH (row, rows)
-        if (!help && !call->spelling && (*row)->doc) help = (*row)->doc;
-    return fail(t, help, "`%s` cannot take %s",
-                call->spelling ? call->spelling : display_name(call->name),
-                given.size ? given.data : "no arguments");
-}
-
 Operand call_builtin(Typer *t, const Call *call) {
     if (has_error(call->args)) return error_operand();
     Rows rows = builtin_rows(t->inference, call->name);
-    if (!rows.count && !call->spelling) return not_supported(t, call->name);
+    if (!rows.count && !call->spelling) return report_unsupported(t, call->name);
     Call prepared = *call;
     prepared.args = (Operands){0};
     bool is_raw = rows.count && (rows.items[0]->flags & BUILTIN_RAW);
     VEC_EACH (arg, call->args) VEC_PUSH(t->arena, prepared.args, is_raw ? *arg : unwrap(t, *arg));
-    if (t->mode.rules != RULES_NUMBA) adapt_weak_numbers(t, prepared.args);
+    if (t->mode.rules != RULES_NUMBA && has_peer_operands(call->name, prepared.args))
+        adapt_weak_numbers(t, prepared.args);
     Operand result = resolve(t, rows, &prepared);
-    return result.type ? inherit_marks(t, result, call) : no_overload(t, rows, call);
+    return result.type ? inherit_marks(t, result, call) : report_misfit(t, rows, call);
 }
 
 Operand apply(Typer *t, const char *name, Operands args) {

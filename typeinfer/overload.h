@@ -14,5 +14,12 @@
 /* NULL when the arguments convert to none of them. */
 const Signature *best_signature(Signatures signatures, Types given);
 
+/* False if the row's signatures or parameters rule out this many arguments. */
+bool may_take(Typer *t, const Builtin *row, size_t count);
+
 /* A builtin's name as users are used to writing it: "cuda.grid", "len". */
 const char *display_name(const char *full_name);
+
+/* For a row that is another name for a builtin. */
+#define SAME_AS(other) .typer = call_other_builtin, .lowering = {LOWER_TYPER, (other), 0}
+Operand call_other_builtin(Typer *t, const Call *call);

@@ -113,18 +113,27 @@ static LLVMValueRef integer_operation(Emitter *e, const IrNode *node, LLVMValueR
     }
 }
 
+/* A function's fastmath makes its own `/` approximate; the kernel's loosens every other one a
+ * little. */
+static LLVMValueRef float_divide(Emitter *e, const IrNode *node, Values args) {
+    bool flushes = is_relaxed(e, node->type);
+    if (node->approximate && is_gpu(e))
+        return call_intrinsic(e, flushes ? "llvm.nvvm.div.approx.ftz.f" : "llvm.nvvm.div.approx.f",
+                              NULL, args);
+    return flushes ? call_intrinsic(e, "llvm.nvvm.div.full.ftz", NULL, args)
+                   : LLVMBuildFDiv(e->builder, args.items[0], args.items[1], "");
+}
+
 /* Unlike minnum, minimumnum fixes the order of 0.0 and -0.0, so all variants agree on it. */
 static LLVMValueRef float_operation(Emitter *e, const IrNode *node, Values args) {
     LLVMBuilderRef b = e->builder;
     LLVMValueRef x = args.items[0], y = VEC_LAST(args);
-    bool approximates = is_gpu(e) && e->kernel->fn->options.fast_math && node->type == type_float32;
+
     switch (node->op) {
     case IR_ADD: return LLVMBuildFAdd(b, x, y, "");
     case IR_SUB: return LLVMBuildFSub(b, x, y, "");
     case IR_MUL: return LLVMBuildFMul(b, x, y, "");
-    case IR_DIV:
-        return approximates ? call_intrinsic(e, "llvm.nvvm.div.approx.ftz.f", NULL, args)
-                            : LLVMBuildFDiv(b, x, y, "");
+    case IR_DIV: return float_divide(e, node, args);
     case IR_NEG: return LLVMBuildFNeg(b, x, "");
     case IR_FMA: return call_intrinsic(e, "llvm.fma", LLVMTypeOf(x), args);
     case IR_ABS: return call_intrinsic(e, "llvm.fabs", LLVMTypeOf(x), args);
@@ -145,8 +154,15 @@ static LLVMValueRef from_bfloat(Emitter *e, LLVMValueRef bits) {
     return LLVMBuildBitCast(e->builder, wide, value_type(e, type_float32), "");
 }
 
+static bool has_bfloat_instructions(const Emitter *e) {
+    return is_gpu(e) && e->options->settings.lowest_sm >= 80;
+}
+
 static LLVMValueRef to_bfloat(Emitter *e, LLVMValueRef x) {
     LLVMBuilderRef b = e->builder;
+    if (has_bfloat_instructions(e))
+        return LLVMBuildBitCast(b, LLVMBuildFPTrunc(b, x, LLVMBFloatTypeInContext(e->context), ""),
+                                value_type(e, type_bfloat16), "");
     LLVMValueRef bits = LLVMBuildBitCast(b, x, e->i32, ""), sixteen = const_i32(e, 16);
     LLVMValueRef odd = LLVMBuildAnd(b, LLVMBuildLShr(b, bits, sixteen, ""), const_i32(e, 1), "");
     LLVMValueRef rounded = LLVMBuildLShr(
@@ -171,10 +187,26 @@ static LLVMValueRef round_to_odd(Emitter *e, LLVMValueRef x) {
     return LLVMBuildBitCast(b, bits, LLVMTypeOf(near), "");
 }
 
+/* The half types alone saturate at 8 bits too: see integer_from_float. */
+static LLVMValueRef to_integer(Emitter *e, LLVMValueRef x, const Type *from, const Type *to) {
+    const Type *saturated = to->size == 1 ? type_integer(2, is_signed(to)) : to;
+    x = e->backend->float_to_integer(e, x, is_half(from) ? type_float32 : from, saturated);
+    if (is_half(from) && to->size == 1) {
+        LLVMValueRef high = const_like(x, (int64_t)integer_max(to)),
+                     low = const_like(x, (int64_t)integer_min(to));
+        x = call_intrinsic(e, is_signed(to) ? "llvm.smin" : "llvm.umin", LLVMTypeOf(x),
+                           VALUES(x, high));
+        x = call_intrinsic(e, "llvm.smax", LLVMTypeOf(x), VALUES(x, low));
+    }
+    return LLVMBuildTruncOrBitCast(e->builder, x, value_type(e, to), "");
+}
+
 static LLVMValueRef cast(Emitter *e, LLVMValueRef x, const Type *from, const Type *to) {
     LLVMBuilderRef b = e->builder;
     LLVMTypeRef type = value_type(e, to);
     if (from == to) return x;
+    if (is_float(from) && is_integer(to))
+        return to_integer(e, is_half(from) ? cast(e, x, from, type_float32) : x, from, to);
     if (from == type_bfloat16) return cast(e, from_bfloat(e, x), type_float32, to);
     if (to == type_bfloat16)
         return to_bfloat(e, is_float(from) && from->size <= 4
@@ -186,11 +218,7 @@ static LLVMValueRef cast(Emitter *e, LLVMValueRef x, const Type *from, const Typ
     if (!is_float(from))
         return is_float(to) ? (is_signed(from) ? LLVMBuildSIToFP : LLVMBuildUIToFP)(b, x, type, "")
                             : LLVMBuildIntCast2(b, x, type, is_signed(from), "");
-    if (is_float(to)) return LLVMBuildFPCast(b, x, type, "");
-    if (is_half(from)) return cast(e, cast(e, x, from, type_float32), type_float32, to);
-    const Type *saturated = to->size == 1 ? type_integer(2, is_signed(to)) : to;
-    return LLVMBuildTruncOrBitCast(b, e->backend->float_to_integer(e, x, from, saturated), type,
-                                   "");
+    return LLVMBuildFPCast(b, x, type, "");
 }
 
 static LLVMValueRef bitcast(Emitter *e, LLVMValueRef x, const Type *from, const Type *to) {
@@ -198,6 +226,23 @@ static LLVMValueRef bitcast(Emitter *e, LLVMValueRef x, const Type *from, const 
                     : to == type_address ? LLVMIntToPtr
                                          : LLVMBitCast;
     return LLVMBuildCast(e->builder, op, x, value_type(e, to), "");
+}
+
+/* Without an instruction for it, this works in a type that is wide enough to round only once. */
+static LLVMValueRef half_operation(Emitter *e, const IrNode *node, Values args) {
+    const Type *half = node->args.items[0]->type;
+    bool is_fma = node->op == IR_FMA;
+    if (half == type_float16 && (is_gpu(e) || !is_fma)) return float_operation(e, node, args);
+    if (has_bfloat_instructions(e) && (is_fma || (node->op >= IR_ADD && node->op <= IR_MUL))) {
+        VEC_EACH (arg, args)
+            *arg = LLVMBuildBitCast(e->builder, *arg, LLVMBFloatTypeInContext(e->context), "");
+        return LLVMBuildBitCast(e->builder, float_operation(e, node, args), value_type(e, half),
+                                "");
+    }
+    const Type *working = is_fma ? type_float64 : type_float32;
+    VEC_EACH (arg, args) *arg = cast(e, *arg, half, working);
+    LLVMValueRef result = float_operation(e, node, args);
+    return is_bool(node->type) ? result : cast(e, result, working, half);
 }
 
 LLVMValueRef emit_arithmetic(Emitter *e, const IrNode *node) {
@@ -212,10 +257,5 @@ LLVMValueRef emit_arithmetic(Emitter *e, const IrNode *node) {
     default: break;
     }
     if (!is_float(operand)) return integer_operation(e, node, args.items[0], VEC_LAST(args));
-    if (operand != type_bfloat16) return float_operation(e, node, args);
-    const Type *working =
-        node->op == IR_FMA ? type_float64 : type_float32; /* wide enough to round only once */
-    VEC_EACH (arg, args) *arg = cast(e, *arg, operand, working);
-    LLVMValueRef result = float_operation(e, node, args);
-    return is_bool(node->type) ? result : cast(e, result, working, operand);
+    return is_half(operand) ? half_operation(e, node, args) : float_operation(e, node, args);
 }

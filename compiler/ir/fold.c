@@ -72,7 +72,8 @@ static IrNode *fold_cast(IrBuilder *b, const Type *to, IrNode *x) {
     if (x->type == to) return x;
     if (ir_is_constant(x)) {
         IrNode *result = cast_constant(b, to, x);
-        result->span = x->span; /* it is still the literal that the user wrote */
+        /* It is still the literal that the user wrote, unless that already had a narrow type. */
+        result->span = is_float(x->type) && x->type->size < to->size ? (Span){0} : x->span;
         return result;
     }
     if (x->op != IR_CAST) return NULL;
@@ -164,7 +165,7 @@ static IrNode *fold_builtin(IrBuilder *b, const IrNode *model, IrNodes args) {
     return NULL;
 }
 
-IrNode *ir_fold(IrBuilder *b, const IrNode *model, IrNodes args) {
+static IrNode *fold(IrBuilder *b, const IrNode *model, IrNodes args) {
     IrOp op = model->op;
     if (op == IR_ELEMENT) return fold_element(b, model, args);
     if (op == IR_BUILTIN) return fold_builtin(b, model, args);
@@ -181,4 +182,12 @@ IrNode *ir_fold(IrBuilder *b, const IrNode *model, IrNodes args) {
         return ir_integer(b, model->type,
                           integer_result(op, model->type, x->as.integer, y->as.integer));
     return args.count == 2 ? fold_integer_identity(b, op, x, y) : NULL;
+}
+
+IrNode *ir_fold(IrBuilder *b, const IrNode *model, IrNodes args) {
+    IrNode *result = fold(b, model, args);
+    if (!result || !ir_is_constant(result) || model->op == IR_SELECT) return result;
+    result->deliberate |= model->deliberate;
+    VEC_EACH (arg, args) result->deliberate |= (*arg)->deliberate;
+    return result;
 }

@@ -7,8 +7,7 @@ static IrNode *negated_if(IrRewriter *rw, bool negate, IrNode *x) {
 }
 
 static bool fuse(IrRewriter *rw, const IrNode *node) {
-    if ((node->op != IR_ADD && node->op != IR_SUB) || !is_float(node->type) || is_half(node->type))
-        return false;
+    if ((node->op != IR_ADD && node->op != IR_SUB) || !is_float(node->type)) return false;
     for (size_t side = 0; side < 2; side++) {
         const IrNode *product = node->args.items[side];
         bool negated = product->op == IR_NEG;

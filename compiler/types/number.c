@@ -18,7 +18,8 @@ Wide integer_wrap(const Type *integral, Wide value) {
 }
 
 Wide integer_from_float(const Type *integer, const Type *from, double value) {
-    const Type *target = integer->size == 1 ? type_integer(2, is_signed(integer)) : integer;
+    const Type *target =
+        integer->size == 1 && !is_half(from) ? type_integer(2, is_signed(integer)) : integer;
     Wide result;
     if (isnan(value))
         result = from->size == 8 || target->size == 8 ? (Wide)1 << (type_bits(target) - 1) : 0;
@@ -31,17 +32,13 @@ Wide integer_from_float(const Type *integer, const Type *from, double value) {
     return integer_wrap(integer, result);
 }
 
-/* The two 16-bit formats. */
-typedef struct {
-    int fraction_bits, bias;
-} HalfFormat;
-
-static HalfFormat half_format(const Type *type) {
-    return type->kind == TYPE_FLOAT16 ? (HalfFormat){10, 15} : (HalfFormat){7, 127};
+FloatFormat float_format(const Type *type) {
+    if (type->size > 2) return type->size == 4 ? (FloatFormat){23, 127} : (FloatFormat){52, 1023};
+    return type->kind == TYPE_FLOAT16 ? (FloatFormat){10, 15} : (FloatFormat){7, 127};
 }
 
 /* The exponent of `value`'s leading bit, or the lowest normal one for a subnormal. */
-static int half_exponent(HalfFormat format, double value) {
+static int half_exponent(FloatFormat format, double value) {
     int exponent = value == 0 ? -format.bias : ilogb(value);
     return exponent < 1 - format.bias ? 1 - format.bias : exponent;
 }
@@ -49,7 +46,7 @@ static int half_exponent(HalfFormat format, double value) {
 double float_round(const Type *type, double value) {
     if (type->size == 8 || !isfinite(value)) return value;
     if (type->size == 4) return (float)value;
-    HalfFormat format = half_format(type);
+    FloatFormat format = float_format(type);
     int unit = half_exponent(format, value) - format.fraction_bits;
     double rounded = ldexp(nearbyint(ldexp(value, -unit)), unit);
     return fabs(rounded) >= ldexp(1, format.bias + 1) ? copysign(INFINITY, value) : rounded;
@@ -65,7 +62,7 @@ uint64_t float_to_bits(const Type *type, double value) {
     if (type->size == 8) memcpy(&bits, &value, 8);
     if (type->size == 4) memcpy(&bits, &single, 4);
     if (type->size != 2) return bits;
-    HalfFormat format = half_format(type);
+    FloatFormat format = float_format(type);
     uint64_t sign = signbit(value) ? 0x8000 : 0;
     uint64_t infinity = (uint64_t)(2 * format.bias + 1) << format.fraction_bits;
     if (isnan(value)) return sign | infinity | UINT64_C(1) << (format.fraction_bits - 1);
@@ -82,7 +79,7 @@ double float_from_bits(const Type *type, uint64_t bits) {
     memcpy(&value, &bits, 8);
     memcpy(&single, &bits, 4);
     if (type->size != 2) return type->size == 8 ? value : single;
-    HalfFormat format = half_format(type);
+    FloatFormat format = float_format(type);
     int one = 1 << format.fraction_bits;
     int field = (int)(bits & 0x7FFF) / one, fraction = (int)(bits & 0x7FFF) % one;
     if (field == 2 * format.bias + 1)
@@ -139,12 +136,22 @@ const Type *promote_types(const Type *a, const Type *b) {
     return size == 8 ? type_float64 : type_float32;
 }
 
-/* bool < integer < float < complex */
-static int category(const Type *type) {
+int number_category(const Type *type) {
     return is_integer(type) + 2 * is_float(type) + 3 * is_complex(type);
 }
 
 const Type *promote_weak(const Type *strong, const Type *weak) {
-    if (category(weak) <= category(strong)) return strong->plain;
+    if (number_category(weak) <= number_category(strong)) return strong->plain;
     return is_float(strong) ? complex_of(strong) : weak->plain;
+}
+
+Types adapt_weak_types(Arena *arena, Types numbers) {
+    const Type *strong = NULL;
+    VEC_EACH (type, numbers)
+        if (!((*type)->marks & MARK_WEAK)) strong = promote_types(strong ? strong : *type, *type);
+    Types adapted = {0};
+    VEC_EACH (type, numbers)
+        VEC_PUSH(arena, adapted,
+                 strong && ((*type)->marks & MARK_WEAK) ? promote_weak(strong, *type) : *type);
+    return adapted;
 }

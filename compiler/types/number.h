@@ -11,8 +11,14 @@ Wide integer_max(const Type *integral);
 Wide integer_wrap(const Type *integral, Wide value); /* keeps the low bits */
 
 /* Truncates as PTX's `cvt.rzi` does: it saturates, and 8-bit targets take the low byte of the
- * 16-bit result. */
+ * 16-bit result, unless they come from a half type. */
 Wide integer_from_float(const Type *integer, const Type *from, double value);
+
+typedef struct {
+    int fraction_bits, bias;
+} FloatFormat;
+
+FloatFormat float_format(const Type *type);
 
 /* The nearest value of a floating-point type, ties to even. */
 double float_round(const Type *type, double value);
@@ -31,7 +37,13 @@ void text_add_wide(Text *text, Wide value);
 /* numpy.promote_types. Beside any other type but the 8-bit ones, bfloat16 counts as float32. */
 const Type *promote_types(const Type *a, const Type *b);
 
+/* 0 to 3: bool, integer, float, complex. */
+int number_category(const Type *type);
+
 /* NumPy 2's rule where `weak` is the type of a Python number. */
 const Type *promote_weak(const Type *strong, const Type *weak);
+
+/* Gives each Python number (MARK_WEAK) among `numbers` the type that it takes beside the others. */
+Types adapt_weak_types(Arena *arena, Types numbers);
 
 const Type *complex_of(const Type *part);

@@ -7,6 +7,7 @@ the argument's precision, these functions convert with `T = type(x)`.
 import math
 
 import _pyk
+import numpy as np
 from numba import float64, int32, int64, uint64
 
 LARGEST_MULTIPLIED_EXPONENT = 65536
@@ -82,7 +83,7 @@ def power_of_int32(base, exponent):
 
 
 def logarithm(x, base):
-    if isinstance(x, float) and not isinstance(base, float):
+    if isinstance(x, np.floating) and not isinstance(base, np.floating):
         return math.log(x) / math.log(type(x)(base))
     return math.log(x) / math.log(base)
 
@@ -90,15 +91,16 @@ def logarithm(x, base):
 def round_to_digits(x, digits):
     if not math.isfinite(x):
         return x
+    digits = max(-400, min(digits, 400))  # beyond every float's digits, yet safe to negate
     # Powers of ten are exact up to 1e22, so a larger scale is applied in two steps.
     first = 10.0 ** min(abs(digits), 22)
     second = 10.0 ** max(abs(digits) - 22, 0)
     scaled = x * second * first if digits >= 0 else x / (first * second)
-    if abs(scaled) >= 2.0**53:
+    if not abs(scaled) < 2.0**53:
         return x  # it has no digits that far out
     whole = _pyk.rint(scaled)
     if whole == 0:
-        return type(x)(whole)
+        return type(x)(0)
     return type(x)(whole / first / second if digits >= 0 else whole * first * second)
 
 
@@ -112,3 +114,36 @@ def split_exponent(x):
 def split_fraction(x):
     whole = math.trunc(x)
     return math.copysign(type(x)(0) if math.isinf(x) else x - whole, x), whole
+
+
+def is_whole(x):
+    return math.isfinite(x) and math.floor(x) == x if isinstance(x, np.floating) else True
+
+
+def isclose(a, b, *, rel_tol=1e-9, abs_tol=0.0):
+    _pyk.check(rel_tol >= 0 and abs_tol >= 0, "ValueError", "tolerances must be non-negative")
+    x, y = a * 1.0, b * 1.0
+    gap = abs(x - y)
+    return x == y or (gap < math.inf and gap <= max(rel_tol * max(abs(x), abs(y)), abs_tol))
+
+
+def unit_in_last_place(x):
+    size = abs(x)
+    above = math.nextafter(size, type(x)(math.inf))
+    if math.isinf(size):
+        return size
+    return size - math.nextafter(size, type(x)(0)) if math.isinf(above) else above - size
+
+
+def product(values, *, start=1):
+    for value in values:
+        start *= value
+    return start
+
+
+def distance(p, q):
+    _pyk.check(len(p) == len(q), "ValueError", "both points must have the same dimension")
+    length = math.fabs(p[0] - q[0])
+    for i in range(1, len(p)):
+        length = math.hypot(length, p[i] - q[i])
+    return length

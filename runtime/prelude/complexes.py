@@ -34,15 +34,15 @@ def magnitude(z):
 
 
 def power(a, b):
+    """In polar form, as in Numba, also where the exponent is a small integer."""
+    T = type(a)
     if not b:
-        return type(a)(1)
-    if not a:
-        return type(a)(0)
-    if b == 2:
-        return a * a
+        return T(1)
+    if not a and not b.real:
+        return T(0)
     radius, angle = abs(a), math.atan2(a.imag, a.real)
     length, phase = math.pow(radius, b.real), angle * b.real
-    if b.imag != 0:
+    if b.imag:
         length /= math.exp(angle * b.imag)
         phase += b.imag * math.log(radius)
-    return complex(length * math.cos(phase), length * math.sin(phase))
+    return length * (math.cos(phase) + math.sin(phase) * T(1j))

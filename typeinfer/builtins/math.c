@@ -2,12 +2,21 @@
 #include <math.h>
 
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/typer.h"
+#include "typeinfer/overload.h"
 
 /* Integers become float64 first. */
 static Operand on_floats(Typer *t, const Call *call) {
     VEC_EACH (arg, call->args) *arg = convert(t, *arg, call->result);
     return emit_row(t, call);
+}
+
+/* f(a, b, c) is f(f(a, b), c). */
+static Operand fold_pairs(Typer *t, const Call *call) {
+    if (call->keywords.count) return DECLINED;
+    Operand result = call->args.items[0];
+    for (size_t i = 1; i < call->args.count; i++)
+        result = apply(t, call->name, OPERANDS(result, call->args.items[i]));
+    return result;
 }
 
 typedef enum { TEST_NAN, TEST_INFINITE, TEST_FINITE } Test;
@@ -30,19 +39,22 @@ static Operand change_angle_unit(Typer *t, const Call *call) {
 
 // clang-format off
 #define UNARY "i64 -> f64; u64 -> f64; f32 -> f32; f64 -> f64"
-#define WITH_HALF UNARY "; f16 -> f16; bf16 -> bf16"
+#define WITH_FLOAT16 UNARY "; f16 -> f16"
+#define WITH_HALF WITH_FLOAT16 "; bf16 -> bf16"
 #define BINARY "f32 f32 -> f32; f64 f64 -> f64"
 #define WITH_INTEGERS "i64 i64 -> f64; u64 u64 -> f64; " BINARY
 #define TESTS "i64 -> bool; u64 -> bool; f32 -> bool; f64 -> bool"
 #define MATH(name, types, lowering, text) {"math." name, types, lowering, TYPER(on_floats), .doc = (text)}
+#define INTEGER_PAIRS "i64 i64 -> i64; i64 u64 -> i64; u64 i64 -> i64; u64 u64 -> u64"
+#define ON_INTEGERS(name, types, text) {"math." name, types, PRELUDE("integers." name), .flags = BUILTIN_SAFE, .doc = (text)}
 #define FAST(name, types, text) {"math." name, types, LIBM(name), TYPER(on_floats), .doc = (text), .fast_name = "__nv_fast_" name "f"}
 
 const Builtin math_rows[] = {
-    {"math.sqrt", WITH_HALF, LLVM("llvm.sqrt"), TYPER(on_floats), .fast_name = "llvm.nvvm.sqrt.approx.ftz.f", .doc = "Square root."},
+    MATH("sqrt", WITH_HALF, LLVM("llvm.sqrt"), "Square root."),
     MATH("floor", WITH_HALF, LLVM("llvm.floor"), "Rounds down, to a float."),
     MATH("ceil", WITH_HALF, LLVM("llvm.ceil"), "Rounds up, to a float."),
     MATH("trunc", WITH_HALF, LLVM("llvm.trunc"), "Rounds towards zero, to a float."),
-    MATH("fabs", WITH_HALF, OP(IR_ABS), "Absolute value, as a float."),
+    MATH("fabs", WITH_FLOAT16, OP(IR_ABS), "Absolute value, as a float."),
     FAST("sin", WITH_HALF, "Sine."), FAST("cos", WITH_HALF, "Cosine."), FAST("tan", UNARY, "Tangent."),
     MATH("asin", UNARY, LIBM("asin"), "Inverse sine."),
     MATH("acos", UNARY, LIBM("acos"), "Inverse cosine."),
@@ -51,6 +63,7 @@ const Builtin math_rows[] = {
     MATH("sinh", UNARY, LIBM("sinh"), "Hyperbolic sine."),
     MATH("cosh", UNARY, LIBM("cosh"), "Hyperbolic cosine."),
     FAST("tanh", WITH_HALF, "Hyperbolic tangent."),
+    {"_pyk.tanh", UNARY, LIBM("tanh")}, /* which a function's fastmath leaves alone */
     MATH("asinh", UNARY, LIBM("asinh"), "Inverse hyperbolic sine."),
     MATH("acosh", UNARY, LIBM("acosh"), "Inverse hyperbolic cosine."),
     MATH("atanh", UNARY, LIBM("atanh"), "Inverse hyperbolic tangent."),
@@ -59,12 +72,27 @@ const Builtin math_rows[] = {
     MATH("expm1", UNARY, LIBM("expm1"), "`exp(x) - 1`, accurate near zero."),
     FAST("log", WITH_HALF, "Natural logarithm; `log(x, base)` for another base."),
     {"math.log", "real real -> ?", PRELUDE("arithmetic.logarithm")},
-    FAST("log2", WITH_HALF, "Logarithm to base 2."), FAST("log10", WITH_HALF, "Logarithm to base 10."),
+    FAST("log2", WITH_FLOAT16, "Logarithm to base 2."), FAST("log10", WITH_HALF, "Logarithm to base 10."),
     MATH("log1p", UNARY, LIBM("log1p"), "`log(1 + x)`, accurate near zero."),
     FAST("pow", BINARY, "`pow(x, y)`, as a float."),
     {"math.pow", "f32 i32 -> f32; f64 i32 -> f64", PRELUDE("arithmetic.power_of_int32")},
     MATH("cbrt", UNARY, LIBM("cbrt"), "Cube root."),
-    MATH("hypot", WITH_INTEGERS, LIBM("hypot"), "The distance from the origin to the point (x, y)."),
+    MATH("hypot", WITH_INTEGERS, LIBM("hypot"), "The distance from the origin to the point (x, y, ...)."),
+    {"math.hypot", "real -> ?", SAME_AS("math.fabs")},
+    {"math.hypot", "real real real ... -> ?", TYPER(fold_pairs)},
+    {"math.dist", "sequence sequence -> ?", PRELUDE("arithmetic.distance"), .doc = "The distance between two points, given as tuples or arrays."},
+    {"math.prod", "sequence ... -> ?", PRELUDE("arithmetic.product"), .doc = "`prod(values, start=1)`"},
+    {"math.fma", "f32 f32 f32 -> f32; f64 f64 f64 -> f64", OP(IR_FMA), .doc = "`x * y + z`, rounded once."},
+    {"math.ulp", "f32 -> f32; f64 -> f64", PRELUDE("arithmetic.unit_in_last_place"), .doc = "The value of the last bit of x."},
+    {"math.isclose", "real real ... -> bool", PRELUDE("arithmetic.isclose"), .doc = "`isclose(a, b, rel_tol=1e-9, abs_tol=0.0)`"},
+    ON_INTEGERS("gcd", INTEGER_PAIRS, "Greatest common divisor."),
+    {"math.gcd", "integer integer integer ... -> ?", TYPER(fold_pairs)},
+    ON_INTEGERS("lcm", INTEGER_PAIRS, "Least common multiple; it wraps beyond 64 bits."),
+    {"math.lcm", "integer integer integer ... -> ?", TYPER(fold_pairs)},
+    ON_INTEGERS("isqrt", "i64 -> i64; u64 -> u64", "The square root of an integer, rounded down."),
+    ON_INTEGERS("factorial", "integer -> i64", "`n!`; it wraps above 20."),
+    ON_INTEGERS("comb", "integer integer -> i64", "`comb(n, k)`: the ways to choose k of n."),
+    ON_INTEGERS("perm", "integer -> i64; integer integer -> i64", "`perm(n, k)`: the ways to choose k of n in order."),
     MATH("erf", UNARY, LIBM("erf"), "Error function."),
     MATH("erfc", UNARY, LIBM("erfc"), "`1 - erf(x)`, accurate for large x."),
     MATH("gamma", UNARY, LIBM("tgamma"), "Gamma function."),

@@ -1,6 +1,6 @@
 /* Python's operators on numbers. The order of signatures is Numba's, and decides ties. */
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/typer.h"
+#include "typeinfer/overload.h"
 
 #define INTEGERS "i64 i64 -> i64; i64 u64 -> i64; u64 i64 -> i64; u64 u64 -> u64"
 #define FLOATS "f32 f32 -> f32; f64 f64 -> f64"
@@ -30,10 +30,12 @@ static Operand binary(Typer *t, const Call *call) {
     IrOp op = (IrOp)call->row->lowering.code;
     IrNode *x = operand_as(t, call, 0, call->result), *y = operand_as(t, call, 1, call->result);
     if (op == IR_DIV || op == IR_FLOORDIV || op == IR_MOD) check_divisor(t, y);
-    return scalar(t, ir_binary(&t->b, op, x, y));
+    IrNode model = {.op = op, .type = x->type};
+    model.approximate = op == IR_DIV && t->mode.fast_math && x->type == type_float32;
+    return scalar(t, ir_emit_like(&t->b, &model, IR_LIST(x, y)));
 }
 
-static Operand float_division(Typer *t, const Call *call) {
+static Operand checked_division(Typer *t, const Call *call) {
     check_divisor(t, call->args.items[1].leaves[0]);
     return emit_row(t, call);
 }
@@ -180,6 +182,9 @@ static Operand logical_not(Typer *t, const Call *call) {
     {name, NULL, TYPER_WITH(compare_identity, op), .flags = BUILTIN_RAW}, ORDERING(name, op, doc), \
     {name, "c64 c64 -> bool; c128 c128 -> bool", TYPER_WITH(compare, op)}
 
+#define IN_PLACE(name, plain, spelling) \
+    {"operator.i" name, "number number -> ?", SAME_AS("operator." plain), .doc = "What `a " spelling "= b` assigns."}
+
 const Builtin operator_rows[] = {
     {"operator.add", INTEGERS "; " FLOATS "; " HALVES, TYPER_WITH(binary, IR_ADD), .doc = "`a + b`. Integers are added in 64 bits and wrap."},
     {"operator.add", COMPLEXES, PRELUDE("complexes.add")},
@@ -191,9 +196,9 @@ const Builtin operator_rows[] = {
      TYPER_WITH(binary, IR_DIV), .doc = "`a / b`. Integers give float64."},
     {"operator.truediv", COMPLEXES, PRELUDE("complexes.divide")},
     {"operator.floordiv", INTEGERS, TYPER_WITH(binary, IR_FLOORDIV), .doc = "`a // b`, rounded down. An integer divided by zero gives 0."},
-    {"operator.floordiv", FLOATS, PRELUDE("arithmetic.floor_divide"), TYPER(float_division)},
+    {"operator.floordiv", FLOATS, PRELUDE("arithmetic.floor_divide"), TYPER(checked_division)},
     {"operator.mod", INTEGERS, TYPER_WITH(binary, IR_MOD), .doc = "`a % b`, with the sign of `b`."},
-    {"operator.mod", FLOATS, PRELUDE("arithmetic.modulo"), TYPER(float_division)},
+    {"operator.mod", FLOATS, PRELUDE("arithmetic.modulo"), TYPER(checked_division)},
     {"operator.pow", INTEGERS "; f32 i32 -> f32; f32 i64 -> f32; f32 u64 -> f32; f64 i32 -> f64; f64 i64 -> f64; f64 u64 -> f64",
      TYPER(integer_power), .doc = "`a ** b`. An integer exponent keeps the type of a float base."},
     {"operator.pow", FLOATS, LIBM("pow"), .fast_name = "__nv_fast_powf"},
@@ -207,7 +212,7 @@ const Builtin operator_rows[] = {
     {"operator.neg", WIDENED "; f32 -> f32; f64 -> f64; f16 -> f16; bf16 -> bf16", OP(IR_NEG), .doc = "`-a`, at the width of `a` and then widened."},
     {"operator.neg", "c64 -> c64; c128 -> c128", TYPER(negative_complex)},
     {"operator.neg", "bool -> i64", PRELUDE("arithmetic.negate_bool")},
-    {"operator.pos", WIDENED "; f32 -> f32; f64 -> f64; c64 -> c64; c128 -> c128; bool -> i64; bf16 -> bf16", TYPER(positive), .doc = "`+a`"},
+    {"operator.pos", WIDENED "; f32 -> f32; f64 -> f64; c64 -> c64; c128 -> c128; bool -> i64; f16 -> f16; bf16 -> bf16", TYPER(positive), .doc = "`+a`"},
     EQUALITY("operator.eq", OP_EQ, "`a == b`. Integers compare exactly, whatever their signs."),
     EQUALITY("operator.ne", OP_NE, "`a != b`"),
     ORDERING("operator.lt", OP_LT, "`a < b`"),
@@ -218,6 +223,15 @@ const Builtin operator_rows[] = {
     {"operator.is_not", "any any -> ?", TYPER_WITH(compare_identity, OP_IS_NOT), .flags = BUILTIN_RAW, .doc = "`a is not b`"},
     {"operator.truth", "any -> ?", TYPER(truth), .flags = BUILTIN_RAW, .doc = "What `if a:` tests."},
     {"builtins.bool", "any -> ?", TYPER(truth), .flags = BUILTIN_RAW, .doc = "`bool(x)`: whether `x` is not zero."},
+    {"operator.abs", "any -> ?", SAME_AS("builtins.abs"), .doc = "`abs(a)`"},
+    {"operator.inv", "any -> ?", SAME_AS("operator.invert"), .doc = "`~a`"},
+    {"operator.index", "integer -> ?", SAME_AS("builtins.int"), .doc = "An integer itself."},
+    IN_PLACE("add", "add", "+"), IN_PLACE("sub", "sub", "-"), IN_PLACE("mul", "mul", "*"),
+    IN_PLACE("truediv", "truediv", "/"), IN_PLACE("floordiv", "floordiv", "//"), IN_PLACE("mod", "mod", "%"),
+    IN_PLACE("pow", "pow", "**"), IN_PLACE("lshift", "lshift", "<<"), IN_PLACE("rshift", "rshift", ">>"),
+    IN_PLACE("and", "and_", "&"), IN_PLACE("or", "or_", "|"), IN_PLACE("xor", "xor", "^"),
+    {"_pyk.divide", FLOATS, OP(IR_DIV)}, /* which a function's fastmath leaves alone */
+    {"_pyk.multiply_out", "number u64 -> ?", PRELUDE("arithmetic.multiply_out")},
     {"operator.not_", "any -> ?", TYPER(logical_not), .flags = BUILTIN_RAW, .doc = "`not a`"},
     {0},
 };

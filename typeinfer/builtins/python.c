@@ -1,4 +1,5 @@
 /* Python's builtin functions on numbers, and conversions. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "typeinfer/builtins/table.h"
@@ -17,18 +18,17 @@ static Operand to_float(Typer *t, const Call *call) {
     Operand x = call->args.items[0];
     if (x.type->kind != TYPE_STRING)
         return is_float(x.type) ? unmarked(x) : convert(t, x, type_float64);
-    const char *word = x.type->name + strspn(x.type->name, "+-");
-    bool is_nan = strcasecmp(word, "nan") == 0;
-    if (!is_nan && strcasecmp(word, "inf") != 0 && strcasecmp(word, "infinity") != 0)
-        return DECLINED;
-    double value = is_nan ? __builtin_nan("") : __builtin_inf();
-    return operand_from_object(t, object_float(t->arena, x.type->name[0] == '-' ? -value : value),
-                               NULL);
+    const char *text = x.type->name;
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || end[strspn(end, " \t\n")] || strpbrk(text, "xX("))
+        return fail(t, "write a number, `inf` or `nan`", "this text is not a number");
+    return operand_from_object(t, object_float(t->arena, value), NULL);
 }
 
 static Operand to_complex(Typer *t, const Call *call) {
     Operand real = call->args.items[0];
-    if (is_complex(real.type)) return unmarked(real);
+    if (is_complex(real.type)) return convert(t, real, type_complex128);
     bool single = true;
     VEC_EACH (arg, call->args) single &= arg->type->plain == type_float32;
     const Type *part = single ? type_float32 : type_float64;
@@ -38,14 +38,42 @@ static Operand to_complex(Typer *t, const Call *call) {
     return operand_of(t, complex_of(part), IR_LIST(x, y));
 }
 
+/* Tells the double-promotion warning that this float64 is wanted. */
+static Operand deliberately(Typer *t, Operand x) {
+    IrNodes leaves = {0};
+    VEC_EACH (leaf, leaves_of(x)) {
+        IrNode *value = *leaf;
+        if (ir_is_constant(value)) value = arena_copy(t->arena, value, sizeof *value);
+        value->deliberate = true;
+        VEC_PUSH(t->arena, leaves, value);
+    }
+    return (Operand){x.type, leaves.items};
+}
+
+static Operand cast_to(Typer *t, Operand x, const Type *type) {
+    if (x.type->kind == TYPE_ENUM) x.type = x.type->element;
+    if (x.type->kind == TYPE_STRING && is_float(type)) x = apply(t, "builtins.float", OPERANDS(x));
+    if (is_complex(x.type) && is_bool(type)) return apply(t, "operator.truth", OPERANDS(x));
+    x = convert(t, x, type);
+    return type == type_float64 || type == type_complex128 ? deliberately(t, x) : x;
+}
+
 /* float32(x), and the same for every other number type. */
 static Operand cast(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type->element;
-    if (!is_number(type) || call->args.count > 2) return DECLINED;
-    Operand x = call->args.count == 2 ? call->args.items[1] : literal_int(t, 0);
-    if (x.type->kind == TYPE_ENUM) x.type = x.type->element;
-    if (is_complex(x.type) && is_bool(type)) return apply(t, "operator.truth", OPERANDS(x));
-    return convert(t, x, type);
+    if (!is_number(type)) return DECLINED;
+    if (call->args.count == 3 && is_complex(type))
+        return cast_to(t, apply(t, "builtins.complex", (Operands){call->args.items + 1, 2, 0}),
+                       type);
+    if (call->args.count > 2)
+        return fail(t, "convert each value by itself", "`%s` takes one value, not %zu",
+                    name_of(t, type), call->args.count - 1);
+    return cast_to(t, call->args.count == 2 ? call->args.items[1] : literal_int(t, 0), type);
+}
+
+static Operand as_type(Typer *t, const Call *call) {
+    const Type *type = named_type_of(t, call->args.items[1]);
+    return type && is_number(type) ? cast_to(t, call->args.items[0], type) : DECLINED;
 }
 
 static Operand absolute(Typer *t, const Call *call) {
@@ -53,8 +81,8 @@ static Operand absolute(Typer *t, const Call *call) {
     return is_unsigned(x.type) ? x : scalar(t, ir_unary(&t->b, IR_ABS, x.leaves[0]));
 }
 
-/* Two floats drop a NaN. Otherwise a later value wins only if it compares beyond the best so far.
- */
+/* Two floats, neither of them a half, drop a NaN. Otherwise a later value wins only if it compares
+ * beyond the best so far. */
 static Operand extreme(Typer *t, const Call *call) {
     IrOp op = (IrOp)call->row->lowering.code;
     bool of_tuple = call->args.count == 1 && is_tuple(call->args.items[0].type);
@@ -62,8 +90,8 @@ static Operand extreme(Typer *t, const Call *call) {
     if (values.count < (of_tuple ? 1 : 2)) return DECLINED;
     VEC_EACH (value, values)
         if (!is_real(value->type)) return DECLINED;
-    bool two_floats =
-        call->args.count == 2 && is_float(values.items[0].type) && is_float(values.items[1].type);
+    bool two_floats = call->args.count == 2;
+    VEC_EACH (value, values) two_floats &= is_float(value->type) && !is_half(value->type);
     Operand best = values.items[0];
     for (size_t i = 1; i < values.count; i++) {
         const Type *type = promote_types(best.type, values.items[i].type);
@@ -82,12 +110,12 @@ static Operand extreme(Typer *t, const Call *call) {
     return unmarked(best);
 }
 
-static Operand power(Typer *t, const Call *call) {
-    return apply(t, "operator.pow", call->args);
-}
-
-static Operand round_to_integer(Typer *t, const Call *call) {
-    Operand x = call->args.items[0];
+static Operand round_number(Typer *t, const Call *call) {
+    Operand x = call->args.items[0], digits = call->args.items[1];
+    if (!is_real(x.type) || (digits.type != type_none && !is_real(digits.type))) return DECLINED;
+    if (digits.type != type_none) return apply(t, "_pyk.round_to_digits", call->args);
+    if (x.type->plain == type_uint64)
+        x = scalar(t, ir_binary(&t->b, IR_MIN, x.leaves[0], ir_integer(&t->b, x.type, INT64_MAX)));
     return convert(t, is_float(x.type) ? apply(t, "_pyk.rint", OPERANDS(x)) : x, type_int64);
 }
 
@@ -110,7 +138,8 @@ static Operand reinterpret(Typer *t, const Call *call) {
     const Type *type = named_type_of(t, call->args.items[1]);
     if (!type || !is_real(type)) return DECLINED;
     if (type_bits(type) != type_bits(x.type))
-        return fail(t, NULL, "`%s` and `%s` differ in size", name_of(t, x.type), name_of(t, type));
+        return fail(t, "view it as a type of its own size, or convert it first",
+                    "`%s` and `%s` differ in size", name_of(t, x.type), name_of(t, type));
     return scalar(t, ir_bitcast(&t->b, type, x.leaves[0]));
 }
 
@@ -125,59 +154,6 @@ static Operand itself(Typer *t, const Call *call) {
 
 static Operand item_size(Typer *t, const Call *call) {
     return literal_int(t, (int64_t)call->args.items[0].type->element->size);
-}
-
-static bool is_instance(Typer *t, const Type *type, Operand class) {
-    Operands choices = is_tuple(class.type) ? members(t, class) : (Operands){0};
-    VEC_EACH (choice, choices)
-        if (is_instance(t, type, *choice)) return true;
-    if (class.type->kind == TYPE_CLASS) return class.type->element == type->plain;
-    if (class.type->kind == TYPE_OBJECT) return class.type->object == type->object;
-    const struct {
-        const char *name;
-        bool holds;
-    } kinds[] = {
-        {"builtins.int", is_integer(type)},
-        {"builtins.float", is_float(type)},
-        {"builtins.complex", is_complex(type)},
-        {"builtins.bool", is_bool(type)},
-        {"builtins.tuple", is_tuple(type)},
-        {"builtins.str", type->kind == TYPE_STRING},
-        {"numpy.ndarray", is_array(type)},
-        {"numpy.integer", is_integer(type)},
-        {"numpy.floating", is_float(type)},
-        {"numpy.signedinteger", is_signed(type)},
-        {"numpy.unsignedinteger", is_unsigned(type)},
-        {"numpy.complexfloating", is_complex(type)},
-        {"numpy.number", is_number(type) && !is_bool(type)},
-        {"numba.Integer", is_integer(type)},
-        {"numba.Float", is_float(type)},
-        {"numba.Complex", is_complex(type)},
-        {"numba.Array", is_array(type)},
-    };
-    for (size_t i = 0; class.type->kind == TYPE_LIBRARY && i < COUNT_OF(kinds); i++)
-        if (string_equal(class.type->name, kinds[i].name)) return kinds[i].holds;
-    if (!is_tuple(class.type))
-        fail(t, NULL, "`isinstance` cannot test for `%s`", name_of(t, class.type));
-    return false;
-}
-
-static Operand test_instance(Typer *t, const Call *call) {
-    return literal_bool(t, is_instance(t, call->args.items[0].type, call->args.items[1]));
-}
-
-static Operand has_attribute(Typer *t, const Call *call) {
-    size_t before = t->diags->list.count;
-    bool found =
-        !is_error(get_attribute(t, call->args.items[0], call->args.items[1].type->name).type);
-    t->diags->list.count = before;
-    return literal_bool(t, found);
-}
-
-static Operand character_code(Typer *t, const Call *call) {
-    const char *at = call->args.items[0].type->name, *end = at + strlen(at);
-    uint32_t code = at < end ? utf8_next(&at, end) : 0;
-    return code && at == end ? literal_int(t, code) : DECLINED;
 }
 
 static Operand nothing(Typer *t, const Call *call) {
@@ -197,23 +173,24 @@ const Builtin python_rows[] = {
     {"dtype.type", "dtype -> ?", TYPER(itself), .flags = BUILTIN_VALUE, .doc = "`a.dtype.type(x)` converts to an array's element type."},
     {"dtype.itemsize", "dtype -> ?", TYPER(item_size), .flags = BUILTIN_VALUE, .doc = "The bytes of one value."},
     {"builtins.abs", SAME("i8") SAME("i16") SAME("i32") SAME("i64") SAME("u8") SAME("u16") SAME("u32") SAME("u64")
-     SAME("f32") SAME("f64") SAME("f16") "bf16 -> bf16", TYPER(absolute), .doc = "`abs(x)` keeps the type; a complex number gives its magnitude."},
+     SAME("f32") SAME("f64") "f16 -> f16", TYPER(absolute), .doc = "`abs(x)` keeps the type; a complex number gives its magnitude."},
     {"builtins.abs", "c64 -> f32; c128 -> f64", PRELUDE("complexes.magnitude")},
     {"builtins.min", NULL, TYPER_WITH(extreme, IR_MIN), .doc = "`min(a, b, ...)`, or of one tuple or array. Of two floats, a NaN is dropped."},
     {"builtins.max", NULL, TYPER_WITH(extreme, IR_MAX), .doc = "`max(a, b, ...)`, or of one tuple or array. Of two floats, a NaN is dropped."},
-    {"builtins.pow", "any any -> ?", TYPER(power), .doc = "`pow(a, b)` is `a ** b`."},
-    {"builtins.round", "real -> i64", TYPER(round_to_integer), .doc = "`round(x)` gives int64, ties to even; `round(x, n)` keeps a float's type."},
-    {"builtins.round", "f32 i64 -> f32; f64 i64 -> f64", PRELUDE("arithmetic.round_to_digits")},
+    {"builtins.pow", "number number -> ?", SAME_AS("operator.pow"), .doc = "`pow(a, b)` is `a ** b`; `pow(a, b, m)` is that modulo m, without overflow."},
+    {"builtins.pow", "integer integer i64 -> i64; integer integer u64 -> u64", PRELUDE("integers.power_modulo"), .flags = BUILTIN_SAFE},
+    {"builtins.round", NULL, TYPER(round_number), .parameters = "number ndigits?", .doc = "`round(x)` gives int64, ties to even; `round(x, n)` keeps a float's type."},
+    {"_pyk.round_to_digits", "f32 i64 -> f32; f64 i64 -> f64", PRELUDE("arithmetic.round_to_digits")},
     {"builtins.divmod", "i64 i64 -> ?; u64 u64 -> ?; f32 f32 -> ?; f64 f64 -> ?", PRELUDE("arithmetic.divide_with_remainder"), .doc = "`divmod(a, b)` is `(a // b, a % b)`."},
-    {"builtins.type", "any -> ?", TYPER(type_of), .doc = "`type(x)`, which can be called or compared."},
-    {"builtins.isinstance", "any any -> ?", TYPER(test_instance), .flags = BUILTIN_RAW, .doc = "`isinstance(x, int)` and the like, decided at compile time."},
-    {"builtins.hasattr", "any string -> ?", TYPER(has_attribute), .doc = "`hasattr(x, \"name\")`, decided at compile time."},
-    {"builtins.ord", "string -> ?", TYPER(character_code), .doc = "`ord(\"a\")`, of a constant."},
     {"builtins.breakpoint", "-> none", TYPER(nothing), .doc = "Does nothing."},
     {"number.real", "number -> ?", TYPER_WITH(complex_part, 0), .flags = BUILTIN_VALUE, .doc = "The real part."},
     {"number.imag", "number -> ?", TYPER_WITH(complex_part, 1), .flags = BUILTIN_VALUE, .doc = "The imaginary part."},
     {"number.dtype", "number -> ?", TYPER(type_of), .flags = BUILTIN_VALUE, .doc = "The number's type."},
     {"number.conjugate", "number -> ?", TYPER(conjugate), .doc = "`z.conjugate()`"},
+    {"number.conj", "number -> ?", TYPER(conjugate), .doc = "The same as `conjugate`."},
+    {"number.astype", "number any -> ?", TYPER(as_type), .doc = "`x.astype(T)` is `T(x)`."},
+    {"number.bit_length", "integer -> i64", PRELUDE("integers.bit_length"), .doc = "The bits that `abs(n)` needs."},
+    {"number.is_integer", "real -> bool", PRELUDE("arithmetic.is_whole"), .doc = "Whether a number has no fractional part."},
     {"number.item", "number -> ?", TYPER(itself), .doc = "`x.item()` is `x`."},
     {"number.view", "real any -> ?", TYPER(reinterpret), .doc = "`x.view(dtype)`: the same bits as another type."},
     {0},

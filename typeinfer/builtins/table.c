@@ -22,6 +22,7 @@ static const struct {
     {"math", math_rows},
     {"cmath", cmath_rows},
     {"NumPy ufuncs", ufunc_rows},
+    {"NumPy functions of scalars", numpy_scalar_rows},
     {"NumPy functions", numpy_rows},
     {"cuda: threads and memory", cuda_rows},
     {"cuda: warps", warp_rows},

@@ -1,0 +1,93 @@
+"""Every way in which the sweep may find us to differ from Numba. Any other fails.
+
+Each name is the first cell of a row in docs/differences.md.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from sweep import oracles
+from sweep.cases import dtype_of, parts_of
+
+
+class Difference(NamedTuple):
+    name: str
+    expressions: str  # patterns, which must be found in the expression,
+    types: str  # and in the operands' types
+    oracle: Callable = oracles.python  # for the values that we give instead
+    result: str | None = None  # the type that we give instead
+    target: str | None = None
+
+    def covers(self, case, target):
+        return bool(
+            self.target in (None, target)
+            and re.search(self.expressions, case.expression)
+            and re.search(self.types, " ".join(case.types))
+        )
+
+
+def in_result_type(case, result):
+    return oracles.numpy(case, result, dtype_of(parts_of(result)[0][1]))
+
+
+def python_says(expression):
+    return partial(oracles.python, expression=expression)
+
+
+def rounding(case, result):
+    """The digits convert to int64 as in any call, and round(x, n) works on floats."""
+    digits = "max(-400, min(400, y - 2**64 * (y >= 2**63 and type(y) is int) if y == y else -400))"
+    text = case.expression.replace("y", f"int({digits})").replace("(x,", "(float(x),")
+    return oracles.python(case, result, text)
+
+
+MIXED_SIGNS = r"^(i\d+ u64|u64 i\d+)$"
+
+# Where Numba compiles a case too.
+CHANGES = [
+    Difference("Float `%`, `//` and `divmod`", r"//|%|divmod", "", in_result_type),
+    Difference("`round`", r"^round", "", rounding),
+    Difference("Comparing a signed integer with a uint64", r"^x < \d+$", "^i64$"),
+    Difference(
+        "A uint64 and a signed integer in one variable",
+        " or ",
+        MIXED_SIGNS,
+        python_says("((x or y) + 2**63) % 2**64 - 2**63"),
+        result="i64",
+    ),
+    Difference("float16 to an integer", r"^u?int\d*\(", "^f16$", python_says("int(x)")),
+    Difference("`-x` of the lowest int16", "^-x", "^i16$", python_says("x if x == -32768 else -x")),
+    Difference("An imaginary number to an imaginary power", r"\*\* y|pow\(x, y", "c.* c"),
+    Difference("`cmath.sqrt` of huge numbers", r"cmath\.sqrt", ""),
+    Difference(
+        "Complex functions at infinities and zeros",
+        r"(cmath|np)\.(cosh?|a(rc)?tan)\(|np\.(sinh|tanh|arccosh|divide)",
+        "^c",
+        lambda case, result: oracles.numpy(
+            case._replace(expression=case.expression.replace("cmath", "np")), result
+        ),
+    ),
+    Difference(
+        "The CPU target's math library",
+        r"hypot|abs|polar|log|\*\*",
+        "f64|c128",
+        target="cpu",
+    ),
+]
+
+# Where Numba refuses a case and we do not.
+ADDITIONS = [
+    Difference("NumPy's ufuncs", r"^np\.", "f16", oracles.numpy),
+    Difference("float16 and bfloat16", "", "f16"),
+    Difference("float16 and bfloat16", "bfloat16", "^[iu]8$"),
+    Difference("Bools as numbers", r"^(min|max|float|complex)\(|^x\.(real|imag|conj)", "b1"),
+    Difference("`cmath` on real numbers", r"^cmath\.", "^[^c]*$"),
+    Difference(
+        "`operator.itruediv` on integers",
+        "itruediv",
+        "^[^fc]*$",
+        python_says("float(x) / float(y)"),
+    ),
+]

@@ -1,0 +1,133 @@
+#include "typeinfer/misfit.h"
+
+#include <string.h>
+
+#include "typeinfer/overload.h"
+
+Operand report_unsupported(Typer *t, const char *name) {
+    const char *dot = strrchr(name, '.');
+    Suggestion meant = {.word = dot ? dot + 1 : name};
+    if (dot) suggest_builtins(t->arena, arena_string(t->arena, name, (size_t)(dot - name)), &meant);
+    const char *help = advice_for_unsupported(name);
+    if (!help && meant.best) help = arena_printf(t->arena, "did you mean `%s`?", meant.best);
+    return fail(t, help ? help : "`pyk2cubin --builtins` lists what device code can use",
+                "`%s` cannot be used in device code", display_name(name));
+}
+
+static const char *last_part(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+/* `words` has a space at each end. */
+static bool is_among(Typer *t, const char *name, const char *words) {
+    return strstr(words, arena_printf(t->arena, " %s ", last_part(name)));
+}
+
+static bool is_bitwise(Typer *t, const char *name) {
+    return is_among(t, name, " and_ or_ xor invert lshift rshift left_shift right_shift ") ||
+           starts_with(name, "numpy.bitwise_");
+}
+
+static const char *advice_for_float(Typer *t, const char *name) {
+    if (string_equal(name, "operator.xor")) return "`^` is exclusive or; write a power as `a ** b`";
+    if (is_among(t, name, " and_ or_ "))
+        return "put comparisons in parentheses, as in `(a < b) & (c < d)`, or convert with "
+               "`int(...)`";
+    return is_bitwise(t, name) || is_among(t, name, " index gcd lcm isqrt factorial comb perm ")
+               ? "it needs integers: convert with `int(...)`"
+               : NULL;
+}
+
+static const char *advice_for_complex(Typer *t, const char *name) {
+    const char *twin = arena_printf(t->arena, "c%s", name);
+    if (starts_with(name, "math.") && is_builtin(twin))
+        return arena_printf(t->arena, "use `%s` for complex numbers", twin);
+    if (is_among(t, name, " lt le gt ge min max "))
+        return "complex numbers have no order: compare `abs(z)`, `z.real` or `z.imag`";
+    return "it needs real numbers: take `.real`, `.imag` or `abs(...)`";
+}
+
+/* For what is no number, where a number is wanted. */
+static const char *advice_for_other(Typer *t, const Type *type) {
+    switch (type->kind) {
+    case TYPE_ARRAY: return "index the array to get one element, as in `a[i]`";
+    case TYPE_POINTER: return "index the pointer to get one element, as in `p[i]`";
+    case TYPE_TUPLE: return "unpack the tuple, or index it to get one member, as in `t[0]`";
+    case TYPE_RECORD:
+    case TYPE_VECTOR:
+        return type->fields.count ? arena_printf(t->arena, "work on its fields, such as `.%s`",
+                                                 type->fields.items[0])
+                                  : NULL;
+    case TYPE_ENUM: return "use its `.value`, or derive the class from `IntEnum`";
+    case TYPE_NONE: return "a function that ends without `return VALUE` gives None";
+    case TYPE_STRING: return "device code can only print, raise and compare text";
+    case TYPE_METHOD:
+    case TYPE_CLOSURE:
+    case TYPE_CLASS: return "call it to get a value";
+    case TYPE_LIBRARY: return is_builtin(type->name) ? "call it to get a value" : NULL;
+    default: return NULL;
+    }
+}
+
+static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
+    if (starts_with(name, "operator.")) return !is_among(t, name, " getitem setitem contains ");
+    if (starts_with(name, "builtins."))
+        return is_among(t, name, " abs int float complex bool round pow divmod min max ");
+    if (starts_with(name, "numpy."))
+        return rows.count && rows.items[0]->parameters && !rows.items[0]->signatures;
+    return starts_with(name, "math.") || starts_with(name, "cmath.");
+}
+
+static const char *advice_for_operands(Typer *t, const Call *call) {
+    const char *name = call->name, *advice = NULL;
+    size_t bools = 0, unsigned_64s = 0, signed_ones = 0;
+    if (string_equal(name, "operator.matmul"))
+        return "write the product as a loop over the elements";
+    VEC_EACH (arg, call->args) {
+        if (!is_number(arg->type)) return advice_for_other(t, arg->type);
+        if (is_complex(arg->type) && !starts_with(name, "cmath."))
+            advice = advice_for_complex(t, name);
+        if (is_float(arg->type) && !advice) advice = advice_for_float(t, name);
+        bools += is_bool(arg->type);
+        unsigned_64s += arg->type->plain == type_uint64;
+        signed_ones += is_signed(arg->type);
+    }
+    if (!advice && unsigned_64s && signed_ones && is_bitwise(t, name))
+        return "no integer type holds both: convert one with `uint64(...)` or `int64(...)`";
+    return bools && bools == call->args.count && starts_with(name, "numpy.")
+               ? "convert with `int(...)`, or use the logical operators"
+               : advice;
+}
+
+static const char *listed_arguments(Typer *t, const Call *call) {
+    Text given = {.arena = t->arena};
+    size_t count = call->args.count, positional = count - call->keywords.count;
+    for (size_t i = 0; i < count; i++) {
+        text_add(&given, !i ? "`" : i + 1 < count ? ", `" : " and `");
+        if (i >= positional) text_addf(&given, "%s=", call->keywords.items[i - positional]);
+        text_addf(&given, "%s`", name_of(t, call->args.items[i].type));
+    }
+    return count ? text_string(&given) : "no arguments";
+}
+
+static bool is_miscounted(Typer *t, Rows rows, const Call *call) {
+    VEC_EACH (row, rows)
+        if (may_take(t, *row, call->args.count)) return false;
+    return true;
+}
+
+Operand report_misfit(Typer *t, Rows rows, const Call *call) {
+    VEC_EACH (arg, call->args)
+        if (arg->type->kind == TYPE_LIBRARY && !is_builtin(arg->type->name))
+            return report_unsupported(t, arg->type->name);
+    bool blames_types = call->spelling || (!call->keywords.count && !is_miscounted(t, rows, call));
+    const char *help = blames_types && computes_with_numbers(t, rows, call->name)
+                           ? advice_for_operands(t, call)
+                           : NULL;
+    VEC_EACH (row, rows)
+        if (!help) help = (*row)->doc;
+    return fail(t, help, "`%s` cannot take %s",
+                call->spelling ? call->spelling : display_name(call->name),
+                listed_arguments(t, call));
+}
