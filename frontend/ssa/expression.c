@@ -69,8 +69,9 @@ static IrNode *close_short_circuit(Builder *s, const Join *join, IrNode *next, I
 static IrNode *build_bool_op(Builder *s, const Ast *node,
                              IrNode *build_operand(Builder *, const Ast *)) {
     Asts operands = node->as.bool_op.values;
-    IrNode *decided =
-        emit_constant(s, node->span, object_bool(s->arena, node->as.bool_op.op == OP_OR));
+    IrNode *decided = build_truth(
+        s, node->span,
+        emit_constant(s, node->span, object_bool(s->arena, node->as.bool_op.op == OP_OR)));
     IrNode *value = build_operand(s, operands.items[0]);
     for (size_t i = 1; i < operands.count; i++) {
         Join join = open_short_circuit(s, node->as.bool_op.op, value,
