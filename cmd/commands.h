@@ -5,4 +5,5 @@
 
 ExitStatus command_compile(Arena *arena, const Options *options);
 ExitStatus command_check(const Options *options);
+ExitStatus command_list(Arena *arena, const Options *options);
 ExitStatus command_run(Arena *arena, const Options *options);

@@ -27,6 +27,11 @@ static void print_functions(Text *out, IrFunc *root) {
     VEC_EACH (fn, functions) ir_print(out, *fn);
 }
 
+static ExitStatus only_select(Compilation *k, void *context) {
+    (void)context;
+    return select_entries(k);
+}
+
 static ExitStatus print_stage(Compilation *k, const char *input, Text *out) {
     Emit emit = k->options->emit;
     ExitStatus status = read_source(k, input);
@@ -35,18 +40,18 @@ static ExitStatus print_stage(Compilation *k, const char *input, Text *out) {
         if (tree) ast_print(out, tree);
         return tree ? EXIT_OK : EXIT_SOURCE;
     }
-    if (!status) status = evaluate_source(k);
-    if (!status) status = select_entries(k);
+    k->prefix = prefix_for(out->arena, k->options, input);
+    if (!status)
+        status = analyse_source(k, emit == EMIT_SSA ? only_select : select_and_build, NULL);
     if (!status && emit == EMIT_SSA)
         VEC_EACH (entry, k->entries)
             ir_print(out, build_ssa(k->c, k->ev, entry->jit->function)->body);
     if (status || emit == EMIT_SSA) return status;
-    status = build_program(k, prefix_for(out->arena, k->options, input));
-    if (!status && emit == EMIT_IR) {
+    if (emit == EMIT_IR) {
         VEC_EACH (kernel, k->program.kernels) print_functions(out, kernel->fn);
         VEC_EACH (entry, k->program.entries) ir_print(out, (*entry)->plan);
     }
-    if (status || emit == EMIT_IR) return status;
+    if (emit == EMIT_IR) return EXIT_OK;
     status = generate_code(k);
     if (!status) text_add(out, k->images.items[0].text.data);
     return status;

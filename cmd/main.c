@@ -55,8 +55,9 @@ static ExitStatus dispatch(Diags *diags, Strings words) {
     switch (options.command) {
     case COMMAND_COMPILE: return command_compile(diags->arena, &options);
     case COMMAND_CHECK: return command_check(&options);
+    case COMMAND_LIST: return command_list(diags->arena, &options);
     case COMMAND_RUN: return command_run(diags->arena, &options);
-    case COMMAND_BUILTINS: print_builtins(&text); break;
+    case COMMAND_BUILTINS: (options.json ? print_builtins_json : print_builtins)(&text); break;
     case COMMAND_HELP: print_help(&text); break;
     case COMMAND_VERSION: print_version(&text, &options.image.toolkit); break;
     }

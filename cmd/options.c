@@ -99,6 +99,11 @@ static bool set_promotion(Reader *r, const char *value) {
     return choice >= 0;
 }
 
+static bool set_tuning(Reader *r, const char *value) {
+    const char *expected = tuning_apply(r->diags->arena, field_of(r), value);
+    return !expected || refuse(r, value, expected);
+}
+
 static bool read_count(const char *text, int64_t most, int64_t *count) {
     char *end;
     errno = 0;
@@ -156,6 +161,9 @@ static const OptionRow rows[] = {
      false},
     {"--kernel", "NAME", add_selector, false, "compile NAME with the types that the file gives",
      false},
+    {"-D", "NAME=EXPR", add_string, FIELD(defines), "give a name this Python value", true},
+    {"-I", "DIR", add_string, FIELD(import_path),
+     "look for imported modules there, before PYTHONPATH", true},
     {.help = "Output"},
     {"-o", "FILE", set_string, FIELD(output),
      "the cubin or object file; FILE's .c and .h go beside it", true},
@@ -166,9 +174,15 @@ static const OptionRow rows[] = {
      "the start of every C name (default: the output's stem)", false},
     {"--emit", "ast|ssa|ir|llvm|ptx", set_emit, 0, "print that stage instead", false},
     {"--check", NULL, set_command, COMMAND_CHECK, "compile each file and write nothing", false},
+    {"--list", NULL, set_command, COMMAND_LIST, "show what each file offers to compile", false},
+    {"--json", NULL, set_flag, FIELD(json), "with --list or --builtins: as JSON", false},
     {.help = "Code"},
     {"-O", "0|1|2|3", set_optimization, 0, "optimisation; tuned variants start at 2 (default: 3)",
      true},
+    {"-f", "[no-]NAME", set_tuning, FIELD(image.settings.tuning),
+     "force or forbid one tuning, as in -fno-coarsen", true},
+    {"--explain", NULL, set_flag, FIELD(image.settings.tuning.explains),
+     "say which tunings each kernel got, and why not more", false},
     {"--use_fast_math", NULL, set_flag, FIELD(image.settings.fast_math),
      "fastmath=True for every function", false},
     {"--fmad", "true|false", set_fmad, 0, "fuse multiply-adds (default: true)", false},
@@ -208,6 +222,7 @@ void print_help(Text *out) {
     text_add(out, "Compiles Numba CUDA kernels ahead of time to a cubin, a C stub and a header.\n\n"
                   "usage: pyk2cubin FILE.py [-o OUT.cubin] [OPTION...]\n"
                   "       pyk2cubin --check FILE.py... [OPTION...]\n"
+                  "       pyk2cubin --list [--json] FILE.py... [OPTION...]\n"
                   "       pyk2cubin run FILE.py NAME [ARGUMENT...] [OPTION...]\n");
     for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
         if (!row->name) text_addf(out, "\n%s:\n", row->help);
@@ -263,6 +278,9 @@ static bool has_right_operands(Diags *diags, const Options *options) {
         problem = "only one file can be compiled at a time; --check takes several";
     else if (options->command == COMMAND_RUN && count < 2)
         problem = "`run` needs the name of a kernel after the file";
+    else if (options->json && options->command != COMMAND_LIST &&
+             options->command != COMMAND_BUILTINS)
+        problem = "--json goes with --list or --builtins";
     if (problem)
         diag_help(diag_error(diags, (Span){0}, "%s", problem),
                   "`pyk2cubin --help` shows the usage");

@@ -8,6 +8,7 @@
 typedef enum {
     COMMAND_COMPILE,
     COMMAND_CHECK,
+    COMMAND_LIST,
     COMMAND_RUN,
     COMMAND_BUILTINS,
     COMMAND_HELP,
@@ -32,6 +33,8 @@ typedef struct {
     Strings operands; /* files; for `run`: the file, the entry point's name and its arguments */
     const char *output, *prefix, *cuda_path;
     VEC(Selector) selectors;
+    Strings defines, import_path;
+    bool json;
     bool has_target, native_arch;
     ImageOptions image;
     bool warnings_are_errors, no_warnings;

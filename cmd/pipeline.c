@@ -1,12 +1,15 @@
 #include "cmd/pipeline.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/report.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
+#include "compiler/base/process.h"
 #include "compiler/passes/passes.h"
+#include "frontend/eval/external.h"
 #include "frontend/syntax/decode.h"
 #include "typeinfer/builtins/table.h"
 
@@ -45,17 +48,58 @@ EntrySearch entry_search(const Compilation *k) {
     return (EntrySearch){k->c, k->ev, k->module};
 }
 
-ExitStatus evaluate_source(Compilation *k) {
-    if (!read_requests(k)) return EXIT_USAGE;
-    k->ev = evaluator_new(k->c, (EvaluatorSetup){.is_builtin = is_builtin});
+static bool read_defines(Compilation *k, Defines *defines) {
+    VEC_EACH (text, k->options->defines) {
+        VEC_PUSH(k->c->arena, *defines, parse_define(k->c, *text));
+        if (!VEC_LAST(*defines)) return false;
+    }
+    return true;
+}
+
+static Strings import_path(Compilation *k) {
+    Arena *arena = k->c->arena;
+    Strings path = {0};
+    VEC_EACH (folder, k->options->import_path) {
+        VEC_PUSH(arena, path, *folder);
+        if (!is_folder(*folder))
+            diag_warning(&k->c->diags, "missing-folder", (Span){0},
+                         "-I names %s, which is not a folder", *folder);
+    }
+    const char *variable = getenv("PYTHONPATH");
+    Strings inherited = variable ? split_list(arena, variable, ':') : (Strings){0};
+    VEC_EACH (folder, inherited) VEC_PUSH(arena, path, *folder);
+    return path;
+}
+
+static ExitStatus evaluate_source(Compilation *k, Effort *effort) {
+    EvaluatorSetup setup = {
+        .is_builtin = is_builtin, .import_path = import_path(k), .effort = effort};
+    if (!read_requests(k) || !read_defines(k, &setup.defines)) return EXIT_USAGE;
+    k->ev = evaluator_new(k->c, setup);
     k->module = evaluate_module(k->ev, k->source);
     return k->module ? EXIT_OK : EXIT_SOURCE;
+}
+
+ExitStatus analyse_source(Compilation *k, Stage *stage, void *context) {
+    Effort *effort = ARENA_NEW(k->c->arena, Effort);
+    const Compilation fresh = *k;
+    size_t earlier = k->c->diags.list.count;
+    ExitStatus status;
+    do {
+        *k = fresh;
+        k->c->diags.list.count = earlier;
+        status = evaluate_source(k, effort);
+        if (!status) status = stage(k, context);
+    } while (k->ev && grant_more_effort(k->ev));
+    apply_warning_options(&k->c->diags, k->options);
+    return status || !diags_first_error(&k->c->diags, 0) ? status : EXIT_SOURCE;
 }
 
 ExitStatus select_entries(Compilation *k) {
     EntrySearch search = entry_search(k);
     k->entries =
         k->requests.count ? requested_entries(&search, k->requests) : default_entries(&search);
+    add_launch_types(&search, k->entries);
     if (k->entries.count) return EXIT_OK;
     if (!k->requests.count) report_no_entries(&search);
     return EXIT_SOURCE;
@@ -90,8 +134,11 @@ static bool has_free_name(Compilation *k, const EntryPoint *entry) {
     return true;
 }
 
-static KernelOptions kernel_options(const Settings *settings, const Jit *jit) {
+static KernelOptions kernel_options(Compiler *c, const Jit *jit) {
+    const Settings *settings = &c->settings;
     KernelOptions options = jit->options;
+    options.link = read_linked_files(c, &c->diags, jit->link, jit->span);
+    options.shared_carveout = (unsigned)jit->shared_carveout;
     options.fast_math |= settings->fast_math;
     options.line_info |= settings->line_info || settings->debug || jit->debug;
     if (!options.max_registers && !options.max_threads)
@@ -114,15 +161,15 @@ static void add_kernel(Compilation *k, Inference *inference, const Entry *entry,
                           .span = function->tree->as.def->name_span,
                           .doc = ast_docstring(function->tree),
                           .interface = interface_new(arena, names, types)};
-    const IrFunc *typed =
-        has_free_name(k, point) ? infer_kernel(inference, entry->jit, types) : NULL;
-    if (typed && build_kernel_entry(k->c, &k->program, point, typed,
-                                    kernel_options(&k->c->settings, entry->jit)))
+    KernelOptions options = kernel_options(k->c, entry->jit);
+    if (!options.link || !has_free_name(k, point)) return;
+    const IrFunc *typed = infer_kernel(inference, entry->jit, types);
+    if (typed && build_kernel_entry(k->c, &k->program, point, typed, options))
         VEC_PUSH(arena, k->program.entries, point);
 }
 
-ExitStatus build_program(Compilation *k, const char *prefix) {
-    k->program = (Program){.prefix = prefix, .source_name = k->source->path};
+ExitStatus build_program(Compilation *k) {
+    k->program = (Program){.prefix = k->prefix, .source_name = k->source->path};
     Inference *inference = inference_new(k->c, k->ev);
     EntrySearch search = entry_search(k);
     VEC_EACH (entry, k->entries) {
@@ -132,8 +179,15 @@ ExitStatus build_program(Compilation *k, const char *prefix) {
              i++)
             add_kernel(k, inference, entry, i);
     }
-    apply_warning_options(&k->c->diags, k->options);
-    return diags_first_error(&k->c->diags, 0) ? EXIT_SOURCE : EXIT_OK;
+    if (diags_first_error(&k->c->diags, 0)) return EXIT_SOURCE;
+    warn_of_unread_defines(k->ev);
+    return EXIT_OK;
+}
+
+ExitStatus select_and_build(Compilation *k, void *context) {
+    (void)context;
+    ExitStatus status = select_entries(k);
+    return status ? status : build_program(k);
 }
 
 ExitStatus generate_code(Compilation *k) {
@@ -145,9 +199,8 @@ ExitStatus generate_code(Compilation *k) {
 }
 
 ExitStatus compile_file(Compilation *k, const char *path, const char *prefix) {
+    k->prefix = prefix;
     ExitStatus status = read_source(k, path);
-    if (!status) status = evaluate_source(k);
-    if (!status) status = select_entries(k);
-    if (!status) status = build_program(k, prefix);
+    if (!status) status = analyse_source(k, select_and_build, NULL);
     return status ? status : generate_code(k);
 }

@@ -12,6 +12,7 @@ typedef struct {
     const Source *source;
     Evaluator *ev;
     Module *module;
+    const char *prefix; /* of every C name */
     Requests requests;
     Entries entries;
     Program program;
@@ -24,12 +25,19 @@ Compilation compilation_new(Arena *arena, const Options *options);
 EntrySearch entry_search(const Compilation *k);
 
 ExitStatus read_source(Compilation *k, const char *path);
-ExitStatus evaluate_source(Compilation *k);
+
+/* Evaluates the source and runs `stage` on the result; both again while the messages blame work
+ * that the evaluator put off. Then applies the warning options. */
+typedef ExitStatus Stage(Compilation *k, void *context);
+ExitStatus analyse_source(Compilation *k, Stage *stage, void *context);
+
 ExitStatus select_entries(Compilation *k);
 
 /* Types every entry and makes its variants and plan, going on past those that fail. */
-ExitStatus build_program(Compilation *k, const char *prefix);
+ExitStatus build_program(Compilation *k);
 ExitStatus generate_code(Compilation *k);
+
+Stage select_and_build;
 
 /* All of the above. */
 ExitStatus compile_file(Compilation *k, const char *path, const char *prefix);

@@ -17,8 +17,9 @@ static ExitStatus select_named_entry(Compilation *k) {
     VEC_EACH (request, all)
         if (string_equal(request->name, named.name)) VEC_PUSH(k->c->arena, k->requests, *request);
     if (!k->requests.count) VEC_PUSH(k->c->arena, k->requests, named);
-    ExitStatus status = select_entries(k);
-    return status || !diags_first_error(&k->c->diags, 0) ? status : EXIT_SOURCE;
+    EntrySearch search = entry_search(k);
+    k->entries = requested_entries(&search, k->requests);
+    return diags_first_error(&k->c->diags, 0) ? EXIT_SOURCE : EXIT_OK;
 }
 
 /* Leaves the entry point with the one signature that the arguments fit, or give. */
@@ -26,25 +27,34 @@ static ExitStatus type_by_arguments(Compilation *k, RunArguments *arguments) {
     Strings operands = k->options->operands;
     Entry *entry = &k->entries.items[0];
     EntrySearch search = entry_search(k);
-    if (entry->types_from != TYPES_MISSING && !check_entry(&search, entry)) return EXIT_SOURCE;
+    if (!(entry->types_from == TYPES_MISSING ? check_entry_kind : check_entry)(&search, entry))
+        return EXIT_SOURCE;
     Overload chosen = {.span = entry->jit->span};
-    if (!read_arguments(k->c, k->ev, (Strings){operands.items + 2, operands.count - 2, 0},
-                        arguments) ||
-        !choose_signature(k->c, entry->name, parameter_names(k->c->arena, entry->jit->function),
-                          entry_signatures(k->c->arena, entry), arguments->values,
-                          &chosen.signature))
+    Strings words = {operands.items + 2, operands.count - 2, 0};
+    Symbols names = parameter_names(k->c->arena, entry->jit->function);
+    if (words.count < names.count && entry->jit->function->defaults.items[words.count])
+        names.count = words.count; /* the rest keep their defaults */
+    if (!read_arguments(k->c, k->ev, words, arguments) ||
+        !choose_signature(k->c, entry->name, names, entry_signatures(k->c->arena, entry),
+                          arguments->values, &chosen.signature))
         return EXIT_USAGE;
     *entry = (Entry){entry->name, entry->kind, entry->jit, .types_from = TYPES_OPTION};
     VEC_PUSH(k->c->arena, entry->overloads, chosen);
     return EXIT_OK;
 }
 
-static ExitStatus compile_for_arguments(Compilation *k, RunArguments *arguments) {
-    ExitStatus status = read_source(k, k->options->operands.items[0]);
-    if (!status) status = evaluate_source(k);
-    if (!status) status = select_named_entry(k);
+static ExitStatus build_for_arguments(Compilation *k, void *context) {
+    RunArguments *arguments = context;
+    *arguments = (RunArguments){0};
+    ExitStatus status = select_named_entry(k);
     if (!status) status = type_by_arguments(k, arguments);
-    if (!status) status = build_program(k, RUN_PREFIX);
+    return status ? status : build_program(k);
+}
+
+static ExitStatus compile_for_arguments(Compilation *k, RunArguments *arguments) {
+    k->prefix = RUN_PREFIX;
+    ExitStatus status = read_source(k, k->options->operands.items[0]);
+    if (!status) status = analyse_source(k, build_for_arguments, arguments);
     return status ? status : generate_code(k);
 }
 

@@ -29,6 +29,16 @@ Diag *diag_warning(Diags *diags, const char *name, Span span, const char *format
     return diag;
 }
 
+Diag *diag_remark(Diags *diags, const char *name, Span span, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    Diag *diag = diag_verror(diags, span, format, args);
+    va_end(args);
+    diag->severity = SEVERITY_REMARK;
+    diag->name = name;
+    return diag;
+}
+
 void diag_note(Diag *diag, Span span, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -151,7 +161,8 @@ void diag_render(Text *out, const Diag *diag, bool colour) {
     static const char *const styles[] = {CYAN, YELLOW, RED};
     const char *style = colour ? styles[diag->severity] : NULL, *quiet = colour ? CYAN : NULL;
     const char *text = diag->text;
-    if (diag->name) text = arena_printf(out->arena, "%s [-W%s]", text, diag->name);
+    if (diag->name && diag->severity != SEVERITY_REMARK)
+        text = arena_printf(out->arena, "%s [-W%s]", text, diag->name);
     if (!diag->span.source) text_add(out, "pyk2cubin: ");
     render_line(out, diag->span, severity_name(diag->severity), style, text);
     if (diag->span.source && diag->severity != SEVERITY_REMARK)

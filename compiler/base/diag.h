@@ -31,6 +31,8 @@ Diag *diag_error(Diags *diags, Span span, const char *format, ...) PRINTF_LIKE(3
 Diag *diag_verror(Diags *diags, Span span, const char *format, va_list args);
 Diag *diag_warning(Diags *diags, const char *name, Span span, const char *format, ...)
     PRINTF_LIKE(4);
+Diag *diag_remark(Diags *diags, const char *name, Span span, const char *format, ...)
+    PRINTF_LIKE(4);
 void diag_note(Diag *diag, Span span, const char *format, ...) PRINTF_LIKE(3);
 void diag_help(Diag *diag, const char *format, ...) PRINTF_LIKE(2);
 

@@ -94,3 +94,10 @@ const char *path_absolute(Arena *arena, const char *path) {
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? arena_string(arena, resolved, strlen(resolved)) : path;
 }
+
+const char *path_from_here(Arena *arena, const char *absolute) {
+    const char *here = path_absolute(arena, ".");
+    size_t length = strlen(here);
+    return starts_with(absolute, here) && absolute[length] == '/' ? absolute + length + 1
+                                                                  : absolute;
+}

@@ -20,3 +20,5 @@ const char *path_name(const char *path);                 /* the last component *
 const char *path_extension(const char *path);            /* with its dot, or "" */
 const char *path_without_extension(Arena *arena, const char *path);
 const char *path_absolute(Arena *arena, const char *path); /* links resolved; as given if missing */
+const char *path_from_here(Arena *arena,
+                           const char *absolute); /* relative, if below the working folder */

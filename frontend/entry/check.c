@@ -1,43 +1,144 @@
 /* Says why an entry point, or a file, cannot be compiled. */
 #include "frontend/entry/search.h"
 
-static bool check_overload(Compiler *c, const Entry *entry, const Overload *overload) {
-    const Signature *signature = &overload->signature;
-    size_t count = parameter_names(c->arena, entry->jit->function).count;
-    size_t given = signature->parameters.count;
-    if (given > count || (given < count && !entry->jit->function->defaults.items[given])) {
-        diag_error(
-            &c->diags, overload->span, "this signature has %zu parameter%s, but `%s` has %zu",
-            signature->parameters.count, plural(signature->parameters.count), entry->name, count);
+static Span name_span(const Entry *entry) {
+    const Ast *tree = entry->jit->function->tree;
+    return tree->as.def->name_span.source ? tree->as.def->name_span : tree->span;
+}
+
+static bool refuse_device_function(const EntrySearch *s, const Entry *entry) {
+    diag_help(diag_error(&s->c->diags, entry->jit->span,
+                         "`%s` is a device function, so it cannot be launched", entry->name),
+              "name a kernel that calls it");
+    return false;
+}
+
+static bool refuse_kind(const EntrySearch *s, const Entry *entry) {
+    Diags *diags = &s->c->diags;
+    if (entry->kind != ENTRY_FUNCTION) {
+        const char *kind = entry_kind_name(entry->kind);
+        diag_help(diag_error(diags, entry->jit->span, "`%s` is a %s, and %ss are not supported yet",
+                             entry->name, kind, kind),
+                  "compile only the kernels, each named with --kernel or --sig");
         return false;
     }
-    if (!signature->result || signature->result == type_none) return true;
+    Diag *diag = diag_error(
+        diags, name_span(entry),
+        "`%s` reaches no thread index, and array functions are not supported yet", entry->name);
+    diag_help(diag, "write a `@cuda.jit` kernel that calls it");
+    Entries candidates = candidate_entries(s);
+    VEC_EACH (inner, candidates)
+        if (starts_with(inner->name, arena_printf(s->c->arena, "%s.", entry->name)))
+            diag_help(diag, "did you mean the kernel inside it, `%s`?", inner->name);
+    return false;
+}
+
+bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
+    const Jit *jit = entry->jit;
+    if (entry->kind != ENTRY_KERNEL) return refuse_kind(s, entry);
+    if (jit->warning) diags_add_copy(&s->c->diags, jit->warning);
+    const Diag *problem =
+        jit->is_problem_in_signature && entry->types_from == TYPES_OPTION ? NULL : jit->problem;
+    if (problem) diags_add_copy(&s->c->diags, problem);
+    return !problem && (!jit->is_device || refuse_device_function(s, entry));
+}
+
+static bool check_count(const EntrySearch *s, const Entry *entry, const Overload *overload) {
+    const Function *function = entry->jit->function;
+    size_t count = function->defaults.count, given = overload->signature.parameters.count;
+    if (given == count || (given < count && function->defaults.items[given])) return true;
+    Diag *diag = diag_error(&s->c->diags, overload->span,
+                            "this signature has %zu parameter%s, but `%s` has %zu", given,
+                            plural(given), entry->name, count);
+    if (entry->types_from == TYPES_OPTION) {
+        diag_note(diag, name_span(entry), "`%s` is defined here", entry->name);
+        diag_help(diag, "start from --sig '%s'", suggested_signature(s, entry));
+    }
+    return false;
+}
+
+static bool check_result(Compiler *c, const Overload *overload) {
+    const Type *result = overload->signature.result;
+    if (!result || result == type_none) return true;
     diag_help(diag_error(&c->diags, overload->span, "a kernel cannot return `%s`",
-                         type_name(c->arena, signature->result)),
+                         type_name(c->arena, result)),
               "declare it `void(...)` and store the result into an array, or add `device=True`");
     return false;
 }
 
 bool check_entry(const EntrySearch *s, const Entry *entry) {
-    Compiler *c = s->c;
-    const Jit *jit = entry->jit;
-    if (jit->warning) diags_add_copy(&c->diags, jit->warning);
-    if (jit->problem) {
-        diags_add_copy(&c->diags, jit->problem);
-        return false;
-    }
+    if (!check_entry_kind(s, entry)) return false;
     if (entry->types_from == TYPES_MISSING) {
-        diag_help(diag_error(&c->diags, jit->function->tree->as.def->name_span,
+        diag_help(diag_error(&s->c->diags, name_span(entry),
                              "the types of `%s`'s parameters are not known", entry->name),
-                  "give them with --sig '%s(TYPES)'", entry->name);
+                  "add this, with the dtypes of your data: --sig '%s'",
+                  suggested_signature(s, entry));
         return false;
     }
     VEC_EACH (overload, entry->overloads)
-        if (!check_overload(c, entry, overload)) return false;
+        if (!check_count(s, entry, overload) || !check_result(s->c, overload)) return false;
     return true;
 }
 
+static void report_only_candidate(const EntrySearch *s, const Entry *entry) {
+    Diag *diag =
+        entry->jit->kind == JIT_CPU
+            ? diag_error(&s->c->diags, entry->jit->span,
+                         "this file has no kernel: `%s` is compiled for the CPU", entry->name)
+            : diag_error(&s->c->diags, name_span(entry),
+                         "this file has no kernel at module level: `%s` is made inside a function",
+                         entry->name);
+    if (entry->kind == ENTRY_FUNCTION)
+        diag_help(diag,
+                  "to run it on the GPU, call it from a kernel that is decorated with `@cuda.jit`");
+    else if (entry->overloads.count)
+        diag_help(diag, "select it with `--kernel %s`", entry->name);
+    else
+        diag_help(diag, "select it with --sig '%s'", suggested_signature(s, entry));
+}
+
+/* False if the file has no device function, and no kernel of another module's. */
+static bool report_other_function(const EntrySearch *s) {
+    MAP_EACH (binding, s->module->scope.names) {
+        const Object *object = (*binding)->value;
+        if (!object || object->kind != OBJECT_JIT || !object_function(object)) continue;
+        const Jit *jit = object->as.jit;
+        Symbol name = (*binding)->key;
+        if (jit->is_device && jit->made_by == s->module)
+            diag_help(diag_error(&s->c->diags, jit->span,
+                                 "this file has no kernel: `%s` is a device function", name),
+                      "compile the file whose `@cuda.jit` kernel calls it");
+        else if (jit->kind == JIT_CUDA && !jit->is_device)
+            diag_help(diag_error(&s->c->diags, (Span){s->module->source, 0, 0},
+                                 "this file only imports kernels"),
+                      "name one, as in `--kernel %s`, or compile %s", name, jit->span.source->path);
+        else
+            continue;
+        return true;
+    }
+    return false;
+}
+
+/* A decorator or factory that is not known may be what hides the kernels. */
+static void note_unknown_definition(const EntrySearch *s, Diag *diag) {
+    MAP_EACH (each, s->module->scope.decorated) {
+        const Object *result = ((const Decorated *)(*each)->value)->result;
+        if (!is_unknown(result)) continue;
+        diag_note(diag, result->as.unknown.span, "what `%s` is, is not known: %s",
+                  (Symbol)(*each)->key, result->as.unknown.reason);
+        return;
+    }
+}
+
 void report_no_entries(const EntrySearch *s) {
-    diag_help(diag_error(&s->c->diags, (Span){s->module->source, 0, 0}, "this file has no kernel"),
-              "decorate a kernel with `@cuda.jit`");
+    Entries candidates = candidate_entries(s);
+    const Entry *best = NULL;
+    VEC_EACH (entry, candidates)
+        if (!best || (best->kind == ENTRY_FUNCTION && entry->kind != ENTRY_FUNCTION)) best = entry;
+    if (best) report_only_candidate(s, best);
+    if (best || report_other_function(s)) return;
+    Diag *diag =
+        diag_error(&s->c->diags, (Span){s->module->source, 0, 0}, "this file has no kernel");
+    note_unknown_definition(s, diag);
+    diag_help(diag, "decorate a kernel with `@cuda.jit`");
 }

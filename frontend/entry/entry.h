@@ -32,6 +32,7 @@ typedef struct {
     const Jit *jit; /* made up for a function that has no decorator of Numba's */
     VEC(Overload) overloads;
     TypesFrom types_from;
+    Types launched_with; /* when types are missing: those that a launch shows, or NULL for each */
 } Entry;
 typedef VEC(Entry) Entries;
 
@@ -64,7 +65,18 @@ Entries default_entries(const EntrySearch *s);
 /* Everything that could be asked for by name, inside functions too. */
 Entries candidate_entries(const EntrySearch *s);
 
-/* check.c. False after reporting why `entry` cannot be compiled. */
+/* launches.c: gives kernels that have no types those of their launches in the file, with a note. */
+void add_launch_types(const EntrySearch *s, Entries entries);
+
+/* suggest.c: the text of a `--sig` for this signature. */
+const char *signature_text(const EntrySearch *s, const char *name, const Signature *signature);
+
+/* The text of a `--sig` whose types fit how the parameters are used. */
+const char *suggested_signature(const EntrySearch *s, const Entry *entry);
+
+/* check.c. False after reporting why `entry` cannot be compiled: with any types, or with its own.
+ */
+bool check_entry_kind(const EntrySearch *s, const Entry *entry);
 bool check_entry(const EntrySearch *s, const Entry *entry);
 
 /* Says that the file has no entry points, and what it has instead. */

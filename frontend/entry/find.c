@@ -1,5 +1,6 @@
 /* Looks through a module's names for entry points. */
 #include "frontend/entry/search.h"
+#include "frontend/eval/reading.h"
 
 Symbols parameter_names(Arena *arena, const Function *function) {
     Asts parameters = ast_parameter_list(arena, function->tree);
@@ -52,65 +53,108 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     const Jit *jit =
         object->kind == OBJECT_JIT ? object->as.jit : arena_copy(arena, &plain, sizeof plain);
     *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit};
+    if (entry->kind == ENTRY_FUNCTION && object_reaches(s->ev, object, is_thread_index, NULL))
+        entry->kind = ENTRY_KERNEL;
     VEC_EACH (signature, jit->signatures)
         VEC_PUSH(arena, entry->overloads, (Overload){*signature, jit->span, NULL});
     if (entry->overloads.count)
         entry->types_from = TYPES_DECORATOR;
-    else
+    else if (entry->kind == ENTRY_KERNEL || parameter_names(arena, function).count)
         add_annotated_types(s, entry);
     return true;
 }
 
-static void add_entries(const EntrySearch *s, const Scope *scope, Map *seen, Entries *entries) {
-    Arena *arena = s->c->arena;
-    MAP_EACH (binding, scope->names) {
-        const Object *object = (*binding)->value;
-        if (!object || map_get(seen, object)) continue;
-        map_put(arena, seen, object, object);
-        if (object->kind == OBJECT_CLASS) add_entries(s, object->as.class->scope, seen, entries);
-        if (object->kind != OBJECT_JIT || object->as.jit->kind != JIT_CUDA ||
-            object->as.jit->is_device)
-            continue;
-        Entry entry;
-        const char *name = arena_printf(arena, "%s%s", scope->prefix, (Symbol)(*binding)->key);
-        if (entry_of(s, name, object, &entry)) VEC_PUSH(arena, *entries, entry);
+typedef struct {
+    const EntrySearch *s;
+    bool is_thorough; /* also looks into functions, and lists those that could be array functions */
+    Map seen;
+    Entries found;
+} Survey;
+
+static void survey_scope(Survey *survey, const Scope *scope, size_t depth);
+
+static bool is_offered(const Survey *survey, const Object *object) {
+    if (object->kind != OBJECT_JIT || object->as.jit->is_device) return false;
+    return object->as.jit->made_by == survey->s->module &&
+           (survey->is_thorough || object->as.jit->kind != JIT_CPU);
+}
+
+static void find_inner_functions(void *context, const Ast *node) {
+    *(bool *)context |= ast_is_definition(node);
+    ast_each_child(node, find_inner_functions, context);
+}
+
+static bool may_make_entries(const EntrySearch *s, const Function *function) {
+    bool has_inner = false;
+    if (function->scope->module != s->module || function->tree->kind == AST_LAMBDA) return false;
+    ast_each_child(function->tree, find_inner_functions, &has_inner);
+    Object object = {.kind = OBJECT_FUNCTION, .as.function = (Function *)function};
+    return object_reaches(s->ev, &object, is_entry_decorator, NULL) ||
+           (has_inner && object_reaches(s->ev, &object, is_thread_index, NULL));
+}
+
+static void survey_name(Survey *survey, const Scope *scope, Symbol name, size_t depth) {
+    const EntrySearch *s = survey->s;
+    const Object *object = hidden_kernel(s->ev, scope, name);
+    if (!object) object = map_get(&scope->names, name);
+    const Function *function = defined_function(scope, name);
+    if (!object || (map_get(&survey->seen, object) && !is_unknown(object))) return;
+    map_put(s->c->arena, &survey->seen, object, object);
+    Entry entry;
+    if (is_offered(survey, object) &&
+        entry_of(s, arena_printf(s->c->arena, "%s%s", scope->prefix, name), object, &entry)) {
+        note_read(s->ev, object);
+        VEC_PUSH(s->c->arena, survey->found, entry);
+    } else if (object->kind == OBJECT_CLASS && object->as.class->scope->module == s->module) {
+        survey_scope(survey, object->as.class->scope, depth + 1);
+    } else if (survey->is_thorough && function && function->scope == scope &&
+               may_make_entries(s, function)) {
+        survey_scope(survey, probe_function(s->ev, function), depth + 1);
     }
+}
+
+static void survey_scope(Survey *survey, const Scope *scope, size_t depth) {
+    for (size_t i = 0; i < scope->names.entries.count && depth < LIMIT_NESTING; i++)
+        survey_name(survey, scope, scope->names.entries.items[i]->key, depth);
+}
+
+Entries candidate_entries(const EntrySearch *s) {
+    Survey survey = {.s = s, .is_thorough = true};
+    survey_scope(&survey, &s->module->scope, 0);
+    return survey.found;
 }
 
 typedef struct {
     Arena *arena;
-    Evaluator *ev;
     const Function *caller;
     Map *called;
-} CallSearch;
+} Calls;
 
-static void note_calls(void *context, const Ast *node) {
-    CallSearch search = *(CallSearch *)context;
-    ast_each_child(node, note_calls, &search);
-    const Object *object =
-        node->kind == AST_NAME ? function_global(search.ev, search.caller, node->as.name) : NULL;
-    const Function *callee = object ? object_function(object) : NULL;
-    if (!callee || callee == search.caller || map_get(search.called, callee)) return;
-    map_put(search.arena, search.called, callee, callee);
-    search.caller = callee;
-    VEC_EACH (statement, callee->tree->as.def->body) note_calls(&search, *statement);
-}
-
-Entries candidate_entries(const EntrySearch *s) {
-    Entries all = {0};
-    add_entries(s, &s->module->scope, &(Map){0}, &all);
-    return all;
+static bool note_call(void *context, const Object *object) {
+    Calls *calls = context;
+    const Function *callee = object_function(object);
+    if (callee && callee->tree != calls->caller->tree)
+        map_put(calls->arena, calls->called, callee, callee);
+    return false;
 }
 
 Entries default_entries(const EntrySearch *s) {
-    Entries all = candidate_entries(s), kept = {0};
+    Survey survey = {.s = s};
+    survey_scope(&survey, &s->module->scope, 0);
     Map called = {0};
-    VEC_EACH (entry, all)
-        VEC_EACH (statement, entry->jit->function->tree->as.def->body)
-            note_calls(&(CallSearch){s->c->arena, s->ev, entry->jit->function, &called},
-                       *statement);
-    VEC_EACH (entry, all)
-        if (entry->types_from == TYPES_DECORATOR || !map_get(&called, entry->jit->function))
+    bool has_gpu_entries = false;
+    VEC_EACH (entry, survey.found) {
+        Function *function = entry->jit->function;
+        object_reaches(s->ev, &(Object){.kind = OBJECT_FUNCTION, .as.function = function},
+                       note_call, &(Calls){s->c->arena, function, &called});
+        has_gpu_entries |= entry->jit->targets_cuda;
+    }
+    Entries kept = {0};
+    VEC_EACH (entry, survey.found) {
+        bool is_callee =
+            entry->types_from != TYPES_DECORATOR && map_get(&called, entry->jit->function);
+        if (!is_callee && (entry->jit->targets_cuda || !has_gpu_entries))
             VEC_PUSH(s->c->arena, kept, *entry);
+    }
     return kept;
 }

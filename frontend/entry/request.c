@@ -67,9 +67,10 @@ bool parse_name_request(Compiler *c, const char *option, const char *text, Reque
 static void report_absent(const EntrySearch *s, const Request *request, const Object *found) {
     Diags *diags = &s->c->diags;
     if (found && is_unknown(found)) {
-        diag_note(diag_error(diags, request->name_span, "`%s` is not known at compile time",
-                             request->name),
-                  found->as.unknown.span, "%s", found->as.unknown.reason);
+        Diag *diag = diag_error(diags, request->name_span, "`%s` is not known at compile time",
+                                request->name);
+        diag_note(diag, found->as.unknown.span, "%s", found->as.unknown.reason);
+        diag_help(diag, "make it known with `-I DIR` or `-D NAME=VALUE`");
         return;
     }
     Diag *diag = found ? diag_error(diags, request->name_span, "`%s` is %s, not a function",
@@ -78,8 +79,16 @@ static void report_absent(const EntrySearch *s, const Request *request, const Ob
                                     s->module->source->path, request->name);
     Suggestion meant = {.word = request->name};
     Entries candidates = candidate_entries(s);
+    const char *inner = arena_printf(s->c->arena, ".%s", request->name),
+               *outer = arena_printf(s->c->arena, "%s.", request->name);
     VEC_EACH (candidate, candidates) suggestion_offer(&meant, candidate->name);
-    if (meant.best)
+    VEC_EACH (candidate, candidates)
+        if (ends_with(candidate->name, inner) || starts_with(candidate->name, outer))
+            meant.best = candidate->name;
+    if (!found && string_equal(request->name, "void") && candidates.count)
+        diag_help(diag, "--sig starts with the kernel's name, as in --sig '%s%s'",
+                  candidates.items[0].name, span_text(request->span).data + request->name_span.end);
+    else if (meant.best)
         diag_help(diag, "did you mean `%s`?", meant.best);
     else
         diag_help(diag, "`pyk2cubin --list %s` shows the names", s->module->source->path);

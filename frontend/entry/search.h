@@ -2,7 +2,20 @@
 #pragma once
 
 #include "frontend/entry/entry.h"
+#include "frontend/eval/object_types.h"
 
 /* find.c: what `object` is as an entry point, with the types that its definition gives.
  * False if it is no function. */
 bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entry *entry);
+
+/* What a function's code shows about one of its parameters. */
+typedef struct {
+    size_t rank;         /* the least that fits; 0 for a scalar or a tuple */
+    size_t tuple_length; /* it is unpacked into so many */
+    Symbol field;        /* one that it, or each element, has */
+    bool is_integer, is_unsigned, is_complex, is_random_state;
+    bool is_tested, is_computed_with;
+} Usage;
+
+/* usage.c: one for each parameter. It follows the calls that `function` makes. */
+Usage *parameter_usages(const EntrySearch *s, const Function *function);

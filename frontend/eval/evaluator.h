@@ -8,15 +8,56 @@
 
 typedef struct Evaluator Evaluator;
 
+/* A `-D [OWNER.]NAME=EXPR`. */
+typedef struct {
+    const char *owner; /* dotted: a module, class or function; "" for the file itself */
+    Symbol name;
+    Span name_span;
+    const Ast *expression;
+    Object *value; /* the latest */
+    bool is_assigned, is_read, is_evaluating;
+} Define;
+typedef VEC(Define *) Defines;
+
+/* Costly work is put off: long computations, and reading large packages. Its result is an unknown,
+ * and if a message then shows that this was needed, the file is evaluated again with more effort.
+ */
+typedef struct {
+    Strings granted; /* the reasons of those unknowns */
+    unsigned rounds;
+} Effort;
+
 typedef struct {
     /* Whether device code knows a library name, such as "math.sqrt"; star imports need to ask. */
     bool (*is_builtin)(const char *name);
+    Strings import_path; /* searched after the file's own folder or package root */
+    Defines defines;
+    Effort *effort;
 } EvaluatorSetup;
+
+/* NULL after reporting. */
+Define *parse_define(Compiler *c, const char *text);
 
 Evaluator *evaluator_new(Compiler *c, EvaluatorSetup setup);
 
-/* Runs a file's top level as an import would. NULL after reporting a syntax error. */
+/* Runs a file's top level as an import would, then makes unknown what the code that did not run
+ * could change. NULL after reporting a syntax error, or a `-D` that cannot be computed. */
 Module *evaluate_module(Evaluator *ev, const Source *source);
+
+/* Grants the work that the messages so far blame. True if there is any, so that a new evaluator
+ * would get further. */
+bool grant_more_effort(Evaluator *ev);
+
+/* Looking a name up counts as reading its `-D`; so does this. */
+void note_read(Evaluator *ev, const Object *value);
+void warn_of_unread_defines(Evaluator *ev);
+
+/* The NAME of the `-D` that supplies what `function` reads by the dotted name `spelling`. */
+const char *supplying_name(Evaluator *ev, const Function *function, const char *spelling);
+
+/* Adds to `diag` where `unknown` came from, and that `-D`. */
+void explain_unknown(Evaluator *ev, Diag *diag, const Object *unknown, const Function *function,
+                     const char *spelling);
 
 /* A function of runtime/prelude/, as "module.function". Its file is parsed on first use. */
 Function *prelude_function(Evaluator *ev, const char *name);
@@ -34,8 +75,13 @@ Object *evaluate_literals(Evaluator *ev, const Ast *expression);
 /* The type that `object` names: Numba's, NumPy's, Python's, or a string. NULL if it names none. */
 const Type *object_as_type(Evaluator *ev, const Object *object);
 
-/* What a dotted name means in `module`; NULL when nothing binds it. */
+/* What a dotted name means in `module`; NULL when nothing binds it. The name may lead into a
+ * function, whose body then runs as far as it can: parameters take their `-D`, else their default.
+ * A kernel that a decorator hides is found behind it. */
 Object *find_by_name(Evaluator *ev, Module *module, const char *name);
+
+/* Something in Numba, NumPy or the standard library, by its dotted name. */
+Object *library_value(Evaluator *ev, const char *name);
 
 /* The type that an annotation of `function` names; NULL if it names none, or is NULL itself. */
 const Type *annotated_type(Evaluator *ev, const Function *function, const Ast *annotation);
@@ -43,3 +89,13 @@ const Type *annotated_type(Evaluator *ev, const Function *function, const Ast *a
 /* Reads the tuple `types` and the optional `result` of a `--sig`. NULL, or else the problem. */
 Diag *option_signature(Evaluator *ev, Module *module, const Ast *types, const Ast *result,
                        Signature *signature);
+
+/* Whether a decorated `def` left a kernel behind `name`, which holds something else now. Gives a
+ * `cuda.jit` function for it, with a `problem` if that is in doubt; otherwise NULL. */
+Object *hidden_kernel(Evaluator *ev, const Scope *scope, Symbol name);
+
+/* The plain function that `name` was defined as, whatever decorators made of it; or NULL. */
+const Function *defined_function(const Scope *scope, Symbol name);
+
+/* The local names of `function` once its body has run as far as it can. */
+Scope *probe_function(Evaluator *ev, const Function *function);

@@ -2,14 +2,6 @@
 #include "frontend/eval/number.h"
 #include "frontend/eval/values.h"
 
-enum { STEP_BUDGET = 2000000 }; /* for each top-level statement */
-
-Object *spend(Evaluator *ev, Span span, size_t steps) {
-    ev->steps += steps;
-    if (ev->steps <= STEP_BUDGET) return NULL;
-    return object_unknown(ev->arena, span, "computing this takes more than %d steps", STEP_BUDGET);
-}
-
 Object *raise_exception(Evaluator *ev, Span span, const char *class, const char *format, ...) {
     if (ev->raised) return ev->raised;
     va_list args;
@@ -116,7 +108,7 @@ static Object *evaluate_attribute(Evaluator *ev, Scope *scope, const Ast *node) 
     Object *unknown =
         object_unknown(ev->arena, node->span, "`.%s` of %s is not known at compile time", name,
                        object_description(object));
-    forget(object, unknown); /* it may be a method that changes the object */
+    object_forget(object, unknown); /* it may be a method that changes the object */
     return unknown;
 }
 

@@ -35,5 +35,6 @@ typedef struct {
     KernelOptions options;
     const char *layout; /* of a gufunc */
     Diag *problem;      /* with the decorator's arguments; reported if the function is used */
+    bool is_problem_in_signature; /* so that a `--sig` makes it moot */
     Diag *warning;
 } Jit;

@@ -11,43 +11,58 @@ struct Evaluator {
     Module *running;  /* whose top level is being run */
     Scope type_scope; /* where signatures in strings are evaluated */
     Object *none;
-    Object *returned; /* while FLOW_RETURN unwinds */
-    Object *raised;   /* the unknown that stands for an exception in flight, or NULL */
-    const char *raised_class;
+    Object *returned;         /* while FLOW_RETURN unwinds */
+    Object *raised;           /* the unknown that stands for an exception in flight, or NULL */
+    const char *raised_class; /* a builtin's name; "" for a class of the program's */
+
     size_t steps, depth;
-    struct ValueState *values; /* frontend/eval/values.h */
+    struct ProgramState *program; /* frontend/eval/modules/modules.h */
+    struct ValueState *values;    /* frontend/eval/values.h */
 };
 
-/* How a statement ended. Exceptions travel in `raised`. */
-typedef enum { FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN, FLOW_RAISE } Flow;
+/* How a statement ended. Exceptions travel in `raised`. FLOW_UNSURE is for skipped code that may
+ * have returned or left a loop; `returned` then says why it was skipped. */
+typedef enum { FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN, FLOW_RAISE, FLOW_UNSURE } Flow;
 
 /* scope.c */
 Scope *scope_new(Evaluator *ev, ScopeKind kind, Scope *outer, const char *name);
 Object *scope_lookup(Evaluator *ev, const Scope *scope, Symbol name);     /* NULL when unbound */
 void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value); /* NULL unbinds */
+void scope_declare(Evaluator *ev, Scope *scope, const Ast *declaration);  /* global, nonlocal */
+
+/* Each gives NULL when it finds nothing. */
+Object *scope_own(Evaluator *ev, const Scope *scope, Symbol name);  /* in that scope alone */
+Object *scope_peek(Evaluator *ev, const Scope *scope, Symbol name); /* runs and reads no `-D` */
+Object *star_imported(Evaluator *ev, const Module *module, Symbol name); /* from a library */
 
 /* expression.c */
 Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node);
-
-/* Counts work. Past the budget it gives the unknown to use instead of a result, else NULL. */
-Object *spend(Evaluator *ev, Span span, size_t steps);
 
 /* Raises `class` and gives the unknown that stands for the missing result. */
 Object *raise_exception(Evaluator *ev, Span span, const char *class, const char *format, ...)
     PRINTF_LIKE(4);
 
-/* statement.c */
+/* flow/statement.c */
 Flow execute_block(Evaluator *ev, Scope *scope, Asts statements);
 void assign(Evaluator *ev, Scope *scope, const Ast *target, Object *value);
 
-/* skipped.c: makes unknown whatever code that we do not run could have changed. Returns
+/* flow/skipped.c: makes unknown whatever code that we do not run could have changed. Returns
  * FLOW_RETURN, with an unknown result, if that code could have returned. */
 Flow skip_code(Evaluator *ev, Scope *scope, Asts code, Object *why);
-void forget(Object *container, const Object *why); /* in place, so that every alias sees it */
 
-/* import.c */
-Module *prelude_module(Evaluator *ev, const char *stem); /* of runtime/prelude/STEM.py */
-void execute_import(Evaluator *ev, Scope *scope, const Ast *statement);
+/* The same for a call that is not made: of compiled code, or past the budget. */
+void skip_call(Evaluator *ev, Object *callee, const Arguments *arguments, Object *why);
 
-/* probe.c: evaluates with a budget of its own, and gives an exception as an unknown. */
+/* modules/effort.c: counts work. Past the budget it gives the unknown to use instead of a result,
+ * else NULL. */
+Object *spend(Evaluator *ev, Span span, size_t steps);
+
+/* Evaluates with a budget of its own, and gives an exception as an unknown. */
 Object *evaluate_alone(Evaluator *ev, Scope *scope, const Ast *node);
+
+/* modules/module.c */
+Module *prelude_module(Evaluator *ev, const char *stem); /* of runtime/prelude/STEM.py */
+
+/* modules/import.c */
+void execute_import(Evaluator *ev, Scope *scope, const Ast *statement);
+Object *module_attribute(Evaluator *ev, Module *module, Symbol name, Span span); /* or NULL */

@@ -23,7 +23,7 @@ static void add_signatures(Evaluator *ev, Jit *jit, Object *given) {
         if (!problem)
             VEC_PUSH(ev->arena, jit->signatures, signature);
         else if (!jit->problem)
-            jit->problem = problem;
+            jit->problem = problem, jit->is_problem_in_signature = true;
     }
 }
 

@@ -122,8 +122,8 @@ void set_item(Evaluator *ev, Object *container, Object *key, Object *value, Span
         Object **place = item_place(ev, container, key, span);
         if (place) *place = value;
     } else {
-        forget(container,
-               object_unknown(ev->arena, span, "this store is not followed at compile time"));
+        object_forget(container, object_unknown(ev->arena, span,
+                                                "this store is not followed at compile time"));
     }
 }
 
@@ -139,7 +139,7 @@ Object *object_attribute(Evaluator *ev, Object *object, Symbol name, Span span) 
     (void)span;
     switch (object->kind) {
     case OBJECT_UNKNOWN: return object;
-    case OBJECT_MODULE: return map_get(&object->as.module->scope.names, name);
+    case OBJECT_MODULE: return module_attribute(ev, object->as.module, name, span);
     case OBJECT_LIBRARY:
         return library_object(ev, arena_printf(ev->arena, "%s.%s", object->as.library, name));
     case OBJECT_CLASS: return class_attribute(object->as.class, name);

@@ -1,5 +1,5 @@
 /* Where names are found and bound. */
-#include "frontend/eval/values.h"
+#include "frontend/eval/modules/modules.h"
 
 Scope *scope_new(Evaluator *ev, ScopeKind kind, Scope *outer, const char *name) {
     Scope *scope = ARENA_NEW(ev->arena, Scope);
@@ -16,18 +16,41 @@ static Scope *enclosing(const Scope *scope) {
     return outer;
 }
 
-Object *scope_lookup(Evaluator *ev, const Scope *scope, Symbol name) {
-    const Module *module = scope->module;
-    if (symbols_contain(scope->globals, name)) scope = &module->scope;
-    for (; scope; scope = enclosing(scope)) {
-        Object *value = map_get(&scope->names, name);
-        if (value) return value;
-    }
+Object *scope_own(Evaluator *ev, const Scope *scope, Symbol name) {
+    Object *value = map_get(&scope->names, name);
+    if (!ev->setup.defines.count) return value;
+    Define *define = value ? NULL : define_for(ev, scope, name);
+    if (define) value = define_value(ev, (Scope *)scope, define);
+    if (value) note_read(ev, value);
+    return value;
+}
+
+Object *star_imported(Evaluator *ev, const Module *module, Symbol name) {
     for (size_t i = module->star_libraries.count; i-- > 0;) {
         Object *value = library_member(ev, module->star_libraries.items[i], name);
         if (value) return value;
     }
-    return library_member(ev, "builtins", name);
+    return NULL;
+}
+
+static Object *look_up(Evaluator *ev, const Scope *scope, Symbol name, bool is_read) {
+    const Module *module = scope->module;
+    for (; scope; scope = enclosing(scope)) {
+        if (symbols_contain(scope->globals, name)) scope = &module->scope;
+        Object *value = is_read ? scope_own(ev, scope, name) : map_get(&scope->names, name);
+        if (value) return value;
+    }
+    Object *value = star_imported(ev, module, name);
+    if (!value) value = library_member(ev, "builtins", name);
+    return value ? value : module->unread_star;
+}
+
+Object *scope_lookup(Evaluator *ev, const Scope *scope, Symbol name) {
+    return look_up(ev, scope, name, true);
+}
+
+Object *scope_peek(Evaluator *ev, const Scope *scope, Symbol name) {
+    return look_up(ev, scope, name, false);
 }
 
 void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value) {
@@ -38,7 +61,13 @@ void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value) {
         while (owner && !map_get(&owner->names, name)) owner = enclosing(owner);
         if (owner) scope = owner;
     }
-    map_put(ev->arena, &scope->names, name, value);
+    map_put(ev->arena, &scope->names, name, apply_defines(ev, scope, name, value));
+}
+
+void scope_declare(Evaluator *ev, Scope *scope, const Ast *declaration) {
+    Symbols *names = declaration->kind == AST_GLOBAL ? &scope->globals : &scope->nonlocals;
+    VEC_EACH (name, declaration->as.names)
+        if (!symbols_contain(*names, *name)) VEC_PUSH(ev->arena, *names, *name);
 }
 
 Object *function_global(Evaluator *ev, const Function *function, Symbol name) {

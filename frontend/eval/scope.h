@@ -16,13 +16,33 @@ typedef struct Scope {
     const char *prefix;         /* of the dotted names of what is defined here: "" or "Outer." */
     Map names;                  /* Symbol to Object */
     Symbols globals, nonlocals; /* as declared */
+    Map decorated;              /* Symbol to Decorated */
+    unsigned loops, attempts;   /* the loops and `try` bodies that are running in it */
+    bool is_probe;              /* of a function that is run only to see what it defines */
 } Scope;
 
+/* What a decorated `def` went through. A project's own decorators may hide a kernel. */
+typedef struct {
+    Object *inner;     /* the last that was one of Numba's functions, or else the plain one */
+    Object *decorator; /* the one that was applied to `inner`; NULL if none was */
+    Object *result;
+} Decorated;
+
+typedef enum { MODULE_NEW, MODULE_RUNNING, MODULE_DONE } ModuleState;
+
+/* A module that is not read is a *placeholder*: its attributes are unknown, but `-D` can set them.
+ * One also stands for an unknown object whose attributes `-D` names. */
 struct Module {
     Symbol name;
-    const char *folder; /* of a package; NULL for a plain module */
-    const Source *source;
+    ModuleState state;
+    Strings folders;      /* of a package; none for a plain module */
+    const char *folder;   /* where its relative imports start */
+    const Source *source; /* NULL for a placeholder or a namespace package */
     const Ast *tree;
+    Object *object;
     Scope scope;
+    Object *absence;        /* of a placeholder: the unknown that says why */
+    bool is_missing;        /* a placeholder whose import may fail where the program runs */
+    Object *unread_star;    /* the unknown for a `from ... import *` that may bind any name */
     Symbols star_libraries; /* from `from math import *` and the like, in order */
 };

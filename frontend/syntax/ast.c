@@ -115,3 +115,54 @@ const char *ast_dotted_name(Arena *arena, const Ast *node) {
     const char *owner = ast_dotted_name(arena, node->as.attribute.value);
     return owner ? arena_printf(arena, "%s.%s", owner, node->as.attribute.name) : NULL;
 }
+
+typedef struct {
+    bool found, in_loop, needs_value;
+} ExitSearch;
+
+static void find_exits(void *context, const Ast *node) {
+    ExitSearch *search = context;
+    if (search->found || ast_is_definition(node)) return;
+    const Ast *value = node->kind == AST_RETURN ? node->as.value : NULL;
+    if (search->needs_value)
+        search->found =
+            value && (value->kind != AST_CONSTANT || value->as.literal.kind != LITERAL_NONE);
+    else
+        search->found =
+            node->kind == AST_RETURN || node->kind == AST_YIELD || node->kind == AST_YIELD_FROM ||
+            ((node->kind == AST_BREAK || node->kind == AST_CONTINUE) && !search->in_loop);
+    bool was_in_loop = search->in_loop, is_loop = node->kind == AST_FOR || node->kind == AST_WHILE;
+    search->in_loop |= is_loop;
+    ast_each_child(node, find_exits, search);
+    search->in_loop = was_in_loop;
+    if (is_loop)
+        VEC_EACH (statement, node->as.flow.orelse) find_exits(search, *statement);
+}
+
+bool ast_may_leave(const Ast *node) {
+    ExitSearch search = {0};
+    find_exits(&search, node);
+    return search.found;
+}
+
+bool ast_returns_value(const Ast *function) {
+    ExitSearch search = {.found = function->kind == AST_LAMBDA, .needs_value = true};
+    VEC_EACH (statement, function->as.def->body) find_exits(&search, *statement);
+    return search.found;
+}
+
+bool ast_ends_in_raise(Asts block) {
+    return block.count && VEC_LAST(block)->kind == AST_RAISE;
+}
+
+static void find_main(void *context, const Ast *node) {
+    if (node->kind == AST_CONSTANT && node->as.literal.kind == LITERAL_STRING)
+        *(bool *)context |= bytes_equal(node->as.literal.text, bytes_of("__main__"));
+    ast_each_child(node, find_main, context);
+}
+
+bool ast_is_main_block(const Ast *node) {
+    bool found = false;
+    if (node->kind == AST_IF) find_main(&found, node->as.flow.test);
+    return found;
+}

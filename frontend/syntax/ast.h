@@ -126,6 +126,22 @@ void ast_each_binding(Compiler *c, const Ast *node, AstBinder *bind, void *conte
 /* The parameter nodes of a def or lambda: positional, `*args`, keyword-only, `**kwargs`. */
 Asts ast_parameter_list(Arena *arena, const Ast *function);
 
+static inline bool ast_is_expression(const Ast *node) {
+    return node->kind >= AST_BOOL_OP && node->kind <= AST_SLICE;
+}
+
+/* Whether its body is a scope of its own. */
+static inline bool ast_is_definition(const Ast *node) {
+    return node->kind == AST_FUNCTION || node->kind == AST_ASYNC_FUNCTION ||
+           node->kind == AST_CLASS || node->kind == AST_LAMBDA;
+}
+
+/* Whether running `node` may return, yield, or break or continue a loop around it. */
+bool ast_may_leave(const Ast *node);
+bool ast_returns_value(const Ast *function); /* other than a written None */
+bool ast_ends_in_raise(Asts block);
+bool ast_is_main_block(const Ast *node); /* an `if` whose test mentions "__main__" */
+
 /* "a.b.c" for a name or a chain of attributes on one; otherwise NULL. */
 const char *ast_dotted_name(Arena *arena, const Ast *node);
 

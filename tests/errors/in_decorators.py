@@ -23,5 +23,5 @@ def option(x):
 
 
 @cuda.jit
-def untyped(x):  # error: types of `untyped`'s parameters are not known
+def untyped(x):  # error: types of `untyped`'s parameters are not known ... --sig 'untyped(float64)'
     pass

@@ -100,3 +100,7 @@ Diag *option_signature(Evaluator *ev, Module *module, const Ast *types, const As
     if (results.count) signature->result = results.items[0];
     return problem;
 }
+
+Object *library_value(Evaluator *ev, const char *name) {
+    return library_object(ev, name);
+}

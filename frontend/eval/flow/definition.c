@@ -1,0 +1,105 @@
+/* `def` and `class` statements, and the kernels behind a project's own decorators. */
+#include "frontend/eval/flow/flow.h"
+
+static void note_decorated(Evaluator *ev, Scope *scope, Symbol name, Decorated decorated) {
+    map_put(ev->arena, &scope->decorated, name,
+            arena_copy(ev->arena, &decorated, sizeof decorated));
+}
+
+/* Host functions are kept for skip_uncalled_functions. */
+static void note_function(Evaluator *ev, const Scope *scope, const Object *object) {
+    while (scope->kind == SCOPE_CLASS) scope = scope->outer;
+    if (scope->kind == SCOPE_MODULE && object->kind == OBJECT_FUNCTION &&
+        span_is_users(object->as.function->tree->span))
+        VEC_PUSH(ev->arena, ev->program->functions, object->as.function);
+}
+
+void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {
+    Asts decorator_nodes = node->as.def->decorators;
+    Objects decorators = {0};
+    VEC_EACH (decorator, decorator_nodes)
+        VEC_PUSH(ev->arena, decorators, evaluate(ev, scope, *decorator));
+    Object *value =
+        node->kind == AST_CLASS ? make_class(ev, scope, node) : make_function(ev, scope, node);
+    Decorated decorated = {.inner = value};
+    for (size_t i = decorators.count; i-- > 0;) {
+        if (value == decorated.inner) decorated.decorator = decorators.items[i];
+        value = call_object(ev, decorators.items[i],
+                            &(Arguments){OBJECTS(value), .span = decorator_nodes.items[i]->span});
+        if (value->kind == OBJECT_JIT && object_function(value))
+            decorated = (Decorated){.inner = value};
+    }
+    decorated.result = value;
+    if (decorators.count && node->kind != AST_CLASS)
+        note_decorated(ev, scope, node->as.def->name, decorated);
+    note_function(ev, scope, decorated.inner);
+    scope_bind(ev, scope, node->as.def->name, value);
+}
+
+/* `kernel = Wrapper(function)` is a decorator too. */
+void note_wrapping_call(Evaluator *ev, Scope *scope, const Ast *target, const Ast *call,
+                        Object *result) {
+    if (target->kind != AST_NAME || call->as.call.args.count != 1) return;
+    Object *inner = peek_value(ev, scope, call->as.call.args.items[0]);
+    if (inner && object_function(inner) && result->instance)
+        note_decorated(ev, scope, target->as.name,
+                       (Decorated){inner, result->instance->class, result});
+}
+
+static bool is_kernel(const Object *object) {
+    return object->kind == OBJECT_JIT && object->as.jit->kind == JIT_CUDA &&
+           !object->as.jit->is_device;
+}
+
+static Object *as_kernel(Evaluator *ev, Function *function) {
+    const Ast *tree = function->tree;
+    Jit jit = {.kind = JIT_CUDA,
+               .function = function,
+               .targets_cuda = true,
+               .made_by = function->scope->module};
+    jit.span = tree->as.def->decorators.count ? VEC_LAST(tree->as.def->decorators)->span
+                                              : tree->as.def->name_span;
+    Object *object = object_new(ev->arena, OBJECT_JIT);
+    object->as.jit = arena_copy(ev->arena, &jit, sizeof jit);
+    return object;
+}
+
+static Object *behind_decorator(Evaluator *ev, const Decorated *decorated) {
+    Object *decorator = decorated->decorator;
+    Function *function = decorated->inner->as.function;
+    if (ast_returns_value(function->tree) ||
+        !object_reaches(ev, decorated->inner, is_thread_index, NULL))
+        return NULL;
+    if (!is_unknown(decorator) && !object_reaches(ev, decorator, is_cuda_jit, NULL)) return NULL;
+    Object *kernel = as_kernel(ev, function);
+    const Object *why = is_unknown(decorator) ? decorator : decorated->result;
+    if (!is_unknown(why)) return kernel;
+    Diag *diag =
+        diag_warning(&(Diags){.arena = ev->arena}, "unknown-decorator", kernel->as.jit->span,
+                     "what this decorator does is not known, so it is taken for `@cuda.jit`");
+    diag_note(diag, why->as.unknown.span, "%s", why->as.unknown.reason);
+    diag_help(diag, "make it known with `-I DIR`, or replace it with `-D NAME=cuda.jit`");
+    kernel->as.jit->warning = diag;
+    return kernel;
+}
+
+static Object *lost_kernel(Evaluator *ev, Symbol name, const Object *kernel, const Object *why) {
+    Object *lost = as_kernel(ev, kernel->as.jit->function);
+    Diag *diag = diag_error(&(Diags){.arena = ev->arena}, kernel->as.jit->span,
+                            "whether `%s` is this kernel is not known at compile time", name);
+    diag_note(diag, why->as.unknown.span, "%s", why->as.unknown.reason);
+    diag_help(diag, "supply what that depends on with `-D NAME=VALUE`");
+    lost->as.jit->problem = diag;
+    return lost;
+}
+
+Object *hidden_kernel(Evaluator *ev, const Scope *scope, Symbol name) {
+    const Decorated *decorated = map_get(&scope->decorated, name);
+    const Object *value = map_get(&scope->names, name);
+    if (!decorated || !value || value->kind == OBJECT_JIT) return NULL;
+    Object *kernel =
+        decorated->inner->kind == OBJECT_JIT ? decorated->inner : behind_decorator(ev, decorated);
+    if (!kernel || !is_kernel(kernel)) return NULL;
+    if (value == decorated->result) return kernel;
+    return is_unknown(value) ? lost_kernel(ev, name, kernel, value) : NULL;
+}

@@ -1,0 +1,67 @@
+/* `match`, with patterns of values, alternatives, sequences of fixed length and captures. */
+#include "frontend/eval/flow/flow.h"
+
+static Object *matches(Evaluator *ev, Scope *scope, const Ast *pattern, Object *subject);
+
+static Object *matches_sequence(Evaluator *ev, Scope *scope, Asts patterns, Object *subject) {
+    Object *result =
+        object_bool(ev->arena, is_sequence(subject) && subject->as.items.count == patterns.count);
+    for (size_t i = 0; i < patterns.count && !is_unknown(result) && object_is_true(result); i++)
+        result = matches(ev, scope, patterns.items[i], subject->as.items.items[i]);
+    return result;
+}
+
+static bool has_star(Asts patterns) {
+    VEC_EACH (pattern, patterns)
+        if ((*pattern)->kind == AST_MATCH_STAR) return true;
+    return false;
+}
+
+/* A bool, or an unknown. */
+static Object *matches(Evaluator *ev, Scope *scope, const Ast *pattern, Object *subject) {
+    Span span = pattern->span;
+    Object *result = subject;
+    if (is_unknown(subject)) return subject;
+    switch (pattern->kind) {
+    case AST_MATCH_VALUE:
+        return truth(
+            ev, apply_comparison(ev, OP_EQ, subject, evaluate(ev, scope, pattern->as.value), span),
+            span);
+    case AST_MATCH_SINGLETON:
+        result =
+            evaluate(ev, scope,
+                     &(Ast){.kind = AST_CONSTANT, .span = span, .as.literal = pattern->as.literal});
+        return apply_comparison(ev, OP_IS, subject, result, span);
+    case AST_MATCH_AS:
+        result = pattern->as.named.value ? matches(ev, scope, pattern->as.named.value, subject)
+                                         : object_bool(ev->arena, true);
+        if (pattern->as.named.name && !is_unknown(result) && object_is_true(result))
+            scope_bind(ev, scope, pattern->as.named.name, subject);
+        return result;
+    case AST_MATCH_OR:
+        VEC_EACH (choice, pattern->as.items) {
+            result = matches(ev, scope, *choice, subject);
+            if (is_unknown(result) || object_is_true(result)) break;
+        }
+        return result;
+    default:
+        if (pattern->kind == AST_MATCH_SEQUENCE && !has_star(pattern->as.items))
+            return matches_sequence(ev, scope, pattern->as.items, subject);
+        return object_unknown(ev->arena, span, "this pattern is not matched at compile time");
+    }
+}
+
+Flow execute_match(Evaluator *ev, Scope *scope, const Ast *node) {
+    Object *subject = evaluate(ev, scope, node->as.match.subject);
+    VEC_EACH (each, node->as.match.cases) {
+        const Ast *guard = (*each)->as.clause.guard;
+        Object *result = matches(ev, scope, (*each)->as.clause.test, subject);
+        if (guard && !is_unknown(result) && object_is_true(result))
+            result = truth(ev, evaluate(ev, scope, guard), guard->span);
+        if (ev->raised) return FLOW_RAISE;
+        if (is_unknown(result))
+            return skip_block(ev, scope, (Asts){each, (size_t)(each_end - each), 0}, result);
+        if (object_is_true(result)) return run_block(ev, scope, (*each)->as.clause.body);
+    }
+    return FLOW_NEXT;
+}

@@ -1,0 +1,151 @@
+/* Runs every path where it is not known which one the program takes. */
+#include "frontend/eval/flow/flow.h"
+
+static Objects snapshot(Arena *arena, const Scope *scope) {
+    Objects values = {0};
+    MAP_EACH (binding, scope->names) VEC_PUSH(arena, values, (*binding)->value);
+    return values;
+}
+
+static Object *value_in(Objects values, size_t index) {
+    return index < values.count ? values.items[index] : NULL;
+}
+
+Paths paths_begin(Evaluator *ev, Scope *scope) {
+    ev->steps += scope->names.entries.count / 8;
+    return (Paths){.ev = ev, .scope = scope, .before = snapshot(ev->arena, scope)};
+}
+
+void paths_add(Paths *paths, Asts code, Flow flow) {
+    Evaluator *ev = paths->ev;
+    Map *names = &paths->scope->names;
+    ev->raised = NULL;
+    if (flow != FLOW_RAISE)
+        VEC_PUSH(
+            ev->arena, paths->outcomes,
+            (Outcome){.values = snapshot(ev->arena, paths->scope), .has_left = flow != FLOW_NEXT});
+    for (size_t i = 0; i < names->entries.count; i++)
+        names->entries.items[i]->value = value_in(paths->before, i);
+    skip_side_effects(ev, paths->scope, code, paths->why);
+}
+
+/* Stricter than `==`, under which 1 and 1.0 would be the same. */
+static bool are_same(const Object *a, const Object *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind || is_unknown(a) || is_mutable(a) || a->instance || b->instance)
+        return false;
+    if (a->kind == OBJECT_NUMBER &&
+        (a->as.number.type != b->as.number.type || a->as.number.is_numpy != b->as.number.is_numpy))
+        return false;
+    if (a->kind != OBJECT_TUPLE) return objects_equal(a, b);
+    bool same = a->as.items.count == b->as.items.count;
+    for (size_t i = 0; same && i < a->as.items.count; i++)
+        same = are_same(a->as.items.items[i], b->as.items.items[i]);
+    return same;
+}
+
+/* We compile for the path on which there is a GPU: Numba's `cuda`, and what it made, win over
+ * whatever stands in for them elsewhere. */
+static bool is_for_gpu(const Object *object) {
+    if (object->kind == OBJECT_JIT) return object->as.jit->targets_cuda;
+    return is_library(object, "numba.cuda") || is_library(object, "numba.cuda.jit");
+}
+
+static Object *join(const Paths *paths, Symbol name, Object *a, Object *b) {
+    if (!a || !b || are_same(a, b)) return a ? a : b;
+    if (is_for_gpu(a) != is_for_gpu(b)) return is_for_gpu(a) ? a : b;
+    if (a->kind == OBJECT_MODULE && b->kind == OBJECT_NONE && !a->as.module->absence) return a;
+    return apply_defines(paths->ev, paths->scope, name, paths->why);
+}
+
+static bool was_not_imported(const Object *object) {
+    return !object || is_unknown(object) ||
+           (object->kind == OBJECT_MODULE && object->as.module->absence);
+}
+
+static Object *merged(const Paths *paths, Symbol name, size_t index, bool has_left) {
+    Object *value = NULL;
+    VEC_EACH (outcome, paths->outcomes) {
+        if (outcome->has_left != has_left) continue;
+        Object *next = value_in(outcome->values, index);
+        bool wins = symbols_contain(outcome->preferred, name) && was_not_imported(value);
+        value = wins ? next : join(paths, name, value, next);
+    }
+    return value;
+}
+
+void paths_merge(const Paths *paths) {
+    if (!paths->outcomes.count) return;
+    for (size_t i = 0; i < paths->scope->names.entries.count; i++) {
+        MapEntry *binding = paths->scope->names.entries.items[i];
+        Object *staying = merged(paths, binding->key, i, false);
+        Object *leaving = merged(paths, binding->key, i, true);
+        /* What a path defined before it returned is still there to be asked for by name. */
+        bool was_defined = leaving && leaving != value_in(paths->before, i) &&
+                           (!staying || object_function(leaving));
+        if (binding->value == value_in(paths->before, i))
+            binding->value = was_defined ? join(paths, binding->key, staying, leaving)
+                             : staying   ? staying
+                                         : leaving;
+    }
+}
+
+static void find_definitions(void *context, const Ast *node) {
+    bool *found = context;
+    *found |= ast_is_definition(node) || node->kind == AST_IMPORT || node->kind == AST_IMPORT_FROM;
+    if (!*found && !ast_is_expression(node)) ast_each_child(node, find_definitions, found);
+}
+
+/* Only definitions are worth running code on a chance for. */
+static bool is_worth_trying(Evaluator *ev, Scope *scope, const Ast *node) {
+    bool found = false;
+    if (!span_is_users(node->span) || ev->program->budget.exceeded) return false;
+    if (!scope->is_probe && may_leave(ONE_STATEMENT(node))) return false;
+    find_definitions(&found, node);
+    return found || code_reaches(ev, scope, node, is_entry_decorator, NULL);
+}
+
+static Object *under_condition(Evaluator *ev, const Ast *node, Object *why) {
+    if (!span_is_users(node->span) || starts_with(why->as.unknown.reason, "it depends on"))
+        return why;
+    return object_unknown(ev->arena, node->as.flow.test->span,
+                          "it depends on this, which is not known: %s", why->as.unknown.reason);
+}
+
+static void try_path(Paths *paths, Asts code) {
+    Flow flow = run_block(paths->ev, paths->scope, code);
+    if (paths->ev->raised && !ast_ends_in_raise(code)) {
+        Object *raised = paths->ev->raised;
+        paths->ev->raised = NULL;
+        skip_block(paths->ev, paths->scope, code, raised);
+        flow = FLOW_NEXT;
+    }
+    paths_add(paths, code, ast_ends_in_raise(code) ? FLOW_RAISE : flow);
+}
+
+Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *why) {
+    Asts body = node->as.flow.body, orelse = node->as.flow.orelse;
+    if (span_is_users(node->span) && (ast_ends_in_raise(body) || ast_ends_in_raise(orelse))) {
+        ev->program->may_have_raised = why; /* a check of the program's own: it passes */
+        if (!scope->attempts) return run_block(ev, scope, ast_ends_in_raise(body) ? orelse : body);
+    }
+    why = under_condition(ev, node, why);
+    if (!is_worth_trying(ev, scope, node)) return skip_block(ev, scope, ONE_STATEMENT(node), why);
+    Paths paths = paths_begin(ev, scope);
+    paths.why = why;
+    try_path(&paths, body);
+    try_path(&paths, orelse);
+    paths_merge(&paths);
+    return FLOW_NEXT;
+}
+
+/* What the loop changes is unknown. With that so, its definitions are the same in every round. */
+Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *why) {
+    if (why != ev->program->budget.exceeded) why = under_condition(ev, node, why);
+    Flow flow = skip_block(ev, scope, ONE_STATEMENT(node), why);
+    if (!span_is_users(node->span)) return flow;
+    VEC_EACH (statement, node->as.flow.body)
+        if ((*statement)->kind == AST_FUNCTION && !ev->raised)
+            execute_definition(ev, scope, *statement);
+    return flow;
+}

@@ -1,0 +1,93 @@
+/* Keeps evaluation quick and finite. Most of a script is host code that no kernel needs, so each
+ * top-level statement gets a small budget at first, and the full one only when that shows. */
+#include <string.h>
+
+#include "frontend/eval/modules/modules.h"
+
+enum {
+    FIRST_STEPS = 40000,
+    FULL_STEPS = 30000000,
+    MOST_MEGABYTES = 1024,
+    CAREFUL_ROUNDS = 4, /* after these, nothing is put off any more */
+};
+
+static bool contains(Strings strings, const char *string) {
+    VEC_EACH (each, strings)
+        if (string_equal(*each, string)) return true;
+    return false;
+}
+
+Object *put_off(Evaluator *ev, Span span, const char *reason) {
+    const Effort *effort = ev->setup.effort;
+    if (contains(effort->granted, reason)) return NULL;
+    if (!contains(ev->program->put_off, reason)) VEC_PUSH(ev->arena, ev->program->put_off, reason);
+    return object_unknown(ev->arena, span, "%s", reason);
+}
+
+static bool blames(const Diag *diag, const char *reason) {
+    VEC_EACH (note, diag->notes)
+        if (strstr(note->text, reason)) return true;
+    return strstr(diag->text, reason) != NULL;
+}
+
+bool grant_more_effort(Evaluator *ev) {
+    Effort *effort = ev->setup.effort;
+    size_t before = effort->granted.count;
+    VEC_EACH (reason, ev->program->put_off)
+        VEC_EACH (diag, ev->c->diags.list)
+            if (blames(*diag, *reason) && !contains(effort->granted, *reason))
+                VEC_PUSH(ev->arena, effort->granted, *reason);
+    effort->rounds++;
+    return effort->granted.count > before;
+}
+
+void start_budget(Evaluator *ev, Scope *scope, const Ast *statement) {
+    bool is_small =
+        statement && span_is_users(statement->span) && ev->setup.effort->rounds < CAREFUL_ROUNDS;
+    ev->steps = 0;
+    ev->program->budget = (Budget){scope, statement, is_small ? FIRST_STEPS : FULL_STEPS, NULL};
+}
+
+/* A statement that may make a kernel is never put off: no message would show that one is missing.
+ */
+static Object *put_off_statement(Evaluator *ev, Span span) {
+    const Budget *budget = &ev->program->budget;
+    if (code_reaches(ev, budget->scope, budget->node, is_entry_decorator, NULL)) return NULL;
+    Position at = span_position(budget->node->span);
+    return put_off(ev, span,
+                   arena_printf(ev->arena, "the long computation at %s:%u:%u was put off",
+                                budget->node->span.source->path, at.line, at.column));
+}
+
+Object *spend(Evaluator *ev, Span span, size_t steps) {
+    Budget *budget = &ev->program->budget;
+    if (budget->exceeded) return budget->exceeded;
+    ev->steps += steps < FULL_STEPS ? steps : FULL_STEPS + 1;
+    if (ev->steps <= FIRST_STEPS) return NULL;
+    if (!span_is_users(span) && budget->node) span = budget->node->span;
+    if (ev->steps > FULL_STEPS)
+        budget->exceeded =
+            object_unknown(ev->arena, span, "computing this takes more than %d million steps",
+                           FULL_STEPS / 1000000);
+    else if (ev->arena->reserved >> 20 > MOST_MEGABYTES)
+        budget->exceeded = object_unknown(ev->arena, span, "computing this takes more than %d MiB",
+                                          MOST_MEGABYTES);
+    else if (ev->steps > budget->limit)
+        budget->exceeded = put_off_statement(ev, span);
+    if (!budget->exceeded && ev->steps > budget->limit) budget->limit = FULL_STEPS;
+    return budget->exceeded;
+}
+
+Object *evaluate_alone(Evaluator *ev, Scope *scope, const Ast *node) {
+    Budget budget = ev->program->budget;
+    size_t steps = ev->steps;
+    Object *raised = ev->raised;
+    start_budget(ev, scope, NULL);
+    ev->raised = NULL;
+    Object *value = evaluate(ev, scope, node);
+    if (ev->raised) value = ev->raised;
+    ev->raised = raised;
+    ev->steps = steps;
+    ev->program->budget = budget;
+    return value;
+}

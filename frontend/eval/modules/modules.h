@@ -1,0 +1,80 @@
+/* frontend/eval/modules/modules.h: the program as a whole: its modules, the names that `-D` sets,
+ * and the work spent on it. Private to frontend/eval/. */
+#pragma once
+
+#include "frontend/eval/reading.h"
+#include "frontend/eval/tables/array.h"
+#include "frontend/eval/values.h"
+
+/* How the reason ends for what comes from a missing module. */
+#define NOT_ON_THE_PATH "is not on the import path"
+
+/* A name that was imported from a module which had not reached its definition yet. */
+typedef struct {
+    Module *from;
+    Symbol name;
+    Object *unknown;
+} EarlyImport;
+
+/* The statement of a module's top level that is running. */
+typedef struct {
+    Scope *scope;
+    const Ast *node;
+    size_t limit;     /* of its steps */
+    Object *exceeded; /* once it is past them */
+} Budget;
+
+typedef struct ProgramState {
+    Module *main;
+    Strings path;            /* where absolute imports look */
+    const char *own_folder;  /* of the main file */
+    const char *own_package; /* the folder of its top package, or NULL */
+    Map by_path;             /* the real path of a file or folder, as a Symbol, to its Module */
+    size_t import_depth;
+    VEC(EarlyImport) early_imports;
+
+    VEC(Function *) functions; /* the users', at module and class level */
+    Map started;               /* the bodies of the functions that ran */
+    Map probes;                /* Function to Scope */
+    Object *may_have_raised;   /* the unknown behind the latest statement that might have failed */
+    Object *missing_import;    /* the same, for a module that was not found */
+
+    Object *raised_class; /* of the exception in flight, if it is not a builtin */
+
+    Budget budget;
+    Strings put_off; /* the reasons of the unknowns that stand for work not done */
+} ProgramState;
+
+/* module.c */
+Module *module_new(Evaluator *ev, const char *name);
+Module *placeholder_new(Evaluator *ev, const char *name, Object *why);
+
+/* The module in the file `path`, which has run or is running. A placeholder if it cannot be read.
+ */
+Module *module_in_file(Evaluator *ev, const char *name, const char *path, Span span);
+
+/* finder.c. These give NULL when there is no such module. */
+void set_import_path(Evaluator *ev, const char *main_path);
+const char *module_name_of(Evaluator *ev, const char *path);
+Module *find_top_module(Evaluator *ev, const char *name, Span span, bool is_needed);
+Module *find_submodule(Evaluator *ev, Module *package, Symbol name, Span span);
+Module *package_in_folder(Evaluator *ev, const char *folder, Span span);
+bool is_standard_module(const char *name);
+
+/* defines.c */
+Define *define_for(Evaluator *ev, const Scope *scope, Symbol name);
+Object *define_value(Evaluator *ev, Scope *scope, Define *define);
+
+/* What `name` is to hold in place of `value`, which a statement assigns it. */
+Object *apply_defines(Evaluator *ev, Scope *scope, Symbol name, Object *value);
+void alias_defines(Evaluator *ev, Symbol alias, const char *module_name);
+void finish_defines(Evaluator *ev, Module *module); /* at the end of its top level */
+
+bool is_defined_value(const Evaluator *ev, const Object *value);
+bool check_defines(Evaluator *ev); /* false after reporting one that cannot be computed */
+
+/* effort.c */
+void start_budget(Evaluator *ev, Scope *scope, const Ast *statement); /* NULL: the full one */
+
+/* The unknown to use instead of doing some work, or NULL if that work has been granted. */
+Object *put_off(Evaluator *ev, Span span, const char *reason);

@@ -1,0 +1,175 @@
+#include "frontend/eval/reading.h"
+
+#include <string.h>
+
+#include "frontend/eval/values.h"
+
+static Object *peek_in_class(const Class *class, Symbol name) {
+    Object *value = map_get(&class->scope->names, name);
+    VEC_EACH (base, class->bases)
+        if (!value && (*base)->kind == OBJECT_CLASS) value = peek_in_class((*base)->as.class, name);
+    return value;
+}
+
+Object *peek_attribute(Evaluator *ev, const Object *object, Symbol name) {
+    if (object->instance) {
+        Object *own = map_get(&object->instance->attributes, name);
+        return own ? own : peek_attribute(ev, object->instance->class, name);
+    }
+    switch (object->kind) {
+    case OBJECT_MODULE: return map_get(&object->as.module->scope.names, name);
+    case OBJECT_CLASS: return peek_in_class(object->as.class, name);
+    case OBJECT_LIBRARY:
+        return library_object(ev, arena_printf(ev->arena, "%s.%s", object->as.library, name));
+    default: return NULL;
+    }
+}
+
+Object *peek_value(Evaluator *ev, const Scope *scope, const Ast *node) {
+    if (node->kind == AST_NAME) return scope_peek(ev, scope, node->as.name);
+    if (node->kind != AST_ATTRIBUTE) return NULL;
+    Object *owner = peek_value(ev, scope, node->as.attribute.value);
+    return owner ? peek_attribute(ev, owner, node->as.attribute.name) : NULL;
+}
+
+Asts function_body(const Ast *tree) {
+    return tree->kind == AST_LAMBDA ? (Asts){&tree->as.def->value, 1, 0} : tree->as.def->body;
+}
+
+typedef struct {
+    Evaluator *ev;
+    Scope *scope;
+    Object *unknown;
+} Locals;
+
+static bool imports_only_libraries(const Ast *node) {
+    if (node->kind == AST_IMPORT_FROM)
+        return !node->as.import_from.level && is_library_package(node->as.import_from.module);
+    VEC_EACH (alias, node->as.items)
+        if (!is_library_package((*alias)->as.alias.name)) return false;
+    return true;
+}
+
+static void read_declarations(void *context, const Ast *node) {
+    Locals *locals = context;
+    if (node->kind == AST_GLOBAL || node->kind == AST_NONLOCAL)
+        scope_declare(locals->ev, locals->scope, node);
+    else if ((node->kind == AST_IMPORT || node->kind == AST_IMPORT_FROM) &&
+             imports_only_libraries(node))
+        execute_import(locals->ev, locals->scope, node);
+    else if (!ast_is_definition(node) && !ast_is_expression(node))
+        ast_each_child(node, read_declarations, locals);
+}
+
+static void add_local(void *context, Symbol name, Span span) {
+    (void)span;
+    Locals *locals = context;
+    Scope *scope = locals->scope;
+    if (!symbols_contain(scope->globals, name) && !symbols_contain(scope->nonlocals, name) &&
+        !map_get(&scope->names, name))
+        map_put(locals->ev->arena, &scope->names, name, locals->unknown);
+}
+
+Scope *unrun_scope(Evaluator *ev, Scope *outer, const Ast *tree) {
+    Locals locals = {ev, scope_new(ev, SCOPE_FUNCTION, outer, NULL),
+                     object_unknown(ev->arena, tree->span, "this function is not run")};
+    Asts body = function_body(tree), parameters = ast_parameter_list(ev->arena, tree);
+    VEC_EACH (statement, body) read_declarations(&locals, *statement);
+    VEC_EACH (parameter, parameters) add_local(&locals, (*parameter)->as.named.name, tree->span);
+    VEC_EACH (statement, body) ast_each_binding(ev->c, *statement, add_local, &locals);
+    return locals.scope;
+}
+
+typedef struct {
+    Evaluator *ev;
+    Scope *scope;
+    ObjectTest *test;
+    void *context;
+    Map seen;
+    size_t depth;
+    bool found;
+} Reach;
+
+static void reach_node(void *context, const Ast *node);
+
+static void reach_body(Reach *r, Scope *outer, const Ast *tree) {
+    Scope *before = r->scope;
+    Asts body = function_body(tree);
+    r->scope = unrun_scope(r->ev, outer, tree);
+    VEC_EACH (statement, body) reach_node(r, *statement);
+    r->scope = before;
+}
+
+static void reach_inside(Reach *r, const Object *object) {
+    const Function *function = object_function(object);
+    const void *key = function ? (const void *)function : object;
+    if (r->found || r->depth >= LIMIT_CALL_DEPTH || map_get(&r->seen, key)) return;
+    map_put(r->ev->arena, &r->seen, key, key);
+    r->depth++;
+    if (function && span_is_users(function->tree->span))
+        reach_body(r, function->scope, function->tree);
+    else if (object->kind == OBJECT_PARTIAL)
+        r->found = r->test(r->context, object->as.partial.callee),
+        reach_inside(r, object->as.partial.callee);
+    else if (object->instance)
+        reach_inside(r, object->instance->class);
+    else if (object->kind == OBJECT_CLASS)
+        MAP_EACH (member, object->as.class->scope->names)
+            if ((*member)->value) reach_inside(r, (*member)->value);
+    r->depth--;
+}
+
+static void reach_node(void *context, const Ast *node) {
+    Reach *r = context;
+    if (r->found) return;
+    if (node->kind == AST_FUNCTION || node->kind == AST_LAMBDA) {
+        VEC_EACH (decorator, node->as.def->decorators) reach_node(r, *decorator);
+        reach_body(r, r->scope, node);
+        return;
+    }
+    Object *object = peek_value(r->ev, r->scope, node);
+    if (!object) {
+        ast_each_child(node, reach_node, r);
+        return;
+    }
+    r->found = r->test(r->context, object);
+    reach_inside(r, object);
+}
+
+bool code_reaches(Evaluator *ev, Scope *scope, const Ast *node, ObjectTest *test, void *context) {
+    Reach reach = {.ev = ev, .scope = scope, .test = test, .context = context};
+    reach_node(&reach, node);
+    return reach.found;
+}
+
+bool object_reaches(Evaluator *ev, const Object *object, ObjectTest *test, void *context) {
+    Reach reach = {.ev = ev, .test = test, .context = context};
+    reach_inside(&reach, object);
+    return reach.found;
+}
+
+bool is_thread_index(void *context, const Object *object) {
+    (void)context;
+    static const char *const names[] = {"grid",     "gridsize", "threadIdx", "blockIdx",
+                                        "blockDim", "gridDim",  "laneid"};
+    if (object->kind != OBJECT_LIBRARY || !starts_with(object->as.library, "numba.cuda."))
+        return false;
+    const char *name = object->as.library + sizeof "numba.cuda";
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (bytes_equal((Bytes){name, strcspn(name, ".")}, bytes_of(names[i]))) return true;
+    return false;
+}
+
+bool is_cuda_jit(void *context, const Object *object) {
+    (void)context;
+    if (object->kind != OBJECT_JIT) return is_library(object, "numba.cuda.jit");
+    return !object->as.jit->function && object->as.jit->kind == JIT_CUDA;
+}
+
+bool is_entry_decorator(void *context, const Object *object) {
+    (void)context;
+    if (object->kind == OBJECT_JIT)
+        return !object->as.jit->function && object->as.jit->kind != JIT_CPU;
+    return is_library(object, "numba.cuda.jit") || is_library(object, "numba.vectorize") ||
+           is_library(object, "numba.guvectorize") || is_library(object, "numba.cuda.reduce");
+}
