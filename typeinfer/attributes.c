@@ -2,6 +2,10 @@
 #include "typeinfer/builtins/records.h"
 #include "typeinfer/builtins/table.h"
 
+static bool is_dict(const Type *type) {
+    return type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_DICT;
+}
+
 /* The prefix of the builtin rows that hold the attributes and methods of `type`. */
 static const char *attribute_owner(const Type *type) {
     if (is_number(type)) return "number";
@@ -11,6 +15,7 @@ static const char *attribute_owner(const Type *type) {
     case TYPE_TUPLE: return "tuple";
     case TYPE_CLASS: return "dtype";
     case TYPE_ENUM: return "enum";
+    case TYPE_OBJECT: return is_dict(type) ? "dict" : "";
     default: return "";
     }
 }
@@ -52,7 +57,7 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     name = intern(t->c, name);
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
-    if (type->kind == TYPE_LIBRARY || type->kind == TYPE_OBJECT)
+    if (type->kind == TYPE_LIBRARY || (type->kind == TYPE_OBJECT && !is_dict(type)))
         return static_attribute(t, type, name);
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
     Rows rows = builtin_rows(t->inference, full_name);

@@ -4,7 +4,10 @@
 #include "typeinfer/instance.h"
 #include "typeinfer/overload.h"
 
-enum { LONGEST_CALL_CHAIN = 4 }; /* notes on one message */
+enum {
+    LONGEST_CALL_CHAIN = 4, /* notes on one message */
+    LONGEST_TYPE_LIST = 160,
+};
 
 /* What is called, with the values that it brings along. */
 typedef struct {
@@ -12,7 +15,7 @@ typedef struct {
     const Jit *jit;
     Operands captures;
     Operands defaults; /* of an inner function, in order */
- bool is_inlined; /* Numba copies it into its caller before typing either */
+    bool is_inlined;   /* Numba copies it into its caller before typing either */
 } Callee;
 
 static Operand default_value(Typer *t, const Callee *callee, const Binding *binding, size_t index) {
@@ -39,7 +42,7 @@ static bool bind(Typer *t, const Callee *callee, const Call *call, Operands *arg
                    binding.problem);
         if (span_is_users(tree->span))
             diag_note(diag, tree->as.def->name_span, "it is defined here");
- diag_help(diag, "make the call and the function's parameters agree");
+        diag_help(diag, "make the call and the function's parameters agree");
         return false;
     }
     Operands extra = {0};
@@ -92,6 +95,16 @@ static IrNodes integer_constants(Typer *t, IrNodes leaves) {
     return any ? constants : (IrNodes){0};
 }
 
+/* For a note: without the captured variables, and not at all if they are long. */
+static const char *argument_types(Typer *t, const Instance *instance) {
+    Types types = instance->key.parameters;
+    size_t count = ast_parameter_list(t->arena, instance->key.function->tree).count;
+    if (count && count < types.count) types.items += types.count - count;
+    types.count = count;
+    const char *text = type_list_name(t->arena, types);
+    return bytes_of(text).size <= LONGEST_TYPE_LIST ? text : "...";
+}
+
 /* A message from inside the prelude is shown at the call; one from a user's function gains the
  * call. */
 static void pass_on_messages(Typer *t, const Instance *instance) {
@@ -102,7 +115,7 @@ static void pass_on_messages(Typer *t, const Instance *instance) {
         else if (diag->severity == SEVERITY_ERROR && span_is_users(t->b.span) &&
                  diag->notes.count < LONGEST_CALL_CHAIN)
             diag_note(diag, t->b.span, "in `%s(%s)`, called from here", instance->fn->name,
-                      type_list_name(t->arena, instance->key.parameters));
+                      argument_types(t, instance));
     }
 }
 
@@ -122,6 +135,9 @@ static const Instance *find_instance(Typer *t, InstanceKey key, Operands args, I
 static Operand call_instance(Typer *t, const Instance *instance, IrNodes leaves) {
     if (!instance->in_progress) pass_on_messages(t, instance);
     if (is_error(instance->result)) return error_operand();
+    IrNodes constants =
+        instance->in_progress ? (IrNodes){0} : constant_call(t->arena, instance->fn, leaves);
+    if (constants.count) return operand_of(t, instance->result, constants);
     Operand result = operand_of(t, instance->result, ir_call(&t->b, instance->fn, leaves)->results);
     for (size_t i = 0; !instance->in_progress && i < instance->constants.count; i++)
         if (instance->constants.items[i]) result.leaves[i] = instance->constants.items[i];
@@ -153,7 +169,9 @@ Operand call_function(Typer *t, const Function *function, const Jit *jit, const 
         diags_add_copy(t->diags, jit->problem);
         return error_operand();
     }
-    Callee callee = {.function = ssa_of(t->inference, function), .jit = jit, .is_inlined = jit && jit->is_inlined};
+    Callee callee = {.function = ssa_of(t->inference, function),
+                     .jit = jit,
+                     .is_inlined = jit && jit->is_inlined};
     return call_callee(t, &callee, call);
 }
 
@@ -183,10 +201,12 @@ static Operand call_partial(Typer *t, const Object *partial, const Call *call) {
         Symbol name = held->keywords.items[i];
         if (symbols_contain(call->keywords, name)) continue;
         VEC_PUSH(t->arena, whole.keywords, name);
-        VEC_PUSH(t->arena, whole.args, operand_from_object(t, held->values.items[positional + i], name));
+        VEC_PUSH(t->arena, whole.args,
+                 operand_from_object(t, held->values.items[positional + i], name));
     }
     Operand callee = operand_from_object(t, partial->as.partial.callee, NULL);
-    return is_error(callee.type) || has_error(whole.args) ? error_operand() : call_operand(t, callee, &whole);
+    return is_error(callee.type) || has_error(whole.args) ? error_operand()
+                                                          : call_operand(t, callee, &whole);
 }
 
 /* Calls the builtin `name` with `first` before the call's own arguments. */
@@ -217,7 +237,10 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
         return call_function(t, object_function(object),
                              object->kind == OBJECT_JIT ? object->as.jit : NULL, call);
     if (object && object->kind == OBJECT_PARTIAL) return call_partial(t, object, call);
-    if (object && object->kind == OBJECT_CLASS) return call_with_receiver(t, "class.__call__", callee, call);
-    return fail(t, is_array(type) ? "index an array with square brackets" : "call a function, or remove the parentheses",
+    if (object && object->kind == OBJECT_CLASS)
+        return call_with_receiver(t, "class.__call__", callee, call);
+    return fail(t,
+                is_array(type) ? "index an array with square brackets"
+                               : "call a function, or remove the parentheses",
                 "`%s` cannot be called in device code", name_of(t, type));
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     const SsaFunction *function;
-    Types parameters;   /* its captures first; a kernel may leave out the last, which have defaults */
+    Types parameters; /* its captures first; a kernel may leave out the last, which have defaults */
     const Type *result; /* declared; NULL to infer it */
     Mode mode;
     IrNodes constants; /* for each leaf, its value or NULL; empty when none is fixed */
@@ -16,12 +16,16 @@ typedef struct Instance {
     IrFunc *fn;
     const Type *result; /* the error type when typing failed, or while recursion has no base yet */
     Diags diags;        /* warnings and at most one error; each caller passes them on */
-    IrNodes constants; /* for each leaf of the result, its value or NULL; may be empty */
- bool in_progress, stale;
- bool returns_local; /* its error is that the result refers to one of its local arrays */
+    IrNodes constants;  /* for each leaf of the result, its value or NULL; may be empty */
+    bool in_progress, stale;
+    bool returns_local; /* its error is that the result refers to one of its local arrays */
 } Instance;
 
 /* Finds or makes the instance. It may still be in progress, when the function is recursive. */
 Instance *instantiate(Inference *inference, InstanceKey key);
 
 const SsaFunction *ssa_of(Inference *inference, const Function *function);
+
+/* constant_call.c: the integers that `fn` returns for constant arguments, if it computes them
+ * quickly and does nothing else; otherwise none. */
+IrNodes constant_call(Arena *arena, const IrFunc *fn, IrNodes args);

@@ -96,7 +96,7 @@ static Operand member_name(Typer *t, const Call *call) {
         VEC_PUSH(t->arena, keys, operand_from_object(t, *object, NULL));
         VEC_PUSH(t->arena, names, operand_from_object(t, name, NULL));
     }
-    return look_up(t, wanted, keys, names);
+    return look_up(t, wanted, keys, names, DECLINED);
 }
 
 static Operands operands_from(Typer *t, Objects objects) {
@@ -105,17 +105,36 @@ static Operands operands_from(Typer *t, Objects objects) {
     return operands;
 }
 
-/* A constant key needs only its own value to be known. */
-static Operand dict_item(Typer *t, const Dict *dict, Operand key) {
+/* A constant key needs only its own value to be known. `fallback` has no type if there is none. */
+static Operand dict_item(Typer *t, const Dict *dict, Operand key, Operand fallback) {
     Operands keys = operands_from(t, dict->keys);
+    const char *name = key.type->kind == TYPE_STRING ? key.type->name : NULL;
     for (size_t i = 0; i < keys.count; i++) {
         Operand same = apply(t, "operator.eq", OPERANDS(key, keys.items[i]));
         if (is_error(same.type)) return same;
         if (!ir_is_constant(same.leaves[0]))
-            return look_up(t, key, keys, operands_from(t, dict->values));
+            return look_up(t, key, keys, operands_from(t, dict->values), fallback);
         if (same.leaves[0]->as.integer) return operand_from_object(t, dict->values.items[i], NULL);
     }
-    return fail(t, "check its spelling, and that module scope adds it", "the dict has no such key");
+    if (fallback.type) return fallback;
+    return fail(t, "check its spelling, and that module scope adds it", "the dict has no %s",
+                name ? arena_printf(t->arena, "key `%s`", name) : "such key");
+}
+
+static Operand dict_get_or(Typer *t, const Call *call) {
+    return dict_item(t, object_argument(call, 0, OBJECT_DICT)->as.dict, call->args.items[1],
+                     call->args.items[2]);
+}
+
+enum { DICT_KEYS = 1, DICT_VALUES = 2 };
+
+static Operand dict_contents(Typer *t, const Call *call) {
+    const Dict *dict = object_argument(call, 0, OBJECT_DICT)->as.dict;
+    int wanted = call->row->lowering.code;
+    Operand keys = tuple_of(t, operands_from(t, dict->keys));
+    if (wanted == DICT_KEYS) return keys;
+    Operand values = tuple_of(t, operands_from(t, dict->values));
+    return wanted == DICT_VALUES ? values : apply(t, "builtins.zip", OPERANDS(keys, values));
 }
 
 static Operand get_item(Typer *t, const Call *call) {
@@ -123,7 +142,7 @@ static Operand get_item(Typer *t, const Call *call) {
     Operand key = call->args.items[1];
     const Object *dict = object_argument(call, 0, OBJECT_DICT),
                  *class = object_argument(call, 0, OBJECT_CLASS);
-    if (dict) return dict_item(t, dict->as.dict, key);
+    if (dict) return dict_item(t, dict->as.dict, key, DECLINED);
     if (class && class->as.class->members.count && key.type->kind == TYPE_STRING)
         return get_attribute(t, call->args.items[0], key.type->name);
     if (!object_argument(call, 0, OBJECT_JIT)) return DECLINED;
@@ -249,6 +268,10 @@ const Builtin class_rows[] = {
     {"operator.getitem", NULL, TYPER(get_item), .doc = "`Color[\"RED\"]`, and `table[key]` for a dict from module scope."},
     {"operator.setitem", NULL, TYPER(set_item)},
     {"operator.in_", NULL, TYPER_WITH(on_keys, 1), .doc = "`key in table`, for a dict or set from module scope."},
+    {"dict.get", "any any any -> ?", TYPER(dict_get_or), .parameters = "self key default?", .doc = "`table.get(key, default=None)`"},
+    {"dict.keys", "any -> ?", TYPER_WITH(dict_contents, DICT_KEYS), .doc = "`table.keys()`, to loop over. Also `values()` and `items()`."},
+    {"dict.values", "any -> ?", TYPER_WITH(dict_contents, DICT_VALUES)},
+    {"dict.items", "any -> ?", TYPER_WITH(dict_contents, DICT_KEYS | DICT_VALUES)},
     {"builtins.len", NULL, TYPER_WITH(on_keys, 0)},
     {"operator.is_", NULL, TYPER_WITH(is_never_none, false)},
     {"operator.is_not", NULL, TYPER_WITH(is_never_none, true)},

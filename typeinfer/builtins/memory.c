@@ -133,6 +133,14 @@ Operand store_value(Typer *t, const Type *type, IrNode *address, Operand value) 
     type = value_type_of(type);
     if (type->kind == TYPE_RECORD)
         return store_record(t, record_aligned_to(t, type, alignment), address, value);
+    if (!is_number(value.type) && !is_error(value.type) &&
+        rate_conversion(value.type, type) == RATING_NONE)
+        return fail(t,
+                    value.type == type_none
+                        ? "a function that ends without `return VALUE` gives None"
+                        : "store a value of the array's own type, or a number",
+                    "cannot store `%s` in an element of type `%s`", name_of(t, value.type),
+                    name_of(t, type));
     value = convert(t, value, type);
     if (is_error(value.type)) return value;
     for (size_t i = 0; i < type->leaves.count; i++) {

@@ -3,8 +3,8 @@
 #include "typeinfer/builtins/memory.h"
 
 bool is_iterable(const Type *type) {
-    static const char *const bundles[] = {"range", "enumerate", "zip",         "reversed",
-                                          "flat",  "ndindex",   "ndenumerate", "nditer", "iterator"};
+    static const char *const bundles[] = {"range",   "enumerate",   "zip",    "reversed", "flat",
+                                          "ndindex", "ndenumerate", "nditer", "iterator"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++)
         if (is_bundle(type, bundles[i])) return true;
     return is_tuple(type) || (is_array(type) && type->ndim > 0);
@@ -30,7 +30,8 @@ IrNode *sequence_length(Typer *t, Operand x) {
             b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, span), range_part(t, x, 2)));
         return ir_binary(b, IR_MAX, count, ir_int64(b, 0));
     }
-    if (is_bundle(x.type, "flat") || is_bundle(x.type, "ndenumerate") || is_bundle(x.type, "nditer"))
+    if (is_bundle(x.type, "flat") || is_bundle(x.type, "ndenumerate") ||
+        is_bundle(x.type, "nditer"))
         return view_size(t, view_of(member(x, 0)));
     if (is_bundle(x.type, "ndindex")) return view_size(t, (View){.shape = leaves_of(x)});
     IrNode *length = sequence_length(t, member(x, 0));
@@ -63,9 +64,10 @@ static IrNode *flat_address(Typer *t, View view, IrNode *n) {
 
 Operand flat_element(Typer *t, Operand array, IrNode *n) {
     View view = view_of(array);
-    return view_operand(t, (View){.element = view.element, .readonly = view.readonly, .address = flat_address(t, view, n)});
+    return view_operand(t, (View){.element = view.element,
+                                  .readonly = view.readonly,
+                                  .address = flat_address(t, view, n)});
 }
-
 
 static Operand take_next(Typer *t, Operand iterator) {
     IrNode *position = iterator_position(t, iterator);
@@ -94,7 +96,8 @@ Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     if (is_bundle(x.type, "flat"))
         return load_value(t, inner.type->element, flat_address(t, view_of(inner), n));
     if (is_bundle(x.type, "nditer")) return flat_element(t, inner, n);
- Operands parts = {0}; if (is_bundle(x.type, "ndenumerate")) {
+    Operands parts = {0};
+    if (is_bundle(x.type, "ndenumerate")) {
         VEC_PUSH(t->arena, parts, tuple_of_scalars(t, unravel(t, view_of(inner).shape, n)));
         VEC_PUSH(t->arena, parts, sequence_item(t, bundle(t, "flat", OPERANDS(inner)), n));
     } else if (is_bundle(x.type, "enumerate")) {
@@ -113,8 +116,10 @@ static bool counts_directly(const Type *type) {
 
 bool require_iterable(Typer *t, const Type *type) {
     if (!is_iterable(type) && !is_error(type))
-        fail(t, is_integer(type) ? "to count, write `range(n)`" : "loop over a range, an array or a tuple", "`%s` cannot be iterated",
-             name_of(t, type));
+        fail(t,
+             is_integer(type) ? "to count, write `range(n)`"
+                              : "loop over a range, an array, a tuple or a dict's `.items()`",
+             "`%s` cannot be iterated", name_of(t, type));
     return is_iterable(type);
 }
 
@@ -168,7 +173,9 @@ bool needs_unrolling(Typer *t, Operand iterable, Operands *items) {
 Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
     Operands items = {0}, parts = {0};
     value = unwrap(t, value);
-    if (!is_iterable(value.type)) { fail(t, "the right side must be a tuple, or an array, of that length", "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
+    if (!is_iterable(value.type)) {
+        fail(t, "the right side must be a tuple, or an array, of that length",
+             "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
         return parts;
     }
     if (star == SIZE_MAX && !is_tuple(value.type)) {
@@ -181,7 +188,12 @@ Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
         return parts;
     }
     if (!all_items(t, value, &items) ||
-        (star == SIZE_MAX ? items.count != count : items.count + 1 < count)) { fail(t, is_tuple(value.type) ? "write one name for each member; for a shape, check the array's rank in the signature" : "with `*`, the length must be a constant: slice it instead", "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
+        (star == SIZE_MAX ? items.count != count : items.count + 1 < count)) {
+        fail(t,
+             is_tuple(value.type) ? "write one name for each member; for a shape, check the "
+                                    "array's rank in the signature"
+                                  : "with `*`, the length must be a constant: slice it instead",
+             "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);
         return parts;
     }
     size_t surplus = items.count + 1 - count;

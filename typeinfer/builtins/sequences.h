@@ -46,7 +46,8 @@ Operand keeping_its_place(Typer *t, Operand x);
 /* tuples.c: the one type that the members have, or that those of a list join in; else NULL. */
 const Type *uniform_member(Typer *t, const Type *tuple);
 Operand pick_member(Typer *t, Operand tuple, IrNode *index); /* the index is in range */
-Type list_description(Typer *t); /* for `composite` */
+Type list_description(Typer *t);                             /* for `composite` */
 
-/* The one of `values` whose key equals `wanted`. Raises KeyError if there is none. */
-Operand look_up(Typer *t, Operand wanted, Operands keys, Operands values);
+/* The one of `values` whose key equals `wanted`. If there is none, `fallback`;
+ * or if that has no type, this raises KeyError. */
+Operand look_up(Typer *t, Operand wanted, Operands keys, Operands values, Operand fallback);

@@ -60,14 +60,18 @@ Operand pick_member(Typer *t, Operand tuple, IrNode *index) {
     return (Operand){type, leaves.items};
 }
 
-Operand look_up(Typer *t, Operand wanted, Operands keys, Operands values) {
-    IrNode *missing = ir_int64(&t->b, -1), *index = missing;
+Operand look_up(Typer *t, Operand wanted, Operands keys, Operands values, Operand fallback) {
+    IrNode *missing = ir_int64(&t->b, (int64_t)keys.count), *index = missing;
     for (size_t i = 0; i < keys.count; i++) {
         Operand same = apply(t, "operator.eq", OPERANDS(wanted, keys.items[i]));
         if (is_error(same.type)) return same;
         index = ir_select(&t->b, same.leaves[0], ir_int64(&t->b, (int64_t)i), index);
     }
-    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, index, missing), "KeyError", "no such key", (IrNodes){0});
+    if (fallback.type)
+        VEC_PUSH(t->arena, values, fallback);
+    else
+        ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, index, missing), "KeyError", "no such key",
+                    (IrNodes){0});
     Operand choices = composite(t, list_description(t), values);
     return is_error(choices.type) ? choices : pick_member(t, choices, index);
 }
@@ -84,7 +88,8 @@ static Operand slice_tuple(Typer *t, Operand tuple, Operand slice) {
     SliceRange range;
     if (!slice_range(object_sequence(t->arena, OBJECT_SLICE, parts),
                      (int64_t)tuple.type->members.count, &range))
-        return fail(t, "use an array for run-time slices", "a tuple can be sliced only by constants, and not with step 0");
+        return fail(t, "use an array for run-time slices",
+                    "a tuple can be sliced only by constants, and not with step 0");
     Operands taken = {0};
     for (int64_t i = 0; i < range.count; i++)
         VEC_PUSH(t->arena, taken, member(tuple, (size_t)(range.start + i * range.step)));
@@ -109,7 +114,9 @@ static Operand get_item(Typer *t, const Call *call) {
 }
 
 static Operand set_item(Typer *t, const Call *call) {
-    return fail(t, "use `cuda.local.array(n, dtype)` for values that change", is_list(call->args.items[0].type) ? "a list cannot be changed in device code" : "a tuple cannot be changed");
+    return fail(t, "use `cuda.local.array(n, dtype)` for values that change",
+                is_list(call->args.items[0].type) ? "a list cannot be changed in device code"
+                                                  : "a tuple cannot be changed");
 }
 
 static Operand concatenate(Typer *t, const Call *call) {
@@ -122,7 +129,8 @@ static Operand repeat(Typer *t, const Call *call) {
     Operands parts = members(t, call->args.items[0]), all = {0};
     int64_t times;
     if (!constant_integer(call->args.items[1], &times))
-        return fail(t, "use `cuda.local.array(n, dtype)` with a constant size", "a tuple can be repeated only a constant number of times");
+        return fail(t, "use `cuda.local.array(n, dtype)` with a constant size",
+                    "a tuple can be repeated only a constant number of times");
     for (; times > 0 && parts.count && all.count <= LIMIT_TUPLE_LEAVES; times--)
         VEC_EACH (part, parts) VEC_PUSH(t->arena, all, *part);
     return sequence_like(t, call->args.items[0].type, all);
