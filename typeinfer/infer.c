@@ -17,7 +17,8 @@ static Operand type_global(Typer *t, Symbol name) {
     if (meant.best)
         diag_help(diag, "did you mean `%s`?", meant.best);
     else
-        diag_help(diag, "define or import it, or supply it with `-D %s=VALUE`", name);
+        diag_help(diag, "define or import it, or supply it with `-D %s=VALUE`",
+                  supplying_name(t->inference->ev, t->function->owner, name));
     return error_operand();
 }
 
@@ -77,10 +78,13 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
                                        .args = operands,
                                        .sources = node->args});
     case IR_PY_ATTRIBUTE: return get_attribute(t, operands.items[0], name);
-    case IR_PY_SET_ATTRIBUTE: return set_attribute_of(t, operands.items[0], name, operands.items[1]);
+    case IR_PY_SET_ATTRIBUTE:
+        return set_attribute_of(t, operands.items[0], name, operands.items[1]);
     case IR_PY_CALL: return type_call(t, node, operands);
-    case IR_PY_TUPLE: return name ? composite(t, list_description(t), operands) : tuple_of(t, operands);
-    case IR_PY_CLOSURE: return composite(t, (Type){.kind = TYPE_CLOSURE, .object = node->as.py.detail}, operands);
+    case IR_PY_TUPLE:
+        return name ? composite(t, list_description(t), operands) : tuple_of(t, operands);
+    case IR_PY_CLOSURE:
+        return composite(t, (Type){.kind = TYPE_CLOSURE, .object = node->as.py.detail}, operands);
     case IR_PY_RAISE: type_raise(t, operands); return error_operand();
     case IR_PY_REFUSE: diags_add_copy(t->diags, node->as.py.detail); return error_operand();
     default: UNREACHABLE();

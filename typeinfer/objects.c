@@ -30,10 +30,11 @@ static Operand from_number(Typer *t, Number number, const char *name) {
 }
 
 static Operand from_unknown(Typer *t, const Object *unknown, const char *name) {
-    if (!name) return fail(t, NULL, "%s", unknown->as.unknown.reason);
+    if (!name)
+        return fail(t, "write the value out, or pass it to the kernel as an argument", "%s",
+                    unknown->as.unknown.reason);
     Diag *diag = report(t, "the value of `%s` is not known at compile time", name);
-    diag_note(diag, unknown->as.unknown.span, "%s", unknown->as.unknown.reason);
-    diag_help(diag, "supply it with `-D %s=VALUE`, or pass it to the kernel as an argument", name);
+    explain_unknown(t->inference->ev, diag, unknown, t->function->owner, name);
     return error_operand();
 }
 
@@ -154,7 +155,8 @@ Operand operand_from_object(Typer *t, Object *object, const char *name) {
     Diag *diag = diag_warning(t->diags, "changed-value", t->b.span,
                               "`%s` may have changed in a way that the compiler cannot see", name);
     diag_note(diag, doubt->as.unknown.span, "%s", doubt->as.unknown.reason);
-    diag_help(diag, "if it has, supply it with `-D %s=VALUE` or pass it as an argument", name);
+    diag_help(diag, "if it has, supply it with `-D %s=VALUE` or pass it as an argument",
+              supplying_name(t->inference->ev, t->function->owner, name));
     return value;
 }
 
