@@ -28,7 +28,7 @@ static const char *read_factors(TuningKind kind, const char *text, unsigned fact
     unsigned product = factors[0] * factors[1];
     if (!*text && product >= 2 && product <= MOST_LANES) return NULL;
     return kind == TUNE_COARSEN ? "coarsen=X or coarsen=XxY, with 2, 4, 8 or 16 blocks in all"
-                                : "unroll-loads=2, 4, 8 or 16";
+                                : "unroll=2, 4, 8 or 16";
 }
 
 const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {

@@ -10,7 +10,7 @@
     X(BOUNDS, "hoist-bounds") \
     X(DIVISION, "invariant-division") \
     X(COARSEN, "coarsen") \
-    X(UNROLL, "unroll-loads")
+    X(UNROLL, "unroll")
 
 typedef enum {
 #define X(tag, name) TUNE_##tag,

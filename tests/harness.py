@@ -13,6 +13,10 @@ import numpy as np
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 VARIANTS = ("general", "fast", "coarse")
+FORCED_TUNINGS = [
+    ("fast", ("-fswap-axes", "-fhoist-bounds", "-funroll=2")),
+    ("coarse", ("-fcoarsen=2", "-funroll=2")),
+]
 MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
 LONGEST_MESSAGE = 12
 
@@ -28,6 +32,7 @@ class Tool:
     compiler: Path
     target: str
     scratch: Path
+    tuned: bool = False  # whether each launch also runs with every tuning forced on
 
     def __call__(self, *words, status=0, **options):
         options.setdefault("cwd", self.scratch)
@@ -79,10 +84,11 @@ class Launcher:
         """
         chosen, results, done = self.run(name, grid, block, args, **options)
         assert variant in (None, chosen), f"{name} ran as {chosen}, not {variant}"
-        for other in VARIANTS[: VARIANTS.index(chosen) if chosen in VARIANTS else 0]:
-            flags = [*options.get("flags", ()), "--variant", other]
+        lesser = VARIANTS[: VARIANTS.index(chosen) if chosen in VARIANTS else 0]
+        for other, tunings in [(v, ()) for v in lesser] + FORCED_TUNINGS * self.tool.tuned:
+            flags = [*options.get("flags", ()), *tunings, "--variant", other]
             ran, again, _ = self.run(name, grid, block, args, **{**options, "flags": flags})
-            assert ran == other, f"forcing {other} ran {ran}"
+            assert ran == other or tunings, f"forcing {other} ran {ran}"
             for (_, first), (_, second) in zip(results, again, strict=True):
                 assert not exact or same_bits(first, second), f"{chosen} and {other} differ"
         for array, result in results:

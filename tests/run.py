@@ -1,6 +1,6 @@
 """Runs the tests, in parallel.
 
-    run.py [--target cpu|cuda] [--unit PROGRAM]... PYK2CUBIN [WORD...]
+    run.py [--target cpu|cuda] [--tuned] [--unit PROGRAM]... PYK2CUBIN [WORD...]
 
 With WORDs, only the tests whose names hold one of them run.
 """
@@ -42,7 +42,7 @@ def run_test(options, test):
     name, function = test
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            function(Tool(options.compiler.resolve(), options.target, Path(scratch)))
+            function(Tool(options.compiler.resolve(), options.target, Path(scratch), options.tuned))
         except SkipError:
             return "skipped"
         except Exception:
@@ -54,6 +54,7 @@ def run_test(options, test):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--tuned", action="store_true")
     parser.add_argument("--unit", type=Path, action="append", default=[])
     parser.add_argument("compiler", type=Path)
     parser.add_argument("words", nargs="*")

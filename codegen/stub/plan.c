@@ -59,6 +59,9 @@ static const char *expression(PlanWriter *w, const IrNode *node) {
     case IR_MAX:
         return arena_printf(w->arena, "%1$s %2$s %3$s ? %1$s : %3$s", x,
                             node->op == IR_MIN ? "<" : ">", y);
+    case IR_SHR:
+        CHECK(ir_is_constant(node->args.items[1]));
+        return arena_printf(w->arena, "%s >> %s", x, y);
     case IR_SELECT:
         return arena_printf(w->arena, "%s ? %s : %s", x, value(w, node->args.items[1]), y);
     case IR_NOT: return arena_printf(w->arena, "%s%s", is_bool(node->type) ? "!" : "~", x);
@@ -83,12 +86,11 @@ static void write_launch(PlanWriter *w, const IrNode *node) {
     line(w, "pyk_shape shape = {{%s}, {%s}, %s, launch.stream};",
          value_list(w, (IrNodes){args + PLAN_GRID, 3, 0}),
          value_list(w, (IrNodes){args + PLAN_BLOCK, 3, 0}), value(w, args[PLAN_SHARED]));
-    line(w,
-         "if ((status = pyk_launch_kernel(&pyk_this_module, %zu, &shape, arguments))) return "
-         "status;",
-         index);
+    line(w, "status = pyk_launch_kernel(&pyk_this_module, %zu, &shape, arguments);", index);
     w->indent--;
     line(w, "}");
+    line(w, "if (status%s) return status;", node->type ? " && status != PYK_E_LAUNCH" : "");
+    if (node->type) line(w, "pyk_bool %s = !status;", value(w, node));
 }
 
 static void write_block(PlanWriter *w, const IrBlock *block, const IrNode *owner);

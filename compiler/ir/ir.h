@@ -131,6 +131,7 @@ struct IrNode {
 /* What `@cuda.jit` options ask of a kernel; zero leaves each to us. */
 typedef struct {
     bool fast_math, line_info;
+    bool no_opt; /* `opt=False`: it stays as written */
     unsigned max_registers, max_threads, min_blocks, max_cluster_blocks;
     unsigned shared_carveout;       /* one more than the percentage of L1 to use as shared memory */
     const struct LinkedFiles *link; /* or NULL */

@@ -64,7 +64,8 @@ enum { ANY_COUNT = -1 };
     X(ATOMIC, "atomic", ANY_COUNT, EFFECT_READS | EFFECT_WRITES) /* address, [expected,] value */ \
     X(PRINT, "print", ANY_COUNT, EFFECT_OUTSIDE) \
     X(EXTERNAL, "external", ANY_COUNT, EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS | EFFECT_OUTSIDE) \
-    /* In launch plans: grid x y z, block x y z, shared bytes, the kernel's arguments. */ \
+    /* In launch plans: grid x y z, block x y z, shared bytes, the kernel's arguments. One that has */ \
+    /* a bool result gives false, instead of failing, if its kernel cannot have so large a block. */ \
     X(LAUNCH, "launch", ANY_COUNT, EFFECT_OUTSIDE) \
     /* Python before typing. Its values have no types yet. */ \
     X(PY_CONSTANT, "py.constant", 0, 0) \

@@ -64,7 +64,7 @@ void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy) {
     rewrite_set_list(rw, node->results, conclude_structure(&rw->b, copy));
 }
 
-static void copy_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
+void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
     bool decided = node->op == IR_IF && ir_is_constant(args.items[0]);
     IrNode *copy =
         ir_emit_structure(&rw->b, decided ? IR_SCOPE : node->op, decided ? (IrNodes){0} : args);
@@ -78,7 +78,7 @@ static void copy_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
 void rewrite_copy(IrRewriter *rw, const IrNode *node) {
     IrNodes args = rewritten_list(rw, node->args);
     if (node->blocks[0]) {
-        copy_structure(rw, node, args);
+        rewrite_structure(rw, node, args);
     } else if (node->op == IR_JUMP) {
         ir_jump(&rw->b, rewritten(rw, node->as.target), args);
     } else {

@@ -32,6 +32,9 @@ void rewrite_block(IrRewriter *rw, const IrBlock *block);
 /* What happens to a node that the hook declines. */
 void rewrite_copy(IrRewriter *rw, const IrNode *node);
 
+/* The same for a branch, scope or loop, but with these operands. */
+void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args);
+
 /* Copies the blocks of `node` into `copy`, whose parameters and results are in place, and then
  * concludes it. */
 void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy);

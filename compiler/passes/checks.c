@@ -1,4 +1,5 @@
 /* What a kernel may not do, said in the user's terms before ptxas could say it in its own. */
+#include "compiler/ir/origins.h"
 #include "compiler/passes/passes.h"
 
 static bool check_storage(Compiler *c, IrFunc *kernel, StorageKind kind) {
@@ -52,7 +53,38 @@ static bool check_waits(Compiler *c, IrFunc *kernel) {
     return true;
 }
 
+typedef struct {
+    Arena *arena;
+    const IrNode *found;
+} WriteSearch;
+
+static void note_write_to_table(void *context, IrNode *node) {
+    WriteSearch *search = context;
+    if (search->found || (node->op != IR_STORE && node->op != IR_ATOMIC && node->op != IR_COPY))
+        return;
+    IrNodes origins = address_origins(search->arena, node->args.items[0]);
+    VEC_EACH (origin, origins)
+        if ((*origin)->op == IR_STORAGE && (*origin)->as.storage->kind == STORAGE_CONSTANT)
+            search->found = node;
+}
+
+/* Types catch this for arrays, but a record does not remember where it lies. */
+static bool check_tables(Compiler *c, IrFunc *kernel) {
+    WriteSearch search = {c->arena, NULL};
+    bool has_table = false;
+    Storages storages = kernel_storages(c->arena, kernel);
+    VEC_EACH (storage, storages) has_table |= (*storage)->kind == STORAGE_CONSTANT;
+    if (has_table) ir_walk(kernel->body, note_write_to_table, &search);
+    if (search.found)
+        diag_help(
+            diag_error(&c->diags, search.found->span,
+                       "this writes to a module-level array, which is read-only in device code"),
+            "pass the array as an argument of `%s`", kernel->name);
+    return !search.found;
+}
+
 bool check_kernel(Compiler *c, IrFunc *kernel, const Interface *interface) {
     return check_storage(c, kernel, STORAGE_SHARED) && check_storage(c, kernel, STORAGE_LOCAL) &&
-           check_parameters(c, kernel, interface) && check_waits(c, kernel);
+           check_parameters(c, kernel, interface) && check_waits(c, kernel) &&
+           check_tables(c, kernel);
 }

@@ -9,7 +9,7 @@
 enum { SMALL = (1 << 30) - 1, MOST_THREADS = SMALL - 1023 };
 
 /* How a value takes part in index arithmetic; each level assumes more than the one before. */
-typedef enum { ROLE_NONE, ROLE_OFFSET, ROLE_FACTOR, ROLE_DIVISOR } Role;
+typedef enum { ROLE_NONE, ROLE_OFFSET, ROLE_FACTOR, ROLE_POSITIVE } Role;
 
 typedef struct {
     Arena *arena;
@@ -32,6 +32,7 @@ static void note_usage(void *context, IrNode *node) {
     if (node->op == IR_LT || node->op == IR_LE) VEC_PUSH(u->arena, u->comparisons, node);
     size_t count = node->op == IR_ELEMENT ? node->args.count : node->op == IR_FOR ? 3 : 0;
     for (size_t i = 0; i < count; i++) give_role(u, node->args.items[i], ROLE_OFFSET);
+    if (node->op == IR_FOR) give_role(u, node->args.items[2], ROLE_POSITIVE);
 }
 
 static void spread_roles(Usage *u) {
@@ -62,7 +63,7 @@ static void note_divisor(void *context, IrNode *node) {
     Usage *u = context;
     if ((node->op == IR_FLOORDIV || node->op == IR_MOD) &&
         (u->roles[node->id] || depends_on_position(node->args.items[0], 6)))
-        give_role(u, node->args.items[1], ROLE_DIVISOR);
+        give_role(u, node->args.items[1], ROLE_POSITIVE);
 }
 
 static Usage find_usage(Arena *arena, const IrFunc *kernel) {
@@ -142,7 +143,7 @@ Facts choose_facts(Arena *arena, const IrFunc *kernel, const Interface *interfac
         Role role = is_scalar[leaf] ? usage.roles[leaves.items[leaf]->id] : ROLE_NONE;
         bool may_be_negative = role == ROLE_OFFSET && is_signed(leaves.items[leaf]->type);
         if (role)
-            add_range(arena, &facts, leaf, may_be_negative ? -SMALL : role == ROLE_DIVISOR, SMALL);
+            add_range(arena, &facts, leaf, may_be_negative ? -SMALL : role == ROLE_POSITIVE, SMALL);
     }
     add_disjointness(arena, &facts, kernel, interface);
     return facts;
@@ -245,7 +246,7 @@ static IrNode *emit_test(IrBuilder *b, const Fact *fact, IrNodes launch, IrNodes
     }
     IrNode *value = fact->kind == FACT_THREADS
                         ? ir_binary(b, IR_MUL, launch.items[PLAN_GRID], launch.items[PLAN_BLOCK])
-                        : leaves.items[fact->leaf];
+                        : (fact->kind == FACT_LAUNCH ? launch : leaves).items[fact->leaf];
     IrNode *above_low = ir_binary(b, IR_SUB, ir_cast(b, type_uint64, value),
                                   ir_integer(b, type_uint64, fact->range.low));
     return ir_binary(b, IR_LE, above_low,

@@ -11,6 +11,7 @@
 typedef enum {
     FACT_IN_RANGE, /* `leaf` lies in `range` */
     FACT_THREADS,  /* the threads along x number at most `range.high` */
+    FACT_LAUNCH,   /* the plan's parameter `leaf`, a launch dimension, lies in `range` */
     FACT_DISJOINT, /* the arrays `first` and `second` share no byte */
 } FactKind;
 

@@ -5,6 +5,11 @@
 
 #include "compiler/program.h"
 
+static inline IrFunc *verified(IrFunc *fn, const char *pass) {
+    ir_verify(fn, pass);
+    return fn;
+}
+
 /* Inlines all calls but recursive ones and those that would make the code huge, then simplifies.
  * The functions that are still called are fresh copies that belong to the result. */
 IrFunc *inline_calls(Arena *arena, const IrFunc *fn);

@@ -25,7 +25,7 @@ static Wide greater(Wide a, Wide b) {
     return a > b ? a : b;
 }
 
-static Range hull(Range a, Range b) {
+Range range_hull(Range a, Range b) {
     return (Range){lesser(a.low, b.low), greater(a.high, b.high)};
 }
 
@@ -71,8 +71,9 @@ static Wide shifted_right(Wide x, Wide count) {
 
 static Range quotient_range(Range x, Range y) {
     if (y.low > 0 || y.high < 0) return corners(floor_divide, x, y);
-    Range result = hull(x, (Range){0, 0}); /* dividing by 0 gives 0, and by 1 is the extreme */
-    return y.low < 0 ? hull(result, range_arithmetic(IR_NEG, x, x)) : result;
+    Range result =
+        range_hull(x, (Range){0, 0}); /* dividing by 0 gives 0, and by 1 is the extreme */
+    return y.low < 0 ? range_hull(result, range_arithmetic(IR_NEG, x, x)) : result;
 }
 
 static Range remainder_range(Range x, Range y) {
@@ -84,7 +85,7 @@ static Range remainder_range(Range x, Range y) {
 static Range bitwise_range(IrOp op, Range x, Range y, Range all) {
     if (op == IR_AND && (x.low >= 0 || y.low >= 0))
         return (Range){0, x.low < 0 ? y.high : y.low < 0 ? x.high : lesser(x.high, y.high)};
-    Range both = hull(x, y);
+    Range both = range_hull(x, y);
     Wide power = 1;
     while (power <= both.high || -power > both.low) power *= 2;
     return overlap((Range){both.low < 0 ? -power : 0, power - 1}, all);
@@ -101,7 +102,7 @@ static Range comparison_range(IrOp op, Range x, Range y) {
 static Range wrap_range(Range index, Range extent) {
     if (index.low >= 0) return index;
     Range wrapped = range_arithmetic(IR_ADD, (Range){index.low, lesser(index.high, -1)}, extent);
-    return index.high < 0 ? wrapped : hull(wrapped, (Range){0, index.high});
+    return index.high < 0 ? wrapped : range_hull(wrapped, (Range){0, index.high});
 }
 
 static Range position_range(const IrNode *node) {
@@ -163,7 +164,7 @@ static Range exact_range(const Analysis *a, const IrNode *node, const Range *ope
     case IR_NE:
     case IR_LT:
     case IR_LE: return comparison_range(node->op, x, y);
-    case IR_SELECT: return hull(operands[1], y);
+    case IR_SELECT: return range_hull(operands[1], y);
     case IR_CAST: return x;
     case IR_WRAP: return wrap_range(x, y);
     case IR_ASSUME: return overlap(x, (Range){operands[1].low, y.high});
@@ -277,7 +278,7 @@ static void flow_into(Analysis *a, const IrNode *target, const Range *incoming) 
         Range *known = &a->result.values[place->id];
         unsigned char *growths = &a->growths[place->id];
         if (*growths && range_within(incoming[i], *known)) continue;
-        Range grown = *growths ? hull(*known, incoming[i]) : incoming[i];
+        Range grown = *growths ? range_hull(*known, incoming[i]) : incoming[i];
         *known = ir_is_loop(target) && *growths > EXACT_GROWTHS
                      ? widened(*known, grown, range_of_type(place->type))
                      : grown;
@@ -291,7 +292,7 @@ static void analyse_block(Analysis *a, const IrBlock *block);
 static Range counter_range(Range start, Range stop, Range step) {
     Range up = {start.low, greater(stop.high - 1, start.low)},
           down = {lesser(stop.low + 1, start.high), start.high};
-    return step.low >= 0 ? up : step.high <= 0 ? down : hull(up, down);
+    return step.low >= 0 ? up : step.high <= 0 ? down : range_hull(up, down);
 }
 
 static void analyse_loop(Analysis *a, const IrNode *loop, const Range *operands) {

@@ -18,6 +18,7 @@ Ranges find_ranges(Arena *arena, const IrFunc *fn);
 
 Range range_of_type(const Type *type);
 bool range_within(Range inner, Range outer);
+Range range_hull(Range a, Range b);
 
 /* The exact results of add, sub, mul or neg on such operands, before any wrapping. */
 Range range_arithmetic(IrOp op, Range x, Range y);

@@ -27,6 +27,7 @@ static bool is_pure(const IrNode *node) {
 static uint64_t attribute_of(const IrNode *node) {
     switch (node->op) {
     case IR_BUILTIN: return (uintptr_t)node->as.builtin + node->approximate;
+    case IR_DIV: return node->approximate;
     case IR_STORAGE: return (uintptr_t)node->as.storage;
     case IR_POSITION: return 4 * (uint64_t)node->as.position.kind + node->as.position.axis;
     case IR_ELEMENT: return node->as.scale;
@@ -83,13 +84,18 @@ static bool branch_to_selects(IrRewriter *rw, const IrNode *branch) {
     if (!can_speculate(branch, branch->blocks[0]) || !can_speculate(branch, branch->blocks[1]))
         return false;
     IrNodes values[2];
+    IrNode *condition = rewritten(rw, branch->args.items[0]);
+    size_t first_speculated = rw->b.block->nodes.count;
     for (size_t side = 0; side < 2; side++) {
         IrBlock computing = *branch->blocks[side];
         IrNodes jumped = VEC_POP(computing.nodes)->args;
         rewrite_block(rw, &computing);
         values[side] = rewritten_list(rw, jumped);
+        VEC_EACH (value, values[side])
+            if (*value == condition) *value = ir_bool(&rw->b, side == 0);
     }
-    IrNode *condition = rewritten(rw, branch->args.items[0]);
+    VEC_EACH (node, ir_slice(rw->b.block->nodes, first_speculated))
+        (*node)->proved = 0; /* that may have rested on the condition */
     for (size_t i = 0; i < branch->results.count; i++)
         rewrite_set(rw, branch->results.items[i],
                     ir_select(&rw->b, condition, values[0].items[i], values[1].items[i]));

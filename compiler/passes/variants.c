@@ -1,96 +1,121 @@
-/* From one typed kernel to its variants and the launch plan that chooses among them. */
-#include "compiler/passes/effects.h"
-#include "compiler/passes/facts.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/variants.h"
 
-typedef struct {
-    VariantKind kind;
-    Facts facts;
-    IrFunc *fn;
-} Variant;
+#include "compiler/passes/passes.h"
 
 /* The stub's say: whether to run a variant whose guard holds, given whether it should pay off. */
 static const Builtin wants_variant = {
     "wants_variant", .lowering = {LOWER_HOST, "pyk_wants_variant", 0}, .effects = EFFECT_READS};
+static const Builtin fills_gpu = {"fills_gpu", .lowering = {LOWER_HOST, "pyk_fills_gpu", 0},
+                                  .effects = EFFECT_READS};
 
-static IrFunc *checked(IrFunc *fn, const char *pass) {
-    ir_verify(fn, pass);
-    return fn;
+static IrFunc *specialised(Compiler *c, const IrFunc *kernel, const Interface *interface,
+                           Facts facts) {
+    IrFunc *fn = verified(specialise(c->arena, kernel, interface, facts), "specialising");
+    return c->settings.optimization ? verified(narrow_integers(c->arena, fn), "narrowing") : fn;
 }
 
-/* What all variants share, and so everything that could change a result. */
-static IrFunc *prepare(Compiler *c, const IrFunc *typed) {
-    ir_verify(typed, "type inference");
-    IrFunc *kernel = checked(inline_calls(c->arena, typed), "inlining");
-    IrFuncs functions = ir_reachable_functions(c->arena, kernel);
-    VEC_EACH (fn, functions) {
-        if (!c->settings.no_fma) **fn = *checked(fuse_multiply_adds(c->arena, *fn), "fusing");
-        if (*fn != kernel && c->settings.optimization)
-            **fn = *checked(narrow_integers(c->arena, *fn), "narrowing");
-    }
-    return kernel;
+/* The hardware allows more along x than along the other axes. */
+static void add_swap_facts(Arena *arena, Facts *facts, unsigned axis) {
+    if (axis)
+        VEC_PUSH(arena, facts->list,
+                 (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_GRID, .range = {0, 65535}});
+    if (axis == 2)
+        VEC_PUSH(arena, facts->list,
+                 (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_BLOCK, .range = {0, 64}});
 }
 
-static Variant make_variant(Compiler *c, const EntryPoint *entry, const IrFunc *kernel,
-                            VariantKind kind, Facts facts) {
-    IrFunc *fn = checked(specialise(c->arena, kernel, &entry->interface, facts), "specialising");
-    if (c->settings.optimization) fn = checked(narrow_integers(c->arena, fn), "narrowing");
-    fn->name = kind == VARIANT_GENERAL
-                   ? entry->symbol
-                   : arena_printf(c->arena, "pyk_%s_%s", variant_name(kind), entry->symbol);
-    return (Variant){kind, facts, fn};
+static void add_tuned_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
+                               Facts facts, Variants *variants) {
+    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning},
+          quiet = {c->arena, NULL, tuner.tuning};
+    Variant fast = {.kind = VARIANT_FAST, .facts = facts};
+    IrFunc *fn = specialised(c, kernel, interface, facts);
+    fn = verified(drop_zero_fill(&tuner, fn), "dropping zero fills");
+    fn = verified(swap_axes(&tuner, fn, &fast.swapped_axis), "swapping axes");
+    fn = verified(hoist_bounds_tests(&tuner, fn), "hoisting bounds tests");
+    fn = verified(multiply_for_division(&tuner, fn, &fast.divisors), "replacing divisions");
+    add_swap_facts(c->arena, &fast.facts, fast.swapped_axis);
+    fast.fn = verified(unroll_loops(&tuner, fn), "unrolling");
+    VEC_PUSH(c->arena, *variants, fast);
+
+    Variant coarse = fast;
+    coarse.kind = VARIANT_COARSE;
+    coarse.fn = coarsen(&tuner, fn, &coarse.coarsening);
+    if (!coarse.fn) return;
+    coarse.fn = verified(unroll_loops(&quiet, coarse.fn), "unrolling");
+    VEC_PUSH(c->arena, *variants, coarse);
 }
 
-static void emit_launch(IrBuilder *b, IrFunc *kernel) {
-    ir_emit(b, IR_LAUNCH, NULL, b->fn->body->parameters)->as.callee = kernel;
-    ir_emit(b, IR_RETURN, NULL, (IrNodes){0});
-}
-
-/* Tries the variants from the last; the first is the general one. */
-static IrFunc *make_plan(Arena *arena, const EntryPoint *entry, const Variant *variants,
-                         size_t count) {
-    IrBuilder b = ir_new_function(arena, entry->c_name, entry->span);
-    for (size_t i = 0; i < PLAN_ARGUMENTS; i++) ir_add_parameter(&b, NULL, type_int64);
-    IrNodes leaves = add_interface_parameters(&b, &entry->interface);
-    for (const Variant *variant = variants + count - 1; variant > variants; variant--) {
-        IrNode *guard = emit_guard(&b, variant->facts, b.fn->body->parameters, leaves);
-        IrNode *wanted =
-            ir_builtin(&b, &wants_variant, type_boolean,
-                       IR_LIST(ir_integer(&b, type_int32, variant->kind), ir_bool(&b, true)));
-        IrOpenIf chosen = ir_begin_if(&b, ir_binary(&b, IR_AND, guard, wanted));
-        emit_launch(&b, variant->fn);
-        ir_end_if(&b, chosen);
-    }
-    emit_launch(&b, variants[0].fn);
-    return checked(simplify(arena, b.fn), "planning");
-}
-
-static void find_written_buffers(Arena *arena, const IrFunc *kernel, Interface *interface) {
-    Regions regions = find_regions(arena, kernel);
-    VEC_EACH (buffer, interface->buffers)
-        interface->is_written[buffer->first_leaf] =
-            region_uses(&regions, kernel->body->parameters.items[buffer->first_leaf]) & USE_WRITTEN;
-}
-
-bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
-                        KernelOptions options) {
-    fatal_set_place(entry->span);
-    IrFunc *kernel = prepare(c, typed);
-    kernel->options = options;
-    if (!check_kernel(c, kernel, &entry->interface)) return false;
-    warn_of_double_promotion(c, kernel);
-    find_written_buffers(c->arena, kernel, &entry->interface);
-
-    Variant variants[VARIANT_COUNT];
-    size_t count = 0;
-    variants[count++] = make_variant(c, entry, kernel, VARIANT_GENERAL, (Facts){0});
-    Facts facts = c->settings.optimization >= 2 ? choose_facts(c->arena, kernel, &entry->interface)
-                                                : (Facts){0};
+Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
+                       const char *symbol) {
+    Variants variants = {0};
+    bool tunes = c->settings.optimization >= 2 && !kernel->options.no_opt;
+    IrFunc *general = specialised(c, kernel, interface, (Facts){0});
+    if (tunes) general = drop_zero_fill(&(Tuner){c->arena, NULL, &c->settings.tuning}, general);
+    VEC_PUSH(c->arena, variants, (Variant){.kind = VARIANT_GENERAL, .fn = general});
+    Facts facts = tunes ? choose_facts(c->arena, kernel, interface) : (Facts){0};
     if (facts.list.count || facts.separates_arrays)
-        variants[count++] = make_variant(c, entry, kernel, VARIANT_FAST, facts);
+        add_tuned_variants(c, kernel, interface, facts, &variants);
+    VEC_EACH (variant, variants)
+        variant->fn->name =
+            variant->kind == VARIANT_GENERAL
+                ? symbol
+                : arena_printf(c->arena, "pyk_%s_%s", variant_name(variant->kind), symbol);
+    return variants;
+}
 
-    for (size_t i = 0; i < count; i++)
-        program_add_kernel(c->arena, program, entry, variants[i].kind, variants[i].fn);
-    entry->plan = make_plan(c->arena, entry, variants, count);
-    return true;
+static void exchange(IrNode **dimensions, unsigned axis) {
+    IrNode *x = dimensions[0];
+    dimensions[0] = dimensions[axis];
+    dimensions[axis] = x;
+}
+
+/* Returns whether the smaller grid is still large enough. */
+static IrNode *shrink_grid(IrBuilder *b, Coarsening coarsening, IrNodes *launch) {
+    IrNode *threads = ir_int64(b, 1), *has_groups = ir_bool(b, true);
+    for (unsigned axis = 0; axis < 2; axis++) {
+        IrNode *logical = launch->items[PLAN_GRID + axis];
+        unsigned blocks = coarsening.blocks[axis];
+        VEC_PUSH(b->arena, *launch, ir_cast(b, type_int32, logical));
+        launch->items[PLAN_GRID + axis] =
+            ir_binary(b, IR_SHR, ir_binary(b, IR_ADD, logical, ir_int64(b, blocks - 1)),
+                      ir_integer(b, type_uint32, __builtin_ctz(blocks)));
+        if (blocks > 1)
+            has_groups = ir_binary(b, IR_AND, has_groups,
+                                   ir_binary(b, IR_LE, ir_int64(b, 2 * blocks), logical));
+    }
+    for (size_t i = PLAN_GRID; i < PLAN_SHARED; i++)
+        threads = ir_binary(b, IR_MUL, threads, launch->items[i]);
+    IrNode *fills =
+        ir_builtin(b, &fills_gpu, type_boolean,
+                   IR_LIST(threads, ir_integer(b, type_int32, coarsening.fill_percent)));
+    return ir_binary(b, IR_AND, has_groups, fills);
+}
+
+/* A tuned variant may need more registers than a large block can have; then the next is tried. */
+static void try_variant(IrBuilder *b, const Variant *variant, IrNodes asked, IrNodes leaves) {
+    IrNodes launch = {0};
+    VEC_EACH (value, asked) VEC_PUSH(b->arena, launch, *value);
+    IrNode *guard = emit_guard(b, variant->facts, asked, leaves);
+    exchange(launch.items + PLAN_GRID, variant->swapped_axis);
+    exchange(launch.items + PLAN_BLOCK, variant->swapped_axis);
+    add_divisor_arguments(b, variant->divisors, &launch);
+    IrNode *pays = variant->kind == VARIANT_COARSE ? shrink_grid(b, variant->coarsening, &launch)
+                                                   : ir_bool(b, true);
+    IrNode *wanted = ir_builtin(b, &wants_variant, type_boolean,
+                                IR_LIST(ir_integer(b, type_int32, variant->kind), pays));
+    IrOpenIf chosen = ir_begin_if(b, ir_binary(b, IR_AND, guard, wanted));
+    IrNode *ran = ir_emit(b, IR_LAUNCH, type_boolean, launch);
+    ran->as.callee = variant->fn;
+    IrOpenIf done = ir_begin_if(b, ran);
+    ir_emit(b, IR_RETURN, NULL, (IrNodes){0});
+    ir_end_if(b, done);
+    ir_end_if(b, chosen);
+}
+
+void launch_best_variant(IrBuilder *plan, Variants variants, IrNodes launch, IrNodes leaves) {
+    for (size_t i = variants.count - 1; i > 0; i--)
+        try_variant(plan, &variants.items[i], launch, leaves);
+    ir_emit(plan, IR_LAUNCH, NULL, launch)->as.callee = variants.items[0].fn;
+    ir_emit(plan, IR_RETURN, NULL, (IrNodes){0});
 }

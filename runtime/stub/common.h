@@ -44,6 +44,16 @@ PYK_HELPER int pyk_wants_variant(int variant, int pays_off) {
     return pyk_forced_variant < 0 ? pays_off : pyk_forced_variant == variant;
 }
 
+/* What lets a kernel divide by multiplying. A divisor below 1 is never divided by. */
+PYK_HELPER uint32_t pyk_division_shift(int32_t divisor) {
+    return divisor > 1 ? 32 - (uint32_t)__builtin_clz((uint32_t)divisor - 1) : 0;
+}
+
+PYK_HELPER uint32_t pyk_division_multiplier(int32_t divisor) {
+    uint64_t power = UINT64_C(1) << (31 + pyk_division_shift(divisor));
+    return divisor > 0 ? (uint32_t)((power - 1) / (uint32_t)divisor + 1) : 0;
+}
+
 PYK_HELPER pyk_status pyk_check_launch(const char *entry, const pyk_launch *launch) {
     const int64_t *grid = launch->grid;
     const int32_t *block = launch->block;

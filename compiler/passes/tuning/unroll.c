@@ -1,0 +1,287 @@
+/* A loop that loads, uses and loads again has one load in flight, and a GPU needs many. This takes
+ * the rounds in groups, and starts the loads of a whole group before the rest of its first round.
+ * A short loop that can end early moves no load, but tests its counter once a group; LLVM and ptxas
+ * leave those alone. What remains after the last full group goes in groups of half the size, a
+ * quarter, and so on. */
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/ranges.h"
+#include "compiler/passes/tuning/survey.h"
+#include "compiler/passes/tuning/tuner.h"
+
+enum {
+    USUAL_GROUP = 8,
+    REGISTERS_FOR_LOADS = 32,
+    COSTLIEST_GROUP = 600,
+    COSTLIEST_BARE_GROUP = 64,
+    FULLY_UNROLLED_ROUNDS = 32, /* LLVM does better with a constant count up to this */
+};
+
+/* When, in its round, a value can be had. */
+typedef enum { BEFORE_LOOP, WITH_COUNTER, LATE } Stage;
+
+typedef struct {
+    const Tuner *t;
+    Ranges ranges;
+    Stage *stages; /* by id */
+    bool *goes_first;
+    bool changed;
+} Unroller;
+
+typedef struct {
+    IrRewriter *rw;
+    const IrNode *loop;
+    IrNodes first; /* the loads that move, and what they need, in order */
+    unsigned registers;
+} Unrolling;
+
+static Stage stage_of(const Unroller *u, const IrNode *loop, const IrNode *value) {
+    return value->id < loop->id ? BEFORE_LOOP : u->stages[value->id];
+}
+
+static bool differs_each_round(const Unroller *u, const IrNode *loop, const IrNode *index) {
+    if (index == loop->blocks[0]->parameters.items[0]) return true;
+    if ((index->op != IR_ADD && index->op != IR_SUB) || !(index->proved & PROVED_NO_OVERFLOW))
+        return false;
+    for (size_t side = 0; side < 2; side++)
+        if (stage_of(u, loop, index->args.items[side]) == BEFORE_LOOP)
+            return differs_each_round(u, loop, index->args.items[1 - side]);
+    return false;
+}
+
+static bool belongs_to_one_round(const Unroller *u, const IrNode *loop, const IrNode *address) {
+    if (address->op != IR_ELEMENT || stage_of(u, loop, address->args.items[0]) != BEFORE_LOOP)
+        return false;
+    size_t moving = 0;
+    for (IrNode *const *term = address->args.items + 1;
+         term < address->args.items + address->args.count; term += 2) {
+        if (stage_of(u, loop, term[0]) == BEFORE_LOOP && stage_of(u, loop, term[1]) == BEFORE_LOOP)
+            continue;
+        if (!ir_is_integer(term[1], 1) || !differs_each_round(u, loop, term[0])) return false;
+        moving++;
+    }
+    return moving == 1;
+}
+
+typedef struct {
+    const IrNode *load;
+    bool is_written, is_overtaken;
+} Conflicts;
+
+static void note_conflict(void *context, IrNode *node) {
+    Conflicts *c = context;
+    if (!(ir_effects(node) & EFFECT_WRITES)) return;
+    bool has_class = node->op == IR_STORE || node->op == IR_ATOMIC;
+    if (has_class && node->alias_class != c->load->alias_class) return;
+    c->is_written = true;
+    c->is_overtaken |= node->op != IR_STORE || node->id < c->load->id ||
+                       node->args.items[0] != c->load->args.items[0];
+}
+
+/* Whether no earlier round, and nothing earlier in its own, writes what the load reads. */
+static bool can_go_first(const Unroller *u, const IrNode *loop, const IrNode *load) {
+    if (load->proved & PROVED_READ_ONLY) return true;
+    if (!load->alias_class) return false;
+    Conflicts conflicts = {.load = load};
+    ir_walk(loop->blocks[0], note_conflict, &conflicts);
+    return !conflicts.is_written ||
+           (!conflicts.is_overtaken && belongs_to_one_round(u, loop, load->args.items[0]));
+}
+
+static Stage find_stage(const Unroller *u, const IrNode *loop, const IrNode *node) {
+    Stage stage = BEFORE_LOOP;
+    VEC_EACH (arg, node->args)
+        if (stage_of(u, loop, *arg) > stage) stage = stage_of(u, loop, *arg);
+    if (!node->type || stage == LATE) return LATE;
+    if (node->op == IR_LOAD) return can_go_first(u, loop, node) ? stage : LATE;
+    return ir_effects(node) & ~(unsigned)EFFECT_POSITION ? LATE : stage;
+}
+
+static void mark_late(void *context, IrNode *node) {
+    Stage *stages = context;
+    stages[node->id] = LATE;
+    VEC_EACH (result, node->results) stages[(*result)->id] = LATE;
+}
+
+/* Only loads that every round reaches can move: none in a branch, and none after a `continue`. */
+static void choose_loads(Unroller *u, Unrolling *plan) {
+    const IrNode *loop = plan->loop;
+    const IrBlock *body = loop->blocks[0];
+    ir_walk(body, mark_late, u->stages);
+    VEC_EACH (parameter, body->parameters)
+        u->stages[(*parameter)->id] = parameter == body->parameters.items ? WITH_COUNTER : LATE;
+    size_t reached = 0;
+    for (; !escapes((IrNodes){body->nodes.items + reached, 1, 0}, NULL); reached++)
+        u->stages[body->nodes.items[reached]->id] = find_stage(u, loop, body->nodes.items[reached]);
+    for (size_t i = reached; i--;) {
+        const IrNode *node = body->nodes.items[i];
+        bool moves = node->op == IR_LOAD && u->stages[node->id] == WITH_COUNTER;
+        if (moves) plan->registers += node->type->size > 4 ? 2 : 1;
+        if (u->goes_first[node->id] |= moves)
+            VEC_EACH (arg, node->args) u->goes_first[(*arg)->id] |= (*arg)->id > loop->id;
+    }
+    VEC_EACH (node, body->nodes)
+        if (u->goes_first[(*node)->id]) VEC_PUSH(plan->rw->b.arena, plan->first, *node);
+}
+
+static IrNode *next_counter(const Unrolling *plan, IrNode *counter) {
+    IrNode model = {.op = IR_ADD, .type = counter->type, .proved = PROVED_NO_OVERFLOW};
+    return ir_emit_like(&plan->rw->b, &model,
+                        IR_LIST(counter, rewritten(plan->rw, plan->loop->args.items[2])));
+}
+
+static IrNodes finish_round(const Unrolling *plan, IrNodes carried) {
+    IrRewriter *rw = plan->rw;
+    const Unroller *u = rw->context;
+    IrBlock *outer = rw->b.block, rest = {0};
+    VEC_EACH (node, plan->loop->blocks[0]->nodes)
+        if (!u->goes_first[(*node)->id]) VEC_PUSH(rw->b.arena, rest.nodes, *node);
+    IrNode *round = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
+    VEC_EACH (value, carried) ir_add_result(&rw->b, round, (*value)->type);
+    rewrite_set(rw, plan->loop, round);
+    rewrite_set_list(rw, ir_jump_destinations(plan->loop), carried);
+    rw->b.block = round->blocks[0];
+    rewrite_block(rw, &rest);
+    rw->b.block = outer;
+    return conclude_structure(&rw->b, round);
+}
+
+/* Runs `count` rounds from `state`, which is the counter and then the carried values. */
+static IrNodes emit_group(const Unrolling *plan, IrNodes state, unsigned count) {
+    IrRewriter *rw = plan->rw;
+    IrNode *original = plan->loop->blocks[0]->parameters.items[0],
+           *counters[MOST_UNROLLING + 1] = {state.items[0]};
+    IrNodes loaded[MOST_UNROLLING], carried = ir_slice(state, 1), after = {0};
+    for (unsigned round = 0; round < count; round++) {
+        rewrite_set(rw, original, counters[round]);
+        rewrite_block(rw, &(IrBlock){.nodes = plan->first});
+        loaded[round] = rewritten_list(rw, plan->first);
+        counters[round + 1] = next_counter(plan, counters[round]);
+    }
+    for (unsigned round = 0; round < count; round++) {
+        rewrite_set(rw, original, counters[round]);
+        rewrite_set_list(rw, plan->first, loaded[round]);
+        carried = finish_round(plan, carried);
+    }
+    VEC_PUSH(rw->b.arena, after, counters[count]);
+    VEC_EACH (value, carried) VEC_PUSH(rw->b.arena, after, *value);
+    return after;
+}
+
+static Range limit_range(const Unroller *u, const IrNode *loop, unsigned count) {
+    const Range *operands = u->ranges.operands[loop->id];
+    Range reach = range_arithmetic(IR_MUL, operands[2], (Range){count - 1, count - 1});
+    return range_hull(reach, range_arithmetic(IR_SUB, operands[1], reach));
+}
+
+/* A counter below this has at least `count` rounds to go. */
+static IrNode *emit_limit(const Unrolling *plan, unsigned count) {
+    IrBuilder *b = &plan->rw->b;
+    IrNode *stop = rewritten(plan->rw, plan->loop->args.items[1]),
+           *step = rewritten(plan->rw, plan->loop->args.items[2]);
+    bool fits =
+        range_within(limit_range(plan->rw->context, plan->loop, count), range_of_type(stop->type));
+    const Type *type = fits ? stop->type : type_int64;
+    IrNode *reach = ir_binary(b, IR_MUL, ir_cast(b, type, step), ir_integer(b, type, count - 1));
+    IrNode *limit = ir_binary(b, IR_SUB, ir_cast(b, type, stop), reach);
+    if (!fits) limit = ir_binary(b, IR_MAX, limit, ir_integer(b, type, integer_min(stop->type)));
+    return ir_cast(b, stop->type, limit);
+}
+
+/* Runs one group if there is room for it, or as many as there is room for. */
+static IrNodes emit_groups(const Unrolling *plan, IrNodes state, unsigned count, bool repeats) {
+    IrBuilder *b = &plan->rw->b;
+    IrNode *limit = emit_limit(plan, count), *done = ir_emit_structure(b, IR_SCOPE, (IrNodes){0}),
+           *next = done;
+    IrBlock *outer = b->block;
+    VEC_EACH (value, state) ir_add_result(b, done, (*value)->type);
+    b->block = done->blocks[0];
+    if (repeats) {
+        next = ir_emit_structure(b, IR_LOOP, state);
+        next->proved = HINT_ROLLED | PROVED_LOCK_FREE;
+        VEC_EACH (value, state) ir_add_parameter(b, next, (*value)->type);
+        ir_emit(b, IR_UNREACHABLE, NULL, (IrNodes){0});
+        b->block = next->blocks[0];
+        state = b->block->parameters;
+    }
+    IrOpenIf too_few = ir_begin_if(b, ir_binary(b, IR_LE, limit, state.items[0]));
+    ir_jump(b, done, state);
+    ir_end_if(b, too_few);
+    ir_jump(b, next, emit_group(plan, state, count));
+    b->block = outer;
+    return done->results;
+}
+
+static void note_obstacle(void *context, IrNode *node) {
+    const char **obstacle = context;
+    const IrStorage *storage =
+        ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
+    if (ir_is_loop(node)) *obstacle = "";
+    if (*obstacle) return;
+    if (ir_effects(node) & (EFFECT_WAITS | EFFECT_ORDERS | EFFECT_OUTSIDE) || node->op == IR_CALL)
+        *obstacle = "it has a barrier, a fence or a call";
+    if (storage && storage->kind == STORAGE_LOCAL) *obstacle = "it uses a local array";
+}
+
+/* NULL when there is none; empty when it is not worth a remark. */
+static const char *find_obstacle(const Unroller *u, const IrNode *loop) {
+    const char *obstacle = NULL;
+    ir_walk(loop->blocks[0], note_obstacle, &obstacle);
+    Wide rounds = constant_rounds(loop);
+    bool is_short = rounds >= 0 && rounds <= FULLY_UNROLLED_ROUNDS && !is_forced(u->t, TUNE_UNROLL);
+    bool may_gain =
+        count_argument_accesses(loop->blocks[0]->nodes) || escapes(loop->blocks[0]->nodes, loop);
+    if ((loop->proved & HINT_ROLLED) || is_short || !may_gain) return "";
+    if (obstacle) return obstacle;
+    if (!counts_up_safely(loop) ||
+        !range_within(limit_range(u, loop, MOST_UNROLLING), range_of_type(type_int64)))
+        return "its step may be negative or huge";
+    return NULL;
+}
+
+static unsigned choose_group(const Unroller *u, const Unrolling *plan) {
+    const TuningChoice *choice = &u->t->tuning->of[TUNE_UNROLL];
+    if (choice->factors[0]) return choice->factors[0];
+    unsigned count = USUAL_GROUP, cost = block_cost(plan->loop->blocks[0]);
+    unsigned costliest = plan->registers ? COSTLIEST_GROUP : COSTLIEST_BARE_GROUP;
+    while (count > 1 && (count * plan->registers > REGISTERS_FOR_LOADS || count * cost > costliest))
+        count /= 2;
+    return count == 1 && is_forced(u->t, TUNE_UNROLL) ? 2 : count;
+}
+
+static bool unroll_loop(IrRewriter *rw, const IrNode *loop) {
+    Unroller *u = rw->context;
+    Unrolling plan = {.rw = rw, .loop = loop};
+    const char *obstacle = find_obstacle(u, loop);
+    bool ends_early = escapes(loop->blocks[0]->nodes, loop);
+    if (!obstacle && !ends_early) choose_loads(u, &plan);
+    if (!obstacle && !ends_early && !plan.registers)
+        obstacle = "each load is in a branch or may depend on the round before";
+    unsigned count = obstacle ? 1 : choose_group(u, &plan);
+    if (!obstacle && count == 1)
+        obstacle = ends_early ? "it can end early" : "one round has enough to do";
+    if (obstacle && *obstacle)
+        explain(u->t, TUNE_UNROLL, loop->span, "this loop is left to LLVM: %s", obstacle);
+    if (obstacle) return false;
+    explain(u->t, TUNE_UNROLL, loop->span, "this loop %s %u rounds",
+            ends_early ? "tests its counter once in" : "starts together the loads of", count);
+    IrNodes state = rewritten_list(rw, ir_slice(loop->args, 2));
+    state.items[0] = rewritten(rw, loop->args.items[0]);
+    for (unsigned size = count; size; size /= 2)
+        state = emit_groups(&plan, state, size, size == count);
+    rewrite_set_list(rw, loop->results, ir_slice(state, 1));
+    return u->changed = true;
+}
+
+static bool unroll_node(IrRewriter *rw, const IrNode *node) {
+    return node->op == IR_FOR && unroll_loop(rw, node);
+}
+
+IrFunc *unroll_loops(const Tuner *t, IrFunc *kernel) {
+    if (is_forbidden(t, TUNE_UNROLL)) return kernel;
+    Unroller u = {t, find_ranges(t->arena, kernel),
+                  ARENA_ARRAY(t->arena, Stage, kernel->node_count),
+                  ARENA_ARRAY(t->arena, bool, kernel->node_count), false};
+    IrFunc *result = rewrite_function(t->arena, kernel, unroll_node, &u);
+    return u.changed ? simplify(t->arena, result) : kernel;
+}
