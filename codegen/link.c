@@ -143,7 +143,8 @@ static bool blame_declaration(Linker *l, const IrExternal *external, const char 
     if (strstr(log, arena_printf(l->arena, "Undefined reference to '%s'", external->name))) {
         diag_help(diag_error(l->diags, external->span, "no linked file defines `%s` for %s",
                              external->name, l->arch),
-                  "name its file in `link=`; in C++, define it as `extern \"C\" __device__`");
+                  "name its file in `link=`; in C++, define it as `extern \"C\" __device__`, and "
+                  "give nvcc `-rdc=true`");
     } else if (strstr(log, arena_printf(l->arena, "match for '%s'", external->name))) {
         diag_help(diag_error(l->diags, external->span,
                              "the linked `%s` does not have this signature", external->name),

@@ -47,10 +47,10 @@ def evaluate(tool, module, dtype, rows, calls):
     """For each call, such as "pow(a, b)", its results on the `rows` of values for a, b and c."""
     lines = [f"    keep(reals, ints, ({n}, i), {call})" for n, call in enumerate(calls)]
     inputs = ", ".join(f"{dtype}(x[i, {n}])" for n in range(3))
-    source = f"""from numba import cuda, {dtype}
+    source = f"""from numba import cuda, types, {dtype}
 from numba.cuda.{module} import *
 def keep(reals, ints, place, value):
-    if isinstance(value, (int, bool)):
+    if isinstance(value, (types.Integer, bool)):
         ints[place] = value
     else:
         reals[place] = value

@@ -48,7 +48,7 @@ static LLVMValueRef hinted_access(Emitter *e, const IrNode *node, Values args) {
     LLVMValueRef address = LLVMBuildPointerCast(
         e->builder, args.items[0],
         LLVMPointerTypeInContext(e->context, is_global ? GLOBAL_SPACE : 0), "");
-    const char *form = arena_printf(e->arena, "%s.%s.u%u", is_global ? ".global" : "",
+    const char *form = arena_printf(e->arena, "%s.%s.b%u", is_global ? ".global" : "",
                                     row->lowering.name, type_bits(type));
     if (!node->type)
         return inline_ptx(

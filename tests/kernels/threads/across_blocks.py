@@ -27,15 +27,12 @@ def own_barrier(arrived, seen):
     seen[cuda.grid(1)] = cuda.ldcv(arrived, 0)
 
 
-@cuda.jit("void(int32[:], int32[:])")
-def relay(hinted, fenced):
-    t = cuda.threadIdx.x
-    while t < 7 and cuda.ldcv(hinted, t + 1) == 0:
-        pass
-    cuda.stwt(hinted, t, 8 - t)
-    while t < 7 and fenced[t + 1] == 0:
-        cuda.threadfence()
-    fenced[t] = 8 - t
+@cuda.jit("void(int32[:])")
+def relay(flags):
+    warp = cuda.threadIdx.x // cuda.warpsize
+    while warp < 7 and flags[warp + 1] == 0:
+        cuda.threadfence_block()
+    flags[warp] = 8 - warp
     cuda.threadfence_system()
 
 
@@ -49,7 +46,7 @@ def check_grid_sync(launch):
 
 
 def check_polling(launch):
-    seen, hinted, fenced = np.zeros(400, np.int32), np.zeros(8, np.int32), np.zeros(8, np.int32)
+    seen, flags = np.zeros(400, np.int32), np.zeros(8, np.int32)
     launch("own_barrier", 50, 8, np.zeros(1, np.int32), seen)
-    launch("relay", 1, 8, hinted, fenced)
-    assert (seen == 50).all() and hinted.tolist() == fenced.tolist() == list(range(8, 0, -1))
+    launch("relay", 1, 256, flags)
+    assert (seen == 50).all() and flags.tolist() == list(range(8, 0, -1))

@@ -161,7 +161,9 @@ const Builtin libdevice_rows[] = {
     OWN("sad", THREE("i32"), "`abs(x - y) + z`; `usad` for unsigned."), OWN("usad", THREE("i32"), NULL),
     OWN("hadd", TWO("i32"), "`(x + y) >> 1` with no overflow; `uhadd` for unsigned."), OWN("uhadd", TWO("i32"), NULL),
     OWN("rhadd", TWO("i32"), "`(x + y + 1) >> 1` with no overflow; `urhadd` for unsigned."), OWN("urhadd", TWO("i32"), NULL),
-    OWN("mul24", TWO("i32"), "Multiplies the low 24 bits of each; `umul24` for unsigned."), OWN("umul24", TWO("i32"), NULL),
+    /* libdevice's own `mul24` tells LLVM that it cannot overflow, which it can. */
+    {NAME("mul24"), TWO("i32"), PTX("mul24.lo.s32 $0, $1, $2;", "libdevice.mul24"), .doc = "Multiplies the low 24 bits of each; `umul24` for unsigned."},
+    OWN("umul24", TWO("i32"), NULL),
     OWN("mulhi", TWO("i32"), "The upper half of the product; `umulhi` for unsigned."), OWN("umulhi", TWO("i32"), NULL),
     OWN("mul64hi", TWO("i64"), "The upper half of the product; `umul64hi` for unsigned."), OWN("umul64hi", TWO("i64"), NULL),
     {"_pyk.multiply_high", TWO("u64"), OP(IR_MULHI)},
