@@ -4,7 +4,9 @@
 static const Type *join_numbers(Typer *t, const Type *a, const Type *b) {
     unsigned marks = (a->marks & b->marks & MARK_WEAK) | ((a->marks | b->marks) & MARK_MIXED);
     const Type *type = promote_types(a, b);
-    if (t->mode.rules != RULES_NUMBA && ((a->marks ^ b->marks) & MARK_WEAK))
+    /* A Python integer does not adapt to an integer type here: that might not hold it. */
+    if (t->mode.rules != RULES_NUMBA && ((a->marks ^ b->marks) & MARK_WEAK) &&
+        !(is_integer(a) && is_integer(b)))
         type = a->marks & MARK_WEAK ? promote_weak(b, a) : promote_weak(a, b);
     bool stays_unsigned = (!is_signed(a) || (a->marks & MARK_UNSIGNED)) &&
                           (!is_signed(b) || (b->marks & MARK_UNSIGNED));

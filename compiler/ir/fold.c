@@ -68,6 +68,21 @@ static bool holds_every_value(const Type *to, const Type *from) {
            integer_max(to) >= integer_max(from);
 }
 
+static bool is_widened_single(const IrNode *x) {
+    if (ir_is_constant(x)) return float_round(type_float32, x->as.real) == x->as.real;
+    return x->op == IR_CAST && x->args.items[0]->type == type_float32;
+}
+
+/* One float64 operation on float32 values, rounded back, gives what the float32 operation does.
+ * Numba's compiler knows it too, and so goes on to fuse `float32(a * b + 1.0)`. */
+static IrNode *fold_needless_double(IrBuilder *b, const IrNode *x) {
+    if (x->type != type_float64 || x->op < IR_ADD || x->op > IR_MUL ||
+        !is_widened_single(x->args.items[0]) || !is_widened_single(x->args.items[1]))
+        return NULL;
+    IrNode *left = ir_cast(b, type_float32, x->args.items[0]);
+    return ir_binary(b, x->op, left, ir_cast(b, type_float32, x->args.items[1]));
+}
+
 static IrNode *fold_cast(IrBuilder *b, const Type *to, IrNode *x) {
     if (x->type == to) return x;
     if (ir_is_constant(x)) {
@@ -76,7 +91,7 @@ static IrNode *fold_cast(IrBuilder *b, const Type *to, IrNode *x) {
         result->span = is_float(x->type) && x->type->size < to->size ? (Span){0} : x->span;
         return result;
     }
-    if (x->op != IR_CAST) return NULL;
+    if (x->op != IR_CAST) return to == type_float32 ? fold_needless_double(b, x) : NULL;
     IrNode *source = x->args.items[0];
     bool exact = holds_every_value(x->type, source->type) && (is_float(to) || !is_float(x->type));
     bool only_low_bits = is_integer(to) && is_integer(x->type) && is_integer(source->type) &&

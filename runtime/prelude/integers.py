@@ -16,6 +16,10 @@ def bit_length(n):
     return 64 - int64(cuda.clz(magnitude(n)))
 
 
+def count_ones(n):
+    return cuda.popc(magnitude(n))
+
+
 def gcd(m, n):
     a, b = magnitude(m), magnitude(n)
     while b:

@@ -1,4 +1,4 @@
-"""NumPy's functions of scalars that are not ufuncs. Each keeps NumPy's parameter names."""
+"""NumPy's element-wise functions that are not ufuncs. Each keeps NumPy's parameter names."""
 
 import math
 
@@ -51,3 +51,33 @@ def isposinf(x):
 
 def isneginf(x):
     return math.isinf(x) and x < type(x)(0)
+
+
+def isreal(x):
+    return not x.imag
+
+
+def iscomplex(x):
+    return bool(x.imag)
+
+
+def positions(a, out):
+    if out is None:
+        _pyk.refuse(
+            "this would make a new array, which a kernel cannot do",
+            "index the array to get one element, or pass an array for the results as `out=`",
+        )
+    _pyk.check(a.shape == out.shape, "ValueError", "the output has another shape than the input")
+    return np.ndindex(a.shape)
+
+
+def clip_into(a, a_min=None, a_max=None, out=None):
+    for index in positions(a, out):
+        out[index] = np.clip(a[index], a_min, a_max)
+    return out
+
+
+def round_into(a, decimals=0, out=None):
+    for index in positions(a, out):
+        out[index] = np.round(a[index], decimals)
+    return out

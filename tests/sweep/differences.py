@@ -14,6 +14,7 @@ from sweep.cases import dtype_of, parts_of
 
 class Difference(NamedTuple):
     name: str
+    witness: str | None  # a group in which it must show
     expressions: str  # patterns, which must be found in the expression,
     types: str  # and in the operands' types
     oracle: Callable = oracles.python  # for the values that we give instead
@@ -43,26 +44,36 @@ def rounding(case, result):
     return oracles.python(case, result, text)
 
 
+def addition(name, *fields):
+    return Difference(name, None, *fields)
+
+
 MIXED_SIGNS = r"^(i\d+ u64|u64 i\d+)$"
 
 # Where Numba compiles a case too.
 CHANGES = [
-    Difference("Float `%`, `//` and `divmod`", r"//|%|divmod", "", in_result_type),
-    Difference("`round`", r"^round", "", rounding),
-    Difference("Comparing a signed integer with a uint64", r"^x < \d+$", "^i64$"),
+    Difference("Float `%`, `//` and `divmod`", "arithmetic", r"//|%|divmod", "", in_result_type),
+    Difference("`round`", "unary", r"^round", "", rounding),
+    Difference("Comparing a signed integer with a uint64", "literals", r"^x < \d+$", "^i64$"),
     Difference(
         "A uint64 and a signed integer in one variable",
+        None,
         " or ",
         MIXED_SIGNS,
         python_says("((x or y) + 2**63) % 2**64 - 2**63"),
         result="i64",
     ),
-    Difference("float16 to an integer", r"^u?int\d*\(", "^f16$", python_says("int(x)")),
-    Difference("`-x` of the lowest int16", "^-x", "^i16$", python_says("x if x == -32768 else -x")),
-    Difference("An imaginary number to an imaginary power", r"\*\* y|pow\(x, y", "c.* c"),
-    Difference("`cmath.sqrt` of huge numbers", r"cmath\.sqrt", ""),
+    Difference("float16 to an integer", "unary", r"^u?int\d*\(", "^f16$", python_says("int(x)")),
+    Difference(
+        "`-x` of the lowest int16", "unary", "^-x", "^i16$", python_says("x if x == -32768 else -x")
+    ),
+    Difference(
+        "An imaginary number to an imaginary power", "arithmetic", r"\*\* y|pow\(x, y", "c.* c"
+    ),
+    Difference("`cmath.sqrt` of huge numbers", "cmath", r"cmath\.sqrt", ""),
     Difference(
         "Complex functions at infinities and zeros",
+        "ufuncs",
         r"(cmath|np)\.(cosh?|a(rc)?tan)\(|np\.(sinh|tanh|arccosh|divide)",
         "^c",
         lambda case, result: oracles.numpy(
@@ -71,6 +82,7 @@ CHANGES = [
     ),
     Difference(
         "The CPU target's math library",
+        "math_pairs",
         r"hypot|abs|polar|log|\*\*",
         "f64|c128",
         target="cpu",
@@ -79,12 +91,12 @@ CHANGES = [
 
 # Where Numba refuses a case and we do not.
 ADDITIONS = [
-    Difference("NumPy's ufuncs", r"^np\.", "f16", oracles.numpy),
-    Difference("float16 and bfloat16", "", "f16"),
-    Difference("float16 and bfloat16", "bfloat16", "^[iu]8$"),
-    Difference("Bools as numbers", r"^(min|max|float|complex)\(|^x\.(real|imag|conj)", "b1"),
-    Difference("`cmath` on real numbers", r"^cmath\.", "^[^c]*$"),
-    Difference(
+    addition("NumPy's ufuncs", r"^np\.", "f16", oracles.numpy),
+    addition("float16 and bfloat16", "", "f16"),
+    addition("float16 and bfloat16", "bfloat16", "^[iu]8$"),
+    addition("Bools as numbers", r"^(min|max|float|complex)\(|^x\.(real|imag|conj)", "b1"),
+    addition("`cmath` on real numbers", r"^cmath\.", "^[^c]*$"),
+    addition(
         "`operator.itruediv` on integers",
         "itruediv",
         "^[^fc]*$",

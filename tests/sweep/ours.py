@@ -44,11 +44,24 @@ def operand_loads(types):
     ]
 
 
-def kernel_source(cases, results, parameters):
+def constant(value, short):
+    text = repr(value).replace("inf", "math.inf").replace("nan", "math.nan")
+    if isinstance(value, complex):
+        text = f"complex({constant(value.real, 'f64')}, {constant(value.imag, 'f64')})"
+    return f"{TYPES[short]}({text})"
+
+
+def constant_loads(types, index):
+    values = zip("xy", operands(types), types, strict=False)
+    return [f"{name} = {constant(array[index].item(), short)}" for name, array, short in values]
+
+
+def kernel_source(cases, results, parameters, fixed):
     """A block for each case, and a thread for each combination of edges."""
     lines = ["i, slot = cuda.threadIdx.x, cuda.blockIdx.x", "if skipped[slot, i]: return"]
     for slot, case in enumerate(cases):
-        body = [*operand_loads(case.types), *stores(slot, case.expression, results[case]), "return"]
+        loads = constant_loads(case.types, fixed[case]) if fixed else operand_loads(case.types)
+        body = [*loads, *stores(slot, case.expression, results[case]), "return"]
         lines += [f"if slot == {slot}:", *(f"    {line}" for line in body)]
     return (
         f"{HEADER}@cuda.jit(fastmath={cases[0].group == 'fastmath'})\n"
@@ -56,15 +69,18 @@ def kernel_source(cases, results, parameters):
     ) + "\n    ".join(lines)
 
 
-def values(tool, cases, results, skips):
-    """The parts of each case's result. `skips` masks the operands for which a case must not run."""
+def values(tool, cases, results, skips, fixed=None):
+    """The parts of each case's result. `skips` masks the operands for which a case must not run.
+
+    With `fixed`, each case's operands are constants: the combination of edges with that index.
+    """
     inputs = {short + "s" * many: edges(short, many) for short in TYPES for many in (False, True)}
     counts = [len(operands(case.types)[0]) for case in cases]
     shape = len(cases), 2, max(counts)
     whole, real, skipped = np.zeros(shape, np.int64), np.zeros(shape), np.ones(shape[::2], bool)
     for slot, case in enumerate(cases):
         skipped[slot, : counts[slot]] = skips[case]
-    path = tool.write("values.py", kernel_source(cases, results, inputs))
+    path = tool.write("values.py", kernel_source(cases, results, inputs, fixed))
     launch = Launcher(tool, path, ["-w", "-O1"] if tool.target == "cpu" else ["-w"])
     launch("sweep", *shape[::2], whole, real, skipped, *inputs.values())
     return {

@@ -1,6 +1,7 @@
 """Every operator and builtin, over every pair of scalar types, against numba-cuda and NumPy."""
 
 import random
+import re
 from functools import partial
 
 import numpy as np
@@ -30,15 +31,19 @@ def is_ordinary(case):
     return np.all((sizes == 0) | ((sizes > 1e-3) & (sizes < 80)), axis=0)
 
 
-def expected_type(case, found, tool):
+def expected_type(case, results, tool):
     theirs = recorded_types()[case]
     if theirs != REFUSED:
         change = covering(CHANGES, case, tool)
         return (change and change.result) or theirs
     addition = covering(ADDITIONS, case, tool)
-    if addition and addition.oracle is oracles.numpy:
+    if not addition:
+        return REFUSED
+    if addition.oracle is oracles.numpy:
         return oracles.numpy_type(case)
-    return found if addition else REFUSED
+    twin = case._replace(types=tuple("f32" if "f16" in short else short for short in case.types))
+    is_missing = results[case] == REFUSED != results[twin] and "view" not in case.expression
+    return "accepted, as for f32" if is_missing else results[case]
 
 
 def expected_values(case, result, tool):
@@ -62,46 +67,75 @@ def describe(case, index, got, expected):
     return "{}: ({}) gives {}, not {}".format(case, *map(", ".join, values))
 
 
-def wrong_values(tool, cases, results):
-    expected = {case: expected_values(case, results[case], tool) for case in cases}
-    found = ours.values(tool, cases, results, {case: ~expected[case][1] for case in cases})
-    for case, got in found.items():
-        result, (parts, tried) = results[case], expected[case]
-        wrong = tried & ~agree(case, result, got, parts, is_recorded(case, result))
-        for change in CHANGES if wrong.any() and is_recorded(case, result) else ():
-            if change.covers(case, tool.target):
-                others, known = change.oracle(case, result)
-                wrong &= ~(known & agree(case, result, got, others, False))
-        yield from (describe(case, i, got, parts) for i in np.flatnonzero(wrong))
+def compare(tool, case, result, got, expected, seen):
+    """Describes each wrong value, and adds to `seen` the differences that excuse the others."""
+    parts, tried = expected
+    wrong = tried & ~agree(case, result, got, parts, is_recorded(case, result))
+    for change in CHANGES if is_recorded(case, result) else ():
+        if wrong.any() and change.covers(case, tool.target):
+            others, known = change.oracle(case, result)
+            excused = wrong & known & agree(case, result, got, others, False)
+            seen.update([change.name] * int(excused.any()))
+            wrong &= ~excused
+    return [describe(case, i, got, parts) for i in np.flatnonzero(wrong)]
 
 
-def verify(tool, cases, results, expected_types):
-    wrong = [f"{c} is {results[c]}, not {t}" for c, t in expected_types.items() if results[c] != t]
-    cases = [case for case in cases if results[case] == expected_types[case] != REFUSED]
-    for start in range(0, len(cases), KERNEL_CASES):
-        wrong += wrong_values(tool, cases[start : start + KERNEL_CASES], results)
+def report(wrong):
     assert not wrong, "\n".join([f"{len(wrong)} differences:", *wrong[:: 1 + len(wrong) // SHOWN]])
+
+
+def verify_values(tool, results, choose=None):
+    """With `choose`, each case runs on one combination of operands, written as constants."""
+    cases, wrong, seen = [case for case in results if results[case] != REFUSED], [], set()
+    for start in range(0, len(cases), KERNEL_CASES):
+        batch = cases[start : start + KERNEL_CASES]
+        expected = {case: expected_values(case, results[case], tool) for case in batch}
+        fixed = choose and {case: choose(np.flatnonzero(expected[case][1])) for case in batch}
+        for case, index in (fixed or {}).items():
+            expected[case][1][:] = np.arange(len(expected[case][1])) == index
+        found = ours.values(tool, batch, results, {c: ~expected[c][1] for c in batch}, fixed)
+        for case, got in found.items():
+            wrong += compare(tool, case, results[case], got, expected[case], seen)
+    report(wrong)
+    return seen
+
+
+def verify_types(results, expected):
+    report([f"{c} is {results[c]}, not {t}" for c, t in expected.items() if results[c] != t])
 
 
 def against_numba(group, tool):
     if group == "fastmath":
         tool.need_gpu()
-    cases = cases_of(group)
-    results = ours.result_types(tool, cases)
-    verify(tool, cases, results, {case: expected_type(case, results[case], tool) for case in cases})
+    results = ours.result_types(tool, cases_of(group))
+    verify_types(results, {case: expected_type(case, results, tool) for case in results})
+    seen = verify_values(tool, results)
+    for change in CHANGES:
+        if change.witness == group and change.target in (None, tool.target):
+            assert change.name in seen, f"{change.name} is no longer a difference"
 
 
 def against_numpy(group, tool):
     """Types for every pair; values for equal types and a sample of the other pairs."""
     cases, sample = [c for c in cases_of(group) if oracles.is_numpy_a_guide(c)], random.Random(1)
     tried = [case for case in cases if len(set(case.types)) == 1 or sample.random() < 0.1]
-    verify(tool, tried, ours.result_types(tool, cases), {c: oracles.numpy_type(c) for c in cases})
+    results = ours.result_types(tool, cases)
+    verify_types(results, {case: oracles.numpy_type(case) for case in cases})
+    verify_values(tool, {case: results[case] for case in tried})
 
 
 for name in GROUPS:
     globals()[f"test_{name}"] = partial(against_numba, name)
 for name in NUMPY_GROUPS:
     globals()[f"test_{name}"] = partial(against_numpy, name)
+
+
+def test_constants_give_what_variables_do(tool):
+    sample = random.Random(2)
+    cases = [c for c, t in recorded_types().items() if t != REFUSED and c.group != "fastmath"]
+    cases = [c for c in cases if not re.search(r"\*.*\+", c.expression)]  # constants are not fused
+    cases = [c for c in cases if len(c.types) == 1 or sample.random() < 0.15]
+    verify_values(tool, ours.result_types(tool, cases), sample.choice)
 
 
 def test_each_difference_is_documented(tool):

@@ -126,6 +126,7 @@ const Builtin ufunc_rows[] = {
     BINARY("ldexp", FLOATS | UFUNC_SCALES, "ufuncs.ldexp", NULL, "`x1 * 2**x2`"),
     BINARY("copysign", FLOATS, "math.copysign", NULL, "x1 with the sign of x2."),
     BINARY("nextafter", FLOATS | UFUNC_OWN_HALVES, "ufuncs.nextafter", NULL, "The float next to x1 in the direction of x2."),
+    UNARY("spacing", FLOATS | UFUNC_OWN_HALVES, "ufuncs.spacing", NULL, "The step from x to the next float away from zero."),
     UNARY("signbit", FLOATS, "ufuncs.signbit", NULL, "Whether the sign bit is set."),
     UNARY("isnan", ALL | NUMBA, "math.isnan", "complex_math.isnan", "Whether x is NaN."),
     UNARY("isinf", ALL, "math.isinf", "complex_math.isinf", "Whether x is infinite."),

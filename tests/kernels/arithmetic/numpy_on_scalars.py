@@ -14,6 +14,7 @@ def everything(x):
         np.angle(x, deg=True), np.isposinf(x), np.isneginf(x), np.isclose(x, 2, atol=0.6),
         np.isclose(x, x, equal_nan=True), np.clip(np.uint8(200), -1, 300), np.less(np.uint8(200), 300),
         np.asin(x), np.pow(x, 3), np.fix(x), np.mod(x, 2), np.true_divide(x, 4), np.conj(x),
+        np.spacing(x), np.isreal(complex(1, x)), np.iscomplex(x), np.bitwise_count(np.int8(-7)),
     )
 
 
@@ -35,7 +36,7 @@ def negative_power(n):
 
 
 def check(launch):
-    x, out = np.array([0, -0.3, 1.5, 26.0, np.inf, -np.inf, np.nan]), np.zeros((7, 21))
+    x, out = np.array([0, -0.3, 1.5, 26.0, np.inf, -np.inf, np.nan]), np.zeros((7, 25))
     launch("tabulate", 1, 7, x, out)
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(out, np.array([everything(v) for v in x], float), 1e-15, 1e-16)

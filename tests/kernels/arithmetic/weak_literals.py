@@ -31,11 +31,12 @@ def kinds(x, half, big, n, types):
         type(x * float64(2)) == float64, type(math.atan2(x, 1)) == float32, type(pow(x, 0.5)) == float32,
         type(np.maximum(x, 0.0)) == float32, type(math.ldexp(x, 2)) == float32, x == 0.1,
         type(cuda.fma(x, 2.0, 1)) == float32, cuda.shfl_sync(0x1, x, 0) == x, type(round(x, 1)) == float32,
+        (n if x < 0 else 2**40) == 2**40,
     )
 
 
 def check(launch):
-    samples, out, types = np.float32([1.5, -2, 3.25]), np.zeros(1, np.float32), np.zeros(20, bool)
+    samples, out, types = np.float32([1.5, -2, 3.25]), np.zeros(1, np.float32), np.zeros(21, bool)
     launch("smooth", 1, 1, samples, out, flags=["--fmad=false"])
     expected = np.zeros(1, np.float32)
     smooth(samples, expected)
