@@ -165,8 +165,9 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
 }
 
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
-    if (jit && jit->problem) {
-        diags_add_copy(t->diags, jit->problem);
+    const Diag *problem = function->problem ? function->problem : jit ? jit->problem : NULL;
+    if (problem) {
+        diags_add_copy(t->diags, problem);
         return error_operand();
     }
     Callee callee = {.function = ssa_of(t->inference, function),

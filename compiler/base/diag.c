@@ -113,10 +113,18 @@ static const char *printable(Arena *arena, Bytes bytes) {
     return text_string(&text);
 }
 
+/* Combining accents take no column of a terminal; East Asian characters and emoji take two. */
+static size_t columns_of(uint32_t c) {
+    if (c >= 0x300 && c < 0x370) return 0;
+    bool is_wide = (c >= 0x2E80 && c < 0xA4D0) || (c >= 0xAC00 && c < 0xD7A4) ||
+                   (c >= 0xFF01 && c < 0xFF61) || (c >= 0x1F300 && c < 0x40000);
+    return is_wide ? 2 : 1;
+}
+
 static size_t display_width(Arena *arena, const char *begin, const char *end) {
     size_t width = 0;
-    for (const char *at = printable(arena, (Bytes){begin, (size_t)(end - begin)}); *at; at++)
-        width += (*at & 0xC0) != 0x80;
+    const char *at = printable(arena, (Bytes){begin, (size_t)(end - begin)});
+    for (end = at + strlen(at); at < end;) width += columns_of(utf8_next(&at, end));
     return width;
 }
 
@@ -165,7 +173,9 @@ void diag_render(Text *out, const Diag *diag, bool colour) {
         text = arena_printf(out->arena, "%s [-W%s]", text, diag->name);
     if (!diag->span.source) text_add(out, "pyk2cubin: ");
     render_line(out, diag->span, severity_name(diag->severity), style, text);
-    if (diag->span.source && diag->severity != SEVERITY_REMARK)
+    bool is_whole_file =
+        diag->span.end == 0 && diag->span.source && diag->span.source->kind == SOURCE_FILE;
+    if (diag->span.source && !is_whole_file && diag->severity != SEVERITY_REMARK)
         render_excerpt(out, diag->span, style);
     VEC_EACH (note, diag->notes) render_line(out, note->span, "note", quiet, note->text);
     if (diag->help) render_line(out, (Span){0}, "help", quiet, diag->help);

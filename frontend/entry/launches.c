@@ -104,7 +104,8 @@ static HostType unshown_parameter(Reader *r, const Ast *parameter, const Ast *fa
     HostType type = annotation.kind == HOST_LIBRARY && starts_with(annotation.name, "builtins.")
                         ? host_call(r->s, annotation, &(HostArguments){0})
                         : (HostType){0};
-    return type.kind == HOST_NUMBER ? type : fallback ? read_value(r, fallback) : (HostType){0};
+    if (type.kind != HOST_NUMBER && fallback) type = read_value(r, fallback);
+    return type.kind == HOST_OBJECT && type.object->kind == OBJECT_NONE ? (HostType){0} : type;
 }
 
 /* `arguments` is NULL for a function that nothing calls. */

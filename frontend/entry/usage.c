@@ -6,6 +6,7 @@
 #include "frontend/eval/reading.h"
 #include "frontend/syntax/binding.h"
 
+enum { ROUNDS = 3 }; /* what is stored from a complex parameter is complex in the next one */
 enum { MOST_DEPTH = 8, MOST_CALLS = 2000, MOST_SOURCES = 64 };
 
 /* How a value relates to the parameters. */
@@ -105,6 +106,7 @@ static Trace trace_attribute(Tracer *t, const Ast *node) {
     Trace owner = trace(t, node->as.attribute.value);
     if (string_equal(name, "real") || string_equal(name, "imag") || starts_with(name, "conj")) {
         if (owner.part_of) owner.part_of->is_complex = true;
+        owner.is_complex = name[0] == 'c';
         return owner;
     }
     if (!strstr(" shape strides size ndim dtype T sum min max reshape ravel view fill ",
@@ -131,6 +133,8 @@ static Trace combine(Tracer *t, Operator op, Trace a, Trace b) {
 
 /* In `i < n`, where `i` counts something, so does `n`. */
 static void note_comparison(Trace counter, Trace other) {
+    if (counter.items.count && other.part_of && !other.axes_taken)
+        other.part_of->tuple_length = counter.items.count;
     if (!counter.is_integer) return;
     VEC_EACH (source, other.sources)
         if (!(*source)->rank) (*source)->is_integer = true;
@@ -390,7 +394,11 @@ Usage *parameter_usages(const EntrySearch *s, const Function *function) {
         VEC_PUSH(arena, parameter.sources, &usages[i]);
         VEC_PUSH(arena, parameters.items, parameter);
     }
-    trace_function(&(Tracer){.s = s, .arena = arena, .calls = &(size_t){0}}, function, parameters,
-                   (Symbols){0});
+    for (size_t round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < parameters.items.count; i++)
+            parameters.items.items[i].is_complex = usages[i].is_complex;
+        trace_function(&(Tracer){.s = s, .arena = arena, .calls = &(size_t){0}}, function,
+                       parameters, (Symbols){0});
+    }
     return usages;
 }

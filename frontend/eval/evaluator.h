@@ -81,7 +81,7 @@ const Type *object_as_type(Evaluator *ev, const Object *object);
 Object *find_by_name(Evaluator *ev, Module *module, const char *name);
 
 /* Something in Numba, NumPy or the standard library, by its dotted name. */
-Object *library_value(Evaluator *ev, const char *name);
+Object *library_named(Evaluator *ev, const char *name);
 
 /* The type that an annotation of `function` names; NULL if it names none, or is NULL itself. */
 const Type *annotated_type(Evaluator *ev, const Function *function, const Ast *annotation);

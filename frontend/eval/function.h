@@ -11,6 +11,7 @@ typedef struct {
     Objects defaults; /* one for each parameter; NULL where there is none */
     Map frozen;       /* its globals as they were when a signature compiled it */
     Map attributes;
+    Diag *problem; /* why device code cannot call it, or NULL */
 } Function;
 
 typedef struct {

@@ -2,6 +2,7 @@
  * and reported only if that is compiled. */
 #include <strings.h>
 
+#include "frontend/eval/reading.h"
 #include "frontend/eval/values.h"
 
 PRINTF_LIKE(3) static Diag *complain(Evaluator *ev, Jit *jit, const char *format, ...) {
@@ -171,14 +172,43 @@ static void read_option(Evaluator *ev, Jit *jit, Symbol name, Object *value) {
 typedef struct {
     Evaluator *ev;
     Function *function;
+    Scope *locals;
 } Freezing;
+
+static Object *as_it_is_now(Evaluator *ev, Object *value, Span span) {
+    if (value->kind == OBJECT_MODULE && value->as.module->state == MODULE_DONE &&
+        !value->as.module->absence) {
+        Module *copy = arena_copy(ev->arena, value->as.module, sizeof *copy);
+        copy->scope.names = (Map){0};
+        MAP_EACH (binding, value->as.module->scope.names)
+            map_put(ev->arena, &copy->scope.names, (*binding)->key, (*binding)->value);
+        copy->object = arena_copy(ev->arena, value, sizeof *value);
+        copy->object->as.module = copy;
+        return copy->object;
+    }
+    if (value->kind == OBJECT_LIST) {
+        Object *list = object_sequence(ev->arena, OBJECT_LIST, value->as.items);
+        list->doubt = object_doubt(value);
+        return list;
+    }
+    Object *method = value->kind == OBJECT_ARRAY
+                         ? object_attribute(ev, value, intern(ev->c, "copy"), span)
+                         : NULL;
+    if (!method) return value;
+    Object *order = object_string(ev->arena, bytes_of("K"));
+    return call_object(ev, method, &(Arguments){OBJECTS(order), .span = span});
+}
 
 static void freeze_names(void *context, const Ast *node) {
     Freezing *f = context;
-    Object *value =
-        node->kind == AST_NAME ? function_global(f->ev, f->function, node->as.name) : NULL;
-    if (value && node->as.name != f->function->tree->as.def->name)
-        map_put(f->ev->arena, &f->function->frozen, node->as.name, value);
+    Symbol name = node->kind == AST_NAME ? node->as.name : NULL;
+    bool is_global = name && name != f->function->tree->as.def->name &&
+                     !map_get(&f->locals->names, name) && !map_get(&f->function->frozen, name);
+    Object *value = is_global ? scope_peek(f->ev, f->locals, name) : NULL;
+    if (value && value != f->locals->module->unread_star) {
+        note_read(f->ev, value);
+        map_put(f->ev->arena, &f->function->frozen, name, as_it_is_now(f->ev, value, node->span));
+    }
     ast_each_child(node, freeze_names, f);
 }
 
@@ -186,7 +216,9 @@ static void freeze_names(void *context, const Ast *node) {
 static Function *frozen_copy(Evaluator *ev, const Function *function) {
     Function *copy = arena_copy(ev->arena, function, sizeof *function);
     copy->frozen = (Map){0};
-    freeze_names(&(Freezing){ev, copy}, function->tree);
+    Freezing freezing = {ev, copy, unrun_scope(ev, function->scope, function->tree)};
+    Asts body = function_body(function->tree);
+    VEC_EACH (statement, body) freeze_names(&freezing, *statement);
     return copy;
 }
 
@@ -248,10 +280,48 @@ static Object *native_reduce(Evaluator *ev, const Arguments *arguments) {
     return apply_decorator(ev, JIT_REDUCE, arguments);
 }
 
+static Diag *refuse_extension(Evaluator *ev, Span span, const Function *function,
+                              const char *what) {
+    Diag *diag =
+        diag_error(&(Diags){.arena = ev->arena}, span,
+                   "`%s` uses Numba's extension API (`%s`), which runs Python inside the compiler",
+                   function->dotted_name, what);
+    diag_help(diag, "write it as a `@cuda.jit(device=True)` function");
+    return diag;
+}
+
+/* Device code can call a plain function anyway. */
+static Object *native_register_jitable(Evaluator *ev, const Arguments *arguments) {
+    Object *target = argument(arguments, 0, NULL);
+    return target ? target : library_object(ev, "numba.extending.register_jitable");
+}
+
+static Object *native_intrinsic(Evaluator *ev, const Arguments *arguments) {
+    Object *target = argument(arguments, 0, NULL);
+    if (!target) return library_object(ev, "numba.extending.intrinsic");
+    Function *function = object_function(target);
+    if (function) function->problem = refuse_extension(ev, arguments->span, function, "intrinsic");
+    return target;
+}
+
+/* The function's own body is not what Numba would run. */
+static Object *native_overload(Evaluator *ev, const Arguments *arguments) {
+    Object *target = argument(arguments, 0, "func");
+    Function *function = target ? object_function(target) : NULL;
+    if (function) function->problem = refuse_extension(ev, arguments->span, function, "overload");
+    return library_object(ev, "numba.extending.register_jitable");
+}
+
 static Object *native_true(Evaluator *ev, const Arguments *arguments) {
     (void)arguments;
     return object_bool(ev->arena, true);
 }
+
+#define EXTENSION_ROWS(package)                                                                    \
+    {package ".register_jitable", native_register_jitable},                                        \
+        {package ".intrinsic", native_intrinsic}, {                                                \
+        package ".overload", native_overload                                                       \
+    }
 
 const NativeRow decorator_natives[] = {
     {"numba.cuda.jit", native_cuda_jit},
@@ -262,5 +332,9 @@ const NativeRow decorator_natives[] = {
     {"numba.cuda.reduce", native_reduce},
     {"numba.cuda.Reduce", native_reduce},
     {"numba.cuda.is_available", native_true},
+    {"numba.cuda.detect", native_true},
+    EXTENSION_ROWS("numba.extending"),
+    EXTENSION_ROWS("numba.core.extending"),
+    EXTENSION_ROWS("numba.cuda.extending"),
     {0},
 };

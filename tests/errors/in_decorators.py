@@ -1,5 +1,6 @@
 # Mistakes in a decorator are shown at the decorator.
 from numba import cuda
+from numba.extending import overload
 
 
 @cuda.jit("void(flaot32[:])")  # error: signature cannot be read ... `flaot32`
@@ -25,3 +26,27 @@ def option(x):
 @cuda.jit
 def untyped(x):  # error: types of `untyped`'s parameters are not known ... --sig 'untyped(float64)'
     pass
+
+
+@cuda.jit("void(float32[:])", boundscheck=True)  # error: refuses the option ... --bounds-check
+def checked(x):
+    pass
+
+
+@cuda.jit("void(float32[:])", shared_memory_carveout=101)  # error: is a percentage
+def carved(x):
+    pass
+
+
+def stub(x):
+    pass
+
+
+@overload(stub)  # error: `stub` uses Numba's extension API (`overload`)
+def implementation(x):
+    return lambda x: x
+
+
+@cuda.jit("void(float32[:])", False, cache=True, inline="never", opt=True, lto=False, nopython=True)
+def extended(x):
+    stub(x)

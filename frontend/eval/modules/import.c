@@ -68,7 +68,16 @@ static Object *import_relative(const Import *im, const char *name, int level) {
     return import_dotted(im, package_in_folder(im->ev, folder, im->span), name ? name : "")->object;
 }
 
+/* CuPy's scalar types and constants are NumPy's own. */
+static Object *shared_with_numpy(Evaluator *ev, const Module *module, Symbol name) {
+    if (!string_equal(module->name, "cupy")) return NULL;
+    Object *value = library_object(ev, arena_printf(ev->arena, "numpy.%s", name));
+    return value->kind == OBJECT_TYPE || value->kind == OBJECT_NUMBER ? value : NULL;
+}
+
 static Object *placeholder_attribute(Evaluator *ev, Module *module, Symbol name) {
+    Object *shared = shared_with_numpy(ev, module, name);
+    if (shared) return shared;
     return apply_defines(ev, &module->scope, name,
                          arena_copy(ev->arena, module->absence, sizeof(Object)));
 }

@@ -101,6 +101,6 @@ Diag *option_signature(Evaluator *ev, Module *module, const Ast *types, const As
     return problem;
 }
 
-Object *library_value(Evaluator *ev, const char *name) {
+Object *library_named(Evaluator *ev, const char *name) {
     return library_object(ev, name);
 }

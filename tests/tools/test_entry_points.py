@@ -1,0 +1,249 @@
+"""Which entry points are compiled, with which types, and under which C names."""
+
+import os
+import pty
+import re
+import subprocess
+
+from tools.programs import expect_error, listed, run, write
+
+HEAD = "import numpy as np\nfrom numba import cuda, float32, njit, vectorize\n"
+SCALE = f"""{HEAD}
+@cuda.jit
+def scale(x, a):
+    x[0] *= a
+
+@cuda.jit("void(int32[:])")
+def clear(x):
+    x[0] = 0
+"""
+NESTED = f"""{HEAD}
+def make(radius, gain=2):
+    if radius < 0:
+        raise ValueError("negative")
+    width = 2 * radius + 1
+
+    @cuda.jit
+    def kernel(out):
+        out[0] = width * gain
+
+    return kernel
+
+class Solver:
+    @staticmethod
+    @cuda.jit
+    def reset(out):
+        out[0] = 1
+
+    def build(self, debug):
+        if debug:
+            return None
+        steps = self.steps
+
+        def step(out):
+            out[cuda.grid(1)] = steps
+
+        self.kernel = cuda.jit(step)
+"""
+
+
+def c_functions(tool, *flags):
+    tool("main.py", "-o", "k.cubin", *flags)
+    return re.findall(r"pyk_status k_(\w+)\(pyk_launch", (tool.scratch / "k.h").read_text())
+
+
+def test_signatures_select_and_name(tool):
+    write(tool, {"main.py": SCALE})
+    assert c_functions(tool, "--kernel", "clear") == ["clear"]
+    signatures = [
+        "scale(f4[:], f4)",
+        "scale(float64[::1], float) -> None",
+        "wide=clear(np.int64[:])",
+    ]
+    names = c_functions(tool, *(f"--sig={text}" for text in signatures))
+    assert names == ["scale", "scale_f64_1c_f64", "wide"]
+
+
+def test_mistakes_in_selection(tool):
+    write(tool, {"main.py": SCALE + "N = 3\n@cuda.jit(device=True)\ndef helper(x):\n    return x"})
+    for flag, status, *pieces in [
+        ("--sig=scale(flaot32[:], f4)", 1, "--sig:1:7", "did you mean `float32`?"),
+        ("--sig=scale(f4[:])", 1, "has 1 parameter", "--sig 'scale(float64[:], float64)'"),
+        ("--sig=void(f4[:], f4)", 1, "--sig 'scale(f4[:], f4)'"),
+        ("--sig=scale(f4[:], f4) -> f4", 1, "cannot return"),
+        ("--sig=helper(f4)", 1, "is a device function"),
+        ("--sig=scale(f4[:", 2, "never closed"),
+        ("--sig=scale", 2, "NAME(TYPES)"),
+        ("--kernel=scael", 1, "did you mean `scale`?"),
+        ("--kernel=N", 1, "is a number"),
+        ("--kernel=scale(f4[:], f4)", 2, "--sig 'scale(f4[:], f4)'"),
+    ]:
+        expect_error(tool, ["main.py", flag], *pieces, status=status)
+
+
+def test_nested_kernels(tool):
+    write(tool, {"main.py": NESTED})
+    assert list(listed(tool, "main.py")) == ["make.kernel", "Solver.reset", "Solver.build.step"]
+    expect_error(
+        tool, ["main.py", "--sig=make.kernel(f8[:])"], "`radius` is a parameter", "-D make."
+    )
+    values, messages = run(tool, "main.py", "make.kernel", 1, "-D", "make.radius=3")
+    assert values == [14] and "default for `gain`" in messages
+    assert run(tool, "main.py", "k", 1, "-D", "k=make(1, 5)")[0] == [15]
+    assert run(tool, "main.py", "Solver.reset", 1)[0] == [1]
+    assert run(tool, "main.py", "Solver.build.step", 1, "-DSolver.build.self.steps=9")[0] == [9]
+
+
+def test_kernels_behind_wrappers_and_conditions(tool):
+    source = f"""{HEAD}import os, profiler
+class lazy:
+    def __init__(self, function):
+        self.function = function
+    def __getitem__(self, shape):
+        return cuda.jit(self.function)[shape]
+
+@lazy
+def wrapped(out):
+    out[cuda.grid(1)] = 1
+
+@profiler.timed
+@cuda.jit
+def timed(out):
+    out[0] = 2
+
+if os.environ.get("GPU"):
+    @cuda.jit
+    def optional(out):
+        out[0] = 3
+else:
+    def optional(out):
+        raise RuntimeError
+
+@profiler.kernel
+def doubtful(out):
+    out[cuda.grid(1)] = 4
+"""
+    write(tool, {"main.py": source})
+    names = ["wrapped", "timed", "optional", "doubtful"]
+    assert list(listed(tool, "main.py")) == names
+    for value, name in enumerate(names, 1):
+        values, messages = run(tool, "main.py", name, 1)
+        assert values == [value] and ("-Wunknown-decorator" in messages) == (name == "doubtful")
+
+
+def test_list_shows_every_kind(tool):
+    source = f"""{HEAD}
+@cuda.jit
+def annotated(x: float32[:, ::1], n: int, y: "int16[:]"):
+    pass
+
+@vectorize(["float32(float32)"], target="cuda")
+def double(x):
+    return 2 * x
+
+@cuda.reduce
+def total(a, b):
+    return a + b
+
+@njit
+def norm(x):
+    return x[0]
+"""
+    write(tool, {"main.py": source})
+    entries = listed(tool, "main.py")
+    signatures = ["annotated(float32[:, ::1], int64, int16[:])"]
+    place = {"file": "main.py", "line": 5}
+    assert entries["annotated"] == {
+        "name": "annotated",
+        "kind": "kernel",
+        **place,
+        "signatures": signatures,
+    }
+    assert [e["kind"] for e in entries.values()] == ["kernel", "ufunc", "reduction", "function"]
+    assert entries["double"]["signatures"] == ["double(float32) -> float32"]
+    assert entries["total"]["suggested"] == "total(float64, float64)"
+    assert tool("--check", "main.py", status=1).stderr.count("not supported yet") == 2
+
+
+def test_the_suggested_signature_compiles(tool):
+    source = f"""{HEAD}from numba.cuda.random import xoroshiro128p_uniform_float32 as uniform
+particle = np.dtype([("mass", "f4")])
+
+@cuda.jit(device=True)
+def corner(block, k):
+    return block[k, 0]
+
+@cuda.jit
+def k(volume, order, n, scale, states, bounds, counts, wave, mirrored, image, people):
+    i = cuda.grid(1)
+    low, high = bounds
+    rows, columns = image.shape
+    if i < n and not mirrored:
+        wave[i] = corner(volume[i], order[i] + 1) * 1j / scale
+        cuda.atomic.add(counts, (i, 0), uniform(states, i) * low * high * people[i].mass)
+"""
+    write(tool, {"main.py": source})
+    suggested = (
+        "k(float64[:, :, :], int64[:], int64, float64, xoroshiro128p_type[:], UniTuple(float64, 2),"
+        " float64[:, :], complex128[:], boolean, float64[:, :], particle[:])"
+    )
+    expect_error(tool, ["main.py"], f"--sig '{suggested}'")
+    tool("--check", "main.py", "--sig", suggested)
+
+
+def test_types_come_from_launches(tool):
+    launches = {
+        "cuda.to_device(np.zeros((n, 3), dtype=np.uint8)), 25": "uint8[:, ::1], int64",
+        "np.random.rand(n).astype('f4') * 2, np.float32(n)": "float32[::1], float32",
+        "cuda.device_array_like(given), given.shape": "int16[:, ::1], UniTuple(int64, 2)",
+        "cupy.arange(12).reshape(3, 4)[:, 0], 1 / len(given)": "int64[:], float64",
+        "np.array([[1, 2.5]]), True": "float64[:, ::1], boolean",
+    }
+    kernels = "".join(f"@cuda.jit\ndef k{i}(x, a):\n    pass\n" for i in range(len(launches) + 1))
+    calls = "".join(f"    k{i}[1, 1]({text})\n" for i, text in enumerate(launches))
+    source = f"""{HEAD}import cupy
+{kernels}
+def solve(given, n):
+{calls}
+def main(loaded):
+    n = int(input())
+    solve(np.ones((2, 2), np.int16), n)
+    k5[1, 1](loaded, np.int8(1))
+"""
+    write(tool, {"main.py": source})
+    entries = listed(tool, "main.py")
+    for i, types in enumerate(launches.values()):
+        assert entries[f"k{i}"]["signatures"] == [f"k{i}({types})"], entries[f"k{i}"]
+    assert entries["k5"]["suggested"] == "k5(float64, int8)"
+    assert "note: inferred from this launch" in tool("--check", "main.py", "--kernel=k0").stderr
+
+
+def test_source_as_people_save_it(tool):
+    source = "from numba import cuda\n\f\n@cuda.jit\ndef größe(int):\n\tint[0] = 1  # é"
+    for encoded in [
+        source.encode("utf-8-sig"),
+        source.replace("\n", "\r\n").encode(),
+        f"# -*- coding: latin-1 -*-\n{source}".encode("latin-1"),
+    ]:
+        tool.write("données d'été/k.py", encoded)
+        assert run(tool, "données d'été/k.py", "größe", 1)[0] == [1]
+    tool.write("wide.py", source.encode("utf-16"))
+    expect_error(tool, ["wide.py"], "UTF-16")
+    tool.write("book.ipynb", '{"cells": [], "nbformat": 4}')
+    expect_error(tool, ["book.ipynb"], "notebook", "nbconvert")
+
+
+def test_colour_only_on_a_terminal(tool):
+    def messages(**variables):
+        ours, theirs = pty.openpty()
+        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+        subprocess.run([tool.compiler, "main.py"], stderr=theirs, cwd=tool.scratch, env=env)
+        text = os.read(ours, 4096)
+        os.close(ours)
+        os.close(theirs)
+        return text
+
+    write(tool, {"main.py": SCALE})
+    assert b"\033[1;31merror" in messages()
+    assert b"\033" not in messages(NO_COLOR="1")
+    assert "\033" not in tool("main.py", status=1).stderr

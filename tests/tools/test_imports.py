@@ -1,0 +1,126 @@
+"""Imports of other files, and of modules that are not there."""
+
+import os
+import subprocess
+import sys
+
+from tools.programs import expect_error, expect_unknown, expect_values, listed, write
+
+PACKAGE = {
+    "pkg/__init__.py": "from .base import A\nfrom . import settings\nsettings.B += 1",
+    "pkg/base.py": "A = 1",
+    "pkg/settings.py": "B = 20",
+    "pkg/listed.py": "__all__ = ['C', '_D']\nC, _D, A = 3, 4, -1",
+    "pkg/unlisted.py": "from math import *\nE, _D = 5, -1",
+    "pkg/sub/__init__.py": "",
+    "pkg/sub/deep.py": "from ..base import A\nF = A + 5",
+    "pkg/bare/loose.py": "from ..sub.deep import F\nG = F + 1",
+    "pkg/first.py": "H = 8\nfrom . import second\nJ = second.I + 1",
+    "pkg/second.py": "from .first import H\nI = H + 1",
+}
+IMPORTS = """
+import pkg.sub.deep
+import pkg.bare.loose as loose
+from pkg import A, settings
+from pkg.listed import *
+from pkg.unlisted import *
+from ..first import J as renamed
+"""
+READS = ["A", "settings.B", "C", "_D", "E", "pkg.sub.deep.F", "loose.G", "renamed", "sqrt(4.0)"]
+
+
+def test_packages_mean_what_python_makes_them_mean(tool):
+    write(tool, {**PACKAGE, "pkg/sub/plain.py": f"{IMPORTS}print({', '.join(READS)})"})
+    command = [sys.executable, "-B", "-m", "pkg.sub.plain"]
+    printed = subprocess.check_output(command, cwd=tool.scratch, text=True)
+    expected = dict(zip(READS, map(float, printed.split()), strict=True))
+    expect_values(tool, IMPORTS, expected, path="pkg/sub/main.py")
+
+
+def test_search_order_and_namespace_packages(tool):
+    files = {"app/a.py": "V = 1", "inc/a.py": "V = -1", "inc/b.py": "V = 2", "env/b.py": "V = -2"}
+    write(tool, {**files, "env/c.py": "V = 3", "inc/ns/d.py": "V = 4", "env/ns/e.py": "V = 5"})
+    expected = {"a.V": 1, "b.V": 2, "c.V": 3, "ns.d.V": 4, "ns.e.V": 5}
+    source, env = "import a, b, c, ns.d, ns.e", {**os.environ, "PYTHONPATH": "nowhere:env"}
+    expect_values(tool, source, expected, "-I", "inc", path="app/main.py", env=env)
+
+
+def test_a_script_extends_its_own_path(tool):
+    write(tool, {"lib/a.py": "V = 1", "more/b.py": "V = 2", "c.py": "V = 3"})
+    source = """
+        import os, sys
+        from pathlib import Path
+        sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), os.pardir, "lib"))
+        sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "more"))
+        sys.path.append("..")
+        import a, b, c
+    """
+    expect_values(tool, source, {"a.V": 1, "b.V": 2, "c.V": 3}, path="app/main.py")
+
+
+def test_a_cycle_works_from_either_end(tool):
+    write(tool, {"other.py": "from main import N\ndef twice():\n    return 2 * N"})
+    expect_values(tool, "from other import twice\nN = 4", {"twice()": 8})
+
+
+def test_a_broken_module_matters_only_when_needed(tool):
+    write(tool, {"broken.py": "N = (1,\n", "good.py": "import broken\nM = 2"})
+    expect_values(tool, "from good import M", {"M": 2})
+    expect_unknown(tool, "from broken import N", "N", "broken.py:1:5", "never closed")
+
+
+def test_a_missing_module_is_never_guessed_at(tool):
+    expect_unknown(tool, "import settings", "settings.N", "-I DIR", "-D settings.N=")
+    fallback = "try:\n    from settings import N\nexcept ImportError:\n    N = 16"
+    expect_unknown(tool, fallback, "N", "`settings` is not on the import path")
+    flag = "try:\n    import fast\n    ON = True\nexcept ImportError:\n    ON = False"
+    expect_unknown(tool, flag, "ON", "`fast`")
+    source = "import settings\nfrom absent.deep import config\nM = settings.N + config.K"
+    expect_values(tool, source, {"M": 5}, "-D", "settings.N=2", "-D", "config.K=3")
+
+
+def test_kernels_are_found_behind_optional_imports(tool):
+    write(tool, {"constants.py": "N = 7"})
+    source = """
+        try:
+            from installed.constants import N
+        except ImportError:
+            from constants import N
+        try:
+            import cupy
+            from numba import cuda as gpu
+            HAVE_GPU, SAME = cupy.is_available(), 1
+        except Exception:
+            gpu, HAVE_GPU, SAME = None, False, 1
+        if HAVE_GPU:
+            HALF = cupy.float32(0.5)
+
+            @gpu.jit(device=True)
+            def scaled(x):
+                return x * HALF
+    """
+    expect_values(tool, source, {"N": 7, "SAME": 1, "scaled(4)": 2})
+
+
+def test_an_unread_star_import_warns(tool):
+    expect_values(tool, "N = 3\nfrom absent import *", {"N": 3}, warns="from absent import *")
+    expect_values(tool, "from absent import *\nN = 3", {"N": 3})
+    expect_unknown(tool, "from absent import *", "N", "from absent import *")
+
+
+def test_a_large_package_is_read_only_when_needed(tool):
+    write(tool, {f"large/part{i}.py": "" for i in range(60)})
+    write(
+        tool,
+        {"large/__init__.py": "import shared\nshared.READ = 1\nN = 9", "shared.py": "READ = 0"},
+    )
+    source = "import large, shared\nunused = large.N"
+    expect_values(tool, source, {"shared.READ": 0})
+    expect_values(tool, source, {"unused": 9})
+
+
+def test_imported_kernels_are_compiled_only_by_name(tool):
+    kernel = "from numba import cuda\n@cuda.jit('void(int32[:])')\ndef k(x):\n    x[0] = 1"
+    write(tool, {"other.py": kernel, "main.py": "import other\nfrom other import k"})
+    expect_error(tool, ["main.py"], "only imports kernels", "--kernel k")
+    assert listed(tool, "main.py", "--kernel", "other.k")["other.k"]["file"] == "other.py"

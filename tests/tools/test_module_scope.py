@@ -1,0 +1,153 @@
+"""Statements at module level, values that skipped code could change, and -D."""
+
+import time
+
+from tools.programs import expect_error, expect_unknown, expect_values, run, write, write_reader
+
+TABLE = "import os\nimport numpy as np\nT = np.zeros(4)\nGRID = np.zeros((2, 2))\nL = [1, 2]\n"
+MAIN = "if __name__ == '__main__':\n    "
+
+
+def test_statements_run_as_in_python(tool):
+    source = """
+class Refused(ValueError):
+    pass
+total = 0
+for i in range(10):
+    if i == 2:
+        continue
+    if i == 5:
+        break
+    total += i
+else:
+    total = -1
+try:
+    raise Refused("no")
+except KeyError:
+    caught = 1
+except ValueError:
+    caught = 2
+finally:
+    after = 3
+match ("box", 4):
+    case ("ball", r):
+        size = -1
+    case ("box" | "cube", side) if side > 1:
+        size = side
+with open(__file__) as unused:
+    inside = 6
+def set_up():
+    global ready
+    ready = 7
+set_up()
+"""
+    scope = {"__file__": __file__}
+    exec(source, scope)
+    names = ["total", "caught", "after", "size", "inside", "ready"]
+    expect_values(tool, source, {name: scope[name] for name in names})
+
+
+def test_what_skipped_code_changes_is_unknown(tool):
+    for code, name in [
+        (f"N = 4\n{MAIN}N = 8", "N"),
+        ("N = 4\ndef configure(n):\n    global N\n    N = n", "N"),
+        (f"def set_up(n):\n    global N\n    N = n\nset_up(1)\n{MAIN}set_up(2)", "N"),
+        ("N = 4\nif os.environ.get('BIG'):\n    N = 8", "N"),
+        ("N = 0\nfor i in range(3):\n    if os.getenv('X'):\n        break\n    N += 1", "N"),
+        (
+            "N = 1\ndef f():\n    global N\n    if os.getenv('X'):\n        return\n    N = 2\nf()",
+            "N",
+        ),
+        ("try:\n    os.stat('f')\n    N = 1\nexcept OSError:\n    N = 2", "N"),
+        ("class C:\n    N = 1\ndef tune():\n    C.N = 2", "C.N"),
+        (f"{MAIN}T[0] = 1", "T[0]"),
+        (f"{MAIN}T.fill(1)", "T[0]"),
+        (f"{MAIN}np.add(T, 1, out=T)", "T[0]"),
+        (f"{MAIN}L.append(3)", "len(L)"),
+        (f"{MAIN}for row in GRID:\n        row += 1", "GRID[0, 0]"),
+        (f"def fill(t):\n    view = t[1:]\n    view[0] = 1\n{MAIN}fill(T)", "T[1]"),
+    ]:
+        expect_unknown(tool, TABLE + code, name, "main.py:", "-D ")
+
+
+def test_what_skipped_code_only_reads_is_kept(tool):
+    source = f"""{TABLE}N = 4
+def report(N, T):
+    N = 5
+    T[0] = 1
+def total():
+    x = GRID[0, 0]
+    x += 1
+    return x + sum(L)
+if not os.path.exists("data"):
+    raise SystemExit("no data")
+{MAIN}print(T.sum(), total(), np.mean(GRID), N)
+"""
+    expect_values(tool, source, {"N": 4, "T[0]": 0, "GRID[0, 0]": 0, "L[1]": 2})
+
+
+def test_a_table_given_to_unknown_code_warns(tool):
+    for call in ("plots.show(T)", f"{MAIN}plots.show(T)"):
+        expect_values(tool, f"{TABLE}import plots\n{call}", {"T[0]": 0}, warns="-Wchanged-value")
+
+
+def test_a_signature_freezes_globals(tool):
+    source = f"""{TABLE}import settings
+from numba import cuda
+N = 1
+@cuda.jit("void(float64[:])")
+def early(out):
+    out[0], out[1], out[2] = N, T[0], settings.N
+N = T[0] = settings.N = 2
+"""
+    write(tool, {"settings.py": "N = 1"})
+    expect_values(tool, source, {"N": 2, "T[0]": 2, "settings.N": 2})
+    assert run(tool, "main.py", "early", 3)[0] == [1, 0, 1]
+
+
+def test_long_loops_run_only_when_needed(tool):
+    loops = "".join(f"s{i} = 0\nwhile True:\n    s{i} += 1\n" for i in range(20))
+    write_reader(tool, "main.py", loops + "N = 1\n", ["N"])
+    start = time.monotonic()
+    tool("--emit=ir", "main.py", "--sig", "reader(float64[:])")
+    assert time.monotonic() - start < 5, "endless loops that nothing needs were run at length"
+    source = "total = 0\nfor i in range(50000):\n    total += i"
+    expect_values(tool, source, {"total": sum(range(50000))})
+
+
+def test_defines_replace_assignments_where_they_stand(tool):
+    write(tool, {"pkg/__init__.py": "", "pkg/config.py": "SIDE = 1\nAREA = SIDE * SIDE"})
+    source = f"""{TABLE}import argparse
+from pkg import config as cfg
+N = int(os.environ["N"])
+TWICE = 2 * N
+N = 5
+args = argparse.ArgumentParser().parse_args()
+T[os.getpid()] = 1
+{MAIN}N = 6
+"""
+    defines = [
+        "N=3",
+        "NOWHERE=TWICE + math.floor(1.5)",
+        "cfg.SIDE=4",
+        "args.size=8",
+        "T=np.ones(2)",
+    ]
+    expected = {"N": 3, "TWICE": 6, "NOWHERE": 7, "cfg.AREA": 16, "args.size": 8, "T[0]": 1}
+    expect_values(tool, source, expected, *(f"-D{define}" for define in defines))
+
+
+def test_the_error_names_the_define_that_works(tool):
+    helper = "import os\nSTEP = int(os.environ['STEP'])\ndef step():\n    return STEP"
+    write(tool, {"pkg/__init__.py": "", "pkg/helper.py": helper})
+    source = "from pkg.helper import step"
+    expect_unknown(tool, source, "step()", "pkg/helper.py:2:", "-D pkg.helper.STEP=VALUE")
+    expect_values(tool, source, {"step()": 2}, "-D", "pkg.helper.STEP=2")
+    expect_values(tool, f"{source}\nN = 1", {"N": 1}, "-DSTEP=2", warns="mean `pkg.helper.STEP`")
+
+
+def test_mistakes_in_defines(tool):
+    expect_values(tool, "TILE = 1", {"TILE": 1}, "-D", "TLIE=2", warns="did you mean `TILE`?")
+    expect_error(tool, ["main.py", "-D", "TILE"], "NAME=EXPR", status=2)
+    expect_error(tool, ["main.py", "-D", "TILE=(1"], "never closed", status=2)
+    expect_error(tool, ["main.py", "-D", "TILE=wrap"], "`wrap` is not defined", "quotes")
