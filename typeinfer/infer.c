@@ -22,10 +22,22 @@ static Operand type_global(Typer *t, Symbol name) {
     return error_operand();
 }
 
-static Operand type_read(Typer *t, Operand value, Symbol name) {
-    if (value.type == type_unbound)
-        return fail(t, "assign it on some path that leads here",
-                    "`%s` is used before it has a value", name);
+/* Numba accepts a use that no assignment reaches if one comes earlier in the source. */
+static Operand read_unassigned(Typer *t, Symbol name, const IrNode *earlier) {
+    static const char help[] = "assign it on some path that leads here";
+    const Type *type = earlier ? t->values[earlier->id].type : NULL;
+    if (!type || type == type_unbound || type->kind == TYPE_CONFLICT || is_error(type))
+        return fail(t, help, "`%s` is used before it has a value", name);
+    Diag *diag = diag_warning(t->diags, "unassigned", t->b.span,
+                              "`%s` never has a value here, so it reads as zero", name);
+    diag_note(diag, earlier->span, "no path leads from this value to that use");
+    diag->help = help;
+    return zero_operand(t, type->plain);
+}
+
+static Operand type_read(Typer *t, const IrNode *node, Operand value) {
+    Symbol name = node->as.py.name;
+    if (value.type == type_unbound) return read_unassigned(t, name, node->as.py.detail);
     if (value.type->kind == TYPE_CONFLICT) {
         report_conflict(t, value.type, arena_printf(t->arena, "`%s`", name));
         return error_operand();
@@ -71,7 +83,7 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
     case IR_PY_CONSTANT: return operand_from_object(t, (Object *)node->as.py.detail, NULL);
     case IR_PY_GLOBAL: return type_global(t, name);
     case IR_PY_UNBOUND: return constant_operand(type_unbound);
-    case IR_PY_READ: return type_read(t, operands.items[0], name);
+    case IR_PY_READ: return type_read(t, node, operands.items[0]);
     case IR_PY_OPERATOR:
         return call_builtin(t, &(Call){.name = name,
                                        .spelling = node->as.py.detail,

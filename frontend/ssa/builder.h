@@ -12,6 +12,8 @@ typedef struct {
     const Definition *owner;
     size_t times_bound;
     uint32_t last_bound; /* where in the source */
+    const IrNode
+        *latest; /* what its own function has assigned it last, in the order of the source */
     /* The inner function that it always names, if one def or lambda alone binds it. Its value is
      * then just the tuple of defaults, and each use makes the closure afresh. */
     Definition *function;

@@ -18,8 +18,9 @@ static IrNode *build_name(Builder *s, const Ast *node, bool is_called) {
     Symbol name = node->as.name;
     const Variable *variable = find_variable(s, name);
     if (!variable) return emit(s, IR_PY_GLOBAL, node->span, name, NULL, (IrNodes){0});
+    const IrNode *earlier = variable->owner == s->function ? variable->latest : NULL;
     IrNode *value =
-        emit(s, IR_PY_READ, node->span, name, NULL, IR_LIST(map_get(&s->values, variable)));
+        emit(s, IR_PY_READ, node->span, name, earlier, IR_LIST(map_get(&s->values, variable)));
     if (!variable->function) return value;
     if (variable->function->nonlocals.count && !is_called)
         return refuse(s, node->span, "a function with `nonlocal`, as a value,",

@@ -6,6 +6,7 @@
  * The `detail` of the untyped operations:
  *   py.constant   the Object
  *   py.operator   the operator as the user spelt it, as a string
+ *   py.read       the value that the source last assigned before it, on any path; or NULL
  *   py.call       a CallShape
  *   py.closure    the inner SsaFunction
  *   py.unpack     of its results, one for each target, the one with a `*`; or NULL
@@ -20,14 +21,14 @@
 typedef struct {
     const bool *starred; /* for each argument */
     Symbols keywords;    /* of the last arguments */
- bool is_stored; /* its result is assigned to a variable */
+    bool is_stored;      /* its result is assigned to a variable */
 } CallShape;
 
 typedef struct {
     const Function *owner; /* itself, or the outermost function around it: has the globals */
     const Ast *tree;
     Symbols variables; /* its own, the parameters first */
- IrFunc *body; /* of an inner function, takes the captured variables before the parameters */
+    IrFunc *body; /* of an inner function, takes the captured variables before the parameters */
 } SsaFunction;
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function);

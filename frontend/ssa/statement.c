@@ -42,7 +42,8 @@ static void write_place(Builder *s, Place place, IrNode *value) {
 }
 
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value) {
-    const Variable *variable = find_variable(s, name);
+    Variable *variable = find_variable(s, name);
+    if (variable && variable->owner == s->function) variable->latest = value;
     if (value->op == IR_PY_CALL) ((CallShape *)value->as.py.detail)->is_stored = true;
     if (variable)
         bind_variable(s, variable, storable_value(s, value, span));
@@ -177,7 +178,8 @@ static void build_assert(Builder *s, const Ast *node) {
 void build_return(Builder *s, Span span, IrNode *value) {
     if (!value) value = emit_constant(s, span, object_new(s->arena, OBJECT_NONE));
     if (s->function->nonlocals.count)
-        value = emit(s, IR_PY_TUPLE, span, NULL, NULL, current_values(s, value, s->function->nonlocals));
+        value = emit(s, IR_PY_TUPLE, span, NULL, NULL,
+                     current_values(s, value, s->function->nonlocals));
     emit(s, IR_RETURN, span, NULL, NULL, IR_LIST(value));
 }
 
@@ -233,8 +235,10 @@ static void build_statement(Builder *s, const Ast *node) {
     case AST_RETURN: build_return(s, node->span, value ? build_expression(s, value) : NULL); break;
     case AST_RAISE: build_raise(s, node); break;
     case AST_ASSERT: build_assert(s, node); break;
-    case AST_FUNCTION: assign_name(s, node->as.def->name, node->as.def->name_span, build_definition(s, node)); break;
- case AST_DELETE: build_deletion(s, node->as.items); break;
+    case AST_FUNCTION:
+        assign_name(s, node->as.def->name, node->as.def->name_span, build_definition(s, node));
+        break;
+    case AST_DELETE: build_deletion(s, node->as.items); break;
     case AST_PASS:
     case AST_GLOBAL:
     case AST_NONLOCAL: break;

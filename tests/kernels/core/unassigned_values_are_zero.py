@@ -24,9 +24,13 @@ def zeros(n, out):
         if step:
             out[6] += previous
         previous = step + 10
+    if n > 9:
+        elsewhere = 2.5
+    else:
+        out[7] = elsewhere  # warning: `elsewhere` never has a value here
 
 
 def check(launch):
-    out = np.full(7, 100.0)
+    out = np.full(8, 100.0)
     launch("zeros", 1, 1, 3, out)
-    assert out.tolist() == [0, 0, 0, 0, 2, 3, 100 + 10 + 11]
+    assert out.tolist() == [0, 0, 0, 0, 2, 3, 100 + 10 + 11, 0]
