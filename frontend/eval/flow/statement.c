@@ -121,7 +121,7 @@ static Flow execute_if(Evaluator *ev, Scope *scope, const Ast *node) {
     return flow;
 }
 
-/* Whether the loop goes round again: a bool, or an unknown. A `for` gets its next item. */
+/* Whether the loop goes round again, by its truth; or an unknown. A `for` gets its next item. */
 static Object *advance(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator) {
     Object *exceeded = spend(ev, node->span, 1);
     if (exceeded) return exceeded;
@@ -129,7 +129,7 @@ static Object *advance(Evaluator *ev, Scope *scope, const Ast *node, Object *ite
     Object *item = is_unknown(iterator) ? NULL : next_item(ev, iterator, node->span);
     if (!item) return is_unknown(iterator) ? iterator : ev->none;
     assign(ev, scope, node->as.flow.target, item);
-    return iterator;
+    return scope->module->object; /* anything true that costs no memory */
 }
 
 static Flow execute_loop(Evaluator *ev, Scope *scope, const Ast *node) {

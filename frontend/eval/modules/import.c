@@ -75,11 +75,12 @@ static Object *shared_with_numpy(Evaluator *ev, const Module *module, Symbol nam
     return value->kind == OBJECT_TYPE || value->kind == OBJECT_NUMBER ? value : NULL;
 }
 
-static Object *placeholder_attribute(Evaluator *ev, Module *module, Symbol name) {
+static Object *placeholder_attribute(Evaluator *ev, Module *module, Symbol name, Span span) {
     Object *shared = shared_with_numpy(ev, module, name);
     if (shared) return shared;
-    return apply_defines(ev, &module->scope, name,
-                         arena_copy(ev->arena, module->absence, sizeof(Object)));
+    Object *value = arena_copy(ev->arena, module->absence, sizeof *value);
+    if (span.source && is_standard_module(module->name)) value->as.unknown.span = span;
+    return apply_defines(ev, &module->scope, name, value);
 }
 
 static Object *computed_attribute(Evaluator *ev, Module *module, Symbol name, Span span) {
@@ -95,7 +96,7 @@ static Object *computed_attribute(Evaluator *ev, Module *module, Symbol name, Sp
 Object *module_attribute(Evaluator *ev, Module *module, Symbol name, Span span) {
     Object *value = scope_own(ev, &module->scope, name);
     if (value) return value;
-    if (module->absence) return placeholder_attribute(ev, module, name);
+    if (module->absence) return placeholder_attribute(ev, module, name, span);
     Module *submodule = find_submodule(ev, module, name, span);
     if (submodule) return submodule->object;
     value = star_imported(ev, module, name);
