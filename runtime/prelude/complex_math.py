@@ -55,15 +55,14 @@ def rect(r, phi):
 
 def exp(z):
     x, y = z.real, z.imag
-    T = type(x)
+    r, cosine, sine = math.exp(x), math.cos(y), math.sin(y)
     if math.isfinite(x):
-        r = math.exp(x)
-        return complex(r * math.cos(y), r * math.sin(y))
+        return complex(r * cosine, r * sine)
     if math.isnan(x):
         return complex(x, x if y else y)
     if math.isfinite(y):
-        return rect(x if x > 0 else T(0), y)
-    return complex(x, T(math.nan)) if x > 0 else complex(T(0), T(0))
+        return complex(scaled(r, cosine), scaled(r, sine))
+    return complex(r, y - y if r else r)
 
 
 def log(z):
@@ -96,18 +95,20 @@ def sqrt(z):
 
 def sinh(z):
     x, y = z.real, z.imag
+    cosine, sine = math.cos(y), math.sin(y)
     if not math.isinf(x):
-        return complex(math.cos(y) * math.sinh(x), math.sin(y) * math.cosh(x))
-    return z if math.isnan(y) else complex(scaled(x, math.cos(y)), scaled(abs(x), math.sin(y)))
+        return complex(cosine * math.sinh(x), sine * math.cosh(x))
+    return z if math.isnan(y) else complex(scaled(x, cosine), scaled(abs(x), sine))
 
 
 def cosh(z):
     x, y = z.real, z.imag
+    cosine, sine = math.cos(y), math.sin(y)
     if not math.isinf(x):
-        return complex(math.cos(y) * math.cosh(x), math.sin(y) * math.sinh(x))
+        return complex(cosine * math.cosh(x), sine * math.sinh(x))
     if not math.isfinite(y):
         return complex(abs(x), y - y)
-    return complex(scaled(abs(x), math.cos(y)), scaled(x, math.sin(y)))
+    return complex(scaled(abs(x), cosine), scaled(x, sine))
 
 
 def tanh(z):

@@ -81,7 +81,7 @@ def values(tool, cases, results, skips, fixed=None):
     for slot, case in enumerate(cases):
         skipped[slot, : counts[slot]] = skips[case]
     path = tool.write("values.py", kernel_source(cases, results, inputs, fixed))
-    launch = Launcher(tool, path, ["-w", "-O1"] if tool.target == "cpu" else ["-w"])
+    launch = Launcher(tool, path, ["-w", "-O1"])  # one variant is enough, and builds sooner
     launch("sweep", *shape[::2], whole, real, skipped, *inputs.values())
     return {
         case: [part[:count] for part in fetch(slot, results[case], whole, real)]
