@@ -1,6 +1,10 @@
 /* Makes and calls functions. */
-#include "frontend/eval/values.h"
+#include <string.h>
+
+#include "frontend/eval/values/common.h"
 #include "frontend/syntax/binding.h"
+
+enum { CALL_STEPS = 10 }; /* for the memory that its scope takes */
 
 Object *make_function(Evaluator *ev, Scope *scope, const Ast *tree) {
     Function *function = ARENA_NEW(ev->arena, Function);
@@ -36,30 +40,119 @@ static Object *parameter_value(Evaluator *ev, const Function *function, const Bi
                                                        : values[binding->argument[index]];
 }
 
-static Object *call_function(Evaluator *ev, const Function *function, const Arguments *arguments) {
+static Object *run_body(Evaluator *ev, const Ast *tree, Scope *scope, Span call) {
+    ValueState *state = value_state(ev);
+    Span outer_call = state->user_call;
+    bool enters_library = span_is_users(call) && !span_is_users(tree->span);
+    if (span_is_users(call)) state->user_call = call;
+    ev->depth++;
+    Object *result = tree->kind == AST_LAMBDA ? evaluate(ev, scope, tree->as.def->value)
+                     : execute_block(ev, scope, tree->as.def->body) == FLOW_RETURN ? ev->returned
+                                                                                   : ev->none;
+    ev->depth--;
+    state->user_call = outer_call;
+    if (ev->raised) result = ev->raised;
+    if (enters_library && is_unknown(result) && !span_is_users(result->as.unknown.span))
+        result->as.unknown.span = call;
+    return result;
+}
+
+static void find_yield(void *found, const Ast *node) {
+    *(bool *)found |= node->kind == AST_YIELD || node->kind == AST_YIELD_FROM;
+    if (node->kind != AST_FUNCTION && node->kind != AST_LAMBDA)
+        ast_each_child(node, find_yield, found);
+}
+
+static bool is_generator(Evaluator *ev, const Ast *tree) {
+    Object *known = map_get(&value_state(ev)->generators, tree);
+    if (known) return object_is_true(known);
+    bool found = false;
+    ast_each_child(tree, find_yield, &found);
+    map_put(ev->arena, &ev->values->generators, tree, object_bool(ev->arena, found));
+    return found;
+}
+
+typedef struct {
+    const Ast *tree;
+    Scope *scope;
+    Objects items;
+    Object *end; /* what the body returned, once it has run */
+} Generator;
+
+/* The body runs to its end when the first item is asked for. If it cannot, the items so far count.
+ */
+static Object *next_yielded(Evaluator *ev, Iterator *iterator, Span span, Object **stuck) {
+    Generator *generator = iterator->state;
+    if (!generator->end) {
+        Objects *outer = value_state(ev)->yielded;
+        generator->end = object_unknown(ev->arena, span, "this generator needs its own items");
+        if (ev->depth < LIMIT_CALL_DEPTH) {
+            ev->values->yielded = &generator->items;
+            generator->end = run_body(ev, generator->tree, generator->scope, span);
+            ev->values->yielded = outer;
+        }
+    }
+    if (iterator->position < generator->items.count)
+        return generator->items.items[iterator->position++];
+    if (is_unknown(generator->end)) *stuck = generator->end;
+    return NULL;
+}
+
+/* The library's functions take fewer arguments than the real ones, so a misfit proves nothing. */
+static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments,
+                      const char *problem) {
+    if (span_is_users(tree->span))
+        return raise_exception(ev, arguments->span, "TypeError", "`%s` %s", tree->as.def->name,
+                               problem);
+    Object *why = object_unknown(ev->arena, arguments->span, "at compile time, `%s` %s",
+                                 tree->as.def->name, problem);
+    VEC_EACH (value, arguments->values) object_expose(*value, why);
+    if (argument(arguments, SIZE_MAX, "out"))
+        object_forget(argument(arguments, SIZE_MAX, "out"), why);
+    return why;
+}
+
+static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    const Function *function = callee->as.function;
     const Ast *tree = function->tree;
-    Object *result = spend(ev, arguments->span, 1);
-    if (result) return result;
-    if (ev->depth >= LIMIT_CALL_DEPTH)
-        return raise_exception(ev, arguments->span, "RecursionError",
-                               "calls are nested more than %d deep", LIMIT_CALL_DEPTH);
+    Object *why = spend(ev, arguments->span, CALL_STEPS);
+    if (!why && (ev->depth >= LIMIT_CALL_DEPTH || tree->kind == AST_ASYNC_FUNCTION))
+        why = tree->kind == AST_ASYNC_FUNCTION
+                  ? not_computed(ev, arguments->span, "`async` on", callee)
+                  : object_unknown(ev->arena, arguments->span, "calls are nested more than %d deep",
+                                   LIMIT_CALL_DEPTH);
+    if (why) {
+        skip_call(ev, callee, arguments, why);
+        return why;
+    }
     Binding binding =
         bind_arguments(ev->arena, tree, positional_count(arguments), arguments->keywords);
-    if (binding.problem)
-        return raise_exception(ev, arguments->span, "TypeError", "`%s` %s", tree->as.def->name,
-                               binding.problem);
+    if (binding.problem) return misfit(ev, tree, arguments, binding.problem);
     Scope *scope = scope_new(ev, SCOPE_FUNCTION, function->scope, function->dotted_name);
     for (size_t i = 0; i < binding.parameters.count; i++)
         scope_bind(ev, scope, binding.parameters.items[i]->as.named.name,
                    parameter_value(ev, function, &binding, i, arguments));
-    ev->depth++;
-    if (tree->kind == AST_LAMBDA)
-        result = evaluate(ev, scope, tree->as.def->value);
-    else
-        result =
-            execute_block(ev, scope, tree->as.def->body) == FLOW_RETURN ? ev->returned : ev->none;
-    ev->depth--;
-    return ev->raised ? ev->raised : result;
+    if (!is_generator(ev, tree)) return run_body(ev, tree, scope, arguments->span);
+    Generator generator = {tree, .scope = scope};
+    return iterator_new(
+        ev, (Iterator){next_yielded, .state = arena_copy(ev->arena, &generator, sizeof generator)});
+}
+
+/* A function under `functools.cache` gives the very same object for equal arguments. */
+static Object *call_cached(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    const Map *attributes = &callee->as.function->attributes;
+    Object *cache =
+        attributes->entries.count ? map_get(attributes, intern(ev->c, "__cache__")) : NULL;
+    if (!cache || cache->kind != OBJECT_DICT) return call_function(ev, callee, arguments);
+    Object *key = object_sequence(ev->arena, OBJECT_TUPLE, arguments->values);
+    VEC_EACH (keyword, arguments->keywords)
+        VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
+    bool can_keep = !check_key(ev, key, arguments->span);
+    Object *result = can_keep ? dict_get(cache->as.dict, key) : NULL;
+    if (result) return result;
+    result = call_function(ev, callee, arguments);
+    if (can_keep && !is_unknown(result)) set_item(ev, cache, key, result, arguments->span);
+    return result;
 }
 
 static Object *call_partial(Evaluator *ev, const Object *partial, const Arguments *later) {
@@ -78,21 +171,60 @@ static Object *call_partial(Evaluator *ev, const Object *partial, const Argument
     return call_object(ev, partial->as.partial.callee, &all);
 }
 
-Object *call_object(Evaluator *ev, Object *callee, const Arguments *arguments) {
+static Object *call_unknown(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    Object *why = NULL;
+    VEC_EACH (value, arguments->values) {
+        if (!why)
+            why = object_unknown(ev->arena, arguments->span,
+                                 "it is passed here to code that is not run at compile time");
+        object_expose(*value, why);
+    }
+    return callee;
+}
+
+static Object *call_other(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    Object *other;
     switch (callee->kind) {
-    case OBJECT_UNKNOWN: return callee;
-    case OBJECT_FUNCTION: return call_function(ev, callee->as.function, arguments);
     case OBJECT_PARTIAL: return call_partial(ev, callee, arguments);
     case OBJECT_LIBRARY: return call_library(ev, callee->as.library, arguments);
     case OBJECT_TYPE: return call_type(ev, callee, arguments);
+    case OBJECT_CLASS: return call_class(ev, callee, arguments);
     case OBJECT_JIT:
         if (!callee->as.jit->function) return decorate(ev, callee->as.jit, arguments);
-        return object_unknown(ev->arena, arguments->span,
-                              "compiled functions are not run at compile time");
-    case OBJECT_CLASS:
-        return object_unknown(ev->arena, arguments->span, "instances are not made at compile time");
+        other = object_unknown(ev->arena, arguments->span,
+                               "compiled functions are not run at compile time");
+        skip_call(ev, callee, arguments, other);
+        return other;
+    case OBJECT_OPAQUE:
+        return call_unknown(ev, not_computed(ev, arguments->span, "a call of", callee), arguments);
     default:
+        other = callee->instance
+                    ? class_lookup(object_class(callee), intern(ev->c, "__call__"), NULL)
+                    : NULL;
+        if (other) return call_object(ev, bind_first(ev, other, callee), arguments);
         return raise_exception(ev, arguments->span, "TypeError", "%s cannot be called",
                                object_description(callee));
     }
+}
+
+/* A library function that changes its first argument may run out of budget half way. */
+static Object *call_python(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    static const char changers[] =
+        " add clear copyto difference_update discard extend fill fill_diagonal insert"
+        " intersection_update pop popitem remove reverse setdefault sort "
+        "symmetric_difference_update update ";
+    const Ast *tree = callee->as.function->tree;
+    Object *result = call_cached(ev, callee, arguments), *first = argument(arguments, 0, NULL);
+    Object *exceeded = first && !span_is_users(tree->span) ? spend(ev, arguments->span, 0) : NULL;
+    if (exceeded && strstr(changers, arena_printf(ev->arena, " %s ", tree->as.def->name)))
+        object_forget(first, exceeded);
+    return exceeded ? exceeded : result;
+}
+
+Object *call_object(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    if (ev->raised) return ev->raised;
+    if (is_unknown(callee)) return call_unknown(ev, callee, arguments);
+    if (callee->kind == OBJECT_FUNCTION) return call_python(ev, callee, arguments);
+    Object *why = descend(ev, arguments->span);
+    return why ? call_unknown(ev, why, arguments) : leave(ev, call_other(ev, callee, arguments));
 }

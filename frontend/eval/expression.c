@@ -1,6 +1,6 @@
 /* Evaluates expressions. */
-#include "frontend/eval/number.h"
-#include "frontend/eval/values.h"
+#include "frontend/eval/library/library.h"
+#include "frontend/eval/values/big_int.h"
 
 Object *raise_exception(Evaluator *ev, Span span, const char *class, const char *format, ...) {
     if (ev->raised) return ev->raised;
@@ -24,9 +24,9 @@ static Object *evaluate_constant(Evaluator *ev, const Ast *node) {
     default: break;
     }
     NumberResult number = number_parse(literal);
-    if (number.error)
-        return object_unknown(ev->arena, node->span, "this integer has more than 127 bits");
-    return object_number(ev->arena, number.value);
+    if (!number.error) return object_number(ev->arena, number.value);
+    int base = literal_base(literal);
+    return big_parse(ev, literal.text.data + (base == 10 ? 0 : 2), base, node->span);
 }
 
 /* Appends the values of `nodes`, spreading `*x`. Gives an unknown if their count is unknown. */
@@ -37,7 +37,7 @@ static Object *evaluate_items(Evaluator *ev, Scope *scope, Asts nodes, Objects *
             VEC_PUSH(ev->arena, *values, evaluate(ev, scope, *node));
             continue;
         }
-        Object *list = to_list(ev, evaluate(ev, scope, (*node)->as.value), (*node)->span);
+        Object *list = to_list(ev, evaluate(ev, scope, (*node)->as.value), place_of(ev, *node));
         if (is_unknown(list))
             unknown = list;
         else
@@ -46,41 +46,46 @@ static Object *evaluate_items(Evaluator *ev, Scope *scope, Asts nodes, Objects *
     return unknown;
 }
 
-static Object *evaluate_sequence(Evaluator *ev, Scope *scope, const Ast *node) {
+static Object *evaluate_display(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *sequence = object_new(ev->arena, node->kind == AST_TUPLE ? OBJECT_TUPLE : OBJECT_LIST);
     Object *unknown = evaluate_items(ev, scope, node->as.items, &sequence->as.items);
-    return unknown ? unknown : sequence;
+    if (unknown || node->kind != AST_SET) return unknown ? unknown : sequence;
+    return call_named(ev, "builtins.set", OBJECTS(sequence), place_of(ev, node));
+}
+
+/* The dict that `**node` spreads, or an unknown. */
+static Object *evaluate_mapping(Evaluator *ev, Scope *scope, const Ast *node) {
+    Object *value = evaluate(ev, scope, node);
+    if (value->kind != OBJECT_DICT)
+        return call_named(ev, "builtins.dict", OBJECTS(value), place_of(ev, node));
+    Object *unknown = spend(ev, node->span, value->as.dict->keys.count);
+    return unknown ? unknown : value;
 }
 
 static Object *evaluate_dict(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *dict = object_dict(ev->arena);
+    Span span = place_of(ev, node);
     for (size_t i = 0; i < node->as.mapping.keys.count; i++) {
-        const Ast *key_node = node->as.mapping.keys.items[i];
-        Object *key = key_node ? evaluate(ev, scope, key_node) : NULL;
-        Object *value = evaluate(ev, scope, node->as.mapping.values.items[i]);
-        if (key ? is_unknown(key) : is_unknown(value)) return key ? key : value;
-        if (key)
-            dict_put(ev->arena, dict->as.dict, key, value);
-        else if (value->kind != OBJECT_DICT)
-            return raise_exception(ev, node->span, "TypeError", "`**` needs a dict");
-        for (size_t k = 0; !key && k < value->as.dict->keys.count; k++)
-            dict_put(ev->arena, dict->as.dict, value->as.dict->keys.items[k],
-                     value->as.dict->values.items[k]);
+        const Ast *key = node->as.mapping.keys.items[i], *value = node->as.mapping.values.items[i];
+        Object *first = key ? evaluate(ev, scope, key) : evaluate_mapping(ev, scope, value);
+        if (key) set_item(ev, dict, first, evaluate(ev, scope, value), span);
+        if (is_unknown(first)) object_forget(dict, first);
+        for (size_t k = 0; !key && !is_unknown(first) && k < first->as.dict->keys.count; k++)
+            set_item(ev, dict, first->as.dict->keys.items[k], first->as.dict->values.items[k],
+                     span);
     }
     return dict;
 }
 
 /* Gives an unknown if the keywords themselves are unknown. */
 static Object *add_keyword(Evaluator *ev, Scope *scope, const Ast *keyword, Arguments *arguments) {
-    Object *value = evaluate(ev, scope, keyword->as.named.value);
     if (keyword->as.named.name) {
         VEC_PUSH(ev->arena, arguments->keywords, keyword->as.named.name);
-        VEC_PUSH(ev->arena, arguments->values, value);
+        VEC_PUSH(ev->arena, arguments->values, evaluate(ev, scope, keyword->as.named.value));
         return NULL;
     }
+    Object *value = evaluate_mapping(ev, scope, keyword->as.named.value);
     if (is_unknown(value)) return value;
-    if (value->kind != OBJECT_DICT)
-        return raise_exception(ev, keyword->span, "TypeError", "`**` needs a dict");
     for (size_t i = 0; i < value->as.dict->keys.count; i++) {
         const Object *key = value->as.dict->keys.items[i];
         if (key->kind != OBJECT_STRING)
@@ -91,56 +96,81 @@ static Object *add_keyword(Evaluator *ev, Scope *scope, const Ast *keyword, Argu
     return NULL;
 }
 
+/* The builtins that look at their caller's scope. NULL for any other call. */
+static Object *call_on_scope(Evaluator *ev, Scope *scope, const Object *callee,
+                             const Arguments *arguments) {
+    if (callee->kind != OBJECT_LIBRARY || arguments->values.count > 1) return NULL;
+    if (is_library(callee, "builtins.exec")) {
+        Object *why =
+            object_unknown(ev->arena, arguments->span, "`exec` is not run at compile time");
+        doubt_names(ev, scope, why);
+        return why;
+    }
+    if (arguments->values.count) return NULL;
+    if (is_library(callee, "builtins.super")) return implicit_super(ev, scope, arguments->span);
+    bool wants_own = is_library(callee, "builtins.locals") || is_library(callee, "builtins.vars");
+    if (!scope->module->object ||
+        !(is_library(callee, "builtins.globals") || (wants_own && scope->kind == SCOPE_MODULE)))
+        return NULL;
+    return call_named(ev, "builtins.vars", OBJECTS(scope->module->object), arguments->span);
+}
+
 static Object *evaluate_call(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *callee = evaluate(ev, scope, node->as.call.callee);
-    Arguments arguments = {.span = node->span};
+    Arguments arguments = {.span = place_of(ev, node)};
     Object *unknown = evaluate_items(ev, scope, node->as.call.args, &arguments.values);
     VEC_EACH (keyword, node->as.call.keywords)
         if (!unknown) unknown = add_keyword(ev, scope, *keyword, &arguments);
-    return ev->raised ? ev->raised : unknown ? unknown : call_object(ev, callee, &arguments);
+    if (ev->raised) return ev->raised;
+    if (unknown) skip_call(ev, callee, &arguments, unknown);
+    Object *result = unknown ? unknown : call_on_scope(ev, scope, callee, &arguments);
+    return result ? result : call_object(ev, callee, &arguments);
 }
 
 static Object *evaluate_attribute(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *object = evaluate(ev, scope, node->as.attribute.value);
-    Symbol name = node->as.attribute.name;
-    Object *value = object_attribute(ev, object, name, node->span);
+    Object *value = find_attribute(ev, object, node->as.attribute.name, place_of(ev, node));
     if (value) return value;
-    Object *unknown =
-        object_unknown(ev->arena, node->span, "`.%s` of %s is not known at compile time", name,
-                       object_description(object));
-    object_forget(object, unknown); /* it may be a method that changes the object */
-    return unknown;
-}
-
-static Object *evaluate_bool_op(Evaluator *ev, Scope *scope, const Ast *node) {
-    Object *value = NULL;
-    VEC_EACH (operand, node->as.bool_op.values) {
-        value = evaluate(ev, scope, *operand);
-        if (is_unknown(value))
-            skip_code(ev, scope, (Asts){operand + 1, (size_t)(operand_end - operand - 1), 0},
-                      value);
-        if (is_unknown(value) || object_is_true(value) == (node->as.bool_op.op == OP_OR)) break;
-    }
+    value = missing_attribute(ev, object, node->as.attribute.name, place_of(ev, node));
+    if (!ev->raised) object_expose(object, value); /* it may be a method that changes the object */
     return value;
 }
 
+static Object *evaluate_bool_op(Evaluator *ev, Scope *scope, const Ast *node) {
+    Asts operands = node->as.bool_op.values;
+    for (size_t i = 0; i + 1 < operands.count; i++) {
+        Object *value = evaluate(ev, scope, operands.items[i]),
+               *test = truth(ev, value, place_of(ev, node));
+        if (is_unknown(test)) {
+            skip_code(ev, scope, (Asts){operands.items + i + 1, operands.count - i - 1, 0}, test);
+            return test;
+        }
+        if (object_is_true(test) == (node->as.bool_op.op == OP_OR)) return value;
+    }
+    return evaluate(ev, scope, VEC_LAST(operands));
+}
+
 static Object *evaluate_compare(Evaluator *ev, Scope *scope, const Ast *node) {
-    Object *left = evaluate(ev, scope, node->as.compare.left), *result = NULL;
-    for (size_t i = 0; i < node->as.compare.ops.count; i++) {
+    Object *left = evaluate(ev, scope, node->as.compare.left);
+    for (size_t i = 0;; i++) {
         Object *right = evaluate(ev, scope, node->as.compare.rights.items[i]);
-        result = apply_comparison(ev, node->as.compare.ops.items[i], left, right, node->span);
-        if (is_unknown(result) || !object_is_true(result)) break;
+        Object *result =
+            apply_comparison(ev, node->as.compare.ops.items[i], left, right, place_of(ev, node));
+        if (i + 1 == node->as.compare.ops.count) return result;
+        Object *test = truth(ev, result, place_of(ev, node));
+        if (is_unknown(test) || !object_is_true(test)) return is_unknown(test) ? test : result;
         left = right;
     }
-    return result;
 }
 
 static Object *evaluate_choice(Evaluator *ev, Scope *scope, const Ast *node) {
-    Object *test = evaluate(ev, scope, node->as.choice.test);
+    Object *test = truth(ev, evaluate(ev, scope, node->as.choice.test), place_of(ev, node));
     if (!is_unknown(test))
         return evaluate(ev, scope,
                         object_is_true(test) ? node->as.choice.body : node->as.choice.orelse);
-    skip_code(ev, scope, LIST_OF(Asts, Ast *, node->as.choice.body, node->as.choice.orelse), test);
+    if (!ev->raised)
+        skip_code(ev, scope, LIST_OF(Asts, Ast *, node->as.choice.body, node->as.choice.orelse),
+                  test);
     return test;
 }
 
@@ -157,13 +187,38 @@ static Object *evaluate_pair(Evaluator *ev, Scope *scope, const Ast *node) {
     bool is_binary = node->kind == AST_BINARY;
     Object *first = evaluate(ev, scope, is_binary ? node->as.binary.left : node->as.pair.first);
     Object *second = evaluate(ev, scope, is_binary ? node->as.binary.right : node->as.pair.second);
-    return is_binary ? apply_binary(ev, node->as.binary.op, first, second, node->span)
-                     : get_item(ev, first, second, node->span);
+    return is_binary ? apply_binary(ev, node->as.binary.op, first, second, place_of(ev, node))
+                     : get_item(ev, first, second, place_of(ev, node));
 }
 
-Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node) {
-    if (ev->raised) return ev->raised;
-    ev->steps++;
+static Object *evaluate_field(Evaluator *ev, Scope *scope, const Ast *node) {
+    Object *value = evaluate(ev, scope, node->as.formatted.value);
+    if (node->as.formatted.conversion > 0)
+        value = to_text(ev, value, node->as.formatted.conversion != 's', place_of(ev, node));
+    Object *spec =
+        node->as.formatted.spec ? evaluate(ev, scope, node->as.formatted.spec) : string_of(ev, "");
+    return is_unknown(spec) ? spec : format_object(ev, value, spec->as.string, place_of(ev, node));
+}
+
+static Object *evaluate_fstring(Evaluator *ev, Scope *scope, const Ast *node) {
+    return call_named(ev, HOST "join",
+                      OBJECTS(string_of(ev, ""), evaluate_display(ev, scope, node)),
+                      place_of(ev, node));
+}
+
+static Object *evaluate_yield(Evaluator *ev, Scope *scope, const Ast *node) {
+    Object *value = node->as.value ? evaluate(ev, scope, node->as.value) : ev->none;
+    Objects *yielded = value_state(ev)->yielded;
+    if (node->kind == AST_YIELD_FROM) value = to_list(ev, value, place_of(ev, node));
+    if (!yielded || (node->kind == AST_YIELD_FROM && is_unknown(value)))
+        return raise_exception(ev, node->span, "BaseException", "what this yields is not known");
+    Objects items = node->kind == AST_YIELD_FROM ? value->as.items : (Objects){&value, 1, 0};
+    VEC_EACH (item, items)
+        if (!ev->raised) VEC_PUSH(ev->arena, *yielded, *item);
+    return ev->none;
+}
+
+static Object *evaluate_node(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value;
     switch (node->kind) {
     case AST_CONSTANT: return evaluate_constant(ev, node);
@@ -173,19 +228,29 @@ Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node) {
                      : object_unknown(ev->arena, node->span, "`%s` is not defined", node->as.name);
     case AST_NAMED:
         value = evaluate(ev, scope, node->as.update.value);
-        assign(ev, scope, node->as.update.target, value);
+        if (!ev->raised)
+            assign(ev, outside_comprehensions(ev, scope), node->as.update.target, value);
         return value;
     case AST_BINARY:
     case AST_SUBSCRIPT: return evaluate_pair(ev, scope, node);
     case AST_UNARY:
         return apply_unary(ev, node->as.binary.op, evaluate(ev, scope, node->as.binary.right),
-                           node->span);
+                           place_of(ev, node));
     case AST_BOOL_OP: return evaluate_bool_op(ev, scope, node);
     case AST_COMPARE: return evaluate_compare(ev, scope, node);
     case AST_IF_EXP: return evaluate_choice(ev, scope, node);
     case AST_TUPLE:
-    case AST_LIST: return evaluate_sequence(ev, scope, node);
+    case AST_SET:
+    case AST_LIST: return evaluate_display(ev, scope, node);
     case AST_DICT: return evaluate_dict(ev, scope, node);
+    case AST_LIST_COMP:
+    case AST_SET_COMP:
+    case AST_DICT_COMP:
+    case AST_GENERATOR: return evaluate_comprehension(ev, scope, node);
+    case AST_FSTRING: return evaluate_fstring(ev, scope, node);
+    case AST_FORMATTED: return evaluate_field(ev, scope, node);
+    case AST_YIELD:
+    case AST_YIELD_FROM: return evaluate_yield(ev, scope, node);
     case AST_SLICE: return evaluate_slice(ev, scope, node);
     case AST_ATTRIBUTE: return evaluate_attribute(ev, scope, node);
     case AST_CALL: return evaluate_call(ev, scope, node);
@@ -198,9 +263,21 @@ Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node) {
     }
 }
 
-Object *evaluate_literals(Evaluator *ev, const Ast *expression) {
-    ev->steps = 0;
-    Object *value = evaluate(ev, &ev->type_scope, expression);
-    ev->raised = NULL;
+/* A result is in doubt if anything read on the way to it was. Arrays report their doubt only when
+ * elements are read, since their shapes cannot have changed. */
+Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node) {
+    if (ev->raised) return ev->raised;
+    ev->steps++;
+    ValueState *state = value_state(ev);
+    const Object *earlier = state->doubt;
+    state->doubt = NULL;
+    Object *value = evaluate_node(ev, scope, node);
+    if (ev->raised) value = ev->raised;
+    if (state->doubt && node->kind != AST_TUPLE) value = with_doubt(ev, value, state->doubt);
+    if (!state->doubt) state->doubt = value->doubt ? value->doubt : earlier;
     return value;
+}
+
+Object *evaluate_literals(Evaluator *ev, const Ast *expression) {
+    return evaluate_alone(ev, &ev->type_scope, expression);
 }

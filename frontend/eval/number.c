@@ -23,6 +23,13 @@ static NumberResult of_complex(double complex value) {
         .value = {.type = type_complex128, .real = creal(value), .imag = cimag(value)}};
 }
 
+const char *number_error_text(const char *error) {
+    if (string_equal(error, BY_ZERO.error)) return "division by zero";
+    if (string_equal(error, TOO_LARGE.error)) return "a number is out of range for its type";
+    return string_equal(error, WRONG_TYPE.error) ? "the operands' types do not allow it"
+                                                 : "the operands' values do not allow it";
+}
+
 double number_real(Number a) {
     return is_integral(a.type) ? (double)a.integer : a.real;
 }
@@ -31,13 +38,17 @@ bool number_is_true(Number a) {
     return number_real(a) != 0 || a.imag != 0;
 }
 
+int literal_base(Literal integer) {
+    int prefix = tolower((unsigned char)integer.text.data[1]);
+    return prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
+}
+
 NumberResult number_parse(Literal literal) {
     const char *text = literal.text.data;
     if (literal.kind == LITERAL_FLOAT) return of_float(strtod(text, NULL));
     if (literal.kind == LITERAL_IMAGINARY)
         return of_complex(__builtin_complex(0.0, strtod(text, NULL)));
-    int prefix = tolower((unsigned char)text[1]);
-    int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
+    int base = literal_base(literal);
     Wide value = 0;
     for (text += base == 10 ? 0 : 2; *text; text++) {
         int digit = *text <= '9' ? *text - '0' : tolower((unsigned char)*text) - 'a' + 10;
@@ -55,16 +66,17 @@ NumberResult number_convert(Number a, const Type *type, bool is_numpy) {
     } else if (is_complex(type)) {
         result.real = float_round(type->element, number_real(a));
         result.imag = float_round(type->element, a.imag);
-    } else if (is_complex(a.type)) {
+    } else if (is_complex(a.type) && !a.is_numpy) {
         return WRONG_TYPE;
     } else if (is_float(type)) {
         result.real =
-            is_float(a.type) ? float_round(type, a.real) : float_from_integer(type, a.integer);
+            is_integral(a.type) ? float_from_integer(type, a.integer) : float_round(type, a.real);
     } else {
-        if (is_float(a.type) && !(fabs(a.real) < 0x1p126))
+        if (!is_integral(a.type) && !(fabs(a.real) < 0x1p64))
             return isnan(a.real) ? BAD_VALUE : TOO_LARGE;
-        result.integer = is_float(a.type) ? (Wide)a.real : a.integer;
-        if (is_numpy) result.integer = integer_wrap(type, result.integer);
+        Wide whole = is_integral(a.type) ? a.integer : (Wide)a.real;
+        result.integer = is_numpy ? integer_wrap(type, whole) : whole;
+        if (!a.is_numpy && result.integer != whole) return TOO_LARGE;
     }
     return (NumberResult){.value = result};
 }
@@ -111,6 +123,25 @@ static double float_modulo(double x, double y) {
     return rest == 0 ? copysign(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
+static double complex polar_power(double complex x, double complex y) {
+    if (x == 0) return 0;
+    double length = pow(cabs(x), creal(y)) / exp(carg(x) * cimag(y));
+    double angle = carg(x) * creal(y) + (cimag(y) != 0 ? cimag(y) * log(cabs(x)) : 0);
+    return __builtin_complex(length * cos(angle), length * sin(angle));
+}
+
+/* Smith's method. NumPy multiplies by the reciprocal where Python divides. */
+static double complex complex_quotient(double complex x, double complex y, bool is_numpy) {
+    if (y == 0) return __builtin_complex(creal(x) / 0.0, cimag(x) / 0.0);
+    bool swaps = fabs(creal(y)) < fabs(cimag(y));
+    double large = swaps ? cimag(y) : creal(y), small = swaps ? creal(y) : cimag(y);
+    double ratio = small / large, scale = large + small * ratio;
+    double real = swaps ? creal(x) * ratio + cimag(x) : creal(x) + cimag(x) * ratio;
+    double imag = swaps ? cimag(x) * ratio - creal(x) : cimag(x) - creal(x) * ratio;
+    return is_numpy ? __builtin_complex(real * (1 / scale), imag * (1 / scale))
+                    : __builtin_complex(real / scale, imag / scale);
+}
+
 static NumberResult float_binary(Operator op, double x, double y, bool is_numpy) {
     if (!is_numpy && ((y == 0 && (op == OP_DIV || op == OP_MOD || op == OP_FLOORDIV)) ||
                       (op == OP_POW && x == 0 && y < 0)))
@@ -127,17 +158,20 @@ static NumberResult float_binary(Operator op, double x, double y, bool is_numpy)
         return of_float(quotient == 0 ? copysign(0, x / y) : quotient);
     }
     case OP_POW:
-        return !is_numpy && x < 0 && y != floor(y) ? of_complex(cpow(x, y)) : of_float(pow(x, y));
+        if (is_numpy || !isfinite(x) || !isfinite(y)) return of_float(pow(x, y));
+        if (x < 0 && y != floor(y)) return of_complex(polar_power(x, y));
+        return isinf(pow(x, y)) ? TOO_LARGE : of_float(pow(x, y));
     default: return WRONG_TYPE;
     }
 }
 
-static double complex complex_power(double complex x, double complex y) {
-    if (cimag(y) != 0 || creal(y) != floor(creal(y)) || fabs(creal(y)) > 100) return cpow(x, y);
+static double complex complex_power(double complex x, double complex y, bool is_numpy) {
+    if (cimag(y) != 0 || creal(y) != floor(creal(y)) || fabs(creal(y)) > 100)
+        return is_numpy ? cpow(x, y) : polar_power(x, y);
     double complex result = 1; /* Python multiplies out small whole exponents */
     for (int n = (int)fabs(creal(y)); n; n >>= 1, x *= x)
         if (n & 1) result *= x;
-    return creal(y) < 0 ? 1 / result : result;
+    return creal(y) < 0 ? complex_quotient(1, result, is_numpy) : result;
 }
 
 static NumberResult complex_binary(Operator op, Number a, Number b, bool is_numpy) {
@@ -147,26 +181,28 @@ static NumberResult complex_binary(Operator op, Number a, Number b, bool is_nump
     case OP_ADD: return of_complex(x + y);
     case OP_SUB: return of_complex(x - y);
     case OP_MUL: return of_complex(x * y);
-    case OP_DIV: return y == 0 && !is_numpy ? BY_ZERO : of_complex(x / y);
-    case OP_POW: return of_complex(complex_power(x, y));
+    case OP_DIV:
+        return y == 0 && !is_numpy ? BY_ZERO : of_complex(complex_quotient(x, y, is_numpy));
+    case OP_POW: return of_complex(complex_power(x, y, is_numpy));
     default: return WRONG_TYPE;
     }
 }
 
-static const Type *common_type(Number a, Number b) {
+const Type *number_common_type(Number a, Number b) {
     if (a.is_numpy == b.is_numpy) return promote_types(a.type, b.type);
     return a.is_numpy ? promote_weak(a.type, b.type) : promote_weak(b.type, a.type);
 }
 
 NumberResult number_binary(Operator op, Number a, Number b) {
     bool is_numpy = a.is_numpy || b.is_numpy, is_bitwise = op >= OP_BIT_OR && op <= OP_BIT_AND;
-    const Type *type = common_type(a, b);
+    const Type *type = number_common_type(a, b);
     if (is_bool(type) && !is_bitwise && !(is_numpy && (op == OP_ADD || op == OP_MUL)))
         type = is_numpy ? type_int8 : type_int64;
     if (is_integral(type) && (op == OP_DIV || (op == OP_POW && !is_numpy && b.integer < 0)))
         type = type_float64;
     NumberResult result;
     if (is_integral(type)) {
+        if (is_numpy && number_convert(a.is_numpy ? b : a, type, true).error) return TOO_LARGE;
         result = integer_binary(op, a.integer, b.integer, is_numpy);
     } else {
         a = number_convert(a, type, is_numpy).value;
@@ -175,6 +211,7 @@ NumberResult number_binary(Operator op, Number a, Number b) {
                                 : complex_binary(op, a, b, is_numpy);
     }
     if (result.error || (is_complex(result.value.type) && !is_complex(type))) return result;
+    result.value.is_numpy = is_numpy; /* so that it wraps */
     return number_convert(result.value, type, is_numpy);
 }
 
@@ -189,13 +226,14 @@ NumberResult number_unary(Operator op, Number a) {
                                          : of_integer(op == OP_PLUS   ? a.integer
                                                       : is_bool(type) ? !a.integer
                                                                       : ~a.integer);
+    result.value.is_numpy = a.is_numpy;
     return result.error ? result : number_convert(result.value, type, a.is_numpy);
 }
 
 bool number_compare(Operator op, Number a, Number b) {
     bool exact = is_integral(a.type) && is_integral(b.type);
     if (!exact && (a.is_numpy || b.is_numpy)) {
-        const Type *type = common_type(a, b);
+        const Type *type = number_common_type(a, b);
         a = number_convert(a, type, true).value;
         b = number_convert(b, type, true).value;
     }

@@ -10,6 +10,12 @@ typedef struct {
     const char *error;
 } NumberResult;
 
+const char *number_error_text(const char *error);
+
+/* NumPy 2's promotion, where Python's numbers adapt to the other operand. */
+const Type *number_common_type(Number a, Number b);
+
+int literal_base(Literal integer);
 NumberResult number_parse(Literal literal);
 NumberResult number_binary(Operator op, Number a, Number b);
 NumberResult number_unary(Operator op, Number a);

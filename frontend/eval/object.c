@@ -1,5 +1,7 @@
 #include "frontend/eval/object.h"
 
+#include <string.h>
+
 #include "frontend/eval/number.h"
 #include "frontend/eval/tables/array.h"
 
@@ -63,6 +65,20 @@ Object *object_type(Arena *arena, const Type *type, bool is_numpy) {
     return object;
 }
 
+Object *object_dtype(Arena *arena, const Type *type) {
+    Object *object = object_type(arena, type, true);
+    object->as.type.is_dtype = true;
+    return object;
+}
+
+bool is_enum_class(const Object *object) {
+    return object->kind == OBJECT_CLASS && object->as.class->kind >= CLASS_ENUM;
+}
+
+bool is_numpy_scalar(const Object *object) {
+    return object->kind == OBJECT_NUMBER && object->as.number.is_numpy;
+}
+
 bool is_unknown(const Object *object) {
     return object->kind == OBJECT_UNKNOWN;
 }
@@ -89,8 +105,9 @@ Object *enum_value(const Object *object) {
 
 bool is_mutable(const Object *object) {
     return object->kind == OBJECT_LIST || object->kind == OBJECT_DICT ||
-           object->kind == OBJECT_SET || object->kind == OBJECT_ITERATOR ||
-           object->kind == OBJECT_ARRAY || (object->kind == OBJECT_INSTANCE && !enum_value(object));
+           (object->kind == OBJECT_SET && !object->as.dict->is_frozen) ||
+           object->kind == OBJECT_ITERATOR || object->kind == OBJECT_ARRAY ||
+           (object->kind == OBJECT_INSTANCE && !enum_value(object));
 }
 
 void object_forget(Object *object, const Object *why) {
@@ -112,7 +129,8 @@ static void expose_within(Object *object, const Object *why, size_t *visits) {
     if (object->kind == OBJECT_DICT)
         VEC_EACH (item, object->as.dict->values) expose_within(*item, why, visits);
     if (object->kind == OBJECT_INSTANCE && !enum_value(object))
-        MAP_EACH (entry, object->instance->attributes) expose_within((*entry)->value, why, visits);
+        MAP_EACH (entry, object->instance->attributes)
+            if ((*entry)->value) expose_within((*entry)->value, why, visits);
 }
 
 void object_expose(Object *object, const Object *why) {
@@ -137,15 +155,6 @@ static bool items_equal(Objects a, Objects b) {
     return equal;
 }
 
-static bool dicts_equal(const Dict *a, const Dict *b) {
-    bool equal = a->keys.count == b->keys.count;
-    for (size_t i = 0; equal && i < a->keys.count; i++) {
-        const Object *other = dict_get(b, a->keys.items[i]);
-        equal = other && (other == a->values.items[i] || objects_equal(a->values.items[i], other));
-    }
-    return equal;
-}
-
 bool objects_equal(const Object *a, const Object *b) {
     if (a->kind != b->kind) return false;
     switch (a->kind) {
@@ -154,13 +163,22 @@ bool objects_equal(const Object *a, const Object *b) {
     case OBJECT_NUMBER: return number_compare(OP_EQ, a->as.number, b->as.number);
     case OBJECT_STRING: return bytes_equal(a->as.string, b->as.string);
     case OBJECT_TUPLE:
-    case OBJECT_LIST:
     case OBJECT_SLICE:
     case OBJECT_RANGE: return items_equal(a->as.items, b->as.items);
-    case OBJECT_DICT: return dicts_equal(a->as.dict, b->as.dict);
+    case OBJECT_BIG_INT:
+        return a->as.big.count == b->as.big.count &&
+               !memcmp(a->as.big.limbs, b->as.big.limbs, a->as.big.count * sizeof(uint32_t));
+    case OBJECT_FUNCTION: return a->as.function == b->as.function;
+    case OBJECT_JIT: return a->as.jit == b->as.jit;
+    case OBJECT_CLASS: return a->as.class == b->as.class;
+    case OBJECT_INSTANCE: return a->instance == b->instance;
+    case OBJECT_SIGNATURE:
+        return a->as.signature.result == b->as.signature.result &&
+               types_equal(a->as.signature.parameters, b->as.signature.parameters);
     case OBJECT_MODULE: return a->as.module == b->as.module;
     case OBJECT_LIBRARY: return a->as.library == b->as.library;
-    case OBJECT_TYPE: return a->as.type.type == b->as.type.type;
+    case OBJECT_TYPE:
+        return a->as.type.type == b->as.type.type && a->as.type.is_numpy == b->as.type.is_numpy;
     default: return a == b;
     }
 }
@@ -172,6 +190,7 @@ bool object_is_true(const Object *object) {
     case OBJECT_STRING: return object->as.string.size > 0;
     case OBJECT_TUPLE:
     case OBJECT_LIST: return object->as.items.count > 0;
+    case OBJECT_SET:
     case OBJECT_DICT: return object->as.dict->keys.count > 0;
     case OBJECT_RANGE: return range_length(object) > 0;
     default: return true;
@@ -182,7 +201,10 @@ static uint64_t hash_key(const Object *key) {
     if (key->kind == OBJECT_STRING) return hash_bytes(key->as.string);
     if (key->kind == OBJECT_NUMBER) /* adding zero makes -0.0 hash as 0.0 */
         return hash_mix(0, float_to_bits(type_float64, number_real(key->as.number) + 0.0));
-    uint64_t hash = key->kind;
+    if (key->kind == OBJECT_BIG_INT)
+        return hash_mix(key->as.big.limbs[0], key->as.big.limbs[key->as.big.count - 2]);
+    uint64_t hash =
+        hash_mix(key->kind, key->kind == OBJECT_INSTANCE ? (uintptr_t)key->instance : 0);
     if (key->kind == OBJECT_TUPLE)
         VEC_EACH (item, key->as.items) hash = hash_mix(hash, hash_key(*item));
     return hash;
@@ -212,6 +234,16 @@ void dict_put(Arena *arena, Dict *dict, Object *key, Object *value) {
               arena_copy(arena, &(DictSlot){key, dict->keys.count}, sizeof(DictSlot)));
     VEC_PUSH(arena, dict->keys, key);
     VEC_PUSH(arena, dict->values, value);
+}
+
+bool dict_remove(Arena *arena, Dict *dict, const Object *key) {
+    const DictSlot *slot = table_find(&dict->index, hash_key(key), holds_key, key);
+    if (!slot) return false;
+    Dict rest = {.factory = dict->factory};
+    for (size_t i = 0; i < dict->keys.count; i++)
+        if (i != slot->position) dict_put(arena, &rest, dict->keys.items[i], dict->values.items[i]);
+    *dict = rest;
+    return true;
 }
 
 Function *object_function(const Object *object) {

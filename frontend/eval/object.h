@@ -12,17 +12,18 @@ typedef struct {
     double real, imag;
 } Number;
 
-/* A Python int that does not fit in a Wide. */
+/* A Python int that does not fit in a Wide, in two's complement. */
 typedef struct {
-    bool negative;
     size_t count;
-    uint32_t *limbs; /* least significant first; the last is not zero */
+    uint32_t *limbs; /* least significant first */
 } BigInt;
 
 /* Also a set, whose values are its keys. */
 typedef struct {
     Objects keys, values;
     Table index;
+    Object *factory; /* of a defaultdict */
+    bool is_frozen;  /* a frozenset */
 } Dict;
 
 typedef enum { CLASS_PLAIN, CLASS_NAMED_TUPLE, CLASS_ENUM, CLASS_FLAG } ClassKind;
@@ -86,8 +87,12 @@ typedef enum {
 
 } ObjectKind;
 
+/* What a function found in a class is called with first. */
+typedef enum { BINDS_SELF, BINDS_NOTHING, BINDS_CLASS, BINDS_AND_CALLS } Binds;
+
 struct Object {
     ObjectKind kind;
+    Binds binding;
     InstanceData *instance; /* or NULL */
     const Object *doubt;    /* see object_doubt */
     union {
@@ -135,7 +140,11 @@ Object *object_sequence(Arena *arena, ObjectKind kind, Objects items); /* copies
 Object *object_dict(Arena *arena);
 Object *object_type(Arena *arena, const Type *type, bool is_numpy);
 
+Object *object_dtype(Arena *arena, const Type *type); /* as `numpy.dtype` gives it */
+
+bool is_enum_class(const Object *object);
 bool is_unknown(const Object *object);
+bool is_numpy_scalar(const Object *object);
 bool is_index(const Object *object);    /* an integer or bool */
 bool is_sequence(const Object *object); /* a tuple or list */
 bool is_library(const Object *object, const char *name);
@@ -159,12 +168,13 @@ const Object *object_doubt(const Object *object);
 /* The first unknown among `objects`, or NULL. */
 Object *first_unknown(Objects objects);
 
-/* Python's `==` and `bool()`, for objects that are known. */
+/* Python's `==` and `bool()`, for objects that are known throughout and have no special methods. */
 bool objects_equal(const Object *a, const Object *b);
 bool object_is_true(const Object *object);
 
 Object *dict_get(const Dict *dict, const Object *key); /* NULL when absent */
 void dict_put(Arena *arena, Dict *dict, Object *key, Object *value);
+bool dict_remove(Arena *arena, Dict *dict, const Object *key); /* false when absent */
 
 /* The function under any of Numba's decorators; NULL for other objects. */
 Function *object_function(const Object *object);

@@ -44,22 +44,36 @@ const Type *nested_type(Compiler *c, const Type *element, size_t ndim, const int
     return type_intern(c, type);
 }
 
-static size_t round_up(size_t size, size_t alignment) {
+size_t round_up_to(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
 }
 
-const Type *record_type(Compiler *c, Symbols fields, Types members, bool align) {
-    size_t *offsets = ARENA_ARRAY(c->arena, size_t, members.count);
-    Type type = {.kind = TYPE_RECORD, .members = members, .offsets = offsets, .alignment = 1};
+size_t natural_alignment(const Type *member) {
+    return member->alignment ? member->alignment : 1;
+}
+
+const Type *record_with_offsets(Compiler *c, Symbols fields, Types members, const size_t *offsets,
+                                size_t size) {
+    Type type = {
+        .kind = TYPE_RECORD, .members = members, .offsets = offsets, .size = size, .alignment = 1};
     for (size_t i = 0; i < members.count; i++) {
-        size_t alignment = align ? members.items[i]->alignment : 1;
         VEC_PUSH(c->arena, type.fields, fields.items[i]);
-        offsets[i] = round_up(type.size, alignment);
-        type.size = offsets[i] + members.items[i]->size;
-        if (alignment > type.alignment) type.alignment = alignment;
+        if (members.items[i]->alignment > type.alignment)
+            type.alignment = members.items[i]->alignment;
     }
-    type.size = round_up(type.size, type.alignment);
+    while (size % type.alignment) type.alignment /= 2;
     return type_intern(c, type);
+}
+
+const Type *record_type(Compiler *c, Symbols fields, Types members, bool align) {
+    size_t *offsets = ARENA_ARRAY(c->arena, size_t, members.count), size = 0, widest = 1;
+    for (size_t i = 0; i < members.count; i++) {
+        size_t alignment = align ? natural_alignment(members.items[i]) : 1;
+        offsets[i] = round_up_to(size, alignment);
+        size = offsets[i] + members.items[i]->size;
+        if (alignment > widest) widest = alignment;
+    }
+    return record_with_offsets(c, fields, members, offsets, round_up_to(size, widest));
 }
 
 const Type *random_state_type(Compiler *c) {

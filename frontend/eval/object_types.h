@@ -20,4 +20,12 @@ const Type *nested_type(Compiler *c, const Type *element, size_t ndim, const int
 /* Lays out a record as NumPy does: packed, or with `align` as C would. */
 const Type *record_type(Compiler *c, Symbols fields, Types members, bool align);
 
+/* `offsets` is kept. The alignment is the most that holds for every element of an aligned array. */
+const Type *record_with_offsets(Compiler *c, Symbols fields, Types members, const size_t *offsets,
+                                size_t size);
+
+/* What `align=True` aligns a member to. */
+size_t natural_alignment(const Type *member);
+size_t round_up_to(size_t size, size_t alignment);
+
 const Type *random_state_type(Compiler *c); /* of xoroshiro128+: {s0, s1: uint64} */

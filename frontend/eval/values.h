@@ -3,14 +3,14 @@
 
 #include "frontend/eval/interpreter.h"
 
-/* class.c */
+/* values/class.c */
 Object *make_class(Evaluator *ev, Scope *scope, const Ast *node);
 
 /* call.c */
 Object *make_function(Evaluator *ev, Scope *scope, const Ast *tree);
 Object *call_object(Evaluator *ev, Object *callee, const Arguments *arguments);
 
-/* operators.c */
+/* values/: each gives an unknown for what it cannot compute. */
 Object *apply_binary(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
 Object *apply_unary(Evaluator *ev, Operator op, Object *a, Span span);
 Object *apply_comparison(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
@@ -29,7 +29,7 @@ Object *truth(Evaluator *ev, Object *object, Span span); /* a bool, or an unknow
 Object *iterate(Evaluator *ev, Object *iterable, Span span);
 Object *next_item(Evaluator *ev, Object *iterator, Span span);
 
-/* library.c: names in the packages that we model instead of reading. */
+/* library/library.c: names in the packages that we model instead of reading. */
 typedef Object *Native(Evaluator *ev, const Arguments *arguments);
 typedef struct {
     const char *name; /* NULL ends a table */
@@ -42,11 +42,9 @@ Object *library_member(Evaluator *ev, const char *package,
                        Symbol name); /* NULL unless we know it */
 Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments);
 
-/* python_builtins.c, numba_types.c, numba_decorators.c */
+/* library/builtins.c, library/numba_types.c, numba_decorators.c */
 extern const NativeRow python_natives[], type_natives[], decorator_natives[];
-extern const NativeRow external_natives[]; /* external.c */
-Object *call_math(Evaluator *ev, const char *function,
-                  const Arguments *arguments);                            /* NULL: no such */
+extern const NativeRow external_natives[];                                /* external.c */
 Object *named_type(Evaluator *ev, const char *package, const char *name); /* NULL: no such */
 Object *index_type(Evaluator *ev, const Type *element, Object *key, Span span);
 Object *call_type(Evaluator *ev, const Object *type, const Arguments *arguments);

@@ -1,9 +1,9 @@
 /* Types and signatures as Python code spells them. */
 #include <string.h>
 
-#include "frontend/eval/number.h"
+#include "frontend/eval/library/library.h"
 #include "frontend/eval/object_types.h"
-#include "frontend/eval/values.h"
+
 #include "frontend/syntax/parse.h"
 
 /* Names beside the plain ones, such as float32, which every package has. */
@@ -52,7 +52,8 @@ static const Type *named_vector(Evaluator *ev, const char *name) {
 Object *named_type(Evaluator *ev, const char *package, const char *name) {
     if (starts_with(package, "numba") &&
         (string_equal(name, "xoroshiro128p_dtype") || string_equal(name, "xoroshiro128p_type")))
-        return object_type(ev->arena, random_state_type(ev->c), ends_with(name, "_dtype"));
+        return ends_with(name, "_dtype") ? object_dtype(ev->arena, random_state_type(ev->c))
+                                         : object_type(ev->arena, random_state_type(ev->c), false);
     bool is_numpy = string_equal(package, "numpy");
     if (!is_numpy && !string_equal(package, "numba") && !string_equal(package, "numba.cuda") &&
         !string_equal(package, "numba.cuda.bf16"))
@@ -64,23 +65,13 @@ Object *named_type(Evaluator *ev, const char *package, const char *name) {
     const char *word = arena_printf(ev->arena, " %s ", name);
     for (size_t i = 0; i < COUNT_OF(type_aliases); i++) {
         const Type *type = type_of_kind(type_aliases[i].kind);
-        if (string_equal(name, type_name(ev->arena, type)) ||
+        bool is_plain = !is_numpy || (!is_bool(type) && type != type_bfloat16);
+        if ((is_plain && string_equal(name, type_name(ev->arena, type))) ||
             strstr(is_numpy ? type_aliases[i].numpy : type_aliases[i].numba, word))
             return object_type(ev->arena, type, is_numpy);
     }
     const Type *vector = is_numpy ? NULL : named_vector(ev, name);
     return vector ? object_type(ev->arena, vector, false) : NULL;
-}
-
-const Type *object_as_type(Evaluator *ev, const Object *object) {
-    if (object->kind == OBJECT_STRING) {
-        const char *name = object->as.string.data + strspn(object->as.string.data, "<=|");
-        object = named_type(ev, "numpy", name) ? named_type(ev, "numpy", name)
-                                               : named_type(ev, "numba", name);
-    } else if (object->kind == OBJECT_LIBRARY && starts_with(object->as.library, "builtins.")) {
-        object = named_type(ev, "numpy", object->as.library + sizeof "builtins");
-    }
-    return object && object->kind == OBJECT_TYPE ? object->as.type.type : NULL;
 }
 
 static Object *not_a_type(Evaluator *ev, Object *object, Span span) {
@@ -134,15 +125,16 @@ static Object *read_types(Evaluator *ev, Objects objects, Span span, Types *type
 }
 
 Object *call_type(Evaluator *ev, const Object *type, const Arguments *arguments) {
-    Object *value = argument(arguments, 0, NULL);
-    if (arguments->values.count == 1 && value && value->kind == OBJECT_NUMBER &&
-        is_number(type->as.type.type)) {
-        NumberResult result = number_convert(value->as.number, type->as.type.type, true);
-        if (result.error)
-            return raise_exception(ev, arguments->span, result.error,
-                                   "the number cannot be converted");
-        return object_number(ev->arena, result.value);
-    }
+    Object *value = arguments->values.count == 1 ? argument(arguments, 0, NULL) : NULL;
+    bool is_cast = value && value->kind == OBJECT_NUMBER;
+    if (is_cast && is_number(type->as.type.type))
+        return number_result(ev, number_convert(value->as.number, type->as.type.type, true),
+                             arguments->span);
+    is_cast |= value && (value->kind == OBJECT_BIG_INT || value->kind == OBJECT_ARRAY ||
+                         value->kind == OBJECT_LIST);
+    if (is_cast || (type->as.type.is_numpy && !(value && object_as_type(ev, value))))
+        return call_object(ev, bind_first(ev, host_object(ev, "dtypes._cast"), (Object *)type),
+                           arguments);
     Object *signature = object_new(ev->arena, OBJECT_SIGNATURE);
     signature->as.signature.result = type->as.type.type;
     Object *unknown =
@@ -201,11 +193,19 @@ static Object *native_uni_tuple(Evaluator *ev, const Arguments *arguments) {
                        type_uniform_tuple(ev->c, member, (size_t)count->as.number.integer), false);
 }
 
+static Object *read_tuple_members(Evaluator *ev, const Object *members, Span span, Types *types) {
+    Object *unknown = read_types(ev, members->as.items, span, types);
+    size_t leaves = 0;
+    VEC_EACH (type, *types) leaves += (*type)->leaves.count + !(*type)->leaves.count;
+    if (unknown || leaves <= LIMIT_TUPLE_LEAVES) return unknown;
+    return object_unknown(ev->arena, span, "a tuple holds at most %d scalars", LIMIT_TUPLE_LEAVES);
+}
+
 static Object *native_tuple(Evaluator *ev, const Arguments *arguments) {
     Object *members = argument(arguments, 0, "types");
     if (!members || !is_sequence(members)) return NULL;
     Types types = {0};
-    Object *unknown = read_types(ev, members->as.items, arguments->span, &types);
+    Object *unknown = read_tuple_members(ev, members, arguments->span, &types);
     return unknown ? unknown : object_type(ev->arena, type_tuple(ev->c, types), false);
 }
 
@@ -222,19 +222,29 @@ static Object *native_optional(Evaluator *ev, const Arguments *arguments) {
     return wrapped_type(ev, arguments, TYPE_OPTIONAL);
 }
 
-static Object *native_dtype(Evaluator *ev, const Arguments *arguments) {
-    const Type *type = type_argument(ev, arguments, "dtype");
-    return type ? object_type(ev->arena, type, true) : NULL;
+static Object *named_tuple(Evaluator *ev, Object *class, Object *members, Span span) {
+    if (!class || class->kind != OBJECT_CLASS || !members || !is_sequence(members) ||
+        class->as.class->kind != CLASS_NAMED_TUPLE ||
+        class->as.class->fields.count != members->as.items.count)
+        return NULL;
+    Types types = {0};
+    Object *unknown = read_tuple_members(ev, members, span, &types);
+    return unknown ? unknown : object_type(ev->arena, named_tuple_type(ev->c, class, types), false);
+}
+
+static Object *native_named_tuple(Evaluator *ev, const Arguments *arguments) {
+    return named_tuple(ev, argument(arguments, 1, "cls"), argument(arguments, 0, "types"),
+                       arguments->span);
 }
 
 const NativeRow type_natives[] = {
     {"numba.Array", native_array},
+    {"numba.npytypes.Array", native_array},
     {"numba.UniTuple", native_uni_tuple},
     {"numba.Tuple", native_tuple},
     {"numba.CPointer", native_pointer},
     {"numba.Optional", native_optional},
     {"numba.optional", native_optional},
-    {"numba.from_dtype", native_dtype},
-    {"numpy.dtype", native_dtype},
+    {"numba.NamedTuple", native_named_tuple},
     {0},
 };

@@ -1,0 +1,140 @@
+/* Classes and their instances. Enums, dataclasses and the like are Python on top of this, in
+ * runtime/prelude/host/. */
+#include "frontend/eval/values/common.h"
+
+const char super_description[] = "a super() proxy";
+
+typedef VEC(Objects) Lineages;
+
+static bool is_in_a_tail(Lineages lineages, const Object *class) {
+    VEC_EACH (lineage, lineages)
+        for (size_t i = 1; i < lineage->count; i++)
+            if (lineage->items[i] == class) return true;
+    return false;
+}
+
+/* Python's C3 order. Where the bases admit none, the rest is left out. */
+static void add_ancestors(Evaluator *ev, Class *class) {
+    Lineages lineages = {0};
+    VEC_EACH (base, class->bases)
+        VEC_PUSH(ev->arena, lineages,
+                 (*base)->kind == OBJECT_CLASS ? (*base)->as.class->ancestors
+                                               : (Objects){base, 1, 0});
+    VEC_PUSH(ev->arena, lineages, class->bases);
+    for (size_t i = 0; i < lineages.count && class->ancestors.count < LIMIT_NESTING; i++) {
+        Object *head = lineages.items[i].count ? lineages.items[i].items[0] : NULL;
+        if (!head || is_in_a_tail(lineages, head)) continue;
+        VEC_PUSH(ev->arena, class->ancestors, head);
+        VEC_EACH (lineage, lineages)
+            if (lineage->count && lineage->items[0] == head)
+                *lineage = (Objects){lineage->items + 1, lineage->count - 1, 0};
+        i = SIZE_MAX; /* start again */
+    }
+}
+
+Object *class_new(Evaluator *ev, Scope *outer, Symbol name, Objects bases) {
+    Object *object = object_new(ev->arena, OBJECT_CLASS);
+    Class *class = object->as.class = ARENA_NEW(ev->arena, Class);
+    class->name = name;
+    class->dotted_name = arena_printf(ev->arena, "%s%s", outer->prefix, name);
+    class->scope = scope_new(ev, SCOPE_CLASS, outer, class->dotted_name);
+    VEC_EACH (base, bases) {
+        if (!is_library(*base, "builtins.object")) VEC_PUSH(ev->arena, class->bases, *base);
+        if ((*base)->kind != OBJECT_CLASS || (*base)->as.class->kind == CLASS_PLAIN) continue;
+        class->kind = (*base)->as.class->kind;
+        class->fields = (*base)->as.class->fields;
+        class->defaults = (*base)->as.class->defaults;
+    }
+    VEC_PUSH(ev->arena, class->ancestors, object);
+    add_ancestors(ev, class);
+    map_put(ev->arena, &value_state(ev)->classes, class->scope, object);
+    return object;
+}
+
+Object *class_lookup(const Object *class, Symbol name, const Object *after) {
+    VEC_EACH (ancestor, class->as.class->ancestors) {
+        Object *value = (*ancestor)->kind == OBJECT_CLASS
+                            ? map_get(&(*ancestor)->as.class->scope->names, name)
+                        : is_unknown(*ancestor) ? *ancestor
+                                                : NULL;
+        if (value && !after) return value;
+        if (*ancestor == after) after = NULL;
+    }
+    return NULL;
+}
+
+static bool is_users_function(const Object *object) {
+    return object_function(object) && span_is_users(object_function(object)->tree->span);
+}
+
+Object *class_finish(Evaluator *ev, Object *class, Span span) {
+    Object *hook = class_lookup(class, intern(ev->c, "__init_subclass__"), class);
+    Object *outcome = hook && !is_unknown(hook) ? call_with(ev, hook, OBJECTS(class), span) : NULL;
+    return ev->raised                                                   ? ev->raised
+           : outcome && is_unknown(outcome) && !is_users_function(hook) ? outcome
+                                                                        : class;
+}
+
+/* A class with a metaclass that we do not follow is treated as if it had an unknown base. */
+static Objects evaluate_bases(Evaluator *ev, Scope *scope, const Ast *node) {
+    Objects bases = {0};
+    VEC_EACH (base, node->as.def->bases) VEC_PUSH(ev->arena, bases, evaluate(ev, scope, *base));
+    VEC_EACH (keyword, node->as.def->keywords)
+        if (!is_library(evaluate(ev, scope, (*keyword)->as.named.value), "abc.ABCMeta"))
+            VEC_PUSH(
+                ev->arena, bases,
+                object_unknown(ev->arena, (*keyword)->span,
+                               "metaclasses and class keywords are not followed at compile time"));
+    return bases;
+}
+
+Object *make_class(Evaluator *ev, Scope *scope, const Ast *node) {
+    Object *class = class_new(ev, scope, node->as.def->name, evaluate_bases(ev, scope, node));
+    class->as.class->tree = node;
+    execute_block(ev, class->as.class->scope, node->as.def->body);
+    return ev->raised ? ev->raised : class_finish(ev, class, node->as.def->name_span);
+}
+
+Object *instance_new(Evaluator *ev, Object *class, const Object *payload) {
+    Object *object = payload ? arena_copy(ev->arena, payload, sizeof *payload)
+                             : object_new(ev->arena, OBJECT_INSTANCE);
+    object->instance = ARENA_NEW(ev->arena, InstanceData);
+    object->instance->class = class;
+    return object;
+}
+
+/* Why we cannot know what an instance is like, or NULL. */
+static Object *foreign_ancestor(Evaluator *ev, const Class *class, Span span) {
+    VEC_EACH (ancestor, class->ancestors) {
+        if (is_unknown(*ancestor)) return *ancestor;
+        if ((*ancestor)->kind != OBJECT_CLASS && class->kind == CLASS_PLAIN)
+            return object_unknown(ev->arena, span,
+                                  "instances of `%s` are not made at compile time, because it "
+                                  "extends a built-in class",
+                                  class->name);
+    }
+    return NULL;
+}
+
+Object *call_class(Evaluator *ev, Object *class, const Arguments *arguments) {
+    Object *unknown = foreign_ancestor(ev, class->as.class, arguments->span);
+    if (unknown) return call_object(ev, unknown, arguments);
+    Object *new = class_lookup(class, intern(ev->c, "__new__"), NULL);
+    Object *self = new ? call_object(ev, bind_first(ev, new, class), arguments)
+                       : instance_new(ev, class, NULL);
+    Object *init = class_lookup(class, intern(ev->c, "__init__"), NULL);
+    if (!init || object_class(self) != class || enum_value(self)) return self;
+    Object *outcome = call_object(ev, bind_first(ev, init, self), arguments);
+    if (is_unknown(outcome) && !is_users_function(init)) object_forget(self, outcome);
+    return ev->raised ? ev->raised : self;
+}
+
+Object *implicit_super(Evaluator *ev, const Scope *scope, Span span) {
+    while (scope->outer && scope->outer->kind != SCOPE_CLASS) scope = scope->outer;
+    Super super = {scope->outer ? map_get(&value_state(ev)->classes, scope->outer) : NULL, NULL};
+    if (scope->names.entries.count) super.self = scope->names.entries.items[0]->value;
+    if (!super.class || !super.self)
+        return raise_exception(ev, span, "RuntimeError", "super() needs a method");
+    return call_with(ev, library_object(ev, "builtins.super"), OBJECTS(super.class, super.self),
+                     span);
+}

@@ -1,0 +1,79 @@
+#include "frontend/eval/values/common.h"
+
+ValueState *value_state(Evaluator *ev) {
+    if (!ev->values) ev->values = ARENA_NEW(ev->arena, ValueState);
+    return ev->values;
+}
+
+enum { MOST_NESTING = 1000 };
+
+Object *descend(Evaluator *ev, Span span) {
+    if (value_state(ev)->nesting >= MOST_NESTING)
+        return object_unknown(ev->arena, span, "this value is nested more than %d deep",
+                              MOST_NESTING);
+    ev->values->nesting++;
+    return NULL;
+}
+
+Object *enter(Evaluator *ev, Span span) {
+    Object *unknown = spend(ev, span, 1);
+    return unknown ? unknown : descend(ev, span);
+}
+
+Object *leave(Evaluator *ev, Object *result) {
+    ev->values->nesting--;
+    return result;
+}
+
+Object *spend_on(Evaluator *ev, Span span, Wide count, size_t per_step) {
+    Wide steps = count < 0 ? 0 : count / (Wide)per_step;
+    return spend(ev, span, (size_t)(steps < INT32_MAX ? steps : INT32_MAX));
+}
+
+Object *not_computed(Evaluator *ev, Span span, const char *what, const Object *object) {
+    return object_unknown(ev->arena, span, "%s %s is not computed at compile time", what,
+                          object_description(object));
+}
+
+Object *string_of(Evaluator *ev, const char *text) {
+    return object_string(ev->arena, bytes_of(text));
+}
+
+Object *number_result(Evaluator *ev, NumberResult result, Span span) {
+    if (!result.error) return object_number(ev->arena, result.value);
+    return raise_exception(ev, span, result.error, "%s", number_error_text(result.error));
+}
+
+Object *call_with(Evaluator *ev, Object *callee, Objects values, Span span) {
+    return call_object(ev, callee, &(Arguments){values, .span = span});
+}
+
+Object *bind_first(Evaluator *ev, Object *callee, Object *first) {
+    Object *bound = object_new(ev->arena, OBJECT_PARTIAL);
+    bound->as.partial.callee = callee;
+    bound->as.partial.first = ARENA_NEW(ev->arena, Arguments);
+    bound->as.partial.first->values = (Objects){arena_copy(ev->arena, &first, sizeof first), 1, 0};
+    return bound;
+}
+
+Span place_of(Evaluator *ev, const Ast *node) {
+    Span call = value_state(ev)->user_call;
+    return call.source && !span_is_users(node->span) ? call : node->span;
+}
+
+Object *with_doubt(Evaluator *ev, Object *value, const Object *why) {
+    if (value->doubt || (value->kind != OBJECT_NUMBER && value->kind != OBJECT_STRING &&
+                         value->kind != OBJECT_TUPLE))
+        return value;
+    value = arena_copy(ev->arena, value, sizeof *value);
+    value->doubt = why;
+    return value;
+}
+
+void doubt_names(Evaluator *ev, Scope *scope, const Object *why) {
+    MAP_EACH (entry, scope->names) {
+        if (!(*entry)->value) continue;
+        object_expose((*entry)->value, why);
+        (*entry)->value = with_doubt(ev, (*entry)->value, why);
+    }
+}

@@ -1,0 +1,91 @@
+/* frontend/eval/values/common.h: what the kinds of value and the modelled library share. */
+#pragma once
+
+#include "frontend/eval/number.h"
+#include "frontend/eval/values.h"
+
+typedef struct ValueState {
+    Span user_call;             /* the user's call that led into the library's Python */
+    const Object *doubt;        /* met while evaluating the current expression */
+    Objects *yielded;           /* by the generator function that is running */
+    size_t nesting;             /* of containers or iterators being walked */
+    Map library;                /* Symbol to Object, as library_object found them */
+    Map builtins, host_objects; /* likewise for library_member and host_object */
+    Map implementations;        /* Symbol to how that library function is computed */
+    Map classes;                /* the Scope of a class's body to the class */
+    Map generators;             /* the tree of a function to whether it yields, as a bool object */
+} ValueState;
+
+ValueState *value_state(Evaluator *ev);
+
+/* Guards a recursive walk: gives an unknown when it goes too deep or takes too long. Otherwise
+ * `leave` must follow, and gives `result` back. */
+Object *enter(Evaluator *ev, Span span);
+Object *descend(Evaluator *ev, Span span); /* the same, whatever the budget */
+Object *leave(Evaluator *ev, Object *result);
+
+/* Charges for `count` things, of which `per_step` make a step. NULL, or the unknown to give. */
+Object *spend_on(Evaluator *ev, Span span, Wide count, size_t per_step);
+
+/* Where to blame `node`: inside the library, that is the user's call. */
+Span place_of(Evaluator *ev, const Ast *node);
+
+/* `value`, or a copy of it that is in doubt, where it is data that cannot change. */
+Object *with_doubt(Evaluator *ev, Object *value, const Object *why);
+void doubt_names(Evaluator *ev, Scope *scope, const Object *why); /* any may have been rebound */
+
+Object *not_computed(Evaluator *ev, Span span, const char *what, const Object *object);
+Object *string_of(Evaluator *ev, const char *text);
+Object *number_result(Evaluator *ev, NumberResult result, Span span);
+Object *call_with(Evaluator *ev, Object *callee, Objects values, Span span);
+Object *bind_first(Evaluator *ev, Object *callee, Object *first);
+
+/* attributes.c */
+Object *find_attribute(Evaluator *ev, Object *object, Symbol name, Span span); /* NULL: none */
+Object *missing_attribute(Evaluator *ev, Object *object, Symbol name,
+                          Span span);                                 /* what to give then */
+Object *builtin_method(Evaluator *ev, const char *type, Symbol name); /* unbound, or NULL */
+
+/* Calls the method `name` of the class of `values[0]`. NULL when it has none. */
+Object *call_special(Evaluator *ev, const char *name, Objects values, Span span);
+
+/* The same, but only if it is one of the program's classes that has the method. */
+Object *call_override(Evaluator *ev, const char *name, Objects values, Span span);
+
+/* class.c */
+typedef struct {
+    Object *class, *self;
+} Super;
+extern const char super_description[];
+
+Object *class_new(Evaluator *ev, Scope *outer, Symbol name, Objects bases);
+Object *class_finish(Evaluator *ev, Object *class, Span span); /* once its body has run */
+Object *class_lookup(const Object *class, Symbol name, const Object *after); /* NULL: none */
+Object *instance_new(Evaluator *ev, Object *class, const Object *payload);   /* may be NULL */
+Object *call_class(Evaluator *ev, Object *class, const Arguments *arguments);
+Object *implicit_super(Evaluator *ev, const Scope *scope, Span span);
+
+/* comparison.c: NULL when `key` can be looked up in a dict, else an unknown. */
+Object *check_key(Evaluator *ev, Object *key, Span span);
+
+/* items.c */
+Object *length_of(Evaluator *ev, Object *object, Span span);
+
+/* iteration.c. `next` gives an item, or NULL at the end or after setting `*stuck` to an unknown. */
+struct Iterator {
+    Object *(*next)(Evaluator *ev, Iterator *iterator, Span span, Object **stuck);
+    Object *source;
+    size_t position;
+    bool finished;
+    void *state;
+};
+Object *iterator_new(Evaluator *ev, Iterator iterator);
+
+/* comprehension.c */
+Object *evaluate_comprehension(Evaluator *ev, Scope *scope, const Ast *node);
+Scope *outside_comprehensions(Evaluator *ev, Scope *scope);
+
+/* format.c: `str`, `repr` and `format`. */
+Object *to_text(Evaluator *ev, Object *object, bool as_repr, Span span);
+Object *format_object(Evaluator *ev, Object *object, Bytes spec, Span span);
+size_t count_characters(Bytes text);

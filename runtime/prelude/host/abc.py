@@ -1,0 +1,9 @@
+"""`abc`, at compile time."""
+
+
+class ABC:
+    pass
+
+
+def abstractmethod(function):
+    return function

@@ -1,0 +1,256 @@
+"""Python's builtins, as module scope runs them at compile time.
+
+Every file in this folder is run by frontend/eval/, never on a device. `host` holds the primitives
+of frontend/eval/library/. Unknown values need no care here: whatever depends on one is unknown.
+A function here gets the calls that its primitive declines; `b` has the two together.
+"""
+
+import builtins as b
+import itertools
+import math
+
+import host.classes as classes
+from _pyk import host
+
+_MISSING = classes.Object()
+
+
+def print(*values, **options):
+    return None
+
+
+def bool(value=False):
+    return not not value
+
+
+def abs(x):
+    if type(x) is b.int or type(x) is b.bool:
+        return -x if x < 0 else +x
+    if type(x) is b.float:
+        return math.fabs(x)
+    if type(x) is b.complex:
+        return math.hypot(x.real, x.imag)
+    return x.__abs__()
+
+
+def _parse_int(text, base):
+    text = text.strip().lower().replace("_", "")
+    sign = -1 if text[:1] == "-" else 1
+    text = text[1:] if text[:1] in ("+", "-") else text
+    prefixed = {"0x": 16, "0o": 8, "0b": 2}.get(text[:2])
+    if prefixed and base in (0, prefixed):
+        text, base = text[2:], prefixed
+    value = 0
+    for character in text or " ":
+        digit = "0123456789abcdefghijklmnopqrstuvwxyz".find(character)
+        if not 0 <= digit < (base or 10):
+            host.fail("ValueError", "the string is not an integer")
+        value = value * (base or 10) + digit
+    return sign * value
+
+
+def int(x=0, base=10):
+    if type(x) is b.str:
+        return _parse_int(x, base)
+    return b.int(x if type(x) is b.int else x.__int__())
+
+
+def float(x=0):
+    return b.float(x if type(x) is b.int else x.__float__())
+
+
+def complex(real=0, imag=0):
+    re, im = host.parts(real)
+    return b.complex(re, im) if imag == 0 else b.complex(re, im) + imag * 1j
+
+
+def str():
+    return ""
+
+
+def format(value):
+    return b.format(value, "")
+
+
+def bin(x):
+    return b.format(x, "#b")
+
+
+def oct(x):
+    return b.format(x, "#o")
+
+
+def hex(x):
+    return b.format(x, "#x")
+
+
+def divmod(x, y):
+    return x // y, x % y
+
+
+def pow(base, exp, mod=None):
+    if mod is None:
+        return base**exp
+    if exp < 0:
+        base, exp = _inverse(base, mod), -exp
+    result = 1 % mod
+    while exp:
+        result = result * base % mod if exp & 1 else result
+        base, exp = base * base % mod, exp >> 1
+    return result
+
+
+def _inverse(value, mod):
+    rest, following, factor, other = value % abs(mod), abs(mod), 1, 0
+    while following:
+        times = rest // following
+        rest, following = following, rest - times * following
+        factor, other = other, factor - times * other
+    if rest != 1:
+        host.fail("ValueError", "the base has no inverse for this modulus")
+    return factor
+
+
+def round(number, ndigits=None):
+    return number.__round__(ndigits)
+
+
+def list():
+    return []
+
+
+def tuple():
+    return ()
+
+
+def dict(source=(), /, **more):
+    result = {}
+    result.update(source, **more)
+    return result
+
+
+def _unordered(items):
+    """For uses where the order of a set does not matter."""
+    return host.keys(items) if type(items) in (b.set, b.frozenset) else items
+
+
+def _filled(result, items):
+    for item in _unordered(items):
+        result[item] = item
+    return result
+
+
+def set(items=()):
+    return _filled(host.new_set(False), items)
+
+
+def frozenset(items=()):
+    return _filled(host.new_set(True), items)
+
+
+def object():
+    return classes.Object()
+
+
+def property(fget=None, fset=None, fdel=None, doc=None):
+    return classes.Property(fget, fset)
+
+
+def next(iterator):
+    item = b.next(iterator, _MISSING)
+    return host.fail("StopIteration", "there are no more items") if item is _MISSING else item
+
+
+def enumerate(iterable, start=0):
+    return zip(itertools.count(start), iterable)
+
+
+def map(function, *iterables):
+    return (function(*items) for items in zip(*iterables))
+
+
+def filter(function, iterable):
+    return (item for item in iterable if (item if function is None else function(item)))
+
+
+def reversed(sequence):
+    return iter(sequence[::-1] if type(sequence) is range else b.list(sequence)[::-1])
+
+
+def sorted(iterable, /, *, key=None, reverse=False):
+    pairs = [(item if key is None else key(item), item) for item in _unordered(iterable)]
+    pairs = host.sorted_pairs(pairs[::-1])[::-1] if reverse else host.sorted_pairs(pairs)
+    return [pair[1] for pair in pairs]
+
+
+def any(iterable):
+    return b.next((True for item in _unordered(iterable) if item), False)
+
+
+def all(iterable):
+    return b.next((False for item in _unordered(iterable) if not item), True)
+
+
+def sum(iterable, /, start=0):
+    for item in _unordered(iterable):
+        start = start + item
+    return start
+
+
+def _best(values, key, default, is_max):
+    best = best_score = _MISSING
+    for item in _unordered(values[0]) if len(values) == 1 else values:
+        score = item if key is None else key(item)
+        if best is _MISSING or (score > best_score if is_max else score < best_score):
+            best, best_score = item, score
+    if best is _MISSING and default is _MISSING:
+        host.fail("ValueError", "the sequence is empty")
+    return default if best is _MISSING else best
+
+
+def min(*values, key=None, default=_MISSING):
+    return _best(values, key, default, False)
+
+
+def max(*values, key=None, default=_MISSING):
+    return _best(values, key, default, True)
+
+
+def _look_up(owner, name):
+    if host.library_name(owner) and not host.library_has(owner, name):
+        return host.unknown(f"whether `{host.library_name(owner)}` has `{name}` is not known")
+    try:
+        return b.getattr(owner, name)
+    except AttributeError:
+        return _MISSING
+
+
+def getattr(owner, name, default=_MISSING):
+    if type(name) is not b.str:
+        host.fail("TypeError", "an attribute's name is a string")
+    value = _look_up(owner, name)
+    return default if value is _MISSING else value
+
+
+def hasattr(owner, name):
+    return _look_up(owner, name) is not _MISSING
+
+
+def vars(owner):
+    return classes.Namespace(owner)
+
+
+def callable(x):
+    if host.library_name(x):
+        return True
+    if host.library_name(type(x)) or classes.is_scalar_type(type(x)):
+        return type(x).__name__ in ("function", "type", "partial", "Dispatcher", "Type")
+    return any("__call__" in host.attributes(cls) for cls in host.ancestors(type(x)))
+
+
+def isinstance(x, classinfo):
+    return classes.is_instance(x, classinfo)
+
+
+def issubclass(cls, classinfo):
+    return classes.is_subclass(cls, classinfo)

@@ -1,0 +1,217 @@
+"""The methods of Python's containers. On a set, `s[x] = x` adds and `del s[x]` removes."""
+
+import itertools
+
+from _pyk import host
+
+
+class Nothing:
+    def __repr__(self):
+        return "None"
+
+
+class Range:
+    __len__, __iter__ = len, iter
+
+    def count(self, value):
+        return sum(item == value for item in self)
+
+    def index(self, value, start=0):
+        for position in range(start, len(self)):
+            if self[position] == value:
+                return position
+        return host.fail("ValueError", "the value is not in the sequence")
+
+
+class Tuple(Range):
+    def __repr__(self):
+        return f"({', '.join(map(repr, self))}{',' if len(self) == 1 else ''})"
+
+
+class List(Range):
+    append = host.append
+
+    def __repr__(self):
+        return f"[{', '.join(map(repr, self))}]"
+
+    def extend(self, items):
+        self[len(self) :] = items
+
+    def __iadd__(self, items):
+        self[len(self) :] = items
+        return self
+
+    def __imul__(self, times):
+        self[:] = self * times
+        return self
+
+    def insert(self, position, item):
+        self[position:position] = [item]
+
+    def pop(self, position=-1):
+        item = self[position]
+        del self[position]
+        return item
+
+    def remove(self, value):
+        del self[self.index(value)]
+
+    def clear(self):
+        self[:] = []
+
+    def copy(self):
+        return self[:]
+
+    def reverse(self):
+        self[:] = self[::-1]
+
+    def sort(self, *, key=None, reverse=False):
+        self[:] = sorted(self, key=key, reverse=reverse)
+
+
+class Dict:
+    __len__, __iter__ = len, iter
+    keys, clear = host.keys, host.clear
+
+    def __repr__(self):
+        return "{" + ", ".join(f"{key!r}: {self[key]!r}" for key in self) + "}"
+
+    @staticmethod
+    def fromkeys(keys, value=None):
+        return dict(zip(keys, itertools.repeat(value)))
+
+    def values(self):
+        return [self[key] for key in self]
+
+    def items(self):
+        return [(key, self[key]) for key in self]
+
+    def get(self, key, default=None):
+        return self[key] if key in self else default
+
+    def setdefault(self, key, default=None):
+        self[key] = self.get(key, default)
+        return self[key]
+
+    def pop(self, key, *default):
+        if default and key not in self:
+            return default[0]
+        value = self[key]
+        del self[key]
+        return value
+
+    def popitem(self):
+        key = self.keys()[-1]
+        return key, self.pop(key)
+
+    def update(self, source=(), /, **more):
+        is_mapping = type(source) is dict or type(source).__name__ == "Namespace"
+        for key, value in source.items() if is_mapping else source:
+            self[key] = value
+        for key in more:
+            self[key] = more[key]
+
+    def copy(self):
+        return {**self}
+
+    def __or__(self, other):
+        return {**self, **other}
+
+    def __ior__(self, other):
+        self.update(other)
+        return self
+
+
+class Set:
+    __len__ = len
+    clear = host.clear
+    pop = host.getter(lambda self: _lose_track(self))
+
+    def __iter__(self):
+        """Python's order is arbitrary for strings, and ascending for small enough integers."""
+        items = host.keys(self)
+        if len(items) < 2 or all(type(item) is str for item in items):
+            return iter(items)
+        if all(type(item) is int and 0 <= item < max(8, len(items) * 5 // 3) for item in items):
+            return iter(sorted(items))
+        return host.unknown("the order of this set is not known at compile time; use `sorted`")
+
+    def add(self, item):
+        self[item] = item
+
+    def remove(self, item):
+        del self[item]
+
+    def discard(self, item):
+        if item in self:
+            del self[item]
+
+    def copy(self):
+        return type(self)(self)
+
+    def union(self, *others):
+        return type(self)(item for each in (self, *others) for item in host.keys(set(each)))
+
+    def intersection(self, other):
+        other = set(other)
+        return type(self)(item for item in host.keys(self) if item in other)
+
+    def difference(self, other):
+        other = set(other)
+        return type(self)(item for item in host.keys(self) if item not in other)
+
+    def symmetric_difference(self, other):
+        return self - other | set(other) - self
+
+    def isdisjoint(self, other):
+        return not self & other
+
+    def issubset(self, other):
+        return not self - other
+
+    def issuperset(self, other):
+        return not set(other) - self
+
+    def update(self, *others):
+        _become(self, self.union(*others))
+
+    def intersection_update(self, other):
+        _become(self, self & other)
+
+    def difference_update(self, other):
+        _become(self, self - other)
+
+    def symmetric_difference_update(self, other):
+        _become(self, self ^ other)
+
+    def __ior__(self, other):
+        return _become(self, self | other)
+
+    def __iand__(self, other):
+        return _become(self, self & other)
+
+    def __isub__(self, other):
+        return _become(self, self - other)
+
+    def __ixor__(self, other):
+        return _become(self, self ^ other)
+
+    def __eq__(self, other):
+        return type(other) in (set, frozenset) and len(self) == len(other) and self <= other
+
+    def __lt__(self, other):
+        return len(self) < len(other) and self <= other
+
+    __or__, __and__, __sub__, __xor__ = union, intersection, difference, symmetric_difference
+    __le__, __ge__ = issubset, issuperset
+
+
+def _become(target, source):
+    host.clear(host.forget(target, source))
+    for item in host.keys(source):
+        target[item] = item
+    return target
+
+
+def _lose_track(target):
+    return host.forget(target, host.unknown("which item a set pops is not known at compile time"))

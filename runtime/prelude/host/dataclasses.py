@@ -1,0 +1,116 @@
+"""`dataclasses`, at compile time."""
+
+import typing
+
+from _pyk import host
+
+
+class _Marker:
+    def __getitem__(self, kind):
+        return self
+
+
+MISSING, KW_ONLY, InitVar = _Marker(), _Marker(), _Marker()
+
+
+class Field:
+    def __init__(self, default, factory, init, compare, kw_only):
+        self.default, self.default_factory = default, factory
+        self.init, self.compare, self.kw_only = init, compare, kw_only
+
+
+def field(*, default=MISSING, default_factory=MISSING, init=True, compare=True, kw_only=None, **_):
+    return Field(default, default_factory, init, compare, kw_only)
+
+
+def _is(value, marker):
+    return host.is_known(value) and value is marker
+
+
+def _own_fields(cls, kw_only):
+    own = host.attributes(cls)
+    for name, annotation in host.annotations(cls).items():
+        kw_only = kw_only or _is(annotation, KW_ONLY)
+        if _is(annotation, KW_ONLY) or _is(annotation, typing.ClassVar):
+            continue
+        made = own.get(name, MISSING)
+        if not _is(type(made), Field):
+            made = field(default=made)
+        elif not _is(made.default, MISSING):
+            setattr(cls, name, made.default)
+        made.name, made.type, made.is_stored = name, annotation, not _is(annotation, InitVar)
+        made.kw_only = kw_only if made.kw_only is None else made.kw_only
+        yield name, made
+
+
+def _initialise(self, /, *values, **named):
+    declared, extras = self.__dataclass_fields__, []
+    positional = [name for name, f in declared.items() if f.init and not f.kw_only]
+    if len(values) > len(positional) or any(name not in declared for name in named):
+        host.fail("TypeError", f"these arguments do not fit `{type(self).__name__}`")
+    given = dict(zip(positional, values)) | named
+    for name, f in declared.items():
+        value = given.get(name, f.default)
+        if _is(value, MISSING) and f.default_factory is not MISSING:
+            value = f.default_factory()
+        if not f.is_stored:
+            extras.append(value)
+        elif not _is(value, MISSING):
+            host.store(self, name, value)
+        elif f.init:
+            host.fail("TypeError", f"`{type(self).__name__}` is given no value for `{name}`")
+    if any("__post_init__" in vars(cls) for cls in host.ancestors(type(self))):
+        self.__post_init__(*extras)
+
+
+def _key(instance):
+    return [getattr(instance, f.name) for f in fields(instance) if f.compare]
+
+
+def _equal(self, other):
+    return _key(self) == _key(other) if type(self) is type(other) else NotImplemented
+
+
+def dataclass(cls=None, /, *, init=True, eq=True, order=False, kw_only=False, **_):
+    def complete(cls):
+        declared, own = {}, host.attributes(cls)
+        for base in host.ancestors(cls)[:0:-1]:
+            if host.is_known(host.attributes(base)):
+                declared |= host.attributes(base).get("__dataclass_fields__", {})
+        cls.__dataclass_fields__ = declared | dict(_own_fields(cls, kw_only))
+        if init and "__init__" not in own:
+            cls.__init__ = _initialise
+        if eq and "__eq__" not in own:
+            cls.__eq__ = _equal
+        if order:
+            cls.__lt__ = lambda self, other: _key(self) < _key(other)
+            cls.__le__ = lambda self, other: _key(self) <= _key(other)
+        return cls
+
+    return complete if cls is None else complete(cls)
+
+
+def fields(x):
+    return tuple(f for f in x.__dataclass_fields__.values() if f.is_stored)
+
+
+def is_dataclass(x):
+    return host.is_known(x.__dataclass_fields__) if host.is_known(x) else x
+
+
+def _plain(x, convert):
+    if type(x) in (list, tuple):
+        return type(x)(_plain(item, convert) for item in x)
+    return convert(x) if host.is_known(x) and is_dataclass(x) else x
+
+
+def asdict(x):
+    return {f.name: _plain(getattr(x, f.name), asdict) for f in fields(x)}
+
+
+def astuple(x):
+    return tuple(_plain(getattr(x, f.name), astuple) for f in fields(x))
+
+
+def replace(x, /, **changes):
+    return type(x)(**({f.name: getattr(x, f.name) for f in fields(x) if f.init} | changes))

@@ -1,0 +1,50 @@
+"""`functools`, at compile time. `partial` is a native."""
+
+from _pyk import host
+
+
+def update_wrapper(wrapper, wrapped, assigned=(), updated=()):
+    wrapper.__name__, wrapper.__wrapped__ = wrapped.__name__, wrapped
+    return wrapper
+
+
+def wraps(wrapped, assigned=(), updated=()):
+    return lambda wrapper: update_wrapper(wrapper, wrapped)
+
+
+def cache(function):
+    if type(function).__name__ != "function":
+        return function
+    cached = host.cached(function)
+    cached.__wrapped__ = function
+    cached.cache_clear = cached.__cache__.clear
+    cached.cache_info = host.unknown("a cache keeps no statistics at compile time")
+    return cached
+
+
+def lru_cache(maxsize=128, typed=False):
+    if host.is_known(maxsize) and callable(maxsize):
+        return cache(maxsize)
+    return (lambda function: function) if typed else cache
+
+
+class cached_property:
+    def __init__(self, function):
+        self.function = function
+
+    def __get__(self, instance, owner):
+        if instance is None:
+            return self
+        value = self.function(instance)
+        host.store(instance, self.function.__name__, value)
+        return value
+
+
+def reduce(function, iterable, *initial):
+    items = [*initial, *iterable]
+    if not items:
+        host.fail("TypeError", "the sequence is empty and there is no initial value")
+    result = items[0]
+    for item in items[1:]:
+        result = function(result, item)
+    return result

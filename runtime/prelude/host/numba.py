@@ -1,0 +1,62 @@
+"""Numba's functions on types."""
+
+import enum
+
+import numba
+import numpy as np
+from _pyk import host
+
+
+def from_dtype(dtype):
+    return host.numba_type(np.dtype(dtype))
+
+
+def as_dtype(numba_type):
+    return np.dtype(numba_type)
+
+
+def NamedUniTuple(dtype, count, cls):
+    return numba.NamedTuple([dtype] * count, cls)
+
+
+def NestedArray(dtype, shape):
+    return from_dtype((dtype, shape))
+
+
+def Record(fields, size, aligned):
+    names, formats = [field[0] for field in fields], [field[1]["type"] for field in fields]
+    offsets = [field[1]["offset"] for field in fields]
+    return from_dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
+
+
+class _Record:
+    @staticmethod
+    def make_c_struct(name_types):
+        return host.numba_type(np.dtype(list(name_types), align=True))
+
+
+def typeof(value):
+    if value is None:
+        return numba.none
+    if isinstance(value, enum.Enum):
+        return host.numba_type(type(value))
+    if type(value) is np.ndarray:
+        if value.ndim == 0 and value.dtype.names:
+            return from_dtype(value.dtype)
+        layout = "C" if value.flags.c_contiguous else "F" if value.flags.f_contiguous else "A"
+        return numba.Array(value.dtype, value.ndim, layout)
+    if isinstance(value, tuple):
+        members = [typeof(member) for member in value]
+        return (
+            numba.Tuple(members) if type(value) is tuple else numba.NamedTuple(members, type(value))
+        )
+    if isinstance(value, (int, float, complex, np.generic)):
+        return from_dtype(np.asarray(value).dtype)
+    return host.unknown("this value has no type in device code")
+
+
+def EnumMember(cls, dtype):
+    return host.numba_type(cls)
+
+
+IntEnumMember = EnumMember

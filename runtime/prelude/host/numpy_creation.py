@@ -1,0 +1,178 @@
+"""NumPy's functions that make arrays."""
+
+import math
+
+import numpy as np
+from _pyk import host
+
+
+def _dtype_or_none(dtype):
+    return None if dtype is None else np.dtype(dtype)
+
+
+def zeros(shape, dtype=None, order="C"):
+    if order == "F" and not isinstance(shape, int):
+        return zeros(shape[::-1], dtype).T
+    return host.zeros(shape, np.dtype(dtype))
+
+
+empty = zeros
+
+
+def full(shape, fill_value, dtype=None, order="C"):
+    result = zeros(shape, asarray(fill_value).dtype if dtype is None else dtype, order)
+    result[...] = fill_value
+    return result
+
+
+def ones(shape, dtype=None, order="C"):
+    return full(shape, 1, np.dtype(dtype), order)
+
+
+def _is_fortran(a, order):
+    if order in ("K", "A", None):
+        return a.ndim > 1 and a.flags.f_contiguous and not a.flags.c_contiguous
+    return order == "F"
+
+
+def zeros_like(a, dtype=None, order="K", shape=None):
+    a = asarray(a)
+    shape, dtype = a.shape if shape is None else shape, a.dtype if dtype is None else dtype
+    return zeros(shape, dtype, "F" if _is_fortran(a, order) else "C")
+
+
+empty_like = zeros_like
+
+
+def full_like(a, fill_value, dtype=None, order="K", shape=None):
+    result = zeros_like(a, dtype, order, shape)
+    result[...] = fill_value
+    return result
+
+
+def ones_like(a, dtype=None, order="K", shape=None):
+    return full_like(a, 1, dtype, order, shape)
+
+
+def array(object, dtype=None, *, copy=True, order="K", ndmin=0):
+    if type(object) is not np.ndarray:
+        object, copy = host.convert(object, _dtype_or_none(dtype)), None
+    dtype = object.dtype if dtype is None else np.dtype(dtype)
+    is_laid_out = order in ("K", "A", None) or object.flags[f"{order}_contiguous"]
+    if copy or dtype != object.dtype or not is_laid_out:
+        fortran = _is_fortran(object, order)
+        object = host.copy(object.T, dtype).T if fortran else host.copy(object, dtype)
+    missing = ndmin - object.ndim
+    return object[(None,) * missing] if missing > 0 else object
+
+
+def asarray(a, dtype=None, order=None):
+    if dtype is None and order is None:
+        return host.convert(a, None)
+    return array(a, dtype, copy=None, order=order)
+
+
+asanyarray = asarray
+
+
+def ascontiguousarray(a, dtype=None):
+    return array(a, dtype, copy=None, order="C", ndmin=1)
+
+
+def asfortranarray(a, dtype=None):
+    return array(a, dtype, copy=None, order="F", ndmin=1)
+
+
+def copy(a, order="K"):
+    return array(a, order=order)
+
+
+def fromiter(iterable, dtype, count=-1):
+    items = list(iterable) if count < 0 else [x for _, x in zip(range(count), iterable)]
+    return array(items, dtype)
+
+
+def arange(start=0, stop=None, step=None, dtype=None):
+    """As in NumPy, the step is the difference of the first two elements once they are converted."""
+    start, stop = (0, start) if stop is None else (start, stop)
+    step = 1 if step is None else step
+    if dtype is None:
+        dtype = np.result_type(np.int64, *(asarray(x) for x in (start, stop, step)))
+    count = max(math.ceil((stop - start) / step), 0)
+    first_two = array([start, start + step if count > 1 else start], dtype)
+    if first_two.dtype == np.float16:
+        first_two = first_two.astype(np.float32)
+    indices = host.count_up(count, first_two.dtype)
+    values = first_two[0] + indices * (first_two[1] - first_two[0])
+    if first_two.dtype.kind == "f":
+        values = np.where(indices == 1, first_two[1], values)
+    return asarray(values, dtype)
+
+
+def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None):
+    kind = np.result_type(start, stop, 1.0)
+    start, stop = kind.type(start), kind.type(stop)
+    if start.ndim or stop.ndim:
+        return host.unknown("`linspace` between arrays is not computed at compile time")
+    indices, gaps = arange(num), num - 1 if endpoint else num
+    step = (stop - start) / gaps if gaps > 0 else np.nan
+    values = indices.astype(kind) * (step if gaps > 0 else stop - start) + start
+    if endpoint and num > 1:
+        values = np.where(indices == gaps, stop, values)
+    if dtype is not None:
+        values = (np.floor(values) if np.dtype(dtype).kind in "iu" else values).astype(dtype)
+    return (values, step) if retstep else values
+
+
+def logspace(start, stop, num=50, endpoint=True, base=10.0, dtype=None):
+    return asarray(np.power(base, linspace(start, stop, num, endpoint)), dtype)
+
+
+def _diagonal_numbers(rows, columns):
+    return arange(rows if columns is None else columns) - arange(rows)[:, None]
+
+
+def eye(N, M=None, k=0, dtype=float, order="C"):
+    return array(_diagonal_numbers(N, M) == k, dtype, order=order)
+
+
+def identity(n, dtype=float):
+    return eye(n, dtype=dtype)
+
+
+def tri(N, M=None, k=0, dtype=float):
+    return array(_diagonal_numbers(N, M) <= k, dtype)
+
+
+def tril(m, k=0):
+    m = asarray(m)
+    return np.where(tri(*m.shape[-2:], k, bool), m, m.dtype.type(0))
+
+
+def triu(m, k=0):
+    m = asarray(m)
+    return np.where(tri(*m.shape[-2:], k - 1, bool), m.dtype.type(0), m)
+
+
+def diag(v, k=0):
+    v = asarray(v)
+    if v.ndim == 2:
+        return np.diagonal(v, k)
+    result = zeros((len(v) + abs(k),) * 2, v.dtype)
+    np.diagonal(result, k)[:] = v
+    return result
+
+
+def meshgrid(*axes, indexing="xy"):
+    grids = [np.reshape(x, (-1,) + (1,) * (len(axes) - 1 - i)) for i, x in enumerate(axes)]
+    grids = np.broadcast_arrays(*grids)
+    swaps = indexing == "xy" and len(axes) > 1
+    return tuple((grid.swapaxes(0, 1) if swaps else grid).copy() for grid in grids)
+
+
+def indices(dimensions, dtype=int):
+    return np.stack(meshgrid(*(arange(n, dtype=dtype) for n in dimensions), indexing="ij"))
+
+
+def fromfunction(function, shape, *, dtype=float):
+    return function(*indices(shape, dtype))

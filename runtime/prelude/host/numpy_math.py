@@ -1,0 +1,156 @@
+"""NumPy's elementwise functions, beside frontend/eval/tables/ufuncs.c."""
+
+import math
+
+import numpy as np
+
+
+def _value(x):
+    a = np.asarray(x)
+    return a if a.ndim else a[()]
+
+
+def _inexact(x):
+    x = _value(x)
+    return x if x.dtype.kind in "fc" else x.astype(np.promote_types(x.dtype, np.float16))
+
+
+def real(val):
+    return _value(val).real
+
+
+def imag(val):
+    return _value(val).imag
+
+
+def angle(z):
+    return np.arctan2(imag(z), real(z))
+
+
+def square(x):
+    return np.multiply(x, x)
+
+
+def reciprocal(x):
+    return np.divide(1, x).astype(_value(x).dtype)
+
+
+def sign(x):
+    x = _value(x)
+    return np.where(x != x, x, np.greater(x, 0).astype(x.dtype) - np.less(x, 0))
+
+
+def signbit(x):
+    return np.copysign(1, x) < 0
+
+
+def deg2rad(x):
+    x = _inexact(x)
+    return x * (x.dtype.type(math.pi) / 180)
+
+
+def rad2deg(x):
+    x = _inexact(x)
+    return x * (180 / x.dtype.type(math.pi))
+
+
+radians, degrees = deg2rad, rad2deg
+
+
+def sinc(x):
+    y = math.pi * np.where(np.equal(x, 0), 1e-20, x)
+    return np.sin(y) / y
+
+
+def isnan(x):
+    return np.not_equal(x, x)
+
+
+def isinf(x):
+    return np.abs(x) == math.inf
+
+
+def isfinite(x):
+    return np.abs(x) < math.inf
+
+
+def isclose(a, b, rtol=1e-5, atol=1e-8):
+    return (np.abs(np.subtract(a, b)) <= atol + rtol * np.abs(b)) & isfinite(b) | np.equal(a, b)
+
+
+def logical_not(x):
+    return np.equal(x, 0)
+
+
+def logical_and(x, y):
+    return np.not_equal(x, 0) & np.not_equal(y, 0)
+
+
+def logical_or(x, y):
+    return np.not_equal(x, 0) | np.not_equal(y, 0)
+
+
+def logical_xor(x, y):
+    return np.not_equal(x, 0) ^ np.not_equal(y, 0)
+
+
+def fmax(x, y):
+    return np.where(np.greater_equal(x, y) | isnan(y), x, y)
+
+
+def fmin(x, y):
+    return np.where(np.less_equal(x, y) | isnan(y), x, y)
+
+
+def fmod(x, y):
+    rest = np.remainder(np.abs(x), np.abs(y)).astype(np.add(x, y).dtype)
+    return np.where(signbit(x), -rest, rest)
+
+
+def divmod(x, y):
+    return np.floor_divide(x, y), np.remainder(x, y)
+
+
+def clip(a, a_min=None, a_max=None):
+    a = np.positive(a) if a_min is None else np.maximum(a, a_min)
+    return a if a_max is None else np.minimum(a, a_max)
+
+
+def round(a, decimals=0):
+    a, scale = _value(a), 10.0 ** abs(decimals)
+    if a.dtype.kind == "c":
+        return round(a.real, decimals) + 1j * round(a.imag, decimals)
+    if decimals < 0:
+        return (np.rint(a / scale) * scale).astype(a.dtype)
+    return np.rint(a * scale) / scale if a.dtype.kind == "f" else a.copy()
+
+
+around = round
+
+
+def polyval(p, x):
+    result = np.zeros_like(x)
+    for coefficient in np.asarray(p):
+        result = result * x + coefficient
+    return result
+
+
+def diff(a, n=1, axis=-1):
+    a = np.moveaxis(a, axis, -1)
+    for _ in range(n):
+        a = a[..., 1:] - a[..., :-1]
+    return np.moveaxis(a, -1, axis)
+
+
+def _window(size, mean, swing):
+    if size < 2:
+        return np.ones(max(size, 0))
+    return mean + swing * np.cos(math.pi * np.arange(1 - size, size, 2) / (size - 1))
+
+
+def hanning(M):
+    return _window(M, 0.5, 0.5)
+
+
+def hamming(M):
+    return _window(M, 0.54, 0.46)

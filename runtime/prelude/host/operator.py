@@ -1,0 +1,43 @@
+"""`operator`, at compile time."""
+
+import builtins
+
+add = lambda a, b: a + b
+sub = lambda a, b: a - b
+mul = lambda a, b: a * b
+matmul = lambda a, b: a @ b
+truediv = lambda a, b: a / b
+floordiv = lambda a, b: a // b
+mod = lambda a, b: a % b
+pow = lambda a, b: a**b
+lshift = lambda a, b: a << b
+rshift = lambda a, b: a >> b
+and_ = lambda a, b: a & b
+or_ = lambda a, b: a | b
+xor = lambda a, b: a ^ b
+eq = lambda a, b: a == b
+ne = lambda a, b: a != b
+lt = lambda a, b: a < b
+le = lambda a, b: a <= b
+gt = lambda a, b: a > b
+ge = lambda a, b: a >= b
+is_ = lambda a, b: a is b
+is_not = lambda a, b: a is not b
+getitem = lambda a, b: a[b]
+contains = lambda a, b: b in a
+neg = lambda a: -a
+pos = lambda a: +a
+invert = lambda a: ~a
+not_ = lambda a: not a
+truth = lambda a: bool(a)
+abs = lambda a: builtins.abs(a)
+index = lambda a: a.__index__()
+
+
+def itemgetter(*keys):
+    return lambda x: x[keys[0]] if len(keys) == 1 else tuple(x[key] for key in keys)
+
+
+def attrgetter(name):
+    first, _, rest = name.partition(".")
+    return lambda x: attrgetter(rest)(getattr(x, first)) if rest else getattr(x, first)

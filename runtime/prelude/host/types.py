@@ -1,0 +1,13 @@
+"""`types`, at compile time."""
+
+
+class SimpleNamespace:
+    def __init__(self, source=(), /, **attributes):
+        vars(self).update(source, **attributes)
+
+    def __eq__(self, other):
+        return type(other) is type(self) and vars(self).copy() == vars(other).copy()
+
+
+def MappingProxyType(mapping):
+    return mapping
