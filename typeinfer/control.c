@@ -160,6 +160,7 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Ty
     t->b.block = typed->blocks[0];
     IrNode *counter = iterates ? ir_add_parameter(&t->b, typed, args.items[0]->type) : NULL;
     VEC_EACH (leaf, carried) ir_add_parameter(&t->b, typed, (*leaf)->type);
+    if (iterates) skip_if_used_up(t, &iteration, typed);
     if (iterates)
         t->values[node->blocks[0]->parameters.items[0]->id] =
             iteration_item(t, &iteration, counter);

@@ -4,7 +4,8 @@
 
 void add_edge(Typer *t, const IrNode *source, Operands values) {
     VEC_PUSH(t->arena, t->edges,
-             (Edge){source->op == IR_JUMP ? source->as.target : NULL, t->b.block, values, source, false});
+             (Edge){source->op == IR_JUMP ? source->as.target : NULL, t->b.block, values, source,
+                    false});
     ir_emit(&t->b, IR_UNREACHABLE, NULL, (IrNodes){0});
 }
 

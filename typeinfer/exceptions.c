@@ -35,8 +35,8 @@ static void add_part(Typer *t, Message *message, Operand part) {
 
 /* NULL if `class` is not an exception class. */
 static const char *exception_name(const Type *class) {
-    static const char *const endings[] = {"Error", "Exception", "Warning", "Iteration", "Exit",
-                                          "Interrupt"};
+    static const char *const endings[] = {"Error",     "Exception", "Warning",
+                                          "Iteration", "Exit",      "Interrupt"};
     const Object *object = class->kind == TYPE_OBJECT ? class->object : NULL;
     if (object && object->kind == OBJECT_CLASS) return object->as.class->name;
     for (size_t i = 0; class->kind == TYPE_LIBRARY && i < COUNT_OF(endings); i++)

@@ -56,7 +56,8 @@ static void define_parameters(Typer *t, const InstanceKey *key) {
     IrNodes all = t->function->body->body->parameters;
     for (size_t i = key->parameters.count; i < all.count; i++) {
         t->b.span = all.items[i]->span;
-        t->values[all.items[i]->id] = operand_from_object(t, t->function->owner->defaults.items[i], t->function->variables.items[i]);
+        t->values[all.items[i]->id] = operand_from_object(t, t->function->owner->defaults.items[i],
+                                                          t->function->variables.items[i]);
     }
 }
 
@@ -83,7 +84,9 @@ static bool reject_escaping_locals(Typer *t, Operand result) {
                 continue;
             Diag *diag = report(t, "this refers to a local array, and would outlive it");
             diag_note(diag, (*origin)->span, "the array exists only until its function returns");
-            diag_help(diag, "make the array in the caller and pass it in, or return the values as a tuple");
+            diag_help(
+                diag,
+                "make the array in the caller and pass it in, or return the values as a tuple");
             return true;
         }
     }
@@ -92,14 +95,17 @@ static bool reject_escaping_locals(Typer *t, Operand result) {
 
 static Operand returned_value(Typer *t, const Edge *edge, const Type *result, bool is_declared) {
     Operand value = edge->values.items[0];
-    if (!is_declared || edge->is_dead || is_error(value.type) || rate_conversion(value.type, result) != RATING_NONE)
+    if (!is_declared || edge->is_dead || is_error(value.type) ||
+        rate_conversion(value.type, result) != RATING_NONE)
         return edge_value(t, edge, 0, result);
     if (result == type_none)
         fail(t, "store results into an array argument",
              "`%s` cannot return a value, but this returns `%s`", t->b.fn->name,
              name_of(t, value.type));
     else
-        fail(t, value.type == type_none ? "end every path with `return VALUE`" : "change the signature, or remove it",
+        fail(t,
+             value.type == type_none ? "end every path with `return VALUE`"
+                                     : "change the signature, or remove it",
              "`%s` is declared to return `%s`, but returns `%s`", t->b.fn->name, name_of(t, result),
              name_of(t, value.type));
     return zero_operand(t, result);
@@ -176,11 +182,11 @@ static void type_instance(Inference *inference, Instance *instance) {
     for (;;) {
         const Type *assumed = instance->result;
         instance->result = type_body(inference, instance);
-        if (!instance->fn->is_recursive || instance->result == assumed ||
-            is_error(instance->result))
+        if (!instance->fn->is_recursive || (instance->result == assumed && !is_error(assumed)))
             break;
         for (size_t i = first_created; i < inference->created.count; i++)
             inference->created.items[i]->stale = true;
+        if (is_error(instance->result)) break;
     }
     if (is_error(instance->result) && instance->fn->is_recursive &&
         !diags_first_error(&instance->diags, 0))
@@ -201,7 +207,11 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
         return instance;
     }
     instance = ARENA_NEW(arena, Instance);
-    *instance = (Instance){.key = key, .fn = ARENA_NEW(arena, IrFunc), .result = key.result ? key.result : type_error, .diags = {.arena = arena}, .in_progress = true};
+    *instance = (Instance){.key = key,
+                           .fn = ARENA_NEW(arena, IrFunc),
+                           .result = key.result ? key.result : type_error,
+                           .diags = {.arena = arena},
+                           .in_progress = true};
     table_add(arena, &inference->instances, hash_key(&key), instance);
     VEC_PUSH(arena, inference->created, instance);
     inference->depth++;

@@ -116,13 +116,15 @@ bool constant_integer(Operand operand, int64_t *value) {
 
 IrNode *as_int64(Typer *t, Operand operand, const char *what) {
     operand = unwrap(t, operand);
-    if (is_array(operand.type) && !operand.type->ndim) operand = apply(t, "array.item", OPERANDS(operand));
+    if (is_array(operand.type) && !operand.type->ndim)
+        operand = apply(t, "array.item", OPERANDS(operand));
     if (is_integer(operand.type)) return ir_cast(&t->b, type_int64, operand.leaves[0]);
     const char *help = is_float(operand.type)
                            ? "convert it with `int(...)`, or divide with `//` instead of `/`"
                        : is_bool(operand.type) ? "convert it with `int(...)`"
- : is_array(operand.type) || is_tuple(operand.type) ? "loop over it, and use one element at a time"
- : "use an integer here";
+                       : is_array(operand.type) || is_tuple(operand.type)
+                           ? "loop over it, and use one element at a time"
+                           : "use an integer here";
     if (!is_error(operand.type))
         fail(t, help, "%s must be an integer, not `%s`", what, name_of(t, operand.type));
     return NULL;

@@ -40,7 +40,7 @@ typedef struct {
     IrBlock *block;       /* ends in a placeholder for now */
     Operands values;
     const IrNode *source; /* the untyped jump or return */
- bool is_dead; /* it is under a constant test that fails */
+    bool is_dead;         /* it is under a constant test that fails */
 } Edge;
 
 struct Inference {
@@ -50,8 +50,8 @@ struct Inference {
     Table instances;
     VEC(struct Instance *) created;
     Map rows, overloads, tables; /* caches: by name, by row, by array object */
-    Symbols texts; /* the strings that run-time values can be, by their number */
- size_t depth;
+    Symbols texts;               /* the strings that run-time values can be, by their number */
+    size_t depth;
 };
 
 typedef struct Typer {

@@ -38,7 +38,8 @@ static const char *array_name(Arena *arena, const Type *type) {
 static const char *tuple_name(Arena *arena, const Type *type) {
     Types members = type->plain->members;
     if (is_list(type)) return arena_printf(arena, "list of %zu", members.count);
- if (type->name) return arena_printf(arena, "%s(%s)", type->name, type_list_name(arena, members));
+    if (type->name)
+        return arena_printf(arena, "%s(%s)", type->name, type_list_name(arena, members));
     bool uniform = members.count > 0;
     VEC_EACH (member, members) uniform &= *member == members.items[0];
     if (uniform)
@@ -71,11 +72,14 @@ const char *type_name(Arena *arena, const Type *type) {
         return number_names[type->kind][0];
     case TYPE_ADDRESS: return "address";
     case TYPE_ARRAY: return array_name(arena, type);
-    case TYPE_POINTER: return type->element == type_none ? "voidptr" : arena_printf(arena, "CPointer(%s)", type_name(arena, type->element));
+    case TYPE_POINTER:
+        return type->element == type_none
+                   ? "voidptr"
+                   : arena_printf(arena, "CPointer(%s)", type_name(arena, type->element));
     case TYPE_RECORD: return record_name(arena, type);
     case TYPE_NESTED: return nested_name(arena, type);
     case TYPE_PACKED: return arena_printf(arena, "unaligned %s", type_name(arena, type->element));
- case TYPE_TUPLE: return tuple_name(arena, type);
+    case TYPE_TUPLE: return tuple_name(arena, type);
     case TYPE_OPTIONAL: return arena_printf(arena, "Optional(%s)", type_name(arena, type->element));
     case TYPE_VECTOR:
     case TYPE_ENUM:

@@ -73,6 +73,7 @@ IrNode *join_close(Builder *s, const Join *join) {
     s->b.span = node->span;
     if (!node->jumps.count || node->jumps.items[0]->args.count > join->variables.count)
         value = node->op == IR_PY_ITERATE ? NULL : ir_add_result(&s->b, node, NULL);
-    VEC_EACH (variable, join->variables) bind_variable(s, *variable, ir_add_result(&s->b, node, NULL));
+    VEC_EACH (variable, join->variables)
+        bind_variable(s, *variable, ir_add_result(&s->b, node, NULL));
     return value;
 }

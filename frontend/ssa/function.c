@@ -62,10 +62,10 @@ static const Variable *changing_capture(const IrNode *value, Span span) {
 IrNode *storable_value(Builder *s, IrNode *value, Span span) {
     const Variable *changing = changing_capture(value, span);
     if (!changing) return value;
-    return refuse(s, span,
-                  arena_printf(s->arena, "a stored function whose `%s` is assigned later",
-                               changing->name),
-                  "define the function once, with `def`, and call it by that name");
+    return refuse(
+        s, span,
+        arena_printf(s->arena, "a stored function whose `%s` is assigned later", changing->name),
+        "define the function once, with `def`, and call it by that name");
 }
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function) {

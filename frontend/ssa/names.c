@@ -13,7 +13,8 @@ static void add_declared(void *context, const Ast *node) {
     Symbols *list = node->kind == AST_GLOBAL     ? &d->globals
                     : node->kind == AST_NONLOCAL ? &d->nonlocals
                                                  : NULL;
-    if (list) VEC_EACH (name, node->as.names) VEC_PUSH(d->c->arena, *list, *name);
+    if (list)
+        VEC_EACH (name, node->as.names) VEC_PUSH(d->c->arena, *list, *name);
     if (node->kind != AST_FUNCTION) ast_each_child(node, add_declared, d);
 }
 
@@ -69,7 +70,8 @@ Definition *new_definition(Compiler *c, const Ast *tree, const Definition *outer
     VEC_EACH (node, body) add_declared(&d, *node);
     VEC_EACH (parameter, parameters) add_bound(&d, (*parameter)->as.named.name, (*parameter)->span);
     VEC_EACH (node, body) ast_each_binding(c, *node, add_bound, &d);
-    if (outer) VEC_EACH (node, body) find_captures(&d, *node);
+    if (outer)
+        VEC_EACH (node, body) find_captures(&d, *node);
     return d.function;
 }
 
@@ -152,7 +154,8 @@ static void add_assigned(void *context, Symbol name, Span span) {
 static void add_assigned_by_calls(void *context, const Ast *node) {
     Assigned *found = context;
     const Definition *inner = named_function(found->s, node);
-    if (inner) VEC_EACH (variable, inner->nonlocals) add_variable(found, *variable);
+    if (inner)
+        VEC_EACH (variable, inner->nonlocals) add_variable(found, *variable);
     ast_each_child(node, add_assigned_by_calls, found);
 }
 

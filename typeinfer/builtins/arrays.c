@@ -26,13 +26,15 @@ static Operand set_picked(Typer *t, Operand array, Operands keys, size_t at, Ope
     VEC_EACH (key, after.type->members)
         if (picks_many(*key))
             return fail(t, "write a loop over the indices", "only one index can be an array");
-    return call_prelude(t, is_bool(picks.type->element) ? "arrays.fill_masked" : "arrays.fill_picked",
+    return call_prelude(t,
+                        is_bool(picks.type->element) ? "arrays.fill_masked" : "arrays.fill_picked",
                         OPERANDS(array, before, picks, after, value));
 }
 
 static Operand set_item(Typer *t, const Call *call) {
     Operand whole = call->args.items[0], key = call->args.items[1], value = call->args.items[2];
-    Operands keys = is_tuple(key.type) && !is_list(key.type) ? members(t, key) : (Operands){&key, 1, 0};
+    Operands keys =
+        is_tuple(key.type) && !is_list(key.type) ? members(t, key) : (Operands){&key, 1, 0};
     for (size_t i = 0; is_array(whole.type) && i < keys.count; i++)
         if (picks_many(keys.items[i].type)) return set_picked(t, whole, keys, i, value);
     return assign_view(t, index_view(t, whole, key), value);
@@ -80,7 +82,8 @@ static Operand times(Typer *t, IrNode *count, size_t bytes) {
 static Operand strides(Typer *t, const Call *call) {
     View view = receiver(call);
     Operands bytes = {0};
-    VEC_EACH (stride, view.strides) VEC_PUSH(t->arena, bytes, times(t, *stride, view.element->size));
+    VEC_EACH (stride, view.strides)
+        VEC_PUSH(t->arena, bytes, times(t, *stride, view.element->size));
     return tuple_of(t, bytes);
 }
 

@@ -241,8 +241,13 @@ static Operand test_instance(Typer *t, const Call *call) {
 }
 
 static Operand has_attribute(Typer *t, const Call *call) {
+    const Type *type = call->args.items[0].type;
+    Symbol name = call->args.items[1].type->name;
+    if (type->kind == TYPE_OBJECT) /* its value need not be known */
+        return literal_bool(
+            t, object_attribute(t->inference->ev, (Object *)type->object, name, t->b.span));
     size_t before = t->diags->list.count;
-    Operand value = get_attribute(t, call->args.items[0], call->args.items[1].type->name);
+    Operand value = get_attribute(t, call->args.items[0], name);
     t->diags->list.count = before;
     return literal_bool(t, !is_error(value.type));
 }

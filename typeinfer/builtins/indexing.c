@@ -51,8 +51,8 @@ static IrNode *slice_bound(Typer *t, Operand bound, IrNode *extent, IrNode *low,
 }
 
 SliceBounds slice_bounds(Typer *t, Operand slice, IrNode *extent) {
- IrBuilder *b = &t->b;
- IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
+    IrBuilder *b = &t->b;
+    IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
     IrNode *step = member(slice, 2).type == type_none ? one : member(slice, 2).leaves[0];
     ir_raise_if(b, ir_binary(b, IR_EQ, step, zero), "ValueError", "slice step cannot be zero",
                 (IrNodes){0});
@@ -109,7 +109,8 @@ static View index_array(Typer *t, Operand array, Operands keys) {
     }
     if (used > ndim || ellipses > 1) {
         if (ellipses > 1)
-            fail(t, "write `:` for each axis that is taken whole", "an index can have only one `...`");
+            fail(t, "write `:` for each axis that is taken whole",
+                 "an index can have only one `...`");
         else
             fail(t, "check the array's rank in the signature",
                  "`%s` has %zu dimension%s but is given %zu indices", name_of(t, array.type), ndim,
@@ -140,9 +141,12 @@ static View index_array(Typer *t, Operand array, Operands keys) {
 
 View index_view(Typer *t, Operand whole, Operand key) {
     if (is_array(whole.type))
-        return index_array(t, whole, is_tuple(key.type) && !is_list(key.type) ? members(t, key) : OPERANDS(key));
+        return index_array(
+            t, whole, is_tuple(key.type) && !is_list(key.type) ? members(t, key) : OPERANDS(key));
     const Type *element = whole.type->element;
-    if (!is_storable(element)) fail(t, "declare it as `CPointer(TYPE)`, or view it with `carray(pointer, shape, dtype)`", "`%s` cannot be indexed", name_of(t, whole.type));
+    if (!is_storable(element))
+        fail(t, "declare it as `CPointer(TYPE)`, or view it with `carray(pointer, shape, dtype)`",
+             "`%s` cannot be indexed", name_of(t, whole.type));
     IrNode *index = is_storable(element) ? as_int64(t, key, "an index") : NULL;
     if (!index) return (View){0};
     return (View){.element = element,
@@ -157,9 +161,10 @@ IrNode *element_address(Typer *t, Operand whole, Operand key, bool writes) {
              "this index leaves %zu of the dimensions of `%s` open", view.shape.count,
              name_of(t, whole.type));
     else if (view.element && view.element->kind == TYPE_PACKED)
- fail(t, "make the dtype with `align=True`", "this field of a packed record is not aligned");
- else if (writes && view.readonly)
-        fail(t, "pass a writable array: tables from module scope are constants", "this array is read-only");
+        fail(t, "make the dtype with `align=True`", "this field of a packed record is not aligned");
+    else if (writes && view.readonly)
+        fail(t, "pass a writable array: tables from module scope are constants",
+             "this array is read-only");
     else
         return view.address;
     return NULL;

@@ -41,8 +41,8 @@ const IrStorage *known_storage(const IrNode *address);
  * that is NULL. */
 Operand table_of(Typer *t, const void *key, Operands values);
 
-/* indexing.c: `whole[key]`, of an array or pointer, as a view, which has no dimensions when the key picks one element.
- * Its `element` is NULL after an error. */
+/* indexing.c: `whole[key]`, of an array or pointer, as a view, which has no dimensions when the key
+ * picks one element. Its `element` is NULL after an error. */
 View index_view(Typer *t, Operand whole, Operand key);
 
 /* The address of one element for an atomic or a hinted access; NULL after an error. */

@@ -135,6 +135,20 @@ Iteration begin_iteration(Typer *t, Operand iterable) {
     return iteration;
 }
 
+static bool holds_iterator(const Type *type) {
+    VEC_EACH (part, type->members)
+        if (type->kind == TYPE_BUNDLE && holds_iterator(*part)) return true;
+    return is_bundle(type, "iterator");
+}
+
+void skip_if_used_up(Typer *t, const Iteration *iteration, IrNode *loop) {
+    if (!holds_iterator(iteration->iterable.type)) return;
+    IrNode *left = sequence_length(t, iteration->iterable);
+    IrOpenIf used_up = ir_begin_if(&t->b, ir_binary(&t->b, IR_LE, left, ir_int64(&t->b, 0)));
+    ir_jump(&t->b, loop, ir_jump_destinations(loop));
+    ir_end_if(&t->b, used_up);
+}
+
 Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter) {
     Operand iterable = iteration->iterable;
     if (is_error(iterable.type)) return iterable;

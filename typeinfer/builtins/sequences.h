@@ -25,6 +25,10 @@ typedef struct {
 
 /* If `iterable` is not one, this reports it, and the items are errors. */
 Iteration begin_iteration(Typer *t, Operand iterable);
+
+/* Starts a round of `loop`. Its body may call `next` too, and then there are fewer items than
+ * rounds. */
+void skip_if_used_up(Typer *t, const Iteration *iteration, IrNode *loop);
 Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter);
 
 /* True, with the items, when they differ in type and one loop cannot serve them all. */

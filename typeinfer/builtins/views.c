@@ -63,7 +63,9 @@ static Operand swap_axes(Typer *t, const Call *call) {
     Operands order = {0};
     for (size_t i = 0; i < ndim; i++)
         VEC_PUSH(t->arena, order,
-                 literal_int(t, (int64_t)(i == first ? second : i == second ? first : i)));
+                 literal_int(t, (int64_t)(i == first    ? second
+                                          : i == second ? first
+                                                        : i)));
     return permute(t, receiver(call), order);
 }
 
@@ -86,9 +88,9 @@ static Operand reshape_to(Typer *t, View view, IrNodes extents) {
     IrBuilder *b = &t->b;
     IrNode *known = ir_int64(b, 1), *total = view_size(t, view), *zero = ir_int64(b, 0);
     VEC_EACH (extent, extents)
-        known = ir_binary(
-            b, IR_MUL, known,
-            ir_select(b, ir_binary(b, IR_LT, *extent, zero), ir_int64(b, 1), *extent));
+        known =
+            ir_binary(b, IR_MUL, known,
+                      ir_select(b, ir_binary(b, IR_LT, *extent, zero), ir_int64(b, 1), *extent));
     IrNode *rest = ir_binary(b, IR_FLOORDIV, total, known);
     VEC_EACH (extent, extents)
         *extent = ir_select(b, ir_binary(b, IR_LT, *extent, zero), rest, *extent);
@@ -146,9 +148,10 @@ static Operand reinterpret(Typer *t, const Call *call) {
         return fail(t, "give it an axis first, with `a.reshape(1)`",
                     "an array with no dimensions cannot change its item size");
     /* As in Numba, it is the dense axis that changes. */
-    return view_operand(t, view.layout == LAYOUT_F
-                               ? reversed_axes(t, with_item_size(t, reversed_axes(t, view), element))
-                               : with_item_size(t, view, element));
+    return view_operand(t,
+                        view.layout == LAYOUT_F
+                            ? reversed_axes(t, with_item_size(t, reversed_axes(t, view), element))
+                            : with_item_size(t, view, element));
 }
 
 static Operand complex_part(Typer *t, const Call *call) {

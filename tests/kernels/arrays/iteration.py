@@ -45,6 +45,9 @@ def loops(m, f, v, n, out):
         break
     for x, y in pairs:
         put(x + y)
+    rest = iter(v)
+    for x in rest:
+        put(x - 2 * next(rest))
     rest = iter(m[1])
     put(next(rest), next(rest), next(iter(v)))
     a, b, c = m[0]

@@ -1,4 +1,4 @@
-"""Kernels whose parameters are not just numbers and arrays, for aggregates.c."""
+"""Kernels whose parameters are not just numbers and arrays, for main.c."""
 
 import enum
 from collections import namedtuple
