@@ -15,7 +15,7 @@ ROOT = TESTS.parent
 VARIANTS = ("general", "fast", "coarse")
 FORCED_TUNINGS = [
     ("fast", ("-fswap-axes", "-fhoist-bounds", "-funroll=2")),
-    ("coarse", ("-fcoarsen=2", "-funroll=2")),
+    ("coarse", ("-fcoarsen=2",)),
 ]
 MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
 LONGEST_MESSAGE = 12

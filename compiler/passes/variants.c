@@ -26,14 +26,14 @@ static void add_swap_facts(Arena *arena, Facts *facts, unsigned axis) {
 
 static void add_tuned_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
                                Facts facts, Variants *variants) {
-    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning},
-          quiet = {c->arena, NULL, tuner.tuning};
+    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
     Variant fast = {.kind = VARIANT_FAST, .facts = facts};
     IrFunc *fn = specialised(c, kernel, interface, facts);
     fn = verified(drop_zero_fill(&tuner, fn), "dropping zero fills");
     fn = verified(swap_axes(&tuner, fn, &fast.swapped_axis), "swapping axes");
     fn = verified(hoist_bounds_tests(&tuner, fn), "hoisting bounds tests");
     fn = verified(multiply_for_division(&tuner, fn, &fast.divisors), "replacing divisions");
+
     add_swap_facts(c->arena, &fast.facts, fast.swapped_axis);
     fast.fn = verified(unroll_loops(&tuner, fn), "unrolling");
     VEC_PUSH(c->arena, *variants, fast);
@@ -41,9 +41,7 @@ static void add_tuned_variants(Compiler *c, const IrFunc *kernel, const Interfac
     Variant coarse = fast;
     coarse.kind = VARIANT_COARSE;
     coarse.fn = coarsen(&tuner, fn, &coarse.coarsening);
-    if (!coarse.fn) return;
-    coarse.fn = verified(unroll_loops(&quiet, coarse.fn), "unrolling");
-    VEC_PUSH(c->arena, *variants, coarse);
+    if (coarse.fn) VEC_PUSH(c->arena, *variants, coarse);
 }
 
 Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,

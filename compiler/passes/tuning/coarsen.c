@@ -12,15 +12,19 @@ enum {
     LARGEST_RESULT = 2000,
     COSTLIEST_SHORT_KERNEL = 160,
     BYTES_IN_FLIGHT = 64, /* for each thread; enough to cover the latency of memory */
-    MOST_LANES_FOR_WAITING = 8,
+
     MOST_CARRIED_REGISTERS = 32,
     MOST_LOCAL_BYTES = 256, /* for all lanes */
+    FILL_FOR_WAITING =
+        150, /* percent; below it, the lanes that run in turn at an edge take too long */
+    FILL_FOR_SHARING = 90,
 };
 
 /* For one lane's share of the work. */
 typedef struct {
     const LanePlan *plan;
-    const unsigned *blocks;
+    const unsigned *blocks, *dependence;
+
     double alone, together;               /* costs */
     double loaded_together, loaded_apart; /* bytes */
     unsigned carried;                     /* registers, for all lanes, in the fullest loop */
@@ -44,7 +48,11 @@ static void estimate_block(Estimate *e, const IrBlock *block, double weight, boo
         const IrNode *node = *each;
         LaneMode mode = node->blocks[0] && !apart ? e->plan->modes[node->id] : LANES_TOGETHER;
         apart |= mode == LANES_PART;
-        double cost = weight * operation_cost(node);
+        bool is_hoisted =
+            !node->blocks[0] && node->args.count && node->op != IR_ATOMIC &&
+            (node->type || node->op == IR_STORE) &&
+            !(e->dependence[node->op == IR_STORE ? node->args.items[0]->id : node->id] & ON_ROUND);
+        double cost = (is_hoisted ? 1 : weight) * operation_cost(node);
         e->alone += cost;
         e->together += apart ? cost : cost * copies_of(e, node) / (e->blocks[0] * e->blocks[1]);
         if (node->op == IR_LOAD && accesses_argument(node) && (apart || e->plan->varies[node->id]))
@@ -70,6 +78,7 @@ typedef struct {
     Arena *arena;
     const IrFunc *kernel;
     LanePlan plans[(ALONG_X | ALONG_Y) + 1];
+    const unsigned *dependence;
     unsigned used_axes;
 } Chooser;
 
@@ -80,14 +89,14 @@ static const LanePlan *plan_for(Chooser *c, const unsigned blocks[2]) {
 }
 
 static Estimate estimate(Chooser *c, const unsigned blocks[2]) {
-    Estimate e = {.plan = plan_for(c, blocks), .blocks = blocks};
+    Estimate e = {.plan = plan_for(c, blocks), .blocks = blocks, .dependence = c->dependence};
     estimate_block(&e, c->kernel->body, 1, false);
     return e;
 }
 
 /* More lanes need more registers and a larger grid, so they must be clearly better. */
 static Coarsening choose_for_sharing(Chooser *c) {
-    static const unsigned shapes[][2] = {{1, 4}, {4, 1}, {2, 2}, {2, 4}, {4, 2}, {4, 4}};
+    static const unsigned shapes[][2] = {{4, 1}, {1, 4}, {2, 2}, {2, 4}, {4, 2}};
     Coarsening best = {0};
     double to_beat = 0.7;
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
@@ -96,10 +105,10 @@ static Coarsening choose_for_sharing(Chooser *c) {
         bool is_larger =
             best.blocks[0] && shapes[i][0] * shapes[i][1] > best.blocks[0] * best.blocks[1];
         if (e.carried > MOST_CARRIED_REGISTERS ||
-            e.together / e.alone >= (is_larger ? 0.8 : 1) * to_beat)
+            e.together / e.alone >= (is_larger ? 0.85 : 1) * to_beat)
             continue;
         to_beat = e.together / e.alone;
-        best = (Coarsening){{shapes[i][0], shapes[i][1]}, 90};
+        best = (Coarsening){{shapes[i][0], shapes[i][1]}, FILL_FOR_SHARING};
     }
     return best;
 }
@@ -115,9 +124,9 @@ static const char *choose(Chooser *c, Coarsening *chosen) {
     }
     if (e.loaded_apart > e.loaded_together)
         return "most of its loads are in branches or loops that threads take differently";
-    unsigned lanes = MOST_LANES_FOR_WAITING;
+    unsigned lanes = e.loaded_together <= 4 ? 8 : 4;
     while (lanes > 1 && lanes * e.loaded_together > BYTES_IN_FLIGHT) lanes /= 2;
-    *chosen = (Coarsening){{lanes, 1}, 200};
+    *chosen = (Coarsening){{lanes, 1}, FILL_FOR_WAITING};
     return lanes > 1 ? NULL : "a thread already has enough loads in flight";
 }
 
@@ -139,19 +148,21 @@ static const char *try_to_coarsen(const Tuner *t, IrFunc *kernel, Coarsening *ch
     bool forced = is_forced(t, TUNE_COARSEN);
     if (ir_block_size(kernel->body) > LARGEST_KERNEL && !forced) return "it is long";
     Chooser c = {.arena = t->arena,
-                 .kernel = with_one_exit(t->arena, spell_out_faults(t->arena, kernel))};
+                 .kernel = with_one_exit(
+                     t->arena, spell_out_faults(t->arena, hoist_addresses(t->arena, kernel)))};
+    c.dependence = find_dependence(t->arena, c.kernel);
     ir_walk(kernel->body, note_axis, &c.used_axes);
     const char *reason = choose(&c, chosen);
     const unsigned *factors = t->tuning->of[TUNE_COARSEN].factors;
     if (reason && !forced) return reason;
-    if (reason) *chosen = (Coarsening){{4, 1}, 200};
+    if (reason) *chosen = (Coarsening){{4, 1}, FILL_FOR_WAITING};
     if (factors[0]) *chosen = (Coarsening){{factors[0], factors[1]}, chosen->fill_percent};
     size_t locals = chosen->blocks[0] * chosen->blocks[1] * local_bytes(t->arena, kernel);
     if (locals > (forced ? LIMIT_LOCAL_BYTES : MOST_LOCAL_BYTES))
         return "its local arrays are large";
     *result = interleave_lanes(t->arena, c.kernel, plan_for(&c, chosen->blocks), chosen->blocks);
     ir_verify(*result, "interleaving");
-    *result = simplify(t->arena, *result);
+    *result = verified(simplify(t->arena, *result), "coarsening");
     return ir_block_size((*result)->body) > LARGEST_RESULT && !forced ? "it would become long"
                                                                       : NULL;
 }

@@ -88,11 +88,11 @@ unsigned operation_cost(const IrNode *node) {
     case IR_ATOMIC: return 8 * width;
     case IR_FOR:
     case IR_LOOP: return 2;
-    case IR_DIV: return 9 * width * width;
+    case IR_DIV: return 12 * width * width;
     case IR_FLOORDIV:
     case IR_MOD: return (ir_is_constant(node->args.items[1]) ? 4 : 20) * width * width;
     case IR_BUILTIN:
-        return (node->as.builtin->lowering.kind == LOWER_LLVM ? 4 : 20) * width * width;
+        return (node->as.builtin->lowering.kind == LOWER_LLVM ? 8 : 20) * width * width;
     case IR_CALL:
     case IR_EXTERNAL:
     case IR_PRINT: return 200;

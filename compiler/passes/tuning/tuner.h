@@ -34,6 +34,11 @@ IrFunc *hoist_bounds_tests(const Tuner *t, IrFunc *kernel);
 IrFunc *multiply_for_division(const Tuner *t, IrFunc *kernel, IrNodes *divisors);
 void add_divisor_arguments(IrBuilder *plan, IrNodes divisors, IrNodes *launch);
 
+/* Computes before each loop the part of its addresses that no round changes, so that the copies
+ * of its body that later passes make share it, and the cost model sees what a round really costs.
+ */
+IrFunc *hoist_addresses(Arena *arena, IrFunc *kernel);
+
 typedef struct {
     unsigned blocks[2];    /* logical blocks in each physical one, along x and y */
     unsigned fill_percent; /* of the GPU that the smaller grid must fill, for it to pay off */

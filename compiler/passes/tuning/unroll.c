@@ -11,7 +11,10 @@
 
 enum {
     USUAL_GROUP = 8,
-    REGISTERS_FOR_LOADS = 32,
+    /* In quarters of a register. Past this a thread tends to need more than 32 registers, so fewer
+     * threads fit, and a grid that just filled the GPU takes two turns. */
+    ROOM_FOR_LOADS = 48,
+
     COSTLIEST_GROUP = 600,
     COSTLIEST_BARE_GROUP = 64,
     FULLY_UNROLLED_ROUNDS = 32, /* LLVM does better with a constant count up to this */
@@ -23,6 +26,7 @@ typedef enum { BEFORE_LOOP, WITH_COUNTER, LATE } Stage;
 typedef struct {
     const Tuner *t;
     Ranges ranges;
+    const unsigned *dependence;
     Stage *stages; /* by id */
     bool *goes_first;
     bool changed;
@@ -32,7 +36,7 @@ typedef struct {
     IrRewriter *rw;
     const IrNode *loop;
     IrNodes first; /* the loads that move, and what they need, in order */
-    unsigned registers;
+    unsigned room; /* that one round's loads take */
 } Unrolling;
 
 static Stage stage_of(const Unroller *u, const IrNode *loop, const IrNode *value) {
@@ -103,6 +107,13 @@ static void mark_late(void *context, IrNode *node) {
     VEC_EACH (result, node->results) stages[(*result)->id] = LATE;
 }
 
+/* When all threads walk the same array, they wait for the cache and not for memory. More threads
+ * do not help there, and such kernels seldom have many. */
+static unsigned room_for(const Unroller *u, const IrNode *load) {
+    bool is_common = !(u->dependence[load->args.items[0]->id] & (ON_POSITION | ON_DATA));
+    return (load->type->size > 4 ? 2 : 1) * (is_common ? 1 : 4);
+}
+
 /* Only loads that every round reaches can move: none in a branch, and none after a `continue`. */
 static void choose_loads(Unroller *u, Unrolling *plan) {
     const IrNode *loop = plan->loop;
@@ -116,7 +127,7 @@ static void choose_loads(Unroller *u, Unrolling *plan) {
     for (size_t i = reached; i--;) {
         const IrNode *node = body->nodes.items[i];
         bool moves = node->op == IR_LOAD && u->stages[node->id] == WITH_COUNTER;
-        if (moves) plan->registers += node->type->size > 4 ? 2 : 1;
+        if (moves) plan->room += room_for(u, node);
         if (u->goes_first[node->id] |= moves)
             VEC_EACH (arg, node->args) u->goes_first[(*arg)->id] |= (*arg)->id > loop->id;
     }
@@ -243,8 +254,8 @@ static unsigned choose_group(const Unroller *u, const Unrolling *plan) {
     const TuningChoice *choice = &u->t->tuning->of[TUNE_UNROLL];
     if (choice->factors[0]) return choice->factors[0];
     unsigned count = USUAL_GROUP, cost = block_cost(plan->loop->blocks[0]);
-    unsigned costliest = plan->registers ? COSTLIEST_GROUP : COSTLIEST_BARE_GROUP;
-    while (count > 1 && (count * plan->registers > REGISTERS_FOR_LOADS || count * cost > costliest))
+    unsigned costliest = plan->room ? COSTLIEST_GROUP : COSTLIEST_BARE_GROUP;
+    while (count > 1 && (count * plan->room > ROOM_FOR_LOADS || count * cost > costliest))
         count /= 2;
     return count == 1 && is_forced(u->t, TUNE_UNROLL) ? 2 : count;
 }
@@ -255,7 +266,7 @@ static bool unroll_loop(IrRewriter *rw, const IrNode *loop) {
     const char *obstacle = find_obstacle(u, loop);
     bool ends_early = escapes(loop->blocks[0]->nodes, loop);
     if (!obstacle && !ends_early) choose_loads(u, &plan);
-    if (!obstacle && !ends_early && !plan.registers)
+    if (!obstacle && !ends_early && !plan.room)
         obstacle = "each load is in a branch or may depend on the round before";
     unsigned count = obstacle ? 1 : choose_group(u, &plan);
     if (!obstacle && count == 1)
@@ -265,6 +276,7 @@ static bool unroll_loop(IrRewriter *rw, const IrNode *loop) {
     if (obstacle) return false;
     explain(u->t, TUNE_UNROLL, loop->span, "this loop %s %u rounds",
             ends_early ? "tests its counter once in" : "starts together the loads of", count);
+
     IrNodes state = rewritten_list(rw, ir_slice(loop->args, 2));
     state.items[0] = rewritten(rw, loop->args.items[0]);
     for (unsigned size = count; size; size /= 2)
@@ -279,9 +291,13 @@ static bool unroll_node(IrRewriter *rw, const IrNode *node) {
 
 IrFunc *unroll_loops(const Tuner *t, IrFunc *kernel) {
     if (is_forbidden(t, TUNE_UNROLL)) return kernel;
-    Unroller u = {t, find_ranges(t->arena, kernel),
-                  ARENA_ARRAY(t->arena, Stage, kernel->node_count),
-                  ARENA_ARRAY(t->arena, bool, kernel->node_count), false};
-    IrFunc *result = rewrite_function(t->arena, kernel, unroll_node, &u);
+    IrFunc *fn = hoist_addresses(t->arena, kernel);
+    Unroller u = {t,
+                  find_ranges(t->arena, fn),
+                  find_dependence(t->arena, fn),
+                  ARENA_ARRAY(t->arena, Stage, fn->node_count),
+                  ARENA_ARRAY(t->arena, bool, fn->node_count),
+                  false};
+    IrFunc *result = rewrite_function(t->arena, fn, unroll_node, &u);
     return u.changed ? simplify(t->arena, result) : kernel;
 }
