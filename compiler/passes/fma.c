@@ -3,11 +3,16 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
 
+enum { BLOCK_RANKS = 1 << 16 };
+
+/* What is known of each value, by id. */
 typedef struct {
+    uint64_t rank;    /* how late the value is available */
+    uint64_t loaded;  /* of an address: the rank of the first load from it */
     unsigned uses;    /* of a product, also through a negation */
     unsigned sums;    /* those of them that are sums */
     unsigned choices; /* those sums that would fuse it rather than their other term */
-} Product;
+} Value;
 
 static bool is_sum(const IrNode *node) {
     return (node->op == IR_ADD || node->op == IR_SUB) && is_float(node->type);
@@ -17,12 +22,38 @@ static const IrNode *without_sign(const IrNode *term) {
     return term->op == IR_NEG ? term->args.items[0] : term;
 }
 
+static uint64_t rank_of(Value *values, const IrNode *node, uint64_t *clock) {
+    if (node->op == IR_LOAD) {
+        uint64_t *first = &values[node->args.items[0]->id].loaded;
+        return *first ? *first : (*first = ++*clock); /* a repeated load is usually merged */
+    }
+    uint64_t latest = 0;
+    VEC_EACH (arg, node->args)
+        if (values[(*arg)->id].rank > latest) latest = values[(*arg)->id].rank;
+    return ir_effects(node) ? ++*clock : latest + (node->op != IR_NEG);
+}
+
+/* As LLVM ranks values before it orders the operands of a sum: what cannot move counts up in
+ * program order, and arithmetic comes one after its latest operand. */
+static void rank_block(Value *values, const IrBlock *block, uint64_t *clock) {
+    *clock += BLOCK_RANKS;
+    VEC_EACH (parameter, block->parameters) values[(*parameter)->id].rank = ++*clock;
+    VEC_EACH (each, block->nodes) {
+        const IrNode *node = *each;
+        values[node->id].rank = rank_of(values, node, clock);
+        for (size_t i = 0; i < 2 && node->blocks[i]; i++)
+            rank_block(values, node->blocks[i], clock);
+        if (node->blocks[0]) *clock += BLOCK_RANKS;
+        VEC_EACH (result, node->results) values[(*result)->id].rank = ++*clock;
+    }
+}
+
 static void count_uses(void *context, IrNode *node) {
-    Product *products = context;
+    Value *values = context;
     VEC_EACH (arg, node->args) {
         if (node->op == IR_NEG || without_sign(*arg)->op != IR_MUL) continue;
-        products[without_sign(*arg)->id].uses++;
-        products[without_sign(*arg)->id].sums += is_sum(node);
+        values[without_sign(*arg)->id].uses++;
+        values[without_sign(*arg)->id].sums += is_sum(node);
     }
 }
 
@@ -32,24 +63,26 @@ static bool has_negation(const IrNode *term) {
 }
 
 /* How much a sum would like to fuse this term; 0 if it cannot. */
-static unsigned appeal(const Product *products, const IrNode *sum, size_t side) {
+static unsigned appeal(const Value *values, const IrNode *sum, size_t side) {
     const IrNode *term = sum->args.items[side];
-    const Product *product = &products[without_sign(term)->id];
+    const Value *product = &values[without_sign(term)->id];
     if (without_sign(term)->op != IR_MUL || product->sums != product->uses) return 0;
     bool is_negative = sum->op == IR_ADD && has_negation(term);
     return 1 + !is_negative + 2 * (product->uses == 1);
 }
 
-/* The term to fuse: the left one on a tie. */
-static size_t chosen_side(const Product *products, const IrNode *sum) {
-    return appeal(products, sum, 1) > appeal(products, sum, 0);
+/* The term to fuse. On a tie it is the left one, once an addition has its lower rank there. */
+static size_t chosen_side(const Value *values, const IrNode *sum) {
+    unsigned left = appeal(values, sum, 0), right = appeal(values, sum, 1);
+    if (left != right || sum->op == IR_SUB) return right > left;
+    return values[sum->args.items[1]->id].rank < values[sum->args.items[0]->id].rank;
 }
 
 static void count_choices(void *context, IrNode *node) {
-    Product *products = context;
+    Value *values = context;
     if (!is_sum(node)) return;
-    size_t side = chosen_side(products, node);
-    if (appeal(products, node, side)) products[without_sign(node->args.items[side])->id].choices++;
+    size_t side = chosen_side(values, node);
+    if (appeal(values, node, side)) values[without_sign(node->args.items[side])->id].choices++;
 }
 
 static IrNode *negated_if(IrRewriter *rw, bool negate, const IrNode *x) {
@@ -57,11 +90,11 @@ static IrNode *negated_if(IrRewriter *rw, bool negate, const IrNode *x) {
 }
 
 static bool fuse(IrRewriter *rw, const IrNode *node) {
-    const Product *products = rw->context;
+    const Value *values = rw->context;
     if (!is_sum(node)) return false;
-    size_t side = chosen_side(products, node);
+    size_t side = chosen_side(values, node);
     const IrNode *term = node->args.items[side], *product = without_sign(term);
-    if (product->op != IR_MUL || products[product->id].choices != products[product->id].uses)
+    if (product->op != IR_MUL || values[product->id].choices != values[product->id].uses)
         return false;
     bool subtracts = node->op == IR_SUB;
     IrNode *x =
@@ -74,10 +107,11 @@ static bool fuse(IrRewriter *rw, const IrNode *node) {
 }
 
 IrFunc *fuse_multiply_adds(Arena *arena, const IrFunc *fn) {
-    Product *products = ARENA_ARRAY(arena, Product, fn->node_count);
-    ir_walk(fn->body, count_uses, products);
-    ir_walk(fn->body, count_choices, products);
-    IrFunc *fused = rewrite_function(arena, fn, fuse, products);
+    Value *values = ARENA_ARRAY(arena, Value, fn->node_count);
+    rank_block(values, fn->body, &(uint64_t){0});
+    ir_walk(fn->body, count_uses, values);
+    ir_walk(fn->body, count_choices, values);
+    IrFunc *fused = rewrite_function(arena, fn, fuse, values);
     remove_dead_code(arena, fused);
     return fused;
 }

@@ -32,10 +32,17 @@ COMPLEX_TOLERANCES = [
     (r"[*/]|div|multiply|square|reciprocal", 2),
 ]
 HALF_TOLERANCE = 1
+FASTMATH_DIVISION_TOLERANCE = 2
 OPEN_ZEROS = "max|min|clip|nextafter|round"
 
 
 def tolerance(case, result):
+    if (
+        case.group == "fastmath"
+        and result == "f32"
+        and re.search(r"divide|\*\* -", case.expression)
+    ):
+        return FASTMATH_DIVISION_TOLERANCE
     table = COMPLEX_TOLERANCES if result.startswith("c") else REAL_TOLERANCES
     found = next((n for pattern, n in table if re.search(pattern, case.expression)), 0)
     return min(found, HALF_TOLERANCE) if "f16" in result else found

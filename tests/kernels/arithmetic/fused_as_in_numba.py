@@ -18,6 +18,8 @@ def choices(x, out):
     out[i, 4], out[i, 5] = a * b - c * d, a * b + d  # the one with a single use
     a, b, c, d = x[i, 4]
     out[i, 6] = a * b - 1.0  # also through a float64 that float32 can stand in for
+    a, b, c, d = x[i, 5]
+    out[i, 7] = a * d + b * c  # of two that are added, the one that is ready first
 
 
 def fma(*values):
@@ -29,12 +31,12 @@ def expected(a, b, c, d):
     p, q = a * b, c * d
     return [
         fma(a[0], b[0], -q[0]), fma(c[1], d[1], -p[1]), p[2] + c[2], p[2],
-        fma(-c[3], d[3], p[3]), p[3] + d[3], fma(a[4], b[4], -1),
+        fma(-c[3], d[3], p[3]), p[3] + d[3], fma(a[4], b[4], -1), fma(b[5], c[5], a[5] * d[5]),
     ]
 
 
 def check(launch):
-    x = np.random.default_rng(1).uniform(0.9, 1.1, (64, 5, 4)).astype(np.float32)
-    out = np.zeros((64, 7), np.float32)
+    x = np.random.default_rng(1).uniform(0.9, 1.1, (64, 6, 4)).astype(np.float32)
+    out = np.zeros((64, 8), np.float32)
     launch("choices", 1, 64, x, out)
     assert np.array_equal(out, [expected(*rows.T) for rows in x])
