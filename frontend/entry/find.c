@@ -49,6 +49,7 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     Arena *arena = s->c->arena;
     Function *function = object_function(object);
     if (!function) return false;
+    if (object->kind == OBJECT_FUNCTION && function->kernel) object = function->kernel;
     Jit plain = {.kind = JIT_CPU, .function = function, .span = function->tree->as.def->name_span};
     const Jit *jit =
         object->kind == OBJECT_JIT ? object->as.jit : arena_copy(arena, &plain, sizeof plain);
@@ -93,11 +94,21 @@ static bool may_make_entries(const EntrySearch *s, const Function *function) {
            (has_inner && object_reaches(s->ev, &object, is_thread_index, NULL));
 }
 
+/* A kernel that is kept elsewhere, as by `self.kernel = cuda.jit(step)`, goes by its function's
+ * name. */
+static const Object *unnamed_kernel(const Scope *scope, const Function *function) {
+    MAP_EACH (binding, scope->names)
+        if ((*binding)->value == function->kernel) return NULL;
+    return function->kernel;
+}
+
 static void survey_name(Survey *survey, const Scope *scope, Symbol name, size_t depth) {
     const EntrySearch *s = survey->s;
     const Object *object = hidden_kernel(s->ev, scope, name);
     if (!object) object = map_get(&scope->names, name);
     const Function *function = defined_function(scope, name);
+    if (survey->is_thorough && function && function->kernel && object->kind == OBJECT_FUNCTION)
+        object = unnamed_kernel(scope, function);
     if (!object || (map_get(&survey->seen, object) && !is_unknown(object))) return;
     map_put(s->c->arena, &survey->seen, object, object);
     Entry entry;

@@ -111,7 +111,7 @@ static HostType unshown_parameter(Reader *r, const Ast *parameter, const Ast *fa
 /* `arguments` is NULL for a function that nothing calls. */
 static HostType read_function(Reader *r, Frame *outer, const Ast *tree,
                               const HostArguments *arguments) {
-    if (r->depth >= MOST_DEPTH || tree->kind == AST_LAMBDA) return (HostType){0};
+    if (r->depth >= MOST_DEPTH) return (HostType){0};
     map_put(r->arena, &r->called, tree, tree);
     const HostArguments *given = arguments ? arguments : &(HostArguments){0};
     Binding binding = bind_arguments(r->arena, tree, given->values.count - given->keywords.count,
@@ -129,7 +129,7 @@ static HostType read_function(Reader *r, Frame *outer, const Ast *tree,
                                      is_given ? NULL : defaults.items[i]);
         set_name(r, binding.parameters.items[i]->as.named.name, type);
     }
-    read_block(r, tree->as.def->body);
+    read_block(r, function_body(tree));
     r->depth--;
     r->frame = caller;
     return frame.returned ? *frame.returned : (HostType){0};
@@ -209,6 +209,10 @@ static HostType read_value(Reader *r, const Ast *node) {
     case AST_NAME: return read_name(r, node);
     case AST_TUPLE: return read_items(r, HOST_TUPLE, node->as.items);
     case AST_LIST: return read_items(r, HOST_LIST, node->as.items);
+    case AST_LAMBDA: read_function(r, r->frame, node, NULL); return (HostType){0};
+    case AST_GENERATOR:
+    case AST_SET_COMP:
+    case AST_DICT_COMP: read_comprehension(r, node); return (HostType){0};
     case AST_LIST_COMP: return read_comprehension(r, node);
     case AST_ATTRIBUTE:
         return host_attribute(r->s, read_value(r, node->as.attribute.value),
@@ -289,7 +293,7 @@ static void read_statement(void *context, const Ast *node) {
             set_name(r, node->as.def->name, (HostType){HOST_INNER, .tree = node});
         break;
     case AST_CLASS: break;
-    case AST_HANDLER: read_either(r, node->as.clause.body, (Asts){0}); break;
+    case AST_HANDLER: break; /* the types are those of a run that goes well */
     case AST_WITH_ITEM:
         if (node->as.pair.second) read_store(r, node->as.pair.second, (HostType){0});
         break;

@@ -11,7 +11,8 @@ typedef struct {
     Objects defaults; /* one for each parameter; NULL where there is none */
     Map frozen;       /* its globals as they were when a signature compiled it */
     Map attributes;
-    Diag *problem; /* why device code cannot call it, or NULL */
+    Diag *problem;  /* why device code cannot call it, or NULL */
+    Object *kernel; /* the latest that `cuda.jit` made of it, or NULL */
 } Function;
 
 typedef struct {
@@ -38,4 +39,6 @@ typedef struct {
     Diag *problem;      /* with the decorator's arguments; reported if the function is used */
     bool is_problem_in_signature; /* so that a `--sig` makes it moot */
     Diag *warning;
+    Object
+        *unknown_first; /* the argument that is the function or its signature, if that is unknown */
 } Jit;

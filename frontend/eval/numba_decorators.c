@@ -235,9 +235,12 @@ Object *decorate(Evaluator *ev, const Jit *decorator, const Arguments *arguments
     jit.function = target ? object_function(target) : NULL;
     if (!jit.function)
         return raise_exception(ev, arguments->span, "TypeError", "the decorator needs a function");
+    Function *original = jit.function;
     if (jit.signatures.count) jit.function = frozen_copy(ev, jit.function);
     jit.made_by = ev->running;
-    return jit_object(ev, &jit);
+    Object *result = jit_object(ev, &jit);
+    if (jit.kind == JIT_CUDA && !jit.is_device) original->kernel = result;
+    return result;
 }
 
 /* Each decorator takes either the function or its signatures first. */
@@ -256,6 +259,7 @@ static Object *apply_decorator(Evaluator *ev, JitKind kind, const Arguments *arg
     if (first && object_function(first))
         return decorate(ev, &jit, &(Arguments){OBJECTS(first), .span = jit.span});
     if (layout && layout->kind == OBJECT_STRING) jit.layout = layout->as.string.data;
+    if (first && is_unknown(first)) jit.unknown_first = first;
     if (first) add_signatures(ev, &jit, first);
     return jit_object(ev, &jit);
 }

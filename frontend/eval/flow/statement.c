@@ -90,6 +90,9 @@ static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
 /* What we cannot compute may raise, which matters inside `try`. */
 static Object *evaluate_whole(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value = evaluate(ev, scope, node);
+    if (value->kind == OBJECT_JIT && !value->as.jit->function && value->as.jit->unknown_first)
+        value = value->as.jit
+                    ->unknown_first; /* outside a decorator line, `cuda.jit(x)` takes a function */
     if (is_unknown(value) && !ev->raised) ev->program->may_have_raised = value;
     return value;
 }

@@ -41,7 +41,11 @@ static const Package packages[] = {
     {"functools", "functools ", true},
     {"itertools", "itertools ", true},
     {"numbers", "", false},
+    {"os", "os ", true},
+    {"os.path", "os_path ", true},
+    {"pathlib", "pathlib ", true},
     {"sys", "sys ", true},
+    {"sys.path", "sys_path ", true},
     {"types", "types ", true},
     {"typing", "typing ", true},
 };
@@ -165,7 +169,7 @@ typedef struct {
 
 static const Implementation *implementation(Evaluator *ev, Symbol name) {
     static const NativeRow *const natives[] = {python_natives, type_natives, decorator_natives,
-                                               external_natives};
+                                               external_natives, path_natives};
     static const Primitive *const primitives[] = {builtin_primitives, class_primitives,
                                                   array_primitives, dtype_primitives};
     Implementation *found = map_get(&value_state(ev)->implementations, name);

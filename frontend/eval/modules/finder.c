@@ -60,6 +60,31 @@ void set_import_path(Evaluator *ev, const char *main_path) {
         VEC_PUSH(ev->arena, program->path, path_absolute(ev->arena, *folder));
 }
 
+static Object *native_main_folder(Evaluator *ev, const Arguments *arguments) {
+    (void)arguments;
+    return object_string(ev->arena, bytes_of(ev->program->own_folder));
+}
+
+/* Takes the folder, and whether it goes first. */
+static Object *native_add_import_folder(Evaluator *ev, const Arguments *arguments) {
+    const Object *folder = arguments->values.items[0];
+    Strings *path = &ev->program->path;
+    if (folder->kind != OBJECT_STRING) return NULL;
+    VEC_PUSH(ev->arena, *path, folder->as.string.data);
+    if (object_is_true(arguments->values.items[1])) {
+        memmove((void *)(path->items + 1), (void *)path->items,
+                (path->count - 1) * sizeof *path->items);
+        path->items[0] = folder->as.string.data;
+    }
+    return ev->none;
+}
+
+const NativeRow path_natives[] = {
+    {"_pyk.main_folder", native_main_folder},
+    {"_pyk.add_import_folder", native_add_import_folder},
+    {0},
+};
+
 /* Where a module is: a file, the folders of a package, or both. */
 typedef struct {
     const char *file;
