@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "frontend/eval/reading.h"
+#include "frontend/eval/tables/array.h"
 #include "frontend/eval/values.h"
 
 PRINTF_LIKE(3) static Diag *complain(Evaluator *ev, Jit *jit, const char *format, ...) {
@@ -191,9 +192,8 @@ static Object *as_it_is_now(Evaluator *ev, Object *value, Span span) {
         list->doubt = object_doubt(value);
         return list;
     }
-    Object *method = value->kind == OBJECT_ARRAY
-                         ? object_attribute(ev, value, intern(ev->c, "copy"), span)
-                         : NULL;
+    bool is_table = value->kind == OBJECT_ARRAY && !value->as.array->storage->on_device;
+    Object *method = is_table ? object_attribute(ev, value, intern(ev->c, "copy"), span) : NULL;
     if (!method) return value;
     Object *order = object_string(ev->arena, bytes_of("K"));
     return call_object(ev, method, &(Arguments){OBJECTS(order), .span = span});
