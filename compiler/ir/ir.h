@@ -86,6 +86,10 @@ enum {
     /* Advice, which may be wrong without harm to results. */
     HINT_ROLLED = 1 << 6, /* a loop that is not worth unrolling, or already is */
     HINT_LIKELY = 1 << 7, /* an `if` whose condition nearly always holds */
+
+    /* Of a `for`. The first has independent rounds, and carries only what a combiner folds. */
+    PROVED_PARALLEL = 1 << 8,
+    ASKED_PARALLEL = 1 << 9, /* a `prange` */
 };
 
 struct IrNode {
@@ -115,8 +119,9 @@ struct IrNode {
             unsigned axis;
         } position;
         const IrStorage *storage;
-        size_t scale;     /* element: bytes for each unit of stride */
-        size_t alignment; /* load, store, clear, copy */
+        const Type *element; /* allocate */
+        size_t scale;        /* element: bytes for each unit of stride */
+        size_t alignment;    /* load, store, clear, copy */
         AtomicKind atomic;
         const IrException *exception;
         const char *format; /* print: for printf */
@@ -144,6 +149,7 @@ struct IrFunc {
     Types result_types;
     uint32_t node_count; /* one more than the highest id */
     bool is_recursive;
+    bool is_combiner; /* of a reduction (nest.h); calls of it stay until loops are scheduled */
     unsigned effects; /* of everything it reaches, once passes have run */
     KernelOptions options;
     unsigned alias_classes;

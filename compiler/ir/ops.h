@@ -56,6 +56,7 @@ enum { ANY_COUNT = -1 };
     X(POSITION, "position", 0, EFFECT_POSITION) \
     X(UNANIMOUS, "unanimous", 1, EFFECT_POSITION) /* its operand, or false if a neighbour's is */ \
     X(STORAGE, "storage", 0, 0)         /* the address of a shared, local or constant array */ \
+    X(ALLOCATE, "allocate", ANY_COUNT, 0) /* extents; gives an address and strides (nest.h) */ \
     X(ELEMENT, "element", ANY_COUNT, 0) /* base, (index, stride)...: base + scale * the sum */ \
     X(LOAD, "load", 1, EFFECT_READS) \
     X(STORE, "store", 2, EFFECT_WRITES) /* address, value */ \

@@ -35,6 +35,7 @@ static void print_attribute(Text *out, const IrNode *node) {
     case IR_LAUNCH: text_addf(out, " %s", node->as.callee->name); break;
     case IR_BUILTIN: text_addf(out, " %s", node->as.builtin->name); break;
     case IR_EXTERNAL: text_addf(out, " %s", node->as.external->name); break;
+    case IR_ALLOCATE: text_addf(out, " %s", type_name(out->arena, node->as.element)); break;
     case IR_FAULT:
     case IR_RAISE: text_addf(out, " %s", node->as.exception->type); break;
     case IR_ATOMIC: text_addf(out, " %s", atomics[node->as.atomic]); break;
@@ -52,8 +53,8 @@ static void print_attribute(Text *out, const IrNode *node) {
 
 static void print_proofs(Text *out, const IrNode *node) {
     static const char *const names[] = {
-        "no_overflow", "positive_divisor", "nonnegative", "small_offset",
-        "read_only",   "lock_free",        "rolled",      "likely"};
+        "no_overflow", "positive_divisor", "nonnegative", "small_offset", "read_only",
+        "lock_free",   "rolled",           "likely",      "parallel",     "prange"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (node->proved >> i & 1) text_addf(out, " !%s", names[i]);
     if (node->alias_class) text_addf(out, " !alias%u", node->alias_class);
