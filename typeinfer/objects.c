@@ -5,8 +5,6 @@
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
 
-enum { TABLE_ALIGNMENT = 16 };
-
 static Operand too_large(Typer *t, const char *name) {
     return fail(t, "write it as a float if it need not be exact", "%s does not fit in 64 bits",
                 name ? arena_printf(t->arena, "`%s`", name) : "this integer");
@@ -81,8 +79,7 @@ static Operand from_array(Typer *t, const HostArray *array, const char *name) {
         Bytes bytes;
         const Object *unknown = array_bytes(t->inference->ev, array, &bytes);
         if (unknown) return from_unknown(t, unknown, name);
-        IrStorage storage = {STORAGE_CONSTANT, bytes.size, TABLE_ALIGNMENT, bytes.data, t->b.span};
-        table = arena_copy(t->arena, &storage, sizeof storage);
+        table = constant_table(t, bytes);
         map_put(t->arena, &t->inference->tables, array, table);
     }
     IrNodes shape = {0};
@@ -93,12 +90,24 @@ static Operand from_array(Typer *t, const HostArray *array, const char *name) {
     return array->ndim ? view_operand(t, view) : load_value(t, view.element, view.address);
 }
 
-/* Declines if the values of the enum are not numbers: such members exist at compile time only. */
+/* Where the values of an enum are not numbers, a member is held as its position in the class. */
 static Operand from_enum_member(Typer *t, const Object *object, const char *name) {
-    const Type *type = enum_type(t->c, object_class(object));
-    if (!type) return DECLINED;
-    Operand value = convert(t, from_number(t, enum_value(object)->as.number, name), type->element);
-    return (Operand){type, value.leaves};
+    const Object *class = object_class(object);
+    const Type *type = enum_type(t->c, class);
+    if (type) {
+        Operand value = from_number(t, enum_value(object)->as.number, name);
+        return is_error(value.type) ? value
+                                    : (Operand){type, convert(t, value, type->element).leaves};
+    }
+    Objects known = class->as.class->members;
+    size_t position = 0;
+    while (position < known.count && enum_value(known.items[position]) != enum_value(object))
+        position++;
+    type = type_intern(t->c, (Type){.kind = TYPE_ENUM,
+                                    .element = type_int64,
+                                    .name = class->as.class->name,
+                                    .object = class});
+    return operand_of(t, type, IR_LIST(ir_int64(&t->b, (int64_t)position)));
 }
 
 /* Some names, such as `cuda.laneid`, are values and not functions. */

@@ -50,7 +50,8 @@ struct Inference {
     Table instances;
     VEC(struct Instance *) created;
     Map rows, overloads, tables; /* caches: by name, by row, by array object */
-    Symbols texts;               /* the strings that run-time values can be, by their number */
+    Table table_contents;
+    Symbols texts; /* the strings that run-time values can be, by their number */
     size_t depth;
 };
 
@@ -99,6 +100,9 @@ Diag *report(Typer *t, const char *format, ...) PRINTF_LIKE(2);
 Operand fail(Typer *t, const char *help_or_null, const char *format, ...) PRINTF_LIKE(3);
 const char *name_of(Typer *t, const Type *type);
 Span argument_span(const Typer *t, const Call *call, size_t index);
+
+/* constant_call.c: as_int64 for a shape, which it makes a constant if that can be done. */
+IrNode *as_extent(Typer *t, Operand operand);
 
 /* objects.c: values from module scope. `name` is what the user's code calls it. */
 Operand operand_from_object(Typer *t, Object *object, const char *name);

@@ -82,21 +82,20 @@ static Operand instantiate_class(Typer *t, const Call *call) {
                 "an instance of `%s` cannot be made in device code", class->as.class->name);
 }
 
-static Operand member_value(Typer *t, const Call *call) {
-    (void)t;
-    return (Operand){call->args.items[0].type->element, call->args.items[0].leaves};
-}
-
-static Operand member_name(Typer *t, const Call *call) {
+/* `.name` or `.value`, which the row's name ends with. */
+static Operand member_attribute(Typer *t, const Call *call) {
     Operand wanted = call->args.items[0];
-    Objects known = ((const Object *)wanted.type->object)->as.class->members;
-    Operands keys = {0}, names = {0};
-    VEC_EACH (object, known) {
-        Object *name = object_attribute(t->inference->ev, *object, intern(t->c, "name"), t->b.span);
-        VEC_PUSH(t->arena, keys, operand_from_object(t, *object, NULL));
-        VEC_PUSH(t->arena, names, operand_from_object(t, name, NULL));
+    const Object *class = wanted.type->object;
+    Symbol name = intern(t->c, call->name + sizeof "enum");
+    if (string_equal(name, "value") && enum_type(t->c, class))
+        return (Operand){wanted.type->element, wanted.leaves};
+    Operands keys = {0}, values = {0};
+    VEC_EACH (known, class->as.class->members) {
+        Object *value = object_attribute(t->inference->ev, *known, name, t->b.span);
+        VEC_PUSH(t->arena, keys, operand_from_object(t, *known, NULL));
+        VEC_PUSH(t->arena, values, operand_from_object(t, value, NULL));
     }
-    return look_up(t, wanted, keys, names, DECLINED);
+    return look_up(t, wanted, keys, values, DECLINED);
 }
 
 static Operands operands_from(Typer *t, Objects objects) {
@@ -268,8 +267,8 @@ const Builtin class_rows[] = {
     {"class.__call__", NULL, TYPER(instantiate_class), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW,
      .doc = "`Point(x, y=2)` makes a namedtuple, and `Color(1)` finds the member of an enum."},
     {"tuple._replace", NULL, TYPER(replace_fields), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW, .doc = "`p._replace(x=1)`: a changed copy of a namedtuple."},
-    {"enum.value", "any -> ?", TYPER(member_value), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The value of a member."},
-    {"enum.name", "any -> ?", TYPER(member_name), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The name of a member."},
+    {"enum.value", "any -> ?", TYPER(member_attribute), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The value of a member."},
+    {"enum.name", "any -> ?", TYPER(member_attribute), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The name of a member."},
     {"operator.getitem", NULL, TYPER(get_item), .doc = "`Color[\"RED\"]`, and `table[key]` for a dict from module scope."},
     {"operator.setitem", NULL, TYPER(set_item)},
     {"operator.in_", NULL, TYPER_WITH(on_keys, 1), .doc = "`key in table`, for a dict or set from module scope."},

@@ -151,6 +151,23 @@ Operand store_value(Typer *t, const Type *type, IrNode *address, Operand value) 
     return constant_operand(type_none);
 }
 
+static bool has_contents(const void *entry, const void *key) {
+    const IrStorage *table = entry;
+    return bytes_equal((Bytes){table->data, table->size}, *(const Bytes *)key);
+}
+
+const IrStorage *constant_table(Typer *t, Bytes contents) {
+    enum { TABLE_ALIGNMENT = 16 };
+    uint64_t hash = hash_bytes(contents);
+    IrStorage *table = table_find(&t->inference->table_contents, hash, has_contents, &contents);
+    if (table) return table;
+    table = ARENA_NEW(t->arena, IrStorage);
+    *table =
+        (IrStorage){STORAGE_CONSTANT, contents.size, TABLE_ALIGNMENT, contents.data, t->b.span};
+    table_add(t->arena, &t->inference->table_contents, hash, table);
+    return table;
+}
+
 static const IrStorage *new_table(Typer *t, const Type *element, Operands values) {
     char *data = arena_alloc(t->arena, values.count * element->size), *at = data;
     VEC_EACH (value, values) {
@@ -163,8 +180,7 @@ static const IrStorage *new_table(Typer *t, const Type *element, Operands values
             at += type->size;
         }
     }
-    IrStorage table = {STORAGE_CONSTANT, (size_t)(at - data), element->size, data, t->b.span};
-    return arena_copy(t->arena, &table, sizeof table);
+    return constant_table(t, (Bytes){data, (size_t)(at - data)});
 }
 
 Operand table_of(Typer *t, const void *key, Operands values) {

@@ -37,6 +37,9 @@ Operand store_value(Typer *t, const Type *type, IrNode *address, Operand value);
 /* The storage that `address` points into, if the code so far shows it plainly; else NULL. */
 const IrStorage *known_storage(const IrNode *address);
 
+/* Read-only storage. Equal contents share one. */
+const IrStorage *constant_table(Typer *t, Bytes contents);
+
 /* A read-only array of constant numbers, in their common type. One is kept for each `key`, unless
  * that is NULL. */
 Operand table_of(Typer *t, const void *key, Operands values);

@@ -1,6 +1,7 @@
 /* Reductions, searches and other NumPy functions that need no new array. One thread runs each. */
 #include <math.h>
 
+#include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/overload.h"
@@ -8,6 +9,7 @@
 /* The arguments are the array, the axis, and for some the dtype to add in. */
 static Operand reduce(Typer *t, const Call *call) {
     Operand array = call->args.items[0], axis = call->args.items[1];
+    if (!is_number(value_type_of(array.type->element))) return DECLINED;
     int64_t index;
     bool is_only_axis =
         array.type->ndim == 1 && constant_integer(axis, &index) && (index == 0 || index == -1);
@@ -149,6 +151,7 @@ const Builtin numpy_rows[] = {
     FUNCTION("average", "mean", "`np.average(a)` is `a.mean()`."),
     FUNCTION("ptp", "spread", "`np.ptp(a)` is `a.max() - a.min()`."),
     FUNCTION("count_nonzero", "count_nonzero", "`np.count_nonzero(a)`"),
+    {"numpy.count_nonzero", "number -> i64", PRELUDE("reductions.is_true")},
     FUNCTION("nansum", "nan_total", "`np.nansum(a)` skips NaNs."),
     FUNCTION("nanprod", "nan_product", "`np.nanprod(a)`"),
     FUNCTION("nanmean", "nan_mean", "`np.nanmean(a)`"),

@@ -93,6 +93,8 @@ const char *advice_for_unsupported(const char *name) {
         {"numpy.random.", "use the generators of `numba.cuda.random`"},
         {"numpy.datetime64", "pass times as int64 counts"},
         {"numpy.timedelta64", "pass durations as int64 counts"},
+        {"numba.NPDatetime", "pass times as int64 counts"},
+        {"numba.NPTimedelta", "pass durations as int64 counts"},
         {"numba.extending.", extension},
         {"numba.cuda.extending.", extension},
     };

@@ -27,6 +27,11 @@ class Level(enum.IntEnum):
     HIGH = 3
 
 
+class Edge(enum.Enum):
+    WRAP = "wrap"
+    MIRROR = "mirror"
+
+
 @dataclass(frozen=True)
 class Grid:
     cells: int
@@ -81,7 +86,7 @@ def constants(n, out):
         WEIGHTS[n].sum(), WEIGHTS.shape[0], ELEMENTS[n - 1]["mass"], ELEMENTS["number"].sum(),
         SQUARES[-n], len(SQUARES), RATES["death"], RATES.get("moves", 7), "birth" in RATES,
         sum(RATES.values()), BOILING[phase], BOILING.get(Phase.GAS if n else phase, -1),
-        n in PRIMES, WEIGHTS[INNER].size, sum(ODD),
+        n in PRIMES, WEIGHTS[INNER].size, sum(ODD), len((Edge.WRAP if n > 5 else Edge.MIRROR).value),
     )
 
 
@@ -93,6 +98,6 @@ def missing(n, out):
 def check(launch):
     from oracle import same_as_python
 
-    same_as_python(launch, constants, 2, np.zeros(33))
+    same_as_python(launch, constants, 2, np.zeros(34))
     assert "not a valid Phase" in launch.fails("missing", 1, 1, 3, np.zeros(1))
     assert "KeyError" in launch.fails("missing", 1, 1, 4, np.zeros(1))
