@@ -98,6 +98,15 @@ static Object *next_yielded(Evaluator *ev, Iterator *iterator, Span span, Object
     return NULL;
 }
 
+/* For a function of the library: whether it changes its first argument. */
+static bool changes_its_argument(Evaluator *ev, const Ast *tree) {
+    static const char changers[] =
+        " add clear copyto difference_update discard extend fill fill_diagonal insert"
+        " intersection_update pop popitem remove reverse setdefault sort "
+        "symmetric_difference_update update ";
+    return strstr(changers, arena_printf(ev->arena, " %s ", tree->as.def->name));
+}
+
 /* The library's functions take fewer arguments than the real ones, so a misfit proves nothing. */
 static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments,
                       const char *problem) {
@@ -106,7 +115,10 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
                                problem);
     Object *why = object_unknown(ev->arena, arguments->span, "at compile time, `%s` %s",
                                  tree->as.def->name, problem);
-    VEC_EACH (value, arguments->values) object_expose(*value, why);
+    VEC_EACH (value, arguments->values)
+        if ((*value)->kind == OBJECT_ITERATOR ||
+            (value == arguments->values.items && changes_its_argument(ev, tree)))
+            object_forget(*value, why);
     if (argument(arguments, SIZE_MAX, "out"))
         object_forget(argument(arguments, SIZE_MAX, "out"), why);
     return why;
@@ -209,15 +221,10 @@ static Object *call_other(Evaluator *ev, Object *callee, const Arguments *argume
 
 /* A library function that changes its first argument may run out of budget half way. */
 static Object *call_python(Evaluator *ev, Object *callee, const Arguments *arguments) {
-    static const char changers[] =
-        " add clear copyto difference_update discard extend fill fill_diagonal insert"
-        " intersection_update pop popitem remove reverse setdefault sort "
-        "symmetric_difference_update update ";
     const Ast *tree = callee->as.function->tree;
     Object *result = call_cached(ev, callee, arguments), *first = argument(arguments, 0, NULL);
     Object *exceeded = first && !span_is_users(tree->span) ? spend(ev, arguments->span, 0) : NULL;
-    if (exceeded && strstr(changers, arena_printf(ev->arena, " %s ", tree->as.def->name)))
-        object_forget(first, exceeded);
+    if (exceeded && changes_its_argument(ev, tree)) object_forget(first, exceeded);
     return exceeded ? exceeded : result;
 }
 

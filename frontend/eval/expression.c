@@ -12,7 +12,7 @@ Object *raise_exception(Evaluator *ev, Span span, const char *class, const char 
     return ev->raised = object_unknown(ev->arena, span, "this raises %s: %s", class, message);
 }
 
-static Object *evaluate_constant(Evaluator *ev, const Ast *node) {
+static Object *literal_value(Evaluator *ev, const Ast *node) {
     Literal literal = node->as.literal;
     switch (literal.kind) {
     case LITERAL_NONE: return ev->none;
@@ -27,6 +27,25 @@ static Object *evaluate_constant(Evaluator *ev, const Ast *node) {
     if (!number.error) return object_number(ev->arena, number.value);
     int base = literal_base(literal);
     return big_parse(ev, literal.text.data + (base == 10 ? 0 : 2), base, node->span);
+}
+
+static Object *evaluate_constant(Evaluator *ev, const Ast *node) {
+    Object *value = map_get(&value_state(ev)->constants, node);
+    if (!value && !is_unknown(value = literal_value(ev, node)))
+        map_put(ev->arena, &ev->values->constants, node, value);
+    return value;
+}
+
+/* Inside `try`, an unbound name raises, unless it may be a builtin that we do not list. */
+static Object *evaluate_name(Evaluator *ev, Scope *scope, const Ast *node) {
+    Symbol name = node->as.name;
+    Object *value = scope_lookup(ev, scope, name);
+    if (value) return value;
+    bool may_exist = starts_with(name, "__") || ends_with(name, "Error") ||
+                     ends_with(name, "Warning") || scope->module->star_libraries.count;
+    if (scope->attempts && !may_exist)
+        return raise_exception(ev, node->span, "NameError", "`%s` is not defined", name);
+    return object_unknown(ev->arena, node->span, "`%s` is not defined", name);
 }
 
 /* Appends the values of `nodes`, spreading `*x`. Gives an unknown if their count is unknown. */
@@ -96,23 +115,13 @@ static Object *add_keyword(Evaluator *ev, Scope *scope, const Ast *keyword, Argu
     return NULL;
 }
 
-/* The builtins that look at their caller's scope. NULL for any other call. */
-static Object *call_on_scope(Evaluator *ev, Scope *scope, const Object *callee,
-                             const Arguments *arguments) {
-    if (callee->kind != OBJECT_LIBRARY || arguments->values.count > 1) return NULL;
-    if (is_library(callee, "builtins.exec")) {
-        Object *why =
-            object_unknown(ev->arena, arguments->span, "`exec` is not run at compile time");
-        doubt_names(ev, scope, why);
-        return why;
-    }
-    if (arguments->values.count) return NULL;
-    if (is_library(callee, "builtins.super")) return implicit_super(ev, scope, arguments->span);
-    bool wants_own = is_library(callee, "builtins.locals") || is_library(callee, "builtins.vars");
-    if (!scope->module->object ||
-        !(is_library(callee, "builtins.globals") || (wants_own && scope->kind == SCOPE_MODULE)))
-        return NULL;
-    return call_named(ev, "builtins.vars", OBJECTS(scope->module->object), arguments->span);
+/* Names that say what a function does, whichever package it is from. */
+static bool writes_to_its_argument(const Ast *callee) {
+    Symbol name = callee->kind == AST_ATTRIBUTE ? callee->as.attribute.name
+                  : callee->kind == AST_NAME    ? callee->as.name
+                                                : "";
+    return string_equal(name, "shuffle") || string_equal(name, "copy_to_host") ||
+           starts_with(name, "heap") || starts_with(name, "insort");
 }
 
 static Object *evaluate_call(Evaluator *ev, Scope *scope, const Ast *node) {
@@ -123,6 +132,9 @@ static Object *evaluate_call(Evaluator *ev, Scope *scope, const Ast *node) {
         if (!unknown) unknown = add_keyword(ev, scope, *keyword, &arguments);
     if (ev->raised) return ev->raised;
     if (unknown) skip_call(ev, callee, &arguments, unknown);
+    if (is_unknown(callee) && arguments.values.count &&
+        writes_to_its_argument(node->as.call.callee))
+        object_forget(arguments.values.items[0], callee);
     Object *result = unknown ? unknown : call_on_scope(ev, scope, callee, &arguments);
     return result ? result : call_object(ev, callee, &arguments);
 }
@@ -183,12 +195,36 @@ static Object *evaluate_slice(Evaluator *ev, Scope *scope, const Ast *node) {
     return unknown ? unknown : slice;
 }
 
-static Object *evaluate_pair(Evaluator *ev, Scope *scope, const Ast *node) {
-    bool is_binary = node->kind == AST_BINARY;
-    Object *first = evaluate(ev, scope, is_binary ? node->as.binary.left : node->as.pair.first);
-    Object *second = evaluate(ev, scope, is_binary ? node->as.binary.right : node->as.pair.second);
-    return is_binary ? apply_binary(ev, node->as.binary.op, first, second, place_of(ev, node))
-                     : get_item(ev, first, second, place_of(ev, node));
+static Object *evaluate_subscript(Evaluator *ev, Scope *scope, const Ast *node) {
+    Object *container = evaluate(ev, scope, node->as.pair.first);
+    return get_item(ev, container, evaluate(ev, scope, node->as.pair.second), place_of(ev, node));
+}
+
+/* Sets `*spare` if the operand is a temporary, whose memory the result may take. */
+static Object *evaluate_operand(Evaluator *ev, Scope *scope, const Ast *node, Object **spare) {
+    Object *value = evaluate(ev, scope, node);
+    if (node->kind == AST_BINARY && value == ev->values->temporary) *spare = value;
+    return value;
+}
+
+static bool is_plain_number(const Object *object) {
+    return object->kind == OBJECT_NUMBER && !object->instance;
+}
+
+static Object *evaluate_binary(Evaluator *ev, Scope *scope, const Ast *node) {
+    Operator op = node->as.binary.op;
+    Object *spare = NULL, *a = evaluate_operand(ev, scope, node->as.binary.left, &spare);
+    Object *b = evaluate_operand(ev, scope, node->as.binary.right, &spare);
+    if (is_plain_number(a) && is_plain_number(b) &&
+        (op != OP_DIV || !is_index(a) || !is_index(b))) {
+        NumberResult result = number_binary(op, a->as.number, b->as.number);
+        if (!result.error && spare) spare->as.number = result.value;
+        if (!result.error)
+            return ev->values->temporary = spare ? spare : object_number(ev->arena, result.value);
+    }
+    Object *value = apply_binary(ev, op, a, b, place_of(ev, node));
+    ev->values->temporary = NULL;
+    return value;
 }
 
 static Object *evaluate_field(Evaluator *ev, Scope *scope, const Ast *node) {
@@ -222,17 +258,14 @@ static Object *evaluate_node(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value;
     switch (node->kind) {
     case AST_CONSTANT: return evaluate_constant(ev, node);
-    case AST_NAME:
-        value = scope_lookup(ev, scope, node->as.name);
-        return value ? value
-                     : object_unknown(ev->arena, node->span, "`%s` is not defined", node->as.name);
+    case AST_NAME: return evaluate_name(ev, scope, node);
     case AST_NAMED:
         value = evaluate(ev, scope, node->as.update.value);
         if (!ev->raised)
             assign(ev, outside_comprehensions(ev, scope), node->as.update.target, value);
         return value;
-    case AST_BINARY:
-    case AST_SUBSCRIPT: return evaluate_pair(ev, scope, node);
+    case AST_BINARY: return evaluate_binary(ev, scope, node);
+    case AST_SUBSCRIPT: return evaluate_subscript(ev, scope, node);
     case AST_UNARY:
         return apply_unary(ev, node->as.binary.op, evaluate(ev, scope, node->as.binary.right),
                            place_of(ev, node));

@@ -60,6 +60,8 @@ NumberResult number_parse(Literal literal) {
 }
 
 NumberResult number_convert(Number a, const Type *type, bool is_numpy) {
+    if (a.type == type_float64 && type == type_float64)
+        return (NumberResult){.value = {type, is_numpy, .real = a.real}};
     Number result = {.type = type, .is_numpy = is_numpy};
     if (is_bool(type)) {
         result.integer = number_is_true(a);
@@ -189,6 +191,7 @@ static NumberResult complex_binary(Operator op, Number a, Number b, bool is_nump
 }
 
 const Type *number_common_type(Number a, Number b) {
+    if (a.type == b.type) return a.type;
     if (a.is_numpy == b.is_numpy) return promote_types(a.type, b.type);
     return a.is_numpy ? promote_weak(a.type, b.type) : promote_weak(b.type, a.type);
 }
@@ -196,6 +199,13 @@ const Type *number_common_type(Number a, Number b) {
 NumberResult number_binary(Operator op, Number a, Number b) {
     bool is_numpy = a.is_numpy || b.is_numpy, is_bitwise = op >= OP_BIT_OR && op <= OP_BIT_AND;
     const Type *type = number_common_type(a, b);
+    if (type == type_int64 && !is_numpy && op != OP_DIV && op != OP_POW)
+        return integer_binary(op, a.integer, b.integer, false);
+    if (a.type == type_float64 && b.type == type_float64) {
+        NumberResult exact = float_binary(op, a.real, b.real, is_numpy);
+        exact.value.is_numpy = is_numpy;
+        return exact;
+    }
     if (is_bool(type) && !is_bitwise && !(is_numpy && (op == OP_ADD || op == OP_MUL)))
         type = is_numpy ? type_int8 : type_int64;
     if (is_integral(type) && (op == OP_DIV || (op == OP_POW && !is_numpy && b.integer < 0)))

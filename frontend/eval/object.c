@@ -123,7 +123,7 @@ static void expose_within(Object *object, const Object *why, size_t *visits) {
     if (object->kind == OBJECT_ARRAY && !object_doubt(object))
         object->as.array->storage->doubt = why;
     if (object->kind == OBJECT_ITERATOR) object_forget(object, why);
-    if (is_mutable(object)) object->doubt = why;
+    if (is_mutable(object) && object->kind != OBJECT_ARRAY) object->doubt = why;
     if (is_sequence(object))
         VEC_EACH (item, object->as.items) expose_within(*item, why, visits);
     if (object->kind == OBJECT_DICT)

@@ -3,6 +3,7 @@ import abc
 import dataclasses
 import enum
 import functools
+import textwrap
 import types
 from collections import namedtuple
 from dataclasses import dataclass, field
@@ -193,3 +194,17 @@ list(Colour), Colour.CRIMSON is Colour.RED, Colour["GREEN"].value, Colour.RED.ne
 Axis.Y + 1, Axis.Y == 1, "ab"[Axis.Y], Axis(0).name, int(Axis.Y), f"{Axis.Y:02d}", Axis.X in Axis, isinstance(Axis.X, int), raises(lambda: Axis(5), ValueError)
 Mode.READ | Mode.RUN, (Mode.ALL & 2) is Mode.WRITE, Mode.RUN in Mode.ALL, int(~Mode.READ), [m.name for m in Mode], list(Mode.__members__)
 Name.FAST == "fast", Name("fast").upper(), list(enum.Enum("Kind", "A B")), enum.IntEnum("Level", {"LOW": 3}).LOW * 2
+
+exec("generated = 3")
+source = textwrap.dedent("""
+    def polynomial(x):
+        return {} + OFFSET
+""").format(" + ".join(f"{c} * x**{n}" for n, c in enumerate((1, 2, 3))))
+space = {"OFFSET": 100}
+exec(compile(source, "<generated>", "exec"), space), space["polynomial"](2), generated, eval("generated + k", globals(), {"k": 1}), raises(lambda: eval("1 +"), SyntaxError)
+
+try:
+    profile
+except NameError:
+    profile = None
+profile, {"a": 1, "b": 2}.keys() == {"b", "a"}, textwrap.indent("a\n\nb", "> ")

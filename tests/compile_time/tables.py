@@ -48,6 +48,9 @@ m @ m.T, m.dot([1, 0, 2, 1]), np.dot([1, 2, 3], m), np.dot(n, n), (a @ m.T)[1], 
 np.concatenate([n[:2], x[:1]]), np.concatenate((m, m), 1)[0], np.stack([n, n], -1), np.vstack([n, n]), np.hstack([1, n]), np.column_stack([n, x]), np.append(m, 1)
 np.tile([1, 2], (2, 2)), np.repeat(m[:2], 2, 0), np.repeat([1, 2], [2, 1]), np.roll(n, 2), np.flip(m), np.pad(n[:2], (1, 2)), np.diag([1, 2]), np.diag(m, 1), np.triu(m), np.tril(m, -1)
 np.sort(noise[:6]), np.argsort(-n), np.unique([3, 1, 3]), np.meshgrid([1, 2, 3], [4, 5]), np.fromfunction(lambda i, j: i - j, (2, 2)), np.expand_dims(n, 0).squeeze(), np.array_equal(m, m + 0)
+np.nextafter(np.float32(1), 0), np.nextafter(0, -1), np.nextafter(x, 1), 1 / np.spacing(x), np.ldexp(x, 3), np.float_power(n, 2), np.vectorize(lambda i, j: i + j / 2)([1, 2], 3)
+np.searchsorted(x, [0, 0.5], "right"), np.isin(n, [0, 3]), near(np.interp([-9, 0.3, 3], x, n)), np.argwhere(m > 9), list(np.ndindex(2, 1)), list(np.ndenumerate(n[:2]))
+np.delete(m, 1, 1), np.rot90(m, -1), np.fft.fftfreq(5, 0.3), np.fft.fftfreq(4), np.fft.rfftfreq(6)
 
 large = np.arange(100_000)
 doubled = large * 2

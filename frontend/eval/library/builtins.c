@@ -50,6 +50,13 @@ static Object *parts(Call *call) {
         OBJECTS(object_float(arena, number_real(x)), object_float(arena, x.imag)));
 }
 
+static Object *absolute(Call *call) {
+    Number x = call->x[0]->as.number;
+    if (x.is_numpy || is_bool(x.type)) return NULL;
+    return apply_unary(call->ev, signbit(number_real(x)) ? OP_MINUS : OP_PLUS, call->x[0],
+                       call->span);
+}
+
 static Object *bit_length(Call *call) {
     return object_int(call->ev->arena, (Wide)big_bit_length(call->ev, call->x[0]));
 }
@@ -222,12 +229,14 @@ static Object *native_zip(Evaluator *ev, const Arguments *arguments) {
 
 static Object *native_range(Evaluator *ev, const Arguments *arguments) {
     Objects given = arguments->values;
-    Object *parts[] = {object_int(ev->arena, 0), NULL, object_int(ev->arena, 1)};
+    Object *parts[] = {shared_number(ev, (Number){.type = type_int64}), NULL,
+                       shared_number(ev, (Number){.type = type_int64, .integer = 1})};
     if (given.count < 1 || given.count > 3) return NULL;
     for (size_t i = 0; i < given.count; i++) {
         Wide value = is_index(given.items[i]) ? given.items[i]->as.number.integer : (Wide)1 << 100;
         if (value != integer_wrap(type_int64, value)) return NULL;
-        parts[i + (given.count == 1)] = object_int(ev->arena, value);
+        parts[i + (given.count == 1)] =
+            shared_number(ev, (Number){.type = type_int64, .integer = value});
     }
     if (!object_is_true(parts[2]))
         return raise_exception(ev, arguments->span, "ValueError", "the step is zero");
@@ -287,6 +296,7 @@ const Primitive builtin_primitives[] = {
     {"builtins.float", "r", to_float},
     {"builtins.float", "s", parse_float},
     {"builtins.complex", "rr", to_complex},
+    {"builtins.abs", "r", absolute},
     {"builtins.min", "rr", smaller},
     {"builtins.max", "rr", larger},
     {"builtins.len", "?", length},

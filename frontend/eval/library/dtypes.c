@@ -156,9 +156,28 @@ static const Type *read_dtype(Evaluator *ev, const Object *object, bool align) {
     return type;
 }
 
+/* A typing.NamedTuple names a type by its annotations, and an instance of any namedtuple by the
+ * types that it holds, as in `Point(float32, float32)`. */
+static const Type *read_named_tuple(Evaluator *ev, const Object *object, Object *class) {
+    Object *members =
+        object == class ? call_named(ev, HOST "annotations", OBJECTS(class), (Span){0}) : NULL;
+    Object *list = object_sequence(ev->arena, OBJECT_LIST,
+                                   !members                       ? object->as.items
+                                   : members->kind == OBJECT_DICT ? members->as.dict->values
+                                                                  : (Objects){0});
+    Object *type = call_named(ev, "numba.NamedTuple", OBJECTS(list, class), (Span){0});
+    return type->kind == OBJECT_TYPE ? type->as.type.type : NULL;
+}
+
 const Type *object_as_type(Evaluator *ev, const Object *object) {
-    if (is_enum_class(object))
-        return enum_type(ev->c, object);
+    Object *class = object->kind == OBJECT_TUPLE ? object_class(object) : (Object *)object;
+    if (class && class->kind == OBJECT_CLASS && class->as.class->kind == CLASS_NAMED_TUPLE) {
+        if (enter(ev, (Span){0})) return NULL;
+        const Type *type = read_named_tuple(ev, object, class);
+        leave(ev, NULL);
+        return type;
+    }
+    if (is_enum_class(object)) return enum_type(ev->c, object);
     const Type *type = read_dtype(ev, object, false);
     return type && type->kind == TYPE_NESTED && object->kind != OBJECT_TYPE ? NULL : type;
 }

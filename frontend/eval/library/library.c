@@ -17,6 +17,7 @@ typedef struct {
 static const Package packages[] = {
     {"builtins", "builtins ", false},
     {"numpy", "numpy_creation numpy_shapes numpy_math numpy_reductions dtypes ", false},
+    {"numpy.fft", "numpy_fft ", false},
     {"numpy.linalg", "numpy_linalg ", false},
     {"numpy.random", "numpy_random ", false},
     {"math", "math ", false},
@@ -46,6 +47,7 @@ static const Package packages[] = {
     {"pathlib", "pathlib ", true},
     {"sys", "sys ", true},
     {"sys.path", "sys_path ", true},
+    {"textwrap", "textwrap ", true},
     {"types", "types ", true},
     {"typing", "typing ", true},
 };
@@ -59,6 +61,7 @@ static const char *const respellings[][2] = {
     {"numba.types", "numba"},
     {"numba.core.decorators", "numba"},
     {"numba.cuda.decorators", "numba.cuda"},
+    {"numba.core.typing", "numba"},
     {"numba.core.config", "numba.config"},
     {"numba.cuda.config", "numba.config"},
     {"numba.cuda.typeof", "numba.typeof"},
@@ -97,7 +100,7 @@ static const char python_builtin_names[] =
     " MemoryError ModuleNotFoundError NameError NotImplementedError OSError OverflowError"
     " RecursionError RuntimeError StopIteration SystemError SystemExit TypeError ValueError"
     " ZeroDivisionError KeyboardInterrupt Warning UserWarning DeprecationWarning RuntimeWarning"
-    " FutureWarning ";
+    "  FutureWarning SyntaxError  ";
 
 static bool is_listed(Evaluator *ev, const char *list, const char *word) {
     return strstr(list, arena_printf(ev->arena, " %s ", word)) != NULL;
@@ -145,15 +148,18 @@ Object *host_object(Evaluator *ev, const char *name) {
 }
 
 /* What the package's Python binds to the name. Its imports and private names do not count. */
-static Object *python_for(Evaluator *ev, const char *name) {
+static Object *python_for(Evaluator *ev, Symbol name) {
+    Object *known = map_get(&value_state(ev)->python, name);
+    if (known) return known;
     const Package *package = package_holding(name);
     const char *last = package ? name + strlen(package->name) + 1 : "_";
     for (const char *file = last[0] == '_' ? "" : package->files; *file;
          file = strchr(file, ' ') + 1) {
         Object *object = host_object(
             ev, arena_printf(ev->arena, "%.*s.%s", (int)strcspn(file, " "), file, last));
-        if (object && object->kind != OBJECT_LIBRARY && object->kind != OBJECT_MODULE)
-            return object;
+        if (!object || object->kind == OBJECT_LIBRARY || object->kind == OBJECT_MODULE) continue;
+        map_put(ev->arena, &ev->values->python, name, object);
+        return object;
     }
     return NULL;
 }
@@ -201,7 +207,7 @@ static Object *modelled_value(Evaluator *ev, const char *name) {
         dot ? named_type(ev, arena_string(ev->arena, name, (size_t)(dot - name)), dot + 1) : NULL;
     const Package *package = package_holding(name);
     if (object || !package || !(package->is_closed || is_inside(name, "abc"))) return object;
-    object = python_for(ev, name);
+    object = python_for(ev, intern(ev->c, name));
     return object && object->kind != OBJECT_FUNCTION ? object : NULL;
 }
 
@@ -227,7 +233,7 @@ static bool is_modelled(Evaluator *ev, Symbol name) {
            python_for(ev, name);
 }
 
-Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span) {
+static Object *find_library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span) {
     static const char *const types[][2] = {
         {"builtins.str", "strings.Str"},       {"builtins.int", "numbers.Int"},
         {"builtins.list", "containers.List"},  {"builtins.dict", "containers.Dict"},
@@ -245,6 +251,17 @@ Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span) {
         (package && package->is_closed && !is_modelled(ev, object->as.library)))
         return object_unknown(ev->arena, span, "`%s` is not known at compile time",
                               object->as.library);
+    return object;
+}
+
+Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span) {
+    Map *known = map_get(&value_state(ev)->attributes, owner);
+    if (!known)
+        map_put(ev->arena, &ev->values->attributes, owner, known = ARENA_NEW(ev->arena, Map));
+    Object *object = map_get(known, name);
+    if (object) return object;
+    object = find_library_attribute(ev, owner, name, span);
+    if (object && !is_unknown(object)) map_put(ev->arena, known, name, object);
     return object;
 }
 

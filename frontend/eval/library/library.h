@@ -33,6 +33,10 @@ Object *host_object(Evaluator *ev, const char *name);
 Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span);
 Object *call_named(Evaluator *ev, const char *name, Objects values, Span span);
 
+/* dynamic.c: calls a builtin that looks at its caller's scope. NULL for any other callee. */
+Object *call_on_scope(Evaluator *ev, Scope *scope, const Object *callee,
+                      const Arguments *arguments);
+
 /* math.c: the functions that `math`, `cmath` and NumPy have in common. */
 typedef struct {
     const char *math_name, *numpy_name; /* NULL where the package lacks it */

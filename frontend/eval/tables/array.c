@@ -105,6 +105,10 @@ Number load_element(const Type *type, const char *at) {
 }
 
 const char *store_element(const Type *type, char *at, Number value) {
+    if (type == type_float64 && value.type == type) {
+        memcpy(at, &value.real, sizeof value.real);
+        return NULL;
+    }
     NumberResult result = number_convert(value, type, true);
     if (result.error) return result.error;
     value = result.value;

@@ -145,7 +145,7 @@ Object *missing_attribute(Evaluator *ev, Object *object, Symbol name, Span span)
                          object->kind == OBJECT_MODULE || object->kind == OBJECT_FUNCTION ||
                          (methods_of(object) && object->kind != OBJECT_ARRAY &&
                           object->kind != OBJECT_TYPE && !is_numpy_scalar(object));
-    if (all_are_known && !starts_with(name, "__"))
+    if (all_are_known && !object->doubt && !starts_with(name, "__"))
         return raise_exception(ev, span, "AttributeError", "%s has no attribute `%s`",
                                object_description(object), name);
     return not_computed(ev, span, arena_printf(ev->arena, "`.%s` of", name), object);

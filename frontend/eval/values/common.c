@@ -39,8 +39,22 @@ Object *string_of(Evaluator *ev, const char *text) {
     return object_string(ev->arena, bytes_of(text));
 }
 
+Object *shared_number(Evaluator *ev, Number number) {
+    if (number.is_numpy || !is_integral(number.type) || number.integer < 0 ||
+        number.integer >= SMALL_NUMBERS)
+        return object_number(ev->arena, number);
+    Object **shared =
+        &value_state(ev)
+             ->small_numbers[number.integer + (is_bool(number.type) ? SMALL_NUMBERS : 0)];
+    return *shared ? *shared : (*shared = object_number(ev->arena, number));
+}
+
+Object *shared_bool(Evaluator *ev, bool value) {
+    return shared_number(ev, (Number){.type = type_boolean, .integer = value});
+}
+
 Object *number_result(Evaluator *ev, NumberResult result, Span span) {
-    if (!result.error) return object_number(ev->arena, result.value);
+    if (!result.error) return shared_number(ev, result.value);
     return raise_exception(ev, span, result.error, "%s", number_error_text(result.error));
 }
 

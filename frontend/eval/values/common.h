@@ -4,16 +4,22 @@
 #include "frontend/eval/number.h"
 #include "frontend/eval/values.h"
 
+enum { SMALL_NUMBERS = 256 };
+
 typedef struct ValueState {
-    Span user_call;             /* the user's call that led into the library's Python */
-    const Object *doubt;        /* met while evaluating the current expression */
-    Objects *yielded;           /* by the generator function that is running */
-    size_t nesting;             /* of containers or iterators being walked */
-    Map library;                /* Symbol to Object, as library_object found them */
-    Map builtins, host_objects; /* likewise for library_member and host_object */
-    Map implementations;        /* Symbol to how that library function is computed */
-    Map classes;                /* the Scope of a class's body to the class */
-    Map generators;             /* the tree of a function to whether it yields, as a bool object */
+    Span user_call;                     /* the user's call that led into the library's Python */
+    const Object *doubt;                /* met while evaluating the current expression */
+    Objects *yielded;                   /* by the generator function that is running */
+    size_t nesting;                     /* of containers or iterators being walked */
+    Map library;                        /* Symbol to Object, as library_object found them */
+    Map builtins, host_objects, python; /* the same for the other lookups in library.c */
+    Map attributes;                     /* and for library_attribute, with a Map for each owner */
+    Map implementations;                /* Symbol to how that library function is computed */
+    Map constants;                      /* the node of a literal to its value */
+    Object *small_numbers[SMALL_NUMBERS + 2]; /* Python's ints from 0, then False and True */
+    Object *temporary; /* the latest result of arithmetic, while nothing else has seen it */
+    Map classes;       /* the Scope of a class's body to the class */
+    Map generators;    /* the tree of a function to whether it yields, as a bool object */
 } ValueState;
 
 ValueState *value_state(Evaluator *ev);
@@ -36,6 +42,8 @@ void doubt_names(Evaluator *ev, Scope *scope, const Object *why); /* any may hav
 
 Object *not_computed(Evaluator *ev, Span span, const char *what, const Object *object);
 Object *string_of(Evaluator *ev, const char *text);
+Object *shared_number(Evaluator *ev, Number number); /* the commonest take no new memory */
+Object *shared_bool(Evaluator *ev, bool value);
 Object *number_result(Evaluator *ev, NumberResult result, Span span);
 Object *call_with(Evaluator *ev, Object *callee, Objects values, Span span);
 Object *bind_first(Evaluator *ev, Object *callee, Object *first);

@@ -7,12 +7,12 @@
 
 static Object *ordered(Evaluator *ev, Operator op, Wide a, Wide b) {
     Number x = {.type = type_int64, .integer = a}, y = {.type = type_int64, .integer = b};
-    return object_bool(ev->arena, number_compare(op, x, y));
+    return shared_bool(ev, number_compare(op, x, y));
 }
 
 /* Equality as containers test it: an object is equal to itself. */
 static Object *same_item(Evaluator *ev, Object *a, Object *b, Span span) {
-    if (a == b && !is_unknown(a)) return object_bool(ev->arena, true);
+    if (a == b && !is_unknown(a)) return shared_bool(ev, true);
     return truth(ev, apply_comparison(ev, OP_EQ, a, b, span), span);
 }
 
@@ -23,7 +23,7 @@ static Object *compare_sequences(Evaluator *ev, Operator op, Objects a, Objects 
         if (!same) same = same_item(ev, a.items[i], b.items[i], span);
         if (is_unknown(same)) return same;
         if (object_is_true(same)) continue;
-        return is_equality ? object_bool(ev->arena, op == OP_NE)
+        return is_equality ? shared_bool(ev, op == OP_NE)
                            : apply_comparison(ev, op, a.items[i], b.items[i], span);
     }
     return ordered(ev, op, (Wide)a.count, (Wide)b.count);
@@ -35,7 +35,7 @@ static Object *compare_dicts(Evaluator *ev, Operator op, const Dict *a, const Di
     if (unknown) return unknown;
     VEC_EACH (key, a->keys)
         if (dict_get(b, *key)) VEC_PUSH(ev->arena, counterparts, dict_get(b, *key));
-    if (a->keys.count != b->keys.count) return object_bool(ev->arena, op == OP_NE);
+    if (a->keys.count != b->keys.count) return shared_bool(ev, op == OP_NE);
     return compare_sequences(ev, op, a->values, counterparts, span);
 }
 
@@ -54,8 +54,7 @@ static Object *compare_big(Evaluator *ev, Operator op, Object *a, Object *b, Spa
         if (pair[i]->kind != OBJECT_NUMBER || is_index(pair[i])) continue;
         Number x = pair[i]->as.number, zero = {.type = type_float64};
         if (!isfinite(x.real) || x.imag != 0)
-            return object_bool(ev->arena,
-                               i ? number_compare(op, zero, x) : number_compare(op, x, zero));
+            return shared_bool(ev, i ? number_compare(op, zero, x) : number_compare(op, x, zero));
         pair[i] = big_from_float(ev, x.real, span);
     }
     return ordered(ev, op, big_compare(ev, pair[0], pair[1]), 0);
@@ -87,9 +86,9 @@ static Object *compare(Evaluator *ev, Operator op, Object *a, Object *b, Span sp
     Object *result = has_methods ? compare_by_methods(ev, op, a, b, span) : NULL;
     if (result) return result;
     if (a->kind == OBJECT_NUMBER && b->kind == OBJECT_NUMBER) {
-        result = object_bool(ev->arena, number_compare(op, a->as.number, b->as.number));
-        result->as.number.is_numpy = a->as.number.is_numpy || b->as.number.is_numpy;
-        return result;
+        return shared_number(ev,
+                             (Number){type_boolean, a->as.number.is_numpy || b->as.number.is_numpy,
+                                      .integer = number_compare(op, a->as.number, b->as.number)});
     }
     if (is_number_of_any_size(a) && is_number_of_any_size(b))
         return compare_big(ev, op, a, b, span);
@@ -104,7 +103,7 @@ static Object *compare(Evaluator *ev, Operator op, Object *a, Object *b, Span sp
         return compare_dicts(ev, op, a->as.dict, b->as.dict, span);
     bool equal = is_dtype(a) || is_dtype(b) ? object_as_type(ev, a) == object_as_type(ev, b)
                                             : objects_equal(a, b);
-    return object_bool(ev->arena, equal == (op == OP_EQ));
+    return shared_bool(ev, equal == (op == OP_EQ));
 }
 
 /* Equal numbers of one type count as the same object, and so do equal strings. */
@@ -135,7 +134,7 @@ Object *check_key(Evaluator *ev, Object *key, Span span) {
 static Object *contains(Evaluator *ev, Object *container, Object *item, Span span) {
     if (container->kind == OBJECT_DICT || container->kind == OBJECT_SET) {
         Object *unknown = check_key(ev, item, span);
-        return unknown ? unknown : object_bool(ev->arena, dict_get(container->as.dict, item));
+        return unknown ? unknown : shared_bool(ev, dict_get(container->as.dict, item));
     }
     Object *told = call_special(ev, "__contains__", OBJECTS(container, item), span);
     if (told) return apply_unary(ev, OP_NOT, apply_unary(ev, OP_NOT, told, span), span);
@@ -144,13 +143,12 @@ static Object *contains(Evaluator *ev, Object *container, Object *item, Span spa
         Object *same = same_item(ev, item, candidate, span);
         if (is_unknown(same) || object_is_true(same)) return same;
     }
-    return is_unknown(iterator) ? iterator : object_bool(ev->arena, false);
+    return is_unknown(iterator) ? iterator : shared_bool(ev, false);
 }
 
 Object *apply_comparison(Evaluator *ev, Operator op, Object *a, Object *b, Span span) {
     if (is_unknown(a) || is_unknown(b)) return is_unknown(a) ? a : b;
-    if (op == OP_IS || op == OP_IS_NOT)
-        return object_bool(ev->arena, identical(a, b) == (op == OP_IS));
+    if (op == OP_IS || op == OP_IS_NOT) return shared_bool(ev, identical(a, b) == (op == OP_IS));
     Object *result = enter(ev, span);
     if (result) return result;
     if (op != OP_IN && op != OP_NOT_IN) return leave(ev, compare(ev, op, a, b, span));

@@ -1,8 +1,8 @@
 /* Subscripts and lengths. */
 #include <string.h>
 
+#include "frontend/eval/library/library.h"
 #include "frontend/eval/tables/operations.h"
-#include "frontend/eval/values/common.h"
 
 Object *length_of(Evaluator *ev, Object *object, Span span) {
     Object *told = call_override(ev, "__len__", OBJECTS(object), span);
@@ -110,6 +110,10 @@ Object *get_item(Evaluator *ev, Object *container, Object *key, Span span) {
     case OBJECT_CLASS:
         value = class_lookup(container, intern(ev->c, "__class_getitem__"), NULL);
         return value ? call_with(ev, value, OBJECTS(container, key), span) : container;
+    case OBJECT_LIBRARY:
+        if (is_library(container, "builtins.tuple"))
+            return call_named(ev, "numba.Tuple", OBJECTS(key), span);
+        return not_computed(ev, span, "this item of", container);
     case OBJECT_JIT:
         return object_unknown(ev->arena, span, "kernels are not launched at compile time");
     default: return not_computed(ev, span, "this item of", container);

@@ -34,7 +34,9 @@ static Object *next_stored(Evaluator *ev, Iterator *iterator, Span span, Object 
         Object *const *parts = source->as.items.items;
         Wide step = parts[2]->as.number.integer, stop = parts[1]->as.number.integer;
         Wide value = parts[0]->as.number.integer + (Wide)at * step;
-        return (step > 0 ? value < stop : value > stop) ? object_int(ev->arena, value) : NULL;
+        return (step > 0 ? value < stop : value > stop)
+                   ? shared_number(ev, (Number){.type = type_int64, .integer = value})
+                   : NULL;
     }
     default: items = source->as.items;
     }

@@ -106,13 +106,13 @@ Object *truth(Evaluator *ev, Object *object, Span span) {
         if (!told) told = call_special(ev, "__len__", OBJECTS(object), span);
     }
     if (told && is_unknown(told)) return told;
-    return object_bool(ev->arena, object_is_true(told ? told : object));
+    return shared_bool(ev, object_is_true(told ? told : object));
 }
 
 Object *apply_unary(Evaluator *ev, Operator op, Object *a, Span span) {
     if (op == OP_NOT) a = truth(ev, a, span);
     if (is_unknown(a)) return a;
-    if (op == OP_NOT) return object_bool(ev->arena, !object_is_true(a));
+    if (op == OP_NOT) return shared_bool(ev, !object_is_true(a));
     Object *result = a->instance ? call_operator(ev, "", op, OBJECTS(a), span) : NULL;
     if (result) return result;
     if (a->kind == OBJECT_ARRAY) return array_operator(ev, op, OBJECTS(a), span);

@@ -254,3 +254,7 @@ def isinstance(x, classinfo):
 
 def issubclass(cls, classinfo):
     return classes.is_subclass(cls, classinfo)
+
+
+def compile(source, filename, mode):
+    return source

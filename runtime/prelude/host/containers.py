@@ -69,9 +69,29 @@ class List(Range):
         self[:] = sorted(self, key=key, reverse=reverse)
 
 
+class Keys:
+    def __init__(self, owner):
+        self._owner = owner
+
+    def __iter__(self):
+        return iter(self._owner)
+
+    def __len__(self):
+        return len(self._owner)
+
+    def __contains__(self, key):
+        return key in self._owner
+
+    def __eq__(self, other):
+        return set(self) == (set(other) if type(other) is Keys else other)
+
+
 class Dict:
     __len__, __iter__ = len, iter
-    keys, clear = host.keys, host.clear
+    clear = host.clear
+
+    def keys(self):
+        return Keys(self)
 
     def __repr__(self):
         return "{" + ", ".join(f"{key!r}: {self[key]!r}" for key in self) + "}"
@@ -101,7 +121,7 @@ class Dict:
         return value
 
     def popitem(self):
-        key = self.keys()[-1]
+        key = host.keys(self)[-1]
         return key, self.pop(key)
 
     def update(self, source=(), /, **more):

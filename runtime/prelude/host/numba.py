@@ -60,3 +60,7 @@ def EnumMember(cls, dtype):
 
 
 IntEnumMember = EnumMember
+
+
+def signature(return_type, *args):
+    return return_type(*args)

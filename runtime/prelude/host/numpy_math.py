@@ -154,3 +154,52 @@ def hanning(M):
 
 def hamming(M):
     return _window(M, 0.54, 0.46)
+
+
+def float_power(x, y):
+    return np.power(np.multiply(x, np.float64(1)), y)
+
+
+def ldexp(x, exponent):
+    x = _inexact(x)
+    return vectorize(math.ldexp, [float])(x, exponent).astype(x.dtype)[()]
+
+
+def nextafter(x, toward):
+    kind = _inexact(np.add(x, toward)).dtype
+    x, toward = np.asarray(x, kind), np.asarray(toward, kind)
+    bits = x.view(f"i{kind.itemsize}")
+    moved = np.asarray(np.where((toward > x) == (x > 0), bits + 1, bits - 1)).view(kind)
+    moved = np.where(x == 0, np.copysign(np.finfo(kind).smallest_subnormal, toward), moved)
+    return np.where(isnan(x) | isnan(toward), math.nan, np.where(x == toward, toward, moved))
+
+
+def spacing(x):
+    x = _inexact(x)
+    return nextafter(x, np.where(x < 0, -math.inf, x.dtype.type(math.inf))) - x
+
+
+def vectorize(pyfunc, otypes=None):
+    def apply(*operands):
+        arrays = np.broadcast_arrays(*operands)
+        results = [pyfunc(*items) for items in zip(*(a.ravel().tolist() for a in arrays))]
+        kind = otypes[0] if otypes else np.asarray(results[0]).dtype
+        return np.array(results, kind).reshape(arrays[0].shape)
+
+    return apply
+
+
+def searchsorted(a, v, side="left"):
+    return np.sum((np.less if side == "left" else np.less_equal)(a, np.asarray(v)[..., None]), -1)
+
+
+def isin(element, test_elements):
+    return np.any(np.asarray(element)[..., None] == np.ravel(test_elements), -1)
+
+
+def interp(x, xp, fp):
+    x, xp, fp = np.asarray(x, float), np.asarray(xp, float), np.asarray(fp, float)
+    left = clip(searchsorted(xp, x, "right") - 1, 0, len(xp) - 2)
+    slope = (fp[left + 1] - fp[left]) / (xp[left + 1] - xp[left])
+    inside = np.where(x == xp[left], fp[left], slope * (x - xp[left]) + fp[left])
+    return np.where(x < xp[0], fp[0], np.where(x >= xp[-1], fp[-1], inside))

@@ -1,5 +1,6 @@
 """NumPy's functions that rearrange arrays."""
 
+import itertools
 import math
 
 import numpy as np
@@ -263,3 +264,25 @@ def sort(a, axis=-1, kind=None):
 def unique(ar):
     ordered = sort(ar, None)
     return append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
+def argwhere(a):
+    return stack(nonzero(a), -1)
+
+
+def ndindex(*extents):
+    return itertools.product(*map(range, _as_tuple(extents[0]) if len(extents) == 1 else extents))
+
+
+def ndenumerate(arr):
+    return zip(ndindex(shape(arr)), ravel(arr))
+
+
+def delete(arr, obj, axis=None):
+    is_kept = np.ones(size(arr, axis), bool)
+    is_kept[obj] = False
+    return take(arr, flatnonzero(is_kept), axis)
+
+
+def rot90(m, k=1):
+    return rot90(swapaxes(flip(m, 1), 0, 1), k % 4 - 1) if k % 4 else np.asarray(m)
