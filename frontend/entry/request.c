@@ -73,8 +73,12 @@ static void report_absent(const EntrySearch *s, const Request *request, const Ob
         diag_help(diag, "make it known with `-I DIR` or `-D NAME=VALUE`");
         return;
     }
-    Diag *diag = found ? diag_error(diags, request->name_span, "`%s` is %s, not a function",
-                                    request->name, object_description(found))
+    const char *what = !found                          ? NULL
+                       : found->kind == OBJECT_JIT     ? "a decorator"
+                       : found->kind == OBJECT_PARTIAL ? "a partial call"
+                                                       : object_description(found);
+    Diag *diag = found ? diag_error(diags, request->name_span, "`%s` is %s, not a kernel",
+                                    request->name, what)
                        : diag_error(diags, request->name_span, "%s has no kernel called `%s`",
                                     s->module->source->path, request->name);
     Suggestion meant = {.word = request->name};

@@ -26,6 +26,7 @@ typedef struct {
     Object *inner;     /* the last that was one of Numba's functions, or else the plain one */
     Object *decorator; /* the one that was applied to `inner`; NULL if none was */
     Object *result;
+    bool makes_kernel; /* `cuda.jit` is among the decorators, whatever it was given */
 } Decorated;
 
 typedef enum { MODULE_NEW, MODULE_RUNNING, MODULE_DONE } ModuleState;

@@ -26,6 +26,11 @@ void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {
         if (value == decorated.inner) decorated.decorator = decorators.items[i];
         value = call_object(ev, decorators.items[i],
                             &(Arguments){OBJECTS(value), .span = decorator_nodes.items[i]->span});
+        if (value->kind == OBJECT_JIT && value->as.jit->unknown_first && !value->as.jit->function)
+            value = value->as.jit->unknown_first;
+        const Object *decorator = decorators.items[i];
+        decorated.makes_kernel |= is_cuda_jit(NULL, decorator) &&
+                                  (decorator->kind != OBJECT_JIT || !decorator->as.jit->is_device);
         if (value->kind == OBJECT_JIT && object_function(value))
             decorated = (Decorated){.inner = value};
     }
@@ -43,7 +48,7 @@ void note_wrapping_call(Evaluator *ev, Scope *scope, const Ast *target, const As
     Object *inner = peek_value(ev, scope, call->as.call.args.items[0]);
     if (inner && object_function(inner) && result->instance)
         note_decorated(ev, scope, target->as.name,
-                       (Decorated){inner, result->instance->class, result});
+                       (Decorated){inner, result->instance->class, result, false});
 }
 
 static bool is_kernel(const Object *object) {
@@ -84,11 +89,11 @@ static Object *behind_decorator(Evaluator *ev, const Decorated *decorated) {
 }
 
 static Object *lost_kernel(Evaluator *ev, Symbol name, const Object *kernel, const Object *why) {
-    Object *lost = as_kernel(ev, kernel->as.jit->function);
-    Diag *diag = diag_error(&(Diags){.arena = ev->arena}, kernel->as.jit->span,
-                            "whether `%s` is this kernel is not known at compile time", name);
+    Object *lost = as_kernel(ev, object_function(kernel));
+    Diag *diag = diag_error(&(Diags){.arena = ev->arena}, lost->as.jit->span,
+                            "what becomes of the kernel `%s` is not known at compile time", name);
     diag_note(diag, why->as.unknown.span, "%s", why->as.unknown.reason);
-    diag_help(diag, "supply what that depends on with `-D NAME=VALUE`");
+    diag_help(diag, "supply what that depends on, with `-I DIR` or `-D NAME=VALUE`");
     lost->as.jit->problem = diag;
     return lost;
 }
@@ -96,7 +101,10 @@ static Object *lost_kernel(Evaluator *ev, Symbol name, const Object *kernel, con
 Object *hidden_kernel(Evaluator *ev, const Scope *scope, Symbol name) {
     const Decorated *decorated = map_get(&scope->decorated, name);
     const Object *value = map_get(&scope->names, name);
-    if (!decorated || !value || value->kind == OBJECT_JIT) return NULL;
+    if (!decorated || !value || value->kind == OBJECT_JIT || !object_function(decorated->inner))
+        return NULL;
+    if (decorated->makes_kernel && is_unknown(value))
+        return lost_kernel(ev, name, decorated->inner, value);
     Object *kernel =
         decorated->inner->kind == OBJECT_JIT ? decorated->inner : behind_decorator(ev, decorated);
     if (!kernel || !is_kernel(kernel)) return NULL;
