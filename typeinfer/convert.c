@@ -1,5 +1,5 @@
 /* Conversions between types: how Numba rates each, and the code for it. */
-#include "typeinfer/typer.h"
+#include "typeinfer/misfit.h"
 
 static Rating rate_integers(const Type *from, const Type *to) {
     if (to->size <= from->size || (is_signed(from) && is_unsigned(to))) return RATING_UNSAFE;
@@ -102,9 +102,8 @@ Operand convert(Typer *t, Operand value, const Type *to) {
         is_error(from) || from == type_unbound || (from == type_none && to->kind == TYPE_OPTIONAL);
     if (has_no_value || is_error(to) || to->kind == TYPE_CONFLICT) return zero_operand(t, to);
     if (rate_conversion(from, to) == RATING_NONE)
-        return fail(
-            t, is_complex(from) && is_real(to) ? "take `.real`, `.imag` or `abs(...)` of it" : NULL,
-            "`%s` cannot be converted to `%s`", name_of(t, from), name_of(t, to));
+        return fail(t, is_number(to) ? advice_for_number(t, from) : NULL,
+                    "`%s` cannot be converted to `%s`", name_of(t, from), name_of(t, to));
     if (to->kind == TYPE_OPTIONAL) return convert_to_optional(t, value, to);
     if (from->kind == TYPE_OPTIONAL || from->kind == TYPE_ENUM)
         return convert(t, unwrap(t, value), to);

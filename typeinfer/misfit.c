@@ -48,9 +48,10 @@ static const char *advice_for_complex(Typer *t, const char *name) {
     return "it needs real numbers: take `.real`, `.imag` or `abs(...)`";
 }
 
-/* For what is no number, where a number is wanted. */
-static const char *advice_for_other(Typer *t, const Type *type) {
+const char *advice_for_number(Typer *t, const Type *type) {
     switch (type->kind) {
+    case TYPE_COMPLEX64:
+    case TYPE_COMPLEX128: return "take `.real`, `.imag` or `abs(...)` of it";
     case TYPE_ARRAY: return "index the array to get one element, as in `a[i]`";
     case TYPE_POINTER: return "index the pointer to get one element, as in `p[i]`";
     case TYPE_TUPLE: return "unpack the tuple, or index it to get one member, as in `t[0]`";
@@ -85,7 +86,7 @@ static const char *advice_for_operands(Typer *t, const Call *call) {
     if (string_equal(name, "operator.matmul"))
         return "write the product as a loop over the elements";
     VEC_EACH (arg, call->args) {
-        if (!is_number(arg->type)) return advice_for_other(t, arg->type);
+        if (!is_number(arg->type)) return advice_for_number(t, arg->type);
         if (is_complex(arg->type) && !starts_with(name, "cmath."))
             advice = advice_for_complex(t, name);
         if (is_float(arg->type) && !advice) advice = advice_for_float(t, name);

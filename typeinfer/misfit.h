@@ -1,4 +1,5 @@
-/* typeinfer/misfit.h: the errors for a call that no builtin takes. Each returns the error operand.
+/* typeinfer/misfit.h: errors and advice for operands that do not fit. A report gives the error
+ * operand.
  */
 #pragma once
 
@@ -10,3 +11,6 @@ Operand report_unsupported(Typer *t, const char *name);
 
 /* None of `rows` takes the call's arguments: names their types, and the likeliest fix. */
 Operand report_misfit(Typer *t, Rows rows, const Call *call);
+
+/* How to get a real number from a value of this type; NULL if there is nothing to say. */
+const char *advice_for_number(Typer *t, const Type *type);

@@ -8,7 +8,7 @@ import math
 
 import _pyk
 import numpy as np
-from numba import float64, int32, int64, uint64
+from numba import float32, float64, int32, int64, uint64
 
 LARGEST_MULTIPLIED_EXPONENT = 65536
 
@@ -143,7 +143,7 @@ def product(values, *, start=1):
 
 def distance(p, q):
     _pyk.check(len(p) == len(q), "ValueError", "both points must have the same dimension")
-    length = math.fabs(p[0] - q[0])
-    for i in range(1, len(p)):
-        length = math.hypot(length, p[i] - q[i])
+    length = float32(0)
+    for a, b in zip(p, q):  # noqa: B905
+        length = math.hypot(length, a - b)
     return length

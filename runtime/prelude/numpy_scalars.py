@@ -62,7 +62,7 @@ def iscomplex(x):
 
 
 def positions(a, out):
-    if out is None:
+    if not isinstance(out, np.ndarray):
         _pyk.refuse(
             "this would make a new array, which a kernel cannot do",
             "index the array to get one element, or pass an array for the results as `out=`",

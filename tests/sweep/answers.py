@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-
 from sweep.cases import GROUPS, TYPES, Case, arity, cases_of, dtype_of, parts_of
 
 HERE = Path(__file__).resolve().parent

@@ -80,7 +80,8 @@ GROUPS = {
     "ufunc_pairs": calls("np.", "arctan2 hypot divide maximum minimum fmax fmin", "x, y"),
     "ufunc_bits": calls(
         "np.",
-        "logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor left_shift right_shift",
+        """logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor left_shift
+        right_shift""",
         "x, y",
     ),
     "ufunc_comparisons": calls(
@@ -111,9 +112,10 @@ NUMPY_GROUPS = {
         *listed("np.isclose(x, y); np.where(x, x, y); np.clip(x, y, None)"),
     ],
     "numpy_literals": listed(
-        """np.add(x, 1); np.subtract(1, x); np.multiply(x, 0.375); np.multiply(x, 1j); np.power(x, 2);
-        np.power(x, 1.5); np.mod(x, 3); np.where(x, x, 0); np.where(x, 1.5, x); np.clip(x, 0, 2);
-        np.clip(x, -0.5, 0.5); np.round(x, 1); np.ldexp(x, 3); np.copysign(x, -1)"""
+        """np.add(x, 1); np.subtract(1, x); np.multiply(x, 0.375); np.multiply(x, 1j);
+        np.power(x, 2); np.power(x, 1.5); np.mod(x, 3); np.where(x, x, 0); np.where(x, 1.5, x);
+        np.clip(x, 0, 2); np.clip(x, -0.5, 0.5); np.round(x, 1); np.ldexp(x, 3);
+        np.copysign(x, -1)"""
     ),
 }
 

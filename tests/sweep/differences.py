@@ -8,8 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from sweep import oracles
-from sweep.cases import dtype_of, parts_of
+from sweep.cases import dtype_of, operands, parts_of
 
 
 class Difference(NamedTuple):
@@ -48,6 +49,14 @@ def addition(name, *fields):
     return Difference(name, None, *fields)
 
 
+def involves_subnormals(case, parts):
+    sizes = np.abs([array.astype(float) for array in (*operands(case.types), *parts)])
+    return np.any((sizes > 0) & (sizes < np.finfo(np.float32).tiny), axis=0)
+
+
+# Not tried here; kernels/arithmetic/fastmath.py checks the flushing.
+FLUSHING = Difference("Subnormal float32 values under `fastmath`", None, "", "^f32")
+
 MIXED_SIGNS = r"^(i\d+ u64|u64 i\d+)$"
 
 # Where Numba compiles a case too.
@@ -64,9 +73,6 @@ CHANGES = [
         result="i64",
     ),
     Difference("float16 to an integer", "unary", r"^u?int\d*\(", "^f16$", python_says("int(x)")),
-    Difference(
-        "`-x` of the lowest int16", "unary", "^-x", "^i16$", python_says("x if x == -32768 else -x")
-    ),
     Difference(
         "An imaginary number to an imaginary power", "arithmetic", r"\*\* y|pow\(x, y", "c.* c"
     ),

@@ -10,7 +10,6 @@ import operator
 import warnings
 
 import numpy as np
-
 from sweep.answers import REFUSED
 from sweep.cases import SHORT_NAMES, TYPES, dtype_of, operands, parts_of
 
@@ -78,6 +77,10 @@ def numpy(case, result, convert_to=None):
         arrays[1] = np.where(known, arrays[1], arrays[1][0])
     if case.expression == "np.reciprocal(x)" and "f" not in result:
         known = arrays[0] != 0  # NumPy's answer depends on the machine
+    if "hypot" in case.expression or "np.abs" in case.expression:
+        known = np.all(
+            [abs(x.real * 1.0) != np.finfo(float).max for x in arrays], 0
+        )  # libdevice overflows
     parts = as_parts(evaluate(case.expression, arrays), result)
     return [rounded(p, short) for p, (_, short) in zip(parts, parts_of(result), strict=True)], known
 

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 from harness import MESSAGE, Launcher
-
 from sweep.answers import REFUSED
 from sweep.cases import HEADER, SHORT_NAMES, TYPES, edges, fetch, load, operands, stores
 

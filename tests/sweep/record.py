@@ -11,7 +11,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-
 from sweep import answers
 from sweep.cases import (
     GROUPS,

@@ -8,7 +8,6 @@ math library than the GPU, and Numba leaves to ptxas which multiply-adds are fus
 import re
 
 import numpy as np
-
 from sweep.cases import dtype_of, operands, parts_of
 
 FORMATS = {  # epsilon, smallest normal
@@ -21,10 +20,7 @@ FORMATS = {  # epsilon, smallest normal
 # In epsilons of the result's magnitude; the first match counts.
 REAL_TOLERANCES = [
     (r"gamma|erfc", 8),
-    (
-        r"\*\* (y|x|\d\.)|pow|sin|cos|tan|log|(?<!fr)(?<!ld)exp|erf|hypot|cbrt|abs|phase|polar|angle",
-        3,
-    ),
+    (r"\*\* (y|x|\d\.)|pow|sin|cos|tan|log|\.exp|erf|hypot|cbrt|abs\(|phase|polar", 3),
 ]
 COMPLEX_TOLERANCES = [
     (r"\*\*|pow", 1000),  # an error in the angle grows with the exponent
@@ -44,6 +40,8 @@ def tolerance(case, result):
     ):
         return FASTMATH_DIVISION_TOLERANCE
     table = COMPLEX_TOLERANCES if result.startswith("c") else REAL_TOLERANCES
+    if "abs(" in case.expression and not case.types[0].startswith("c"):
+        return 0
     found = next((n for pattern, n in table if re.search(pattern, case.expression)), 0)
     return min(found, HALF_TOLERANCE) if "f16" in result else found
 
@@ -60,7 +58,7 @@ def allowance(case, short, result, size):
 
 
 def has_arbitrary_signs(case):
-    """Of complex results: a sign may come from a NaN, or from a huge multiple of a rounded angle."""
+    """A complex result may take a sign from a NaN, or from a huge multiple of a rounded angle."""
     arrays = operands(case.types)
     is_power = len(arrays) == 2 and re.search(r"\*\*|pow", case.expression)
     huge = np.abs(arrays[-1].astype(complex)) > (1e6 if is_power else np.inf)

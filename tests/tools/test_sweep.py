@@ -9,7 +9,7 @@ from harness import ROOT
 from sweep import oracles, ours
 from sweep.answers import REFUSED, recorded_types, recorded_values
 from sweep.cases import GROUPS, NUMPY_GROUPS, cases_of, operands
-from sweep.differences import ADDITIONS, CHANGES
+from sweep.differences import ADDITIONS, CHANGES, FLUSHING, involves_subnormals
 from sweep.tolerance import agree
 
 KERNEL_CASES = 400
@@ -50,6 +50,8 @@ def expected_values(case, result, tool):
     """The parts of the result, and a mask of the operands to try."""
     if is_recorded(case, result):
         parts, raises = recorded_values(case)
+        if case.group == "fastmath" and FLUSHING.covers(case, tool.target):
+            return parts, ~raises & ~involves_subnormals(case, parts)
         return parts, ~raises
     oracle = oracles.numpy
     if case.group in GROUPS:
@@ -140,5 +142,5 @@ def test_constants_give_what_variables_do(tool):
 
 def test_each_difference_is_documented(tool):
     page = (ROOT / "docs/differences.md").read_text()
-    for difference in CHANGES + ADDITIONS:
+    for difference in (*CHANGES, *ADDITIONS, FLUSHING):
         assert f"| {difference.name} |" in page, difference.name

@@ -45,6 +45,12 @@ static Operand shift(Typer *t, const Call *call) {
                                operand_as(t, call, 1, type_uint32)));
 }
 
+/* At 16 bits ptxas widens first, so on a GPU Numba's `-x` of the lowest int16 is positive. */
+static Operand negative(Typer *t, const Call *call) {
+    if (call->args.items[0].type->plain != type_int16) return emit_row(t, call);
+    return scalar(t, ir_unary(&t->b, IR_NEG, operand_as(t, call, 0, type_int64)));
+}
+
 static Operand positive(Typer *t, const Call *call) {
     return convert(t, call->args.items[0], call->result);
 }
@@ -209,7 +215,7 @@ const Builtin operator_rows[] = {
     {"operator.or_", "bool bool -> bool; " INTEGERS, TYPER_WITH(binary, IR_OR), .flags = BUILTIN_SAFE, .doc = "`a | b`"},
     {"operator.xor", "bool bool -> bool; " INTEGERS, TYPER_WITH(binary, IR_XOR), .flags = BUILTIN_SAFE, .doc = "`a ^ b`"},
     {"operator.invert", "bool -> bool; " WIDENED, OP(IR_NOT), .flags = BUILTIN_SAFE, .doc = "`~a`, at the width of `a` and then widened."},
-    {"operator.neg", WIDENED "; f32 -> f32; f64 -> f64; f16 -> f16; bf16 -> bf16", OP(IR_NEG), .doc = "`-a`, at the width of `a` and then widened."},
+    {"operator.neg", WIDENED "; f32 -> f32; f64 -> f64; f16 -> f16; bf16 -> bf16", OP(IR_NEG), TYPER(negative), .doc = "`-a`, at the width of `a` and then widened."},
     {"operator.neg", "c64 -> c64; c128 -> c128", TYPER(negative_complex)},
     {"operator.neg", "bool -> i64", PRELUDE("arithmetic.negate_bool")},
     {"operator.pos", WIDENED "; f32 -> f32; f64 -> f64; c64 -> c64; c128 -> c128; bool -> i64; f16 -> f16; bf16 -> bf16", TYPER(positive), .doc = "`+a`"},

@@ -21,7 +21,7 @@ def of_integers(m, n):
 @cuda.jit(device=True)
 def of_floats(x, y):
     return (
-        math.hypot(x), math.hypot(x, y, 2), math.dist((x, y, 1.0), (y, 0.5, x)), math.ulp(x),
+        math.hypot(x), math.hypot(x, y, 2), math.dist((x, y, 1), (y, 0.5, x)), math.ulp(x),
         math.log(abs(x) + 1, 7), math.prod((x, y), start=2), float(math.isclose(x, y)),
         float(math.isclose(x, y, rel_tol=0.5)), float(math.isclose(x, y, abs_tol=10)),
         float(cmath.isclose(complex(x, 1), complex(y, 1))),
