@@ -78,9 +78,18 @@ Operand unwrap(Typer *t, Operand value) {
                : value;
 }
 
+/* With no place in the source, so that no message takes it for the user's literal. */
+static Operand implied_zero(Typer *t, const Type *type) {
+    Operand zero = zero_operand(t, type);
+    VEC_EACH (leaf, leaves_of(zero))
+        if (is_float((*leaf)->type)) (*leaf)->span = (Span){0};
+    return zero;
+}
+
 static Operand convert_number(Typer *t, Operand value, const Type *to) {
     if (!is_complex(to)) return operand_of(t, to, IR_LIST(ir_cast(&t->b, to, value.leaves[0])));
-    IrNode *imag = is_complex(value.type) ? value.leaves[1] : ir_zero(&t->b, to->element);
+    IrNode *imag =
+        is_complex(value.type) ? value.leaves[1] : implied_zero(t, to->element).leaves[0];
     IrNode *real = ir_cast(&t->b, to->element, value.leaves[0]);
     return operand_of(t, to, IR_LIST(real, ir_cast(&t->b, to->element, imag)));
 }
@@ -100,7 +109,7 @@ Operand convert(Typer *t, Operand value, const Type *to) {
     if (from->plain == to->plain) return (Operand){to, value.leaves};
     bool has_no_value =
         is_error(from) || from == type_unbound || (from == type_none && to->kind == TYPE_OPTIONAL);
-    if (has_no_value || is_error(to) || to->kind == TYPE_CONFLICT) return zero_operand(t, to);
+    if (has_no_value || is_error(to) || to->kind == TYPE_CONFLICT) return implied_zero(t, to);
     if (rate_conversion(from, to) == RATING_NONE)
         return fail(t, is_number(to) ? advice_for_number(t, from) : NULL,
                     "`%s` cannot be converted to `%s`", name_of(t, from), name_of(t, to));

@@ -118,6 +118,24 @@ static void search_loops(Search *search, const IrBlock *block) {
         }
 }
 
+static void report(Compiler *c, const IrFunc *kernel, const IrNode *culprit, Span literal) {
+    Bytes text = span_text(literal);
+    const char *spelling = text.size > LONGEST_QUOTE || memchr(text.data, '\n', text.size)
+                               ? "..."
+                               : arena_string(c->arena, text.data, text.size);
+    Diag *diag =
+        diag_warning(&c->diags, "double-promotion", literal,
+                     "`%s` makes a float32 loop in `%s` run in float64", spelling, kernel->name);
+    diag_note(diag, culprit->span, "this is float64, which is slow on most GPUs");
+    size_t length = strlen(spelling);
+    bool is_imaginary =
+        length > 1 && spelling[length - 1] == 'j' && strchr("0123456789.", spelling[length - 2]);
+    diag_help(
+        diag,
+        "write `%s(%s)`, and likewise for the other literals, or compile with `--promotion=numpy2`",
+        is_imaginary ? "complex64" : "float32", spelling);
+}
+
 void warn_of_double_promotion(Compiler *c, const IrFunc *kernel) {
     Search search = {.origins = ARENA_ARRAY(c->arena, Origin, kernel->node_count), .changed = true};
     VEC_EACH (parameter, kernel->body->parameters)
@@ -127,18 +145,6 @@ void warn_of_double_promotion(Compiler *c, const IrFunc *kernel) {
         ir_walk(kernel->body, trace, &search);
     }
     search_loops(&search, kernel->body);
-    if (!search.culprit) return;
-    Span literal = search.origins[search.culprit->id].literal->span;
-    Bytes text = span_text(literal);
-    const char *spelling = text.size > LONGEST_QUOTE || memchr(text.data, '\n', text.size)
-                               ? "..."
-                               : arena_string(c->arena, text.data, text.size);
-    Diag *diag =
-        diag_warning(&c->diags, "double-promotion", literal,
-                     "`%s` makes a float32 loop in `%s` run in float64", spelling, kernel->name);
-    diag_note(diag, search.culprit->span, "this is float64, which is slow on most GPUs");
-    diag_help(diag,
-              "write `float32(%s)`, and likewise for the other literals, or compile with "
-              "`--promotion=numpy2`",
-              spelling);
+    if (search.culprit)
+        report(c, kernel, search.culprit, search.origins[search.culprit->id].literal->span);
 }

@@ -75,6 +75,7 @@ static Operand integer_power(Typer *t, const Call *call) {
                        call->result);
     IrNode *one = ir_cast(&t->b, base.type, ir_int64(&t->b, 1)), *result = NULL,
            *square = base.leaves[0];
+    one->span = (Span){0}; /* it is no literal of the user's */
     for (int64_t rest = exponent < 0 ? -exponent : exponent; rest; rest >>= 1) {
         if (rest & 1) result = result ? ir_binary(&t->b, IR_MUL, result, square) : square;
         if (rest > 1) square = ir_binary(&t->b, IR_MUL, square, square);

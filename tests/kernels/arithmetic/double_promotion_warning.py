@@ -39,6 +39,20 @@ def in_a_callee(a):
 
 
 @cuda.jit("void(float32[:], float32[:])")
+def assigned_late(a, out):
+    for k in range(len(a)):
+        if k % 2:
+            scaled = a[k] * 0.3  # warning: `0.3` makes a float32 loop in `assigned_late`
+        out[k] = scaled**-2 + a[k]
+
+
+@cuda.jit("void(float32[:], complex64[:])")
+def imaginary(a, out):
+    for k in range(len(a)):
+        out[k] = a[k] * 0.3j  # warning: `0.3j` makes ... `complex64(0.3j)`
+
+
+@cuda.jit("void(float32[:], float32[:])")
 def fixed(a, out):
     total = float32(0.0)
     for x in a:
