@@ -39,7 +39,10 @@ bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
     if (jit->warning) diags_add_copy(&s->c->diags, jit->warning);
     const Diag *problem =
         jit->is_problem_in_signature && entry->types_from == TYPES_OPTION ? NULL : jit->problem;
-    if (problem) diags_add_copy(&s->c->diags, problem);
+    Diag *shown = problem ? diags_add_copy(&s->c->diags, problem) : NULL;
+    if (shown && jit->is_problem_in_signature && jit->unknown_first)
+        diag_help(shown, "make it known with -I or -D, or replace it: --sig '%s'",
+                  suggested_signature(s, entry));
     return !problem && (!jit->is_device || refuse_device_function(s, entry));
 }
 
@@ -86,8 +89,7 @@ static void report_only_candidate(const EntrySearch *s, const Entry *entry) {
             ? diag_error(&s->c->diags, entry->jit->span,
                          "this file has no kernel: `%s` is compiled for the CPU", entry->name)
             : diag_error(&s->c->diags, name_span(entry),
-                         "this file has no kernel at module level: `%s` is made inside a function",
-                         entry->name);
+                         "this file has no kernel at module level, only `%s`", entry->name);
     if (entry->kind == ENTRY_FUNCTION)
         diag_help(diag,
                   "to run it on the GPU, call it from a kernel that is decorated with `@cuda.jit`");
@@ -132,6 +134,9 @@ static void note_unknown_definition(const EntrySearch *s, Diag *diag) {
 
 void report_no_entries(const EntrySearch *s) {
     Entries candidates = candidate_entries(s);
+    size_t messages = s->c->diags.list.count;
+    add_launch_types(s, candidates);
+    s->c->diags.list.count = messages; /* its notes can wait until one is compiled */
     const Entry *best = NULL;
     VEC_EACH (entry, candidates)
         if (!best || (best->kind == ENTRY_FUNCTION && entry->kind != ENTRY_FUNCTION)) best = entry;

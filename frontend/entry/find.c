@@ -31,6 +31,27 @@ static EntryKind kind_of(const Jit *jit) {
     UNREACHABLE();
 }
 
+static Types with_star_as_tuple(Compiler *c, const Function *function, Types given) {
+    const Ast *list = function->tree->as.def->parameters;
+    size_t at = list->as.parameters->positional_only.count + list->as.parameters->positional.count;
+    bool is_as_written = given.count == at + 1 && is_tuple(given.items[at]);
+    if (!list->as.parameters->star || given.count < at || is_as_written) return given;
+    Types types = {given.items, at, 0};
+    VEC_PUSH(c->arena, types, type_tuple(c, (Types){given.items + at, given.count - at, 0}));
+    return types;
+}
+
+bool add_overload(const EntrySearch *s, Entry *entry, Overload overload) {
+    Signature *signature = &overload.signature;
+    signature->parameters = with_star_as_tuple(s->c, entry->jit->function, signature->parameters);
+    VEC_EACH (known, entry->overloads)
+        if (!overload.c_name && !known->c_name && known->signature.result == signature->result &&
+            types_equal(known->signature.parameters, signature->parameters))
+            return false;
+    VEC_PUSH(s->c->arena, entry->overloads, overload);
+    return true;
+}
+
 /* Annotations count only if every parameter has one that names a type. */
 static void add_annotated_types(const EntrySearch *s, Entry *entry) {
     const Function *function = entry->jit->function;
@@ -57,7 +78,7 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     if (entry->kind == ENTRY_FUNCTION && object_reaches(s->ev, object, is_thread_index, NULL))
         entry->kind = ENTRY_KERNEL;
     VEC_EACH (signature, jit->signatures)
-        VEC_PUSH(arena, entry->overloads, (Overload){*signature, jit->span, NULL});
+        add_overload(s, entry, (Overload){*signature, jit->span, NULL});
     if (entry->overloads.count)
         entry->types_from = TYPES_DECORATOR;
     else if (entry->kind == ENTRY_KERNEL || parameter_names(arena, function).count)
@@ -132,6 +153,10 @@ static void survey_scope(Survey *survey, const Scope *scope, size_t depth) {
 Entries candidate_entries(const EntrySearch *s) {
     Survey survey = {.s = s, .is_thorough = true};
     survey_scope(&survey, &s->module->scope, 0);
+    const Function *main_block = s->module->main_block;
+    if (main_block &&
+        code_reaches(s->ev, &s->module->scope, main_block->tree, is_entry_decorator, NULL))
+        survey_scope(&survey, probe_function(s->ev, main_block), 1);
     return survey.found;
 }
 

@@ -289,7 +289,8 @@ static void read_statement(void *context, const Ast *node) {
         r->frame->returned = arena_copy(r->arena, &value, sizeof value);
         break;
     case AST_FUNCTION:
-        if (r->frame != r->module)
+        if (r->frame != r->module ||
+            !is_function(host_type_of(r->s, map_get(&r->module->scope->names, node->as.def->name))))
             set_name(r, node->as.def->name, (HostType){HOST_INNER, .tree = node});
         break;
     case AST_CLASS: break;
@@ -347,7 +348,8 @@ static const Type *argument_type(const Reader *r, HostType type, size_t used_ran
 static bool is_launch_of(const Reader *r, const Launch *launch, const Entry *entry) {
     const Function *function = entry->jit->function;
     if (launch->arguments.keywords.count ||
-        launch->arguments.values.count > function->defaults.count)
+        bind_arguments(r->arena, function->tree, launch->arguments.values.count, (Symbols){0})
+            .problem)
         return false;
     if (launch->kernel.kind == HOST_INNER) return launch->kernel.tree == function->tree;
     return object_function(launch->kernel.object) == function ||
@@ -363,13 +365,14 @@ static size_t known_count(Types types) {
 static void add_launch(const Reader *r, const Launch *launch, Entry *entry, const Usage *usages) {
     Overload overload = {.span = launch->span};
     Types *types = &overload.signature.parameters;
+    const Function *function = entry->jit->function;
+    size_t traced =
+        function->tree->as.def->parameters->as.parameters->star ? 0 : function->defaults.count;
     VEC_EACH (each, launch->arguments.values)
-        VEC_PUSH(r->arena, *types, argument_type(r, *each, usages[types->count].rank));
+        VEC_PUSH(r->arena, *types,
+                 argument_type(r, *each, types->count < traced ? usages[types->count].rank : 0));
     if (known_count(*types) > known_count(entry->launched_with)) entry->launched_with = *types;
-    if (known_count(*types) < types->count) return;
-    VEC_EACH (known, entry->overloads)
-        if (types_equal(known->signature.parameters, *types)) return;
-    VEC_PUSH(r->arena, entry->overloads, overload);
+    if (known_count(*types) < types->count || !add_overload(r->s, entry, overload)) return;
     entry->types_from = TYPES_LAUNCH;
     diag_remark(&r->s->c->diags, "inferred-types", launch->span,
                 "inferred from this launch: --sig '%s'",

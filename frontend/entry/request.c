@@ -98,7 +98,7 @@ static void report_absent(const EntrySearch *s, const Request *request, const Ob
         diag_help(diag, "`pyk2cubin --list %s` shows the names", s->module->source->path);
 }
 
-static void add_overload(const EntrySearch *s, const Request *request, Entry *entry) {
+static void add_requested_types(const EntrySearch *s, const Request *request, Entry *entry) {
     if (entry->types_from != TYPES_OPTION) entry->overloads.count = entry->overloads.capacity = 0;
     entry->types_from = TYPES_OPTION;
     Overload overload = {.span = request->span, .c_name = request->c_name};
@@ -107,7 +107,7 @@ static void add_overload(const EntrySearch *s, const Request *request, Entry *en
     if (problem)
         diags_add_copy(&s->c->diags, problem);
     else
-        VEC_PUSH(s->c->arena, entry->overloads, overload);
+        add_overload(s, entry, overload);
 }
 
 static Entry *entry_for(const EntrySearch *s, const Request *request, Entries *entries) {
@@ -127,7 +127,7 @@ Entries requested_entries(const EntrySearch *s, Requests requests) {
     Entries entries = {0};
     VEC_EACH (request, requests) {
         Entry *entry = entry_for(s, request, &entries);
-        if (entry && request->types) add_overload(s, request, entry);
+        if (entry && request->types) add_requested_types(s, request, entry);
     }
     return entries;
 }

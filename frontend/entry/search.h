@@ -8,6 +8,10 @@
  * False if it is no function. */
 bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entry *entry);
 
+/* Adds a signature, unless the entry has it already; false then. The types for a `*args` may be
+ * given one by one. */
+bool add_overload(const EntrySearch *s, Entry *entry, Overload overload);
+
 /* What a function's code shows about one of its parameters. */
 typedef struct {
     size_t rank;         /* the least that fits; 0 for a scalar or a tuple */

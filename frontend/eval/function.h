@@ -4,7 +4,7 @@
 #include "compiler/ir/ir.h"
 #include "frontend/eval/scope.h"
 
-typedef struct {
+typedef struct Function {
     const Ast *tree; /* a def or lambda */
     const char *dotted_name;
     Scope *scope;     /* where it was defined */

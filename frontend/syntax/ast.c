@@ -152,7 +152,12 @@ bool ast_returns_value(const Ast *function) {
 }
 
 bool ast_ends_in_raise(Asts block) {
-    return block.count && VEC_LAST(block)->kind == AST_RAISE;
+    const Ast *last = block.count ? VEC_LAST(block) : NULL;
+    if (!last || last->kind != AST_EXPRESSION || last->as.value->kind != AST_CALL)
+        return last && last->kind == AST_RAISE;
+    Bytes callee = span_text(last->as.value->as.call.callee->span);
+    return bytes_equal(callee, bytes_of("sys.exit")) || bytes_equal(callee, bytes_of("exit")) ||
+           bytes_equal(callee, bytes_of("quit"));
 }
 
 static void find_main(void *context, const Ast *node) {

@@ -139,8 +139,8 @@ static inline bool ast_is_definition(const Ast *node) {
 /* Whether running `node` may return, yield, or break or continue a loop around it. */
 bool ast_may_leave(const Ast *node);
 bool ast_returns_value(const Ast *function); /* other than a written None */
-bool ast_ends_in_raise(Asts block);
-bool ast_is_main_block(const Ast *node); /* an `if` whose test mentions "__main__" */
+bool ast_ends_in_raise(Asts block);          /* or in a call of `sys.exit` */
+bool ast_is_main_block(const Ast *node);     /* an `if` whose test mentions "__main__" */
 
 /* "a.b.c" for a name or a chain of attributes on one; otherwise NULL. */
 const char *ast_dotted_name(Arena *arena, const Ast *node);

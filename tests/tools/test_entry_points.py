@@ -94,6 +94,24 @@ def test_nested_kernels(tool):
     assert run(tool, "main.py", "Solver.build.step", 1, "-DSolver.build.self.steps=9")[0] == [9]
 
 
+def test_a_kernel_in_the_main_block(tool):
+    source = f"""{HEAD}
+if __name__ == "__main__":
+    N = 6
+
+    @cuda.jit
+    def fill(out, *values):
+        out[0] = N * len(values)
+
+    fill[1, 1](np.zeros(1), 1, 2.5)
+"""
+    write(tool, {"main.py": source})
+    expect_error(tool, ["main.py"], "--kernel __main__.fill")
+    signature = "__main__.fill(float64[::1], Tuple((int64, float64)))"
+    assert listed(tool, "main.py")["__main__.fill"]["signatures"] == [signature]
+    assert run(tool, "main.py", "__main__.fill", 1, "(1, 2, 3)")[0] == [18]
+
+
 def test_kernels_behind_wrappers_and_conditions(tool):
     source = f"""{HEAD}import os, profiler
 class lazy:

@@ -4,7 +4,7 @@ import time
 
 from tools.programs import expect_error, expect_unknown, expect_values, run, write, write_reader
 
-TABLE = "import os\nimport numpy as np\nT = np.zeros(4)\nGRID = np.zeros((2, 2))\nL = [1, 2]\n"
+TABLE = "import os, sys\nimport numpy as np\nT = np.zeros(4)\nGRID = np.zeros((2, 2))\nL = [1, 2]\n"
 MAIN = "if __name__ == '__main__':\n    "
 
 
@@ -81,9 +81,13 @@ def total():
     return x + sum(L)
 if not os.path.exists("data"):
     raise SystemExit("no data")
+if os.getenv("HELP"):
+    sys.exit(1)
+else:
+    M = 5
 {MAIN}print(T.sum(), total(), np.mean(GRID), N)
 """
-    expect_values(tool, source, {"N": 4, "T[0]": 0, "GRID[0, 0]": 0, "L[1]": 2})
+    expect_values(tool, source, {"N": 4, "M": 5, "T[0]": 0, "GRID[0, 0]": 0, "L[1]": 2})
 
 
 def test_a_table_given_to_unknown_code_warns(tool):

@@ -119,8 +119,10 @@ static Flow execute_if(Evaluator *ev, Scope *scope, const Ast *node) {
     if (is_unknown(test)) return execute_uncertain_if(ev, scope, node, test);
     if (object_is_true(test)) return run_block(ev, scope, node->as.flow.body);
     Flow flow = run_block(ev, scope, node->as.flow.orelse);
-    if (scope->module == ev->program->main && ast_is_main_block(node))
+    if (scope->module == ev->program->main && ast_is_main_block(node)) {
         skip_main_block(ev, scope, node->as.flow.body);
+        scope->module->main_block = block_as_function(ev, scope, node);
+    }
     return flow;
 }
 

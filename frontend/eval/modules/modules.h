@@ -73,6 +73,9 @@ void finish_defines(Evaluator *ev, Module *module); /* at the end of its top lev
 bool is_defined_value(const Evaluator *ev, const Object *value);
 bool check_defines(Evaluator *ev); /* false after reporting one that cannot be computed */
 
+/* probe.c: the body of a `__main__` block, as a function called `__main__`. */
+const Function *block_as_function(Evaluator *ev, Scope *scope, const Ast *block);
+
 /* effort.c */
 void start_budget(Evaluator *ev, Scope *scope, const Ast *statement); /* NULL: the full one */
 

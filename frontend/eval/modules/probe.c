@@ -31,6 +31,20 @@ Scope *probe_function(Evaluator *ev, const Function *function) {
     return scope;
 }
 
+const Function *block_as_function(Evaluator *ev, Scope *scope, const Ast *block) {
+    Ast *tree = ARENA_NEW(ev->arena, Ast), *parameters = ARENA_NEW(ev->arena, Ast);
+    *parameters = (Ast){.kind = AST_PARAMETERS, .span = block->span};
+    parameters->as.parameters = arena_alloc(ev->arena, sizeof *parameters->as.parameters);
+    *tree = (Ast){.kind = AST_FUNCTION, .span = block->span};
+    tree->as.def = arena_alloc(ev->arena, sizeof *tree->as.def);
+    tree->as.def->name = intern(ev->c, "__main__");
+    tree->as.def->name_span = block->as.flow.test->span;
+    tree->as.def->parameters = parameters;
+    tree->as.def->body = block->as.flow.body;
+    Function function = {.tree = tree, .dotted_name = "__main__", .scope = scope};
+    return arena_copy(ev->arena, &function, sizeof function);
+}
+
 const Function *defined_function(const Scope *scope, Symbol name) {
     const Decorated *decorated = map_get(&scope->decorated, name);
     const Object *object = map_get(&scope->names, name);
@@ -80,6 +94,11 @@ static Object *hidden_anywhere(Evaluator *ev, const Object *object) {
 Object *find_by_name(Evaluator *ev, Module *module, const char *name) {
     const Scope *scope = &module->scope;
     Object *owner = module->object;
+    if (module->main_block && starts_with(name, "__main__.")) {
+        scope = probe_function(ev, module->main_block);
+        owner = ev->none;
+        name += sizeof "__main__";
+    }
     for (const char *at = name;; at += strcspn(at, ".") + 1) {
         Symbol part = intern_bytes(ev->c, (Bytes){at, strcspn(at, ".")});
         Object *object = scope ? scope_own(ev, scope, part) : NULL;
