@@ -201,10 +201,21 @@ static Operands type_loop(Typer *t, const IrNode *node, Operands initial) {
     }
 }
 
+/* Copies of copies multiply, so each checks that the function has room; this reports if not. */
+static bool has_room_for_copy(Typer *t, Span span) {
+    enum { MOST_OPERATIONS = 300000 };
+    if (t->b.fn->node_count < MOST_OPERATIONS) return true;
+    t->b.span = span;
+    if (!diags_first_error(t->diags, 0))
+        fail(t, "give the members of looped tuples one type, and use `inline=True` less",
+             "`%s` grows too large when this is expanded", t->b.fn->name);
+    return false;
+}
+
 /* The members of a mixed tuple differ in type, so the body is typed once for each. */
 static Operands type_unrolled(Typer *t, const IrNode *node, Operands items, Operands carried) {
     VEC_EACH (item, items) {
-        if (ir_is_terminated(t->b.block)) break;
+        if (ir_is_terminated(t->b.block) || !has_room_for_copy(t, node->span)) break;
         t->loop_types = (Map){0};
         t->values[node->blocks[0]->parameters.items[0]->id] = *item;
         define(t, ir_jump_destinations(node), carried);
@@ -231,6 +242,7 @@ void type_structure(Typer *t, const IrNode *node) {
 }
 
 Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
+    if (!has_room_for_copy(t, t->b.span)) return error_operand();
     Typer inner = *t;
     inner.function = function;
     inner.values = ARENA_ARRAY(t->arena, Operand, function->body->node_count);

@@ -160,9 +160,12 @@ Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter) {
 
 bool has_mixed_tuple(const Type *type) {
     if (is_tuple(type)) {
-        VEC_EACH (part, type->plain->members)
-            if (*part != type->plain->members.items[0]) return true;
-        return !type->members.count;
+        Types types = type->plain->members;
+        VEC_EACH (part, types) {
+            bool joins = is_list(type) && is_number(*part) && is_number(types.items[0]);
+            if (*part != types.items[0] && !joins) return true;
+        }
+        return !types.count;
     }
     bool wraps =
         is_bundle(type, "enumerate") || is_bundle(type, "zip") || is_bundle(type, "reversed");

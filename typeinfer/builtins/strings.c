@@ -75,6 +75,8 @@ static Operand contains(Typer *t, const Call *call) {
 }
 
 static Operand concatenate(Typer *t, const Call *call) {
+    if (strlen(text_of(call, 0)) + strlen(text_of(call, 1)) > LIMIT_SOURCE_BYTES)
+        return fail(t, "keep it in an array instead", "this string is too long");
     return string_operand(t, arena_printf(t->arena, "%s%s", text_of(call, 0), text_of(call, 1)));
 }
 
