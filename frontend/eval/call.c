@@ -57,19 +57,49 @@ static Object *run_body(Evaluator *ev, const Ast *tree, Scope *scope, Span call)
     return result;
 }
 
+/* What is worth working out once for the tree of a function. */
+typedef struct {
+    Asts parameters;
+    bool is_plain; /* all its parameters are positional */
+    bool yields;
+    bool keeps_scope; /* something that it makes may refer to its scope after it returns */
+    Scope *spare;     /* from an earlier call, to be used again */
+} Summary;
+
 static void find_yield(void *found, const Ast *node) {
     *(bool *)found |= node->kind == AST_YIELD || node->kind == AST_YIELD_FROM;
     if (node->kind != AST_FUNCTION && node->kind != AST_LAMBDA)
         ast_each_child(node, find_yield, found);
 }
 
-static bool is_generator(Evaluator *ev, const Ast *tree) {
-    Object *known = map_get(&value_state(ev)->generators, tree);
-    if (known) return object_is_true(known);
-    bool found = false;
-    ast_each_child(tree, find_yield, &found);
-    map_put(ev->arena, &ev->values->generators, tree, object_bool(ev->arena, found));
-    return found;
+static void find_capture(void *found, const Ast *node) {
+    *(bool *)found |=
+        ast_is_definition(node) || node->kind == AST_LAMBDA || node->kind == AST_GENERATOR ||
+        (node->kind == AST_NAME &&
+         (string_equal(node->as.name, "eval") || string_equal(node->as.name, "exec")));
+    ast_each_child(node, find_capture, found);
+}
+
+static Summary *summary_of(Evaluator *ev, const Ast *tree) {
+    Summary *summary = map_get(&value_state(ev)->summaries, tree);
+    if (summary) return summary;
+    map_put(ev->arena, &ev->values->summaries, tree, summary = ARENA_NEW(ev->arena, Summary));
+    const Ast *list = tree->as.def->parameters;
+    summary->parameters = ast_parameter_list(ev->arena, tree);
+    summary->is_plain = summary->parameters.count == list->as.parameters->positional_only.count +
+                                                         list->as.parameters->positional.count;
+    ast_each_child(tree, find_yield, &summary->yields);
+    ast_each_child(tree, find_capture, &summary->keeps_scope);
+    return summary;
+}
+
+static Scope *scope_for_call(Evaluator *ev, const Function *function, Summary *summary) {
+    Scope *scope = summary->spare;
+    summary->spare = NULL;
+    if (!scope || scope->outer != function->scope)
+        return scope_new(ev, SCOPE_FUNCTION, function->scope, function->dotted_name);
+    MAP_EACH (entry, scope->names) (*entry)->value = NULL;
+    return scope;
 }
 
 typedef struct {
@@ -113,8 +143,10 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
     if (span_is_users(tree->span))
         return raise_exception(ev, arguments->span, "TypeError", "`%s` %s", tree->as.def->name,
                                problem);
-    Object *why = object_unknown(ev->arena, arguments->span, "at compile time, `%s` %s",
-                                 tree->as.def->name, problem);
+    Object *why = unknown_within(arguments->values);
+    if (!why)
+        why = object_unknown(ev->arena, arguments->span, "at compile time, `%s` %s",
+                             tree->as.def->name, problem);
     VEC_EACH (value, arguments->values)
         if ((*value)->kind == OBJECT_ITERATOR ||
             (value == arguments->values.items && changes_its_argument(ev, tree)))
@@ -122,6 +154,22 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
     if (argument(arguments, SIZE_MAX, "out"))
         object_forget(argument(arguments, SIZE_MAX, "out"), why);
     return why;
+}
+
+/* NULL, or else what is wrong with the arguments. */
+static const char *bind_parameters(Evaluator *ev, const Function *function, const Summary *summary,
+                                   Scope *scope, const Arguments *arguments) {
+    Asts parameters = summary->parameters;
+    bool is_direct = summary->is_plain && !arguments->keywords.count &&
+                     arguments->values.count == parameters.count;
+    Binding binding = is_direct ? (Binding){0}
+                                : bind_arguments(ev->arena, function->tree,
+                                                 positional_count(arguments), arguments->keywords);
+    for (size_t i = 0; i < parameters.count && !binding.problem; i++)
+        scope_bind(ev, scope, parameters.items[i]->as.named.name,
+                   is_direct ? arguments->values.items[i]
+                             : parameter_value(ev, function, &binding, i, arguments));
+    return binding.problem;
 }
 
 static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arguments) {
@@ -137,14 +185,15 @@ static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arg
         skip_call(ev, callee, arguments, why);
         return why;
     }
-    Binding binding =
-        bind_arguments(ev->arena, tree, positional_count(arguments), arguments->keywords);
-    if (binding.problem) return misfit(ev, tree, arguments, binding.problem);
-    Scope *scope = scope_new(ev, SCOPE_FUNCTION, function->scope, function->dotted_name);
-    for (size_t i = 0; i < binding.parameters.count; i++)
-        scope_bind(ev, scope, binding.parameters.items[i]->as.named.name,
-                   parameter_value(ev, function, &binding, i, arguments));
-    if (!is_generator(ev, tree)) return run_body(ev, tree, scope, arguments->span);
+    Summary *summary = summary_of(ev, tree);
+    Scope *scope = scope_for_call(ev, function, summary);
+    const char *problem = bind_parameters(ev, function, summary, scope, arguments);
+    if (problem) return misfit(ev, tree, arguments, problem);
+    if (!summary->yields) {
+        Object *result = run_body(ev, tree, scope, arguments->span);
+        if (!summary->keeps_scope) summary->spare = scope;
+        return result;
+    }
     Generator generator = {tree, .scope = scope};
     return iterator_new(
         ev, (Iterator){next_yielded, .state = arena_copy(ev->arena, &generator, sizeof generator)});

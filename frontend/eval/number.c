@@ -97,6 +97,7 @@ static NumberResult integer_power(Wide base, Wide exponent, bool wraps) {
 static NumberResult integer_binary(Operator op, Wide x, Wide y, bool is_numpy) {
     Wide result = 0;
     bool overflow = false;
+    if ((op == OP_LSHIFT || op == OP_RSHIFT) && y < 0 && is_numpy) y = 64; /* all bits go */
     if ((op == OP_LSHIFT || op == OP_RSHIFT || op == OP_POW) && y < 0) return BAD_VALUE;
     if ((op == OP_FLOORDIV || op == OP_MOD) && y == 0) return is_numpy ? of_integer(0) : BY_ZERO;
     switch (op) {

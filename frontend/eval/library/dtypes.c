@@ -186,6 +186,7 @@ static Object *dtype(Call *call) {
     const Type *type = read_dtype(call->ev, call->x[0], object_is_true(call->x[1]));
     if (type && (is_storable(type) || type->kind == TYPE_NESTED))
         return object_dtype(call->ev->arena, type);
+    if (unknown_within(OBJECTS(call->x[0]))) return NULL;
     return object_unknown(
         call->ev->arena, call->span,
         "this dtype is not supported: use little-endian numbers or records of them");

@@ -38,12 +38,16 @@ static const Package packages[] = {
     {"collections.abc", "", false},
     {"copy", "copy ", true},
     {"dataclasses", "dataclasses ", true},
+    {"distutils", "", true},
+    {"distutils.version", "versions ", true},
     {"enum", "enum ", true},
     {"functools", "functools ", true},
     {"itertools", "itertools ", true},
     {"numbers", "", false},
     {"os", "os ", true},
     {"os.path", "os_path ", true},
+    {"packaging", "", true},
+    {"packaging.version", "versions ", true},
     {"pathlib", "pathlib ", true},
     {"sys", "sys ", true},
     {"sys.path", "sys_path ", true},
@@ -195,6 +199,11 @@ static const Implementation *implementation(Evaluator *ev, Symbol name) {
 }
 
 static Object *modelled_value(Evaluator *ev, const char *name) {
+    static const char *const versions[][2] = {{"numba.__version__", "versions._NUMBA_TEXT"},
+                                              {"numba.version_info", "versions._NUMBA"},
+                                              {"numpy.__version__", "versions._NUMPY_TEXT"}};
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        if (string_equal(name, versions[i][0])) return host_object(ev, versions[i][1]);
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         if (string_equal(name, constants[i].name))
             return object_float(ev->arena, constants[i].value);
@@ -247,7 +256,7 @@ static Object *find_library_attribute(Evaluator *ev, Symbol owner, Symbol name, 
     Object *object = library_object(ev, arena_printf(ev->arena, "%s.%s", owner, name));
     const Package *package = package_called(bytes_of(owner));
     if (object->kind != OBJECT_LIBRARY) return object;
-    if (starts_with(name, "__") || string_equal(object->as.library, "numba.version_info") ||
+    if (starts_with(name, "__") ||
         (package && package->is_closed && !is_modelled(ev, object->as.library)))
         return object_unknown(ev->arena, span, "`%s` is not known at compile time",
                               object->as.library);
@@ -342,7 +351,7 @@ Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments) {
                       : object_unknown(ev->arena, arguments->span,
                                        "this call of `%s` is not computed at compile time", shown);
     allow_for_effects(ev, name, arguments, why);
-    result = first_unknown(arguments->values);
+    result = unknown_within(arguments->values);
     return result ? result : why;
 }
 

@@ -98,13 +98,20 @@ static Object *view_of(Evaluator *ev, const HostArray *array, Object *key, Span 
     return select_view(ev, array, keys, span);
 }
 
+static bool has_ellipsis(const Object *key) {
+    if (key->kind == OBJECT_TUPLE)
+        VEC_EACH (part, key->as.items)
+            if ((*part)->kind == OBJECT_ELLIPSIS) return true;
+    return key->kind == OBJECT_ELLIPSIS;
+}
+
 Object *array_item(Evaluator *ev, Object *array, Object *key, Span span) {
     Object *view = view_of(ev, array->as.array, key, span);
     if (!view)
         return call_with(ev, host_object(ev, "numpy_indexing.take_items"), OBJECTS(array, key),
                          span);
     if (is_unknown(view) || view->as.array->ndim || !is_number(view->as.array->element) ||
-        key->kind == OBJECT_ELLIPSIS)
+        has_ellipsis(key))
         return view;
     char *data = NULL;
     Object *unknown = array_data(ev, view->as.array, false, &data, span);

@@ -28,8 +28,7 @@ static Object *dtype_of(Call *call) {
 static Object *zeros(Call *call) {
     int64_t extents[LIMIT_DIMENSIONS];
     Object *given = call->x[0];
-    if (!read_extents(given, extents))
-        return is_sequence(given) ? first_unknown(given->as.items) : NULL;
+    if (!read_extents(given, extents)) return NULL;
     return array_new(call->ev, call->x[1]->as.type.type,
                      is_index(given) ? 1 : given->as.items.count, extents, call->span);
 }

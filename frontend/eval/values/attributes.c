@@ -92,7 +92,10 @@ static Object *function_attribute(Evaluator *ev, Object *object, Symbol name) {
     Object *value = map_get(&function->attributes, name);
     if (value) return value;
     if (string_equal(name, "__name__")) return string_of(ev, function->tree->as.def->name);
-    if (object->kind != OBJECT_JIT || !string_equal(name, "py_func")) return NULL;
+    if (object->kind != OBJECT_JIT) return NULL;
+    if (string_equal(name, "forall"))
+        return bind_first(ev, host_object(ev, "numba_cuda._configure"), object);
+    if (!string_equal(name, "py_func")) return NULL;
     value = object_new(ev->arena, OBJECT_FUNCTION);
     value->as.function = function;
     return value;

@@ -91,3 +91,20 @@ void doubt_names(Evaluator *ev, Scope *scope, const Object *why) {
         (*entry)->value = with_doubt(ev, (*entry)->value, why);
     }
 }
+
+static Object *search(Objects objects, size_t *visits) {
+    for (size_t i = 0; i < objects.count && *visits; i++) {
+        Object *object = objects.items[i];
+        --*visits;
+        Object *found = is_unknown(object)            ? object
+                        : is_sequence(object)         ? search(object->as.items, visits)
+                        : object->kind == OBJECT_DICT ? search(object->as.dict->values, visits)
+                                                      : NULL;
+        if (found) return found;
+    }
+    return NULL;
+}
+
+Object *unknown_within(Objects objects) {
+    return search(objects, &(size_t){MOST_NESTING});
+}

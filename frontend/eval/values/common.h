@@ -19,7 +19,7 @@ typedef struct ValueState {
     Object *small_numbers[SMALL_NUMBERS + 2]; /* Python's ints from 0, then False and True */
     Object *temporary; /* the latest result of arithmetic, while nothing else has seen it */
     Map classes;       /* the Scope of a class's body to the class */
-    Map generators;    /* the tree of a function to whether it yields, as a bool object */
+    Map summaries;     /* the tree of a function to what call.c knows about it */
 } ValueState;
 
 ValueState *value_state(Evaluator *ev);
@@ -41,6 +41,7 @@ Object *with_doubt(Evaluator *ev, Object *value, const Object *why);
 void doubt_names(Evaluator *ev, Scope *scope, const Object *why); /* any may have been rebound */
 
 Object *not_computed(Evaluator *ev, Span span, const char *what, const Object *object);
+Object *unknown_within(Objects objects); /* the first, looking a little way into containers */
 Object *string_of(Evaluator *ev, const char *text);
 Object *shared_number(Evaluator *ev, Number number); /* the commonest take no new memory */
 Object *shared_bool(Evaluator *ev, bool value);

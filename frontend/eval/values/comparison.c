@@ -92,7 +92,8 @@ static Object *compare(Evaluator *ev, Operator op, Object *a, Object *b, Span sp
     }
     if (is_number_of_any_size(a) && is_number_of_any_size(b))
         return compare_big(ev, op, a, b, span);
-    if (a->kind == OBJECT_ARRAY || b->kind == OBJECT_ARRAY)
+    if (a->kind == OBJECT_ARRAY || b->kind == OBJECT_ARRAY ||
+        (is_numpy_scalar(a) && is_sequence(b)) || (is_sequence(a) && is_numpy_scalar(b)))
         return array_operator(ev, op, OBJECTS(a, b), span);
     if (a->kind == OBJECT_STRING && b->kind == OBJECT_STRING)
         return compare_strings(ev, op, a->as.string, b->as.string, span);

@@ -114,8 +114,7 @@ Object *get_item(Evaluator *ev, Object *container, Object *key, Span span) {
         if (is_library(container, "builtins.tuple"))
             return call_named(ev, "numba.Tuple", OBJECTS(key), span);
         return not_computed(ev, span, "this item of", container);
-    case OBJECT_JIT:
-        return object_unknown(ev->arena, span, "kernels are not launched at compile time");
+    case OBJECT_JIT: return container; /* `kernel[grid, block]` is still that kernel */
     default: return not_computed(ev, span, "this item of", container);
     }
 }

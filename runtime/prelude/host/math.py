@@ -18,6 +18,7 @@ def isfinite(x):
 
 
 def isclose(a, b, *, rel_tol=1e-9, abs_tol=0.0):
+    a, b = float(a), float(b)
     return a == b or math.inf > abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
 
 
@@ -34,6 +35,8 @@ def log(x, base):
 
 
 def modf(x):
+    if not isfinite(x):
+        return math.copysign(0, x) if isinf(x) else x, x
     whole = math.copysign(math.trunc(x), x)
     return math.copysign(float(x) - whole, x), whole
 
@@ -61,6 +64,8 @@ def fsum(values):
 
 
 def hypot(*coordinates):
+    if not all(isfinite(x) for x in coordinates):
+        return math.inf if any(isinf(x) for x in coordinates) else math.nan
     return isqrt(sum(_exactly(x) ** 2 for x in coordinates) << 128) / (1 << 1138)
 
 

@@ -10,6 +10,10 @@ def _unset(array):
     return host.forget(host.put_on_device(array), why)
 
 
+def _configure(kernel, *launch, **options):
+    return kernel
+
+
 def to_device(obj, stream=0, copy=True, to=None):
     if to is not None:
         to[...] = obj

@@ -114,7 +114,7 @@ def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None):
     start, stop = kind.type(start), kind.type(stop)
     if start.ndim or stop.ndim:
         return host.unknown("`linspace` between arrays is not computed at compile time")
-    indices, gaps = arange(num), num - 1 if endpoint else num
+    indices, gaps = arange(int(num)), int(num) - bool(endpoint)
     step = (stop - start) / gaps if gaps > 0 else np.nan
     values = indices.astype(kind) * (step if gaps > 0 else stop - start) + start
     if endpoint and num > 1:
@@ -151,14 +151,14 @@ def tril(m, k=0):
 
 def triu(m, k=0):
     m = asarray(m)
-    return np.where(tri(*m.shape[-2:], k - 1, bool), m.dtype.type(0), m)
+    return np.where(tri(*m.shape[-2:], int(k) - 1, bool), m.dtype.type(0), m)
 
 
 def diag(v, k=0):
     v = asarray(v)
     if v.ndim == 2:
         return np.diagonal(v, k)
-    result = zeros((len(v) + abs(k),) * 2, v.dtype)
+    result = zeros((len(v) + abs(int(k)),) * 2, v.dtype)
     np.diagonal(result, k)[:] = v
     return result
 

@@ -16,11 +16,11 @@ def _inexact(x):
 
 
 def real(val):
-    return _value(val).real
+    return val.real if np.isscalar(val) else _value(val).real
 
 
 def imag(val):
-    return _value(val).imag
+    return val.imag if np.isscalar(val) else _value(val).imag
 
 
 def angle(z):
@@ -44,14 +44,16 @@ def signbit(x):
     return np.copysign(1, x) < 0
 
 
+def _scaled(x, factor):
+    return (x * factor(np.promote_types(x.dtype, np.float32).type(math.pi))).astype(x.dtype)
+
+
 def deg2rad(x):
-    x = _inexact(x)
-    return x * (x.dtype.type(math.pi) / 180)
+    return _scaled(_inexact(x), lambda pi: pi / 180)
 
 
 def rad2deg(x):
-    x = _inexact(x)
-    return x * (180 / x.dtype.type(math.pi))
+    return _scaled(_inexact(x), lambda pi: 180 / pi)
 
 
 radians, degrees = deg2rad, rad2deg
@@ -138,11 +140,12 @@ def polyval(p, x):
 def diff(a, n=1, axis=-1):
     a = np.moveaxis(a, axis, -1)
     for _ in range(n):
-        a = a[..., 1:] - a[..., :-1]
+        a = (np.not_equal if a.dtype.kind == "b" else np.subtract)(a[..., 1:], a[..., :-1])
     return np.moveaxis(a, -1, axis)
 
 
 def _window(size, mean, swing):
+    size = np.asarray(size).item()
     if size < 2:
         return np.ones(max(size, 0))
     return mean + swing * np.cos(math.pi * np.arange(1 - size, size, 2) / (size - 1))

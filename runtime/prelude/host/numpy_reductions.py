@@ -168,6 +168,8 @@ def dot(a, b):
 
 def kron(a, b):
     a, b = np.asarray(a), np.asarray(b)
+    if a.ndim == 0 or b.ndim == 0:
+        return a * b
     if a.ndim == b.ndim == 1:
         return outer(a, b).ravel()
     (rows, columns), (height, width) = np.atleast_2d(a).shape, np.atleast_2d(b).shape

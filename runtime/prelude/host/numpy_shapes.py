@@ -54,8 +54,9 @@ def reshape(a, shape, order="C"):
     a, wanted = np.asarray(a), _as_tuple(shape)
     if order != "C":
         return reshape(a.T, wanted[::-1]).T if order == "F" else host.unknown("`order` is unusual")
-    if wanted.count(-1) == 1:
-        wanted = tuple(a.size // -math.prod(wanted) if n == -1 else n for n in wanted)
+    given = [n for n in wanted if n >= 0]
+    if len(given) == len(wanted) - 1:
+        wanted = tuple(a.size // math.prod(given) if n < 0 else n for n in wanted)
     if math.prod(wanted) != a.size:
         host.fail("ValueError", f"{a.size} elements cannot have the shape {wanted}")
     strides = _strides_for(a, wanted)
@@ -73,6 +74,7 @@ def transpose(a, axes=None):
     a = np.asarray(a)
     if axes is None:
         return host.view(a, a.dtype, a.shape[::-1], a.strides[::-1], 0)
+    axes = _as_tuple(axes)
     if sorted(_axis(a, axis) for axis in axes) != list(range(a.ndim)):
         host.fail("ValueError", "the axes do not match the array")
     return host.view(a, a.dtype, [a.shape[i] for i in axes], [a.strides[i] for i in axes], 0)
@@ -110,8 +112,9 @@ def atleast_2d(a):
 
 
 def broadcast_shapes(*shapes):
+    shapes = [_as_tuple(each) for each in shapes]
     rank = max(len(each) for each in shapes)
-    padded = [(1,) * (rank - len(each)) + tuple(each) for each in shapes]
+    padded = [(1,) * (rank - len(each)) + each for each in shapes]
     return tuple(next((n for n in extents if n != 1), 1) for extents in zip(*padded))
 
 
@@ -130,12 +133,15 @@ def broadcast_arrays(*arrays):
 
 
 def diagonal(a, offset=0):
-    a = np.asarray(a)[max(-offset, 0) :, max(offset, 0) :]
+    if ndim(a) != 2:
+        return host.unknown("only the diagonal of a matrix is computed at compile time")
+    a = np.asarray(a)[max(-int(offset), 0) :, max(offset, 0) :]
     rows, columns = a.shape
     return host.view(a, a.dtype, (min(rows, columns),), (sum(a.strides),), 0)
 
 
 def fill_diagonal(a, val):
+    host.forget(a, diagonal(a))
     diagonal(a)[:] = val
 
 
@@ -206,7 +212,7 @@ def roll(a, shift, axis=None):
 
 def repeat(a, repeats, axis=None):
     if ndim(repeats) == 0:
-        return take(a, np.arange(size(a, axis) * repeats) // repeats, axis)
+        return take(a, np.arange(size(a, axis) * int(repeats)) // int(repeats), axis)
     counts = broadcast_to(repeats, size(a, axis))
     return take(a, [i for i, count in enumerate(counts) for _ in range(count)], axis)
 
@@ -244,7 +250,8 @@ def where(condition):
 
 def _along(a, axis, function, dtype):
     rows = ravel(a) if axis is None else moveaxis(a, axis, -1)
-    result = np.array([function(row) for row in reshape(rows, (-1, rows.shape[-1]))], dtype)
+    count = math.prod(rows.shape[:-1])
+    result = np.array([function(row) for row in reshape(rows, (count, rows.shape[-1]))], dtype)
     return moveaxis(reshape(result, rows.shape), -1, axis or 0)
 
 
@@ -280,7 +287,7 @@ def ndenumerate(arr):
 
 def delete(arr, obj, axis=None):
     is_kept = np.ones(size(arr, axis), bool)
-    is_kept[obj] = False
+    is_kept[list(obj) if type(obj) is tuple else obj] = False
     return take(arr, flatnonzero(is_kept), axis)
 
 
