@@ -139,6 +139,7 @@ static KernelOptions kernel_options(Compiler *c, const Jit *jit) {
     KernelOptions options = jit->options;
     options.link = read_linked_files(c, &c->diags, jit->link, jit->span);
     options.shared_carveout = (unsigned)jit->shared_carveout;
+    options.no_opt = jit->no_opt;
     options.fast_math |= settings->fast_math;
     options.line_info |= settings->line_info || settings->debug || jit->debug;
     if (!options.max_registers && !options.max_threads)

@@ -93,20 +93,13 @@ HostType host_item(HostType container) {
     return item;
 }
 
-static bool is_among(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at + 1, word));)
-        if (at[-1] == ' ' && at[length] == ' ') return true;
-    return false;
-}
-
 HostType host_attribute(const EntrySearch *s, HostType owner, Symbol name) {
     if (owner.kind == HOST_LIBRARY)
         return host_type_of(
             s, library_named(s->ev, arena_printf(s->c->arena, "%s.%s", owner.name, name)));
     if (owner.kind == HOST_OBJECT)
         return host_type_of(s, peek_attribute(s->ev, owner.object, name));
-    if (is_among(" size ndim nbytes itemsize ", name) && owner.kind == HOST_ARRAY)
+    if (has_word(" size ndim nbytes itemsize ", name) && owner.kind == HOST_ARRAY)
         return host_number(type_int64, true);
     if (string_equal(name, "shape")) { /* of unknown length, it is like a list */
         bool has_rank = owner.kind == HOST_ARRAY && owner.rank != RANK_UNKNOWN;
@@ -179,7 +172,7 @@ static HostType make_array(const EntrySearch *s, const Maker *maker,
     const HostType *shape = given(arguments, maker->shape_at, maker->shape_keyword);
     const Type *element = type_of_kind(maker->element);
     if (!shape) return host_number(element, true);
-    if (is_among(maker->names, "full")) {
+    if (has_word(maker->names, "full")) {
         const HostType *fill = given(arguments, 1, "fill_value");
         element = fill && fill->kind == HOST_NUMBER ? fill->element : NULL;
     }
@@ -192,27 +185,27 @@ static HostType make_sequence(const EntrySearch *s, const char *name,
                               const HostArguments *arguments) {
     size_t positional = arguments->values.count - arguments->keywords.count;
     const HostType *dtype = given(arguments, string_equal(name, "arange") ? 3 : 9, "dtype");
-    if (is_among(" rand randn ", name))
+    if (has_word(" rand randn ", name))
         return positional ? array_of(dtype_of(s, dtype, type_float64), (int)positional, LAYOUT_C)
                           : host_number(type_float64, true);
     HostType bounds = host_number(string_equal(name, "arange") ? type_int64 : type_float64, false);
     for (size_t i = 0; string_equal(name, "arange") && i < positional && i < 3; i++)
         bounds = host_binary(OP_ADD, bounds, arguments->values.items[i]);
-    return array_of(dtype_of(s, dtype, bounds.element), is_among(" eye identity ", name) ? 2 : 1,
+    return array_of(dtype_of(s, dtype, bounds.element), has_word(" eye identity ", name) ? 2 : 1,
                     LAYOUT_C);
 }
 
 static HostType call_on_array(const EntrySearch *s, const char *name,
                               const HostArguments *arguments) {
     HostType array = as_array(arguments->values.items[0]);
-    if (is_among(" to_device as_cuda_array asnumpy copy sort ", name)) return array;
-    if (is_among(" sin cos tan exp log sqrt tanh ", name)) {
+    if (has_word(" to_device as_cuda_array asnumpy copy sort ", name)) return array;
+    if (has_word(" sin cos tan exp log sqrt tanh ", name)) {
         HostType result =
             host_binary(OP_MUL, arguments->values.items[0], host_number(type_float64, true));
         return result.element && array.element->size < 4 ? unknown : result;
     }
     if (!ends_with(name, "_like") &&
-        !is_among(" array asarray ascontiguousarray asfortranarray ", name))
+        !has_word(" array asarray ascontiguousarray asfortranarray ", name))
         return unknown;
     array.element = dtype_of(s, given(arguments, string_equal(name, "full_like") ? 2 : 1, "dtype"),
                              array.element);
@@ -228,9 +221,9 @@ static HostType call_on_array(const EntrySearch *s, const char *name,
 static HostType call_builtin(const EntrySearch *s, const char *name,
                              const HostArguments *arguments) {
     HostType result = arguments->values.count ? arguments->values.items[0] : unknown;
-    if (is_among(" builtins.int builtins.len math.ceil math.floor ", name))
+    if (has_word(" builtins.int builtins.len math.ceil math.floor ", name))
         return host_number(type_int64, true);
-    if (is_among(" builtins.float math.sqrt math.exp math.log math.sin math.cos math.pow ", name))
+    if (has_word(" builtins.float math.sqrt math.exp math.log math.sin math.cos math.pow ", name))
         return host_number(type_float64, true);
     if (string_equal(name, "builtins.bool")) return host_number(type_boolean, true);
     if (string_equal(name, "builtins.complex")) return host_number(type_complex128, true);
@@ -239,7 +232,7 @@ static HostType call_builtin(const EntrySearch *s, const char *name,
         VEC_PUSH(s->c->arena, list.items, host_number(type_int64, true));
         return list;
     }
-    if (!is_among(" builtins.min builtins.max ", name)) return unknown;
+    if (!has_word(" builtins.min builtins.max ", name)) return unknown;
     VEC_EACH (each, arguments->values) result = host_join(result, *each);
     return result.kind == HOST_NUMBER ? result : unknown;
 }
@@ -255,15 +248,15 @@ HostType host_call(const EntrySearch *s, HostType callee, const HostArguments *a
     if (!starts_with(callee.name, "numpy.") && !starts_with(callee.name, "numba."))
         return call_builtin(s, callee.name, arguments);
     const char *name = strrchr(callee.name, '.') + 1;
-    if (is_among(" default_rng RandomState ", name))
+    if (has_word(" default_rng RandomState ", name))
         return (HostType){HOST_LIBRARY, .name = "numpy.random"};
     if (string_equal(name, "create_xoroshiro128p_states"))
         return array_of(random_state_type(s->c), 1, LAYOUT_C);
     if (string_equal(name, "dtype"))
         return (HostType){HOST_TYPE, .element = dtype_of(s, given(arguments, 0, "dtype"), NULL)};
     for (size_t i = 0; i < COUNT_OF(makers); i++)
-        if (is_among(makers[i].names, name)) return make_array(s, &makers[i], arguments);
-    if (is_among(" rand randn arange linspace logspace eye identity ", name))
+        if (has_word(makers[i].names, name)) return make_array(s, &makers[i], arguments);
+    if (has_word(" rand randn arange linspace logspace eye identity ", name))
         return make_sequence(s, name, arguments);
     return arguments->values.count ? call_on_array(s, name, arguments) : unknown;
 }
@@ -277,11 +270,11 @@ HostType host_method_call(const EntrySearch *s, HostType array, Symbol name,
                         array.rank == 1 ? LAYOUT_C : array.layout);
     }
     if (array.kind != HOST_ARRAY) return unknown;
-    if (is_among(" copy_to_host get ", name)) return array;
+    if (has_word(" copy_to_host get ", name)) return array;
     Layout layout = arguments->keywords.count ? LAYOUT_ANY : LAYOUT_C;
     if (string_equal(name, "copy"))
         return array_of(array.element, array.rank, positional ? LAYOUT_ANY : layout);
-    if (is_among(" ravel flatten ", name)) return array_of(array.element, 1, LAYOUT_C);
+    if (has_word(" ravel flatten ", name)) return array_of(array.element, 1, LAYOUT_C);
     if (!string_equal(name, "reshape")) return unknown;
     return array_of(array.element,
                     positional == 1 ? rank_of_shape(arguments->values.items) : (int)positional,

@@ -109,8 +109,7 @@ static Trace trace_attribute(Tracer *t, const Ast *node) {
         owner.is_complex = name[0] == 'c';
         return owner;
     }
-    if (!strstr(" shape strides size ndim dtype T sum min max reshape ravel view fill ",
-                arena_printf(t->arena, " %s ", name))) {
+    if (!has_word(" shape strides size ndim dtype T sum min max reshape ravel view fill ", name)) {
         if (owner.part_of) owner.part_of->field = name;
         return (Trace){0};
     }
@@ -212,8 +211,7 @@ static Trace trace_library_call(Tracer *t, const char *name, const Ast *node, Tr
         if (count > 1) need_integer(arguments[1]);
     }
     bool is_range = ends_with(last, "range"), is_len = string_equal(last, "len");
-    if (is_range || strstr(" popc clz ffs brev ", arena_printf(t->arena, " %s ", last)))
-        need_integer(given);
+    if (is_range || has_word(" popc clz ffs brev ", last)) need_integer(given);
     if (is_len) need_axes(arguments[0], 1);
     if (string_equal(last, "enumerate") || string_equal(last, "zip")) {
         Trace round = {0}, rounds = {0};

@@ -2,18 +2,7 @@
  * walk follows calls, and the names and parameters that come to stand for a container. */
 #include <string.h>
 
-#include "frontend/eval/flow/flow.h"
-
-typedef struct {
-    Evaluator *ev;
-    Object *why;      /* what changed things become; NULL to name each place instead */
-    const char *who;  /* then: the code that is skipped, for the message */
-    bool is_expected; /* to run, so that what it hands to unknown code is in doubt */
-    Table *walked;    /* of Call */
-    size_t depth;
-    Scope *scope;
-    Map *aliases; /* Symbol to the Objects that the name may stand for, or be a part of */
-} Skip;
+#include "frontend/eval/flow/skip.h"
 
 static void walk(void *context, const Ast *node);
 
@@ -21,76 +10,6 @@ static Object *changed_at(const Skip *skip, Span span) {
     if (skip->why) return skip->why;
     return object_unknown(skip->ev->arena, span,
                           "%s changes it here, and is not run at compile time", skip->who);
-}
-
-static Objects members_of(const Object *object) {
-    if (is_sequence(object)) return object->as.items;
-    return object->kind == OBJECT_DICT ? object->as.dict->values : (Objects){0};
-}
-
-static bool can_change(const Object *object) {
-    return is_mutable(object) || object->kind == OBJECT_TUPLE || object->kind == OBJECT_MODULE ||
-           object->kind == OBJECT_CLASS;
-}
-
-static void add_referent(const Skip *skip, Objects *found, Object *object) {
-    if (object && can_change(object)) VEC_PUSH(skip->ev->arena, *found, object);
-}
-
-static bool gives_view(const Object *array, const Ast *key) {
-    Asts parts = key && key->kind == AST_TUPLE ? key->as.items : (Asts){(Ast **)&key, 1, 0};
-    VEC_EACH (part, parts)
-        if (*part && ((*part)->kind == AST_SLICE ||
-                      ((*part)->kind == AST_CONSTANT && (*part)->as.literal.kind != LITERAL_INT)))
-            return true;
-    return parts.count < array->as.array->ndim || !is_number(array->as.array->element);
-}
-
-/* What `containers[key]` may be; with no key, what iterating over them gives. */
-static Objects items_of(const Skip *skip, Objects containers, const Ast *key) {
-    Objects found = {0};
-    VEC_EACH (container, containers) {
-        if ((*container)->kind == OBJECT_ARRAY && gives_view(*container, key))
-            add_referent(skip, &found, *container);
-        Objects members = members_of(*container);
-        VEC_EACH (member, members) add_referent(skip, &found, *member);
-    }
-    return found;
-}
-
-static bool is_among(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at + 1, word));)
-        if (at[-1] == ' ' && at[length] == ' ') return true;
-    return false;
-}
-
-/* The existing objects that an expression may give, or give a view of. */
-static Objects referents(const Skip *skip, const Ast *node) {
-    Objects found = {0};
-    if (node->kind == AST_NAME) {
-        const Objects *aliased = map_get(skip->aliases, node->as.name);
-        if (aliased)
-            VEC_EACH (object, *aliased) add_referent(skip, &found, *object);
-        add_referent(skip, &found, scope_peek(skip->ev, skip->scope, node->as.name));
-    } else if (node->kind == AST_SUBSCRIPT) {
-        return items_of(skip, referents(skip, node->as.pair.first), node->as.pair.second);
-    } else if (node->kind == AST_CALL && node->as.call.callee->kind == AST_ATTRIBUTE) {
-        const Ast *method = node->as.call.callee;
-        if (is_among(" reshape ravel view transpose squeeze swapaxes ", method->as.attribute.name))
-            return referents(skip, method->as.attribute.value);
-        if (is_among(" get setdefault values ", method->as.attribute.name))
-            return items_of(skip, referents(skip, method->as.attribute.value), NULL);
-    } else if (node->kind == AST_ATTRIBUTE) {
-        Objects owners = referents(skip, node->as.attribute.value);
-        bool is_view = is_among(" T flat real imag ", node->as.attribute.name);
-        VEC_EACH (owner, owners)
-            add_referent(skip, &found,
-                         (*owner)->kind == OBJECT_ARRAY && is_view
-                             ? *owner
-                             : peek_attribute(skip->ev, *owner, node->as.attribute.name));
-    }
-    return found;
 }
 
 static void forget_all(const Skip *skip, Objects objects, Span span) {
@@ -113,18 +32,6 @@ static void forget_attribute(const Skip *skip, Object *owner, Symbol name, Span 
     }
 }
 
-static void add_aliases(const Skip *skip, Symbol name, Objects objects) {
-    if (!objects.count) return;
-    Objects *known = map_get(skip->aliases, name);
-    if (!known)
-        map_put(skip->ev->arena, skip->aliases, name, known = ARENA_NEW(skip->ev->arena, Objects));
-    VEC_EACH (object, objects) {
-        bool is_new = true;
-        VEC_EACH (old, *known) is_new &= *old != *object;
-        if (is_new && known->count < 1024) VEC_PUSH(skip->ev->arena, *known, *object);
-    }
-}
-
 static void store(const Skip *skip, const Ast *target, Objects values) {
     if (target->kind == AST_NAME) {
         add_aliases(skip, target->as.name, values);
@@ -135,7 +42,7 @@ static void store(const Skip *skip, const Ast *target, Objects values) {
         VEC_EACH (owner, owners)
             forget_attribute(skip, *owner, target->as.attribute.name, target->span);
     } else if (target->kind == AST_TUPLE || target->kind == AST_LIST) {
-        VEC_EACH (item, target->as.items) store(skip, *item, items_of(skip, values, NULL));
+        VEC_EACH (item, target->as.items) store(skip, *item, item_referents(skip, values, NULL));
     }
 }
 
@@ -206,7 +113,7 @@ static void walk_call_of(const Skip *skip, const Function *function, Object *sel
 }
 
 static bool writes_first_argument(const char *library) {
-    return is_among(" numpy.copyto numpy.put numpy.place numpy.putmask numpy.fill_diagonal"
+    return has_word(" numpy.copyto numpy.put numpy.place numpy.putmask numpy.fill_diagonal"
                     " numpy.put_along_axis numpy.random.shuffle builtins.setattr builtins.next ",
                     library) ||
            ends_with(library, ".at");
@@ -241,7 +148,7 @@ static void pass_to(const Skip *skip, const Object *callee, Object *self, Passed
 }
 
 static bool is_mutating_method(Symbol name) {
-    return is_among(" append appendleft extend insert pop popleft popitem remove clear sort "
+    return has_word(" append appendleft extend insert pop popleft popitem remove clear sort "
                     "reverse rotate update"
                     " setdefault add discard fill put resize itemset partition setfield byteswap"
                     " __setitem__ __delitem__ __iadd__ __imul__ ",
@@ -253,7 +160,7 @@ static bool walk_method_call(const Skip *skip, const Ast *method, PassedList pas
     Symbol name = method->as.attribute.name;
     if (passed.count && (string_equal(name, "copy_to_host") || string_equal(name, "shuffle")))
         forget_all(skip, passed.items[0].referents, span);
-    bool is_known = is_among(" append extend format copy_to_device copy_to_host ", name);
+    bool is_known = has_word(" append extend format copy_to_device copy_to_host ", name);
     Objects receivers = referents(skip, method->as.attribute.value);
     VEC_EACH (each, receivers) {
         Object *receiver = *each;
@@ -315,7 +222,7 @@ static void walk_stores(const Skip *skip, const Ast *node) {
         break;
     case AST_FOR:
         store(skip, node->as.flow.target,
-              items_of(skip, referents(skip, node->as.flow.test), NULL));
+              item_referents(skip, referents(skip, node->as.flow.test), NULL));
         break;
     case AST_WITH_ITEM:
         if (node->as.pair.second) store(skip, node->as.pair.second, (Objects){0});

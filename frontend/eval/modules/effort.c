@@ -69,7 +69,7 @@ Object *spend(Evaluator *ev, Span span, size_t steps) {
         budget->exceeded =
             object_unknown(ev->arena, span, "computing this takes more than %d million steps",
                            FULL_STEPS / 1000000);
-    else if (ev->arena->reserved >> 20 > MOST_MEGABYTES)
+    else if ((ev->arena->reserved - ev->program->memory_before) >> 20 > MOST_MEGABYTES)
         budget->exceeded = object_unknown(ev->arena, span, "computing this takes more than %d MiB",
                                           MOST_MEGABYTES);
     else if (ev->steps > budget->limit)

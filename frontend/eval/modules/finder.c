@@ -19,10 +19,7 @@ static const char standard_modules[] =
     " warnings wave weakref xml zipfile zlib ";
 
 bool is_standard_module(const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = standard_modules; (at = strstr(at + 1, name));)
-        if (at[-1] == ' ' && at[length] == ' ') return true;
-    return false;
+    return has_word(standard_modules, name);
 }
 
 static const char *init_file(Arena *arena, const char *folder) {

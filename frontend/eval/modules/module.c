@@ -36,6 +36,7 @@ Evaluator *evaluator_new(Compiler *c, EvaluatorSetup setup) {
                       .setup = setup,
                       .none = object_new(c->arena, OBJECT_NONE),
                       .program = ARENA_NEW(c->arena, ProgramState)};
+    ev->program->memory_before = c->arena->reserved;
     start_budget(ev, NULL, NULL);
     Module *types = module_new(ev, "<signature>");
     VEC_PUSH(ev->arena, types->star_libraries, intern(c, "numba"));

@@ -41,6 +41,7 @@ typedef struct ProgramState {
 
     Object *raised_class; /* of the exception in flight, if it is not a builtin */
 
+    size_t memory_before; /* what the arena held when this evaluator was made */
     Budget budget;
     Strings put_off; /* the reasons of the unknowns that stand for work not done */
 } ProgramState;
