@@ -278,6 +278,10 @@ void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function) {
                        .targets = ARENA_ARRAY(e->arena, LLVMBasicBlockRef, fn->node_count),
                        .phis = ARENA_ARRAY(e->arena, LLVMValueRef *, fn->node_count)};
     add_attribute(e, function, "nounwind", 0);
+    if (e->kernel->fn->options.no_opt) {
+        add_attribute(e, function, "optnone", 0);
+        add_attribute(e, function, "noinline", 0);
+    }
     /* Otherwise a barrier may be copied into both sides of a branch. */
     if (is_gpu(e)) add_attribute(e, function, "convergent", 0);
     if (is_gpu(e) && e->kernel->fn->options.fast_math)

@@ -46,6 +46,11 @@ def test_line_information(tool):
     assert re.search(r"\.file\s+1 \".*k\.py\"", text) and re.search(r"\.loc\s+1 4 ", text), text
 
 
+def test_without_optimisation_there_is_one_variant_as_written(tool):
+    assert ptx(tool, "opt=False").count(".entry") == 1
+    assert "optnone" in tool(source(tool, "opt=False"), "--emit=llvm").stdout
+
+
 def test_callees_are_inlined(tool):
     for callee in 'inline="always"', "forceinline=True", "":
         assert "call" not in ptx(tool, callee=callee)

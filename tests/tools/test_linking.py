@@ -122,3 +122,25 @@ def test_mistakes_are_reported_at_the_declaration(tool):
     }.items():
         done = compile_linked(tool, tool.write("k.py", caller(declaration)), "--check", status=1)
         verify_messages(done.stderr, [(2, "error", pieces)])
+
+
+GRID_SOURCE = """#include <cooperative_groups.h>
+extern "C" __device__ void wait() { cooperative_groups::this_grid().sync(); }
+"""
+
+
+def test_linked_code_can_synchronise_the_grid(tool):
+    tool.need_gpu()
+    tool.write("wait.cu", GRID_SOURCE)
+    source = """from numba import cuda
+wait = cuda.declare_device("wait", "void()", "wait.cu", use_cooperative=True, abi="c")
+@cuda.jit
+def kernel(x, y):
+    i = cuda.grid(1)
+    x[i] = i
+    wait()
+    y[i] = x[-1 - i]
+"""
+    x, y = np.zeros(512, np.int32), np.zeros(512, np.int32)
+    Launcher(tool, tool.write("k.py", source))("kernel", 8, 64, x, y)
+    assert y.tolist() == list(range(511, -1, -1))

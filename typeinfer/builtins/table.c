@@ -75,6 +75,8 @@ const char *advice_for_unsupported(const char *name) {
                                    "with a constant size, or pass a scratch array";
     static const char extension[] = "Numba's extension API runs Python inside the compiler; write "
                                     "a `@cuda.jit(device=True)` function instead";
+    static const char seed[] = "take the states as an argument, and seed them from C with the "
+                               "stub's `init_xoroshiro128p_states`";
     static const char *const advice[][2] = {
         {"numpy.zeros", allocate},
         {"numpy.ones", allocate},
@@ -91,6 +93,9 @@ const char *advice_for_unsupported(const char *name) {
         {"array.flatten", "use `a.flat` or `a.ravel()`, which need no copy"},
         {"numba.cuda.device_array", allocate},
         {"numpy.random.", "use the generators of `numba.cuda.random`"},
+        {"numba.cuda.random.create_", seed},
+        {"numba.cuda.random.init_xoroshiro128p_states", seed},
+        {"numba.cuda.synchronize", "inside a kernel, `cuda.syncthreads()` waits for the block"},
         {"numpy.datetime64", "pass times as int64 counts"},
         {"numpy.timedelta64", "pass durations as int64 counts"},
         {"numba.NPDatetime", "pass times as int64 counts"},

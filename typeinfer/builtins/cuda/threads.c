@@ -33,7 +33,8 @@ static IrNode *wide_position(Typer *t, PositionKind kind, unsigned axis) {
 static Operand grid(Typer *t, const Call *call) {
     int64_t count;
     if (!constant_integer(call->args.items[0], &count) || count < 1 || count > 3)
-        return fail(t, NULL, "`%s` needs the constant 1, 2 or 3", display_name(call->name));
+        return fail(t, "give the number of dimensions, as in `x, y = cuda.grid(2)`",
+                    "`%s` needs the constant 1, 2 or 3", display_name(call->name));
     PositionKind factor = (PositionKind)call->row->lowering.code;
     IrNodes axes = {0};
     for (unsigned axis = 0; axis < count; axis++) {
@@ -56,7 +57,7 @@ static Wide constant_shape(Typer *t, const Call *call, IrNodes *shape) {
     Wide count = 1;
     t->b.span = argument_span(t, call, 0);
     VEC_EACH (extent, extents) {
-        IrNode *value = as_int64(t, *extent, "an extent");
+        IrNode *value = as_extent(t, *extent);
         if (value && !ir_is_constant(value))
             fail(t,
                  is_shared ? "use a module-level constant, or shape 0 for dynamic shared memory, "
@@ -66,7 +67,8 @@ static Wide constant_shape(Typer *t, const Call *call, IrNodes *shape) {
                  "the shape of a %s array must be a compile-time constant",
                  is_shared ? "shared" : "local");
         else if (value && value->as.integer < 0)
-            fail(t, NULL, "an extent cannot be negative");
+            fail(t, "check the constants that the shape is computed from",
+                 "an extent cannot be negative");
         if (!value || !ir_is_constant(value) || value->as.integer < 0) return -1;
         VEC_PUSH(t->arena, *shape, value);
         count = count * value->as.integer < INT32_MAX ? count * value->as.integer : INT32_MAX;
@@ -80,7 +82,8 @@ static size_t requested_alignment(Typer *t, Operand given) {
     if (given.type == type_none || (constant_integer(given, &alignment) && alignment > 0 &&
                                     alignment <= 4096 && !(alignment & (alignment - 1))))
         return alignment < 16 ? 16 : (size_t)alignment;
-    fail(t, NULL, "the alignment must be a constant power of two, at most 4096");
+    fail(t, "write `alignment=16` or the like, or leave it out",
+         "the alignment must be a constant power of two, at most 4096");
     return 0;
 }
 
