@@ -36,7 +36,7 @@ def returns(x):
 
 @cuda.jit("void(float32[:])")
 def unknown_value(x):
-    x[0] = SIZE  # error: `SIZE` is not known at compile time ... `os`
+    x[0] = SIZE  # error: `SIZE` is not known at compile time ... `os.environ`
 
 
 @cuda.jit("void(float32[:])")
