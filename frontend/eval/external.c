@@ -152,7 +152,8 @@ static bool read_item(Compiler *c, Diags *diags, const Object *item, LinkedFile 
             ? diag_error(diags, file->span, "what `link` names is not known at compile time")
             : diag_error(diags, file->span, "`link` cannot take %s", object_description(item));
     if (is_unknown(item)) diag_note(diag, item->as.unknown.span, "%s", item->as.unknown.reason);
-    diag_help(diag, "give paths, or `cuda.CUSource` or `cuda.PTXSource` of a constant string");
+    diag_help(diag,
+              "give paths as `str`, or `cuda.CUSource` or `cuda.PTXSource` of a constant string");
     return false;
 }
 

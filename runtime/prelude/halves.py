@@ -1,4 +1,4 @@
-"""`cuda.fp16` and `numba.cuda.bf16`. A row converts its function's result to the type it declares."""
+"""`cuda.fp16` and `numba.cuda.bf16`. A row converts the result to the type it declares."""
 
 import math
 

@@ -95,7 +95,7 @@ def test_tails(tool):
 
 
 def test_fast_functions(tool):
-    names = "sin cos tan exp exp10 log log2 log10".split()
+    names = "sin", "cos", "tan", "exp", "exp10", "log", "log2", "log10"
     references = of_one({f"fast_{name}": SMOOTH[name] for name in names}, "f")
     references |= of_two({"fast_pow": math.pow, "fast_fdivide": lambda a, b: a / b}, "f")
     references["fast_sincosf(a)[1]"] = lambda a, b, c: math.cos(a)

@@ -13,7 +13,8 @@ extern "C" __device__ int fill(int *count, float *data, int n) {
     *count = n;
     return n < 0 ? 5 : 0;
 }
-extern "C" __device__ int last(float *result, void *, void *, long size, long, char *data, long, long stride) {
+extern "C" __device__ int last(float *result, void *, void *, long size, long,
+                               char *data, long, long stride) {
     *result = *(float *)(data + (size - 1) * stride);
     return 0;
 }
