@@ -77,7 +77,8 @@ static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
         return is_among(t, name, " abs int float complex bool round pow divmod min max ");
     if (starts_with(name, "numpy."))
         return rows.count && rows.items[0]->parameters && !rows.items[0]->signatures;
-    return starts_with(name, "math.") || starts_with(name, "cmath.");
+    return starts_with(name, "math.") || starts_with(name, "cmath.") ||
+           starts_with(name, "scipy.special.");
 }
 
 static const char *advice_for_operands(Typer *t, const Call *call) {

@@ -34,3 +34,6 @@ bool convert_to_loop(Typer *t, Operands args, Types loop);
 
 /* One element's result, from operands of the types that choose_loop gave. */
 Operand run_loop(Typer *t, const Builtin *ufunc, Operands args);
+
+/* ufuncs.c: the typer of every ufunc's row. */
+Operand type_ufunc(Typer *t, const Call *call);

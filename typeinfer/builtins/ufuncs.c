@@ -27,7 +27,7 @@ static Operand store_into(Typer *t, const Call *call, Operands inputs) {
 }
 
 /* The last argument is the output, or None. */
-static Operand ufunc(Typer *t, const Call *call) {
+Operand type_ufunc(Typer *t, const Call *call) {
     Operands inputs = {call->args.items, call->args.count - 1, 0};
     Types types = {0};
     bool has_array = false;
@@ -59,7 +59,7 @@ enum {
 };
 
 #define ROW(name, names, traits, real, complex, text) \
-    {"numpy." name, NULL, {LOWER_TYPER, real, traits}, text, ufunc, complex, .parameters = (names)}
+    {"numpy." name, NULL, {LOWER_TYPER, real, traits}, text, type_ufunc, complex, .parameters = (names)}
 #define UNARY(name, ...) ROW(name, "x out?", __VA_ARGS__)
 #define BINARY(name, ...) ROW(name, "x1 x2 out?", __VA_ARGS__)
 #define ALSO(ARITY, name, alias, traits, real, complex, text) \
