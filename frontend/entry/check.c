@@ -123,12 +123,14 @@ static bool report_other_function(const EntrySearch *s) {
 
 /* A decorator or factory that is not known may be what hides the kernels. */
 static void note_unknown_definition(const EntrySearch *s, Diag *diag) {
-    MAP_EACH (each, s->module->scope.decorated) {
-        const Object *result = ((const Decorated *)(*each)->value)->result;
-        if (!is_unknown(result)) continue;
-        diag_note(diag, result->as.unknown.span, "what `%s` is, is not known: %s",
-                  (Symbol)(*each)->key, result->as.unknown.reason);
-        return;
+    const Scope *scope = &s->module->scope;
+    MAP_EACH (binding, scope->names) {
+        const Object *value = (*binding)->value;
+        if (!value || !is_unknown(value)) continue;
+        if (is_from_unread_package(value) ||
+            (!diag->notes.count && map_get(&scope->decorated, (*binding)->key)))
+            diag_note(diag, value->as.unknown.span, "`%s` is not known: %s",
+                      (Symbol)(*binding)->key, value->as.unknown.reason);
     }
 }
 

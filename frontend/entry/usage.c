@@ -263,9 +263,8 @@ static Trace trace_call(Tracer *t, const Ast *node) {
     if (function) return trace_function(t, function, arguments, keywords);
     if (callee && callee->kind == OBJECT_LIBRARY)
         return trace_library_call(t, callee->as.library, node, arguments);
-    trace(t, node->as.call.callee);
     VEC_EACH (each, arguments.items) combine(t, OP_ADD, *each, *each);
-    return (Trace){0};
+    return (Trace){.is_complex = trace(t, node->as.call.callee).is_complex};
 }
 
 static Trace trace_name(Tracer *t, const Ast *node) {

@@ -47,6 +47,7 @@ Module *evaluate_module(Evaluator *ev, const Source *source);
 /* Grants the work that the messages so far blame. True if there is any, so that a new evaluator
  * would get further. */
 bool grant_more_effort(Evaluator *ev);
+bool is_from_unread_package(const Object *object); /* an unknown that more effort would settle */
 
 /* Looking a name up counts as reading its `-D`; so does this. */
 void note_read(Evaluator *ev, const Object *value);

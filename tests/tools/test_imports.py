@@ -117,6 +117,9 @@ def test_a_large_package_is_read_only_when_needed(tool):
     source = "import large, shared\nunused = large.N"
     expect_values(tool, source, {"shared.READ": 0})
     expect_values(tool, source, {"unused": 9})
+    factory = "from numba import cuda\ndef make():\n    return cuda.jit(lambda: None)"
+    write(tool, {"large/part0.py": factory, "made.py": "import large.part0 as p\nk = p.make()"})
+    tool("--check", "made.py")
 
 
 def test_imported_kernels_are_compiled_only_by_name(tool):

@@ -6,6 +6,7 @@
 #include "frontend/eval/modules/modules.h"
 
 enum { SMALL_PACKAGE_FILES = 40 };
+#define LARGE_PACKAGE "the large package"
 
 static const char standard_modules[] =
     " __future__ abc argparse array ast asyncio atexit base64 binascii bisect bz2 cProfile calendar"
@@ -141,6 +142,10 @@ static bool is_large_and_foreign(Evaluator *ev, Location location) {
     return count > SMALL_PACKAGE_FILES;
 }
 
+bool is_from_unread_package(const Object *object) {
+    return is_unknown(object) && starts_with(object->as.unknown.reason, LARGE_PACKAGE);
+}
+
 Module *find_top_module(Evaluator *ev, const char *name, Span span, bool is_needed) {
     Symbol key = intern(ev->c, name);
     Module *module = map_get(&ev->modules, key);
@@ -152,8 +157,7 @@ Module *find_top_module(Evaluator *ev, const char *name, Span span, bool is_need
     Object *why =
         is_needed || !is_large_and_foreign(ev, location)
             ? NULL
-            : put_off(ev, span,
-                      arena_printf(ev->arena, "the large package `%s` was not read", name));
+            : put_off(ev, span, arena_printf(ev->arena, LARGE_PACKAGE " `%s` was not read", name));
     module = why ? placeholder_new(ev, name, why) : module_at(ev, name, location, span);
     if (module) map_put(ev->arena, &ev->modules, key, module);
     return module;
