@@ -132,11 +132,13 @@ static Object *evaluate_call(Evaluator *ev, Scope *scope, const Ast *node) {
         if (!unknown) unknown = add_keyword(ev, scope, *keyword, &arguments);
     if (ev->raised) return ev->raised;
     if (unknown) skip_call(ev, callee, &arguments, unknown);
-    if (is_unknown(callee) && arguments.values.count &&
-        writes_to_its_argument(node->as.call.callee))
-        object_forget(arguments.values.items[0], callee);
+
     Object *result = unknown ? unknown : call_on_scope(ev, scope, callee, &arguments);
-    return result ? result : call_object(ev, callee, &arguments);
+    if (!result) result = call_object(ev, callee, &arguments);
+    if (is_unknown(result) && arguments.values.count &&
+        writes_to_its_argument(node->as.call.callee))
+        object_forget(arguments.values.items[0], result);
+    return result;
 }
 
 static Object *evaluate_attribute(Evaluator *ev, Scope *scope, const Ast *node) {

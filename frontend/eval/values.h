@@ -27,7 +27,7 @@ Object *truth(Evaluator *ev, Object *object, Span span); /* a bool, or an unknow
 /* An iterator or an unknown; then each item, and NULL at the end. An iterator that cannot go on
  * becomes an unknown itself, and also gives NULL. */
 Object *iterate(Evaluator *ev, Object *iterable, Span span);
-Object *next_item(Evaluator *ev, Object *iterator, Span span);
+Object *next_item(Evaluator *ev, Object *object, Span span);
 
 /* library/library.c: names in the packages that we model instead of reading. */
 typedef Object *Native(Evaluator *ev, const Arguments *arguments);

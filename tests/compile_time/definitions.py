@@ -50,7 +50,7 @@ def powers(limit):
         value *= 2
     yield from "ab"
 
-three(), three.__name__, three.__wrapped__(), fibonacci(60), fresh(1) is fresh(1), fresh(1) is fresh(2), list(powers(9)), callable(three), callable(3)
+three(), three.__name__, three.__wrapped__(), fibonacci(60), fresh(1) is fresh(1), fresh(1) is fresh(2), list(powers(9)), isinstance(three, types.FunctionType), callable(three), callable(3)
 globals()["made_" + "up"] = 5
 made_up, "three" in globals(), globals().get("absent", 0)
 

@@ -74,6 +74,8 @@ static const char *const respellings[][2] = {
     {"numba.np.ufunc", "numba"},
     {"numpy.math", "math"},
     {"scipy.constants.constants", "scipy.constants"},
+    {"types.FunctionType", "builtins.function"},
+    {"types.ModuleType", "builtins.module"},
     {"typing_extensions", "typing"},
 };
 
@@ -254,8 +256,8 @@ static Object *find_library_attribute(Evaluator *ev, Symbol owner, Symbol name, 
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (string_equal(owner, types[i][0])) return builtin_method(ev, types[i][1], name);
     Object *object = library_object(ev, arena_printf(ev->arena, "%s.%s", owner, name));
-    const Package *package = package_called(bytes_of(owner));
     if (object->kind != OBJECT_LIBRARY) return object;
+    const Package *package = package_holding(object->as.library);
     if (starts_with(name, "__") ||
         (package && package->is_closed && !is_modelled(ev, object->as.library)))
         return object_unknown(ev->arena, span, "`%s` is not known at compile time",

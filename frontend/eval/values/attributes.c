@@ -50,11 +50,11 @@ static Object *builtin_attribute(Evaluator *ev, Object *object, Symbol name, Spa
     return value ? bound(ev, value, object, ev->none, span) : NULL;
 }
 
-Object *call_special(Evaluator *ev, const char *text, Objects values, Span span) {
+Object *call_special(Evaluator *ev, const char *name, Objects values, Span span) {
     Object *self = values.items[0], *class = object_class(self);
-    Symbol name = intern(ev->c, text);
-    Object *method = class ? class_lookup(class, name, NULL) : NULL;
-    if (!method) method = builtin_method(ev, methods_of(self), name);
+    Symbol symbol = intern(ev->c, name);
+    Object *method = class ? class_lookup(class, symbol, NULL) : NULL;
+    if (!method) method = builtin_method(ev, methods_of(self), symbol);
     return method && method->kind != OBJECT_NONE ? call_with(ev, method, values, span) : NULL;
 }
 
@@ -179,6 +179,12 @@ static void set_on_instance(Evaluator *ev, Object *self, Symbol name, Object *va
         object_forget(self, outcome);
 }
 
+static void set_on_array(Evaluator *ev, Object *array, Symbol name, Object *value) {
+    Object *outcome = call_special(ev, "__setattr__", OBJECTS(array, string_of(ev, name), value),
+                                   value_state(ev)->user_call);
+    if (is_unknown(outcome) && !ev->raised) object_forget(array, outcome);
+}
+
 void set_attribute(Evaluator *ev, Object *object, Symbol name, Object *value) {
     if (object->instance)
         set_on_instance(ev, object, name, value);
@@ -189,6 +195,5 @@ void set_attribute(Evaluator *ev, Object *object, Symbol name, Object *value) {
     else if (object_function(object))
         map_put(ev->arena, &object_function(object)->attributes, name, value);
     else if (object->kind == OBJECT_ARRAY)
-        call_special(ev, "__setattr__", OBJECTS(object, string_of(ev, name), value),
-                     value_state(ev)->user_call);
+        set_on_array(ev, object, name, value);
 }

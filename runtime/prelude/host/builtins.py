@@ -226,6 +226,8 @@ def _look_up(owner, name):
 
 
 def getattr(owner, name, default=_MISSING):
+    if not host.is_known(name):
+        return name
     if type(name) is not b.str:
         host.fail("TypeError", "an attribute's name is a string")
     value = _look_up(owner, name)
@@ -233,7 +235,7 @@ def getattr(owner, name, default=_MISSING):
 
 
 def hasattr(owner, name):
-    return _look_up(owner, name) is not _MISSING
+    return getattr(owner, name) is not _MISSING
 
 
 def vars(owner):

@@ -134,6 +134,8 @@ def is_subclass(cls, classinfo):
     if cls is classinfo or classinfo is object:
         return True
     name = host.library_name(classinfo)
+    if not name and type(classinfo) is not type:
+        return host.unknown("what counts as an instance of this is not known at compile time")
     if not host.library_name(cls) and not is_scalar_type(cls):
         if name and name.startswith(("collections.", "numbers.")):
             return host.unknown(f"which classes count as `{name}` is not known at compile time")
