@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "frontend/eval/library/native.h"
 #include "frontend/eval/tables/operations.h"
 
 typedef struct {
@@ -31,8 +32,10 @@ static const Package packages[] = {
     {"numba_cuda_mlir", "", false},
     {"scipy", "", false},
     {"scipy.constants", "scipy_constants ", true},
+    {"scipy.special", "scipy_special ", false},
     {"cffi", "", false},
-    {"_pyk", "", false},
+    {"ctypes", "", false},
+    {"_pyk", "pyk ", false},
     {"abc", "abc ", false},
     {"collections", "collections ", true},
     {"collections.abc", "", false},
@@ -76,6 +79,7 @@ static const char *const respellings[][2] = {
     {"scipy.constants.constants", "scipy.constants"},
     {"types.FunctionType", "builtins.function"},
     {"types.ModuleType", "builtins.module"},
+    {"scipy.special.cython_special", "scipy.special"},
     {"typing_extensions", "typing"},
 };
 
@@ -183,7 +187,8 @@ static const Implementation *implementation(Evaluator *ev, Symbol name) {
     static const NativeRow *const natives[] = {python_natives, type_natives, decorator_natives,
                                                external_natives, path_natives};
     static const Primitive *const primitives[] = {builtin_primitives, class_primitives,
-                                                  array_primitives, dtype_primitives};
+                                                  array_primitives, dtype_primitives,
+                                                  native_code_primitives};
     Implementation *found = map_get(&value_state(ev)->implementations, name);
     if (found) return found;
     found = ARENA_NEW(ev->arena, Implementation);
@@ -230,7 +235,8 @@ Object *library_object(Evaluator *ev, const char *name) {
         if (is_inside(name, respellings[i][0]))
             name = arena_printf(ev->arena, "%s%s", respellings[i][1],
                                 name + strlen(respellings[i][0]));
-    object = modelled_value(ev, name);
+    object = native_interface(ev, name);
+    if (!object) object = modelled_value(ev, name);
     if (!object) {
         object = object_new(ev->arena, OBJECT_LIBRARY);
         object->as.library = intern(ev->c, name);

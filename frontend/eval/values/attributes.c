@@ -108,6 +108,16 @@ static Object *bounds_attribute(Object *object, Symbol name) {
     return NULL;
 }
 
+static Object *signature_attribute(Evaluator *ev, const Signature *signature, Symbol name) {
+    if (string_equal(name, "return_type"))
+        return signature->result ? object_type(ev->arena, signature->result, false) : ev->none;
+    if (!string_equal(name, "args")) return NULL;
+    Object *args = object_new(ev->arena, OBJECT_TUPLE);
+    VEC_EACH (type, signature->parameters)
+        VEC_PUSH(ev->arena, args->as.items, object_type(ev->arena, *type, false));
+    return args;
+}
+
 static Object *own_attribute(Evaluator *ev, Object *object, Symbol name, Span span) {
     Object *value;
     switch (object->kind) {
@@ -121,6 +131,7 @@ static Object *own_attribute(Evaluator *ev, Object *object, Symbol name, Span sp
         return value ? bound(ev, value, NULL, object, span) : NULL;
     case OBJECT_FUNCTION:
     case OBJECT_JIT: return function_attribute(ev, object, name);
+    case OBJECT_SIGNATURE: return signature_attribute(ev, &object->as.signature, name);
     case OBJECT_SLICE:
     case OBJECT_RANGE:
         value = bounds_attribute(object, name);

@@ -63,6 +63,12 @@ def fsum(values):
     return sum(_exactly(x) for x in values) / (1 << 1074)
 
 
+def fma(x, y, z):
+    if not isfinite(x * y + z):
+        return x * y + z
+    return (_exactly(x) * _exactly(y) + (_exactly(z) << 1074)) / (1 << 2148)
+
+
 def hypot(*coordinates):
     if not all(isfinite(x) for x in coordinates):
         return math.inf if any(isinf(x) for x in coordinates) else math.nan
