@@ -1,5 +1,6 @@
 /* Calls of users' functions, inner functions and the prelude. */
 #include "frontend/syntax/binding.h"
+#include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/external.h"
 #include "typeinfer/instance.h"
 #include "typeinfer/overload.h"
@@ -79,6 +80,7 @@ static Mode callee_mode(const Typer *t, const Callee *callee) {
     Mode mode = t->mode;
     if (!span_is_users(callee->function->tree->span)) mode.rules = RULES_NUMBA;
     if (!callee->jit || callee->is_inlined) return mode;
+    if (mode.rules == RULES_NUMPY && callee->jit->kind == JIT_CPU) return mode;
     const Settings *settings = &t->c->settings;
     return (Mode){settings->kernel_rules, callee->jit->debug || settings->debug,
                   callee->jit->options.fast_math || settings->fast_math};
@@ -149,6 +151,7 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, args, *capture);
     InstanceKey key = {.function = callee->function, .mode = callee_mode(t, callee)};
     if (!bind(t, callee, call, &args)) return error_operand();
+    if (is_expanded(callee->function)) return expand_function(t, callee->function, args);
     if (callee->jit && callee->jit->signatures.count && !callee->is_inlined &&
         !apply_signature(t, callee->jit, args, &key.result))
         return error_operand();
@@ -223,6 +226,7 @@ static Operand call_with_receiver(Typer *t, const char *name, Operand first, con
 Operand call_operand(Typer *t, Operand callee, const Call *call) {
     const Type *type = callee.type;
     if (type->kind == TYPE_CLOSURE) return call_closure(t, callee, call);
+    if (is_ufunc_of_arrays(callee, call)) return call_for_elements(t, callee, call);
     if (type->kind == TYPE_METHOD)
         return call_with_receiver(t, type->name, member(callee, 0), call);
     if (type->kind == TYPE_CLASS) return call_with_receiver(t, "dtype.__call__", callee, call);

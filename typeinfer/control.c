@@ -1,6 +1,7 @@
 /* Types branches and loops. A loop is typed again until the types that it carries stop growing;
  * each attempt but the last is thrown away, with its messages. */
 #include "compiler/ir/rewrite.h"
+#include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/sequences.h"
 
 typedef struct {
@@ -138,7 +139,7 @@ static Operands type_if(Typer *t, const IrNode *node) {
     IrNode *condition = is_error(test.type) ? ir_bool(&t->b, true) : test.leaves[0];
     bool is_decided = !is_error(test.type) && ir_is_constant(condition);
     size_t first_edge = t->edges.count, live = is_decided && !condition->as.integer;
-    if (is_decided && (test.type->marks & MARK_LITERAL))
+    if (is_decided && ((test.type->marks & MARK_LITERAL) || t->mode.rules == RULES_NUMPY))
         return type_as_scope(t, node, node->blocks[live], node->results.count);
     IrNode *typed = ir_emit_structure(&t->b, IR_IF, IR_LIST(condition));
     for (size_t i = 0; i < 2; i++)
@@ -156,6 +157,7 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Ty
     VEC_EACH (leaf, carried) VEC_PUSH(t->arena, args, *leaf);
     IrNode *typed = ir_emit_structure(&t->b, iterates ? IR_FOR : IR_LOOP, args);
     if (!span_is_users(node->span)) typed->proved = PROVED_LOCK_FREE;
+    if (iterates && iterates_prange(t, node)) typed->proved |= ASKED_PARALLEL;
     IrBuilder outer = t->b;
     t->b.block = typed->blocks[0];
     IrNode *counter = iterates ? ir_add_parameter(&t->b, typed, args.items[0]->type) : NULL;

@@ -84,8 +84,7 @@ static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
 static const char *advice_for_operands(Typer *t, const Call *call) {
     const char *name = call->name, *advice = NULL;
     size_t bools = 0, unsigned_64s = 0, signed_ones = 0;
-    if (string_equal(name, "operator.matmul"))
-        return "write the product as a loop over the elements";
+    if (string_equal(name, "operator.matmul")) return "`@` needs arrays: multiply scalars with `*`";
     VEC_EACH (arg, call->args) {
         if (!is_number(arg->type)) return advice_for_number(t, arg->type);
         if (is_complex(arg->type) && !starts_with(name, "cmath."))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/base/process.h"
+#include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/misfit.h"
@@ -283,6 +284,8 @@ Operand call_builtin(Typer *t, const Call *call) {
     prepared.args = (Operands){0};
     bool is_raw = rows.count && (rows.items[0]->flags & BUILTIN_RAW);
     VEC_EACH (arg, call->args) VEC_PUSH(t->arena, prepared.args, is_raw ? *arg : unwrap(t, *arg));
+    Operand as_numpy = call_as_numpy(t, &prepared);
+    if (as_numpy.type) return as_numpy;
     if (t->mode.rules != RULES_NUMBA && has_peer_operands(call->name, prepared.args))
         adapt_weak_numbers(t, prepared.args);
     Operand result = resolve(t, rows, &prepared);

@@ -96,11 +96,6 @@ def divisor_of_float(out, x, z):
 
 
 @cuda.jit("void(float32[:], float32, complex64)")
-def new_array(out, x, z):
-    out[0] = np.sqrt(out)[0]  # error: `numpy.sqrt` of an array ... `out=`
-
-
-@cuda.jit("void(float32[:], float32, complex64)")
 def output_of_lower_kind(out, x, z):
     np.multiply(out, z, out)  # error: gives `complex64` ... `float32[:]`
 
@@ -117,4 +112,4 @@ def no_common_integer(out, x, z):
 
 @cuda.jit("void(float32[:], float32, complex64)")
 def matrix_product(out, x, z):
-    out[0] = x @ x  # error: `@` cannot take ... loop
+    out[0] = x @ x  # error: `@` cannot take ... `*`

@@ -46,7 +46,7 @@ def unsupported(x):
 
 @cuda.jit("void(float32[:], int64)")
 def allocates(x, n):
-    tally = np.zeros(n)  # error: cannot be used in device code ... cuda.local.array
+    tally = np.zeros(n)  # error: cuda.local.array
     x[0] = tally[0]
 
 

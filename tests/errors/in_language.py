@@ -50,11 +50,6 @@ def complex_to_real(x, z):
     x[:] = z  # error: `complex64` cannot be converted to `float32` ... .real
 
 
-@cuda.jit("void(float32[:, :])")
-def along_an_axis(x):
-    x[0] = x.sum(axis=0)  # error: would need a new array ... one row or column
-
-
 @cuda.jit("void(float32[:, ::1])", device=True)
 def needs_rows(a):
     a[0, 0] = 1

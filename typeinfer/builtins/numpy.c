@@ -4,18 +4,11 @@
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/overload.h"
 
-/* The arguments are the array, the axis, and for some the dtype to add in. */
+/* The arguments are the array, an axis that means all of it, and for some the dtype to add in. */
 static Operand reduce(Typer *t, const Call *call) {
-    Operand array = call->args.items[0], axis = call->args.items[1];
+    Operand array = call->args.items[0];
     if (!is_number(value_type_of(array.type->element))) return DECLINED;
-    int64_t index;
-    bool is_only_axis =
-        array.type->ndim == 1 && constant_integer(axis, &index) && (index == 0 || index == -1);
-    if (axis.type != type_none && !is_only_axis)
-        return fail(t, "reduce one row or column at a time, as in `a[i, :].sum()`",
-                    "`%s` along an axis would need a new array", display_name(call->name));
     if (call->args.count < 3 || call->args.items[2].type == type_none)
         return call_prelude(t, call->row->prelude, OPERANDS(array));
     const Type *type = named_type_of(t, call->args.items[2]);
@@ -30,10 +23,11 @@ static Operand extreme_item(Typer *t, const Call *call) {
     return call_prelude(t, call->row->prelude, call->args);
 }
 
+/* An array of numbers is an array expression's work. */
 static Operand as_array(Typer *t, const Call *call) {
     Operand array = call->args.items[0], dtype = call->args.items[1];
-    if (dtype.type == type_none || named_type_of(t, dtype) == array.type->element) return array;
-    return fail(t, "convert each element where it is used", "another dtype would need a new array");
+    return dtype.type == type_none || named_type_of(t, dtype) == array.type->element ? array
+                                                                                     : DECLINED;
 }
 
 static Operand attribute(Typer *t, const Call *call) {

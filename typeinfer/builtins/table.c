@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/overload.h"
 
 static const struct {
@@ -24,6 +25,7 @@ static const struct {
     {"NumPy ufuncs", ufunc_rows},
     {"NumPy functions of scalars", numpy_scalar_rows},
     {"NumPy functions", numpy_rows},
+    {"Array expressions", expression_rows},
     {"cuda: threads and memory", cuda_rows},
     {"cuda: warps", warp_rows},
     {"cuda: bits, vectors and cache hints", cuda_value_rows},
@@ -33,6 +35,7 @@ static const struct {
     {"cuda.bf16", bf16_rows},
     {"cuda.libdevice", libdevice_rows},
     {NULL, prelude_rows},
+    {NULL, expression_primitive_rows},
     // clang-format on
 };
 
@@ -78,19 +81,8 @@ const char *advice_for_unsupported(const char *name) {
     static const char seed[] = "take the states as an argument, and seed them from C with the "
                                "stub's `init_xoroshiro128p_states`";
     static const char *const advice[][2] = {
-        {"numpy.zeros", allocate},
-        {"numpy.ones", allocate},
-        {"numpy.empty", allocate},
-        {"numpy.full", allocate},
-        {"numpy.array", allocate},
-        {"numpy.arange", allocate},
-        {"numpy.linspace", allocate},
-        {"numpy.copy", allocate},
         {"builtins.list", allocate},
         {"builtins.sorted", allocate},
-        {"array.copy", allocate},
-        {"array.astype", "convert each element where it is used, as in `float32(a[i])`"},
-        {"array.flatten", "use `a.flat` or `a.ravel()`, which need no copy"},
         {"numba.cuda.device_array", allocate},
         {"numpy.random.", "use the generators of `numba.cuda.random`"},
         {"numba.cuda.random.create_", seed},
@@ -105,7 +97,7 @@ const char *advice_for_unsupported(const char *name) {
     };
     for (size_t i = 0; i < COUNT_OF(advice); i++)
         if (starts_with(name, advice[i][0])) return advice[i][1];
-    return NULL;
+    return advice_for_numpy(name);
 }
 
 static void print_row(Text *out, const Builtin *row) {

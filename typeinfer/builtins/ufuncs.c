@@ -4,12 +4,6 @@
 #include "typeinfer/builtins/ufunc_loops.h"
 #include "typeinfer/overload.h"
 
-static Operand needs_output(Typer *t, const Call *call) {
-    return fail(t, "index the array to get one element, or pass an array for the results as `out=`",
-                "`%s` of an array would make a new array, which a kernel cannot do",
-                display_name(call->name));
-}
-
 /* NumPy's `same_kind` casting: bool < integer < float < complex. */
 static Operand store_into(Typer *t, const Call *call, Operands inputs) {
     Operands samples = {0};
@@ -26,13 +20,14 @@ static Operand store_into(Typer *t, const Call *call, Operands inputs) {
     return ufunc_into_array(t, call);
 }
 
-/* The last argument is the output, or None. */
+/* The last argument is the output, or None. Arrays with no output never get here: they are an
+ * array expression. */
 Operand type_ufunc(Typer *t, const Call *call) {
     Operands inputs = {call->args.items, call->args.count - 1, 0};
     Types types = {0};
-    bool has_array = false;
+
     VEC_EACH (input, inputs) {
-        has_array |= is_array(input->type);
+
         VEC_PUSH(t->arena, types, is_array(input->type) ? input->type->element : input->type);
         if (!is_number(VEC_LAST(types))) return DECLINED;
     }
@@ -40,7 +35,7 @@ Operand type_ufunc(Typer *t, const Call *call) {
     if (!loop.count) return DECLINED;
     if (!convert_to_loop(t, inputs, loop)) return error_operand();
     if (VEC_LAST(call->args).type != type_none) return store_into(t, call, inputs);
-    return has_array ? needs_output(t, call) : run_loop(t, call->row, inputs);
+    return run_loop(t, call->row, inputs);
 }
 
 // clang-format off

@@ -94,8 +94,15 @@ static Operand reshape_to(Typer *t, View view, IrNodes extents) {
     IrNode *rest = ir_binary(b, IR_FLOORDIV, total, known);
     VEC_EACH (extent, extents)
         *extent = ir_select(b, ir_binary(b, IR_LT, *extent, zero), rest, *extent);
-    require_dense(t, view, 0, "only a C-contiguous array can be reshaped");
     View result = dense_view(t, view.element, view.address, extents);
+    if (view.shape.count == 1 && view.layout == LAYOUT_ANY) { /* evenly spaced, so it has a view */
+        result.layout = LAYOUT_ANY;
+        result.strides = dense_view(t, type_uint8, view.address, extents).strides;
+        VEC_EACH (stride, result.strides)
+            *stride = ir_binary(b, IR_MUL, view.strides.items[0], *stride);
+    } else {
+        require_dense(t, view, 0, "only a C-contiguous array can be reshaped");
+    }
     result.readonly = view.readonly;
     ir_raise_if(b, ir_binary(b, IR_NE, view_size(t, result), total), "ValueError",
                 "cannot reshape an array of size %d into this shape", IR_LIST(total));

@@ -35,7 +35,7 @@ def views(a, z, n, out):
 
 @cuda.jit("void(f8[:])")
 def reshape_strided(a):
-    a[0] = a[::2].reshape(-1, 1)[1, 0]
+    a[0] = a.reshape(2, 2).T.reshape(-1, 1)[1, 0]
 
 
 def check(launch):

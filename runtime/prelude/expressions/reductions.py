@@ -1,0 +1,229 @@
+"""Reductions along axes, with NumPy's types and parameter names."""
+
+import math
+
+import _pyk
+import numpy as np
+
+NOWHERE = 2**63 - 1
+
+
+def sum_type(a, dtype):
+    if dtype is not None:
+        return _pyk.dtype(dtype)
+    kind = a.dtype.kind
+    return np.uint64 if kind == "u" else np.int64 if kind == "i" or kind == "b" else a.dtype
+
+
+def mean_type(a, dtype):
+    is_inexact = a.dtype.kind == "f" or a.dtype.kind == "c"
+    return _pyk.dtype(dtype) if dtype is not None else a.dtype if is_inexact else np.float64
+
+
+def widened(dtype):
+    """Halves are accumulated in float32."""
+    return np.float32 if dtype.kind == "f" and dtype.itemsize == 2 else dtype
+
+
+def as_type(x, dtype):
+    return x.astype(dtype, copy=False) if isinstance(x, np.ndarray) else dtype(x)
+
+
+def accumulate(a, axis, dtype, keepdims, combine, identity, initial):
+    T = sum_type(a, dtype)
+    result = _pyk.reduce(a, axis, keepdims, combine, widened(T)(identity))
+    return as_type(result if initial is None else combine(result, T(initial)), T)
+
+
+def total(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
+    a = _pyk.array(a)
+    terms = a if where is None else np.where(where, a, a.dtype.type(0))
+    return _pyk.store(out, accumulate(terms, axis, dtype, keepdims, np.add, 0, initial))
+
+
+def sum_of_rows(a):
+    return total(a, 0, type(0 + a.dtype.type(0)))
+
+
+def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
+    a = _pyk.array(a)
+    terms = a if where is None else np.where(where, a, a.dtype.type(1))
+    return _pyk.store(out, accumulate(terms, axis, dtype, keepdims, np.multiply, 1, initial))
+
+
+def mean(a, axis=None, dtype=None, out=None, keepdims=False):
+    a = _pyk.array(a)
+    T = mean_type(a, dtype)
+    quotient = total(a, axis, widened(T), None, keepdims) / _pyk.count(a, axis)
+    return _pyk.store(out, as_type(quotient, T))
+
+
+def squared_magnitude(x):
+    return x.real * x.real + x.imag * x.imag if x.dtype.kind == "c" else x * x
+
+
+def variance(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
+    a = _pyk.array(a)
+    T = mean_type(a, dtype)
+    centre = mean(a, axis, widened(T), None, axis is not None)
+    squares = total(squared_magnitude(a - centre), axis, None, None, keepdims)
+    quotient = squares / max(_pyk.count(a, axis) - ddof.item(), 0)
+    return _pyk.store(out, as_type(quotient, type(T(0).real)))
+
+
+def deviation(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
+    return _pyk.store(out, np.sqrt(variance(a, axis, dtype, None, ddof, keepdims)))
+
+
+def limit(dtype, sign):
+    """The value of that type that is furthest in the direction of `sign`."""
+    if dtype.kind == "i" or dtype.kind == "u":
+        return dtype(np.iinfo(dtype).max) if sign > 0 else dtype(np.iinfo(dtype).min)
+    if dtype.kind == "c":
+        return dtype(complex(sign * math.inf, sign * math.inf))
+    return dtype(sign > 0) if dtype.kind == "b" else dtype(sign * math.inf)
+
+
+def lesser(x, y):
+    return min(x, y) if isinstance(x, np.integer) else np.where((x < y) | (x != x), x, y)
+
+
+def greater(x, y):
+    return max(x, y) if isinstance(x, np.integer) else np.where((x > y) | (x != x), x, y)
+
+
+def require_elements(a, axis):
+    _pyk.check(
+        _pyk.count(a, axis) > 0,
+        "ValueError",
+        "zero-size array to reduction operation which has no identity",
+    )
+
+
+def extreme(a, axis, keepdims, initial, combine, sign):
+    a = _pyk.array(a)
+    if initial is None:
+        require_elements(a, axis)
+    result = _pyk.reduce(a, axis, keepdims, combine, limit(a.dtype, -sign))
+    if initial is None:
+        return result
+    return (np.maximum if sign > 0 else np.minimum)(result, a.dtype.type(initial))
+
+
+def minimum(a, axis=None, out=None, keepdims=False, initial=None):
+    return _pyk.store(out, extreme(a, axis, keepdims, initial, lesser, -1))
+
+
+def maximum(a, axis=None, out=None, keepdims=False, initial=None):
+    return _pyk.store(out, extreme(a, axis, keepdims, initial, greater, 1))
+
+
+def spread(a, axis=None, out=None, keepdims=False):
+    return _pyk.store(out, maximum(a, axis, None, keepdims) - minimum(a, axis, None, keepdims))
+
+
+def first_best(first, second, beats):
+    """Of two (value, position) pairs: a NaN, or else the better value, or else the earlier one."""
+    (x, i), (y, j) = first, second
+    wins = np.where(i < j, (x != x) | beats(x, y) | (x == y), (y == y) & ((x != x) | beats(x, y)))
+    return np.where(wins, x, y), np.where(wins, i, j)
+
+
+def first_least(first, second):
+    return first_best(first, second, np.less)
+
+
+def first_greatest(first, second):
+    return first_best(first, second, np.greater)
+
+
+def position(a, axis, keepdims, combine, sign):
+    a = _pyk.array(a)
+    if axis is not None:
+        axis = _pyk.axis(axis, a.ndim)
+    require_elements(a, axis)
+    return _pyk.reduce(a, axis, keepdims, combine, (limit(a.dtype, -sign), NOWHERE))
+
+
+def position_of_minimum(a, axis=None, out=None, *, keepdims=False):
+    return _pyk.store(out, position(a, axis, keepdims, first_least, -1))
+
+
+def position_of_maximum(a, axis=None, out=None, *, keepdims=False):
+    return _pyk.store(out, position(a, axis, keepdims, first_greatest, 1))
+
+
+def any_element(a, axis=None, out=None, keepdims=False):
+    return _pyk.store(out, _pyk.reduce(_pyk.array(a), axis, keepdims, np.bitwise_or, False))
+
+
+def all_elements(a, axis=None, out=None, keepdims=False):
+    return _pyk.store(out, _pyk.reduce(_pyk.array(a), axis, keepdims, np.bitwise_and, True))
+
+
+def count_nonzero(a, axis=None, *, keepdims=False):
+    return total(_pyk.array(a) != 0, axis, None, None, keepdims)
+
+
+def average(a, axis=None, weights=None, *, keepdims=False):
+    if weights is None:
+        return mean(a, axis, None, None, keepdims)
+    a, weights = _pyk.array(a), _pyk.array(weights)
+    if weights.ndim != a.ndim:
+        if weights.ndim != 1 or axis is None:
+            _pyk.refuse("these weights do not match the array", "give a vector and its `axis`")
+        weights = weights[(slice(None), *(None,) * (a.ndim - 1 - _pyk.axis(axis, a.ndim)))]
+    T = type(mean_type(a, None)(0) * weights.dtype.type(0))
+    scale = total(weights, axis, T, None, keepdims)
+    return total(np.multiply(a, weights, dtype=T), axis, None, None, keepdims) / scale
+
+
+def nan_total(a, axis=None, dtype=None, out=None, keepdims=False):
+    return total(a, axis, dtype, out, keepdims, where=~np.isnan(a))
+
+
+def nan_product(a, axis=None, dtype=None, out=None, keepdims=False):
+    return product(a, axis, dtype, out, keepdims, where=~np.isnan(a))
+
+
+def nan_mean(a, axis=None, dtype=None, out=None, keepdims=False):
+    T = mean_type(_pyk.array(a), dtype)
+    count = total(~np.isnan(a), axis, None, None, keepdims)
+    return _pyk.store(out, as_type(nan_total(a, axis, T, None, keepdims) / count, T))
+
+
+def nan_variance(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
+    gaps = squared_magnitude(a - nan_mean(a, axis, dtype, None, axis is not None))
+    squares = total(gaps, axis, None, None, keepdims, where=~np.isnan(a))
+    count = total(~np.isnan(a), axis, None, None, keepdims) - ddof
+    return _pyk.store(out, as_type(np.where(count > 0, squares / count, math.nan), gaps.dtype))
+
+
+def nan_deviation(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
+    return _pyk.store(out, np.sqrt(nan_variance(a, axis, dtype, None, ddof, keepdims)))
+
+
+def nan_extreme(a, axis, keepdims, combine, sign):
+    a = _pyk.array(a)
+    require_elements(a, axis)
+    identity = a.dtype.type(math.nan) if a.dtype.kind == "f" else limit(a.dtype, -sign)
+    return _pyk.reduce(a, axis, keepdims, combine, identity)
+
+
+def nan_minimum(a, axis=None, out=None, keepdims=False):
+    return _pyk.store(out, nan_extreme(a, axis, keepdims, np.fmin, -1))
+
+
+def nan_maximum(a, axis=None, out=None, keepdims=False):
+    return _pyk.store(out, nan_extreme(a, axis, keepdims, np.fmax, 1))
+
+
+def allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False):
+    return all_elements(np.isclose(a, b, rtol, atol, equal_nan))
+
+
+def array_equal(a1, a2):
+    a, b = _pyk.array(a1), _pyk.array(a2)
+    if a.ndim != b.ndim:
+        return False
+    return a.shape == b.shape and all_elements(a == b)

@@ -1,0 +1,56 @@
+#include "typeinfer/array_function.h"
+
+#include "typeinfer/instance.h"
+
+static bool needs_threads(const IrNode *node) {
+    if (node->op == IR_STORAGE)
+        return node->as.storage->kind == STORAGE_SHARED ||
+               node->as.storage->kind == STORAGE_DYNAMIC_SHARED;
+    return node->op == IR_POSITION ||
+           (node->op == IR_BUILTIN && (node->as.builtin->effects & EFFECT_WAITS));
+}
+
+static void find_thread_use(void *context, IrNode *node) {
+    const IrNode **found = context;
+    if (needs_threads(node) && (!*found || !span_is_users((*found)->span))) *found = node;
+}
+
+/* Returns whether it reported. */
+static bool reject_threads(Compiler *c, IrFunc *fn) {
+    const IrNode *found = NULL;
+    IrFuncs functions = ir_reachable_functions(c->arena, fn);
+    VEC_EACH (function, functions) ir_walk((*function)->body, find_thread_use, &found);
+    if (!found) return false;
+    Diag *diag = diag_error(&c->diags, span_is_users(found->span) ? found->span : fn->span,
+                            "only a kernel has threads, and `%s` is an array function", fn->name);
+    diag_help(diag, "make `%s` a kernel with `@cuda.jit`, or loop with `prange` instead", fn->name);
+    return true;
+}
+
+static bool can_be_returned(const Type *type) {
+    VEC_EACH (part, type->members)
+        if (is_tuple(type) && !can_be_returned(*part)) return false;
+    return type == type_none || is_number(type) || is_array(type) || is_tuple(type);
+}
+
+static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
+    Diag *diag = diag_error(&c->diags, fn->span, "`%s` returns `%s`, which C cannot receive",
+                            fn->name, type_name(c->arena, result));
+    diag_help(diag, result->kind == TYPE_OPTIONAL ? "end every path with `return VALUE`"
+                                                  : "return a number, an array or a tuple of them");
+}
+
+IrFunc *infer_array_function(Inference *inference, const Function *function, const Jit *jit,
+                             Types parameters, const Type **result) {
+    Compiler *c = inference->c;
+    Mode mode = {RULES_NUMPY, c->settings.debug || (jit && jit->debug),
+                 c->settings.fast_math || (jit && jit->options.fast_math)};
+    Instance *instance = instantiate(
+        inference, (InstanceKey){ssa_of(inference, function), parameters, NULL, mode, {0}});
+    VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
+    if (is_error(instance->result) || reject_threads(c, instance->fn)) return NULL;
+    *result = instance->result->plain;
+    if (can_be_returned(*result)) return instance->fn;
+    report_result(c, instance->fn, *result);
+    return NULL;
+}

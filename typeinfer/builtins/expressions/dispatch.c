@@ -1,0 +1,179 @@
+/* Decides which calls are operations on whole arrays. */
+#include "compiler/base/process.h"
+#include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/table.h"
+#include "typeinfer/overload.h"
+
+// clang-format off
+#define UPDATING(operator, in_place, ufunc) {"operator." operator, "operator." in_place, "numpy." ufunc}
+#define PLAIN(name, ufunc) {name, "", "numpy." ufunc}
+
+static const struct {
+    const char *name, *in_place, *ufunc;
+} operators[] = {
+    UPDATING("add", "iadd", "add"), UPDATING("sub", "isub", "subtract"), UPDATING("mul", "imul", "multiply"),
+    UPDATING("truediv", "itruediv", "divide"), UPDATING("floordiv", "ifloordiv", "floor_divide"),
+    UPDATING("mod", "imod", "remainder"), UPDATING("pow", "ipow", "power"), UPDATING("matmul", "imatmul", "matmul"),
+    UPDATING("lshift", "ilshift", "left_shift"), UPDATING("rshift", "irshift", "right_shift"),
+    UPDATING("and_", "iand", "bitwise_and"), UPDATING("or_", "ior", "bitwise_or"), UPDATING("xor", "ixor", "bitwise_xor"),
+    PLAIN("operator.neg", "negative"), PLAIN("operator.pos", "positive"), PLAIN("operator.invert", "invert"),
+    PLAIN("operator.eq", "equal"), PLAIN("operator.ne", "not_equal"), PLAIN("operator.lt", "less"),
+    PLAIN("operator.le", "less_equal"), PLAIN("operator.gt", "greater"), PLAIN("operator.ge", "greater_equal"),
+    PLAIN("builtins.abs", "absolute"), PLAIN("builtins.pow", "power"), PLAIN("builtins.divmod", "divmod"),
+};
+// clang-format on
+
+const char *ufunc_of_operator(const char *name, bool *is_in_place) {
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        *is_in_place = string_equal(name, operators[i].in_place);
+        if (*is_in_place || string_equal(name, operators[i].name)) return operators[i].ufunc;
+    }
+    return NULL;
+}
+
+static bool has_array(Operands args) {
+    VEC_EACH (arg, args)
+        if (is_array(arg->type)) return true;
+    return false;
+}
+
+static bool has_computed(Typer *t, Operands args) {
+    VEC_EACH (arg, args)
+        if (is_computed(t, *arg)) return true;
+    return false;
+}
+
+/* NumPy computes a float array to the Python powers 2, 0.5 and -1 without `pow`. */
+static const char *power_shortcut(Operand base, Operand exponent) {
+    const Type *type = is_array(base.type) ? base.type->element : base.type;
+    if (!is_float(type) || !(exponent.type->marks & MARK_WEAK) || !is_real(exponent.type) ||
+        !ir_is_constant(exponent.leaves[0]))
+        return NULL;
+    const IrNode *constant = exponent.leaves[0];
+    double value = is_float(constant->type) ? constant->as.real : (double)constant->as.integer;
+    if (value == 2) return "numpy.square";
+    return !is_array(base.type) ? NULL
+           : value == 0.5       ? "numpy.sqrt"
+           : value == -1        ? "numpy.reciprocal"
+                                : NULL;
+}
+
+Operand apply_operator_ufunc(Typer *t, const char *ufunc, const Call *call) {
+    const char *shortcut = string_equal(ufunc, "numpy.power") && call->args.count == 2
+                               ? power_shortcut(call->args.items[0], call->args.items[1])
+                               : NULL;
+    Call renamed = *call;
+    renamed.name = shortcut ? shortcut : ufunc;
+    renamed.args.count -= shortcut != NULL;
+    return call_builtin(t, &renamed);
+}
+
+static Operand call_array_operator(Typer *t, const char *ufunc, bool is_in_place,
+                                   const Call *call) {
+    VEC_EACH (arg, call->args)
+        if (!is_array(arg->type) && !is_number(arg->type) && !is_tuple(arg->type)) return DECLINED;
+    Operand first = call->args.items[0], result = apply_operator_ufunc(t, ufunc, call);
+    if (!is_in_place || !is_array(first.type)) return result;
+    return store_result(t, first, result, call->spelling ? call->spelling : call->name);
+}
+
+/* Removes the keyword argument `name`, and gives it, or None. */
+static Operand take_keyword(Typer *t, Call *call, const char *name) {
+    size_t index = symbols_find(call->keywords, intern(t->c, name));
+    if (index == call->keywords.count) return constant_operand(type_none);
+    size_t position = call->args.count - call->keywords.count + index;
+    Call rest = {.name = call->name};
+    for (size_t i = 0; i < call->args.count; i++)
+        if (i != position) VEC_PUSH(t->arena, rest.args, call->args.items[i]);
+    for (size_t i = 0; i < call->keywords.count; i++)
+        if (i != index) VEC_PUSH(t->arena, rest.keywords, call->keywords.items[i]);
+    Operand value = call->args.items[position];
+    *call = rest;
+    return value;
+}
+
+/* The output, given by keyword or after `inputs` other arguments, or None. */
+static Operand take_output(Typer *t, Call *call, size_t inputs) {
+    if (call->keywords.count || call->args.count != inputs + 1) return take_keyword(t, call, "out");
+    return call->args.items[--call->args.count];
+}
+
+/* A ufunc's `dtype=` is the type that it computes in. */
+static void convert_inputs(Typer *t, Call *call) {
+    Operand dtype = take_keyword(t, call, "dtype");
+    VEC_EACH (arg, call->args)
+        if (dtype.type != type_none)
+            *arg = apply(t, is_number(arg->type) ? "number.astype" : "numpy.asarray",
+                         OPERANDS(*arg, dtype));
+}
+
+static Operand map_into(Typer *t, Operand callee, Call *inputs, Operand out) {
+    convert_inputs(t, inputs);
+    if (has_error(inputs->args)) return error_operand();
+    Operand result = map_elements(t, callee, inputs);
+    return out.type == type_none
+               ? result
+               : store_result(t, out, result, inputs->name ? display_name(inputs->name) : "this");
+}
+
+bool is_ufunc_of_arrays(Operand callee, const Call *call) {
+    const Object *object = callee.type->kind == TYPE_OBJECT ? callee.type->object : NULL;
+    return object && object->kind == OBJECT_JIT && object->as.jit->kind == JIT_VECTORIZE &&
+           object->as.jit->function && has_array(call->args);
+}
+
+Operand call_for_elements(Typer *t, Operand callee, const Call *call) {
+    Call inputs = *call;
+    size_t count = object_function(callee.type->object)->defaults.count;
+    Operand out = take_output(t, &inputs, count);
+    return map_into(t, callee, &inputs, out);
+}
+
+static bool is_in_table(const Builtin *table, const Builtin *row) {
+    while (table->name && table != row) table++;
+    return table->name;
+}
+
+/* How many arguments come before `out`, if `name` works element by element; else 0. */
+static size_t elementwise_inputs(Typer *t, const char *name) {
+    enum { NO_OUTPUT = 100 };
+    Rows rows = builtin_rows(t->inference, name);
+    if (!rows.count) return 0;
+    const Builtin *row = rows.items[0];
+    if (row->typer == ufunc_rows->typer)
+        return split_list(t->arena, row->parameters, ' ').count - 1;
+    if (string_equal(name, "numpy.clip")) return 3;
+    if (string_equal(name, "numpy.round") || string_equal(name, "numpy.around")) return 2;
+    return is_in_table(numpy_scalar_rows, row) ? NO_OUTPUT : 0;
+}
+
+static Operand call_elementwise(Typer *t, const Call *call, size_t count) {
+    if (string_equal(call->name, "numpy.where") && call->args.count == 1)
+        return fail(t, "give the values for both cases, as in `np.where(mask, a, 0)`",
+                    "the shape of `np.where(mask)` depends on the data");
+    Call inputs = *call;
+    Operand out = take_output(t, &inputs, count);
+    /* One thread can fill an output from plain arrays with no temporary at all. */
+    if (out.type != type_none && t->mode.rules != RULES_NUMPY && !has_computed(t, call->args))
+        return DECLINED;
+    return map_into(t, library_function(t, call->name), &inputs, out);
+}
+
+static Operand call_on_arrays(Typer *t, const Call *call) {
+    const Operand *args = call->args.items;
+    bool is_in_place;
+    const char *ufunc = ufunc_of_operator(call->name, &is_in_place);
+    if (ufunc) return call_array_operator(t, ufunc, is_in_place, call);
+    bool is_indexed = is_array(args[0].type) && !call->keywords.count;
+    if (is_indexed && string_equal(call->name, "operator.getitem") && call->args.count == 2)
+        return has_array_index(args[1]) ? load_picked(t, args[0], args[1]) : DECLINED;
+    if (is_indexed && string_equal(call->name, "operator.setitem") && call->args.count == 3)
+        return set_items(t, call);
+    size_t inputs = elementwise_inputs(t, call->name);
+    return inputs ? call_elementwise(t, call, inputs) : DECLINED;
+}
+
+Operand call_as_numpy(Typer *t, const Call *call) {
+    Operand result = has_array(call->args) ? call_on_arrays(t, call) : DECLINED;
+    return !result.type && t->mode.rules == RULES_NUMPY ? call_on_scalars(t, call) : result;
+}

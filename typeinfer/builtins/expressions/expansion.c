@@ -1,0 +1,158 @@
+/* How the Python in runtime/prelude/expressions/ is typed, and the primitives that it uses. */
+#include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/table.h"
+
+bool is_expanded(const SsaFunction *function) {
+    const Source *source = function->tree->span.source;
+    return source->kind == SOURCE_PRELUDE &&
+           starts_with(source->path, "runtime/prelude/expressions/");
+}
+
+static void place_at_call(void *span, IrNode *node) {
+    if (!span_is_users(node->span)) node->span = *(const Span *)span;
+}
+
+Operand expand_function(Typer *t, const SsaFunction *function, Operands args) {
+    size_t first_node = t->b.block->nodes.count, first_message = t->diags->list.count;
+    if (t->inference->depth > LIMIT_CALL_DEPTH)
+        return fail(t, "do it in several steps", "this operation has too many parts");
+    Rules callers = t->mode.rules;
+    t->mode.rules = RULES_NUMPY;
+    t->inference->depth++;
+    Operand result = type_in_place(t, function, args);
+    t->inference->depth--;
+    t->mode.rules = callers;
+    if (span_is_users(t->b.span)) {
+        ir_walk(&(IrBlock){.nodes = ir_slice(t->b.block->nodes, first_node)}, place_at_call,
+                &t->b.span);
+        for (size_t i = first_message; i < t->diags->list.count; i++)
+            if (!span_is_users(t->diags->list.items[i]->span))
+                t->diags->list.items[i]->span = t->b.span;
+    }
+    return diags_first_error(t->diags, first_message) ? error_operand() : result;
+}
+
+bool iterates_prange(const Typer *t, const IrNode *loop) {
+    const IrNode *iterable = loop->args.items[0];
+    if (iterable->op != IR_PY_CALL) return false;
+    const Type *callee = t->values[iterable->args.items[0]->id].type;
+    return callee->kind == TYPE_LIBRARY && string_equal(callee->name, "numba.prange");
+}
+
+/* `_pyk.dtype(x)`: the number type that `x` names. */
+static Operand number_type(Typer *t, const Call *call) {
+    Operand given = call->args.items[0];
+    const Type *type = named_type_of(t, given);
+    if (type && is_number(type)) return constant_operand(type_wrapping(t->c, TYPE_CLASS, type));
+    return fail(t, "give a number type, as in `dtype=np.float32`; a shape goes in one tuple",
+                "`%s` is not a dtype that a new array can have",
+                name_of(t, type ? type : given.type));
+}
+
+/* `_pyk.empty(shape, dtype)` */
+static Operand allocate(Typer *t, const Call *call) {
+    IrNodes shape = {0};
+    return read_shape(t, call->args.items[0], &shape)
+               ? view_operand(t, new_array(t, call->args.items[1].type->element, shape))
+               : error_operand();
+}
+
+static Operand call_with_indices(Typer *t, const void *function, IrNodes indices) {
+    Operands args = members(t, python_number(t, tuple_of_scalars(t, indices)));
+    return call_operand(t, *(const Operand *)function, &(Call){.args = args});
+}
+
+/* `_pyk.tabulate(shape, function)`: the array of `function(*indices)`. */
+static Operand tabulate_function(Typer *t, const Call *call) {
+    IrNodes shape = {0};
+    return read_shape(t, call->args.items[0], &shape)
+               ? tabulate(t, shape, call_with_indices, &call->args.items[1])
+               : error_operand();
+}
+
+/* `_pyk.at(a, indices)`: `a[indices]` where none is negative. */
+static Operand element_at(Typer *t, const Call *call) {
+    View view = view_of(call->args.items[0]);
+    return load_value(t, view.element, address_at(t, view, leaves_of(call->args.items[1])));
+}
+
+/* `_pyk.copy(a, dtype)` */
+static Operand copy(Typer *t, const Call *call) {
+    return copy_as(t, call->args.items[0], call->args.items[1].type->element);
+}
+
+/* `_pyk.array(x)`: `x` as an array of numbers, with no dimensions if it is one. */
+static Operand to_array(Typer *t, const Call *call) {
+    Operand x = listed_array(t, call->args.items[0]);
+    if (is_error(x.type) || (is_array(x.type) && is_number(value_type_of(x.type->element))))
+        return x;
+    if (!is_number(x.type))
+        return fail(t, "give it an array of numbers", "this needs an array of numbers, not `%s`",
+                    name_of(t, x.type));
+    View view = new_array(t, x.type, (IrNodes){0});
+    store_value(t, view.element, view.address, x);
+    return view_operand(t, view);
+}
+
+/* `_pyk.axis(axis, ndim)`: a constant axis, counted from the front. */
+static Operand constant_axis(Typer *t, const Call *call) {
+    Operand axis = call->args.items[0];
+    uint64_t chosen;
+    if (!is_integer(axis.type))
+        return fail(t, "name one axis", "this axis must be an integer, not `%s`",
+                    name_of(t, axis.type));
+    return read_axes(t, axis, (size_t)call->args.items[1].leaves[0]->as.integer, &chosen)
+               ? literal_int(t, __builtin_ctzll(chosen))
+               : error_operand();
+}
+
+/* `_pyk.constant(x, name)`: `x`, which must be a constant number. */
+static Operand require_constant(Typer *t, const Call *call) {
+    Operand x = call->args.items[0];
+    if (is_real(x.type) && ir_is_constant(x.leaves[0])) return python_number(t, x);
+    return fail(t, "write it as a constant", "`%s` must be known at compile time",
+                call->args.items[1].type->name);
+}
+
+/* `_pyk.same_extent(a, axis, n)`: `a`, whose extent along `axis` has been checked to equal `n`. */
+static Operand with_extent(Typer *t, const Call *call) {
+    Operand array = operand_of(t, call->args.items[0].type, leaves_of(call->args.items[0]));
+    view_of(array).shape.items[call->args.items[1].leaves[0]->as.integer] =
+        call->args.items[2].leaves[0];
+    return array;
+}
+
+/* `_pyk.store(out, value)`: what `out=` does. */
+static Operand store_output(Typer *t, const Call *call) {
+    Operand out = call->args.items[0], value = call->args.items[1];
+    return out.type == type_none ? value : store_result(t, out, value, "this");
+}
+
+/* `_pyk.either(condition, a, b)`: one of two arrays of one shape, known to be dense if chosen. */
+static Operand either(Typer *t, const Call *call) {
+    View a = view_of(call->args.items[1]), b = view_of(call->args.items[2]);
+    View view =
+        dense_view(t, b.element,
+                   ir_select(&t->b, call->args.items[0].leaves[0], a.address, b.address), a.shape);
+    view.readonly = a.readonly;
+    return view_operand(t, view);
+}
+
+// clang-format off
+const Builtin expression_primitive_rows[] = {
+    {"_pyk.dtype", "any -> ?", TYPER(number_type)},
+    {"_pyk.empty", "any dtype -> ?", TYPER(allocate)},
+    {"_pyk.tabulate", "any any -> ?", TYPER(tabulate_function)},
+    {"_pyk.at", "array tuple -> ?", TYPER(element_at)},
+    {"_pyk.copy", "array dtype -> ?", TYPER(copy)},
+    {"_pyk.array", "any -> ?", TYPER(to_array)},
+    {"_pyk.axis", "any i64 -> ?", TYPER(constant_axis)},
+    {"_pyk.constant", "any string -> ?", TYPER(require_constant)},
+    {"_pyk.same_extent", "array i64 i64 -> ?", TYPER(with_extent)},
+    {"_pyk.store", "any any -> ?", TYPER(store_output)},
+    {"_pyk.either", "bool array array -> ?", TYPER(either)},
+    {"_pyk.reduce", "array any any any any -> ?", TYPER(reduce_axes)},
+    {"_pyk.count", "array any -> ?", TYPER(count_along_axes)},
+    {0},
+};
+// clang-format on

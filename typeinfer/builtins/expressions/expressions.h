@@ -1,0 +1,30 @@
+/* typeinfer/builtins/expressions/expressions.h: NumPy's operations on whole arrays, and its rules
+ * for scalars. Each operation becomes one allocation and one nest (compiler/ir/nest.h); fusion is a
+ * later pass. Those that are made of others are Python in runtime/prelude/expressions/. */
+#pragma once
+
+#include "typeinfer/typer.h"
+
+/* A call of a builtin that was made for scalars or for Numba's rules, where it meets arrays or
+ * NumPy's rules. Declines any other, and emits nothing then. */
+Operand call_as_numpy(Typer *t, const Call *call);
+
+/* Whether `callee` is a `@vectorize` function and the call gives it an array. */
+bool is_ufunc_of_arrays(Operand callee, const Call *call);
+
+/* Calls a function of scalars for each element of the arrays among the arguments, which broadcast.
+ * It takes `out=` too. */
+Operand call_for_elements(Typer *t, Operand callee, const Call *call);
+
+/* Functions in runtime/prelude/expressions/ are typed as part of their caller and by NumPy's rules,
+ * so constant axes stay constants and equal extents stay one value. */
+bool is_expanded(const SsaFunction *function);
+Operand expand_function(Typer *t, const SsaFunction *function, Operands args);
+
+/* Whether an untyped `py.iterate` loops over a call of `prange`. */
+bool iterates_prange(const Typer *t, const IrNode *loop);
+
+/* What to do instead of a NumPy function that is not supported; NULL for other names. */
+const char *advice_for_numpy(const char *name);
+
+extern const Builtin expression_rows[], expression_primitive_rows[];

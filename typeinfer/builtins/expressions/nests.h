@@ -1,0 +1,88 @@
+/* typeinfer/builtins/expressions/nests.h: what the operations on whole arrays are built from. */
+#pragma once
+
+#include "compiler/ir/nest.h"
+#include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/memory.h"
+
+/* shapes.c */
+
+/* What these shapes broadcast to. The code raises ValueError if they do not. */
+typedef VEC(IrNodes) Shapes;
+IrNodes broadcast_shapes(Typer *t, Shapes shapes);
+
+/* The code raises ValueError unless `from` broadcasts to exactly `to`. */
+void require_broadcast(Typer *t, IrNodes from, IrNodes to);
+
+/* The code raises IndexError unless a mask has the shape of the axes that it covers. */
+void require_same_shape(Typer *t, IrNodes mask, IrNodes covered);
+
+/* Where `indices` come in C order. */
+IrNode *flat_position(Typer *t, IrNodes shape, IrNodes indices);
+
+/* An integer or a tuple of them, as extents that are not negative; false after reporting. */
+bool read_shape(Typer *t, Operand shape, IrNodes *extents);
+
+/* A bit for each axis that None, a constant or a tuple of them names; false after reporting. */
+bool read_axes(Typer *t, Operand axes, size_t ndim, uint64_t *chosen);
+
+/* nests.c */
+
+View new_array(Typer *t, const Type *element, IrNodes shape);
+
+/* The address of an element; the indices are in range. */
+IrNode *address_at(Typer *t, View view, IrNodes indices);
+
+/* The element of `x` at `indices` once it is broadcast to `shape`; `x` itself if it is no array. */
+Operand broadcast_element(Typer *t, Operand x, IrNodes shape, IrNodes indices);
+
+/* A new array of what `compute` gives at each position; a tuple of arrays if that is a tuple, and
+ * the value itself if `shape` is empty. `compute` runs twice, since the first time finds the type.
+ */
+typedef Operand ElementMaker(Typer *t, const void *context, IrNodes indices);
+Operand tabulate(Typer *t, IrNodes shape, ElementMaker *compute, const void *context);
+
+/* `callee(...)` for each element of the arrays among the arguments. */
+Operand map_elements(Typer *t, Operand callee, const Call *call);
+
+/* A new array with the elements of `array`, converted. */
+Operand copy_as(Typer *t, Operand array, const Type *element);
+
+/* An array of the numbers in a tuple, list or range, nested to any depth; anything else as it is.
+ */
+Operand listed_array(Typer *t, Operand x);
+
+/* Whether `x` is an array that an expression has made, or a view of one. */
+bool is_computed(Typer *t, Operand x);
+
+Operand library_function(Typer *t, const char *name);
+Operand python_number(Typer *t, Operand x); /* marked weak, at any depth */
+
+/* folds.c: `_pyk.reduce` and `_pyk.count`. */
+Operand reduce_axes(Typer *t, const Call *call);
+Operand count_along_axes(Typer *t, const Call *call);
+
+/* stores.c */
+
+/* `target[...] = value`, as if all of `value` were read first. */
+Operand store_elements(Typer *t, View target, Operand value);
+
+/* The same for `out=` and `+=`, where NumPy allows only conversions within a kind or upwards. */
+Operand store_result(Typer *t, Operand out, Operand value, const char *operation);
+
+/* `value`, or a copy of it if storing into `target` might change it. */
+Operand safe_from(Typer *t, View target, Operand value);
+bool require_writable(Typer *t, View target);  /* false after reporting */
+Operand set_items(Typer *t, const Call *call); /* may decline */
+
+/* picking.c: indexing by arrays. */
+bool has_array_index(Operand key);
+Operand load_picked(Typer *t, Operand array, Operand key);
+Operand store_picked(Typer *t, Operand array, Operand key, Operand value);
+
+/* scalars.c: call_as_numpy for a call that computes with no arrays. */
+Operand call_on_scalars(Typer *t, const Call *call);
+
+/* dispatch.c: the ufunc behind an operator or a builtin such as `abs`, or NULL. */
+const char *ufunc_of_operator(const char *name, bool *is_in_place);
+Operand apply_operator_ufunc(Typer *t, const char *ufunc, const Call *call);

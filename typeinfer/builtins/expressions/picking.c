@@ -1,0 +1,232 @@
+/* Indexing by arrays of integers, and storing through masks. */
+#include "typeinfer/builtins/expressions/nests.h"
+
+/* An array whose leading axes are picked by `indices`, after the other keys have been applied. */
+typedef struct {
+    View view;
+    Operands indices; /* arrays or integers */
+    IrNodes picks;    /* the shape that they broadcast to */
+    size_t place;     /* of those axes in the result */
+    IrNodes shape;    /* of the result */
+} Picking;
+
+static bool is_index_array(const Type *key) {
+    return is_tuple(key) || (is_array(key) && key->ndim);
+}
+
+static Operands keys_of(Typer *t, const Operand *key) {
+    return is_tuple(key->type) && !is_list(key->type) ? members(t, *key)
+                                                      : (Operands){(Operand *)key, 1, 0};
+}
+
+bool has_array_index(Operand key) {
+    if (!is_tuple(key.type) || is_list(key.type)) return is_index_array(key.type);
+    VEC_EACH (part, key.type->members)
+        if (is_index_array(*part)) return true;
+    return false;
+}
+
+static bool is_mask(const Type *key) {
+    return is_array(key) && is_bool(key->element);
+}
+
+static Operand refuse_mask(Typer *t) {
+    return fail(t,
+                "keep the shape with `np.where(mask, a, 0)`, and count with `mask.sum()`; "
+                "`a[mask] = SCALAR` works too",
+                "the shape of what a boolean mask picks depends on the data");
+}
+
+static bool takes_an_axis(const Type *key) {
+    return key != type_none && key != type_ellipsis;
+}
+
+static bool is_basic(const Type *key) {
+    return !takes_an_axis(key) || is_bundle(key, "slice");
+}
+
+/* Applies the basic keys, and gives a bit for each axis of the result that another key picks. */
+static uint64_t apply_basic_keys(Typer *t, Picking *p, Operand array, Operands keys) {
+    Operand whole = apply(t, "builtins.slice", OPERANDS(constant_operand(type_none)));
+    size_t used = 0, axis = 0;
+    VEC_EACH (key, keys) used += takes_an_axis(key->type);
+    uint64_t picked = 0;
+    Operands basic = {0};
+    VEC_EACH (key, keys) {
+        VEC_PUSH(t->arena, basic, is_basic(key->type) ? *key : whole);
+        if (!is_basic(key->type)) VEC_PUSH(t->arena, p->indices, listed_array(t, *key));
+        if (!is_basic(key->type) && axis < LIMIT_DIMENSIONS) picked |= UINT64_C(1) << axis;
+        axis += key->type == type_ellipsis ? array.type->ndim - used : 1;
+    }
+    p->view = index_view(t, array, tuple_of(t, basic));
+    return picked;
+}
+
+/* As in NumPy, the picked axes keep their place only if their keys stand side by side. */
+static size_t place_of_picks(Operands keys, uint64_t picked) {
+    size_t runs = 0;
+    for (size_t i = 0; i < keys.count; i++)
+        runs += !is_basic(keys.items[i].type) && (!i || is_basic(keys.items[i - 1].type));
+    return runs == 1 ? (size_t)__builtin_ctzll(picked) : 0;
+}
+
+static View picked_axes_first(Typer *t, View view, uint64_t picked) {
+    View result = {view.element, LAYOUT_ANY, view.readonly, view.address, {0}, {0}};
+    for (int wanted = 1; wanted >= 0; wanted--) {
+        for (size_t axis = 0; axis < view.shape.count; axis++) {
+            if ((int)(picked >> axis & 1) != wanted) continue;
+            VEC_PUSH(t->arena, result.shape, view.shape.items[axis]);
+            VEC_PUSH(t->arena, result.strides, view.strides.items[axis]);
+        }
+    }
+    return result;
+}
+
+static bool read_indices(Typer *t, Picking *p) {
+    Shapes shapes = {0};
+    VEC_EACH (index, p->indices) {
+        const Type *type = is_array(index->type) ? index->type->element : index->type;
+        if (is_mask(index->type))
+            refuse_mask(t);
+        else if (!is_integer(value_type_of(type)))
+            fail(t, "convert it with `.astype(np.int64)`", "indices must be integers, not `%s`",
+                 name_of(t, type));
+        if (!is_integer(value_type_of(type))) return false;
+        if (is_array(index->type)) VEC_PUSH(t->arena, shapes, view_of(*index).shape);
+    }
+    p->picks = broadcast_shapes(t, shapes);
+    return true;
+}
+
+/* False after reporting. */
+static bool plan_picking(Typer *t, Picking *p, Operand array, Operands keys) {
+    uint64_t picked = apply_basic_keys(t, p, array, keys);
+    if (!p->view.element || has_error(p->indices) || !read_indices(t, p)) return false;
+    p->view = picked_axes_first(t, p->view, picked);
+    p->place = place_of_picks(keys, picked);
+    IrNodes rest = ir_slice(p->view.shape, p->indices.count);
+    for (size_t axis = 0; axis <= rest.count; axis++) {
+        VEC_EACH (extent, p->picks)
+            if (axis == p->place) VEC_PUSH(t->arena, p->shape, *extent);
+        if (axis < rest.count) VEC_PUSH(t->arena, p->shape, rest.items[axis]);
+    }
+    return true;
+}
+
+static IrNodes among_picks(const Picking *p, IrNodes indices) {
+    return (IrNodes){indices.items + p->place, p->picks.count, 0};
+}
+
+/* What the index arrays hold at `at`, counted from the start of their axes. */
+static IrNodes picked_indices(Typer *t, const Picking *p, IrNodes at) {
+    IrNodes indices = {0};
+    for (size_t axis = 0; axis < p->indices.count; axis++)
+        VEC_PUSH(t->arena, indices,
+                 wrapped_index(t, broadcast_element(t, p->indices.items[axis], p->picks, at),
+                               p->view.shape.items[axis], p->place + axis));
+    return indices;
+}
+
+static IrNode *picked_address(Typer *t, const Picking *p, IrNodes at) {
+    IrNodes indices = picked_indices(t, p, among_picks(p, at));
+    for (size_t axis = 0; axis < at.count; axis++)
+        if (axis < p->place || axis >= p->place + p->picks.count)
+            VEC_PUSH(t->arena, indices, at.items[axis]);
+    return address_at(t, p->view, indices);
+}
+
+static Operand picked_element(Typer *t, const void *context, IrNodes at) {
+    const Picking *p = context;
+    return load_value(t, p->view.element, picked_address(t, p, at));
+}
+
+Operand load_picked(Typer *t, Operand array, Operand key) {
+    Picking p = {0};
+    return plan_picking(t, &p, array, keys_of(t, &key)) ? tabulate(t, p.shape, picked_element, &p)
+                                                        : error_operand();
+}
+
+static Operand nobody(Typer *t, const void *context, IrNodes at) {
+    (void)context;
+    (void)at;
+    return scalar(t, ir_int64(&t->b, -1));
+}
+
+/* Where an index is repeated, NumPy keeps the last value. This finds which pick that is. */
+static View last_picks(Typer *t, const Picking *p) {
+    View last =
+        view_of(tabulate(t, (IrNodes){p->view.shape.items, p->indices.count, 0}, nobody, p));
+    IrNest nest = ir_begin_nest(&t->b, p->picks);
+    IrNode *address = address_at(t, last, picked_indices(t, p, nest.indices));
+    IrNode *position = flat_position(t, p->picks, nest.indices);
+    ir_emit(&t->b, IR_ATOMIC, type_int64, IR_LIST(address, position))->as.atomic = ATOMIC_MAX;
+    ir_end_nest(&t->b, &nest);
+    return last;
+}
+
+static IrNode *is_last_pick(Typer *t, const Picking *p, View last, IrNodes at) {
+    Operand winner = load_value(t, type_int64, address_at(t, last, picked_indices(t, p, at)));
+    return ir_binary(&t->b, IR_EQ, winner.leaves[0], flat_position(t, p->picks, at));
+}
+
+static Operand scatter(Typer *t, const Picking *p, Operand value) {
+    bool differs = is_array(value.type), is_one_thread = t->mode.rules != RULES_NUMPY;
+    if (differs) require_broadcast(t, view_of(value).shape, p->shape);
+    View last = differs && !is_one_thread ? last_picks(t, p) : (View){0};
+    IrNest nest = ir_begin_nest(&t->b, p->shape);
+    VEC_EACH (loop, nest.loops)
+        if (is_one_thread) (*loop)->proved = 0;
+    IrOpenIf wins =
+        ir_begin_if(&t->b, last.element ? is_last_pick(t, p, last, among_picks(p, nest.indices))
+                                        : ir_bool(&t->b, true));
+    Operand element = broadcast_element(t, value, p->shape, nest.indices);
+    Operand done = store_value(t, p->view.element, picked_address(t, p, nest.indices), element);
+    ir_end_if(&t->b, wins);
+    ir_end_nest(&t->b, &nest);
+    return done;
+}
+
+/* `a[before..., mask, after...] = value`, for a scalar. */
+static Operand fill_masked(Typer *t, Operand array, Operands keys, size_t at, Operand value) {
+    Operand mask = keys.items[at];
+    Operand whole = apply(t, "builtins.slice", OPERANDS(constant_operand(type_none)));
+    Operands widened = {0};
+    for (size_t i = 0; i < keys.count; i++) {
+        if (i != at && is_index_array(keys.items[i].type)) return refuse_mask(t);
+        for (size_t n = i == at ? mask.type->ndim : 1; n; n--)
+            VEC_PUSH(t->arena, widened, i == at ? whole : keys.items[i]);
+    }
+    if (is_array(value.type)) return refuse_mask(t);
+    View target = index_view(t, array, tuple_of(t, widened));
+    if (!target.element) return error_operand();
+    size_t first = 0, spanned = target.shape.count;
+    VEC_EACH (key, widened) spanned -= key->type == type_none || is_bundle(key->type, "slice");
+    for (size_t i = 0; i < at; i++)
+        first += keys.items[i].type == type_ellipsis ? spanned : is_basic(keys.items[i].type);
+    IrNodes covered = {target.shape.items + first, mask.type->ndim, 0};
+    require_same_shape(t, view_of(mask).shape, covered);
+    mask = safe_from(t, target, mask);
+    IrNest nest = ir_begin_nest(&t->b, target.shape);
+    IrNodes indices = {nest.indices.items + first, covered.count, 0};
+    IrOpenIf is_set = ir_begin_if(
+        &t->b, load_value(t, type_boolean, address_at(t, view_of(mask), indices)).leaves[0]);
+    Operand done = store_value(t, target.element, address_at(t, target, nest.indices), value);
+    ir_end_if(&t->b, is_set);
+    ir_end_nest(&t->b, &nest);
+    return done;
+}
+
+Operand store_picked(Typer *t, Operand array, Operand key, Operand value) {
+    Operands keys = keys_of(t, &key);
+    if (!require_writable(t, view_of(array))) return error_operand();
+    value = safe_from(t, view_of(array), listed_array(t, value));
+    if (is_error(value.type)) return value;
+    for (size_t i = 0; i < keys.count; i++)
+        if (is_mask(keys.items[i].type)) return fill_masked(t, array, keys, i, value);
+    Picking p = {0};
+    if (!plan_picking(t, &p, array, keys)) return error_operand();
+    VEC_EACH (index, p.indices)
+        if (is_array(index->type) && index->type->element == array.type->element)
+            *index = safe_from(t, p.view, *index);
+    return scatter(t, &p, value);
+}

@@ -1,0 +1,79 @@
+/* Assignment to many elements at once. */
+#include "typeinfer/builtins/expressions/nests.h"
+
+bool require_writable(Typer *t, View target) {
+    const IrStorage *storage = known_storage(target.address);
+    if (!target.readonly && !(storage && storage->kind == STORAGE_CONSTANT)) return true;
+    fail(t, "store into a `.copy()` of it, or into an array argument", "this array is read-only");
+    return false;
+}
+
+static const IrNode *base_of(const IrNode *address) {
+    while (address->op == IR_ELEMENT) address = address->args.items[0];
+    return address;
+}
+
+static bool is_allocation(const IrNode *base) {
+    return base->op == IR_RESULT && base->as.place.owner->op == IR_ALLOCATE;
+}
+
+/* Whether `fresh` is a new array that `other` cannot refer to, having come before it. */
+static bool is_newer_than(const IrNode *fresh, const IrNode *other) {
+    return is_allocation(fresh) && other->id < fresh->id;
+}
+
+Operand safe_from(Typer *t, View target, Operand value) {
+    if (!is_array(value.type)) return value;
+    if (!value.type->ndim) return load_value(t, value.type->element, value.leaves[0]);
+    if (is_newer_than(base_of(value.leaves[0]), base_of(target.address))) return value;
+    return copy_as(t, value, value_type_of(value.type->element));
+}
+
+Operand store_elements(Typer *t, View target, Operand value) {
+    if (!target.element || !require_writable(t, target)) return error_operand();
+    value = safe_from(t, target, listed_array(t, value));
+    if (is_error(value.type)) return value;
+    if (is_array(value.type)) require_broadcast(t, view_of(value).shape, target.shape);
+    IrNest nest = ir_begin_nest(&t->b, target.shape);
+    Operand element = broadcast_element(t, value, target.shape, nest.indices);
+    Operand done = store_value(t, target.element, address_at(t, target, nest.indices), element);
+    ir_end_nest(&t->b, &nest);
+    return done;
+}
+
+Operand store_result(Typer *t, Operand out, Operand value, const char *operation) {
+    if (is_error(value.type)) return value;
+    const Type *from = is_array(value.type) ? value.type->element : value.type;
+    const Type *to = is_array(out.type) ? value_type_of(out.type->element) : type_none;
+    if (!is_number(from) || !is_number(to))
+        return fail(t, "assign the result instead", "`%s` cannot store its result in `%s`",
+                    operation, name_of(t, out.type));
+    if (number_category(from) > number_category(to) || (is_signed(from) && is_unsigned(to)))
+        return fail(t, "make the array of the result's type, or assign with `a[...] = ...`",
+                    "`%s` gives `%s` here, which cannot be stored in `%s`", operation,
+                    name_of(t, from), name_of(t, out.type));
+    return is_error(store_elements(t, view_of(out), value).type) ? error_operand() : out;
+}
+
+/* `a[key] += b` ends by storing the view that it has just updated. */
+static bool stores_updated_view(const Call *call) {
+    const IrNode *value = call->sources.count == 3 ? call->sources.items[2] : NULL;
+    bool is_in_place = false;
+    return value && value->op == IR_PY_OPERATOR && is_array(call->args.items[2].type) &&
+           ufunc_of_operator(value->as.py.name, &is_in_place) && is_in_place &&
+           base_of(call->args.items[2].leaves[0]) == base_of(call->args.items[0].leaves[0]);
+}
+
+Operand set_items(Typer *t, const Call *call) {
+    Operand array = call->args.items[0], key = call->args.items[1], value = call->args.items[2];
+    if (!is_number(value_type_of(array.type->element))) return DECLINED;
+    if (stores_updated_view(call)) return constant_operand(type_none);
+    bool is_ours = t->mode.rules == RULES_NUMPY || is_computed(t, value);
+    if (has_array_index(key))
+        return is_ours || is_array(value.type) || is_computed(t, key)
+                   ? store_picked(t, array, key, value)
+                   : DECLINED;
+    if (!is_ours) return DECLINED;
+    View target = index_view(t, array, key);
+    return target.shape.count ? store_elements(t, target, value) : assign_view(t, target, value);
+}
