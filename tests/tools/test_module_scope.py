@@ -60,7 +60,13 @@ def test_what_skipped_code_changes_is_unknown(tool):
         ),
         ("try:\n    os.stat('f')\n    N = 1\nexcept OSError:\n    N = 2", "N"),
         ("class C:\n    N = 1\ndef tune():\n    C.N = 2", "C.N"),
+        ("N = 1\ndef tune():\n    globals()['N'] = 2", "N"),
+        ("N = 1\nif __name__ != '__main__':\n    pass\nelse:\n    N = 2", "N"),
+        ("N = 1\nwith contextlib.suppress(ImportError):\n    import fast\n    N = 2", "N"),
+        ("def tick():\n    global N\n    N = 2\ntick()\nN = 1\nos.later(run=tick)", "N"),
         (f"{MAIN}T[0] = 1", "T[0]"),
+        (f"{MAIN}for i, t in enumerate([T]):\n        t[i] = 1", "T[0]"),
+        (f"def table():\n    return T\n{MAIN}table()[0] = 1", "T[0]"),
         (f"{MAIN}T.fill(1)", "T[0]"),
         (f"{MAIN}np.add(T, 1, out=T)", "T[0]"),
         (f"{MAIN}L.append(3)", "len(L)"),
@@ -93,6 +99,10 @@ else:
 def test_a_table_given_to_unknown_code_warns(tool):
     for call in ("plots.show(T)", f"{MAIN}plots.show(T)"):
         expect_values(tool, f"{TABLE}import plots\n{call}", {"T[0]": 0}, warns="-Wchanged-value")
+
+
+def test_exec_warns(tool):
+    expect_values(tool, "N = 1\nexec(open('settings').read())", {"N": 1}, warns="-Wchanged-value")
 
 
 def test_a_signature_freezes_globals(tool):

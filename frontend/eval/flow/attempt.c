@@ -147,6 +147,18 @@ Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node) {
     return flow;
 }
 
+/* It is a `try` with an empty handler. */
+Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node) {
+    Asts classes = node->as.with.items.items[0]->as.pair.first->as.call.args;
+    Ast caught = {.kind = AST_TUPLE, .span = node->span, .as.items = classes};
+    Ast handler = {.kind = AST_HANDLER, .span = node->span, .as.clause.test = &caught};
+    Ast attempt = {.kind = AST_TRY, .span = node->span};
+    attempt.as.attempt = arena_alloc(ev->arena, sizeof *attempt.as.attempt);
+    attempt.as.attempt->body = node->as.with.body;
+    VEC_PUSH(ev->arena, attempt.as.attempt->handlers, &handler);
+    return execute_guarded(ev, scope, &attempt);
+}
+
 static const char *message_of(Evaluator *ev, Scope *scope, const Ast *exception) {
     bool has_text = exception && exception->kind == AST_CALL && exception->as.call.args.count == 1;
     Object *text = has_text ? evaluate(ev, scope, exception->as.call.args.items[0]) : ev->none;

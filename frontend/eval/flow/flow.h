@@ -16,6 +16,7 @@ void note_wrapping_call(Evaluator *ev, Scope *scope, const Ast *target, const As
 
 /* attempt.c */
 Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node);
+Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node); /* `with suppress(...):` */
 void execute_raise(Evaluator *ev, Scope *scope, const Ast *node);
 
 void execute_assert(Evaluator *ev, Scope *scope, const Ast *node); /* only a handler can tell */

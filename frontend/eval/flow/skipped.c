@@ -4,6 +4,8 @@
 
 #include "frontend/eval/flow/skip.h"
 
+enum { MOST_DISTINCT_CALLS = 20000 }; /* after these, each function is walked only once more */
+
 static void walk(void *context, const Ast *node);
 
 static Object *changed_at(const Skip *skip, Span span) {
@@ -32,11 +34,23 @@ static void forget_attribute(const Skip *skip, Object *owner, Symbol name, Span 
     }
 }
 
+/* The one module that can be indexed is `globals()`. */
+static void store_item(const Skip *skip, const Ast *target) {
+    Objects containers = referents(skip, target->as.pair.first);
+    const Ast *key = target->as.pair.second;
+    forget_all(skip, containers, target->span);
+    if (key->kind != AST_CONSTANT || key->as.literal.kind != LITERAL_STRING) return;
+    VEC_EACH (container, containers)
+        if ((*container)->kind == OBJECT_MODULE)
+            forget_attribute(skip, *container, intern_bytes(skip->ev->c, key->as.literal.text),
+                             target->span);
+}
+
 static void store(const Skip *skip, const Ast *target, Objects values) {
     if (target->kind == AST_NAME) {
         add_aliases(skip, target->as.name, values);
     } else if (target->kind == AST_SUBSCRIPT) {
-        forget_all(skip, referents(skip, target->as.pair.first), target->span);
+        store_item(skip, target);
     } else if (target->kind == AST_ATTRIBUTE) {
         Objects owners = referents(skip, target->as.attribute.value);
         VEC_EACH (owner, owners)
@@ -71,8 +85,9 @@ static void walk_function(const Skip *caller, Scope *outer, const Ast *tree, Map
     Call call = {tree, outer, 0};
     MAP_EACH (alias, *aliases)
         VEC_EACH (object, *(Objects *)(*alias)->value)
-            call.aliases =
-                hash_mix(hash_mix(call.aliases, (uintptr_t)(*alias)->key), (uintptr_t)*object);
+            if (caller->walked->count < MOST_DISTINCT_CALLS)
+                call.aliases =
+                    hash_mix(hash_mix(call.aliases, (uintptr_t)(*alias)->key), (uintptr_t)*object);
     uint64_t hash = hash_mix(call.aliases, (uintptr_t)tree);
     if (!span_is_users(tree->span) || caller->depth >= LIMIT_CALL_DEPTH ||
         table_find(caller->walked, hash, is_same_call, &call))

@@ -87,13 +87,31 @@ static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
     }
 }
 
+/* Unknown code may call the functions that it is given, and `exec` may do anything. */
+static void allow_for_unknown_call(Evaluator *ev, Scope *scope, const Ast *call, Object *why) {
+    const Object *callee = peek_value(ev, scope, call->as.call.callee);
+    if (callee && is_library(callee, "builtins.exec") && scope->kind == SCOPE_MODULE)
+        doubt_all_names(ev, scope->module, why);
+    if (callee && !is_unknown(callee) && callee->kind != OBJECT_LIBRARY) return;
+    Asts parts[] = {call->as.call.args, call->as.call.keywords};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        VEC_EACH (part, parts[i]) {
+            const Object *given = peek_value(ev, scope, i ? (*part)->as.named.value : *part);
+            if (given && given->kind == OBJECT_FUNCTION) skip_function(ev, given->as.function);
+        }
+    }
+}
+
 /* What we cannot compute may raise, which matters inside `try`. */
 static Object *evaluate_whole(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value = evaluate(ev, scope, node);
     if (value->kind == OBJECT_JIT && !value->as.jit->function && value->as.jit->unknown_first)
         value = value->as.jit
                     ->unknown_first; /* outside a decorator line, `cuda.jit(x)` takes a function */
-    if (is_unknown(value) && !ev->raised) ev->program->may_have_raised = value;
+    if (!is_unknown(value) || ev->raised) return value;
+    ev->program->may_have_raised = value;
+    if (node->kind == AST_CALL && span_is_users(node->span))
+        allow_for_unknown_call(ev, scope, node, value);
     return value;
 }
 
@@ -117,12 +135,12 @@ static Flow execute_if(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *test = evaluate_test(ev, scope, node->as.flow.test);
     if (ev->raised) return FLOW_RAISE;
     if (is_unknown(test)) return execute_uncertain_if(ev, scope, node, test);
-    if (object_is_true(test)) return run_block(ev, scope, node->as.flow.body);
-    Flow flow = run_block(ev, scope, node->as.flow.orelse);
-    if (scope->module == ev->program->main && ast_is_main_block(node)) {
-        skip_main_block(ev, scope, node->as.flow.body);
-        scope->module->main_block = block_as_function(ev, scope, node);
-    }
+    bool holds = object_is_true(test);
+    Flow flow = run_block(ev, scope, holds ? node->as.flow.body : node->as.flow.orelse);
+    if (scope->module != ev->program->main || !ast_is_main_block(node)) return flow;
+    skip_main_block(ev, scope, holds ? node->as.flow.orelse : node->as.flow.body);
+    if (!holds) scope->module->main_block = block_as_function(ev, scope, node);
+
     return flow;
 }
 
@@ -161,6 +179,10 @@ static Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node) {
                                  "context managers are not run at compile time");
     skip_block(ev, scope, node->as.with.items, why);
     ev->program->may_have_raised = why;
+    const Ast *manager = node->as.with.items.items[0]->as.pair.first;
+    const char *name =
+        manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
+    if (name && ends_with(name, "suppress")) return execute_suppressed(ev, scope, node);
     return run_block(ev, scope, node->as.with.body);
 }
 

@@ -110,8 +110,12 @@ static void import_unread_star(const Import *im, const Module *from, const Objec
     if (from->absence && is_standard_module(from->name)) return;
     Object *doubt = object_unknown(ev->arena, im->span, "`from %s import *` may set it, but %s",
                                    from->name, why->as.unknown.reason);
-    im->scope->module->unread_star = doubt;
-    MAP_EACH (binding, im->scope->names) {
+    doubt_all_names(ev, im->scope->module, doubt);
+}
+
+void doubt_all_names(Evaluator *ev, Module *module, Object *doubt) {
+    module->unread_star = doubt;
+    MAP_EACH (binding, module->scope.names) {
         Object *value = (*binding)->value;
         if (!value || is_defined_value(ev, value)) continue;
         if (is_mutable(value)) {

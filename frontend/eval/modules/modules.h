@@ -54,6 +54,10 @@ Module *placeholder_new(Evaluator *ev, const char *name, Object *why);
  */
 Module *module_in_file(Evaluator *ev, const char *name, const char *path, Span span);
 
+/* import.c: code that we cannot see may have bound any name. They keep their values, with a
+ * warning. */
+void doubt_all_names(Evaluator *ev, Module *module, Object *doubt);
+
 /* finder.c. These give NULL when there is no such module. */
 void set_import_path(Evaluator *ev, const char *main_path);
 const char *module_name_of(Evaluator *ev, const char *path);
