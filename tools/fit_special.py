@@ -77,6 +77,7 @@ def gamma_function() -> None:
     print("DIGAMMA_ZERO =", in_two_floats(zero))
     fit("DIGAMMA", lambda x: mp.digamma(x) / (x - zero), 1, 2, define("DIGAMMA_CENTRE", 1.5))
     fit("LOG_FACTORIAL", lambda x: mp.loggamma(1 + x) / x, 0, 0.25)
+    fit("SIN_PI", lambda square: mp.sinpi(mp.sqrt(square)) / mp.sqrt(square), 0, 0.25)
 
 
 def i_near(order: int, square: Real) -> Real:
@@ -110,7 +111,7 @@ def bessel_functions() -> None:
         fit(f"I{n}_NEAR", partial(i_near, n), 0, far**2)
         fit(f"I{n}_FAR", partial(i_far, n), 0, 1 / far, i_far_centre)
         zeros = [mp.besseljzero(n, k) for k in (1, 2)]
-        print(f"J{n}_ZEROS =", tuple(in_two_floats(zero) for zero in zeros))
+        print(f"J{n}_ZEROS = (", *(f"    {in_two_floats(zero)}," for zero in zeros), ")", sep="\n")
         fit(f"J{n}_NEAR", partial(j_near, n, zeros), 0, far**2, j_near_centre)
         fit(f"J{n}_P", partial(hankel, n, 0), 0, 1 / far**2, j_far_centre)
         fit(f"J{n}_Q", partial(hankel, n, 1), 0, 1 / far**2, j_far_centre)

@@ -88,7 +88,7 @@ def _resolve(address, result, parameters):
     if result is None or None in parameters:
         return host.native(f"`scipy.special.{name}` for anything but real numbers")
     if len(parameters) - _ARITY.get(name, 1) not in (0, 1):
-        return host.native(f"`scipy.special.{name}` with {len(parameters)} parameters")
+        return host.native(f"`scipy.special.{name}` with {len(parameters)} parameter(s)")
     return _bound(name, result, parameters)
 
 

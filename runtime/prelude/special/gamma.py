@@ -110,7 +110,7 @@ def positive_betaln(a, b):
 
 def sin_pi(x):
     whole = np.rint(x)
-    sine = np.sin(math.pi * (x - whole))
+    sine = (x - whole) * _pyk.polynomial(fits.SIN_PI, (x - whole) * (x - whole))
     return sine if np.floor(0.5 * whole) == 0.5 * whole else -sine
 
 
@@ -137,9 +137,11 @@ def beta_parts(a, b):
         return math.inf, 0.0
     elif not a <= b:
         return math.nan, 0.0
+    elif a < 0 and b == math.inf:
+        return sin_pi(a), math.inf
     else:
         factor, p, q, power = reflected(a, b)
-    if p + q < 50 and min(p, q) > 1e-100:  # whole numbers give exact results this way
+    if p + q < 50 and min(p, q) > 1e-100:  # this loses less than going through logarithms
         value = math.gamma(p) * math.gamma(q) / math.gamma(p + q)
         return factor * value if power > 0 else factor / value, 0.0
     return factor, power * positive_betaln(p, q)

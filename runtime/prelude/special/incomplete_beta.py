@@ -7,9 +7,11 @@ import numpy as np
 import special.tails as tails
 from special.gamma import LOG_ROOT_2_PI, stirling_error
 
-MOST_STEPS = 50
-LEAST_ODDS = 1e-300
+MOST_STEPS = 30
+LEAST_ODDS, MOST_ODDS = 1e-300, 1e300
+CONCENTRATED = 1e28  # with both parameters above this, every quantile is the mean to 12 digits
 NORMAL_FREEDOM = 1e30  # from here on, Student's distribution is the normal one to the last bit
+LEAST_FREEDOM = 1e-30  # up to here, each half of it lies at infinity
 POWER_LAW_START = 1e100
 
 
@@ -33,7 +35,7 @@ def lower_tail(a, b, x, y, offset, errors):
     if is_near:
         tail = deviation * tails.quadrature(a, b, offset, deviation, deviance)
     else:
-        tail = deviation / a * tails.fraction(a, b * x, x, y, offset)
+        tail = deviation / min(a, 1.0) * (tails.fraction(a, b * x, x, y, offset) / max(a, 1.0))
     if is_lower:
         return tail, deviation, exponent
     scale = np.exp(exponent)
@@ -52,7 +54,8 @@ def stirling_errors(a, b):
 
 def probability(a, b, x, y):
     tail, _, exponent = lower_tail(a, b, x, y, offset_from_mean(a, b, x, y), stirling_errors(a, b))
-    return min(tail * np.exp(exponent), 1.0)
+    tail *= np.exp(exponent)
+    return 1.0 if tail > 1 else tail
 
 
 def betainc(a, b, x):
@@ -86,7 +89,7 @@ def solve_for_odds(a, b, p):
     log_p, errors = np.log(p), stirling_errors(a, b)
     odds, step = first_odds(a, b, log_p), 0.0
     for count in range(MOST_STEPS):
-        moved = min(max(odds * np.exp(step), LEAST_ODDS), 1.0 / LEAST_ODDS)
+        moved = min(max(odds * np.exp(step), LEAST_ODDS), MOST_ODDS)
         if count > 0 and moved == odds:
             break
         odds = moved
@@ -94,6 +97,8 @@ def solve_for_odds(a, b, p):
         offset = offset_from_mean(a, b, x, y)
         tail, front, exponent = lower_tail(a, b, x, y, offset, errors)
         shortfall = (log_p - exponent) - np.log(tail)
+        if odds == MOST_ODDS and shortfall > 0:  # from here on, the upper tail is a power law
+            return odds, (np.log1p(-tail * np.exp(exponent)) - np.log1p(-p)) / b
         step = shortfall * (tail / front)
         bend = -0.5 * (step * offset + shortfall)
         if abs(bend) < 0.5:
@@ -116,10 +121,10 @@ def betaincinv(a, b, p):
         return math.nan
     if p == 0 or p == 1:
         return abs(p)
-    if a == math.inf or b == math.inf:
-        return math.nan
-    if a + b == math.inf:
-        a, b = 0.5 * a, 0.5 * b
+    if a == math.inf or b == math.inf:  # SciPy has the limit only beside a parameter of 1
+        return 0.0 if a == 1 else 1.0 if b == 1 else math.nan
+    if min(a, b) > CONCENTRATED:
+        return 1.0 / (1.0 + b / a)
     odds, rest = quantile_odds(a, b, p)
     odds *= np.exp(rest)
     return odds / (1.0 + odds) if odds < 1 else 1.0 - 1.0 / (1.0 + odds)
@@ -129,7 +134,7 @@ def stdtr(freedom, t):
     freedom, t = np.float64(freedom), np.float64(t)
     if not freedom > 0 or t != t:
         return math.nan
-    freedom = min(freedom, NORMAL_FREEDOM)
+    freedom = min(max(freedom, LEAST_FREEDOM), NORMAL_FREEDOM)
     root = np.sqrt(freedom)
     size = min(abs(t), POWER_LAW_START * root)
     ratio = size / root * (size / root)
@@ -149,6 +154,6 @@ def stdtrit(freedom, p):
         return math.copysign(math.inf, p - 0.5)
     if p == 0.5:
         return 0.0
-    freedom = min(freedom, NORMAL_FREEDOM)
+    freedom = min(max(freedom, LEAST_FREEDOM), NORMAL_FREEDOM)
     odds, rest = quantile_odds(0.5 * freedom, 0.5, 2.0 * min(p, 1.0 - p))
     return math.copysign(np.sqrt(freedom) / np.sqrt(odds) * np.exp(-0.5 * rest), p - 0.5)

@@ -55,4 +55,6 @@ def gammaincc(a, x):
 
 
 def pdtr(k, mean):
-    return gammaincc(np.floor(np.float64(k)) + 1.0, mean) if k >= 0 else math.nan
+    if k < 0:
+        return math.nan
+    return 1.0 if mean == 0 else gammaincc(np.floor(np.float64(k)) + 1.0, mean)
