@@ -1,6 +1,6 @@
 #include "typeinfer/array_function.h"
 
-#include "typeinfer/instance.h"
+#include "typeinfer/classes/classes.h"
 
 static bool needs_threads(const IrNode *node) {
     if (node->op == IR_STORAGE)
@@ -45,8 +45,9 @@ IrFunc *infer_array_function(Inference *inference, const Function *function, con
     Compiler *c = inference->c;
     Mode mode = {RULES_NUMPY, c->settings.debug || (jit && jit->debug),
                  c->settings.fast_math || (jit && jit->options.fast_math)};
-    Instance *instance = instantiate(
-        inference, (InstanceKey){ssa_of(inference, function), parameters, NULL, mode, {0}});
+    Instance *instance = instantiate_entry(
+        inference, (InstanceKey){ssa_of(inference, function), parameters, NULL, mode, {0}},
+        INSTANCE_ARGUMENT);
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
     if (is_error(instance->result) || reject_threads(c, instance->fn)) return NULL;
     *result = instance->result->plain;

@@ -1,6 +1,7 @@
 /* `x.name`, read and written. */
 #include "typeinfer/builtins/records.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/classes.h"
 
 static bool is_dict(const Type *type) {
     return type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_DICT;
@@ -57,6 +58,7 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     name = intern(t->c, name);
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
+    if (type->is_instance) return instance_attribute(t, object, name);
     if (type->kind == TYPE_LIBRARY || (type->kind == TYPE_OBJECT && !is_dict(type)))
         return static_attribute(t, type, name);
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
@@ -72,6 +74,7 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
 
 Operand set_attribute_of(Typer *t, Operand object, Symbol name, Operand value) {
     object = unwrap(t, object);
+    if (object.type->is_instance) return set_instance_attribute(t, object, name, value);
     if (has_field(object.type, name)) return store_field(t, object, name, value);
     if (object.type->kind == TYPE_RECORD) return no_such_attribute(t, object.type, name);
     return fail(t,

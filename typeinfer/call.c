@@ -1,6 +1,8 @@
 /* Calls of users' functions, inner functions and the prelude. */
+#include "frontend/eval/instance_types.h"
 #include "frontend/syntax/binding.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/classes/classes.h"
 #include "typeinfer/external.h"
 #include "typeinfer/instance.h"
 #include "typeinfer/overload.h"
@@ -162,9 +164,14 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     VEC_EACH (arg, args)
         VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);
     const Instance *instance = find_instance(t, key, args, leaves);
-    if (callee->is_inlined && instance->returns_local && !instance->fn->is_recursive)
-        return type_in_place(t, callee->function, args);
-    return call_instance(t, instance, leaves);
+    bool may_join_caller = callee->is_inlined || t->inference->mutable_classes.entries.count;
+    if (!may_join_caller || !instance->returns_local || instance->fn->is_recursive)
+        return call_instance(t, instance, leaves);
+    Mode callers = t->mode;
+    t->mode = key.mode;
+    Operand result = type_in_place(t, callee->function, args);
+    t->mode = callers;
+    return result;
 }
 
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
@@ -227,6 +234,10 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
     const Type *type = callee.type;
     if (type->kind == TYPE_CLOSURE) return call_closure(t, callee, call);
     if (is_ufunc_of_arrays(callee, call)) return call_for_elements(t, callee, call);
+    if (type->is_instance && class_member(t->inference->ev, type->object, "__call__"))
+        return call_operand(t, get_attribute(t, callee, "__call__"), call);
+    if (type->kind == TYPE_METHOD && !type->name)
+        return call_method(t, member(callee, 0), member(callee, 1), call);
     if (type->kind == TYPE_METHOD)
         return call_with_receiver(t, type->name, member(callee, 0), call);
     if (type->kind == TYPE_CLASS) return call_with_receiver(t, "dtype.__call__", callee, call);
@@ -242,6 +253,7 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
         return call_function(t, object_function(object),
                              object->kind == OBJECT_JIT ? object->as.jit : NULL, call);
     if (object && object->kind == OBJECT_PARTIAL) return call_partial(t, object, call);
+    if (object && declares_fields(t->inference->ev, object)) return make_instance(t, object, call);
     if (object && object->kind == OBJECT_CLASS)
         return call_with_receiver(t, "class.__call__", callee, call);
     return fail(t,

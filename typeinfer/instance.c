@@ -1,6 +1,7 @@
 #include "typeinfer/instance.h"
 
 #include "compiler/ir/origins.h"
+#include "typeinfer/classes/classes.h"
 
 Inference *inference_new(Compiler *c, Evaluator *ev) {
     Inference *inference = ARENA_NEW(c->arena, Inference);
@@ -231,9 +232,10 @@ IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters) 
     Compiler *c = inference->c;
     Mode mode = {c->settings.kernel_rules, kernel->debug || c->settings.debug,
                  kernel->options.fast_math || c->settings.fast_math};
-    Instance *instance = instantiate(
+    Instance *instance = instantiate_entry(
         inference,
-        (InstanceKey){ssa_of(inference, kernel->function), parameters, type_none, mode, {0}});
+        (InstanceKey){ssa_of(inference, kernel->function), parameters, type_none, mode, {0}},
+        INSTANCE_KERNEL_ARGUMENT);
     IrFuncs functions = ir_reachable_functions(c->arena, instance->fn);
     VEC_EACH (fn, functions) ir_walk((*fn)->body, refuse_allocation, &instance->diags);
     Diag *error = diags_first_error(&instance->diags, 0);

@@ -1,4 +1,5 @@
 /* Values from module scope, as device code sees them: constants. */
+#include "frontend/eval/library/native.h"
 #include "frontend/eval/object_types.h"
 #include "frontend/eval/tables/array.h"
 #include "typeinfer/builtins/memory.h"
@@ -28,6 +29,11 @@ static Operand from_number(Typer *t, Number number, const char *name) {
 }
 
 static Operand from_unknown(Typer *t, const Object *unknown, const char *name) {
+    if (name && is_native_code(unknown)) {
+        report_native_code(t->inference->ev, t->diags, t->b.span, unknown, t->function->owner,
+                           name);
+        return error_operand();
+    }
     if (!name)
         return fail(t, "write the value out, or pass it to the kernel as an argument", "%s",
                     unknown->as.unknown.reason);
@@ -132,6 +138,7 @@ static Operand from_builtin_call(Typer *t, const char *builtin, Objects items, c
 }
 
 static Operand convert_object(Typer *t, Object *object, const char *name, size_t depth) {
+    object = unwrap_native(t->inference->ev, object, t->b.span);
     Operand special = enum_value(object)            ? from_enum_member(t, object, name)
                       : object->kind == OBJECT_LIST ? from_long_list(t, object, name)
                                                     : DECLINED;

@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/classes.h"
 #include "typeinfer/misfit.h"
 
 typedef struct {
@@ -278,6 +279,8 @@ const char *display_name(const char *name) {
 
 Operand call_builtin(Typer *t, const Call *call) {
     if (has_error(call->args)) return error_operand();
+    Operand defined = call_special_method(t, call);
+    if (defined.type) return defined;
     Rows rows = builtin_rows(t->inference, call->name);
     if (!rows.count && !call->spelling) return report_unsupported(t, call->name);
     Call prepared = *call;

@@ -51,7 +51,8 @@ struct Inference {
     VEC(struct Instance *) created;
     Map rows, overloads, tables; /* caches: by name, by row, by array object */
     Table table_contents;
-    Symbols texts; /* the strings that run-time values can be, by their number */
+    Symbols texts;       /* the strings that run-time values can be, by their number */
+    Map mutable_classes; /* see typeinfer/classes/classes.h */
     size_t depth;
 };
 

@@ -195,15 +195,6 @@ static bool read_word(Reader *r, RunValue *value) {
     return (is_seeding_call(tree) ? read_states : read_literal)(r, tree, value);
 }
 
-bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arguments) {
-    VEC_EACH (word, words) {
-        RunValue value;
-        if (!read_word(&(Reader){c, ev, arguments, *word, 0}, &value)) return false;
-        VEC_PUSH(c->arena, arguments->values, value);
-    }
-    return true;
-}
-
 enum { EXACT = 0, SAME_KIND = 1, OTHER_KIND = 1 << 10, MISFIT = 1 << 24 };
 
 static size_t number_misfit(Number number, const Type *type) {
@@ -219,6 +210,7 @@ static size_t number_misfit(Number number, const Type *type) {
 }
 
 static size_t misfit(const RunValue *value, const Type *type) {
+    if (type->is_instance && value->type == type) return EXACT;
     if (type->kind == TYPE_OPTIONAL)
         return value->type == type_none ? EXACT : misfit(value, type->element);
     if (type->kind == TYPE_ENUM) return misfit(value, type->element);
@@ -239,6 +231,52 @@ static size_t misfit(const RunValue *value, const Type *type) {
     for (size_t i = 0; total < MISFIT && i < type->members.count; i++)
         total += misfit(&value->items.items[i], type->members.items[i]);
     return total;
+}
+
+/* A field that is not given is None, which stands for zero or an empty array. */
+static RunValue blank_instance(Arena *arena, const Type *type) {
+    RunValue value = {.type = type->is_instance ? type : type_none};
+    VEC_EACH (field, type->members)
+        if (type->is_instance) VEC_PUSH(arena, value.items, blank_instance(arena, *field));
+    return value;
+}
+
+/* `path` is "FIELD=ARG", or "FIELD.FIELD=ARG" and so on. */
+static bool read_field(Reader *r, const char *path, RunValue *instance) {
+    Arena *arena = r->c->arena;
+    const Type *type = instance->type;
+    size_t length = strcspn(path, ".=");
+    Symbol name = intern_bytes(r->c, (Bytes){path, length});
+    size_t index = type->is_instance ? symbols_find(type->fields, name) : type->fields.count;
+    if (index == type->fields.count || !path[length])
+        return refuse(r, path[length] ? arena_printf(arena, "there is no field `%s`", name)
+                                      : "a field is given as `self.FIELD=ARG`");
+    RunValue *field = &instance->items.items[index];
+    if (path[length] == '.') return read_field(r, path + length + 1, field);
+    Reader rest = *r;
+    rest.word = path + length + 1;
+    if (!read_word(&rest, field)) return false;
+    return misfit(field, type->members.items[index]) < MISFIT ||
+           refuse(r, arena_printf(arena, "the field is declared `%s`, and this is `%s`",
+                                  type_name(arena, type->members.items[index]),
+                                  type_name(arena, field->type)));
+}
+
+bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arguments) {
+    if (arguments->self)
+        VEC_PUSH(c->arena, arguments->values, blank_instance(c->arena, arguments->self));
+    VEC_EACH (word, words) {
+        Reader reader = {c, ev, arguments, *word, 0};
+        if (starts_with(*word, "self.") && strchr(*word, '=')) {
+            if (!arguments->self) return refuse(&reader, "only a method has a `self`");
+            if (!read_field(&reader, *word + sizeof "self", arguments->values.items)) return false;
+            continue;
+        }
+        RunValue value;
+        if (!read_word(&reader, &value)) return false;
+        VEC_PUSH(c->arena, arguments->values, value);
+    }
+    return true;
 }
 
 static bool report_misfit(Compiler *c, const char *entry, Symbols names, Signatures choices,

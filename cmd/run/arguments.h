@@ -18,6 +18,7 @@ struct RunValue {
 typedef struct {
     RunValues values;
     VEC(NpyFile *) files; /* each once, however often it is named */
+    const Type *self; /* of a method, set beforehand: `self.FIELD=ARG` words make the first value */
 } RunArguments;
 
 /* False after reporting. */

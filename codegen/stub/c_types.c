@@ -128,8 +128,8 @@ static const char *array_type(CTypes *types, const Type *type, bool is_written, 
     return is_written ? name : arena_printf(arena, "%s_ro", name);
 }
 
-static const char *tuple_type(CTypes *types, const Interface *interface, const Type *type,
-                              size_t leaf, const char *stem) {
+static const char *struct_body(CTypes *types, const Interface *interface, const Type *type,
+                               size_t leaf, const char *stem) {
     Arena *arena = types->arena;
     Strings names = member_names(arena, type);
     Text body = {.arena = arena};
@@ -140,8 +140,28 @@ static const char *tuple_type(CTypes *types, const Interface *interface, const T
                   c_parameter_type(types, interface, type->members.items[i], leaf, inner_stem),
                   names.items[i]);
     }
-    text_addf(&types->definitions, "typedef struct {%s } %s_tuple;\n", text_string(&body), stem);
-    return arena_printf(arena, "%s_tuple", stem);
+    return text_string(&body);
+}
+
+static const char *tuple_type(CTypes *types, const Interface *interface, const Type *type,
+                              size_t leaf, const char *stem) {
+    const char *body = struct_body(types, interface, type, leaf, stem);
+    text_addf(&types->definitions, "typedef struct {%s } %s_tuple;\n", body, stem);
+    return arena_printf(types->arena, "%s_tuple", stem);
+}
+
+/* One struct serves every function, so none of its arrays is read-only. */
+static const char *class_type(CTypes *types, const Type *type) {
+    Arena *arena = types->arena;
+    const char *name = map_get(&types->defined, type);
+    if (name) return name;
+    name = c_member_name(arena, entry_c_name(arena, types->prefix, type->name), &types->classes);
+    map_put(arena, &types->defined, type, name);
+    Interface writable = {.is_written = ARENA_ARRAY(arena, bool, type->leaves.count)};
+    for (size_t leaf = 0; leaf < type->leaves.count; leaf++) writable.is_written[leaf] = true;
+    const char *body = struct_body(types, &writable, type, 0, name);
+    text_addf(&types->definitions, "typedef struct %s {%s } %s;\n", name, body, name);
+    return name;
 }
 
 const char *c_parameter_type(CTypes *types, const Interface *interface, const Type *type,
@@ -154,7 +174,9 @@ const char *c_parameter_type(CTypes *types, const Interface *interface, const Ty
         return arena_printf(
             arena, "%s%s *", interface->is_written[leaf] ? "" : "const ",
             element_type(types, type->kind == TYPE_RECORD ? type : type->element, stem));
-    case TYPE_TUPLE: return tuple_type(types, interface, type, leaf, stem);
+    case TYPE_TUPLE:
+        return type->is_instance ? class_type(types, type)
+                                 : tuple_type(types, interface, type, leaf, stem);
     case TYPE_ENUM: return c_number_type(arena, type->element);
     case TYPE_OPTIONAL: {
         const char *value = c_parameter_type(types, interface, type->element, leaf + 1, stem);

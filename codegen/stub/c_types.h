@@ -7,8 +7,10 @@
 
 typedef struct {
     Arena *arena;
-    Text definitions; /* of every type asked for so far */
-    Map defined;      /* arrays and records to their names */
+    Text definitions;   /* of every type asked for so far */
+    Map defined;        /* arrays and records to their names */
+    const char *prefix; /* of the names of classes */
+    Strings classes;    /* the names that they have taken */
 } CTypes;
 
 /* The C type of a parameter, or of the part of one whose leaves start at `leaf`. Types that have no

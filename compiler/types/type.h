@@ -34,7 +34,7 @@ typedef enum {
     TYPE_ENUM,     /* a member of the class `object`, held as its value of type `element` */
     TYPE_BUNDLE,   /* a range, slice, zip and so on: `name` says which, `members` hold its state */
     TYPE_CLOSURE,  /* the inner function `object`; `members` are its captures and defaults */
-    TYPE_METHOD,   /* the builtin `name`, bound to the one member */
+    TYPE_METHOD,   /* the builtin `name` bound to the one member, or else a function and its `self` */
     TYPE_NONE,
     TYPE_ELLIPSIS,
     TYPE_STRING,   /* `name` is the text */
@@ -68,6 +68,7 @@ struct Type {
     Layout layout;
     bool readonly;
     bool is_integer_enum; /* its members also count as their values */
+    bool is_instance;     /* of the class `object`: see typeinfer/classes/classes.h */
     const int64_t *extents;
     Types members;
     Symbols fields;

@@ -38,6 +38,7 @@ static const char *array_name(Arena *arena, const Type *type) {
 static const char *tuple_name(Arena *arena, const Type *type) {
     Types members = type->plain->members;
     if (is_list(type)) return arena_printf(arena, "list of %zu", members.count);
+    if (type->is_instance) return type->name;
     if (type->name)
         return arena_printf(arena, "%s(%s)", type->name, type_list_name(arena, members));
     bool uniform = members.count > 0;

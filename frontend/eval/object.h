@@ -35,10 +35,11 @@ typedef struct {
     Objects bases;
     Objects ancestors; /* itself first, in the order that attributes are sought; not all classes */
     Scope *scope;
-    const Ast *tree;  /* NULL for one made by a call */
-    Symbols fields;   /* of a namedtuple */
-    Objects defaults; /* one for each field; NULL where there is none */
-    Objects members;  /* of an enum, without aliases; each name is also bound in `scope` */
+    const Ast *tree;           /* NULL for one made by a call */
+    Symbols fields;            /* of a namedtuple */
+    Objects defaults;          /* one for each field; NULL where there is none */
+    Objects members;           /* of an enum, without aliases; each name is also bound in `scope` */
+    const Type *instance_type; /* see frontend/eval/instance_types.h */
 } Class;
 
 /* What makes an object an instance of one of the program's classes. A namedtuple is a tuple with

@@ -78,7 +78,7 @@ static Operand instantiate_class(Typer *t, const Call *call) {
     const Type *type = kind == CLASS_PLAIN ? NULL : enum_type(t->c, class);
     if (type && call->args.count == 2)
         return enum_from_value(t, class->as.class, type, call->args.items[1]);
-    return fail(t, "use a namedtuple for values that belong together, or a record array",
+    return fail(t, "make it a `@jitclass`, an annotated `@dataclass` or a namedtuple",
                 "an instance of `%s` cannot be made in device code", class->as.class->name);
 }
 
@@ -257,7 +257,8 @@ static Operand attribute_by_name(Typer *t, const Call *call) {
 
 static Operand type_of(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
-    bool has_class = (is_tuple(type) || type->kind == TYPE_ENUM) && type->object;
+    bool has_class =
+        (is_tuple(type) || type->is_instance || type->kind == TYPE_ENUM) && type->object;
     return has_class ? operand_from_object(t, (Object *)type->object, NULL)
                      : constant_operand(type_wrapping(t->c, TYPE_CLASS, type->plain));
 }

@@ -7,7 +7,7 @@ bool is_iterable(const Type *type) {
                                           "ndindex", "ndenumerate", "nditer", "iterator"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++)
         if (is_bundle(type, bundles[i])) return true;
-    return is_tuple(type) || (is_array(type) && type->ndim > 0);
+    return (is_tuple(type) && !type->is_instance) || (is_array(type) && type->ndim > 0);
 }
 
 static IrNode *range_part(Typer *t, Operand range, size_t index) {

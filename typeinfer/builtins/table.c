@@ -26,6 +26,7 @@ static const struct {
     {"NumPy functions of scalars", numpy_scalar_rows},
     {"NumPy functions", numpy_rows},
     {"Array expressions", expression_rows},
+    {"scipy.special", special_rows},
     {"cuda: threads and memory", cuda_rows},
     {"cuda: warps", warp_rows},
     {"cuda: bits, vectors and cache hints", cuda_value_rows},

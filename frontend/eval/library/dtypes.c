@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "frontend/eval/instance_types.h"
 #include "frontend/eval/library/library.h"
 #include "frontend/eval/object_types.h"
 
@@ -178,6 +179,7 @@ const Type *object_as_type(Evaluator *ev, const Object *object) {
         return type;
     }
     if (is_enum_class(object)) return enum_type(ev->c, object);
+    if (declares_fields(ev, object)) return instance_type(ev, object);
     const Type *type = read_dtype(ev, object, false);
     return type && type->kind == TYPE_NESTED && object->kind != OBJECT_TYPE ? NULL : type;
 }

@@ -75,6 +75,7 @@ static const char *const respellings[][2] = {
     {"numba.cuda.np", "numba.np"},
     {"numba.np.numpy_support", "numba"},
     {"numba.np.ufunc", "numba"},
+    {"numba.experimental", "numba"},
     {"numpy.math", "math"},
     {"scipy.constants.constants", "scipy.constants"},
     {"types.FunctionType", "builtins.function"},

@@ -1,6 +1,7 @@
 /* Types and signatures as Python code spells them. */
 #include <string.h>
 
+#include "frontend/eval/instance_types.h"
 #include "frontend/eval/library/library.h"
 #include "frontend/eval/object_types.h"
 
@@ -76,6 +77,8 @@ Object *named_type(Evaluator *ev, const char *package, const char *name) {
 
 static Object *not_a_type(Evaluator *ev, Object *object, Span span) {
     if (is_unknown(object)) return object;
+    if (object->kind == OBJECT_CLASS && object->as.class->kind == CLASS_PLAIN)
+        return object_unknown(ev->arena, span, "%s", why_no_instance_type(ev, object));
     return object_unknown(ev->arena, span, "expected a type here, found %s",
                           object_description(object));
 }

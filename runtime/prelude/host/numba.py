@@ -64,3 +64,24 @@ IntEnumMember = EnumMember
 
 def signature(return_type, *args):
     return return_type(*args)
+
+
+class _ClassType:
+    def __init__(self, cls):
+        self.instance_type = cls
+
+
+def jitclass(cls_or_spec=None, spec=None):
+    """The fields are those of the spec, and then the other annotated names."""
+
+    def complete(cls):
+        fields = dict(spec or ())
+        for base in host.ancestors(cls)[::-1]:
+            fields |= {k: v for k, v in host.annotations(base).items() if k not in fields}
+        cls.__jitclass_spec__, cls.class_type = fields, _ClassType(cls)
+        return cls
+
+    if isinstance(cls_or_spec, type):
+        return complete(cls_or_spec)
+    spec = spec if cls_or_spec is None else cls_or_spec
+    return complete

@@ -2,6 +2,7 @@
 #include "compiler/base/process.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/builtins/ufunc_loops.h"
 #include "typeinfer/overload.h"
 
 // clang-format off
@@ -140,8 +141,7 @@ static size_t elementwise_inputs(Typer *t, const char *name) {
     Rows rows = builtin_rows(t->inference, name);
     if (!rows.count) return 0;
     const Builtin *row = rows.items[0];
-    if (row->typer == ufunc_rows->typer)
-        return split_list(t->arena, row->parameters, ' ').count - 1;
+    if (row->typer == type_ufunc) return split_list(t->arena, row->parameters, ' ').count - 1;
     if (string_equal(name, "numpy.clip")) return 3;
     if (string_equal(name, "numpy.round") || string_equal(name, "numpy.around")) return 2;
     return is_in_table(numpy_scalar_rows, row) ? NO_OUTPUT : 0;

@@ -1,0 +1,22 @@
+/* compiler/passes/instances.h: instances whose fields are assigned.
+ * Typing keeps each in a local storage, so that methods can change it through its address. Once
+ * calls are inlined, its leaves become SSA values again, since no later pass can follow an array's
+ * address through memory. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+enum { INSTANCE_SLOT = 8 }; /* bytes for each leaf */
+
+typedef enum { INSTANCE_LOCAL, INSTANCE_ARGUMENT, INSTANCE_KERNEL_ARGUMENT } InstanceRole;
+
+/* The `data` of such a storage. The first store to each slot of an argument gives its value. */
+typedef struct {
+    const char *class_name;
+    InstanceRole role;
+} InstanceStorage;
+
+/* Changes `root` and the functions that it calls in place. False after reporting an instance that
+ * is chosen at run time, a kernel that assigns to its argument, or a new array that would outlive
+ * the call in a field. */
+bool promote_instances(Compiler *c, IrFunc *root);

@@ -1,0 +1,125 @@
+#include "frontend/eval/instance_types.h"
+
+#include <string.h>
+
+#include "frontend/eval/library/library.h"
+
+Object *class_member(Evaluator *ev, const Object *class, const char *name) {
+    return class->kind == OBJECT_CLASS ? class_lookup(class, intern(ev->c, name), NULL) : NULL;
+}
+
+static Object *own_attribute(Evaluator *ev, const Object *instance, const char *name) {
+    return instance->instance ? map_get(&instance->instance->attributes, intern(ev->c, name))
+                              : NULL;
+}
+
+Object *property_function(Evaluator *ev, const Object *member, const char *which) {
+    Object *function = own_attribute(ev, member, which);
+    return function && object_function(function) ? function : NULL;
+}
+
+static const Dict *dict_member(Evaluator *ev, const Object *class, const char *name) {
+    const Object *member = class_member(ev, class, name);
+    return member && member->kind == OBJECT_DICT ? member->as.dict : NULL;
+}
+
+bool declares_fields(Evaluator *ev, const Object *class) {
+    return dict_member(ev, class, "__jitclass_spec__") ||
+           dict_member(ev, class, "__dataclass_fields__");
+}
+
+static const Type *declared_type(Evaluator *ev, const Object *class, const Object *declared) {
+    if (enter(ev, (Span){0})) return NULL;
+    Ast quoted = {.kind = AST_CONSTANT, .as.literal.kind = LITERAL_STRING};
+    quoted.as.literal.text = declared->as.string;
+    const Type *type =
+        declared->kind == OBJECT_STRING
+            ? annotated_type(ev, &(Function){.scope = class->as.class->scope}, &quoted)
+            : object_as_type(ev, declared);
+    leave(ev, NULL);
+    return type;
+}
+
+static ClassField dataclass_field(Evaluator *ev, const Object *class, const Object *made) {
+    const Object *declared = own_attribute(ev, made, "type");
+    Object *fallback = own_attribute(ev, made, "default");
+    return (ClassField){.type = declared_type(ev, class, declared),
+                        .is_python_number = declared->kind == OBJECT_LIBRARY,
+                        .is_parameter = object_is_true(own_attribute(ev, made, "init")),
+                        .fallback =
+                            fallback == host_object(ev, "dataclasses.MISSING") ? NULL : fallback};
+}
+
+ClassFields declared_fields(Evaluator *ev, const Object *class) {
+    const Dict *spec = dict_member(ev, class, "__jitclass_spec__");
+    const Dict *declared = spec ? spec : dict_member(ev, class, "__dataclass_fields__");
+    ClassFields fields = {0};
+    for (size_t i = 0; declared && i < declared->keys.count; i++) {
+        const Object *key = declared->keys.items[i], *value = declared->values.items[i];
+        const Object *is_stored = spec ? NULL : own_attribute(ev, value, "is_stored");
+        if (key->kind != OBJECT_STRING || (!spec && !(is_stored && object_is_true(is_stored))))
+            continue;
+        ClassField field =
+            spec ? (ClassField){.type = declared_type(ev, class, value), .is_parameter = true}
+                 : dataclass_field(ev, class, value);
+        field.name = intern_bytes(ev->c, key->as.string);
+        VEC_PUSH(ev->arena, fields, field);
+    }
+    return fields;
+}
+
+static const Type *type_with_fields(Evaluator *ev, const Object *class, ClassFields fields) {
+    Type type = {
+        .kind = TYPE_TUPLE, .is_instance = true, .name = class->as.class->name, .object = class};
+    size_t leaves = 0;
+    VEC_EACH (field, fields) {
+        if (!field->type || (leaves += field->type->leaves.count + 1) > LIMIT_TUPLE_LEAVES)
+            return NULL;
+        VEC_PUSH(ev->arena, type.fields, field->name);
+        VEC_PUSH(ev->arena, type.members, field->type);
+    }
+    return type_intern(ev->c, type);
+}
+
+const Type *instance_type_with(Evaluator *ev, const Object *class, Types members) {
+    ClassFields fields = declared_fields(ev, class);
+    for (size_t i = 0; i < fields.count; i++) fields.items[i].type = members.items[i];
+    return type_with_fields(ev, class, fields);
+}
+
+/* Each class is worked out once, and one that holds itself has no type. */
+const Type *instance_type(Evaluator *ev, const Object *class) {
+    Class *known = class->as.class;
+    if (!known->instance_type) {
+        known->instance_type = type_error;
+        known->instance_type = type_with_fields(ev, class, declared_fields(ev, class));
+    }
+    return known->instance_type == type_error ? NULL : known->instance_type;
+}
+
+const char *why_no_instance_type(Evaluator *ev, const Object *class) {
+    ClassFields fields = declared_fields(ev, class);
+    VEC_EACH (field, fields)
+        if (!field->type)
+            return arena_printf(ev->arena,
+                                "the field `%s` of `%s` has no device type; declare it as in "
+                                "`float64` or `float32[:, :]`",
+                                field->name, class->as.class->name);
+    return arena_printf(ev->arena,
+                        fields.count ? "`%s` has too many fields"
+                                     : "`%s` declares no fields; make it a `@jitclass`, or a "
+                                       "`@dataclass` with annotations",
+                        class->as.class->name);
+}
+
+const Object *class_of_method(Evaluator *ev, Module *module, const char *name,
+                              const Object *function) {
+    const Function *plain = object_function(function);
+    const char *dot = strrchr(name, '.');
+    if (!dot || plain->scope->kind != SCOPE_CLASS || function->binding != BINDS_SELF ||
+        !plain->defaults.count)
+        return NULL;
+    const Object *owner =
+        find_by_name(ev, module, arena_string(ev->arena, name, (size_t)(dot - name)));
+    return owner && owner->kind == OBJECT_CLASS ? owner : NULL;
+}

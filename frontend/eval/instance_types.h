@@ -1,0 +1,38 @@
+/* frontend/eval/instance_types.h: classes whose instances device code can hold, which are those
+ * under `jitclass` or `dataclass`. An instance's type is a tuple of its fields that `is_instance`.
+ */
+#pragma once
+
+#include "frontend/eval/evaluator.h"
+
+typedef struct {
+    Symbol name;
+    const Type *type;      /* NULL if what the class declares is no device type */
+    bool is_python_number; /* a dataclass declares it `int`, `float` or `complex` */
+    bool is_parameter;     /* of a dataclass's own `__init__` */
+    Object *fallback;      /* its default there, or NULL */
+} ClassField;
+typedef VEC(ClassField) ClassFields;
+
+bool declares_fields(Evaluator *ev, const Object *class); /* false for what is no class, too */
+ClassFields declared_fields(Evaluator *ev, const Object *class);
+
+/* `members` has a type for each of the class's fields. */
+const Type *instance_type_with(Evaluator *ev, const Object *class, Types members);
+
+/* By the class's declarations; it has no fields if there are none. NULL if one is no type. */
+const Type *instance_type(Evaluator *ev, const Object *class);
+
+/* Why there is no such type, as a sentence that ends with the fix. */
+const char *why_no_instance_type(Evaluator *ev, const Object *class);
+
+/* What `class` or an ancestor binds to `name`, as it was written; NULL if none does. */
+Object *class_member(Evaluator *ev, const Object *class, const char *name);
+
+/* The "fget" or "fset" of a property; NULL if it has none, or `member` is no property. */
+Object *property_function(Evaluator *ev, const Object *member, const char *which);
+
+/* The class whose instance `function` takes first, when `module` knows it by the dotted `name`;
+ * NULL if it is no such method. */
+const Object *class_of_method(Evaluator *ev, Module *module, const char *name,
+                              const Object *function);

@@ -1,0 +1,42 @@
+/* typeinfer/classes/classes.h: instances of jitclasses and dataclasses.
+ * An instance whose fields are assigned only while it is made is a *value*: a tuple of its fields.
+ * Once any other assignment is met, its class counts as mutable and the entry point is typed again,
+ * with each such instance as a *reference* to a local storage (compiler/passes/instances.h). A
+ * reference's type is a bundle whose `element` is the value's. Both kinds are `is_instance`. */
+#pragma once
+
+#include "compiler/passes/instances.h"
+#include "typeinfer/instance.h"
+
+/* references.c */
+bool is_reference(const Type *type);
+bool is_mutable_class(const Inference *inference, const void *class);
+
+/* `type` with a reference for each mutable instance, at any depth. */
+const Type *held_type(Inference *inference, const Type *type);
+
+/* From a value to its held type and back. */
+Operand hold(Typer *t, Operand value, InstanceRole role);
+Operand release(Typer *t, Operand held);
+
+Operand new_reference(Typer *t, Operand value, InstanceRole role);
+Operand fields_of_instance(Typer *t, Operand instance); /* as a value, one level deep */
+void store_member(Typer *t, Operand reference, size_t index, Operand value);
+
+/* The instance of an entry point, whose `key.parameters` are values. Its function takes those, and
+ * for INSTANCE_ARGUMENT returns after its result the instances among them, as they are by then. */
+Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole role);
+
+/* members.c */
+Operand instance_attribute(Typer *t, Operand self, Symbol name);
+Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand value);
+
+/* `class(...)`, for a class that declares fields. */
+Operand make_instance(Typer *t, const Object *class, const Call *call);
+
+/* `function(self, ...)` */
+Operand call_method(Typer *t, Operand function, Operand self, const Call *call);
+
+/* An operator or builtin that an instance among the arguments defines, as by `__add__`. Declines
+ * those that mean the same for every object. */
+Operand call_special_method(Typer *t, const Call *call);

@@ -1,0 +1,253 @@
+/* Fields, methods and properties, and making instances. */
+#include <string.h>
+
+#include "frontend/eval/instance_types.h"
+#include "typeinfer/builtins/expressions/nests.h"
+
+#include "typeinfer/classes/classes.h"
+#include "typeinfer/overload.h"
+
+static const Type *value_type(const Type *instance) {
+    return is_reference(instance) ? instance->element : instance;
+}
+
+static bool is_users_function(const Object *object) {
+    return object && object_function(object) && span_is_users(object_function(object)->tree->span);
+}
+
+/* NULL unless the user's class defines it. */
+static Object *method_of(Typer *t, const Type *type, const char *name) {
+    Object *method = type->is_instance ? class_member(t->inference->ev, type->object, name) : NULL;
+    return is_users_function(method) ? method : NULL;
+}
+
+Operand call_method(Typer *t, Operand function, Operand self, const Call *call) {
+    Call whole = {.keywords = call->keywords};
+    VEC_PUSH(t->arena, whole.args, self);
+    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, whole.args, *arg);
+    return call_operand(t, function, &whole);
+}
+
+static Operand invoke(Typer *t, Object *function, Operand self, Operands args) {
+    return call_method(t, operand_from_object(t, function, NULL), self, &(Call){.args = args});
+}
+
+static Operand no_such_field(Typer *t, const Type *type, Symbol name) {
+    const Object *class = type->object;
+    Suggestion meant = {.word = name};
+    VEC_EACH (field, type->fields) suggestion_offer(&meant, *field);
+    MAP_EACH (binding, class->as.class->scope->names) suggestion_offer(&meant, (*binding)->key);
+    const char *help = declares_fields(t->inference->ev, class)
+                           ? "declare it in the class's spec or annotations"
+                           : why_no_instance_type(t->inference->ev, class);
+    if (meant.best && meant.best != name)
+        help = arena_printf(t->arena, "did you mean `%s`?", meant.best);
+    return fail(t, help, "`%s` has no field `%s`", type->name, name);
+}
+
+static Operand read_field(Typer *t, Operand self, size_t index) {
+    Operand value = member(fields_of_instance(t, self), index);
+    bool is_weak =
+        t->mode.rules != RULES_NUMBA && is_number(value.type) &&
+        declared_fields(t->inference->ev, self.type->object).items[index].is_python_number;
+    return is_weak ? python_number(t, value) : value;
+}
+
+Operand instance_attribute(Typer *t, Operand self, Symbol name) {
+    Evaluator *ev = t->inference->ev;
+    const Type *type = value_type(self.type);
+    if (symbols_contain(type->fields, name))
+        return read_field(t, self, symbols_find(type->fields, name));
+    Object *class = (Object *)type->object, *found = class_member(ev, class, name);
+    if (!found) return no_such_field(t, type, name);
+    Object *getter = property_function(ev, found, "fget");
+    if (getter) return invoke(t, getter, self, (Operands){0});
+    if (!object_function(found) || found->binding != BINDS_SELF)
+        return operand_from_object(t, object_attribute(ev, class, name, t->b.span), name);
+    return composite(t, (Type){.kind = TYPE_METHOD},
+                     OPERANDS(operand_from_object(t, found, name), self));
+}
+
+/* `value` as what the field at `index` holds. */
+static Operand field_value(Typer *t, const Type *type, size_t index, Operand value) {
+    const Type *declared = type->members.items[index];
+    if (is_error(value.type) || rate_conversion(value.type, declared) != RATING_NONE)
+        return is_error(value.type) ? value : convert(t, value, declared);
+    return fail(t,
+                is_array(value.type) && is_array(declared)
+                    ? "a field views its array and never converts it: make the two types agree"
+                    : "make the value and the field's declaration agree",
+                "the field `%s` of `%s` is declared `%s`, but is given `%s`",
+                type->fields.items[index], type->name, name_of(t, declared),
+                name_of(t, value.type));
+}
+
+/* `self.x += y` on an array ends by assigning the field the view that it has. */
+static bool holds_already(Operand field, Operand value) {
+    if (!is_array(value.type) || field.type != value.type) return false;
+    return memcmp(field.leaves, value.leaves, value.type->leaves.count * sizeof(IrNode *)) == 0;
+}
+
+Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand value) {
+    const Type *type = value_type(self.type);
+    size_t index = symbols_find(type->fields, name);
+    if (index == type->fields.count) {
+        const Object *found = class_member(t->inference->ev, type->object, name);
+        Object *setter = found ? property_function(t->inference->ev, found, "fset") : NULL;
+        if (setter) return invoke(t, setter, self, OPERANDS(value));
+        if (!found || !property_function(t->inference->ev, found, "fget"))
+            return no_such_field(t, type, name);
+        return fail(t, "give it one, or assign to the field behind it",
+                    "the property `%s` has no setter", name);
+    }
+    if (is_reference(self.type)) {
+        value = field_value(t, type, index, value);
+        if (!is_error(value.type)) store_member(t, self, index, value);
+        return is_error(value.type) ? value : constant_operand(type_none);
+    }
+    if (holds_already(member(self, index), value)) return constant_operand(type_none);
+    map_put(t->arena, &t->inference->mutable_classes, type->object, type->object);
+    return fail(t, "pass the instance as a parameter of its own", /* the next attempt may do */
+                "this `%s` is a copy, so its fields cannot be assigned", type->name);
+}
+
+/* A value for each field, as a dataclass's own `__init__` finds them; false after reporting. */
+static bool bind_fields(Typer *t, const char *class, ClassFields fields, const Call *call,
+                        Operands *values) {
+    size_t positional = call->args.count - call->keywords.count, next = 0, named = 0;
+    VEC_EACH (field, fields) {
+        size_t keyword = symbols_find(call->keywords, field->name);
+        bool by_position = field->is_parameter && next < positional;
+        bool by_name = field->is_parameter && !by_position && keyword < call->keywords.count;
+        if (!by_position && !by_name && !field->fallback && (field->is_parameter || !field->type)) {
+            fail(t, "give each field one value", "`%s` is given no value for `%s`", class,
+                 field->name);
+            return false;
+        }
+        named += by_name;
+        VEC_PUSH(t->arena, *values,
+                 by_position       ? call->args.items[next++]
+                 : by_name         ? call->args.items[positional + keyword]
+                 : field->fallback ? operand_from_object(t, field->fallback, field->name)
+                                   : hold(t, zero_operand(t, field->type), INSTANCE_LOCAL));
+    }
+    if (next + named == call->args.count) return !has_error(*values);
+    fail(t, "give each field one value", "these arguments do not fit the fields of `%s`", class);
+    return false;
+}
+
+/* A field whose annotation is no device type, such as `np.ndarray`, takes its value's. */
+static Operand dataclass_value(Typer *t, const Object *class, const Call *call) {
+    ClassFields fields = declared_fields(t->inference->ev, class);
+    Operands values = {0};
+    if (!bind_fields(t, class->as.class->name, fields, call, &values)) return error_operand();
+    Types types = {0};
+    VEC_EACH (field, fields)
+        VEC_PUSH(t->arena, types,
+                 field->type ? held_type(t->inference, field->type)
+                             : values.items[types.count].type->plain);
+    const Type *type = instance_type_with(t->inference->ev, class, types);
+    if (!type) return fail(t, "use arrays", "`%s` holds too many values", class->as.class->name);
+    for (size_t i = 0; i < values.count; i++)
+        values.items[i] = field_value(t, type, i, values.items[i]);
+    return composite(t, *type, values);
+}
+
+static Operand blank_value(Typer *t, const Object *class) {
+    const Type *type = instance_type(t->inference->ev, class);
+    if (!type)
+        return fail(t, why_no_instance_type(t->inference->ev, class),
+                    "an instance of `%s` cannot be made in device code", class->as.class->name);
+    Operands values = members(t, zero_operand(t, type));
+    VEC_EACH (value, values) *value = hold(t, *value, INSTANCE_LOCAL);
+    return composite(t, *type, values);
+}
+
+Operand make_instance(Typer *t, const Object *class, const Call *call) {
+    Evaluator *ev = t->inference->ev;
+    Object *initialiser = class_member(ev, class, "__init__");
+    bool is_own = is_users_function(initialiser);
+    Operand value = is_own ? blank_value(t, class) : dataclass_value(t, class, call);
+    if (is_error(value.type)) return value;
+    if (!is_own) initialiser = method_of(t, value.type, "__post_init__");
+    bool is_mutable = is_mutable_class(t->inference, class);
+    if (!initialiser && !is_mutable) return value;
+    Operand self = new_reference(t, value, INSTANCE_LOCAL);
+    if (initialiser && is_error(call_method(t, operand_from_object(t, initialiser, NULL), self,
+                                            is_own ? call : &(Call){0})
+                                    .type))
+        return error_operand();
+    return is_mutable ? self : fields_of_instance(t, self);
+}
+
+/* "add" for `operator.add`, "or" for `operator.or_`; NULL unless classes can define it. */
+static const char *special_stem(Typer *t, const char *name) {
+    static const char *const functions[][2] = {
+        {"operator.truth", "bool"}, {"builtins.bool", "bool"},    {"builtins.len", "len"},
+        {"builtins.abs", "abs"},    {"builtins.int", "int"},      {"builtins.float", "float"},
+        {"builtins.pow", "pow"},    {"operator.in_", "contains"}, {"operator.is_", NULL},
+        {"operator.is_not", NULL},  {"operator.not_", NULL},      {"operator.not_in", NULL}};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (string_equal(name, functions[i][0])) return functions[i][1];
+    if (!starts_with(name, "operator.")) return NULL;
+    name += sizeof "operator";
+    return arena_string(t->arena, name, strcspn(name, "_"));
+}
+
+static const char *reflected(Typer *t, const char *stem) {
+    static const char *const pairs[] = {"lt", "gt", "le", "ge", "eq", "eq", "ne", "ne"};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (string_equal(stem, pairs[i])) return pairs[i ^ 1];
+    return arena_printf(t->arena, "r%s", stem);
+}
+
+static Operand try_method(Typer *t, const char *stem, Operand self, Operands rest) {
+    Object *method = method_of(t, self.type, arena_printf(t->arena, "__%s__", stem));
+    return method ? invoke(t, method, self, rest) : DECLINED;
+}
+
+/* What Python does for a class that lacks the method. */
+static Operand default_behaviour(Typer *t, const char *stem, const Call *call) {
+    Operand first = call->args.items[0], last = VEC_LAST(call->args);
+    bool is_in_place;
+    if (ufunc_of_operator(call->name, &is_in_place) && is_in_place) {
+        Call plain = *call;
+        plain.name = arena_printf(t->arena, "operator.%s", stem + 1);
+        return call_special_method(t, &plain);
+    }
+    if (string_equal(stem, "bool")) {
+        Operand length = try_method(t, "len", first, (Operands){0});
+        return length.type ? apply(t, "operator.truth", OPERANDS(length)) : literal_bool(t, true);
+    }
+    if (string_equal(stem, "ne"))
+        return apply(t, "operator.not_", OPERANDS(apply(t, "operator.eq", call->args)));
+    if (string_equal(stem, "eq") && first.type->object == last.type->object &&
+        class_member(t->inference->ev, first.type->object, "__eq__")) /* a dataclass's own */
+        return apply(t, "operator.eq",
+                     OPERANDS(tuple_of(t, members(t, fields_of_instance(t, first))),
+                              tuple_of(t, members(t, fields_of_instance(t, last)))));
+    const Type *type = value_type(first.type->is_instance ? first.type : last.type);
+    return fail(t, arena_printf(t->arena, "define `__%s__` in the class, or use its fields", stem),
+                "`%s` cannot take an instance of `%s`",
+                call->spelling ? call->spelling : display_name(call->name), type->name);
+}
+
+Operand call_special_method(Typer *t, const Call *call) {
+    if (!call->args.count || call->keywords.count) return DECLINED;
+    Operand first = call->args.items[0], last = VEC_LAST(call->args);
+    bool is_binary = call->args.count == 2;
+    if (!first.type->is_instance && !(is_binary && last.type->is_instance)) return DECLINED;
+    if (string_equal(call->name, "operator.not_"))
+        return apply(t, call->name, OPERANDS(apply(t, "operator.truth", call->args)));
+    const char *stem = special_stem(t, call->name);
+    if (!stem) return DECLINED;
+    bool is_membership = is_binary && string_equal(call->name, "operator.in_");
+    if (is_membership && !last.type->is_instance) return DECLINED;
+    Operand result =
+        is_membership
+            ? try_method(t, stem, last, OPERANDS(first))
+            : try_method(t, stem, first, (Operands){call->args.items + 1, call->args.count - 1, 0});
+    if (!result.type && is_binary)
+        result = try_method(t, reflected(t, stem), last, OPERANDS(first));
+    return result.type ? result : default_behaviour(t, stem, call);
+}

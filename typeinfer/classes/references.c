@@ -1,0 +1,133 @@
+/* Instances that are held by reference, and the entry points that receive them as values. */
+#include "typeinfer/classes/classes.h"
+
+bool is_reference(const Type *type) {
+    return type->is_instance && type->kind == TYPE_BUNDLE;
+}
+
+bool is_mutable_class(const Inference *inference, const void *class) {
+    return map_get(&inference->mutable_classes, class);
+}
+
+static const Type *reference_to(Compiler *c, const Type *value) {
+    Symbol name = intern(c, arena_printf(c->arena, "%s instance", value->name));
+    const Type *pointer = type_wrapping(c, TYPE_POINTER, type_none);
+    return type_intern(c, (Type){.kind = TYPE_BUNDLE,
+                                 .is_instance = true,
+                                 .name = name,
+                                 .object = value->object,
+                                 .element = value->plain,
+                                 .members = LIST_OF(Types, const Type *, pointer)});
+}
+
+const Type *held_type(Inference *inference, const Type *type) {
+    if (!is_tuple(type)) return type;
+    Types members = {0};
+    VEC_EACH (part, type->members)
+        VEC_PUSH(inference->c->arena, members, held_type(inference, *part));
+    type = type_with_members(inference->c, type, members);
+    return type->is_instance && is_mutable_class(inference, type->object)
+               ? reference_to(inference->c, type)
+               : type;
+}
+
+static IrNode *slot_address(Typer *t, Operand reference, size_t leaf) {
+    return ir_offset(&t->b, reference.leaves[0], leaf * INSTANCE_SLOT);
+}
+
+void store_member(Typer *t, Operand reference, size_t index, Operand value) {
+    size_t leaf = type_member_start(reference.type->element, index);
+    VEC_EACH (each, leaves_of(value))
+        ir_store(&t->b, slot_address(t, reference, leaf++), *each, (*each)->type->alignment);
+}
+
+Operand new_reference(Typer *t, Operand value, InstanceRole role) {
+    InstanceStorage about = {value.type->name, role};
+    IrStorage storage = {STORAGE_LOCAL, INSTANCE_SLOT * (value.type->leaves.count + 1),
+                         INSTANCE_SLOT, arena_copy(t->arena, &about, sizeof about), t->b.span};
+    IrNode *address = ir_storage(&t->b, arena_copy(t->arena, &storage, sizeof storage));
+    Operand reference = operand_of(t, reference_to(t->c, value.type), IR_LIST(address));
+    for (size_t i = 0; i < value.type->members.count; i++)
+        store_member(t, reference, i, member(value, i));
+    return reference;
+}
+
+Operand fields_of_instance(Typer *t, Operand instance) {
+    if (!is_reference(instance.type)) return instance;
+    IrNodes leaves = {0};
+    VEC_EACH (leaf, instance.type->element->leaves)
+        VEC_PUSH(
+            t->arena, leaves,
+            ir_load(&t->b, *leaf, slot_address(t, instance, leaves.count), (*leaf)->alignment));
+    return (Operand){instance.type->element, leaves.items};
+}
+
+Operand hold(Typer *t, Operand value, InstanceRole role) {
+    if (!is_tuple(value.type)) return value;
+    Operands parts = members(t, value);
+    VEC_EACH (part, parts) *part = hold(t, *part, role);
+    value = composite(t, *value.type, parts);
+    return value.type->is_instance && is_mutable_class(t->inference, value.type->object)
+               ? new_reference(t, value, role)
+               : value;
+}
+
+Operand release(Typer *t, Operand held) {
+    Operand value = fields_of_instance(t, held);
+    if (!is_tuple(value.type)) return value;
+    Operands parts = members(t, value);
+    VEC_EACH (part, parts) *part = release(t, *part);
+    return composite(t, *value.type, parts);
+}
+
+static void append_leaves(Typer *t, IrNodes *leaves, Operand value) {
+    VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, *leaves, *leaf);
+}
+
+/* A function around `inner` that takes values, and gives its instances back. */
+static Instance *wrapped(Inference *inference, const Instance *inner, Types parameters,
+                         InstanceRole role) {
+    Arena *arena = inference->c->arena;
+    Instance *outer = arena_copy(arena, inner, sizeof *inner);
+    Typer t = {.inference = inference, .c = inference->c, .arena = arena, .diags = &outer->diags};
+    t.b = ir_new_function(arena, inner->fn->name, inner->fn->span);
+    Operands held = {0};
+    IrNodes args = {0}, results = {0};
+    VEC_EACH (type, parameters) {
+        IrNodes leaves = {0};
+        VEC_EACH (leaf, (*type)->leaves)
+            VEC_PUSH(arena, leaves, ir_add_parameter(&t.b, NULL, *leaf));
+        VEC_PUSH(arena, held, hold(&t, (Operand){*type, leaves.items}, role));
+        append_leaves(&t, &args, VEC_LAST(held));
+    }
+    Operand result =
+        release(&t, operand_of(&t, inner->result, ir_call(&t.b, inner->fn, args)->results));
+    append_leaves(&t, &results, result);
+    VEC_EACH (argument, held)
+        if (argument->type->is_instance && role == INSTANCE_ARGUMENT)
+            append_leaves(&t, &results, release(&t, *argument));
+    VEC_EACH (value, results) VEC_PUSH(arena, t.b.fn->result_types, (*value)->type);
+    ir_emit(&t.b, IR_RETURN, NULL, results);
+    outer->fn = t.b.fn;
+    outer->result = result.type;
+    return outer;
+}
+
+Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole role) {
+    Types values = key.parameters;
+    for (;;) {
+        size_t known = inference->mutable_classes.entries.count;
+        bool has_instance = false;
+        key.parameters = (Types){0};
+        VEC_EACH (type, values) {
+            VEC_PUSH(inference->c->arena, key.parameters, held_type(inference, *type));
+            has_instance |= (*type)->is_instance || VEC_LAST(key.parameters) != *type;
+        }
+        Instance *instance = instantiate(inference, key);
+        if (known == inference->mutable_classes.entries.count)
+            return has_instance && !is_error(instance->result)
+                       ? wrapped(inference, instance, values, role)
+                       : instance;
+        VEC_EACH (earlier, inference->created) (*earlier)->stale = true;
+    }
+}
