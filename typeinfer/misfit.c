@@ -84,6 +84,12 @@ static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
 static const char *advice_for_operands(Typer *t, const Call *call) {
     const char *name = call->name, *advice = NULL;
     size_t bools = 0, unsigned_64s = 0, signed_ones = 0;
+    if (is_among(t, name, " truth bool not_ ") && is_array(call->args.items[0].type))
+        return "an array has no single truth value: use `.any()` or `.all()`, `&` and `|` for "
+               "`and` and `or`, or `np.where`";
+    if (starts_with(name, "math.") && call->args.count && is_array(call->args.items[0].type) &&
+        t->mode.rules == RULES_NUMPY)
+        return "`math` takes scalars: use the NumPy function of that name";
     if (string_equal(name, "operator.matmul")) return "`@` needs arrays: multiply scalars with `*`";
     VEC_EACH (arg, call->args) {
         if (!is_number(arg->type)) return advice_for_number(t, arg->type);

@@ -28,6 +28,15 @@ Operand literal_bool(Typer *t, bool value) {
                       IR_LIST(ir_bool(&t->b, value)));
 }
 
+Operand python_number(Typer *t, Operand x) {
+    if (is_number(x.type))
+        return (Operand){type_with_marks(t->c, x.type, x.type->marks | MARK_WEAK), x.leaves};
+    if (!is_tuple(x.type)) return x;
+    Operands parts = members(t, x);
+    VEC_EACH (part, parts) *part = python_number(t, *part);
+    return composite(t, *x.type, parts);
+}
+
 Operand string_operand(Typer *t, const char *text) {
     return constant_operand(type_named(t->c, TYPE_STRING, text));
 }

@@ -78,6 +78,7 @@ Operand operand_of(Typer *t, const Type *type, IrNodes leaves);
 Operand scalar(Typer *t, IrNode *value);
 Operand literal_int(Typer *t, int64_t value);
 Operand literal_bool(Typer *t, bool value);
+Operand python_number(Typer *t, Operand x); /* marked weak, at any depth */
 Operand string_operand(Typer *t, const char *text);
 Operand zero_operand(Typer *t, const Type *type);
 Operand composite(Typer *t, Type description, Operands members);

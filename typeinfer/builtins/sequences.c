@@ -69,6 +69,11 @@ Operand flat_element(Typer *t, Operand array, IrNode *n) {
                                   .address = flat_address(t, view, n)});
 }
 
+/* A position or count, which under NumPy's rules is a Python int. */
+static Operand counted(Typer *t, Operand x) {
+    return t->mode.rules == RULES_NUMPY ? python_number(t, x) : x;
+}
+
 static Operand take_next(Typer *t, Operand iterator) {
     IrNode *position = iterator_position(t, iterator);
     ir_store(&t->b, member(iterator, 1).leaves[0],
@@ -82,10 +87,11 @@ Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     if (is_array(x.type)) return first_axis_item(t, view_of(x), n);
     if (is_bundle(x.type, "range")) {
         IrNode *offset = ir_binary(b, IR_MUL, n, range_part(t, x, 2));
-        return scalar(
-            t, ir_cast(b, x.leaves[0]->type, ir_binary(b, IR_ADD, range_part(t, x, 0), offset)));
+        IrNode *item = ir_binary(b, IR_ADD, range_part(t, x, 0), offset);
+        return counted(t, scalar(t, ir_cast(b, x.leaves[0]->type, item)));
     }
-    if (is_bundle(x.type, "ndindex")) return tuple_of_scalars(t, unravel(t, leaves_of(x), n));
+    if (is_bundle(x.type, "ndindex"))
+        return counted(t, tuple_of_scalars(t, unravel(t, leaves_of(x), n)));
     if (is_bundle(x.type, "iterator")) return take_next(t, x);
     Operand inner = member(x, 0);
     if (is_bundle(x.type, "reversed"))
@@ -98,10 +104,12 @@ Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     if (is_bundle(x.type, "nditer")) return flat_element(t, inner, n);
     Operands parts = {0};
     if (is_bundle(x.type, "ndenumerate")) {
-        VEC_PUSH(t->arena, parts, tuple_of_scalars(t, unravel(t, view_of(inner).shape, n)));
+        VEC_PUSH(t->arena, parts,
+                 counted(t, tuple_of_scalars(t, unravel(t, view_of(inner).shape, n))));
         VEC_PUSH(t->arena, parts, sequence_item(t, bundle(t, "flat", OPERANDS(inner)), n));
     } else if (is_bundle(x.type, "enumerate")) {
-        VEC_PUSH(t->arena, parts, scalar(t, ir_binary(b, IR_ADD, n, member(x, 1).leaves[0])));
+        VEC_PUSH(t->arena, parts,
+                 counted(t, scalar(t, ir_binary(b, IR_ADD, n, member(x, 1).leaves[0]))));
         VEC_PUSH(t->arena, parts, sequence_item(t, inner, n));
     } else {
         for (size_t i = 0; i < x.type->members.count; i++)

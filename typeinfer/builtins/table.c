@@ -24,8 +24,8 @@ static const struct {
     {"cmath", cmath_rows},
     {"NumPy ufuncs", ufunc_rows},
     {"NumPy functions of scalars", numpy_scalar_rows},
+    {"Array expressions", expression_rows}, /* before the rows that it leaves some calls to */
     {"NumPy functions", numpy_rows},
-    {"Array expressions", expression_rows},
     {"scipy.special", special_rows},
     {"cuda: threads and memory", cuda_rows},
     {"cuda: warps", warp_rows},

@@ -191,6 +191,14 @@ def with_rank(a, ndim):
     return a[(*(None,) * (ndim - a.ndim), ...)]
 
 
+def atleast_1d(a):
+    return with_rank(_pyk.array(a), 1)
+
+
+def atleast_2d(a):
+    return with_rank(_pyk.array(a), 2)
+
+
 def hstack(tup):
     parts = each(lambda a: with_rank(a, 1), arrays_of(tup))
     return concatenate(parts, 0 if parts[0].ndim == 1 else 1)

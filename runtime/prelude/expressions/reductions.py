@@ -41,8 +41,8 @@ def total(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, wher
     return _pyk.store(out, accumulate(terms, axis, dtype, keepdims, np.add, 0, initial))
 
 
-def sum_of_rows(a):
-    return total(a, 0, type(0 + a.dtype.type(0)))
+def sum_of_rows(a, start=0):
+    return start + total(a, 0, np.add(start, a.dtype.type(0)).dtype)
 
 
 def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
@@ -216,6 +216,22 @@ def nan_minimum(a, axis=None, out=None, keepdims=False):
 
 def nan_maximum(a, axis=None, out=None, keepdims=False):
     return _pyk.store(out, nan_extreme(a, axis, keepdims, np.fmax, 1))
+
+
+def extreme_item(a, combine, sign):
+    """Python's `min` or `max`: a leading NaN stays, and later ones are passed over."""
+    if a.ndim != 1:
+        _pyk.refuse("Python's `min` and `max` cannot compare rows", "use `a.min()` or `a.max()`")
+    best = nan_extreme(a, None, False, combine, sign)
+    return np.where(np.isnan(a[0]), a[0], best)
+
+
+def least_item(a):
+    return extreme_item(a, np.fmin, -1)
+
+
+def greatest_item(a):
+    return extreme_item(a, np.fmax, 1)
 
 
 def allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False):

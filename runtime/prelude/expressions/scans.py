@@ -56,3 +56,15 @@ def cumsum(a, axis=None, dtype=None, out=None):
 
 def cumprod(a, axis=None, dtype=None, out=None):
     return _pyk.store(out, accumulate(a, axis, dtype, np.multiply))
+
+
+def add_accumulate(array, axis=0, dtype=None):
+    return accumulate(array, axis, dtype, np.add)
+
+
+def minimum_accumulate(array, axis=0):
+    return accumulate(array, axis, _pyk.array(array).dtype, np.minimum)
+
+
+def maximum_accumulate(array, axis=0):
+    return accumulate(array, axis, _pyk.array(array).dtype, np.maximum)

@@ -169,6 +169,8 @@ static Operand call_on_arrays(Typer *t, const Call *call) {
         return has_array_index(args[1]) ? load_picked(t, args[0], args[1]) : DECLINED;
     if (is_indexed && string_equal(call->name, "operator.setitem") && call->args.count == 3)
         return set_items(t, call);
+    if (string_equal(call->name, "dtype.__call__") && call->args.count == 2 && args[1].type->ndim)
+        return apply(t, "numpy.asarray", OPERANDS(args[1], args[0]));
     size_t inputs = elementwise_inputs(t, call->name);
     return inputs ? call_elementwise(t, call, inputs) : DECLINED;
 }

@@ -8,15 +8,6 @@ Operand library_function(Typer *t, const char *name) {
     return constant_operand(type_named(t->c, TYPE_LIBRARY, name));
 }
 
-Operand python_number(Typer *t, Operand x) {
-    if (is_number(x.type))
-        return (Operand){type_with_marks(t->c, x.type, x.type->marks | MARK_WEAK), x.leaves};
-    if (!is_tuple(x.type)) return x;
-    Operands parts = members(t, x);
-    VEC_EACH (part, parts) *part = python_number(t, *part);
-    return composite(t, *x.type, parts);
-}
-
 View new_array(Typer *t, const Type *element, IrNodes shape) {
     IrNodes made = ir_allocate(&t->b, element, shape);
     shape.items = arena_copy(t->arena, shape.items, shape.count * sizeof(IrNode *));

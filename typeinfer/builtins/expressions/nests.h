@@ -56,7 +56,6 @@ Operand listed_array(Typer *t, Operand x);
 bool is_computed(Typer *t, Operand x);
 
 Operand library_function(Typer *t, const char *name);
-Operand python_number(Typer *t, Operand x); /* marked weak, at any depth */
 
 /* folds.c: `_pyk.reduce` and `_pyk.count`. */
 Operand reduce_axes(Typer *t, const Call *call);

@@ -35,13 +35,15 @@ static bool is_left_to_others(Typer *t, const Call *call) {
     Leaves leaves = (Leaves)call->row->lowering.code;
     if (leaves == LEAVES_NONE || !call->args.count) return leaves != LEAVES_NONE;
     const Type *first = call->args.items[0].type;
-    if (leaves == LEAVES_OTHERS && (call->args.count != 1 || !first->ndim)) return true;
+    if (leaves == LEAVES_OTHERS &&
+        (call->args.count > 1 + (size_t)ends_with(call->name, ".sum") || !first->ndim))
+        return true;
     if (leaves == LEAVES_DENSE && (first->ndim < 2 || first->layout == LAYOUT_C)) return true;
     if (t->mode.rules == RULES_NUMPY) return false;
     bool are_vectors = true;
     VEC_EACH (arg, call->args) {
         if (is_computed(t, *arg)) return false;
-        are_vectors &= arg->type->ndim == 1;
+        are_vectors &= arg->type->ndim <= 1;
     }
     if (leaves == LEAVES_WHOLE) return !is_tuple(first) && reduces_whole_array(call);
     return are_vectors || leaves == LEAVES_PLAIN || leaves == LEAVES_DENSE;
@@ -102,6 +104,7 @@ const char *advice_for_numpy(const char *name) {
 #define METHOD(module, name, text) FUNCTION(module, name, text), ROW("array." name, module "." name, LEAVES_NONE, NULL)
 #define REDUCTION(name, function, text) ROW("numpy." name, "reductions." function, LEAVES_WHOLE, text)
 #define REDUCING_METHOD(name, function, text) REDUCTION(name, function, text), ROW("array." name, "reductions." function, LEAVES_WHOLE, NULL)
+#define UFUNC_METHOD(ufunc, name) ROW("numpy." ufunc "." name, "ufunc_methods." ufunc "_" name, LEAVES_NONE, NULL)
 #define MAKER(name, text) FUNCTION("creation", name, text)
 #define ARRANGER(name, text) FUNCTION("arranging", name, text)
 
@@ -151,10 +154,21 @@ const Builtin expression_rows[] = {
     FUNCTION("reductions", "allclose", "`allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False)`"),
     FUNCTION("reductions", "array_equal", "`array_equal(a, b)`"),
     ROW("builtins.sum", "reductions.sum_of_rows", LEAVES_OTHERS, NULL),
+    ROW("builtins.min", "reductions.least_item", LEAVES_OTHERS, NULL),
+    ROW("builtins.max", "reductions.greatest_item", LEAVES_OTHERS, NULL),
     ROW("builtins.any", "reductions.any_element", LEAVES_OTHERS, NULL),
     ROW("builtins.all", "reductions.all_elements", LEAVES_OTHERS, NULL),
     METHOD("scans", "cumsum", "`a.cumsum(axis=None, dtype=None, out=None)`"),
     METHOD("scans", "cumprod", "`a.cumprod(...)`, like `cumsum`."),
+
+    ROW("numpy.add.reduce", "ufunc_methods.add_reduce", LEAVES_NONE, "`np.add.reduce(a, axis=0)`. Also of `multiply`, `minimum`, `maximum`, `logical_and` and `logical_or`."),
+    UFUNC_METHOD("multiply", "reduce"), UFUNC_METHOD("minimum", "reduce"), UFUNC_METHOD("maximum", "reduce"),
+    UFUNC_METHOD("logical_and", "reduce"), UFUNC_METHOD("logical_or", "reduce"),
+    ROW("numpy.add.accumulate", "scans.add_accumulate", LEAVES_NONE, "`np.add.accumulate(a, axis=0)`. Also of `minimum` and `maximum`."),
+    ROW("numpy.minimum.accumulate", "scans.minimum_accumulate", LEAVES_NONE, NULL),
+    ROW("numpy.maximum.accumulate", "scans.maximum_accumulate", LEAVES_NONE, NULL),
+    ROW("numpy.add.outer", "ufunc_methods.add_outer", LEAVES_NONE, "`np.add.outer(a, b)`. Also of `subtract` and `multiply`."),
+    UFUNC_METHOD("subtract", "outer"), UFUNC_METHOD("multiply", "outer"),
 
     FUNCTION("products", "matmul", "`a @ b`, of vectors, matrices or stacks of matrices."),
     ROW("numpy.dot", "products.dot", LEAVES_VECTORS, "`dot(a, b)`, where `b` has at most two dimensions."),
@@ -173,6 +187,8 @@ const Builtin expression_rows[] = {
     ROW("array.flatten", "arranging.flatten", LEAVES_NONE, "`a.flatten()`: a copy with one axis."),
     ARRANGER("expand_dims", "`expand_dims(a, axis)`"),
     METHOD("arranging", "squeeze", "`a.squeeze(axis)`; the axis must be given."),
+    ARRANGER("atleast_1d", "`atleast_1d(a)`"),
+    ARRANGER("atleast_2d", "`atleast_2d(a)`"),
     ARRANGER("moveaxis", "`moveaxis(a, source, destination)`, for one axis."),
     ARRANGER("flip", "`flip(a, axis=None)`"),
     ARRANGER("roll", "`roll(a, shift, axis=None)`"),
