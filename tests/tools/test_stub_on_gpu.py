@@ -1,0 +1,115 @@
+"""The stub under real conditions, on a GPU: the scenarios of tests/hosts/conditions/gpu.c."""
+
+import shutil
+from pathlib import Path
+
+from harness import TESTS, SkipError
+
+HERE = TESTS / "hosts" / "conditions"
+
+
+def cuda_flags(tool):
+    """What finds the Toolkit's headers and libraries, which the stub itself never needs."""
+    ptxas = tool("--version").stdout.split("ptxas: ")[1].split()[0]
+    for root in Path(ptxas).resolve().parents[1], Path("/usr/local/cuda"):
+        for lib in root / "lib64", root / "lib":
+            if (root / "include/cuda_runtime_api.h").exists() and (lib / "libcudart.so").exists():
+                return (
+                    "-isystem",
+                    root / "include",
+                    f"-L{lib}",
+                    f"-L{lib}/stubs",
+                    f"-Wl,-rpath,{lib}",
+                )
+    raise SkipError("needs the CUDA Toolkit's headers")
+
+
+def build(tool, *options, defines=()):
+    flags = "-std=c99", "-Wall", "-Wextra", "-Werror", "-I.", *defines, *cuda_flags(tool)
+    tool(HERE / "kernels.py", "-w", *(options or ("-arch=native",)))
+    libraries = "-lcudart", "-lcuda", "-pthread", "-ldl"
+    tool.execute("cc", *flags, HERE / "gpu.c", "kernels.c", "-o", "gpu", *libraries)
+
+
+def run(tool, scenario, *options, under=(), defines=()):
+    tool.need_gpu()
+    build(tool, *options, defines=defines)
+    return tool.execute("timeout", "90" if under else "40", *under, "./gpu", scenario)
+
+
+def test_the_scenarios_build(tool):
+    build(tool, "-arch=sm_90", "-O1")
+
+
+def test_runtime_pointers_and_streams(tool):
+    run(tool, "runtime_pointers_and_streams")
+
+
+def test_many_threads(tool):
+    run(tool, "many_threads")
+
+
+def test_several_contexts(tool):
+    run(tool, "several_contexts")
+
+
+def test_large_shared_memory(tool):
+    run(tool, "large_shared_memory")
+
+
+def test_reset_then_runtime_call(tool):
+    run(tool, "reset_then_runtime_call")
+
+
+def test_reset_then_stub_call(tool):
+    run(tool, "reset_then_stub_call")
+
+
+def test_first_launch_is_captured(tool):
+    run(tool, "first_launch_is_captured")
+
+
+def test_refusals_leave_a_capture_whole(tool):
+    run(tool, "refusals_leave_a_capture_whole")
+
+
+def test_another_thread_captures(tool):
+    run(tool, "another_thread_captures")
+
+
+def test_cooperative_launch(tool):
+    run(tool, "cooperative_launch")
+
+
+def test_load_and_unload(tool):
+    run(tool, "load_and_unload")
+
+
+def test_ptx_serves_a_newer_gpu(tool):
+    run(tool, "everything_once", "-arch=sm_75")
+
+
+def test_no_image(tool):
+    run(tool, "no_image", "-arch=sm_121")
+
+
+def test_linking_the_driver(tool):
+    run(tool, "everything_once", defines=["-DPYK_LINK_CUDA"])
+
+
+def test_fatbin_by_hand(tool):
+    run(tool, "fatbin_by_hand", "-arch=sm_80", "-arch=native", "-o", "kernels.fatbin")
+
+
+def test_fatbin_by_its_ptx(tool):
+    run(tool, "fatbin_by_hand", "-arch=sm_75", "-o", "kernels.fatbin")
+
+
+def test_compute_sanitizer_is_clean(tool):
+    tool.need_gpu()
+    sanitizer = shutil.which("compute-sanitizer") or shutil.which(
+        "compute-sanitizer", path="/usr/local/cuda/bin"
+    )
+    if not sanitizer:
+        raise SkipError("needs compute-sanitizer")
+    run(tool, "everything_once", under=(sanitizer, "--error-exitcode=1", "--leak-check=full"))
