@@ -11,6 +11,7 @@
 #include "compiler/passes/passes.h"
 #include "frontend/eval/external.h"
 #include "frontend/syntax/decode.h"
+#include "typeinfer/array_function.h"
 #include "typeinfer/builtins/table.h"
 
 Compilation compilation_new(Arena *arena, const Options *options) {
@@ -120,9 +121,17 @@ static const char *name_with_types(Arena *arena, const char *name, Types types) 
     return text_string(&text);
 }
 
+static bool takes_c_name(Arena *arena, const EntryPoint *entry, const char *name) {
+    static const char *const endings[] = {"", "_in", "_measure", "_sizes"};
+    for (size_t i = 0; i < (entry->kind == ENTRY_FUNCTION ? COUNT_OF(endings) : 1); i++)
+        if (string_equal(name, arena_printf(arena, "%s%s", entry->c_name, endings[i]))) return true;
+    return false;
+}
+
 static bool has_free_name(Compilation *k, const EntryPoint *entry) {
     VEC_EACH (other, k->program.entries) {
-        if (!string_equal((*other)->c_name, entry->c_name) &&
+        if (!takes_c_name(k->c->arena, *other, entry->c_name) &&
+            !takes_c_name(k->c->arena, entry, (*other)->c_name) &&
             !string_equal((*other)->symbol, entry->symbol))
             continue;
         Diag *diag = diag_error(&k->c->diags, entry->span,
@@ -147,7 +156,21 @@ static KernelOptions kernel_options(Compiler *c, const Jit *jit) {
     return options;
 }
 
-static void add_kernel(Compilation *k, Inference *inference, const Entry *entry, size_t signature) {
+static bool build_function(Compilation *k, Inference *inference, const Jit *jit, EntryPoint *point,
+                           Types types, KernelOptions options) {
+    const Type *result;
+    const IrFunc *typed = infer_array_function(inference, jit->function, jit, types, &result);
+    return typed && build_function_entry(k->c, &k->program, point, typed, result, options);
+}
+
+static bool build_kernel(Compilation *k, Inference *inference, const Jit *jit, EntryPoint *point,
+                         Types types, KernelOptions options) {
+    const IrFunc *typed = infer_kernel(inference, jit, types);
+    return typed && build_kernel_entry(k->c, &k->program, point, typed, options);
+}
+
+static void add_entry_point(Compilation *k, Inference *inference, const Entry *entry,
+                            size_t signature) {
     Arena *arena = k->c->arena;
     const Function *function = entry->jit->function;
     Types types = entry->overloads.items[signature].signature.parameters;
@@ -156,7 +179,8 @@ static void add_kernel(Compilation *k, Inference *inference, const Entry *entry,
     Symbols names = parameter_names(arena, function);
     names.count = types.count; /* the rest keep their defaults */
     EntryPoint *point = ARENA_NEW(arena, EntryPoint);
-    *point = (EntryPoint){.name = entry->name,
+    *point = (EntryPoint){.kind = entry->kind,
+                          .name = entry->name,
                           .c_name = entry_c_name(arena, k->program.prefix, name),
                           .symbol = kernel_symbol(arena, name),
                           .span = function->tree->as.def->name_span,
@@ -164,8 +188,8 @@ static void add_kernel(Compilation *k, Inference *inference, const Entry *entry,
                           .interface = interface_new(arena, names, types)};
     KernelOptions options = kernel_options(k->c, entry->jit);
     if (!options.link || !has_free_name(k, point)) return;
-    const IrFunc *typed = infer_kernel(inference, entry->jit, types);
-    if (typed && build_kernel_entry(k->c, &k->program, point, typed, options))
+    if ((entry->kind == ENTRY_FUNCTION ? build_function : build_kernel)(k, inference, entry->jit,
+                                                                        point, types, options))
         VEC_PUSH(arena, k->program.entries, point);
 }
 
@@ -178,7 +202,7 @@ ExitStatus build_program(Compilation *k) {
         if (!check_entry(&search, entry)) continue;
         for (size_t i = 0; i < entry->overloads.count && !diags_first_error(&k->c->diags, before);
              i++)
-            add_kernel(k, inference, entry, i);
+            add_entry_point(k, inference, entry, i);
     }
     if (diags_first_error(&k->c->diags, 0)) return EXIT_SOURCE;
     warn_of_unread_defines(k->ev);

@@ -1,7 +1,7 @@
 #include "codegen/cpu_kernel.h"
 
 const char *cpu_kernel_symbol(Arena *arena, const Kernel *kernel) {
-    return arena_printf(arena, "pyk_%s_%s", variant_name(kernel->variant), kernel->entry->c_name);
+    return arena_printf(arena, "pyk_%s_as_%s", kernel->entry->c_name, kernel->fn->name);
 }
 
 static bool is_lowered_as(const IrNode *node, LoweringKind kind) {

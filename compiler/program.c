@@ -119,3 +119,39 @@ void program_add_kernel(Arena *arena, Program *program, const EntryPoint *entry,
                 align_up(survey.kernel.shared_bytes, (*storage)->alignment) + (*storage)->size;
     VEC_PUSH(arena, program->kernels, survey.kernel);
 }
+
+static bool is_plain_number(const Type *type) {
+    return is_real(type) && !is_half(type);
+}
+
+bool plan_can_compute(const IrNode *node) {
+    if (node->op == IR_ELEMENT) return true;
+    if (!node->type || !node->args.count || node->approximate) return false;
+    const Type *type = node->type, *operand = VEC_LAST(node->args)->type;
+    if (node->op == IR_SELECT) return !is_half(type);
+    if (!is_plain_number(type) || !is_plain_number(operand)) return false;
+    switch (node->op) {
+    case IR_BUILTIN: {
+        Lowering lowering = node->as.builtin->lowering;
+        return lowering.kind == LOWER_LLVM && (string_equal(lowering.name, "llvm.floor") ||
+                                               string_equal(lowering.name, "llvm.ceil"));
+    }
+    case IR_CAST: return !is_float(operand) || !is_integer(type) || type == type_int64;
+    case IR_FLOORDIV:
+    case IR_MOD: return is_signed(type);
+    case IR_SHR: return type != type_uint64;
+    case IR_ABS:
+    case IR_MIN:
+    case IR_MAX: return !is_float(type);
+    case IR_FMA:
+    case IR_MULHI:
+    case IR_BITCAST: return false;
+    default: return node->op >= IR_ADD && node->op <= IR_ASSUME;
+    }
+}
+
+const Parameter *parameter_with_leaf(const Interface *interface, size_t leaf) {
+    const Parameter *parameter = &VEC_LAST(interface->parameters);
+    while (parameter->first_leaf > leaf) parameter--;
+    return parameter;
+}

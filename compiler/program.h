@@ -31,14 +31,30 @@ typedef struct {
 /* In order of preference, where several may run. */
 typedef enum { VARIANT_GENERAL, VARIANT_FAST, VARIANT_COARSE, VARIANT_COUNT } VariantKind;
 
+typedef enum {
+    ENTRY_KERNEL,
+    ENTRY_UFUNC,
+    ENTRY_GUFUNC,
+    ENTRY_REDUCTION,
+    ENTRY_FUNCTION, /* an array function: it reaches no thread index */
+} EntryKind;
+
 typedef struct EntryPoint {
+    EntryKind kind;
     const char *name;   /* in Python, dotted */
     const char *c_name; /* with the prefix */
     const char *symbol; /* of its general variant */
     Span span;
     Bytes doc;
     Interface interface;
-    IrFunc *plan; /* takes grid x y z, block x y z and shared bytes, then the arguments */
+    /* A kernel's takes grid x y z, block x y z and shared bytes, then the arguments. A function's
+     * takes the arguments and the address of each result, and returns the updated leaves. */
+    IrFunc *plan;
+
+    /* Of an array function. */
+    Types results;              /* numbers and dense arrays */
+    VEC(size_t) updated_leaves; /* the fields of instances that it may set */
+    bool waits;                 /* for a value from the device */
 } EntryPoint;
 
 enum { PLAN_GRID = 0, PLAN_BLOCK = 3, PLAN_SHARED = 6, PLAN_ARGUMENTS = 7 };
@@ -68,6 +84,7 @@ typedef struct {
 } Program;
 
 Interface interface_new(Arena *arena, Symbols names, Types types);
+const Parameter *parameter_with_leaf(const Interface *interface, size_t leaf);
 const char *variant_name(VariantKind kind);
 
 /* Adds a finished kernel and its fault sites. */
@@ -80,5 +97,8 @@ size_t program_site(const Program *program, const EntryPoint *entry, const IrNod
 /* Every storage that a kernel or its callees use, each once, in order of first use. */
 typedef VEC(const IrStorage *) Storages;
 Storages kernel_storages(Arena *arena, IrFunc *kernel);
+
+/* Whether the stub's C can compute this operation, with the bits that a kernel would get. */
+bool plan_can_compute(const IrNode *node);
 
 size_t align_up(size_t size, size_t alignment);

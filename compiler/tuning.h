@@ -10,7 +10,10 @@
     X(BOUNDS, "hoist-bounds") \
     X(DIVISION, "invariant-division") \
     X(COARSEN, "coarsen") \
-    X(UNROLL, "unroll")
+    X(UNROLL, "unroll") \
+    X(FUSE, "fuse") \
+    X(PARALLEL, "parallel-loops") \
+    X(TILE, "tile")
 
 typedef enum {
 #define X(tag, name) TUNE_##tag,

@@ -91,18 +91,29 @@ class Launcher:
             assert ran == other or tunings, f"forcing {other} ran {ran}"
             for (_, first), (_, second) in zip(results, again, strict=True):
                 assert not exact or same_bits(first, second), f"{chosen} and {other} differ"
+        self.returned = [result for array, result in results if array is None]
         for array, result in results:
-            array[...] = result
+            if array is not None:
+                array[...] = result
         return done.stdout
+
+    def call(self, name, *args, **options):
+        """Calls an array function or a ufunc, and returns its result or a tuple of them.
+
+        `fields` gives those of a method's instance.
+        """
+        self(name, 1, 1, *args, **options)
+        return self.returned[0] if len(self.returned) == 1 else tuple(self.returned) or None
 
     def fails(self, name, grid, block, *args, **options):
         """Launches a kernel that must fail, and returns the message."""
         return self.run(name, grid, block, args, status=1, **options)[2].stderr
 
-    def run(self, name, grid, block, args, shared_bytes=0, flags=(), status=0):
+    def run(self, name, grid, block, args, shared_bytes=0, flags=(), status=0, fields=None):
         folder = Path(tempfile.mkdtemp(dir=self.tool.scratch))
         files = {}
         words = [spell(arg, folder, files) for arg in args]
+        words += [f"self.{k}={spell(v, folder, files)}" for k, v in (fields or {}).items()]
         shape = [",".join(map(str, np.atleast_1d(dims))) for dims in (grid, block)]
         done = self.tool(
             *("run", self.path.name, name, *words, "--target", self.target),
@@ -114,6 +125,8 @@ class Launcher:
         ran = re.search(r"\(variant: (\w+)\)", done.stderr)
         saved = [(array, folder / "out" / file.name) for array, file in files.values()]
         results = [(array, np.load(file)) for array, file in saved if file.exists()]
+        returned = sorted((folder / "out").glob("result*.npy"))
+        results += [(None, np.load(file)) for file in returned]
         return ran and ran[1], results, done
 
 

@@ -222,12 +222,6 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
     return instance;
 }
 
-static void refuse_allocation(void *diags, IrNode *node) {
-    if (node->op == IR_ALLOCATE && !diags_first_error(diags, 0))
-        diag_help(diag_error(diags, node->span, "a kernel cannot allocate this new array"),
-                  "use `cuda.local.array(SIZE, dtype)` with a constant size, or write a loop");
-}
-
 IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters) {
     Compiler *c = inference->c;
     Mode mode = {c->settings.kernel_rules, kernel->debug || c->settings.debug,
@@ -236,10 +230,7 @@ IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters) 
         inference,
         (InstanceKey){ssa_of(inference, kernel->function), parameters, type_none, mode, {0}},
         INSTANCE_KERNEL_ARGUMENT);
-    IrFuncs functions = ir_reachable_functions(c->arena, instance->fn);
-    VEC_EACH (fn, functions) ir_walk((*fn)->body, refuse_allocation, &instance->diags);
     Diag *error = diags_first_error(&instance->diags, 0);
-    if (error) instance->result = type_error;
     if (error && !span_is_users(error->span)) error->span = instance->fn->span;
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
     return is_error(instance->result) ? NULL : instance->fn;

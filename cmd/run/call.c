@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/run/results.h"
 #include "compiler/base/process.h"
 #include "frontend/eval/number.h"
 #include "runtime/stub/core.h"
@@ -16,7 +17,7 @@ typedef struct {
     pyk_status (*alloc)(void **, size_t), (*free)(void *);
     pyk_status (*upload)(void *, const void *, size_t, pyk_stream),
         (*download)(void *, const void *, size_t, pyk_stream);
-    void (*entry)(void);
+    void (*entry)(void), (*measure)(void);
 } StubFunctions;
 
 static void *build_and_open(Compilation *k) {
@@ -48,13 +49,15 @@ static void find_function(void *library, const char *name, void *function) {
     memcpy(function, &address, sizeof address);
 }
 
-static StubFunctions find_functions(void *library, const char *entry) {
-    StubFunctions f;
+static StubFunctions find_functions(Arena *arena, void *library, const EntryPoint *entry) {
+    StubFunctions f = {0};
 #define FIND(name) find_function(library, RUN_PREFIX "_" #name, &f.name)
     FIND(last_error), FIND(last_variant), FIND(force_variant), FIND(set_device), FIND(sync);
     FIND(alloc), FIND(free), FIND(upload), FIND(download);
 #undef FIND
-    find_function(library, entry, &f.entry);
+    find_function(library, entry->c_name, &f.entry);
+    if (entry->kind == ENTRY_FUNCTION)
+        find_function(library, arena_printf(arena, "%s_measure", entry->c_name), &f.measure);
     return f;
 }
 
@@ -163,35 +166,76 @@ static CValue c_launch(Arena *arena, const RunOptions *run) {
     return launch;
 }
 
-static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunValues values) {
-    Arena *arena = k->c->arena;
-    Marshal m = {arena, &k->program.entries.items[0]->interface, 0};
-    ffi_type **types = ARENA_ARRAY(arena, ffi_type *, values.count + 1);
-    void **addresses = ARENA_ARRAY(arena, void *, values.count + 1);
-    unsigned count = 0;
-    for (size_t i = 0; i <= values.count; i++) {
-        const Type *type = i ? m.interface->parameters.items[i - 1].type : NULL;
-        if (type && !type->leaves.count) continue;
-        CValue value =
-            type ? c_value(&m, &values.items[i - 1], type) : c_launch(arena, &k->options->run);
-        types[count] = value.type;
-        addresses[count++] = value.bytes;
+static CValue c_pointer(Arena *arena, const void *address) {
+    return c_scalar(arena, &ffi_type_pointer, &address);
+}
+
+/* `first`, and then the entry point's arguments. */
+static CValues c_arguments(Compilation *k, CValue first, RunValues values) {
+    Marshal m = {k->c->arena, &k->program.entries.items[0]->interface, 0};
+    CValues arguments = {0};
+    VEC_PUSH(m.arena, arguments, first);
+    for (size_t i = 0; i < values.count; i++) {
+        const Type *type = m.interface->parameters.items[i].type;
+        if (!type->leaves.count) continue;
+        CValue value = c_value(&m, &values.items[i], type);
+        VEC_PUSH(m.arena, arguments, type->is_instance ? c_pointer(m.arena, value.bytes) : value);
+    }
+    return arguments;
+}
+
+static pyk_status call_with(Arena *arena, void (*function)(void), CValues arguments) {
+    ffi_type **types = ARENA_ARRAY(arena, ffi_type *, arguments.count);
+    void **addresses = ARENA_ARRAY(arena, void *, arguments.count);
+    for (size_t i = 0; i < arguments.count; i++) {
+        types[i] = arguments.items[i].type;
+        addresses[i] = arguments.items[i].bytes;
     }
     ffi_cif call;
     ffi_sarg status;
-    CHECK(ffi_prep_cif(&call, FFI_DEFAULT_ABI, count, &ffi_type_sint32, types) == FFI_OK);
-    ffi_call(&call, stub->entry, &status, addresses);
+    CHECK(ffi_prep_cif(&call, FFI_DEFAULT_ABI, (unsigned)arguments.count, &ffi_type_sint32,
+                       types) == FFI_OK);
+    ffi_call(&call, function, &status, addresses);
     return (pyk_status)status;
 }
 
+/* Asks for the results' shapes first, and adds a file for each to `arguments`. */
+static pyk_status call_function(Compilation *k, const StubFunctions *stub,
+                                RunArguments *arguments) {
+    Arena *arena = k->c->arena;
+    Types results = k->program.entries.items[0]->results;
+    int64_t *sizes = ARENA_ARRAY(arena, int64_t, results.count *LIMIT_DIMENSIONS + 1);
+    pyk_status status =
+        call_with(arena, stub->measure, c_arguments(k, c_pointer(arena, sizes), arguments->values));
+    CValues all = c_arguments(k, c_pointer(arena, NULL), arguments->values);
+    for (size_t i = 0; i < results.count && !status; sizes += results.items[i++]->ndim) {
+        const Type *type = results.items[i];
+        NpyFile *file = new_result_file(k->c, is_array(type) ? type->element : type, type->ndim,
+                                        sizes, i, results.count);
+        if (!file) return PYK_E_ARG;
+        VEC_PUSH(arena, arguments->files, file);
+        status = stub->alloc(&file->device, file->size);
+        Marshal m = {arena, &(Interface){.is_written = &file->is_written}, 0};
+        VEC_PUSH(arena, all,
+                 c_buffer(&m, &(RunValue){.file = file, .geometry = file->geometry}, type));
+    }
+    return status ? status : call_with(arena, stub->entry, all);
+}
+
+static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunArguments *arguments) {
+    if (stub->measure) return call_function(k, stub, arguments);
+    return call_with(k->c->arena, stub->entry,
+                     c_arguments(k, c_launch(k->c->arena, &k->options->run), arguments->values));
+}
+
 static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
-                                  const RunArguments *arguments) {
+                                  RunArguments *arguments) {
     pyk_status status = stub->set_device(0);
     VEC_EACH (file, arguments->files) {
         if (!status) status = stub->alloc(&(*file)->device, (*file)->size);
         if (!status) status = stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
     }
-    if (!status) status = call_entry(k, stub, arguments->values);
+    if (!status) status = call_entry(k, stub, arguments);
     if (!status) status = stub->sync(NULL, NULL);
     VEC_EACH (file, arguments->files) {
         if (!status && (*file)->is_written)
@@ -201,14 +245,15 @@ static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
     return status;
 }
 
-ExitStatus call_stub(Compilation *k, const RunArguments *arguments, const char **variant) {
+ExitStatus call_stub(Compilation *k, RunArguments *arguments, const char **variant) {
     void *library = build_and_open(k);
     if (!library) return EXIT_TOOLCHAIN;
-    StubFunctions stub = find_functions(library, k->program.entries.items[0]->c_name);
+    StubFunctions stub = find_functions(k->c->arena, library, k->program.entries.items[0]);
     ExitStatus status = stub.force_variant(k->options->run.variant) ? EXIT_USAGE
                         : run_with_copies(k, &stub, arguments)      ? EXIT_SOURCE
                                                                     : EXIT_OK;
-    if (status) diag_error(&k->c->diags, (Span){0}, "%s", stub.last_error());
+    if (status && !diags_first_error(&k->c->diags, 0))
+        diag_error(&k->c->diags, (Span){0}, "%s", stub.last_error());
     *variant = stub.last_variant();
     return status;
 }

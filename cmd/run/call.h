@@ -10,4 +10,4 @@
 
 /* Runs the compilation's one entry point. Files that it wrote are marked and hold the new data.
  * `*variant` names the variant that ran. Returns EXIT_OK, or another status after reporting. */
-ExitStatus call_stub(Compilation *k, const RunArguments *arguments, const char **variant);
+ExitStatus call_stub(Compilation *k, RunArguments *arguments, const char **variant);

@@ -20,14 +20,15 @@ void add_runtime_file(Text *out, const char *name) {
     }
 }
 
-static void write_comment(Text *out, const EntryPoint *entry) {
+void write_entry_comment(Text *out, const EntryPoint *entry, const char *after) {
     Text signature = {.arena = out->arena};
     VEC_EACH (parameter, entry->interface.parameters)
         text_addf(&signature, "%s%s: %s", signature.size ? ", " : "", parameter->name,
                   type_name(out->arena, parameter->type));
     text_add(out, "\n/* ");
-    text_add_c_comment_body(
-        out, bytes_of(arena_printf(out->arena, "%s(%s)", entry->name, text_string(&signature))));
+    text_add_c_comment_body(out,
+                            bytes_of(arena_printf(out->arena, "%s(%s)%s", entry->name,
+                                                  text_string(&signature), after ? after : "")));
     Strings lines = split_list(out->arena, entry->doc.data, '\n');
     VEC_EACH (line, lines) {
         const char *words = *line + strspn(*line, " \t");
@@ -44,24 +45,31 @@ static const char *parameter_name(Arena *arena, Symbol name, Strings *taken) {
     return c_member_name(arena, lower, taken);
 }
 
-static Prototype write_prototype(Text *out, CTypes *types, const EntryPoint *entry) {
-    Arena *arena = out->arena;
-    Prototype prototype = {.entry = entry};
-    Strings taken = {0};
-    text_addf(out, "pyk_status %s(pyk_launch %s", entry->c_name,
-              c_member_name(arena, "launch", &taken));
+/* Whether the entry point may set a field of this instance. */
+static bool is_updated(const EntryPoint *entry, const Parameter *parameter) {
+    VEC_EACH (leaf, entry->updated_leaves)
+        if (parameter_with_leaf(&entry->interface, *leaf) == parameter) return true;
+    return false;
+}
+
+const char *declare_parameters(Declarer *d, Prototype *prototype, Strings taken) {
+    Arena *arena = d->out->arena;
+    const EntryPoint *entry = prototype->entry;
+    Text list = {.arena = arena};
     VEC_EACH (parameter, entry->interface.parameters) {
         if (!parameter->type->leaves.count) continue;
         const char *name = parameter_name(arena, parameter->name, &taken);
         const char *type =
-            c_parameter_type(types, &entry->interface, parameter->type, parameter->first_leaf,
+            c_parameter_type(d->types, &entry->interface, parameter->type, parameter->first_leaf,
                              arena_printf(arena, "%s_%s", entry->c_name, name));
-        text_addf(out, ", %s%s%s", type, ends_with(type, "*") ? "" : " ", name);
-        VEC_PUSH(arena, prototype.types, type);
-        VEC_PUSH(arena, prototype.parameters, parameter);
+        if (parameter->type->is_instance)
+            type =
+                arena_printf(arena, "%s%s *", is_updated(entry, parameter) ? "" : "const ", type);
+        text_addf(&list, ", %s%s%s", type, ends_with(type, "*") ? "" : " ", name);
+        VEC_PUSH(arena, prototype->types, type);
+        VEC_PUSH(arena, prototype->parameters, parameter);
     }
-    text_add(out, ");\n");
-    return prototype;
+    return text_string(&list);
 }
 
 bool takes_random_states(const Program *program) {
@@ -90,8 +98,10 @@ void write_declarations(Text *out, const Program *program, Prototype *prototypes
     Text entries = {.arena = arena};
     uint64_t abi = 0;
     for (size_t i = 0; i < program->entries.count; i++) {
-        write_comment(&entries, program->entries.items[i]);
-        prototypes[i] = write_prototype(&entries, &types, program->entries.items[i]);
+        prototypes[i].entry = program->entries.items[i];
+        writer_for(prototypes[i].entry)->declare(&(Declarer){&entries, &types}, &prototypes[i]);
+        VEC_EACH (type, prototypes[i].result_types)
+            abi = hash_mix(abi, hash_bytes(bytes_of(*type)));
         abi = hash_mix(abi, hash_bytes(bytes_of(prototypes[i].entry->c_name)));
         VEC_EACH (type, prototypes[i].types) abi = hash_mix(abi, hash_bytes(bytes_of(*type)));
     }

@@ -13,8 +13,15 @@ static void add_quoted(Text *out, const char *string, const char *after) {
     text_add(out, after);
 }
 
-/* A C99 compiler need not accept a long string, and the stub shows only this much anyway. */
-static const char *shortened(Arena *arena, const char *message) {
+const EntryWriter *writer_for(const EntryPoint *entry) {
+    static const EntryWriter writers[] = {
+        [ENTRY_KERNEL] = {declare_kernel, define_kernel_entry, false, NULL},
+        [ENTRY_FUNCTION] = {declare_function, define_function_entry, true, "function.h"},
+    };
+    return &writers[entry->kind];
+}
+
+const char *shortened_message(Arena *arena, const char *message) {
     enum { LONGEST_MESSAGE = 240 };
     size_t length = strlen(message);
     if (length <= LONGEST_MESSAGE) return message;
@@ -30,7 +37,7 @@ static void write_sites(Text *out, const Program *program) {
         text_add(out, "    {");
         add_quoted(out, site->entry->name, ", ");
         add_quoted(out, site->exception->type, ", ");
-        add_quoted(out, shortened(out->arena, site->exception->message), ", ");
+        add_quoted(out, shortened_message(out->arena, site->exception->message), ", ");
         add_quoted(out, path_name(site->span.source->path), ", ");
         text_addf(out, "%u},\n", span_position(site->span).line);
     }
@@ -153,6 +160,24 @@ static void write_cpu_module(Text *out, const Program *program) {
                   "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault};\n");
 }
 
+static void write_entries_runtime(Text *out, const Program *program, bool is_cuda) {
+    Map written = {0};
+    VEC_EACH (entry, program->entries) {
+        const EntryWriter *writer = writer_for(*entry);
+        const char *files[] = {!writer->needs_scratch ? NULL
+                               : is_cuda              ? "scratch_cuda.h"
+                                                      : "scratch_cpu.h",
+                               writer->runtime_file};
+        for (size_t i = 0; i < COUNT_OF(files); i++) {
+            bool is_new = files[i] != NULL;
+            MAP_EACH (earlier, written) is_new = is_new && !string_equal((*earlier)->key, files[i]);
+            if (!is_new) continue;
+            map_put(out->arena, &written, files[i], files[i]);
+            add_runtime_file(out, files[i]);
+        }
+    }
+}
+
 static void write_runtime(Text *out, const Program *program, const ImageOptions *options,
                           Images images) {
     bool is_cuda = options->settings.target == TARGET_CUDA;
@@ -160,6 +185,8 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     add_runtime_file(out, "common.h");
     add_runtime_file(out, is_cuda ? "cuda_driver.h" : "cpu_waits.h");
     add_runtime_file(out, is_cuda ? "cuda.h" : "cpu.h");
+    add_runtime_file(out, "plan_arithmetic.h");
+    write_entries_runtime(out, program, is_cuda);
     write_sites(out, program);
     if (is_cuda)
         write_cuda_module(out, program, options->archs, images);
@@ -188,6 +215,6 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     text_add(&stub, text_string(&header));
     write_runtime(&stub, program, options, images);
     for (size_t i = 0; i < program->entries.count; i++)
-        write_entry_point(&stub, program, &prototypes[i]);
+        writer_for(prototypes[i].entry)->define(&stub, program, &prototypes[i]);
     return (Stub){text_bytes(&header), text_bytes(&stub)};
 }

@@ -8,6 +8,7 @@ typedef struct {
     const EntryPoint *entry;
     Strings types;
     VEC(const Parameter *) parameters;
+    Strings result_types;
 } Prototype;
 
 /* header.c: the header less its banner. Gives each entry point's prototype. */
@@ -20,5 +21,31 @@ bool takes_random_states(const Program *program);
  */
 void add_runtime_file(Text *out, const char *name);
 
-/* plan.c: the function that checks the arguments and carries out the launch plan. */
-void write_entry_point(Text *out, const Program *program, const Prototype *prototype);
+/* No longer than the stub will show, and than a C99 compiler must accept. */
+const char *shortened_message(Arena *arena, const char *message);
+
+typedef struct {
+    Text *out;
+    CTypes *types;
+} Declarer;
+
+/* header.c: fills in the prototype, and returns its parameters as `, TYPE name, TYPE name`, with
+ * none of the `taken` names. */
+const char *declare_parameters(Declarer *d, Prototype *prototype, Strings taken);
+void write_entry_comment(Text *out, const EntryPoint *entry, const char *after_signature_or_null);
+
+/* What each kind of entry point adds to the header and to the stub. */
+typedef struct {
+    void (*declare)(Declarer *d, Prototype *prototype);
+    void (*define)(Text *out, const Program *program, const Prototype *prototype);
+    bool needs_scratch;
+    const char *runtime_file; /* or NULL */
+} EntryWriter;
+
+const EntryWriter *writer_for(const EntryPoint *entry);
+
+/* kernel_entry.c, function_entry.c */
+void declare_kernel(Declarer *d, Prototype *prototype);
+void define_kernel_entry(Text *out, const Program *program, const Prototype *prototype);
+void declare_function(Declarer *d, Prototype *prototype);
+void define_function_entry(Text *out, const Program *program, const Prototype *prototype);

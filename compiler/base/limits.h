@@ -9,7 +9,7 @@ enum {
     LIMIT_CALL_DEPTH = 200,    /* calls inside one another, in module code or device code */
     LIMIT_INSTANCES = 20000,   /* pairs of a function and its argument types */
     LIMIT_TUPLE_LEAVES = 4096, /* scalars in one tuple, counting nested ones */
-    LIMIT_RAISED_VALUES = 3,   /* run-time integers in one exception */
+    LIMIT_RAISED_VALUES = 8,   /* run-time integers in one exception */
     LIMIT_DIMENSIONS = 32,     /* of an array */
     LIMIT_TABLE_BYTES = 64 << 20,
     LIMIT_SHARED_BYTES = 48 << 10, /* static shared memory, on every architecture */

@@ -85,6 +85,18 @@ void ir_end_if(IrBuilder *b, IrOpenIf open) {
     b->block = open.outer;
 }
 
+IrNode *ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial) {
+    VEC_EACH (value, initial) VEC_PUSH(b->arena, control, *value);
+    IrNode *loop = ir_emit_structure(b, IR_FOR, control);
+    ir_add_parameter(b, loop, control.items[0]->type);
+    VEC_EACH (value, initial) {
+        ir_add_parameter(b, loop, (*value)->type);
+        ir_add_result(b, loop, (*value)->type);
+    }
+    b->block = loop->blocks[0];
+    return loop;
+}
+
 void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values) {
     IrException exception = {type, message};
     ir_emit(b, IR_RAISE, NULL, values)->as.exception =

@@ -37,6 +37,10 @@ IrOpenIf ir_begin_if(IrBuilder *b, IrNode *condition);
 void ir_else(IrBuilder *b, IrOpenIf open); /* optional */
 void ir_end_if(IrBuilder *b, IrOpenIf open);
 
+/* A `for` over the start, stop and step in `control` that carries `initial`. Building goes on in
+ * its body; the caller ends that with a jump, and goes back to the outer block. */
+IrNode *ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial);
+
 void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values);
 void ir_raise_if(IrBuilder *b, IrNode *condition, const char *type, const char *message,
                  IrNodes values);

@@ -19,8 +19,13 @@ typedef enum {
     LOWER_ROUNDED, /* the libdevice function NAME; the CPU does what the ROUNDED_CODE says */
     LOWER_HINTED,  /* a load, or with a second operand a store, with PTX's cache operator NAME */
     LOWER_PRELUDE, /* the row's `prelude` */
-    LOWER_HOST,    /* in a launch plan: the stub's C function NAME */
+    LOWER_HOST,    /* in a launch plan: the stub's C function NAME, called as `code` says */
 } LoweringKind;
+
+enum {
+    HOST_TAKES_CALL = 1 << 0, /* first, the state of the call, in which it may leave a failure */
+    HOST_TAKES_LIST = 1 << 1, /* its operands after the first, as an array and a count */
+};
 
 typedef struct {
     LoweringKind kind;

@@ -13,17 +13,11 @@ IrNest ir_begin_fold(IrBuilder *b, IrNodes extents, IrFunc *combiner, IrNodes id
     if (combiner) combiner->is_combiner = true;
     VEC_EACH (identity, identities) VEC_PUSH(b->arena, nest.identities, *identity);
     VEC_EACH (extent, extents) {
-        IrNodes args = IR_LIST(ir_int64(b, 0), *extent, ir_int64(b, 1));
-        VEC_EACH (identity, identities) VEC_PUSH(b->arena, args, *identity);
-        IrNode *loop = ir_emit_structure(b, IR_FOR, args);
+        IrNode *loop =
+            ir_begin_for(b, IR_LIST(ir_int64(b, 0), *extent, ir_int64(b, 1)), identities);
         loop->proved = PROVED_PARALLEL;
-        VEC_PUSH(b->arena, nest.indices, ir_add_parameter(b, loop, type_int64));
-        VEC_EACH (identity, identities) {
-            ir_add_parameter(b, loop, (*identity)->type);
-            ir_add_result(b, loop, (*identity)->type);
-        }
+        VEC_PUSH(b->arena, nest.indices, b->block->parameters.items[0]);
         VEC_PUSH(b->arena, nest.loops, loop);
-        b->block = loop->blocks[0];
     }
     return nest;
 }

@@ -126,3 +126,10 @@ Regions find_regions(Arena *arena, const IrFunc *fn) {
     }
     return *(Regions *)map_get(&known, fn);
 }
+
+void find_written_buffers(Arena *arena, const IrFunc *fn, Interface *interface) {
+    Regions regions = find_regions(arena, fn);
+    VEC_EACH (buffer, interface->buffers)
+        interface->is_written[buffer->first_leaf] =
+            region_uses(&regions, fn->body->parameters.items[buffer->first_leaf]) & USE_WRITTEN;
+}

@@ -3,7 +3,7 @@
  * overlap at run time is not decided here: that is a fact about the arguments. */
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/program.h"
 
 enum {
     USE_READ = 1 << 0,
@@ -21,3 +21,6 @@ Regions find_regions(Arena *arena, const IrFunc *fn);
 
 uint32_t region_of(const Regions *regions, const IrNode *address);
 unsigned region_uses(const Regions *regions, const IrNode *address);
+
+/* Fills in `is_written`, for a function that takes the interface's leaves. */
+void find_written_buffers(Arena *arena, const IrFunc *fn, Interface *interface);

@@ -4,6 +4,7 @@
 
 enum {
     ALWAYS_INLINED_SIZE = 60,
+    ROUTINE_SIZE = 250,
     CROWDED_SIZE = 20000, /* past this, a function stops taking in large callees */
 };
 
@@ -37,11 +38,20 @@ static void expand(IrRewriter *rw, const IrNode *call, const IrFunc *callee) {
     rewrite_set_list(rw, call->results, conclude_structure(&rw->b, site.scope));
 }
 
+/* A long numerical routine of the prelude gains nothing from its caller, and each copy of it would
+ * cost ptxas a tenth of a second or more. */
+static bool is_routine(const IrFunc *fn) {
+    VEC_EACH (parameter, fn->body->parameters)
+        if (!is_float((*parameter)->type)) return false;
+    return !span_is_users(fn->span) && fn->node_count >= ROUTINE_SIZE &&
+           !(fn->effects & ~(unsigned)EFFECT_READS);
+}
+
 static bool inline_call(IrRewriter *rw, const IrNode *node) {
     if (node->op != IR_CALL) return false;
     IrFunc *callee = prepare(rw->context, node->as.callee);
     bool has_room = rw->b.fn->node_count < CROWDED_SIZE || callee->node_count < ALWAYS_INLINED_SIZE;
-    if (!callee->is_recursive && has_room) {
+    if (!callee->is_recursive && !is_routine(callee) && !callee->is_combiner && has_room) {
         expand(rw, node, callee);
     } else {
         IrNode *call = ir_call(&rw->b, callee, rewritten_list(rw, node->args));
@@ -66,6 +76,7 @@ static IrFunc *prepare(Inliner *inliner, const IrFunc *fn) {
     if (fn->is_recursive) prepared->effects = total_effects(arena, fn);
     *prepared = *simplify(arena, rewrite_function(arena, prepared, inline_call, inliner));
     prepared->effects |= ir_block_effects(prepared->body);
+    if (is_routine(prepared)) prepared->effects = 0; /* it can read only its own tables */
     return prepared;
 }
 
@@ -76,4 +87,27 @@ IrFunc *inline_calls(Arena *arena, const IrFunc *fn) {
     IrFunc outermost = *fn;
     outermost.is_recursive = false;
     return prepare(&inliner, &outermost);
+}
+
+/* A reduction may round as it likes, so its sum takes in a product. */
+static bool fuse_into_sum(IrRewriter *rw, const IrNode *call) {
+    IrNodes body = call->as.callee->body->nodes, args = rewritten_list(rw, call->args);
+    if (args.count != 2 || body.count != 2 || body.items[0]->op != IR_ADD) return false;
+    const IrNode *product = args.items[1];
+    if (product->op != IR_MUL || !is_float(product->type) || is_half(product->type)) return false;
+    rewrite_set(
+        rw, call->results.items[0],
+        ir_arithmetic(&rw->b, IR_FMA,
+                      IR_LIST(product->args.items[0], product->args.items[1], args.items[0])));
+    return true;
+}
+
+static bool expand_combiner(IrRewriter *rw, const IrNode *node) {
+    if (node->op != IR_CALL || !node->as.callee->is_combiner) return false;
+    if (!*(const bool *)rw->context || !fuse_into_sum(rw, node)) expand(rw, node, node->as.callee);
+    return true;
+}
+
+IrFunc *expand_combiners(Arena *arena, const IrFunc *fn, bool fuses_products) {
+    return simplify(arena, rewrite_function(arena, fn, expand_combiner, &fuses_products));
 }

@@ -10,9 +10,13 @@ static inline IrFunc *verified(IrFunc *fn, const char *pass) {
     return fn;
 }
 
-/* Inlines all calls but recursive ones and those that would make the code huge, then simplifies.
- * The functions that are still called are fresh copies that belong to the result. */
+/* Inlines all calls but those of combiners, recursive ones and those that would make the code huge,
+ * then simplifies. The functions that are still called are fresh copies that belong to the result.
+ */
 IrFunc *inline_calls(Arena *arena, const IrFunc *fn);
+
+/* Inlines the calls of combiners. */
+IrFunc *expand_combiners(Arena *arena, const IrFunc *fn, bool fuses_products);
 
 /* Folds, shares equal computations, turns small branches into selects and drops dead code. */
 IrFunc *simplify(Arena *arena, const IrFunc *fn);
@@ -38,3 +42,7 @@ void warn_of_double_promotion(Compiler *c, const IrFunc *kernel);
  * `program`, and gives `entry` its launch plan. False after reporting an error. */
 bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
                         KernelOptions options);
+
+/* The same for an array function (typeinfer/array_function.h) that returns a `result`. */
+bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
+                          const Type *result, KernelOptions options);

@@ -25,8 +25,8 @@ static void add_swap_facts(Arena *arena, Facts *facts, unsigned axis) {
 }
 
 static void add_tuned_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
-                               Facts facts, Variants *variants) {
-    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
+                               Facts facts, Diags *remarks, Variants *variants) {
+    Tuner tuner = {c->arena, remarks, &c->settings.tuning};
     Variant fast = {.kind = VARIANT_FAST, .facts = facts};
     IrFunc *fn = specialised(c, kernel, interface, facts);
     fn = verified(drop_zero_fill(&tuner, fn), "dropping zero fills");
@@ -45,15 +45,16 @@ static void add_tuned_variants(Compiler *c, const IrFunc *kernel, const Interfac
 }
 
 Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
-                       const char *symbol) {
+                       const char *symbol, TuningEffort effort) {
     Variants variants = {0};
-    bool tunes = c->settings.optimization >= 2 && !kernel->options.no_opt;
+    bool tunes = c->settings.optimization >= 2 && !kernel->options.no_opt && effort != TUNE_NOTHING;
     IrFunc *general = specialised(c, kernel, interface, (Facts){0});
     if (tunes) general = drop_zero_fill(&(Tuner){c->arena, NULL, &c->settings.tuning}, general);
     VEC_PUSH(c->arena, variants, (Variant){.kind = VARIANT_GENERAL, .fn = general});
     Facts facts = tunes ? choose_facts(c->arena, kernel, interface) : (Facts){0};
     if (facts.list.count || facts.separates_arrays)
-        add_tuned_variants(c, kernel, interface, facts, &variants);
+        add_tuned_variants(c, kernel, interface, facts, effort == TUNE_ALOUD ? &c->diags : NULL,
+                           &variants);
     VEC_EACH (variant, variants)
         variant->fn->name =
             variant->kind == VARIANT_GENERAL
@@ -91,7 +92,8 @@ static IrNode *shrink_grid(IrBuilder *b, Coarsening coarsening, IrNodes *launch)
 }
 
 /* A tuned variant may need more registers than a large block can have; then the next is tried. */
-static void try_variant(IrBuilder *b, const Variant *variant, IrNodes asked, IrNodes leaves) {
+static void try_variant(IrBuilder *b, const Variant *variant, IrNodes asked, IrNodes leaves,
+                        IrNode *launched) {
     IrNodes launch = {0};
     VEC_EACH (value, asked) VEC_PUSH(b->arena, launch, *value);
     IrNode *guard = emit_guard(b, variant->facts, asked, leaves);
@@ -106,14 +108,18 @@ static void try_variant(IrBuilder *b, const Variant *variant, IrNodes asked, IrN
     IrNode *ran = ir_emit(b, IR_LAUNCH, type_boolean, launch);
     ran->as.callee = variant->fn;
     IrOpenIf done = ir_begin_if(b, ran);
-    ir_emit(b, IR_RETURN, NULL, (IrNodes){0});
+    ir_jump(b, launched, (IrNodes){0});
     ir_end_if(b, done);
     ir_end_if(b, chosen);
 }
 
 void launch_best_variant(IrBuilder *plan, Variants variants, IrNodes launch, IrNodes leaves) {
+    IrBlock *outer = plan->block;
+    IrNode *launched = ir_emit_structure(plan, IR_SCOPE, (IrNodes){0});
+    plan->block = launched->blocks[0];
     for (size_t i = variants.count - 1; i > 0; i--)
-        try_variant(plan, &variants.items[i], launch, leaves);
+        try_variant(plan, &variants.items[i], launch, leaves, launched);
     ir_emit(plan, IR_LAUNCH, NULL, launch)->as.callee = variants.items[0].fn;
-    ir_emit(plan, IR_RETURN, NULL, (IrNodes){0});
+    ir_jump(plan, launched, (IrNodes){0});
+    plan->block = outer;
 }

@@ -17,10 +17,12 @@ typedef struct {
 /* The general variant first, then the others from the least to the most preferred. */
 typedef VEC(Variant) Variants;
 
+typedef enum { TUNE_NOTHING, TUNE_QUIETLY, TUNE_ALOUD } TuningEffort;
+
 /* `kernel` takes the interface's leaves, and its variants the interface's arguments. */
 Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
-                       const char *symbol);
+                       const char *symbol, TuningEffort effort);
 
 /* In a plan: launches the best variant that may run. `launch` is as for IR_LAUNCH, and `leaves` are
- * the interface's. The plan returns afterwards. */
+ * the interface's. */
 void launch_best_variant(IrBuilder *plan, Variants variants, IrNodes launch, IrNodes leaves);

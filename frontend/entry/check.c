@@ -14,28 +14,32 @@ static bool refuse_device_function(const EntrySearch *s, const Entry *entry) {
 }
 
 static bool refuse_kind(const EntrySearch *s, const Entry *entry) {
-    Diags *diags = &s->c->diags;
-    if (entry->kind != ENTRY_FUNCTION) {
-        const char *kind = entry_kind_name(entry->kind);
-        diag_help(diag_error(diags, entry->jit->span, "`%s` is a %s, and %ss are not supported yet",
-                             entry->name, kind, kind),
-                  "compile only the kernels, each named with --kernel or --sig");
+    const char *kind = entry_kind_name(entry->kind);
+    diag_help(diag_error(&s->c->diags, entry->jit->span,
+                         "`%s` is a %s, and %ss are not supported yet", entry->name, kind, kind),
+              "compile only the kernels, each named with --kernel or --sig");
+    return false;
+}
+
+/* A factory is no array function, though it too reaches no thread index. */
+static bool is_no_factory(const EntrySearch *s, const Entry *entry) {
+    Entries candidates = candidate_entries(s);
+    VEC_EACH (inner, candidates) {
+        if (inner->kind != ENTRY_KERNEL ||
+            !starts_with(inner->name, arena_printf(s->c->arena, "%s.", entry->name)))
+            continue;
+        diag_help(diag_error(&s->c->diags, name_span(entry),
+                             "`%s` makes a kernel, and is not one itself", entry->name),
+                  "did you mean the kernel inside it, `%s`?", inner->name);
         return false;
     }
-    Diag *diag = diag_error(
-        diags, name_span(entry),
-        "`%s` reaches no thread index, and array functions are not supported yet", entry->name);
-    diag_help(diag, "write a `@cuda.jit` kernel that calls it");
-    Entries candidates = candidate_entries(s);
-    VEC_EACH (inner, candidates)
-        if (starts_with(inner->name, arena_printf(s->c->arena, "%s.", entry->name)))
-            diag_help(diag, "did you mean the kernel inside it, `%s`?", inner->name);
-    return false;
+    return true;
 }
 
 bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
     const Jit *jit = entry->jit;
-    if (entry->kind != ENTRY_KERNEL) return refuse_kind(s, entry);
+    if (entry->kind != ENTRY_KERNEL && entry->kind != ENTRY_FUNCTION) return refuse_kind(s, entry);
+    if (entry->kind == ENTRY_FUNCTION && !is_no_factory(s, entry)) return false;
     if (jit->warning) diags_add_copy(&s->c->diags, jit->warning);
     const Diag *problem =
         jit->is_problem_in_signature && entry->types_from == TYPES_OPTION ? NULL : jit->problem;
@@ -79,7 +83,9 @@ bool check_entry(const EntrySearch *s, const Entry *entry) {
         return false;
     }
     VEC_EACH (overload, entry->overloads)
-        if (!check_count(s, entry, overload) || !check_result(s->c, overload)) return false;
+        if (!check_count(s, entry, overload) ||
+            (entry->kind == ENTRY_KERNEL && !check_result(s->c, overload)))
+            return false;
     return true;
 }
 
@@ -91,8 +97,10 @@ static void report_only_candidate(const EntrySearch *s, const Entry *entry) {
             : diag_error(&s->c->diags, name_span(entry),
                          "this file has no kernel at module level, only `%s`", entry->name);
     if (entry->kind == ENTRY_FUNCTION)
-        diag_help(diag,
-                  "to run it on the GPU, call it from a kernel that is decorated with `@cuda.jit`");
+        diag_help(
+            diag,
+            "to run its work on the GPU, add --sig '%s', or call it from a `@cuda.jit` kernel",
+            suggested_signature(s, entry));
     else if (entry->overloads.count)
         diag_help(diag, "select it with `--kernel %s`", entry->name);
     else

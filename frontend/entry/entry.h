@@ -1,15 +1,8 @@
 /* frontend/entry/entry.h: finds a file's entry points, and the types to compile each for. */
 #pragma once
 
+#include "compiler/program.h"
 #include "frontend/eval/evaluator.h"
-
-typedef enum {
-    ENTRY_KERNEL,
-    ENTRY_UFUNC,
-    ENTRY_GUFUNC,
-    ENTRY_REDUCTION,
-    ENTRY_FUNCTION, /* an array function: it reaches no thread index */
-} EntryKind;
 
 /* One signature of an entry point. Each becomes a C function. */
 typedef struct {

@@ -123,6 +123,12 @@ PYK_HELPER void pyk_format_fault(const char *format, const int64_t *values) {
     *out = '\0';
 }
 
+/* An exception that the stub finds by itself. `name` reads "entry: type". */
+PYK_COLD pyk_status pyk_refuse(const char *name, const char *format, const int64_t *values) {
+    pyk_format_fault(format, values);
+    return pyk_fail(PYK_E_ARG, "%s%s%s", name, *format ? ": " : "", pyk_fault_message);
+}
+
 /* Turns a record into a status, a message and, if `fault` is not NULL, its fields. */
 PYK_HELPER pyk_status pyk_report_fault(const pyk_site *sites, const pyk_fault_record *record,
                                        pyk_fault *fault) {

@@ -56,6 +56,11 @@ enum {
     X(cuLaunchCooperativeKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, pyk_stream, void **)) \
     X(cuMemAlloc, (void **, size_t)) \
     X(cuMemFree, (void *)) \
+    X(cuMemPoolCreate, (void **, const void *)) \
+    X(cuMemPoolSetAttribute, (void *, int, void *)) \
+    X(cuMemPoolDestroy, (void *)) \
+    X(cuMemAllocFromPoolAsync, (void **, size_t, void *, pyk_stream)) \
+    X(cuMemFreeAsync, (void *, pyk_stream)) \
     X(cuMemcpyHtoDAsync, (void *, const void *, size_t, pyk_stream)) \
     X(cuMemcpyDtoHAsync, (void *, const void *, size_t, pyk_stream)) \
     X(cuMemsetD8Async, (void *, unsigned char, size_t, pyk_stream))

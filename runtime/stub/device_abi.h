@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t count, site;
     uint32_t block[3], thread[3];
-    int64_t values[3];
+    int64_t values[8];
 } pyk_fault_record;
 
 #define PYK_FAULT_SYMBOL "pyk_first_fault"

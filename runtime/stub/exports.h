@@ -16,6 +16,10 @@ pyk_status PYK_NAME(load)(pyk_stream stream) {
 }
 
 pyk_status PYK_NAME(unload)(void) {
+
+#ifdef PYK_HAS_POOLS
+    pyk_drop_pools();
+#endif
     return pyk_unload(&pyk_this_module);
 }
 

@@ -47,6 +47,7 @@ def unsupported(x):
 @cuda.jit("void(float32[:], int64)")
 def allocates(x, n):
     tally = np.zeros(n)  # error: cuda.local.array
+    tally[n - 1] += 1
     x[0] = tally[0]
 
 

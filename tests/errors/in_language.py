@@ -103,7 +103,7 @@ def launches(x):
 
 @cuda.jit("void(float32[:])")
 def raises_float(x):
-    raise ValueError(x[0])  # error: up to 3 integers, not `float32` ... print
+    raise ValueError(x[0])  # error: up to 8 integers, not `float32` ... print
 
 
 def forever(n):  # error: no path that returns without calling itself

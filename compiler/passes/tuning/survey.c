@@ -82,6 +82,7 @@ unsigned operation_cost(const IrNode *node) {
     case IR_BITCAST:
     case IR_STORAGE:
     case IR_SCOPE:
+    case IR_RETURN:
     case IR_JUMP: return 0;
     case IR_LOAD:
     case IR_STORE: return 4 * width;
@@ -93,7 +94,7 @@ unsigned operation_cost(const IrNode *node) {
     case IR_MOD: return (ir_is_constant(node->args.items[1]) ? 4 : 20) * width * width;
     case IR_BUILTIN:
         return (node->as.builtin->lowering.kind == LOWER_LLVM ? 8 : 20) * width * width;
-    case IR_CALL:
+    case IR_CALL: return node->as.callee->is_combiner ? block_cost(node->as.callee->body) : 200;
     case IR_EXTERNAL:
     case IR_PRINT: return 200;
     default: return width;

@@ -85,7 +85,9 @@ static void note_conflict(void *context, IrNode *node) {
 /* Whether no earlier round, and nothing earlier in its own, writes what the load reads. */
 static bool can_go_first(const Unroller *u, const IrNode *loop, const IrNode *load) {
     if (load->proved & PROVED_READ_ONLY) return true;
-    if (!load->alias_class) return false;
+    if (!load->alias_class)
+        return !(ir_block_effects(loop->blocks[0]) & EFFECT_WRITES) &&
+               !direct_storage(load->args.items[0]);
     Conflicts conflicts = {.load = load};
     ir_walk(loop->blocks[0], note_conflict, &conflicts);
     return !conflicts.is_written ||

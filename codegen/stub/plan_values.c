@@ -1,0 +1,123 @@
+/* The expressions of a launch plan. Each value is a variable named after its id. Integer arithmetic
+ * goes through uint64_t, so that it wraps as the IR's does. */
+#include <string.h>
+
+#include "codegen/stub/names.h"
+#include "codegen/stub/plan.h"
+
+const char *plan_value(Arena *arena, const IrNode *value) {
+    if (!ir_is_constant(value)) return arena_printf(arena, "v%u", value->id);
+    if (value->type == type_address) return "(const void *)0";
+    if (is_float(value->type)) {
+        unsigned long long bits = float_to_bits(value->type, value->as.real);
+        return arena_printf(arena,
+                            is_half(value->type)     ? "%#llx"
+                            : value->type->size == 4 ? "pyk_float_of(%#llxU)"
+                                                     : "pyk_double_of(UINT64_C(%#llx))",
+                            bits);
+    }
+    if (value->as.integer == (int32_t)value->as.integer && value->as.integer >= 0)
+        return arena_printf(arena, "%d", (int)value->as.integer);
+    return arena_printf(arena, "(%s)UINT64_C(%llu)", c_leaf_type(arena, value->type),
+                        (unsigned long long)value->as.integer);
+}
+
+const char *plan_value_list(Arena *arena, IrNodes values) {
+    Text text = {.arena = arena};
+    VEC_EACH (value, values)
+        text_addf(&text, "%s%s", text.size ? ", " : "", plan_value(arena, *value));
+    return text_string(&text);
+}
+
+static const char *call_expression(Arena *arena, const IrNode *node) {
+    Lowering lowering = node->as.builtin->lowering;
+    if (lowering.kind == LOWER_LLVM)
+        return arena_printf(arena, "pyk_%s(%s)", lowering.name + strlen("llvm."),
+                            plan_value_list(arena, node->args));
+    const char *args =
+        lowering.code & HOST_TAKES_LIST
+            ? arena_printf(arena, "%s, list%u, %zu", plan_value(arena, node->args.items[0]),
+                           node->id, node->args.count - 1)
+            : plan_value_list(arena, node->args);
+    return arena_printf(arena, "%s(%s%s)", lowering.name,
+                        lowering.code & HOST_TAKES_CALL ? "call, " : "", args);
+}
+
+static const char *address_expression(Arena *arena, const IrNode *node) {
+    Text text = {.arena = arena};
+    text_addf(&text, "(uintptr_t)%s", plan_value(arena, node->args.items[0]));
+    for (size_t i = 1; i < node->args.count; i += 2)
+        text_addf(&text, " + (uint64_t)%s * (uint64_t)%s * %zu",
+                  plan_value(arena, node->args.items[i]),
+                  plan_value(arena, node->args.items[i + 1]), node->as.scale);
+    return text_string(&text);
+}
+
+static const char *conversion(Arena *arena, const IrNode *node, const char *x) {
+    const Type *from = node->args.items[0]->type;
+    if (node->op == IR_BITCAST)
+        return arena_printf(arena,
+                            !is_float(node->type)   ? "(uintptr_t)%s"
+                            : node->type->size == 4 ? "pyk_float_of(%s)"
+                                                    : "pyk_double_of(%s)",
+                            x);
+    if (is_bool(node->type)) return arena_printf(arena, "%s != 0", x);
+    return is_float(from) && is_integer(node->type) ? arena_printf(arena, "pyk_truncate(%s)", x)
+                                                    : x;
+}
+
+static const char *integer_expression(Arena *arena, const IrNode *node, const char *x,
+                                      const char *y) {
+    static const char *const wrapping[] = {[IR_ADD] = "+", [IR_SUB] = "-", [IR_MUL] = "*"};
+    switch (node->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+        return arena_printf(arena, "(uint64_t)%s %s (uint64_t)%s", x, wrapping[node->op], y);
+    case IR_NEG: return arena_printf(arena, "0 - (uint64_t)%s", x);
+    case IR_ABS:
+        return is_signed(node->type)
+                   ? arena_printf(arena, "%1$s < 0 ? 0 - (uint64_t)%1$s : (uint64_t)%1$s", x)
+                   : x;
+    case IR_FLOORDIV:
+        return arena_printf(arena, "pyk_floor_divide(%s, %s, INT%u_MIN)", x, y,
+                            type_bits(node->type));
+    case IR_MOD: return arena_printf(arena, "pyk_floor_modulo(%s, %s)", x, y);
+    case IR_MIN:
+    case IR_MAX:
+        return arena_printf(arena, "%1$s %2$s %3$s ? %1$s : %3$s", x,
+                            node->op == IR_MIN ? "<" : ">", y);
+    case IR_NOT: return arena_printf(arena, "%s%s", is_bool(node->type) ? "!" : "~", x);
+    case IR_SHL: return arena_printf(arena, "%2$s < 64 ? (uint64_t)%1$s << (%2$s & 63) : 0", x, y);
+    case IR_SHR: return arena_printf(arena, "(int64_t)%1$s >> (%2$s < 63 ? %2$s : 63)", x, y);
+    case IR_WRAP:
+        return arena_printf(arena, "(uint64_t)%1$s + (uint64_t)(%1$s < 0 ? %2$s : 0)", x, y);
+    default: internal_error("a launch plan cannot have `%s`", ir_ops[node->op].name);
+    }
+}
+
+const char *plan_expression(Arena *arena, const IrNode *node) {
+    static const char *const symbols[] = {[IR_ADD] = "+", [IR_SUB] = "-", [IR_MUL] = "*",
+                                          [IR_DIV] = "/", [IR_AND] = "&", [IR_OR] = "|",
+                                          [IR_XOR] = "^", [IR_EQ] = "==", [IR_NE] = "!=",
+                                          [IR_LT] = "<",  [IR_LE] = "<="};
+    if (node->op == IR_BUILTIN) return call_expression(arena, node);
+    if (node->op == IR_ELEMENT) return address_expression(arena, node);
+    const char *x = plan_value(arena, node->args.items[0]),
+               *y = plan_value(arena, VEC_LAST(node->args));
+    if (node->op == IR_SELECT)
+        return arena_printf(arena, "%s ? %s : %s", x, plan_value(arena, node->args.items[1]), y);
+    if (node->op == IR_CAST || node->op == IR_BITCAST) return conversion(arena, node, x);
+    if (node->op == IR_ASSUME) return x;
+    if (node->op == IR_NEG && is_float(node->type)) return arena_printf(arena, "-%s", x);
+    bool is_plain =
+        node->op <= IR_LE && symbols[node->op] && (node->op > IR_MUL || is_float(node->type));
+    bool compares_small = node->op >= IR_EQ && node->op <= IR_LE &&
+                          node->args.items[0]->type != type_uint64 &&
+                          is_integral(node->args.items[0]->type);
+    /* Compilers warn of a comparison that a small type decides. */
+    if (compares_small && !is_signed(node->args.items[0]->type))
+        return arena_printf(arena, "(int64_t)%s - (int64_t)%s %s 0", x, y, symbols[node->op]);
+    return is_plain ? arena_printf(arena, "%s %s %s", x, symbols[node->op], y)
+                    : integer_expression(arena, node, x, y);
+}

@@ -1,0 +1,132 @@
+#include "compiler/passes/arrays/access.h"
+
+#include "compiler/ir/origins.h"
+
+IrNode *root_of(IrNode *address) {
+    while (address->op == IR_ELEMENT) address = address->args.items[0];
+    return address;
+}
+
+Place locate(Arena *arena, IrNode *address) {
+    if (address->op != IR_ELEMENT) return (Place){.root = address};
+    Place place = locate(arena, address->args.items[0]);
+    for (size_t i = 1; i < address->args.count; i += 2) {
+        Term term = {address->args.items[i], address->args.items[i + 1], address->as.scale};
+        if (term.scale == 1 && ir_is_constant(term.index) && ir_is_integer(term.stride, 1))
+            place.offset += term.index->as.integer;
+        else
+            VEC_PUSH(arena, place.terms, term);
+    }
+    return place;
+}
+
+bool is_multiple_of(const IrNode *stride, const IrNode *axis) {
+    if (ir_same(stride, axis)) return true;
+    if (stride->op != IR_MUL && stride->op != IR_NEG) return false;
+    return is_multiple_of(stride->args.items[0], axis) ||
+           is_multiple_of(VEC_LAST(stride->args), axis);
+}
+
+const IrNode *allocation_of(const IrNode *root) {
+    const IrNode *owner =
+        root->op == IR_RESULT && root->as.place.index == 0 ? root->as.place.owner : NULL;
+    return owner && owner->op == IR_ALLOCATE ? owner : NULL;
+}
+
+typedef struct {
+    Arena *arena;
+    Accesses found;
+} Search;
+
+static void note_access(void *context, IrNode *node) {
+    Search *search = context;
+    unsigned effects = ir_effects(node);
+    bool is_plain = node->op == IR_LOAD || node->op == IR_STORE || node->op == IR_ATOMIC ||
+                    node->op == IR_CLEAR || node->op == IR_COPY;
+    if (node->op == IR_COPY)
+        VEC_PUSH(search->arena, search->found, (Access){node, node->args.items[1], false});
+    if (effects & (EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS))
+        VEC_PUSH(search->arena, search->found,
+                 (Access){node, is_plain ? node->args.items[0] : NULL,
+                          (effects & (EFFECT_WRITES | EFFECT_ORDERS)) != 0});
+}
+
+Accesses find_accesses(Arena *arena, IrNodes nodes) {
+    Search search = {.arena = arena};
+    ir_walk(&(IrBlock){.nodes = nodes}, note_access, &search);
+    return search.found;
+}
+
+/* The pairs being compared. Meeting one again, around a loop, adds nothing. */
+typedef struct Pair {
+    const IrNode *x, *y;
+    const struct Pair *outer;
+} Pair;
+
+static bool is_function_parameter(const IrNode *root) {
+    return root->op == IR_PARAMETER && !root->as.place.owner;
+}
+
+static const Buffer *array_at(const Interface *interface, const IrNode *parameter) {
+    VEC_EACH (buffer, interface->buffers)
+        if (buffer->first_leaf == parameter->as.place.index && is_array(buffer->type))
+            return buffer;
+    return NULL;
+}
+
+static bool separate(Aliases *aliases, const IrNode *earlier, const IrNode *later) {
+    if (!aliases->interface) return false;
+    const Buffer *first = array_at(aliases->interface, earlier),
+                 *second = array_at(aliases->interface, later);
+    if (!first || !second) return false;
+    VEC_EACH (known, aliases->assumed)
+        if (known->first.first_leaf == first->first_leaf &&
+            known->second.first_leaf == second->first_leaf)
+            return true;
+    VEC_PUSH(aliases->arena, aliases->assumed,
+             (Fact){.kind = FACT_DISJOINT, .first = *first, .second = *second});
+    return true;
+}
+
+static bool are_apart(Aliases *aliases, IrNode *x, IrNode *y, const Pair *outer);
+
+/* Two places that one structure defines get their values together, as in `u, v = v, u`. */
+static bool joins_are_apart(Aliases *aliases, IrNode *earlier, IrNode *later, const Pair *pair) {
+    bool is_select = later->op == IR_SELECT;
+    if (!is_select &&
+        !(later->op <= IR_RESULT && later->as.place.owner && later->as.place.owner->blocks[0]))
+        return false;
+    IrNodes sources = is_select ? ir_slice(later->args, 1) : incoming_values(aliases->arena, later),
+            others = {0};
+    if (!is_select && earlier->op == later->op && earlier->as.place.owner == later->as.place.owner)
+        others = incoming_values(aliases->arena, earlier);
+    for (size_t i = 0; i < sources.count; i++)
+        if (!are_apart(aliases, others.count ? others.items[i] : earlier, sources.items[i], pair))
+            return false;
+    return true;
+}
+
+static bool are_apart(Aliases *aliases, IrNode *x, IrNode *y, const Pair *outer) {
+    enum { DEEPEST = 12 };
+    IrNode *earlier = root_of(x), *later = root_of(y);
+    if (earlier->id > later->id) return are_apart(aliases, y, x, outer);
+    if (earlier == later) return false;
+    if (ir_is_constant(earlier) || allocation_of(later)) return true;
+    if (is_function_parameter(later)) return separate(aliases, earlier, later);
+    if (later->op == IR_STORAGE) {
+        if (earlier->op != IR_STORAGE)
+            return is_function_parameter(earlier) || allocation_of(earlier);
+        return earlier->as.storage != later->as.storage &&
+               (earlier->as.storage->kind != STORAGE_DYNAMIC_SHARED ||
+                later->as.storage->kind != STORAGE_DYNAMIC_SHARED);
+    }
+    size_t depth = 0;
+    for (const Pair *pair = outer; pair; pair = pair->outer, depth++)
+        if (pair->x == earlier && pair->y == later) return true;
+    return depth < DEEPEST &&
+           joins_are_apart(aliases, earlier, later, &(Pair){earlier, later, outer});
+}
+
+bool may_overlap(Aliases *aliases, IrNode *x, IrNode *y) {
+    return !x || !y || !are_apart(aliases, x, y, NULL);
+}

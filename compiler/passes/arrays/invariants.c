@@ -1,0 +1,109 @@
+/* Shapes and their checks are the same in every round. Before the loop they are the stub's work,
+ * and a mismatch is found with nothing launched. */
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/arrays/arrays.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/tuning/survey.h"
+
+typedef struct {
+    IrRewriter *rw;
+    const IrNode *loop;
+    bool *is_hoisted; /* by id */
+} Hoister;
+
+static bool has_invariant_operands(const Hoister *h, const IrNode *node) {
+    VEC_EACH (arg, node->args)
+        if ((*arg)->id > h->loop->id && !h->is_hoisted[(*arg)->id]) return false;
+    return true;
+}
+
+static void hoist_arithmetic(void *context, IrNode *node) {
+    Hoister *h = context;
+    if (h->is_hoisted[node->id] || !node->type || ir_effects(node) ||
+        !has_invariant_operands(h, node))
+        return;
+    h->rw->b.span = node->span;
+    rewrite_copy(h->rw, node);
+    h->is_hoisted[node->id] = true;
+}
+
+/* The side of `node` that only raises, if it is an `if` whose other side does nothing. */
+static const IrBlock *raising_side(const Hoister *h, const IrNode *node) {
+    for (size_t side = 0; node->op == IR_IF && !node->results.count && side < 2; side++) {
+        const IrBlock *block = node->blocks[side], *other = node->blocks[1 - side];
+        bool is_check = VEC_LAST(block->nodes)->op == IR_RAISE &&
+                        has_invariant_operands(h, VEC_LAST(block->nodes)) &&
+                        other->nodes.items[0]->op == IR_JUMP &&
+                        other->nodes.items[0]->as.target == node;
+        for (size_t i = 0; i + 1 < block->nodes.count; i++)
+            is_check &= h->is_hoisted[block->nodes.items[i]->id];
+        if (is_check && has_invariant_operands(h, node)) return block;
+    }
+    return NULL;
+}
+
+static IrNode *has_rounds(IrRewriter *rw, const IrNode *loop) {
+    IrBuilder *b = &rw->b;
+    IrNode **control = rewritten_list(rw, loop->args).items;
+    IrNode *upwards = ir_binary(b, IR_LT, ir_zero(b, control[2]->type), control[2]);
+    IrNode *below = ir_binary(b, IR_LT, control[0], control[1]);
+    return ir_select(b, upwards, below, ir_binary(b, IR_LT, control[1], control[0]));
+}
+
+/* Those checks that every round reaches, in the loop or in loops inside it with invariant bounds.
+ */
+static void hoist_checks(Hoister *h, const IrNode *loop, IrNode *is_reached) {
+    IrBuilder *b = &h->rw->b;
+    is_reached = ir_binary(b, IR_AND, is_reached, has_rounds(h->rw, loop));
+    VEC_EACH (each, loop->blocks[0]->nodes) {
+        const IrNode *node = *each;
+        const IrBlock *raises = h->is_hoisted[node->id] ? NULL : raising_side(h, node);
+        if (raises) {
+            IrNode *condition = rewritten(h->rw, node->args.items[0]);
+            IrOpenIf fails = ir_begin_if(
+                b,
+                ir_binary(b, IR_AND, is_reached,
+                          raises == node->blocks[0] ? condition : ir_unary(b, IR_NOT, condition)));
+            b->span = VEC_LAST(raises->nodes)->span;
+            rewrite_copy(h->rw, VEC_LAST(raises->nodes));
+            ir_end_if(b, fails);
+            h->is_hoisted[node->id] = true;
+        }
+        if (node->op == IR_FOR && has_invariant_operands(h, node))
+            hoist_checks(h, node, is_reached);
+        if (!h->is_hoisted[node->id] && escapes((IrNodes){each, 1, 0}, NULL)) return;
+    }
+}
+
+static bool hoist_from_loop(IrRewriter *rw, const IrNode *node) {
+    Hoister h = {rw, node, rw->context};
+    if (h.is_hoisted[node->id]) return true;
+    if (node->op != IR_FOR) return false;
+    ir_walk(node->blocks[0], hoist_arithmetic, &h);
+    hoist_checks(&h, node, ir_bool(&rw->b, true));
+    rw->b.span = node->span;
+    return false;
+}
+
+IrFunc *hoist_invariants(Arena *arena, const IrFunc *fn) {
+    return simplify(arena, rewrite_function(arena, fn, hoist_from_loop,
+                                            ARENA_ARRAY(arena, bool, fn->node_count)));
+}
+
+static bool broadcast_by_stride(IrRewriter *rw, const IrNode *node) {
+    if (node->op != IR_ELEMENT) return false;
+    IrNodes args = rewritten_list(rw, node->args);
+    for (IrNode **term = args.items + 1; term < args.items + args.count; term += 2) {
+        while (term[0]->op == IR_SELECT && ir_is_integer(term[0]->args.items[2], 0)) {
+            term[1] =
+                ir_select(&rw->b, term[0]->args.items[0], term[1], ir_zero(&rw->b, term[1]->type));
+            term[0] = term[0]->args.items[1];
+        }
+    }
+    rewrite_set(rw, node, ir_emit_like(&rw->b, node, args));
+    return true;
+}
+
+IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn) {
+    return hoist_invariants(arena, rewrite_function(arena, fn, broadcast_by_stride, NULL));
+}

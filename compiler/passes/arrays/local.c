@@ -1,0 +1,103 @@
+/* Arrays that live in one thread. */
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/arrays/arrays.h"
+#include "compiler/passes/effects.h"
+#include "compiler/passes/passes.h"
+
+Wide constant_bytes_of(const IrNode *allocation, Wide limit) {
+    Wide bytes = (Wide)allocation->as.element->size;
+    VEC_EACH (extent, allocation->args) {
+        if (!ir_is_constant(*extent)) return -1;
+        bytes *= (*extent)->as.integer;
+        if (bytes > limit) return -1;
+    }
+    return bytes;
+}
+
+void allocate_locally(IrRewriter *rw, const IrNode *allocation) {
+    IrBuilder *b = &rw->b;
+    int64_t stride = 1;
+    for (size_t axis = allocation->args.count; axis--;) {
+        rewrite_set(rw, allocation->results.items[1 + axis], ir_int64(b, stride));
+        stride *= (int64_t)allocation->args.items[axis]->as.integer;
+    }
+    const Type *element = allocation->as.element;
+    IrStorage storage = {STORAGE_LOCAL, (size_t)stride * element->size, element->alignment, NULL,
+                         allocation->span};
+    rewrite_set(rw, allocation->results.items[0],
+                ir_storage(b, arena_copy(b->arena, &storage, sizeof storage)));
+}
+
+bool outlives_its_round(Arena *arena, const IrFunc *fn, const IrNode *allocation) {
+    Regions regions = find_regions(arena, fn);
+    const IrBlock *block = fn->body;
+    for (const IrNode *holder = NULL; holder != allocation;) {
+        VEC_EACH (node, block->nodes)
+            if ((*node)->id <= allocation->id) holder = *node;
+        if (holder == allocation) break;
+        block = holder->blocks[holder->blocks[1] &&
+                               holder->blocks[1]->nodes.items[0]->id <= allocation->id];
+        VEC_EACH (carried, block->parameters)
+            if ((*carried)->type == type_address &&
+                region_of(&regions, *carried) == region_of(&regions, allocation->results.items[0]))
+                return true;
+    }
+    return false;
+}
+
+typedef struct {
+    Arena *arena;
+    const IrFunc *fn;
+    bool has_any;
+    const IrNode *unsized, *carried;
+} Leftovers;
+
+static void note_allocation(void *context, IrNode *node) {
+    Leftovers *found = context;
+    if (node->op != IR_ALLOCATE) return;
+    found->has_any = true;
+    if (!found->unsized && constant_bytes_of(node, INT32_MAX) < 0) found->unsized = node;
+    if (found->fn && !found->carried && outlives_its_round(found->arena, found->fn, node))
+        found->carried = node;
+}
+
+static Leftovers find_leftovers(Arena *arena, const IrFunc *fn) {
+    Leftovers found = {arena, fn, false, NULL, NULL};
+    ir_walk(fn->body, note_allocation, &found);
+    return found;
+}
+
+static bool make_local(IrRewriter *rw, const IrNode *node) {
+    if (node->op == IR_ALLOCATE) allocate_locally(rw, node);
+    return node->op == IR_ALLOCATE;
+}
+
+static void report_leftovers(Compiler *c, const IrFunc *kernel, Leftovers found) {
+    Span span = (found.unsized ? found.unsized : found.carried)->span;
+    if (!span_is_users(span)) span = kernel->span;
+    if (found.unsized)
+        diag_help(
+            diag_error(&c->diags, span,
+                       "a kernel cannot allocate this array, whose size is known only at run time"),
+            "use `cuda.local.array(SIZE, dtype)` with a constant size that is large enough, or "
+            "pass a scratch array");
+    else
+        diag_help(
+            diag_error(&c->diags, span,
+                       "a kernel cannot keep this new array from one round of a loop to the next"),
+            "make the array before the loop, and assign to it with `name[:] = ...`");
+}
+
+IrFunc *lower_kernel_arrays(Compiler *c, Aliases *aliases, IrFunc *kernel) {
+    Leftovers first = {.arena = c->arena};
+    ir_walk(kernel->body, note_allocation, &first);
+    if (!first.has_any) return kernel;
+    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
+    IrFunc *fn = fuse_arrays(&tuner, &(Aliases){.arena = c->arena}, kernel, true);
+    if (find_leftovers(c->arena, fn).unsized) fn = fuse_arrays(&tuner, aliases, fn, true);
+    Leftovers found = find_leftovers(c->arena, fn);
+    if (!found.unsized && !found.carried)
+        return simplify(c->arena, rewrite_function(c->arena, fn, make_local, NULL));
+    report_leftovers(c, kernel, found);
+    return NULL;
+}

@@ -1,0 +1,118 @@
+#include "compiler/passes/arrays/placement.h"
+
+#include "compiler/ir/origins.h"
+#include "compiler/passes/arrays/forms.h"
+#include "compiler/passes/tuning/survey.h"
+#include "compiler/program.h"
+
+typedef struct {
+    Arena *arena;
+    Placement result;
+    bool changed;
+} Placer;
+
+typedef struct {
+    const bool *is_host;
+    uint32_t first_id;
+    bool must_be_host, can_be_host, raises;
+} Contents;
+
+static void note_contents(void *context, IrNode *node) {
+    Contents *c = context;
+    c->must_be_host |= node->op == IR_ALLOCATE || node->op == IR_RETURN ||
+                       (node->op == IR_JUMP && node->as.target->id < c->first_id);
+    c->raises |= node->op == IR_RAISE;
+    c->can_be_host &= node->blocks[0] || ir_is_terminator(node) || plan_can_compute(node);
+    VEC_EACH (arg, node->args)
+        c->can_be_host &=
+            ir_is_constant(*arg) || (*arg)->id > c->first_id || c->is_host[(*arg)->id];
+}
+
+static Placing place_structure(const Placer *p, IrNode *node) {
+    if (is_heavy(node)) return IN_PARALLEL;
+    Contents c = {p->result.is_host, node->id, holds_heavy_loop(IR_LIST(node)), true, false};
+    ir_walk(&(IrBlock){.nodes = IR_LIST(node)}, note_contents, &c);
+    VEC_EACH (result, node->results) c.must_be_host |= (*result)->type == type_address;
+    return c.must_be_host || c.can_be_host || (c.raises && !ir_is_loop(node)) ? ON_HOST
+                                                                              : IN_ONE_THREAD;
+}
+
+static bool are_host(const Placer *p, IrNodes values) {
+    VEC_EACH (value, values)
+        if (!ir_is_constant(*value) && !p->result.is_host[(*value)->id]) return false;
+    return true;
+}
+
+static Placing place(const Placer *p, IrNode *node) {
+    if (node->blocks[0]) return place_structure(p, node);
+    if (ir_is_terminator(node) || node->op == IR_ALLOCATE) return ON_HOST;
+    if (ir_effects(node)) return IN_ONE_THREAD;
+    return plan_can_compute(node) && are_host(p, node->args) ? ON_HOST : ON_DEMAND;
+}
+
+static void restrict_host(Placer *p, const IrNode *value, bool can_be_host) {
+    p->changed |= p->result.is_host[value->id] && !can_be_host;
+    p->result.is_host[value->id] &= can_be_host;
+}
+
+/* The stub must know every address, since it decides when scratch memory is free again. */
+static void place_joins(Placer *p, IrNodes places) {
+    VEC_EACH (value, places)
+        restrict_host(
+            p, *value,
+            (*value)->type == type_address ||
+                (!is_half((*value)->type) && are_host(p, incoming_values(p->arena, *value))));
+}
+
+static void place_block(Placer *p, const IrBlock *block) {
+    VEC_EACH (each, block->nodes) {
+        IrNode *node = *each;
+        bool is_host = (p->result.placings[node->id] = place(p, node)) == ON_HOST;
+        restrict_host(p, node, is_host);
+        VEC_EACH (result, node->results) restrict_host(p, *result, is_host);
+        if (!is_host || !node->blocks[0]) continue;
+        for (size_t side = 0; side < 2 && node->blocks[side]; side++)
+            place_block(p, node->blocks[side]);
+        place_joins(p, node->blocks[0]->parameters);
+        place_joins(p, node->results);
+    }
+}
+
+static uint32_t last_id(const IrNode *node) {
+    const IrBlock *block = node->blocks[node->blocks[1] != NULL];
+    return block ? last_id(VEC_LAST(block->nodes)) : node->id;
+}
+
+/* Goes backwards, so that a pure value passes its own last use on to its operands. */
+static void find_last_uses(Placer *p, const IrBlock *block, IrNodes loops) {
+    for (size_t i = block->nodes.count; i--;) {
+        IrNode *node = block->nodes.items[i];
+        IrNodes inner = {loops.items, loops.count, 0};
+        if (ir_is_loop(node)) VEC_PUSH(p->arena, inner, node);
+        for (size_t side = 0; side < 2 && node->blocks[side]; side++)
+            find_last_uses(p, node->blocks[side], inner);
+        uint32_t *last_use = p->result.last_use,
+                 use = node->type && last_use[node->id] > node->id ? last_use[node->id] : node->id;
+        VEC_EACH (arg, node->args) {
+            uint32_t until = use;
+            VEC_EACH (loop, loops)
+                if ((*loop)->id > (*arg)->id && last_id(*loop) > until) until = last_id(*loop);
+            if (until > last_use[(*arg)->id]) last_use[(*arg)->id] = until;
+        }
+    }
+}
+
+Placement find_placement(Arena *arena, const IrFunc *fn) {
+    size_t count = fn->node_count;
+    Placer p = {arena,
+                {ARENA_ARRAY(arena, Placing, count), ARENA_ARRAY(arena, bool, count),
+                 ARENA_ARRAY(arena, uint32_t, count)},
+                true};
+    for (size_t id = 0; id < count; id++) p.result.is_host[id] = true;
+    while (p.changed) {
+        p.changed = false;
+        place_block(&p, fn->body);
+    }
+    find_last_uses(&p, fn->body, (IrNodes){0});
+    return p.result;
+}

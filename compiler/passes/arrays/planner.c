@@ -1,0 +1,280 @@
+#include "compiler/passes/arrays/planner.h"
+
+#include "compiler/passes/arrays/access.h"
+#include "compiler/passes/arrays/placement.h"
+#include "compiler/passes/arrays/schedule.h"
+
+static const Builtin fetch = {"fetch", .lowering = {LOWER_HOST, "pyk_fetch", HOST_TAKES_CALL},
+                              .effects = EFFECT_OUTSIDE};
+static const Builtin note_extent = {"note_extent",
+                                    .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
+                                    .effects = EFFECT_OUTSIDE};
+static const Builtin checked_product = {"checked_product",
+                                        .lowering = {LOWER_HOST, "pyk_checked_product", 0}};
+
+typedef struct {
+    Host host;
+    Placement placement;
+    IrNodes serial; /* waiting to go into one kernel of one thread */
+    IrNodes roots;  /* the addresses in scope that may be scratch memory */
+    Map results;    /* allocations to the caller's memory */
+    const IrNode *first_wait;
+} Planner;
+
+static void plan_block(Planner *p, const IrBlock *block);
+
+/* Runs the waiting operations, and then gives each of `places` the matching one of `values`. */
+static void run_in_one_thread(Planner *p, IrNodes places, IrNodes values) {
+    if (!p->serial.count && !places.count) return;
+    Device *d = device_begin(&p->host, (p->serial.count ? p->serial : places).items[0]->span);
+    VEC_EACH (node, p->serial) {
+        device_import_for(d, (IrNodes){node, 1, 0});
+        device_copy(d, (IrNodes){node, 1, 0});
+        VEC_EACH (value, (*node)->type ? IR_LIST(*node) : (*node)->results)
+            device_keep(d, *value, rewritten(&d->rw, *value));
+    }
+    VEC_EACH (value, values) device_import(d, *value);
+    for (size_t i = 0; i < places.count; i++)
+        device_keep(d, places.items[i], rewritten(&d->rw, values.items[i]));
+    p->serial.count = 0;
+    IrNode *one = ir_int64(&p->host.plan.b, 1);
+    device_launch(d, IR_LIST(one, one, one, one), false);
+}
+
+static void catch_up(Planner *p) {
+    run_in_one_thread(p, (IrNodes){0}, (IrNodes){0});
+}
+
+static IrNode *from_bits(IrBuilder *b, const Type *type, IrNode *bits) {
+    if (type == type_address) return ir_bitcast(b, type, bits);
+    IrNode *low = ir_cast(b, type_integer(type->size, false), bits);
+    return is_float(type) ? ir_bitcast(b, type, low) : ir_cast(b, type, low);
+}
+
+/* The stub's copy of a value, for which it waits if it must. */
+static IrNode *on_host(Planner *p, IrNode *value) {
+    Host *host = &p->host;
+    if (ir_is_constant(value) || host->is_host[value->id]) return rewritten(&host->plan, value);
+    IrNode stand_in = {.id = 0,
+                       .type = value->type,
+                       .span = value->span}; /* no value has id 0, so its slot is free */
+    run_in_one_thread(p, IR_LIST(&stand_in), IR_LIST(value));
+    if (!p->first_wait) p->first_wait = value;
+    IrNode *slot = ir_offset(&host->plan.b, host->slot_memory, slot_offset(host, &stand_in));
+    return from_bits(&host->plan.b, value->type, ask_stub(host, &fetch, IR_LIST(slot)));
+}
+
+static IrNodes all_on_host(Planner *p, IrNodes values) {
+    IrNodes copies = {0};
+    VEC_EACH (value, values) VEC_PUSH(p->host.c->arena, copies, on_host(p, *value));
+    return copies;
+}
+
+/* Work that still waits its turn may use any memory, so it must have been launched. */
+static void hold_what_is_needed(Planner *p, const IrNode *at) {
+    Host *host = &p->host;
+    host->held = (IrNodes){0};
+    VEC_PUSH(host->c->arena, host->held, host->slot_memory);
+    VEC_EACH (root, p->roots)
+        if (p->placement.last_use[(*root)->id] >= at->id)
+            VEC_PUSH(host->c->arena, host->held, rewritten(&host->plan, *root));
+}
+
+static void add_roots(Planner *p, IrNodes values) {
+    VEC_EACH (value, values)
+        if ((*value)->type == type_address) VEC_PUSH(p->host.c->arena, p->roots, *value);
+}
+
+static void plan_allocation(Planner *p, const IrNode *node) {
+    Host *host = &p->host;
+    IrBuilder *b = &host->plan.b;
+    IrNodes extents = all_on_host(p, node->args);
+    IrNode *count = ir_int64(b, 1), *address = map_get(&p->results, node);
+    for (size_t axis = extents.count; axis--;) {
+        rewrite_set(&host->plan, node->results.items[1 + axis], count);
+        count = ir_is_integer(count, 1)
+                    ? extents.items[axis]
+                    : ask_stub(host, &checked_product, IR_LIST(count, extents.items[axis]));
+    }
+    if (!address) {
+        catch_up(p);
+        hold_what_is_needed(p, node);
+        explain(host->tuner, TUNE_FUSE, node->span, "this array is stored, in scratch memory");
+        address = emit_scratch(
+            host, ask_stub(host, &checked_product,
+                           IR_LIST(count, ir_int64(b, (int64_t)node->as.element->size))));
+    }
+    rewrite_set(&host->plan, node->results.items[0], address);
+    add_roots(p, node->results);
+}
+
+static void plan_nest(Planner *p, IrNode *nest) {
+    NestForm form = form_of(p->host.c->arena, nest);
+    for (size_t kind = 0; kind < 2; kind++) {
+        VEC_EACH (loop, kind ? form.terms : form.outputs) {
+            IrNode *rounds = (*loop)->args.items[1];
+            if (!ir_is_constant(rounds) && rounds->id < nest->id)
+                rewrite_set(&p->host.plan, rounds, on_host(p, rounds));
+        }
+    }
+    catch_up(p);
+    hold_what_is_needed(p, nest);
+    p->host.plan.b.span = nest->span;
+    schedule_nest(&p->host, nest);
+}
+
+/* Sends each value to its place: those that the stub has are appended to `args`. */
+static void pass_values(Planner *p, IrNodes places, IrNodes values, IrNodes *args) {
+    Arena *arena = p->host.c->arena;
+    IrNodes slots = {0}, stored = {0};
+    for (size_t i = 0; i < places.count; i++) {
+        if (p->host.is_host[places.items[i]->id]) {
+            VEC_PUSH(arena, *args, on_host(p, values.items[i]));
+        } else if (places.items[i] != values.items[i]) {
+            VEC_PUSH(arena, slots, places.items[i]);
+            VEC_PUSH(arena, stored, values.items[i]);
+        }
+    }
+    run_in_one_thread(p, slots, stored);
+}
+
+static void add_host_places(Planner *p, IrNode *copy, IrNodes places,
+                            IrNode *add(IrBuilder *, IrNode *, const Type *)) {
+    VEC_EACH (place, places)
+        if (p->host.is_host[(*place)->id])
+            rewrite_set(&p->host.plan, *place, add(&p->host.plan.b, copy, (*place)->type));
+}
+
+static void plan_structure(Planner *p, const IrNode *node) {
+    Host *host = &p->host;
+    IrBuilder *b = &host->plan.b;
+    IrBlock *outer = b->block;
+    size_t controls = ir_control_operands(node), roots = p->roots.count;
+    IrNodes args = all_on_host(p, (IrNodes){node->args.items, controls, 0}),
+            places = ir_jump_destinations(node);
+    pass_values(p, ir_is_loop(node) ? places : (IrNodes){0}, ir_slice(node->args, controls), &args);
+    IrNode *copy = ir_emit_structure(b, node->op, args);
+    rewrite_set(&host->plan, node, copy);
+    add_host_places(p, copy, node->blocks[0]->parameters, ir_add_parameter);
+    add_host_places(p, copy, node->results, ir_add_result);
+    for (size_t i = 0; i < node->results.count; i++) {
+        if (host->is_host[places.items[i]->id]) continue;
+        slot_offset(host, places.items[i]);
+        host->slots[node->results.items[i]->id] = host->slots[places.items[i]->id];
+    }
+    for (size_t side = 0; side < 2 && node->blocks[side]; side++) {
+        b->block = copy->blocks[side];
+        add_roots(p, node->blocks[side]->parameters);
+        plan_block(p, node->blocks[side]);
+        p->roots.count = roots;
+    }
+    b->block = outer;
+    add_roots(p, node->results);
+}
+
+static void plan_terminator(Planner *p, const IrNode *node) {
+    IrRewriter *plan = &p->host.plan;
+    IrNodes args = {0};
+    if (node->op == IR_JUMP) {
+        pass_values(p, ir_jump_destinations(node->as.target), node->args, &args);
+        ir_jump(&plan->b, rewritten(plan, node->as.target), args);
+        return;
+    }
+    size_t result_leaves = 0;
+    VEC_EACH (result, p->host.entry->results) result_leaves += 1 + (*result)->ndim;
+    args = all_on_host(p, ir_slice(node->args, node->op == IR_RETURN ? result_leaves : 0));
+    catch_up(p);
+    ir_emit(&plan->b, node->op, NULL, args)->as = node->as;
+}
+
+/* Whether the stub can compute this at its start. */
+static bool follows_from_arguments(const Planner *p, const IrNode *value) {
+    if (value->op <= IR_RESULT) return ir_is_constant(value) || !value->as.place.owner;
+    VEC_EACH (arg, value->args)
+        if (!follows_from_arguments(p, *arg)) return false;
+    return p->host.is_host[value->id];
+}
+
+static IrNode *compute_early(IrRewriter *plan, IrNode *value) {
+    if (value->op <= IR_RESULT) return rewritten(plan, value);
+    IrNodes args = {0};
+    VEC_EACH (arg, value->args) VEC_PUSH(plan->b.arena, args, compute_early(plan, *arg));
+    return ir_emit_like(&plan->b, value, args);
+}
+
+/* The caller can ask for a result's shape, so the stub must know it before it first waits. Notes
+ * the extents that follow from the arguments, or else all the others. Returns one that came too
+ * late. */
+static const IrNode *note_extents(Planner *p, const IrNode *exit, bool are_early) {
+    IrRewriter *plan = &p->host.plan;
+    IrNode **leaf = exit->args.items;
+    int64_t number = 0;
+    VEC_EACH (result, p->host.entry->results) {
+        const IrNode *allocation = allocation_of(*leaf++);
+        for (size_t axis = 0; axis < (*result)->ndim; axis++, leaf++, number++) {
+            if (follows_from_arguments(p, *leaf) != are_early) continue;
+            if (!are_early && (p->first_wait || !p->host.is_host[(*leaf)->id])) return allocation;
+            ask_stub(&p->host, &note_extent,
+                     IR_LIST(ir_int64(&plan->b, number),
+                             are_early ? compute_early(plan, *leaf) : rewritten(plan, *leaf)));
+        }
+    }
+    return NULL;
+}
+
+static void report_late_shape(Planner *p, const IrNode *allocation) {
+    Host *host = &p->host;
+    Diag *diag = diag_error(&host->c->diags,
+                            span_is_users(allocation->span) ? allocation->span : host->entry->span,
+                            "the shape of the result of `%s` depends on its data, and the caller "
+                            "must provide that array",
+                            host->entry->name);
+    if (p->first_wait && span_is_users(p->first_wait->span))
+        diag_note(diag, p->first_wait->span, "this is computed on the device");
+    diag_help(
+        diag,
+        "return an array of the largest size together with a count, or write into an argument");
+    host->has_failed = true;
+}
+
+static void plan_block(Planner *p, const IrBlock *block) {
+    IrRewriter *plan = &p->host.plan;
+    VEC_EACH (each, block->nodes) {
+        IrNode *node = *each;
+        Placing placing = p->placement.placings[node->id];
+        const IrNode *late = node->op == IR_RETURN ? note_extents(p, node, false) : NULL;
+        plan->b.span = node->span;
+        if (late) report_late_shape(p, late);
+        if (placing == IN_ONE_THREAD) VEC_PUSH(plan->b.arena, p->serial, node);
+        if (placing == IN_PARALLEL) plan_nest(p, node);
+        if (placing != ON_HOST) continue;
+        if (node->blocks[0])
+            plan_structure(p, node);
+        else if (ir_is_terminator(node))
+            plan_terminator(p, node);
+        else if (node->op == IR_ALLOCATE)
+            plan_allocation(p, node);
+        else
+            rewrite_copy(plan, node);
+    }
+}
+
+bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results) {
+    Arena *arena = host.c->arena;
+    Planner p = {.host = host, .placement = find_placement(arena, host.fn)};
+    p.host.is_host = p.placement.is_host;
+    p.host.slots = ARENA_ARRAY(arena, uint32_t, host.fn->node_count);
+    p.host.plan.copies = ARENA_ARRAY(arena, IrNode *, host.fn->node_count);
+    rewrite_set_list(&p.host.plan, host.fn->body->parameters, leaves);
+    const IrNode *exit = VEC_LAST(host.fn->body->nodes);
+    for (size_t i = 0, leaf = 0; exit->op == IR_RETURN && i < results.count;
+         leaf += 1 + entry->results.items[i++]->ndim)
+        map_put(arena, &p.results, allocation_of(exit->args.items[leaf]), results.items[i]);
+    if (exit->op == IR_RETURN) note_extents(&p, exit, true);
+    IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
+    p.host.slot_memory = emit_scratch(&p.host, slot_bytes);
+    plan_block(&p, host.fn->body);
+    slot_bytes->as.integer = (Wide)p.host.slot_count * SLOT_BYTES;
+    entry->waits |= p.first_wait != NULL;
+    return !p.host.has_failed;
+}

@@ -1,0 +1,145 @@
+#include "compiler/passes/arrays/reductions.h"
+
+#include <math.h>
+
+#include "compiler/ir/origins.h"
+
+typedef struct {
+    Arena *arena;
+    const IrNode *loop;
+    size_t index;
+    Map running; /* the values that hold the result so far, and comparisons with them */
+    Reduction reduction;
+    bool has_op, is_broken;
+} Tracer;
+
+static bool is_running(const Tracer *t, const IrNode *value) {
+    return map_get(&t->running, value) != NULL;
+}
+
+static void spread(void *context, IrNode *node) {
+    Tracer *t = context;
+    VEC_EACH (arg, node->args)
+        if (node->type && is_running(t, *arg)) map_put(t->arena, &t->running, node, node);
+    for (size_t kind = 0; kind < 2 && node->blocks[0]; kind++) {
+        VEC_EACH (place, kind ? node->results : node->blocks[0]->parameters) {
+            IrNodes incoming = incoming_values(t->arena, *place);
+            VEC_EACH (value, incoming)
+                if (is_running(t, *value)) map_put(t->arena, &t->running, *place, *place);
+        }
+    }
+}
+
+static bool folds_with(Tracer *t, IrOp op, bool keeps_greater) {
+    if (!t->has_op) t->reduction = (Reduction){op, keeps_greater};
+    t->has_op = true;
+    return t->reduction.op == op && t->reduction.keeps_greater == keeps_greater;
+}
+
+static bool is_comparison(const IrNode *node) {
+    return node->op == IR_LT || node->op == IR_LE;
+}
+
+/* `x if x > best else best`. The new value must win by a true comparison, or a NaN would. */
+static bool is_extreme(Tracer *t, const IrNode *select) {
+    const IrNode *test = select->args.items[0], *taken = select->args.items[1],
+                 *other = select->args.items[2];
+    if (!is_comparison(test) || is_running(t, taken) == is_running(t, other)) return false;
+    if (is_float(select->type) && is_running(t, taken)) return false;
+    bool keeps_greater = ir_same(taken, test->args.items[1]);
+    return ir_same(other, test->args.items[!keeps_greater]) &&
+           ir_same(taken, test->args.items[keeps_greater]) &&
+           folds_with(t, IR_SELECT, keeps_greater);
+}
+
+static bool passes_on(const Tracer *t, IrNodes places, IrNodes values, bool is_own_loop) {
+    for (size_t i = 0; i < places.count; i++)
+        if (is_running(t, values.items[i]) !=
+            (is_own_loop ? i == t->index : is_running(t, places.items[i])))
+            return false;
+    return true;
+}
+
+static bool keeps_the_pattern(Tracer *t, const IrNode *node) {
+    IrNode *const *args = node->args.items;
+    size_t running = 0;
+    for (size_t i = 0; i < (node->blocks[0] ? ir_control_operands(node) : node->args.count); i++) {
+        running += is_running(t, args[i]);
+        if (is_running(t, args[i]) && is_comparison(args[i]) && (node->op != IR_SELECT || i))
+            return false;
+    }
+    if (node->op == IR_JUMP)
+        return passes_on(t, ir_jump_destinations(node->as.target), node->args,
+                         node->as.target == t->loop);
+    if (ir_is_loop(node))
+        return !running && passes_on(t, ir_jump_destinations(node),
+                                     ir_slice(node->args, ir_control_operands(node)), false);
+    if (!running) return true;
+    switch (node->op) {
+    case IR_LT:
+    case IR_LE: return running == 1;
+    case IR_SELECT: return is_running(t, args[0]) ? is_extreme(t, node) : running == 2;
+    case IR_SUB: return running == 1 && is_running(t, args[0]) && folds_with(t, IR_ADD, false);
+    case IR_ADD:
+    case IR_MUL:
+    case IR_MIN:
+    case IR_MAX:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR: return running == 1 && folds_with(t, node->op, false);
+    default: return false;
+    }
+}
+
+static void check_use(void *context, IrNode *node) {
+    Tracer *t = context;
+    t->is_broken |= !keeps_the_pattern(t, node);
+}
+
+bool find_reduction(Arena *arena, const IrNode *loop, size_t index, Reduction *reduction) {
+    Tracer t = {.arena = arena, .loop = loop, .index = index};
+    const IrNode *carried = ir_jump_destinations(loop).items[index];
+    map_put(arena, &t.running, carried, carried);
+    for (size_t before = 0; before != t.running.entries.count;) {
+        before = t.running.entries.count;
+        ir_walk(loop->blocks[0], spread, &t);
+    }
+    ir_walk(loop->blocks[0], check_use, &t);
+    *reduction = t.reduction;
+    return t.has_op && !t.is_broken;
+}
+
+IrNode *reduction_identity(IrBuilder *b, Reduction reduction, const Type *type) {
+    IrOp op = reduction.op;
+    bool is_lowest = op == IR_MAX || (op == IR_SELECT && reduction.keeps_greater);
+    if (is_float(type))
+        return ir_float(b, type,
+                        op == IR_ADD      ? -0.0
+                        : op == IR_MUL    ? 1
+                        : op != IR_SELECT ? NAN
+                        : is_lowest       ? -INFINITY
+                                          : INFINITY);
+    if (op == IR_MIN || op == IR_MAX || op == IR_SELECT)
+        return ir_integer(b, type, is_lowest ? integer_min(type) : integer_max(type));
+    return ir_integer(b, type, op == IR_AND ? -1 : op == IR_MUL);
+}
+
+IrFunc *make_combiner(Arena *arena, const Reduction *reductions, IrNodes carried, Span span) {
+    IrBuilder b = ir_new_function(arena, "combine", span);
+    IrNodes results = {0};
+    for (size_t i = 0; i < 2 * carried.count; i++)
+        ir_add_parameter(&b, NULL, carried.items[i % carried.count]->type);
+    for (size_t i = 0; i < carried.count; i++) {
+        IrNode *x = b.fn->body->parameters.items[i],
+               *y = b.fn->body->parameters.items[carried.count + i];
+        bool greater = reductions[i].keeps_greater;
+        VEC_PUSH(arena, results,
+                 reductions[i].op == IR_SELECT
+                     ? ir_select(&b, ir_binary(&b, IR_LT, greater ? x : y, greater ? y : x), y, x)
+                     : ir_binary(&b, reductions[i].op, x, y));
+        VEC_PUSH(arena, b.fn->result_types, x->type);
+    }
+    ir_emit(&b, IR_RETURN, NULL, results);
+    b.fn->is_combiner = true;
+    return b.fn;
+}

@@ -1,0 +1,20 @@
+/* compiler/passes/arrays/reductions.h: recognises what a loop carries as sums, maxima and the like.
+ */
+#pragma once
+
+#include "compiler/ir/build.h"
+
+typedef struct {
+    /* IR_ADD to IR_XOR; IR_SELECT for a comparison that keeps one of its operands. */
+    IrOp op;
+    bool keeps_greater;
+} Reduction;
+
+/* Whether each round only folds something into the carried value `index`, and nothing else in the
+ * loop depends on that value. If so, a round may as well start from the identity. */
+bool find_reduction(Arena *arena, const IrNode *loop, size_t index, Reduction *reduction);
+
+IrNode *reduction_identity(IrBuilder *b, Reduction reduction, const Type *type);
+
+/* The combiner (compiler/ir/nest.h) of one reduction for each of `carried`. */
+IrFunc *make_combiner(Arena *arena, const Reduction *reductions, IrNodes carried, Span span);

@@ -1,0 +1,42 @@
+/* Above all this lets `if x[i] > best: best = x[i]` be seen as a maximum. */
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/arrays/arrays.h"
+#include "compiler/passes/passes.h"
+
+typedef struct {
+    const IrNode **latest;  /* by the id of an address: its last load that is still in scope */
+    const IrNode **earlier; /* by the id of a load: the one that can stand for it */
+    uint32_t fresh_from;    /* a write may have outdated loads with lower ids */
+} Sharing;
+
+static void find_repeats(Sharing *s, const IrBlock *block) {
+    VEC_EACH (each, block->nodes) {
+        const IrNode *node = *each;
+        unsigned effects = ir_is_loop(node) ? ir_block_effects(node->blocks[0]) : ir_effects(node);
+        if (effects & (EFFECT_WRITES | EFFECT_ORDERS)) s->fresh_from = node->id;
+        for (size_t side = 0; side < 2 && node->blocks[side]; side++)
+            find_repeats(s, node->blocks[side]);
+        if (node->op != IR_LOAD) continue;
+        const IrNode **latest = &s->latest[node->args.items[0]->id];
+        if (*latest && (*latest)->id > s->fresh_from && (*latest)->type == node->type)
+            s->earlier[node->id] = *latest;
+        else
+            *latest = node;
+    }
+    VEC_EACH (node, block->nodes)
+        if ((*node)->op == IR_LOAD && !s->earlier[(*node)->id])
+            s->latest[(*node)->args.items[0]->id] = NULL;
+}
+
+static bool use_earlier_load(IrRewriter *rw, const IrNode *node) {
+    const IrNode *earlier = ((const Sharing *)rw->context)->earlier[node->id];
+    if (earlier) rewrite_set(rw, node, rewritten(rw, earlier));
+    return earlier != NULL;
+}
+
+IrFunc *share_loads(Arena *arena, const IrFunc *fn) {
+    Sharing s = {ARENA_ARRAY(arena, const IrNode *, fn->node_count),
+                 ARENA_ARRAY(arena, const IrNode *, fn->node_count), 0};
+    find_repeats(&s, fn->body);
+    return simplify(arena, rewrite_function(arena, fn, use_earlier_load, &s));
+}

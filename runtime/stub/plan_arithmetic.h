@@ -1,0 +1,48 @@
+/* Python's arithmetic where C's differs, for launch plans. None of it needs libm. */
+#pragma once
+
+#include "runtime/stub/common.h"
+
+PYK_HELPER int64_t pyk_floor_divide(int64_t x, int64_t y, int64_t lowest) {
+    if (y == 0 || (y == -1 && x == lowest)) return 0;
+    return x / y - (x % y != 0 && (x < 0) != (y < 0));
+}
+
+PYK_HELPER int64_t pyk_floor_modulo(int64_t x, int64_t y) {
+    if (y == 0 || y == -1) return 0;
+    return x % y + (x % y != 0 && (x < 0) != (y < 0) ? y : 0);
+}
+
+/* Of a `range`. */
+PYK_HELPER uint64_t pyk_rounds(int64_t start, int64_t stop, int64_t step) {
+    if (step > 0)
+        return start < stop ? ((uint64_t)stop - (uint64_t)start - 1) / (uint64_t)step + 1 : 0;
+    return stop < start ? ((uint64_t)start - (uint64_t)stop - 1) / (0 - (uint64_t)step) + 1 : 0;
+}
+
+/* As a GPU converts. */
+PYK_HELPER int64_t pyk_truncate(double x) {
+    if (x >= 9223372036854775808.0) return INT64_MAX;
+    return x > -9223372036854775808.0 ? (int64_t)x : INT64_MIN;
+}
+
+PYK_HELPER double pyk_floor(double x) {
+    if (!(x > -4503599627370496.0 && x < 4503599627370496.0) || (double)(int64_t)x == x) return x;
+    return (double)((int64_t)x - (x < 0));
+}
+
+PYK_HELPER double pyk_ceil(double x) {
+    return -pyk_floor(-x);
+}
+
+PYK_HELPER double pyk_double_of(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+PYK_HELPER float pyk_float_of(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

@@ -1,0 +1,20 @@
+/* Scratch memory on the CPU, where a launch is over when it returns. */
+#pragma once
+
+#include "runtime/stub/cpu.h"
+
+PYK_HELPER pyk_status pyk_take_scratch(void **memory, size_t bytes, pyk_stream stream) {
+    (void)stream;
+    return pyk_alloc(memory, bytes);
+}
+
+PYK_HELPER pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
+    (void)stream;
+    return pyk_free(memory);
+}
+
+PYK_HELPER pyk_status pyk_refuse_capture(const char *entry, pyk_stream stream) {
+    (void)entry;
+    (void)stream;
+    return 0;
+}
