@@ -94,7 +94,7 @@ static void write_stub_functions(Text *out, const Program *program) {
 
 void write_declarations(Text *out, const Program *program, Prototype *prototypes) {
     Arena *arena = out->arena;
-    CTypes types = {.arena = arena, .definitions = {.arena = arena}};
+    CTypes types = {.arena = arena, .definitions = {.arena = arena}, .prefix = program->prefix};
     Text entries = {.arena = arena};
     uint64_t abi = 0;
     for (size_t i = 0; i < program->entries.count; i++) {

@@ -75,6 +75,19 @@ void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
     rewrite_blocks(rw, node, copy);
 }
 
+IrNodes rewrite_round(IrRewriter *rw, const IrNode *loop, const IrBlock *body, IrNodes carried) {
+    IrBlock *outer = rw->b.block;
+    IrNode *round = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
+    VEC_EACH (value, carried) ir_add_result(&rw->b, round, (*value)->type);
+    rewrite_set(rw, loop, round);
+    rewrite_set_list(rw, ir_jump_destinations(loop), carried);
+    rw->b.block = round->blocks[0];
+    rewrite_block(rw, body);
+    rw->b.block = outer;
+    rw->b.span = loop->span;
+    return conclude_structure(&rw->b, round);
+}
+
 void rewrite_copy(IrRewriter *rw, const IrNode *node) {
     IrNodes args = rewritten_list(rw, node->args);
     if (node->blocks[0]) {

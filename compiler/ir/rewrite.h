@@ -39,6 +39,10 @@ void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args);
  * concludes it. */
 void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy);
 
+/* Copies `body`, which is that of `loop` or part of it, as one round that starts with `carried`.
+ * The counter must have been set. Returns what the round passes on. */
+IrNodes rewrite_round(IrRewriter *rw, const IrNode *loop, const IrBlock *body, IrNodes carried);
+
 /* Call once a structure's blocks are filled and the builder is back in the block that it ends.
  * Terminates that block if control never gets past it. Returns the values of its results, which
  * are no longer its own if it could be dissolved. */

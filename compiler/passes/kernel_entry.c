@@ -1,6 +1,7 @@
 /* From one typed kernel to an entry point. */
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/effects.h"
+#include "compiler/passes/instances.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/variants.h"
 
@@ -25,6 +26,7 @@ static bool prepare_function(Compiler *c, Aliases *aliases, IrFunc *fn) {
 static IrFunc *prepare(Compiler *c, Aliases *aliases, const IrFunc *typed) {
     ir_verify(typed, "type inference");
     IrFunc *kernel = verified(inline_calls(c->arena, typed), "inlining");
+    if (!promote_instances(c, kernel)) return NULL;
     IrFuncs functions = ir_reachable_functions(c->arena, kernel);
     VEC_EACH (fn, functions) {
         if ((*fn)->is_combiner) continue;

@@ -23,7 +23,8 @@ IrFunc *find_parallel_loops(const Tuner *t, Aliases *aliases, const IrFunc *fn);
  */
 IrFunc *fuse_arrays(const Tuner *t, Aliases *aliases, IrFunc *fn, bool is_kernel);
 
-/* Broadcasts by a stride of 0, which the stub can compute, instead of an index of 0. */
+/* Broadcasts by a stride of 0, which the stub can compute, instead of an index of 0; and
+ * drops the loops over axes that have one element. */
 IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn);
 
 /* Splits parallel loops until each nest has one of the forms that schedule.h runs, and gives each

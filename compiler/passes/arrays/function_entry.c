@@ -3,6 +3,7 @@
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/arrays/planner.h"
 #include "compiler/passes/effects.h"
+#include "compiler/passes/instances.h"
 #include "compiler/passes/passes.h"
 
 typedef struct {
@@ -225,7 +226,7 @@ bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, cons
     ir_verify(typed, "type inference");
     IrFunc *fn = verified(inline_calls(c->arena, called_once(c->arena, typed)), "inlining");
     fn->options = options;
-    if (!prepare_callees(c, fn)) return false;
+    if (!promote_instances(c, fn) || !prepare_callees(c, fn)) return false;
     if (options.fast_math && !c->settings.no_fma) fn = fuse_multiply_adds(c->arena, fn);
     Types types = {0};
     add_result_types(c, result, &types);

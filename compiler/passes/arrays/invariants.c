@@ -90,7 +90,18 @@ IrFunc *hoist_invariants(Arena *arena, const IrFunc *fn) {
                                             ARENA_ARRAY(arena, bool, fn->node_count)));
 }
 
+static void copy_only_round(IrRewriter *rw, const IrNode *loop) {
+    rewrite_set(rw, loop->blocks[0]->parameters.items[0], loop->args.items[0]);
+    rewrite_set_list(
+        rw, loop->results,
+        rewrite_round(rw, loop, loop->blocks[0], rewritten_list(rw, ir_slice(loop->args, 3))));
+}
+
 static bool broadcast_by_stride(IrRewriter *rw, const IrNode *node) {
+    if (constant_rounds(node) == 1) {
+        copy_only_round(rw, node);
+        return true;
+    }
     if (node->op != IR_ELEMENT) return false;
     IrNodes args = rewritten_list(rw, node->args);
     for (IrNode **term = args.items + 1; term < args.items + args.count; term += 2) {

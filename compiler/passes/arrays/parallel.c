@@ -100,19 +100,11 @@ static IrNode *count_rounds(IrBuilder *b, IrNode *const *control) {
 static IrNodes copy_round(IrRewriter *rw, const IrNode *loop, const IrNest *nest,
                           IrNode *const *control) {
     IrBuilder *b = &rw->b;
-    IrBlock *body = b->block;
+
     IrNode *steps =
         ir_binary(b, IR_MUL, ir_cast(b, control[0]->type, nest->indices.items[0]), control[2]);
     rewrite_set(rw, loop->blocks[0]->parameters.items[0], ir_binary(b, IR_ADD, steps, control[0]));
-    rewrite_set_list(rw, ir_jump_destinations(loop), nest->identities);
-    IrNode *round = ir_emit_structure(b, IR_SCOPE, (IrNodes){0});
-    VEC_EACH (result, loop->results) ir_add_result(b, round, (*result)->type);
-    rewrite_set(rw, loop, round);
-    b->block = round->blocks[0];
-    rewrite_block(rw, loop->blocks[0]);
-    b->block = body;
-    b->span = loop->span;
-    return conclude_structure(b, round);
+    return rewrite_round(rw, loop, loop->blocks[0], nest->identities);
 }
 
 static void make_parallel(IrRewriter *rw, const IrNode *loop, const Reduction *reductions) {

@@ -144,19 +144,11 @@ static IrNode *next_counter(const Unrolling *plan, IrNode *counter) {
 }
 
 static IrNodes finish_round(const Unrolling *plan, IrNodes carried) {
-    IrRewriter *rw = plan->rw;
-    const Unroller *u = rw->context;
-    IrBlock *outer = rw->b.block, rest = {0};
+    const Unroller *u = plan->rw->context;
+    IrBlock rest = {0};
     VEC_EACH (node, plan->loop->blocks[0]->nodes)
-        if (!u->goes_first[(*node)->id]) VEC_PUSH(rw->b.arena, rest.nodes, *node);
-    IrNode *round = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
-    VEC_EACH (value, carried) ir_add_result(&rw->b, round, (*value)->type);
-    rewrite_set(rw, plan->loop, round);
-    rewrite_set_list(rw, ir_jump_destinations(plan->loop), carried);
-    rw->b.block = round->blocks[0];
-    rewrite_block(rw, &rest);
-    rw->b.block = outer;
-    return conclude_structure(&rw->b, round);
+        if (!u->goes_first[(*node)->id]) VEC_PUSH(plan->rw->b.arena, rest.nodes, *node);
+    return rewrite_round(plan->rw, plan->loop, &rest, carried);
 }
 
 /* Runs `count` rounds from `state`, which is the counter and then the carried values. */
