@@ -11,7 +11,7 @@ from typing import Any
 import cupy as cp
 import numpy as np
 from stub import Stub
-from workloads import SUITES, Workload
+from workloads import SUITES, Workload, small_launches
 
 HERE = Path(__file__).resolve().parent
 COLUMNS = ("pyk2cubin", "general", "numba-cuda", "nvcc", "restrict")
@@ -96,3 +96,20 @@ def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
     means = [statistics.geometric_mean(column) for column in zip(*ratios, strict=True)]
     print(f"{'over best twin':16}" + "".join(f"{mean:11.2f}" for mean in means))
     return all_agree
+
+
+def time_small_launches(compiler: Path, folder: Path) -> bool:
+    """Ragged launches from one block up, beside the fast variant with no tunings."""
+    tunings = "coarsen", "unroll", "hoist-bounds", "invariant-division", "swap-axes"
+    (folder / "plain").mkdir()
+    tuned = Stub(compiler, HERE / "kernels.py", folder)
+    plain = Stub(compiler, HERE / "kernels.py", folder / "plain", [f"-fno-{t}" for t in tunings])
+    twin = build_twins(HERE / "kernels.cu", folder / "twin.cubin", "-DRESTRICT=__restrict__")
+    print(f"{'device time, us':32}{'pyk2cubin':>11}{'untuned':>11}{'restrict':>11}  variant")
+    for work in small_launches():
+        shape = work.grid, work.block
+        launches = [stub.launcher(work.name, shape, work.args) for stub in (tuned, plain)]
+        times = [gpu_us(launch, 20, 3) for launch in (*launches, twin_launcher(twin, work))]
+        title = f"{work.name} {'x'.join(map(str, work.extents))}"
+        print(f"{title:32}" + "".join(f"{t:11.1f}" for t in times), "", tuned.text("last_variant"))
+    return True

@@ -1,8 +1,8 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
-    run.py PYK2CUBIN [compile] [launch] [kernels] [held_out]
+    run.py PYK2CUBIN [compile] [launch] [kernels] [held_out] [small] [arrays]
 
-All need nvcc. `launch` also needs a GPU, and the rest CuPy and numba-cuda as well.
+All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch and numba-cuda.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from compile_times import time_compiles
@@ -27,17 +26,19 @@ def time_launch(compiler: Path, folder: Path) -> bool:
     return subprocess.run([program, cubin], check=False).returncode == 0
 
 
-def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
-    """Imported late, so that the other benchmarks run without CuPy."""
-    return bool(importlib.import_module("kernel_times").time_kernels(suite, compiler, folder))
+def late(module: str, function: str, *first: str) -> Callable[[Path, Path], bool]:
+    """Imported only when it runs, so that the other benchmarks need no CuPy."""
+    return lambda *rest: bool(getattr(importlib.import_module(module), function)(*first, *rest))
 
 
 def main() -> int:
     parts: dict[str, Callable[[Path, Path], bool]] = {
         "compile": time_compiles,
         "launch": time_launch,
-        "kernels": partial(time_kernels, "kernels"),
-        "held_out": partial(time_kernels, "held_out"),
+        "kernels": late("kernel_times", "time_kernels", "kernels"),
+        "held_out": late("kernel_times", "time_kernels", "held_out"),
+        "small": late("kernel_times", "time_small_launches"),
+        "arrays": late("array_times", "time_arrays"),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compiler", type=Path)

@@ -31,11 +31,13 @@ def c_argument(c_type: str, value: Any) -> Any:
 
 
 class Stub:
-    def __init__(self, compiler: Path, source: Path, folder: Path) -> None:
+    def __init__(
+        self, compiler: Path, source: Path, folder: Path, flags: Sequence[str] = ()
+    ) -> None:
         self.prefix = source.stem
         cubin = folder / f"{self.prefix}.cubin"
         library = cubin.with_suffix(".so")
-        subprocess.run([compiler, source, "-o", cubin, "-arch=native"], check=True)
+        subprocess.run([compiler, source, "-o", cubin, "-arch=native", *flags], check=True)
         build = ["cc", "-O2", "-shared", "-fPIC", str(cubin.with_suffix(".c")), "-o", str(library)]
         subprocess.run(build, check=True)
         self.header = cubin.with_suffix(".h").read_text()
@@ -47,6 +49,10 @@ class Stub:
     def text(self, name: str) -> str:
         self.function(name).restype = ctypes.c_char_p
         return str(self.function(name)().decode())
+
+    def call(self, name: str, *values: Any) -> None:
+        if self.function(name)(*values):
+            raise RuntimeError(self.text("last_error"))
 
     def launcher(
         self,
@@ -64,7 +70,7 @@ class Stub:
         forced = variant.encode() if variant else None
 
         def launch() -> None:
-            if self.function("force_variant")(forced) or self.function(name)(*values):
-                raise RuntimeError(self.text("last_error"))
+            self.call("force_variant", forced)
+            self.call(name, *values)
 
         return launch

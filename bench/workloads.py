@@ -102,4 +102,19 @@ def held_out() -> Iterator[Workload]:
     yield Workload("leapfrog", (1056,), (256,), springs, (n,), position, 1e-13)
 
 
+def small_launches() -> Iterator[Workload]:
+    for n in 100, 100_003, 2_000_003:
+        out, grid = rand(n), (n // 256 + 1,)
+        yield Workload("saxpy", grid, (256,), (np.float32(2), rand(n), rand(n), out), (n,), out)
+        yield Workload("block_sum", (min(grid[0], 1056),), (256,), (rand(n), out), (n,), out)
+    for n in 30, 500, 1500:
+        out, tiles = rand(n, n), (n // 32 + 1, n // 8 + 1)
+        yield Workload("heat2d", tiles, (32, 8), (rand(n, n), out), (n, n), out)
+        for m in 3, 7:
+            args = (rand(n, n), rand(m, m), out)
+            yield Workload("convolve", tiles, (32, 8), args, (n, n, m, m), out)
+        args = (rand(n, n), rand(n, n), out)
+        yield Workload("matmul_naive", (n // 16 + 1,) * 2, (16, 16), args, (n, n, n), out)
+
+
 SUITES = {"kernels": yardstick, "held_out": held_out}
