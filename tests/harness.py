@@ -125,7 +125,7 @@ class Launcher:
         ran = re.search(r"\(variant: (\w+)\)", done.stderr)
         saved = [(array, folder / "out" / file.name) for array, file in files.values()]
         results = [(array, np.load(file)) for array, file in saved if file.exists()]
-        returned = sorted((folder / "out").glob("result*.npy"))
+        returned = sorted((folder / "out").glob("result*.npy"), key=lambda f: (len(f.name), f.name))
         results += [(None, np.load(file)) for file in returned]
         return ran and ran[1], results, done
 

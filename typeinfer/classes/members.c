@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "frontend/eval/instance_types.h"
-#include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/expressions/expressions.h"
 
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/overload.h"
@@ -209,12 +209,6 @@ static Operand try_method(Typer *t, const char *stem, Operand self, Operands res
 /* What Python does for a class that lacks the method. */
 static Operand default_behaviour(Typer *t, const char *stem, const Call *call) {
     Operand first = call->args.items[0], last = VEC_LAST(call->args);
-    bool is_in_place;
-    if (ufunc_of_operator(call->name, &is_in_place) && is_in_place) {
-        Call plain = *call;
-        plain.name = arena_printf(t->arena, "operator.%s", stem + 1);
-        return call_special_method(t, &plain);
-    }
     if (string_equal(stem, "bool")) {
         Operand length = try_method(t, "len", first, (Operands){0});
         return length.type ? apply(t, "operator.truth", OPERANDS(length)) : literal_bool(t, true);
@@ -243,10 +237,12 @@ Operand call_special_method(Typer *t, const Call *call) {
     if (!stem) return DECLINED;
     bool is_membership = is_binary && string_equal(call->name, "operator.in_");
     if (is_membership && !last.type->is_instance) return DECLINED;
-    Operand result =
-        is_membership
-            ? try_method(t, stem, last, OPERANDS(first))
-            : try_method(t, stem, first, (Operands){call->args.items + 1, call->args.count - 1, 0});
+    Operands rest = {call->args.items + 1, call->args.count - 1, 0};
+    Operand result = is_membership ? try_method(t, stem, last, OPERANDS(first))
+                     : updates_in_place(call->name, call->spelling)
+                         ? try_method(t, arena_printf(t->arena, "i%s", stem), first, rest)
+                         : DECLINED;
+    if (!result.type && !is_membership) result = try_method(t, stem, first, rest);
     if (!result.type && is_binary)
         result = try_method(t, reflected(t, stem), last, OPERANDS(first));
     return result.type ? result : default_behaviour(t, stem, call);

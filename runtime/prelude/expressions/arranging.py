@@ -152,6 +152,10 @@ def common_zero(arrays):
     return zero if len(arrays) == 1 else zero + common_zero(arrays[1:])
 
 
+def total_length(arrays, axis):
+    return 0 if len(arrays) == 0 else arrays[0].shape[axis] + total_length(arrays[1:], axis)
+
+
 def place(result, axis, start, arrays):
     if len(arrays) > 0:
         part = arrays[0]
@@ -177,7 +181,7 @@ def concatenate(arrays, axis=0):
     if axis is None:
         parts, axis = each(np.ravel, parts), 0
     axis = _pyk.axis(axis, parts[0].ndim)
-    length = sum(each(lambda a: a.shape[axis], parts))
+    length = total_length(parts, axis)
     result = np.empty(replaced(parts[0].shape, axis, length), type(common_zero(parts)))
     place(result, axis, 0, parts)
     return result

@@ -29,16 +29,20 @@ def as_type(x, dtype):
     return x.astype(dtype, copy=False) if isinstance(x, np.ndarray) else dtype(x)
 
 
-def accumulate(a, axis, dtype, keepdims, combine, identity, initial):
-    T = sum_type(a, dtype)
+def accumulate(a, axis, dtype, out, keepdims, combine, identity, initial):
+    T = (
+        sum_type(a, dtype)
+        if out is None or dtype is not None
+        else type(a.dtype.type(0) + out.dtype.type(0))
+    )
     result = _pyk.reduce(a, axis, keepdims, combine, widened(T)(identity))
-    return as_type(result if initial is None else combine(result, T(initial)), T)
+    return _pyk.store(out, as_type(result if initial is None else combine(result, T(initial)), T))
 
 
 def total(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
     a = _pyk.array(a)
     terms = a if where is None else np.where(where, a, a.dtype.type(0))
-    return _pyk.store(out, accumulate(terms, axis, dtype, keepdims, np.add, 0, initial))
+    return accumulate(terms, axis, dtype, out, keepdims, np.add, 0, initial)
 
 
 def sum_of_rows(a, start=0):
@@ -48,7 +52,7 @@ def sum_of_rows(a, start=0):
 def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
     a = _pyk.array(a)
     terms = a if where is None else np.where(where, a, a.dtype.type(1))
-    return _pyk.store(out, accumulate(terms, axis, dtype, keepdims, np.multiply, 1, initial))
+    return accumulate(terms, axis, dtype, out, keepdims, np.multiply, 1, initial)
 
 
 def mean(a, axis=None, dtype=None, out=None, keepdims=False):
@@ -169,12 +173,14 @@ def average(a, axis=None, weights=None, *, keepdims=False):
     if weights is None:
         return mean(a, axis, None, None, keepdims)
     a, weights = _pyk.array(a), _pyk.array(weights)
-    if weights.ndim != a.ndim:
+    T = type(mean_type(a, None)(0) * weights.dtype.type(0))
+    if weights.ndim == a.ndim:
+        scale = total(weights, axis, T, None, keepdims)
+    else:
+        scale = total(weights, None, T)
         if weights.ndim != 1 or axis is None:
             _pyk.refuse("these weights do not match the array", "give a vector and its `axis`")
         weights = weights[(slice(None), *(None,) * (a.ndim - 1 - _pyk.axis(axis, a.ndim)))]
-    T = type(mean_type(a, None)(0) * weights.dtype.type(0))
-    scale = total(weights, axis, T, None, keepdims)
     return total(np.multiply(a, weights, dtype=T), axis, None, None, keepdims) / scale
 
 

@@ -24,12 +24,20 @@ static const struct {
 };
 // clang-format on
 
-const char *ufunc_of_operator(const char *name, bool *is_in_place) {
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
-        *is_in_place = string_equal(name, operators[i].in_place);
-        if (*is_in_place || string_equal(name, operators[i].name)) return operators[i].ufunc;
-    }
+const char *ufunc_of_operator(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (string_equal(name, operators[i].name) || string_equal(name, operators[i].in_place))
+            return operators[i].ufunc;
     return NULL;
+}
+
+bool updates_in_place(const char *name, const char *spelling) {
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        if (string_equal(name, operators[i].name))
+            return *operators[i].in_place && spelling && ends_with(spelling, "=");
+        if (string_equal(name, operators[i].in_place)) return true;
+    }
+    return false;
 }
 
 static bool has_array(Operands args) {
@@ -69,12 +77,11 @@ Operand apply_operator_ufunc(Typer *t, const char *ufunc, const Call *call) {
     return call_builtin(t, &renamed);
 }
 
-static Operand call_array_operator(Typer *t, const char *ufunc, bool is_in_place,
-                                   const Call *call) {
+static Operand call_array_operator(Typer *t, const char *ufunc, const Call *call) {
     VEC_EACH (arg, call->args)
         if (!is_array(arg->type) && !is_number(arg->type) && !is_tuple(arg->type)) return DECLINED;
     Operand first = call->args.items[0], result = apply_operator_ufunc(t, ufunc, call);
-    if (!is_in_place || !is_array(first.type)) return result;
+    if (!updates_in_place(call->name, call->spelling) || !is_array(first.type)) return result;
     return store_result(t, first, result, call->spelling ? call->spelling : call->name);
 }
 
@@ -161,9 +168,8 @@ static Operand call_elementwise(Typer *t, const Call *call, size_t count) {
 
 static Operand call_on_arrays(Typer *t, const Call *call) {
     const Operand *args = call->args.items;
-    bool is_in_place;
-    const char *ufunc = ufunc_of_operator(call->name, &is_in_place);
-    if (ufunc) return call_array_operator(t, ufunc, is_in_place, call);
+    const char *ufunc = ufunc_of_operator(call->name);
+    if (ufunc) return call_array_operator(t, ufunc, call);
     bool is_indexed = is_array(args[0].type) && !call->keywords.count;
     if (is_indexed && string_equal(call->name, "operator.getitem") && call->args.count == 2)
         return has_array_index(args[1]) ? load_picked(t, args[0], args[1]) : DECLINED;

@@ -9,6 +9,9 @@
  * NumPy's rules. Declines any other, and emits nothing then. */
 Operand call_as_numpy(Typer *t, const Call *call);
 
+/* Whether the builtin `name`, written as `spelling` or NULL, is `+=` or one of its kin. */
+bool updates_in_place(const char *name, const char *spelling);
+
 /* Whether `callee` is a `@vectorize` function and the call gives it an array. */
 bool is_ufunc_of_arrays(Operand callee, const Call *call);
 

@@ -83,5 +83,5 @@ Operand store_picked(Typer *t, Operand array, Operand key, Operand value);
 Operand call_on_scalars(Typer *t, const Call *call);
 
 /* dispatch.c: the ufunc behind an operator or a builtin such as `abs`, or NULL. */
-const char *ufunc_of_operator(const char *name, bool *is_in_place);
+const char *ufunc_of_operator(const char *name);
 Operand apply_operator_ufunc(Typer *t, const char *ufunc, const Call *call);

@@ -59,6 +59,15 @@ static Operand call_operator(Typer *t, const char *ufunc, const Call *call) {
     return python_number(t, call_plainly(t, call));
 }
 
+/* For a function whose row gives double precision whatever it takes, as Numba's does. */
+static Operand in_own_precision(Typer *t, const Call *call) {
+    Operand result = call_plainly(t, call);
+    if (!is_number(result.type)) return result;
+    const Type *given = call->args.items[0].type->plain;
+    if (is_complex(given) && !is_complex(result.type)) given = given->element;
+    return convert(t, result, is_integral(given) ? result.type->plain : given);
+}
+
 static bool is_among(const char *name, const char *const *names) {
     while (*names && !string_equal(*names, name)) names++;
     return *names;
@@ -86,8 +95,7 @@ Operand call_on_scalars(Typer *t, const Call *call) {
                                           "range.step",
                                           NULL};
     const char *name = call->name;
-    bool is_in_place;
-    const char *ufunc = ufunc_of_operator(name, &is_in_place);
+    const char *ufunc = ufunc_of_operator(name);
     if (ufunc && are_numbers(call->args) && !ends_with(name, "matmul") &&
         !(ends_with(name, ".pow") && call->args.count == 3))
         return call_operator(t, ufunc, call);
@@ -96,7 +104,9 @@ Operand call_on_scalars(Typer *t, const Call *call) {
         return call->args.count == 1 || (call->args.items[0].type->marks & MARK_WEAK)
                    ? call_python(t, call)
                    : apply(t, "numpy.round", call->args);
-    if (starts_with(name, "math.") || starts_with(name, "cmath.") || is_among(name, pythons))
-        return call_python(t, call);
-    return DECLINED;
+    if (string_equal(name, "numpy.angle") || string_equal(name, "numpy.sinc"))
+        return in_own_precision(t, call);
+    bool is_math = starts_with(name, "math.") || starts_with(name, "cmath.");
+    return (is_math && are_numbers(call->args)) || is_among(name, pythons) ? call_python(t, call)
+                                                                           : DECLINED;
 }

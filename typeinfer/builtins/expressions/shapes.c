@@ -3,8 +3,6 @@
 
 #include "typeinfer/builtins/expressions/nests.h"
 
-enum { PLAN_RAISED_VALUES = 8 }; /* run-time integers in an array function's exception */
-
 static void add_shape(Typer *t, Text *text, IrNodes *values, IrNodes shape) {
     text_add_char(text, '(');
     for (size_t axis = 0; axis < shape.count; axis++) {
@@ -33,8 +31,7 @@ static void raise_about_shapes(Typer *t, IrNode *condition, const char *format, 
         format = mark + 2;
     }
     text_add(&text, format);
-    bool is_planned = t->mode.rules == RULES_NUMPY && !is_expanded(t->function);
-    bool fits = values.count <= (is_planned ? PLAN_RAISED_VALUES : LIMIT_RAISED_VALUES);
+    bool fits = values.count <= LIMIT_RAISED_VALUES;
     ir_raise_if(&t->b, condition, "ValueError", fits ? text_string(&text) : brief,
                 fits ? values : (IrNodes){0});
 }

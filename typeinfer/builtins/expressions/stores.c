@@ -58,9 +58,9 @@ Operand store_result(Typer *t, Operand out, Operand value, const char *operation
 /* `a[key] += b` ends by storing the view that it has just updated. */
 static bool stores_updated_view(const Call *call) {
     const IrNode *value = call->sources.count == 3 ? call->sources.items[2] : NULL;
-    bool is_in_place = false;
+
     return value && value->op == IR_PY_OPERATOR && is_array(call->args.items[2].type) &&
-           ufunc_of_operator(value->as.py.name, &is_in_place) && is_in_place &&
+           updates_in_place(value->as.py.name, value->as.py.detail) &&
            base_of(call->args.items[2].leaves[0]) == base_of(call->args.items[0].leaves[0]);
 }
 

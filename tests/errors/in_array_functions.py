@@ -1,0 +1,84 @@
+# flags: --sig 'masked(float32[:])' --sig 'masked_update(float32[:])' --sig 'positions(float32[:])'
+# flags: --sig 'sorts(float32[:])' --sig 'solves(float32[:, :])' --sig 'no_such_axis(float32[:])'
+# flags: --sig 'chosen_axis(float32[:, :], int64)' --sig 'truth(float32[:])' --sig 'narrows(int32[:])'
+# flags: --sig 'too_large(uint8[:])' --sig 'float_indices(float32[:])' --sig 'two_extents(int64)'
+# flags: --sig 'scalar_math(float32[:])' --sig 'sometimes(float32[:])' --sig 'shares(float32[:])'
+# flags: --sig 'misspelt(float32[:])' --sig 'ragged(float32)' --sig 'repeated(float64[:])'
+import math
+
+import numpy as np
+from numba import cuda, float32
+
+
+
+def masked(x):
+    return x[x > 0].sum()  # error: depends on the data ... np.where
+
+
+def masked_update(x):
+    x[x > 0] = x  # error: depends on the data ... np.where
+
+
+def positions(x):
+    return np.where(x > 0)  # error: depends on the data ... both cases
+
+
+def sorts(x):
+    return np.argsort(x)  # error: `numpy.argsort` cannot be used ... `argmin`
+
+
+def solves(x):
+    return np.linalg.inv(x)  # error: `numpy.linalg.inv` cannot be used ... cuSOLVER
+
+
+def no_such_axis(x):
+    return x.mean(axis=1)  # error: axis 1 is out of bounds for an array of dimension 1
+
+
+def chosen_axis(x, axis):
+    return x.sum(axis)  # error: known at compile time
+
+
+def truth(x):
+    return 1 if x > 0 else 2  # error: `.any()` or `.all()`
+
+
+def narrows(n):
+    n /= 2  # error: `/=` gives `float64` here, which cannot be stored in `int32[:]`
+
+
+def too_large(x):
+    return x + 300  # error: 300 does not fit in `uint8`
+
+
+def float_indices(x):
+    return x[x]  # error: indices must be integers, not `float32` ... astype
+
+
+def two_extents(n):
+    return np.zeros(n, n)  # error: `int64` is not a dtype ... one tuple
+
+
+def scalar_math(x):
+    return math.sqrt(x)  # error: `math.sqrt` cannot take ... NumPy function
+
+
+def sometimes(x):  # error: which C cannot receive ... every path
+    if x[0] > 0:
+        return x + 1
+
+
+def shares(x):
+    return x + cuda.shared.array(4, float32)  # error: only a kernel has threads
+
+
+def misspelt(x):
+    return x.sum(axes=0)  # error: `sum` ... `axes`
+
+
+def ragged(x):
+    return np.array([[x, 1], [x]])  # error: cannot be made into an array ... equal length
+
+
+def repeated(x):
+    np.broadcast_to(x, (2, 4))[0] = 1  # error: read-only
