@@ -1,6 +1,5 @@
 /* Makes and calls functions. */
-#include <string.h>
-
+#include "frontend/eval/reading.h"
 #include "frontend/eval/values/common.h"
 #include "frontend/syntax/binding.h"
 
@@ -129,12 +128,11 @@ static Object *next_yielded(Evaluator *ev, Iterator *iterator, Span span, Object
 }
 
 /* For a function of the library: whether it changes its first argument. */
-static bool changes_its_argument(Evaluator *ev, const Ast *tree) {
-    static const char changers[] =
-        " add clear copyto difference_update discard extend fill fill_diagonal insert"
-        " intersection_update pop popitem remove reverse setdefault sort "
-        "symmetric_difference_update update ";
-    return strstr(changers, arena_printf(ev->arena, " %s ", tree->as.def->name));
+static bool changes_its_argument(const Ast *tree) {
+    return has_word(" add clear copyto difference_update discard extend fill fill_diagonal insert"
+                    " intersection_update pop popitem remove reverse setdefault sort"
+                    " symmetric_difference_update update ",
+                    tree->as.def->name);
 }
 
 /* The library's functions take fewer arguments than the real ones, so a misfit proves nothing. */
@@ -147,9 +145,16 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
     if (!why)
         why = object_unknown(ev->arena, arguments->span, "at compile time, `%s` %s",
                              tree->as.def->name, problem);
+    /* A positional argument beyond those that we model may be an `out`. */
+    size_t modelled = tree->as.def->parameters->as.parameters->star
+                          ? SIZE_MAX
+                          : ast_parameter_list(ev->arena, tree).count;
+    for (size_t i = modelled; i < positional_count(arguments); i++)
+        if (arguments->values.items[i]->kind == OBJECT_ARRAY)
+            object_forget(arguments->values.items[i], why);
     VEC_EACH (value, arguments->values)
         if ((*value)->kind == OBJECT_ITERATOR ||
-            (value == arguments->values.items && changes_its_argument(ev, tree)))
+            (value == arguments->values.items && changes_its_argument(tree)))
             object_forget(*value, why);
     if (argument(arguments, SIZE_MAX, "out"))
         object_forget(argument(arguments, SIZE_MAX, "out"), why);
@@ -273,7 +278,7 @@ static Object *call_python(Evaluator *ev, Object *callee, const Arguments *argum
     const Ast *tree = callee->as.function->tree;
     Object *result = call_cached(ev, callee, arguments), *first = argument(arguments, 0, NULL);
     Object *exceeded = first && !span_is_users(tree->span) ? spend(ev, arguments->span, 0) : NULL;
-    if (exceeded && changes_its_argument(ev, tree)) object_forget(first, exceeded);
+    if (exceeded && changes_its_argument(tree)) object_forget(first, exceeded);
     return exceeded ? exceeded : result;
 }
 

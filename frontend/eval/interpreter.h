@@ -63,6 +63,8 @@ Object *evaluate_alone(Evaluator *ev, Scope *scope, const Ast *node);
 /* modules/module.c */
 Module *prelude_module(Evaluator *ev, const char *stem); /* of runtime/prelude/STEM.py */
 
-/* modules/import.c */
+/* modules/import.c. Code that we cannot see may have bound any name: each keeps its value, with a
+ * warning. */
+void doubt_names(Evaluator *ev, Scope *scope, Object *why);
 void execute_import(Evaluator *ev, Scope *scope, const Ast *statement);
 Object *module_attribute(Evaluator *ev, Module *module, Symbol name, Span span); /* or NULL */

@@ -114,7 +114,8 @@ void object_forget(Object *object, const Object *why) {
     if (object->kind == OBJECT_ARRAY)
         object->as.array->storage->unknown = why;
     else if (is_mutable(object))
-        *object = *why;
+        *object = (Object){OBJECT_UNKNOWN,
+                           .as.unknown = {why->as.unknown.reason, why->as.unknown.span, {0}}};
 }
 
 static void expose_within(Object *object, const Object *why, size_t *visits) {

@@ -100,7 +100,8 @@ struct Object {
         struct {
             const char *reason;
             Span span;
-        } unknown; /* the reason reads as a sentence */
+            Objects referents; /* what it may be, or be a view of */
+        } unknown;             /* the reason reads as a sentence */
         Number number;
         Bytes string;
         Objects items; /* tuple, list; slice and range: start, stop, step */

@@ -76,6 +76,41 @@ def test_what_skipped_code_changes_is_unknown(tool):
         expect_unknown(tool, TABLE + code, name, "main.py:", "-D ")
 
 
+def test_changes_are_followed_through_aliases(tool):
+    write(tool, {"settings.py": "N = 1"})
+    keeper = "class C:\n    def __init__(self, t): self.t = t\n    def go(self): self.t[0] = 1\n"
+    for code, name in [
+        (f"N = 1\n{MAIN}globals().update(N=2)", "N"),
+        (f"import settings\n{MAIN}setattr(settings, 'N', 2)", "settings.N"),
+        (f"import settings\n{MAIN}vars(settings)['N'] = 2", "settings.N"),
+        ("import settings\ndef tune():\n    import settings as s\n    s.N = 2", "settings.N"),
+        ("N = 1\nthis = sys.modules[__name__]\ndef tune():\n    this.N = 2", "N"),
+        ("class C:\n    N = 1\n    @classmethod\n    def tune(cls): cls.N = 2", "C.N"),
+        (f"{keeper}{MAIN}C(T).go()", "T[0]"),
+        (f"def f(*args): args[1][0] = 1\n{MAIN}f(*(1, T))", "T[0]"),
+        ("def f(t=T): t[0] = 1", "T[0]"),
+        (f"{MAIN}[t.fill(1) for t in {{'a': T}}.values()]", "T[0]"),
+        (f"{MAIN}np.add(T, 1, T)", "T[0]"),
+        ("np.clip(T, 1, 2, T)", "T[0]"),
+        ("rest = T[os.getpid():]\nrest += 1", "T[0]"),
+        ("left, right = np.split(T, 2)\nleft[0] = 1", "T[0]"),
+        ("{'a': T, 'b': GRID}[os.getenv('X')][0] = 1", "T[0]"),
+        (
+            f"from numba import cuda\n@cuda.jit\ndef k(t): cuda.atomic.add(t, 0, 1)\n"
+            f"{MAIN}k.forall(1)(T)",
+            "T[0]",
+        ),
+    ]:
+        expect_unknown(tool, TABLE + code, name, "main.py:", "-D ")
+
+
+def test_a_store_under_a_computed_name_warns(tool):
+    for store in ("globals()[k] = v", "setattr(sys.modules[__name__], k, v)", "exec(k, globals())"):
+        write_reader(tool, "main.py", f"{TABLE}N = 1\ndef load(k, v):\n    {store}", ["N"])
+        messages = tool("--check", "main.py", "--sig", "reader(float64[:])").stderr
+        assert "-Wchanged-value" in messages and "`load` changes it" in messages, messages
+
+
 def test_what_skipped_code_only_reads_is_kept(tool):
     source = f"""{TABLE}N = 4
 def report(N, T):
@@ -85,13 +120,18 @@ def total():
     x = GRID[0, 0]
     x += 1
     return x + sum(L)
+def scaled(table):
+    y = table[0][1]
+    y *= 2
+    table = table.copy()
+    table[0] = y
 if not os.path.exists("data"):
     raise SystemExit("no data")
 if os.getenv("HELP"):
     sys.exit(1)
 else:
     M = 5
-{MAIN}print(T.sum(), total(), np.mean(GRID), N)
+{MAIN}print(T.sum(), total(), np.mean(GRID), N, scaled(GRID))
 """
     expect_values(tool, source, {"N": 4, "M": 5, "T[0]": 0, "GRID[0, 0]": 0, "L[1]": 2})
 

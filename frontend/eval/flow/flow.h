@@ -31,6 +31,13 @@ bool may_leave(Asts code);
 /* Forgets what the code could change, other than the names that it binds in `scope`. */
 void skip_side_effects(Evaluator *ev, Scope *scope, Asts code, Object *why);
 
+/* A store into, or an update of, something unknown: it may be a part of something known. */
+void skip_store(Evaluator *ev, Scope *scope, const Ast *target, Object *why);
+
+/* `unknown`, the value of `node`, made to remember what it may be a part of. */
+Object *with_referents(Evaluator *ev, Scope *scope, const Ast *node, Object *unknown);
+Object *item_of_unknown(Evaluator *ev, Object *unknown); /* the same, for what iterating gives */
+
 /* A program that runs the file may have run these, so what they change is unknown too. */
 void skip_main_block(Evaluator *ev, Scope *scope, Asts code);
 void skip_uncalled_functions(Evaluator *ev);

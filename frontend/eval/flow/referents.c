@@ -12,35 +12,62 @@ static bool can_change(const Object *object) {
 }
 
 void add_referent(const Skip *skip, Objects *found, Object *object) {
-    if (object && can_change(object)) VEC_PUSH(skip->ev->arena, *found, object);
+    if (!object) return;
+    if (is_unknown(object))
+        VEC_EACH (each, object->as.unknown.referents)
+            if (can_change(*each)) VEC_PUSH(skip->ev->arena, *found, *each);
+    Object *owner = namespace_owner(skip->ev, object);
+    if (can_change(object)) VEC_PUSH(skip->ev->arena, *found, owner ? owner : object);
 }
 
-static bool gives_view(const Object *array, const Ast *key) {
+Symbol written_string(Evaluator *ev, const Ast *node) {
+    return node && node->kind == AST_CONSTANT && node->as.literal.kind == LITERAL_STRING
+               ? intern_bytes(ev->c, node->as.literal.text)
+               : NULL;
+}
+
+Object *enclosing_class(Evaluator *ev, const Scope *scope) {
+    while (scope && scope->kind != SCOPE_CLASS) scope = scope->outer;
+    return scope ? map_get(&value_state(ev)->classes, scope) : NULL;
+}
+
+static Objects just(const Skip *skip, Object *object) {
+    Objects found = {0};
+    add_referent(skip, &found, object);
+    return found;
+}
+
+/* Stands for the view that `array[key]` may be: only its storage and rank count. NULL if that is a
+ * number. */
+static Object *view_of(const Skip *skip, Object *array, const Ast *key) {
     Asts parts = key && key->kind == AST_TUPLE ? key->as.items : (Asts){(Ast **)&key, 1, 0};
     VEC_EACH (part, parts)
         if (*part && ((*part)->kind == AST_SLICE ||
                       ((*part)->kind == AST_CONSTANT && (*part)->as.literal.kind != LITERAL_INT)))
-            return true;
-    return parts.count < array->as.array->ndim || !is_number(array->as.array->element);
+            return array;
+    if (!is_number(array->as.array->element)) return array;
+    if (parts.count >= array->as.array->ndim) return NULL;
+    Object *view = arena_copy(skip->ev->arena, array, sizeof *view);
+    view->as.array = arena_copy(skip->ev->arena, array->as.array, sizeof(HostArray));
+    view->as.array->ndim -= parts.count;
+    return view;
 }
 
 Objects item_referents(const Skip *skip, Objects containers, const Ast *key) {
     Objects found = {0};
     VEC_EACH (container, containers) {
-        if ((*container)->kind == OBJECT_ARRAY && gives_view(*container, key))
-            add_referent(skip, &found, *container);
+        if ((*container)->kind == OBJECT_ARRAY)
+            add_referent(skip, &found, view_of(skip, *container, key));
+        Symbol name = written_string(skip->ev, key);
+        if (name) add_referent(skip, &found, peek_attribute(skip->ev, *container, name));
         Objects members = members_of(*container);
         VEC_EACH (member, members) add_referent(skip, &found, *member);
     }
     return found;
 }
 
-/* A new tuple that holds `items`. */
-static Objects holder_of(const Skip *skip, Objects items) {
-    Objects found = {0};
-    if (items.count)
-        add_referent(skip, &found, object_sequence(skip->ev->arena, OBJECT_TUPLE, items));
-    return found;
+Objects holder_of(const Skip *skip, Objects items) {
+    return just(skip, items.count ? object_sequence(skip->ev->arena, OBJECT_TUPLE, items) : NULL);
 }
 
 static Objects all_referents(const Skip *skip, Asts nodes) {
@@ -52,8 +79,21 @@ static Objects all_referents(const Skip *skip, Asts nodes) {
     return found;
 }
 
+static void unset_if_bound(void *context, Symbol name, Span span) {
+    (void)span;
+    Symbol *sought = context;
+    if (*sought == name) *sought = NULL;
+}
+
+static bool is_rebound(const Skip *skip, const Function *function, Symbol name) {
+    Asts body = function_body(function->tree);
+    VEC_EACH (statement, body)
+        ast_each_binding(skip->ev->c, *statement, unset_if_bound, (void *)&name);
+    return !name;
+}
+
 /* Follows getters: functions that end by returning a name, or a part of one. */
-static Objects returned_by(const Skip *skip, const Function *function) {
+static Objects returned_by(const Skip *skip, const Function *function, const Ast *call) {
     Asts body = function_body(function->tree);
     const Ast *value = VEC_LAST(body)->kind == AST_RETURN ? VEC_LAST(body)->as.value : NULL;
     const Ast *root = value;
@@ -62,27 +102,56 @@ static Objects returned_by(const Skip *skip, const Function *function) {
     if (!root || root->kind != AST_NAME || !span_is_users(root->span)) return (Objects){0};
     Skip inside = {.ev = skip->ev,
                    .scope = unrun_scope(skip->ev, function->scope, function->tree),
-                   .aliases = ARENA_NEW(skip->ev->arena, Map)};
+                   .aliases = parameter_aliases(skip, function,
+                                                is_rebound(skip, function, root->as.name)
+                                                    ? (PassedList){0}
+                                                    : passed_by(skip, call))};
     return referents(&inside, value);
+}
+
+/* The module that `sys.modules[name]` or `import_module(name)` gives. */
+static Objects named_module(const Skip *skip, const Ast *name) {
+    const Object *known =
+        name->kind == AST_NAME ? scope_peek(skip->ev, skip->scope, name->as.name) : NULL;
+    const char *text = known && known->kind == OBJECT_STRING ? known->as.string.data
+                                                             : written_string(skip->ev, name);
+    return just(skip, text ? loaded_module(skip->ev, text) : NULL);
+}
+
+static Objects library_call_referents(const Skip *skip, Symbol name, Asts args) {
+    if (has_word(" builtins.enumerate builtins.zip ", name))
+        return holder_of(skip,
+                         holder_of(skip, item_referents(skip, all_referents(skip, args), NULL)));
+    if (has_word(" numpy.split numpy.array_split numpy.hsplit numpy.vsplit numpy.nditer ", name))
+        return holder_of(skip, all_referents(skip, args));
+    if (args.count &&
+        has_word(" builtins.reversed builtins.vars numpy.asarray numpy.asanyarray"
+                 " numpy.ascontiguousarray numpy.atleast_1d numpy.atleast_2d numpy.flip numpy.ravel"
+                 " numpy.reshape numpy.squeeze numpy.swapaxes numpy.transpose"
+                 " numpy.lib.stride_tricks.as_strided ",
+                 name))
+        return referents(skip, args.items[0]);
+    if (string_equal(name, "builtins.type"))
+        return just(skip, enclosing_class(skip->ev, skip->scope));
+    bool is_global =
+        string_equal(name, "builtins.globals") ||
+        (skip->scope->kind == SCOPE_MODULE && has_word(" builtins.locals builtins.vars ", name));
+    return just(skip, is_global ? skip->scope->module->object : NULL);
+}
+
+static bool is_spelled(const Skip *skip, const Ast *node, const char *ending) {
+    const char *dotted = ast_dotted_name(skip->ev->arena, node);
+    return dotted && ends_with(dotted, ending);
 }
 
 static Objects call_referents(const Skip *skip, const Ast *node) {
     const Ast *callee = node->as.call.callee;
     const Object *known = peek_value(skip->ev, skip->scope, callee);
-    if (known && known->kind == OBJECT_FUNCTION) return returned_by(skip, known->as.function);
-    if (known && known->kind == OBJECT_LIBRARY) {
-        if (has_word(" builtins.enumerate builtins.zip ", known->as.library))
-            return holder_of(
-                skip, holder_of(skip, item_referents(skip, all_referents(skip, node->as.call.args),
-                                                     NULL)));
-        if (has_word(" builtins.reversed numpy.asarray numpy.ravel numpy.reshape ",
-                     known->as.library))
-            return all_referents(skip, node->as.call.args);
-        Objects found = {0};
-        if (is_library(known, "builtins.globals"))
-            add_referent(skip, &found, skip->scope->module->object);
-        return found;
-    }
+    if (known && known->kind == OBJECT_FUNCTION) return returned_by(skip, known->as.function, node);
+    if (known && known->kind == OBJECT_LIBRARY)
+        return library_call_referents(skip, known->as.library, node->as.call.args);
+    if (node->as.call.args.count && is_spelled(skip, callee, "import_module"))
+        return named_module(skip, node->as.call.args.items[0]);
     if (callee->kind != AST_ATTRIBUTE) return (Objects){0};
     Symbol method = callee->as.attribute.name;
     if (has_word(" reshape ravel view transpose squeeze swapaxes values ", method))
@@ -94,12 +163,18 @@ static Objects call_referents(const Skip *skip, const Ast *node) {
 
 static Objects attribute_referents(const Skip *skip, const Ast *node) {
     Objects owners = referents(skip, node->as.attribute.value), found = {0};
-    bool is_view = has_word(" T flat real imag ", node->as.attribute.name);
+    Symbol name = node->as.attribute.name;
+    if (string_equal(name, "__dict__")) return owners;
+    if (string_equal(name, "__class__")) return just(skip, enclosing_class(skip->ev, skip->scope));
+    const Objects *stored = map_get(&skip->ev->program->stored_attributes, name);
+    if (stored)
+        VEC_EACH (object, *stored) add_referent(skip, &found, *object);
+    bool is_view = has_word(" T flat real imag ", name);
     VEC_EACH (owner, owners)
         add_referent(skip, &found,
                      (*owner)->kind == OBJECT_ARRAY && is_view
                          ? *owner
-                         : peek_attribute(skip->ev, *owner, node->as.attribute.name));
+                         : peek_attribute(skip->ev, *owner, name));
     return found;
 }
 
@@ -117,10 +192,13 @@ Objects referents(const Skip *skip, const Ast *node) {
     case AST_NAME: return name_referents(skip, node->as.name);
     case AST_ATTRIBUTE: return attribute_referents(skip, node);
     case AST_SUBSCRIPT:
+        if (is_spelled(skip, node->as.pair.first, "sys.modules"))
+            return named_module(skip, node->as.pair.second);
         return item_referents(skip, referents(skip, node->as.pair.first), node->as.pair.second);
     case AST_CALL: return call_referents(skip, node);
     case AST_TUPLE:
     case AST_LIST: return holder_of(skip, all_referents(skip, node->as.items));
+    case AST_DICT: return holder_of(skip, all_referents(skip, node->as.mapping.values));
     case AST_BOOL_OP: return all_referents(skip, node->as.bool_op.values);
     case AST_IF_EXP:
         return all_referents(skip,
@@ -129,11 +207,11 @@ Objects referents(const Skip *skip, const Ast *node) {
     }
 }
 
-void add_aliases(const Skip *skip, Symbol name, Objects objects) {
+void add_aliases(const Skip *skip, Map *aliases, Symbol name, Objects objects) {
     if (!objects.count) return;
-    Objects *known = map_get(skip->aliases, name);
+    Objects *known = map_get(aliases, name);
     if (!known)
-        map_put(skip->ev->arena, skip->aliases, name, known = ARENA_NEW(skip->ev->arena, Objects));
+        map_put(skip->ev->arena, aliases, name, known = ARENA_NEW(skip->ev->arena, Objects));
     VEC_EACH (object, objects) {
         bool is_new = true;
         VEC_EACH (old, *known) is_new &= *old != *object;

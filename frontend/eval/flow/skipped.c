@@ -1,12 +1,19 @@
 /* Keeps values honest when code is skipped: whatever it might have changed becomes unknown. The
  * walk follows calls, and the names and parameters that come to stand for a container. */
-#include <string.h>
-
 #include "frontend/eval/flow/skip.h"
 
-enum { MOST_DISTINCT_CALLS = 20000 }; /* after these, each function is walked only once more */
+static Scope *scope_of_owner(const Object *owner) {
+    if (owner->instance) return NULL;
+    if (owner->kind == OBJECT_CLASS) return owner->as.class->scope;
+    return owner->kind == OBJECT_MODULE ? &owner->as.module->scope : NULL;
+}
 
-static void walk(void *context, const Ast *node);
+static Object *standing_for(Evaluator *ev, Object *unknown, Objects objects) {
+    if (!objects.count && !unknown->as.unknown.referents.count) return unknown;
+    unknown = arena_copy(ev->arena, unknown, sizeof *unknown);
+    unknown->as.unknown.referents = objects;
+    return unknown;
+}
 
 static Object *changed_at(const Skip *skip, Span span) {
     if (skip->why) return skip->why;
@@ -14,207 +21,83 @@ static Object *changed_at(const Skip *skip, Span span) {
                           "%s changes it here, and is not run at compile time", skip->who);
 }
 
-static void forget_all(const Skip *skip, Objects objects, Span span) {
+void forget_all(const Skip *skip, Objects objects, Span span) {
     VEC_EACH (object, objects)
         if (is_mutable(*object) && !is_defined_value(skip->ev, *object))
             object_forget(*object, changed_at(skip, span));
 }
 
-static void forget_attribute(const Skip *skip, Object *owner, Symbol name, Span span) {
+void forget_attribute(const Skip *skip, Object *owner, Symbol name, Span span) {
     Evaluator *ev = skip->ev;
     if (owner->instance) {
         if (!is_defined_value(ev, map_get(&owner->instance->attributes, name)))
             map_put(ev->arena, &owner->instance->attributes, name, changed_at(skip, span));
-    } else if (owner->kind == OBJECT_MODULE || owner->kind == OBJECT_CLASS) {
-        scope_bind(ev,
-                   owner->kind == OBJECT_MODULE ? &owner->as.module->scope : owner->as.class->scope,
-                   name, changed_at(skip, span));
+    } else if (scope_of_owner(owner)) {
+        scope_bind(ev, scope_of_owner(owner), name, changed_at(skip, span));
     } else {
         forget_all(skip, OBJECTS(owner), span);
     }
 }
 
-/* The one module that can be indexed is `globals()`. */
-static void store_item(const Skip *skip, const Ast *target) {
-    Objects containers = referents(skip, target->as.pair.first);
-    const Ast *key = target->as.pair.second;
-    forget_all(skip, containers, target->span);
-    if (key->kind != AST_CONSTANT || key->as.literal.kind != LITERAL_STRING) return;
-    VEC_EACH (container, containers)
-        if ((*container)->kind == OBJECT_MODULE)
-            forget_attribute(skip, *container, intern_bytes(skip->ev->c, key->as.literal.text),
-                             target->span);
+/* A name that is computed may be any of the owner's. */
+void doubt_attributes(const Skip *skip, Object *owner, Span span) {
+    Scope *scope = scope_of_owner(owner);
+    if (!scope)
+        forget_all(skip, OBJECTS(owner), span);
+    else if (!skip->has_run)
+        doubt_names(skip->ev, scope, changed_at(skip, span));
+}
+
+void store_by_key(const Skip *skip, Objects owners, const Ast *key, Span span) {
+    Symbol name = written_string(skip->ev, key);
+    VEC_EACH (owner, owners)
+        if (name && scope_of_owner(*owner))
+            forget_attribute(skip, *owner, name, span);
+        else
+            doubt_attributes(skip, *owner, span);
 }
 
 static void store(const Skip *skip, const Ast *target, Objects values) {
     if (target->kind == AST_NAME) {
-        add_aliases(skip, target->as.name, values);
+        add_aliases(skip, skip->aliases, target->as.name, values);
     } else if (target->kind == AST_SUBSCRIPT) {
-        store_item(skip, target);
+        store_by_key(skip, referents(skip, target->as.pair.first), target->as.pair.second,
+                     target->span);
     } else if (target->kind == AST_ATTRIBUTE) {
         Objects owners = referents(skip, target->as.attribute.value);
         VEC_EACH (owner, owners)
             forget_attribute(skip, *owner, target->as.attribute.name, target->span);
+        add_aliases(skip, &skip->ev->program->stored_attributes, target->as.attribute.name, values);
+    } else if (target->kind == AST_STARRED) {
+        store(skip, target->as.value, holder_of(skip, values));
     } else if (target->kind == AST_TUPLE || target->kind == AST_LIST) {
         VEC_EACH (item, target->as.items) store(skip, *item, item_referents(skip, values, NULL));
     }
 }
 
-static void forget_name(void *context, Symbol name, Span span) {
+void forget_name(void *context, Symbol name, Span span) {
     const Skip *skip = context;
     const Scope *scope = skip->scope;
     bool is_local = skip->depth && !symbols_contain(scope->globals, name) &&
                     !symbols_contain(scope->nonlocals, name);
-    if (!is_local && !is_defined_value(skip->ev, scope_peek(skip->ev, scope, name)))
-        scope_bind(skip->ev, skip->scope, name, changed_at(skip, span));
+    if (is_local || is_defined_value(skip->ev, scope_peek(skip->ev, scope, name))) return;
+    const Objects *aliased = map_get(skip->aliases, name);
+    scope_bind(skip->ev, skip->scope, name,
+               standing_for(skip->ev, changed_at(skip, span), aliased ? *aliased : (Objects){0}));
 }
 
-/* A function, and what its parameters stand for. */
-typedef struct {
-    const Ast *tree;
-    const Scope *outer;
-    uint64_t aliases; /* a hash */
-} Call;
-
-static bool is_same_call(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(Call)) == 0;
-}
-
-static void walk_function(const Skip *caller, Scope *outer, const Ast *tree, Map *aliases) {
-    Evaluator *ev = caller->ev;
-    Call call = {tree, outer, 0};
-    MAP_EACH (alias, *aliases)
-        VEC_EACH (object, *(Objects *)(*alias)->value)
-            if (caller->walked->count < MOST_DISTINCT_CALLS)
-                call.aliases =
-                    hash_mix(hash_mix(call.aliases, (uintptr_t)(*alias)->key), (uintptr_t)*object);
-    uint64_t hash = hash_mix(call.aliases, (uintptr_t)tree);
-    if (!span_is_users(tree->span) || caller->depth >= LIMIT_CALL_DEPTH ||
-        table_find(caller->walked, hash, is_same_call, &call))
-        return;
-    table_add(ev->arena, caller->walked, hash, arena_copy(ev->arena, &call, sizeof call));
-    Skip skip = *caller;
-    skip.scope = unrun_scope(ev, outer, tree);
-    skip.aliases = aliases;
-    skip.depth++;
-    Asts body = function_body(tree);
-    VEC_EACH (statement, body) walk(&skip, *statement);
-    if (skip.scope->globals.count || skip.scope->nonlocals.count)
-        VEC_EACH (statement, body) ast_each_binding(ev->c, *statement, forget_name, &skip);
-}
-
-/* An argument of a call that is not made. */
-typedef struct {
-    Symbol keyword; /* or NULL */
-    Objects referents;
-} Passed;
-typedef VEC(Passed) PassedList;
-
-static void walk_call_of(const Skip *skip, const Function *function, Object *self,
-                         PassedList passed) {
-    Skip callee = *skip;
-    callee.aliases = ARENA_NEW(skip->ev->arena, Map);
-    Asts parameters = ast_parameter_list(skip->ev->arena, function->tree);
-    size_t position = 0;
-    if (self && parameters.count)
-        add_aliases(&callee, parameters.items[position++]->as.named.name, OBJECTS(self));
-    VEC_EACH (each, passed) {
-        if (each->keyword)
-            add_aliases(&callee, each->keyword, each->referents);
-        else if (position < parameters.count)
-            add_aliases(&callee, parameters.items[position++]->as.named.name, each->referents);
+/* Nothing is loaded for skipped code, but it can reach the modules that already are. */
+static void walk_import(const Skip *skip, const Ast *node) {
+    Asts aliases = node->kind == AST_IMPORT ? node->as.items : node->as.import_from.names;
+    VEC_EACH (alias, aliases) {
+        Symbol name;
+        Objects found = {0};
+        Object *imported = peek_import(skip->ev, skip->scope, node, *alias, &name);
+        add_referent(skip, &found, imported);
+        add_aliases(skip, skip->aliases, name, found);
+        if (name[0] == '*' && !(imported && imported->kind == OBJECT_LIBRARY) && skip->who)
+            doubt_attributes(skip, skip->scope->module->object, node->span);
     }
-    walk_function(skip, function->scope, function->tree, callee.aliases);
-}
-
-static bool writes_first_argument(const char *library) {
-    return has_word(" numpy.copyto numpy.put numpy.place numpy.putmask numpy.fill_diagonal"
-                    " numpy.put_along_axis numpy.random.shuffle builtins.setattr builtins.next ",
-                    library) ||
-           ends_with(library, ".at");
-}
-
-static void pass_to(const Skip *skip, const Object *callee, Object *self, PassedList passed,
-                    Span span) {
-    Evaluator *ev = skip->ev;
-    if (callee && callee->kind == OBJECT_CLASS) {
-        callee = peek_attribute(ev, callee, intern(ev->c, "__init__"));
-        if (!callee) return;
-        self = ev->none;
-    }
-    if (callee && callee->kind == OBJECT_PARTIAL) {
-        const Arguments *first = callee->as.partial.first;
-        pass_to(skip, callee->as.partial.callee, argument(first, 0, NULL), passed, span);
-    } else if (callee && object_function(callee)) {
-        walk_call_of(skip, object_function(callee), self, passed);
-    } else if (callee && callee->kind == OBJECT_LIBRARY) {
-        if (passed.count && writes_first_argument(callee->as.library))
-            forget_all(skip, passed.items[0].referents, span);
-    } else if (skip->is_expected && (!callee || is_unknown(callee)) && span_is_users(span)) {
-        VEC_EACH (each, passed)
-            VEC_EACH (object, each->referents)
-                if (is_mutable(*object) && !is_defined_value(ev, *object))
-                    object_expose(*object,
-                                  object_unknown(
-                                      ev->arena, span,
-                                      "it is passed to code that is not known at compile time%s%s",
-                                      callee ? ": " : "", callee ? callee->as.unknown.reason : ""));
-    }
-}
-
-static bool is_mutating_method(Symbol name) {
-    return has_word(" append appendleft extend insert pop popleft popitem remove clear sort "
-                    "reverse rotate update"
-                    " setdefault add discard fill put resize itemset partition setfield byteswap"
-                    " __setitem__ __delitem__ __iadd__ __imul__ ",
-                    name);
-}
-
-/* False if the receiver is nothing that we know. */
-static bool walk_method_call(const Skip *skip, const Ast *method, PassedList passed, Span span) {
-    Symbol name = method->as.attribute.name;
-    if (passed.count && (string_equal(name, "copy_to_host") || string_equal(name, "shuffle")))
-        forget_all(skip, passed.items[0].referents, span);
-    bool is_known = has_word(" append extend format copy_to_device copy_to_host ", name);
-    Objects receivers = referents(skip, method->as.attribute.value);
-    VEC_EACH (each, receivers) {
-        Object *receiver = *each;
-        if ((receiver->kind == OBJECT_MODULE || receiver->kind == OBJECT_CLASS) &&
-            !receiver->instance)
-            return false;
-        if (receiver->kind == OBJECT_INSTANCE)
-            pass_to(skip, peek_attribute(skip->ev, receiver, name), receiver, passed, span);
-        else if (is_mutating_method(name))
-            forget_all(skip, OBJECTS(receiver), span);
-        is_known = true;
-    }
-    return is_known;
-}
-
-/* What a callee is; for something from a module that is not read, the reason. */
-static Object *callee_of(const Skip *skip, const Ast *node) {
-    Object *callee = peek_value(skip->ev, skip->scope, node);
-    if (callee || node->kind != AST_ATTRIBUTE) return callee;
-    Object *owner = callee_of(skip, node->as.attribute.value);
-    return owner && owner->kind == OBJECT_MODULE ? owner->as.module->absence
-           : owner && is_unknown(owner)          ? owner
-                                                 : NULL;
-}
-
-static void walk_call(const Skip *skip, const Ast *node) {
-    PassedList passed = {0};
-    VEC_EACH (argument, node->as.call.args)
-        VEC_PUSH(skip->ev->arena, passed, (Passed){NULL, referents(skip, *argument)});
-    VEC_EACH (keyword, node->as.call.keywords) {
-        Passed each = {(*keyword)->as.named.name, referents(skip, (*keyword)->as.named.value)};
-        if (each.keyword && string_equal(each.keyword, "out"))
-            forget_all(skip, each.referents, node->span);
-        if (each.keyword) VEC_PUSH(skip->ev->arena, passed, each);
-    }
-    const Ast *callee = node->as.call.callee;
-    if (callee->kind == AST_SUBSCRIPT) callee = callee->as.pair.first; /* a launch */
-    if (callee->kind != AST_ATTRIBUTE || !walk_method_call(skip, callee, passed, node->span))
-        pass_to(skip, callee_of(skip, callee), NULL, passed, node->span);
 }
 
 static void walk_stores(const Skip *skip, const Ast *node) {
@@ -239,6 +122,8 @@ static void walk_stores(const Skip *skip, const Ast *node) {
         store(skip, node->as.flow.target,
               item_referents(skip, referents(skip, node->as.flow.test), NULL));
         break;
+    case AST_IMPORT:
+    case AST_IMPORT_FROM: walk_import(skip, node); break;
     case AST_WITH_ITEM:
         if (node->as.pair.second) store(skip, node->as.pair.second, (Objects){0});
         break;
@@ -246,8 +131,15 @@ static void walk_stores(const Skip *skip, const Ast *node) {
     }
 }
 
+/* A comprehension binds its names after the expression that uses them is written. */
+static void bind_comprehension(const Skip *skip, const Ast *node) {
+    VEC_EACH (each, node->as.comp.generators)
+        store(skip, (*each)->as.generator.target,
+              item_referents(skip, referents(skip, (*each)->as.generator.iterable), NULL));
+}
+
 /* A function that is defined or only mentioned may be called, with anything. */
-static void walk(void *context, const Ast *node) {
+void walk_skipped(void *context, const Ast *node) {
     Skip *skip = context;
     if (node->kind == AST_FUNCTION || node->kind == AST_ASYNC_FUNCTION ||
         node->kind == AST_LAMBDA) {
@@ -257,12 +149,13 @@ static void walk(void *context, const Ast *node) {
     const Object *named =
         node->kind == AST_NAME ? scope_peek(skip->ev, skip->scope, node->as.name) : NULL;
     if (named && named->kind == OBJECT_FUNCTION)
-        walk_call_of(skip, named->as.function, NULL, (PassedList){0});
+        walk_call_of(skip, named->as.function, (PassedList){0});
     if (named && named->kind == OBJECT_ITERATOR)
         object_forget((Object *)named, changed_at(skip, node->span));
+    if (node->kind >= AST_LIST_COMP && node->kind <= AST_GENERATOR) bind_comprehension(skip, node);
     if (node->kind == AST_CALL) walk_call(skip, node);
     walk_stores(skip, node);
-    ast_each_child(node, walk, skip);
+    ast_each_child(node, walk_skipped, skip);
 }
 
 static Skip skip_new(Evaluator *ev, Scope *scope, Object *why) {
@@ -275,14 +168,33 @@ static Skip skip_new(Evaluator *ev, Scope *scope, Object *why) {
 }
 
 static void skip_all(Skip *skip, Asts code) {
-    VEC_EACH (node, code) walk(skip, *node);
+    VEC_EACH (node, code) walk_skipped(skip, *node);
     VEC_EACH (node, code) ast_each_binding(skip->ev->c, *node, forget_name, skip);
 }
 
 void skip_side_effects(Evaluator *ev, Scope *scope, Asts code, Object *why) {
     Skip skip = skip_new(ev, scope, why);
-    skip.is_expected = false; /* it has run, and exposed what it does */
-    VEC_EACH (node, code) walk(&skip, *node);
+    skip.is_expected = false; /* it has exposed what it does */
+    skip.has_run = true;
+    VEC_EACH (node, code) walk_skipped(&skip, *node);
+}
+
+void skip_store(Evaluator *ev, Scope *scope, const Ast *target, Object *why) {
+    Skip skip = skip_new(ev, scope, why);
+    if (target->kind == AST_NAME)
+        forget_all(&skip, referents(&skip, target), target->span);
+    else
+        store(&skip, target, (Objects){0});
+}
+
+Object *with_referents(Evaluator *ev, Scope *scope, const Ast *node, Object *unknown) {
+    Skip skip = skip_new(ev, scope, unknown);
+    return standing_for(ev, unknown, referents(&skip, node));
+}
+
+Object *item_of_unknown(Evaluator *ev, Object *unknown) {
+    return standing_for(ev, unknown,
+                        item_referents(&(Skip){.ev = ev}, unknown->as.unknown.referents, NULL));
 }
 
 bool may_leave(Asts code) {
@@ -312,7 +224,7 @@ void skip_call(Evaluator *ev, Object *callee, const Arguments *arguments, Object
         add_referent(&skip, &each.referents, arguments->values.items[i]);
         VEC_PUSH(ev->arena, passed, each);
     }
-    pass_to(&skip, callee, NULL, passed, arguments->span);
+    pass_to(&skip, callee, passed, arguments->span);
 }
 
 void skip_main_block(Evaluator *ev, Scope *scope, Asts code) {
@@ -321,10 +233,20 @@ void skip_main_block(Evaluator *ev, Scope *scope, Asts code) {
     skip_all(&skip, code);
 }
 
+static bool is_class_method(const Ast *tree) {
+    VEC_EACH (decorator, tree->as.def->decorators)
+        if ((*decorator)->kind == AST_NAME && string_equal((*decorator)->as.name, "classmethod"))
+            return true;
+    return false;
+}
+
 static void skip_with(Skip *skip, const Function *function) {
     skip->who = arena_printf(skip->ev->arena, "`%s`", function->dotted_name);
     skip->is_expected = false;
-    walk_call_of(skip, function, NULL, (PassedList){0});
+    Passed first = {0};
+    if (is_class_method(function->tree))
+        add_referent(skip, &first.referents, enclosing_class(skip->ev, function->scope));
+    walk_call_of(skip, function, (PassedList){&first, first.referents.count, 0});
 }
 
 void skip_function(Evaluator *ev, const Function *function) {

@@ -12,8 +12,8 @@ static void unpack(Evaluator *ev, Scope *scope, const Ast *target, Object *value
         list =
             raise_exception(ev, target->span, "ValueError", "the wrong number of values to unpack");
     for (size_t i = 0; i < targets.count; i++) {
-        Object *item = list;
-        if (!is_unknown(list)) {
+        Object *item = is_unknown(list) ? item_of_unknown(ev, list) : NULL;
+        if (!item) {
             size_t starred = list->as.items.count + 1 - targets.count;
             Object **at = list->as.items.items + (i > star ? i + starred - 1 : i);
             item = i == star ? object_sequence(ev->arena, OBJECT_LIST, (Objects){at, starred, 0})
@@ -48,7 +48,9 @@ static Object *load(Evaluator *ev, Scope *scope, Place place) {
 }
 
 static void store(Evaluator *ev, Scope *scope, Place place, Object *value) {
-    if (place.key)
+    if (place.owner && is_unknown(place.owner) && span_is_users(place.node->span))
+        skip_store(ev, scope, place.node, place.owner);
+    else if (place.key)
         set_item(ev, place.owner, place.key, value, place.node->span);
     else if (place.owner)
         set_attribute(ev, place.owner, place.node->as.attribute.name, value);
@@ -68,7 +70,9 @@ static void execute_augmented(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *old = load(ev, scope, place);
     Object *value = apply_in_place(ev, node->as.update.op, old,
                                    evaluate(ev, scope, node->as.update.value), node->span);
-    if (!ev->raised) store(ev, scope, place, value);
+    if (ev->raised) return;
+    if (!place.owner && is_unknown(old)) skip_store(ev, scope, place.node, old);
+    store(ev, scope, place, value);
 }
 
 static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
@@ -87,11 +91,10 @@ static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
     }
 }
 
-/* Unknown code may call the functions that it is given, and `exec` may do anything. */
-static void allow_for_unknown_call(Evaluator *ev, Scope *scope, const Ast *call, Object *why) {
+/* Unknown code may call the functions that it is given. */
+static void allow_for_unknown_call(Evaluator *ev, Scope *scope, const Ast *call) {
     const Object *callee = peek_value(ev, scope, call->as.call.callee);
-    if (callee && is_library(callee, "builtins.exec") && scope->kind == SCOPE_MODULE)
-        doubt_all_names(ev, scope->module, why);
+
     if (callee && !is_unknown(callee) && callee->kind != OBJECT_LIBRARY) return;
     Asts parts[] = {call->as.call.args, call->as.call.keywords};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -111,7 +114,7 @@ static Object *evaluate_whole(Evaluator *ev, Scope *scope, const Ast *node) {
     if (!is_unknown(value) || ev->raised) return value;
     ev->program->may_have_raised = value;
     if (node->kind == AST_CALL && span_is_users(node->span))
-        allow_for_unknown_call(ev, scope, node, value);
+        allow_for_unknown_call(ev, scope, node);
     return value;
 }
 
@@ -125,6 +128,8 @@ static void execute_assignment(Evaluator *ev, Scope *scope, Asts targets, const 
     bool is_replaced =
         targets.count == 1 && first->kind == AST_NAME && define_for(ev, scope, first->as.name);
     Object *value = is_replaced ? ev->none : evaluate_whole(ev, scope, node);
+    if (is_unknown(value) && span_is_users(node->span))
+        value = with_referents(ev, scope, node, value);
     if (node->kind == AST_CALL && value->kind == OBJECT_INSTANCE)
         note_wrapping_call(ev, scope, first, node, value);
     VEC_EACH (target, targets)

@@ -37,6 +37,8 @@ Object *call_named(Evaluator *ev, const char *name, Objects values, Span span);
 Object *call_on_scope(Evaluator *ev, Scope *scope, const Object *callee,
                       const Arguments *arguments);
 
+Object *namespace_owner(Evaluator *ev, const Object *names); /* `x` for `vars(x)`; else NULL */
+
 /* math.c: the functions that `math`, `cmath` and NumPy have in common. */
 typedef struct {
     const char *math_name, *numpy_name; /* NULL where the package lacks it */

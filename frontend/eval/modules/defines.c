@@ -163,7 +163,14 @@ void note_read(Evaluator *ev, const Object *value) {
     VEC_EACH (define, ev->setup.defines) (*define)->is_read |= (*define)->value == value;
 }
 
+static bool share_elements(const Object *a, const Object *b) {
+    return a && b && a->kind == OBJECT_ARRAY && b->kind == OBJECT_ARRAY &&
+           a->as.array->storage == b->as.array->storage;
+}
+
 bool is_defined_value(const Evaluator *ev, const Object *value) {
+    VEC_EACH (define, ev->setup.defines)
+        if (share_elements((*define)->value, value)) return true;
     VEC_EACH (define, ev->setup.defines)
         if (value && (*define)->value == value) return true;
     return false;

@@ -77,7 +77,13 @@ static Object *native_add_import_folder(Evaluator *ev, const Arguments *argument
     return ev->none;
 }
 
+static Object *native_loaded_module(Evaluator *ev, const Arguments *arguments) {
+    const Object *name = arguments->values.items[0];
+    return name->kind == OBJECT_STRING ? loaded_module(ev, name->as.string.data) : NULL;
+}
+
 const NativeRow path_natives[] = {
+    {"_pyk.loaded_module", native_loaded_module},
     {"_pyk.main_folder", native_main_folder},
     {"_pyk.add_import_folder", native_add_import_folder},
     {0},

@@ -3,6 +3,7 @@
 
 #include "compiler/base/file.h"
 #include "frontend/eval/modules/modules.h"
+#include "frontend/eval/values/common.h"
 
 typedef struct {
     Evaluator *ev;
@@ -110,20 +111,16 @@ static void import_unread_star(const Import *im, const Module *from, const Objec
     if (from->absence && is_standard_module(from->name)) return;
     Object *doubt = object_unknown(ev->arena, im->span, "`from %s import *` may set it, but %s",
                                    from->name, why->as.unknown.reason);
-    doubt_all_names(ev, im->scope->module, doubt);
+    doubt_names(ev, &im->scope->module->scope, doubt);
 }
 
-void doubt_all_names(Evaluator *ev, Module *module, Object *doubt) {
-    module->unread_star = doubt;
-    MAP_EACH (binding, module->scope.names) {
+void doubt_names(Evaluator *ev, Scope *scope, Object *why) {
+    if (scope->kind == SCOPE_MODULE) scope->module->unread_star = why;
+    MAP_EACH (binding, scope->names) {
         Object *value = (*binding)->value;
-        if (!value || is_defined_value(ev, value)) continue;
-        if (is_mutable(value)) {
-            object_expose(value, doubt);
-        } else if (value->kind == OBJECT_NUMBER || value->kind == OBJECT_TUPLE) {
-            (*binding)->value = value = arena_copy(ev->arena, value, sizeof *value);
-            value->doubt = doubt;
-        }
+        if (!value || is_defined_value(ev, value) || starts_with((*binding)->key, "__")) continue;
+        object_expose(value, why);
+        (*binding)->value = with_doubt(ev, value, why);
     }
 }
 
@@ -209,4 +206,32 @@ void execute_import(Evaluator *ev, Scope *scope, const Ast *statement) {
         if (as != name && !(*alias)->as.alias.as) module = import_absolute(&im, as);
         scope_bind(ev, scope, as, module);
     }
+}
+
+Object *loaded_module(Evaluator *ev, const char *name) {
+    MAP_EACH (entry, ev->program->by_path) {
+        Module *module = (*entry)->value;
+        if (string_equal(module->name, name)) return module->object;
+    }
+    return NULL;
+}
+
+/* The full name of the module that a `from` statement names. */
+static const char *source_name(Evaluator *ev, const Scope *scope, const Ast *statement) {
+    const char *name = statement->as.import_from.module, *folder = scope->module->folder;
+    if (!statement->as.import_from.level || !folder) return name ? name : "";
+    for (int level = statement->as.import_from.level; --level;)
+        folder = path_folder(ev->arena, folder);
+    const char *package = module_name_of(ev, folder);
+    return name ? arena_printf(ev->arena, "%s.%s", package, name) : package;
+}
+
+Object *peek_import(Evaluator *ev, const Scope *scope, const Ast *statement, const Ast *alias,
+                    Symbol *bound) {
+    Symbol name = alias->as.alias.name, as = alias->as.alias.as;
+    *bound = as ? as : intern_bytes(ev->c, (Bytes){name, strcspn(name, ".")});
+    if (statement->kind == AST_IMPORT) return loaded_module(ev, as ? name : *bound);
+    const char *from = source_name(ev, scope, statement);
+    Object *source = is_library_package(from) ? library_object(ev, from) : loaded_module(ev, from);
+    return source && name[0] != '*' ? peek_attribute(ev, source, name) : source;
 }

@@ -35,6 +35,7 @@ typedef struct ProgramState {
 
     VEC(Function *) functions; /* the users', at module and class level */
     Map started;               /* the bodies of the functions that ran */
+    Map stored_attributes;     /* Symbol to the Objects that skipped code stores under that name */
     Map probes;                /* Function to Scope */
     Object *may_have_raised;   /* the unknown behind the latest statement that might have failed */
     Object *missing_import;    /* the same, for a module that was not found */
@@ -54,9 +55,12 @@ Module *placeholder_new(Evaluator *ev, const char *name, Object *why);
  */
 Module *module_in_file(Evaluator *ev, const char *name, const char *path, Span span);
 
-/* import.c: code that we cannot see may have bound any name. They keep their values, with a
- * warning. */
-void doubt_all_names(Evaluator *ev, Module *module, Object *doubt);
+/* import.c. These load nothing, and give NULL for what is not loaded yet. */
+Object *loaded_module(Evaluator *ev, const char *name);
+
+/* What one alias of an import statement gives, and the name that it binds. For `*`, the module. */
+Object *peek_import(Evaluator *ev, const Scope *scope, const Ast *statement, const Ast *alias,
+                    Symbol *bound);
 
 /* finder.c. These give NULL when there is no such module. */
 void set_import_path(Evaluator *ev, const char *main_path);

@@ -19,6 +19,7 @@ Object *field_view(Evaluator *ev, const HostArray *records, size_t field, Span s
 /* ufuncs.c */
 typedef struct Ufunc Ufunc;
 const Ufunc *find_ufunc(Evaluator *ev, const char *name); /* as in "add"; NULL if we have none */
+size_t ufunc_arity(const Ufunc *ufunc);
 NumberResult ufunc_compute(const void *ufunc, const Number *operands);
 Object *call_ufunc(Evaluator *ev, const Ufunc *ufunc, const Arguments *arguments); /* or NULL */
 Object *array_operator(Evaluator *ev, Operator op, Objects operands, Span span);

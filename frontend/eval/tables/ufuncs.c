@@ -126,6 +126,10 @@ const Ufunc *find_ufunc(Evaluator *ev, const char *name) {
     return arena_copy(ev->arena, &ufunc, sizeof ufunc);
 }
 
+size_t ufunc_arity(const Ufunc *ufunc) {
+    return ufunc->arity;
+}
+
 NumberResult ufunc_compute(const void *ufunc, const Number *operands) {
     return ((const Ufunc *)ufunc)->compute(ufunc, operands);
 }

@@ -84,14 +84,6 @@ Object *with_doubt(Evaluator *ev, Object *value, const Object *why) {
     return value;
 }
 
-void doubt_names(Evaluator *ev, Scope *scope, const Object *why) {
-    MAP_EACH (entry, scope->names) {
-        if (!(*entry)->value) continue;
-        object_expose((*entry)->value, why);
-        (*entry)->value = with_doubt(ev, (*entry)->value, why);
-    }
-}
-
 static Object *search(Objects objects, size_t *visits) {
     for (size_t i = 0; i < objects.count && *visits; i++) {
         Object *object = objects.items[i];

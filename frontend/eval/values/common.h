@@ -38,7 +38,6 @@ Span place_of(Evaluator *ev, const Ast *node);
 
 /* `value`, or a copy of it that is in doubt, where it is data that cannot change. */
 Object *with_doubt(Evaluator *ev, Object *value, const Object *why);
-void doubt_names(Evaluator *ev, Scope *scope, const Object *why); /* any may have been rebound */
 
 Object *not_computed(Evaluator *ev, Span span, const char *what, const Object *object);
 Object *unknown_within(Objects objects); /* the first, looking a little way into containers */

@@ -52,11 +52,13 @@ def _parse_int(text, base):
 def int(x=0, base=10):
     if type(x) is b.str:
         return _parse_int(x, base)
-    return b.int(x if type(x) is b.int else x.__int__())
+    number = x if type(x) is b.int else x.__int__()
+    return b.int(number) if host.is_known(number) else number
 
 
 def float(x=0):
-    return b.float(x if type(x) is b.int else x.__float__())
+    number = x if type(x) is b.int else x.__float__()
+    return b.float(number) if host.is_known(number) else number
 
 
 def complex(real=0, imag=0):

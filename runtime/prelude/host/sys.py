@@ -2,6 +2,8 @@
 
 from collections import namedtuple as _namedtuple
 
+import _pyk
+
 maxsize = 2**63 - 1
 byteorder = "little"
 
@@ -12,3 +14,19 @@ float_info = _namedtuple(
 
 # The version whose grammar we read.
 version_info = _namedtuple("version_info", ("major", "minor", "micro"))(3, 13, 0)
+
+
+class _Modules:
+    def __getitem__(self, name):
+        return _pyk.loaded_module(name)
+
+    def __setitem__(self, name, module):
+        pass
+
+    def __getattr__(self, name):
+        return _pyk.host.unknown("which modules are loaded is not known at compile time")
+
+    __contains__ = __getattr__
+
+
+modules = _Modules()
