@@ -54,6 +54,12 @@ static Operand static_attribute(Typer *t, const Type *type, Symbol name) {
                 "this %s has no attribute `%s`", name_of(t, type), name);
 }
 
+/* A NumPy scalar has the methods of an array with no dimensions. */
+static bool acts_as_array(Typer *t, const Type *type, const char *name) {
+    return t->mode.rules == RULES_NUMPY && is_number(type) && !(type->marks & MARK_WEAK) &&
+           builtin_rows(t->inference, arena_printf(t->arena, "array.%s", name)).count;
+}
+
 Operand get_attribute(Typer *t, Operand object, const char *name) {
     name = intern(t->c, name);
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
@@ -66,6 +72,8 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     /* An array's own attributes hide the fields of its records, as in NumPy. */
     if (has_field(type, name) && !(is_array(type) && rows.count))
         return load_field(t, object, name);
+    if (!rows.count && acts_as_array(t, type, name))
+        return get_attribute(t, apply(t, "_pyk.array", OPERANDS(object)), name);
     if (!rows.count) return no_such_attribute(t, type, name);
     if (rows.items[0]->flags & BUILTIN_VALUE) return apply(t, full_name, OPERANDS(object));
     return composite(t, (Type){.kind = TYPE_METHOD, .name = intern(t->c, full_name)},

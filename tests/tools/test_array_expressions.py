@@ -128,6 +128,7 @@ v[::-1] += v
 a[1:-1] = a[:-2] + a[2:]
 a[:, 0] = 1
 a -= a[0]
+c[:] = v + c * a + u
 a[2] *= 2
 n[:, :5] = n[:, :5].T
 n[0] = range(7)
@@ -169,6 +170,6 @@ for i, x in enumerate(v):
         v[0] * b[0, 0]; v[0] + n[0, 0]; math.floor(v[0] * 9); math.sqrt(v[0]); math.sqrt(2) * v[0];
         int(v[0] * 9) + u[0]; float(v[0]); round(v[0] * 9); round(v[0], 2); 2 ** -1; 7 // 2; -u[0];
         abs(n[0, 0]); max(v[0], 0.5); v.size * v[0]; v[0].item(); (v[0] > 0) + (v[1] > 0); True + True;
-        np.sqrt(u[0]); np.sum(v[0]); np.float32(2) ** 2""",
+        np.sqrt(u[0]); np.sum(v[0]); n[0, 0].max(); np.float32(2) ** 2""",
         statements,
     )

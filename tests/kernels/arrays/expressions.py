@@ -32,7 +32,8 @@ def small_arrays(m, v, counts):
     v[:3] = total * 2 + np.eye(3) @ total
     v[3:] += 1
     counts[:] = tally.cumsum()
-    m[0] = m[0] * 2 + 1
+    m[0] = m[0] * 2 + m.shape[0] - v[:1] + np.ones(1)
+    m[1, :5] += v
 
 
 def check(launch):

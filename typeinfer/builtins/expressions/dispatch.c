@@ -67,21 +67,31 @@ static const char *power_shortcut(Operand base, Operand exponent) {
                                 : NULL;
 }
 
-Operand apply_operator_ufunc(Typer *t, const char *ufunc, const Call *call) {
+static Call as_ufunc_call(const char *ufunc, const Call *call) {
     const char *shortcut = string_equal(ufunc, "numpy.power") && call->args.count == 2
                                ? power_shortcut(call->args.items[0], call->args.items[1])
                                : NULL;
     Call renamed = *call;
     renamed.name = shortcut ? shortcut : ufunc;
     renamed.args.count -= shortcut != NULL;
+    return renamed;
+}
+
+Operand apply_operator_ufunc(Typer *t, const char *ufunc, const Call *call) {
+    Call renamed = as_ufunc_call(ufunc, call);
     return call_builtin(t, &renamed);
 }
 
 static Operand call_array_operator(Typer *t, const char *ufunc, const Call *call) {
     VEC_EACH (arg, call->args)
         if (!is_array(arg->type) && !is_number(arg->type) && !is_tuple(arg->type)) return DECLINED;
-    Operand first = call->args.items[0], result = apply_operator_ufunc(t, ufunc, call);
-    if (!updates_in_place(call->name, call->spelling) || !is_array(first.type)) return result;
+    Operand first = call->args.items[0];
+    Call renamed = as_ufunc_call(ufunc, call);
+    if (!updates_in_place(call->name, call->spelling) || !is_array(first.type))
+        return call_builtin(t, &renamed);
+    Operand result = ends_with(ufunc, "matmul")
+                         ? call_builtin(t, &renamed)
+                         : map_elements(t, library_function(t, renamed.name), &renamed, first);
     return store_result(t, first, result, call->spelling ? call->spelling : call->name);
 }
 
@@ -118,7 +128,7 @@ static void convert_inputs(Typer *t, Call *call) {
 static Operand map_into(Typer *t, Operand callee, Call *inputs, Operand out) {
     convert_inputs(t, inputs);
     if (has_error(inputs->args)) return error_operand();
-    Operand result = map_elements(t, callee, inputs);
+    Operand result = map_elements(t, callee, inputs, out);
     return out.type == type_none
                ? result
                : store_result(t, out, result, inputs->name ? display_name(inputs->name) : "this");

@@ -23,13 +23,6 @@ IrNode *address_at(Typer *t, View view, IrNodes indices) {
     return ir_element(&t->b, view.address, view.element->size, terms);
 }
 
-static IrNode *broadcast_index(Typer *t, IrNode *extent, IrNode *wanted, IrNode *index) {
-    IrNode *zero = ir_int64(&t->b, 0);
-    if (ir_same(extent, wanted)) return index;
-    if (ir_is_constant(extent)) return ir_is_integer(extent, 1) ? zero : index;
-    return ir_select(&t->b, ir_binary(&t->b, IR_EQ, extent, wanted), index, zero);
-}
-
 Operand broadcast_element(Typer *t, Operand x, IrNodes shape, IrNodes indices) {
     if (!is_array(x.type)) return x;
     View view = view_of(x);
@@ -101,7 +94,7 @@ static Operand mapped_element(Typer *t, const void *context, IrNodes indices) {
     return value;
 }
 
-Operand map_elements(Typer *t, Operand callee, const Call *call) {
+Operand map_elements(Typer *t, Operand callee, const Call *call, Operand like) {
     Mapping mapping = {callee, *call, {0}};
     Shapes shapes = {0};
     mapping.call.args = (Operands){0};
@@ -111,7 +104,14 @@ Operand map_elements(Typer *t, Operand callee, const Call *call) {
         if (is_array(arg.type)) VEC_PUSH(t->arena, shapes, view_of(arg).shape);
         VEC_PUSH(t->arena, mapping.call.args, arg);
     }
-    mapping.shape = broadcast_shapes(t, shapes);
+    mapping.shape = is_array(like.type) ? view_of(like).shape : broadcast_shapes(t, shapes);
+    VEC_EACH (shape, shapes) {
+        if (shape->count > mapping.shape.count)
+            return fail(t, "assign the result instead of updating in place",
+                        "a result with %zu dimensions does not fit in `%s`", shape->count,
+                        name_of(t, like.type));
+        if (is_array(like.type)) require_broadcast(t, *shape, mapping.shape);
+    }
     return tabulate(t, mapping.shape, mapped_element, &mapping);
 }
 

@@ -14,6 +14,14 @@ IrNodes broadcast_shapes(Typer *t, Shapes shapes);
 /* The code raises ValueError unless `from` broadcasts to exactly `to`. */
 void require_broadcast(Typer *t, IrNodes from, IrNodes to);
 
+/* Where an operand with that `extent` is read for `index` among `wanted`. */
+IrNode *broadcast_index(Typer *t, IrNode *extent, IrNode *wanted, IrNode *index);
+
+/* Whether broadcasts made `extent` from one of their `operands`; and, if so, where that was read.
+ */
+bool grew_from(const IrNode *extent, const IrNode *operands);
+IrNode *operand_index(Typer *t, IrNode *extent, const IrNode *operands, IrNode *index);
+
 /* The code raises IndexError unless a mask has the shape of the axes that it covers. */
 void require_same_shape(Typer *t, IrNodes mask, IrNodes covered);
 
@@ -42,8 +50,9 @@ Operand broadcast_element(Typer *t, Operand x, IrNodes shape, IrNodes indices);
 typedef Operand ElementMaker(Typer *t, const void *context, IrNodes indices);
 Operand tabulate(Typer *t, IrNodes shape, ElementMaker *compute, const void *context);
 
-/* `callee(...)` for each element of the arrays among the arguments. */
-Operand map_elements(Typer *t, Operand callee, const Call *call);
+/* `callee(...)` for each element of the arrays among the arguments. If `like` is an array, they are
+ * broadcast to its shape. */
+Operand map_elements(Typer *t, Operand callee, const Call *call, Operand like);
 
 /* A new array with the elements of `array`, converted. */
 Operand copy_as(Typer *t, Operand array, const Type *element);

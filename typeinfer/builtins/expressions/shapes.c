@@ -3,6 +3,8 @@
 
 #include "typeinfer/builtins/expressions/nests.h"
 
+enum { DEEPEST_SEARCH = 8 }; /* among the broadcasts behind an extent */
+
 static void add_shape(Typer *t, Text *text, IrNodes *values, IrNodes shape) {
     text_add_char(text, '(');
     for (size_t axis = 0; axis < shape.count; axis++) {
@@ -59,10 +61,30 @@ static bool was_broadcast_with(const IrNode *extent, const IrNode *other, size_t
 }
 
 static IrNode *common_extent(Typer *t, IrNode *x, IrNode *y) {
-    enum { DEEPEST_SEARCH = 8 };
+
     if (ir_is_integer(y, 1) || was_broadcast_with(x, y, DEEPEST_SEARCH)) return x;
     if (ir_is_constant(y) || was_broadcast_with(y, x, DEEPEST_SEARCH)) return y;
     return ir_select(&t->b, ir_binary(&t->b, IR_EQ, x, ir_int64(&t->b, 1)), y, x);
+}
+
+IrNode *broadcast_index(Typer *t, IrNode *extent, IrNode *wanted, IrNode *index) {
+    IrNode *zero = ir_int64(&t->b, 0);
+    if (ir_same(extent, wanted)) return index;
+    if (ir_is_constant(extent)) return ir_is_integer(extent, 1) ? zero : index;
+    return ir_select(&t->b, ir_binary(&t->b, IR_EQ, extent, wanted), index, zero);
+}
+
+bool grew_from(const IrNode *extent, const IrNode *operands) {
+    return was_broadcast_with(extent, operands, DEEPEST_SEARCH);
+}
+
+IrNode *operand_index(Typer *t, IrNode *extent, const IrNode *operands, IrNode *index) {
+    while (!ir_same(extent, operands)) {
+        IrNode *earlier = extent->args.items[grew_from(extent->args.items[2], operands) ? 2 : 1];
+        index = broadcast_index(t, earlier, extent, index);
+        extent = earlier;
+    }
+    return index;
 }
 
 static IrNode *shape_misfits(Typer *t, IrNodes from, IrNodes to) {

@@ -29,14 +29,31 @@ Operand safe_from(Typer *t, View target, Operand value) {
     return copy_as(t, value, value_type_of(value.type->element));
 }
 
+/* In `a[:] = a + b`, the extents of the sum are those of `a` once they have been checked. Looping
+ * over the sum's, and indexing `a` as the sum did, shows fusion that it is an update in place. */
+static IrNodes shape_to_store(Typer *t, IrNodes target, Operand value) {
+    IrNodes shape = {0}, given = is_array(value.type) ? view_of(value).shape : (IrNodes){0};
+    for (size_t back = target.count; back; back--) {
+        IrNode *own = target.items[target.count - back];
+        IrNode *other = back <= given.count ? given.items[given.count - back] : own;
+        VEC_PUSH(t->arena, shape, !ir_is_constant(own) && grew_from(other, own) ? other : own);
+    }
+    return shape;
+}
+
 Operand store_elements(Typer *t, View target, Operand value) {
     if (!target.element || !require_writable(t, target)) return error_operand();
     value = safe_from(t, target, listed_array(t, value));
     if (is_error(value.type)) return value;
     if (is_array(value.type)) require_broadcast(t, view_of(value).shape, target.shape);
-    IrNest nest = ir_begin_nest(&t->b, target.shape);
-    Operand element = broadcast_element(t, value, target.shape, nest.indices);
-    Operand done = store_value(t, target.element, address_at(t, target, nest.indices), element);
+    IrNodes shape = shape_to_store(t, target.shape, value), indices = {0};
+    IrNest nest = ir_begin_nest(&t->b, shape);
+    Operand element = broadcast_element(t, value, shape, nest.indices);
+    for (size_t axis = 0; axis < shape.count; axis++)
+        VEC_PUSH(t->arena, indices,
+                 operand_index(t, shape.items[axis], target.shape.items[axis],
+                               nest.indices.items[axis]));
+    Operand done = store_value(t, target.element, address_at(t, target, indices), element);
     ir_end_nest(&t->b, &nest);
     return done;
 }
