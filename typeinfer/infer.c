@@ -1,5 +1,8 @@
 /* Types the untyped operations one by one. */
+#include <string.h>
+
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/misfit.h"
 
 Operands operands_of(Typer *t, IrNodes values) {
     Operands operands = {0};
@@ -7,15 +10,28 @@ Operands operands_of(Typer *t, IrNodes values) {
     return operands;
 }
 
+static void warn_if_rebound(Typer *t, Symbol name, const Object *value) {
+    const Function *function = t->function->owner;
+    if (!differs_from_launch(function, name, value)) return;
+    Diag *diag = diag_warning(
+        t->diags, "changed-value", t->b.span,
+        "`%s` is assigned again after the first launch, and its last value is used", name);
+    diag_note(diag, function->launch, "Numba would keep the value that it has here");
+    diag_help(diag, "choose one with `-D %s=VALUE`, or give the two values different names",
+              supplying_name(t->inference->ev, function, name));
+}
+
 static Operand type_global(Typer *t, Symbol name) {
     Object *object = function_global(t->inference->ev, t->function->owner, name);
+    if (object) warn_if_rebound(t, name, object);
     if (object) return operand_from_object(t, object, name);
     Suggestion meant = {.word = name};
     suggest_globals(t->function->owner, &meant);
     VEC_EACH (variable, t->function->variables) suggestion_offer(&meant, *variable);
     Diag *diag = report(t, "`%s` is not defined", name);
-    if (meant.best)
-        diag_help(diag, "did you mean `%s`?", meant.best);
+    const char *qualified = strlen(name) > 2 ? builtin_elsewhere(t, name) : NULL;
+    if (qualified || meant.best)
+        diag_help(diag, "did you mean `%s`?", qualified ? qualified : meant.best);
     else
         diag_help(diag, "define or import it, or supply it with `-D %s=VALUE`",
                   supplying_name(t->inference->ev, t->function->owner, name));
@@ -77,6 +93,14 @@ static void type_unpack(Typer *t, const IrNode *node, Operand value) {
         t->values[node->results.items[i]->id] = parts.count ? parts.items[i] : error_operand();
 }
 
+/* Any attribute of a library name is another, so a misspelt `cuda.threadidx.x` would show late. */
+static Operand type_attribute(Typer *t, Operand owner, const char *name) {
+    Operand value = get_attribute(t, owner, name);
+    bool is_misspelt = owner.type->kind == TYPE_LIBRARY && value.type->kind == TYPE_LIBRARY &&
+                       is_misspelt_namespace(t, owner.type->name);
+    return is_misspelt ? report_unsupported(t, owner.type->name) : value;
+}
+
 static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
     const char *name = node->as.py.name;
     switch (node->op) {
@@ -89,7 +113,7 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
                                        .spelling = node->as.py.detail,
                                        .args = operands,
                                        .sources = node->args});
-    case IR_PY_ATTRIBUTE: return get_attribute(t, operands.items[0], name);
+    case IR_PY_ATTRIBUTE: return type_attribute(t, operands.items[0], name);
     case IR_PY_SET_ATTRIBUTE:
         return set_attribute_of(t, operands.items[0], name, operands.items[1]);
     case IR_PY_CALL: return type_call(t, node, operands);

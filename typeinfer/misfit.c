@@ -1,22 +1,56 @@
 #include "typeinfer/misfit.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "typeinfer/overload.h"
 
-Operand report_unsupported(Typer *t, const char *name) {
-    const char *dot = strrchr(name, '.');
-    Suggestion meant = {.word = dot ? dot + 1 : name};
-    if (dot) suggest_builtins(t->arena, arena_string(t->arena, name, (size_t)(dot - name)), &meant);
-    const char *help = advice_for_unsupported(name);
-    if (!help && meant.best) help = arena_printf(t->arena, "did you mean `%s`?", meant.best);
-    return fail(t, help ? help : "`pyk2cubin --builtins` lists what device code can use",
-                "`%s` cannot be used in device code", display_name(name));
-}
-
 static const char *last_part(const char *name) {
     const char *dot = strrchr(name, '.');
     return dot ? dot + 1 : name;
+}
+
+const char *builtin_elsewhere(Typer *t, const char *word) {
+    static const char *const homes[] = {"builtins", "numba.cuda", "math", "numba.cuda.random",
+                                        "numpy"};
+    for (size_t i = 0; i < COUNT_OF(homes); i++) {
+        const char *name = arena_printf(t->arena, "%s.%s", homes[i], word);
+        if (is_builtin(name)) return display_name(name);
+    }
+    return NULL;
+}
+
+/* `cuda.atomic.add` for `cuda.atomicAdd` or `cuda.atomic_add`; NULL if there is no such. */
+static const char *with_a_dot(Typer *t, const char *name) {
+    const char *word = last_part(name), *at = word + strcspn(word, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    const char *rest = at + (*at == '_');
+    if (at == word || !*rest) return NULL;
+    const char *dotted = arena_printf(t->arena, "%.*s.%c%s", (int)(at - name), name,
+                                      tolower((unsigned char)*rest), rest + 1);
+    return is_builtin(dotted) ? display_name(dotted) : NULL;
+}
+
+/* What a misspelt name may have been meant as; NULL if nothing is close. */
+static const char *builtin_meant(Typer *t, const char *name) {
+    const char *word = last_part(name);
+    if (word == name) return NULL;
+    const char *owner = arena_string(t->arena, name, (size_t)(word - name - 1));
+    const char *exact = with_a_dot(t, name);
+    if (!exact && string_equal(owner, "math")) exact = builtin_elsewhere(t, word);
+    Suggestion meant = {.word = word};
+    suggest_builtins(t->arena, owner, &meant);
+    return exact ? exact : meant.best;
+}
+
+bool is_misspelt_namespace(Typer *t, const char *name) {
+    return starts_with(name, "numba.cuda.") && !is_builtin(name) && builtin_meant(t, name);
+}
+
+Operand report_unsupported(Typer *t, const char *name) {
+    const char *help = advice_for_unsupported(name), *meant = builtin_meant(t, name);
+    if (!help && meant) help = arena_printf(t->arena, "did you mean `%s`?", meant);
+    return fail(t, help ? help : "`pyk2cubin --builtins` lists what device code can use",
+                "`%s` cannot be used in device code", display_name(name));
 }
 
 /* `words` has a space at each end. */
@@ -74,7 +108,7 @@ const char *advice_for_number(Typer *t, const Type *type) {
 static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
     if (starts_with(name, "operator.")) return !is_among(t, name, " getitem setitem contains ");
     if (starts_with(name, "builtins."))
-        return is_among(t, name, " abs int float complex bool round pow divmod min max ");
+        return is_among(t, name, " abs int float complex bool round pow divmod min max range ");
     if (starts_with(name, "numpy."))
         return rows.count && rows.items[0]->parameters && !rows.items[0]->signatures;
     return starts_with(name, "math.") || starts_with(name, "cmath.") ||
@@ -90,6 +124,12 @@ static const char *advice_for_operands(Typer *t, const Call *call) {
     if (starts_with(name, "math.") && call->args.count && is_array(call->args.items[0].type) &&
         t->mode.rules == RULES_NUMPY)
         return "`math` takes scalars: use the NumPy function of that name";
+    if (string_equal(name, "builtins.range") && call->args.count == 1 &&
+        call->args.items[0].type->kind == TYPE_TUPLE)
+        return "take one member, as in `range(a.shape[0])`";
+    if (string_equal(name, "builtins.range") && call->args.count == 1 &&
+        is_array(call->args.items[0].type))
+        return "to count its elements, write `range(len(a))`";
     if (string_equal(name, "operator.matmul")) return "`@` needs arrays: multiply scalars with `*`";
     VEC_EACH (arg, call->args) {
         if (!is_number(arg->type)) return advice_for_number(t, arg->type);
@@ -115,7 +155,7 @@ static const char *listed_arguments(Typer *t, const Call *call) {
         if (i >= positional) text_addf(&given, "%s=", call->keywords.items[i - positional]);
         text_addf(&given, "%s`", name_of(t, call->args.items[i].type));
     }
-    return count ? text_string(&given) : "no arguments";
+    return text_string(&given);
 }
 
 static bool is_miscounted(Typer *t, Rows rows, const Call *call) {
@@ -132,8 +172,13 @@ Operand report_misfit(Typer *t, Rows rows, const Call *call) {
     const char *help = blames_types && computes_with_numbers(t, rows, call->name)
                            ? advice_for_operands(t, call)
                            : NULL;
+    if (starts_with(call->name, "numba.cuda.atomic.") && call->args.count &&
+        is_number(call->args.items[0].type))
+        help = arena_printf(t->arena, "give the array and the index apart, as in `%s(a, i, ...)`",
+                            display_name(call->name));
     VEC_EACH (row, rows)
         if (!help) help = (*row)->doc;
+    if (!call->args.count) return fail(t, help, "`%s` needs arguments", display_name(call->name));
     return fail(t, help, "`%s` cannot take %s",
                 call->spelling ? call->spelling : display_name(call->name),
                 listed_arguments(t, call));

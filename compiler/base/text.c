@@ -65,6 +65,15 @@ uint32_t utf8_next(const char **at, const char *end) {
     return code_point;
 }
 
+/* Floats lie twice as far apart above a power of two as below it, so the digits just above it may
+ * read back where the nearest do not. If so, this changes `digits` to them. */
+static bool next_digits_fit(char *digits, double value) {
+    char *last = strchr(digits, 'e') - 1;
+    if (*last == '9') return false;
+    ++*last;
+    return strtod(digits, NULL) == value;
+}
+
 void text_add_float(Text *text, double value) {
     if (!isfinite(value)) {
         text_add(text, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
@@ -74,7 +83,7 @@ void text_add_float(Text *text, double value) {
     int decimals = 0;
     for (;; decimals++) {
         snprintf(shortest, sizeof shortest, "%.*e", decimals, value);
-        if (strtod(shortest, NULL) == value) break;
+        if (strtod(shortest, NULL) == value || next_digits_fit(shortest, value)) break;
     }
     int exponent = (int)strtol(strchr(shortest, 'e') + 1, NULL, 10);
     if (exponent < -4 || exponent >= 16)

@@ -259,6 +259,7 @@ static Object *call_other(Evaluator *ev, Object *callee, const Arguments *argume
         if (!callee->as.jit->function) return decorate(ev, callee->as.jit, arguments);
         other = object_unknown(ev->arena, arguments->span,
                                "compiled functions are not run at compile time");
+        note_launch(ev, callee->as.jit, arguments->span);
         skip_call(ev, callee, arguments, other);
         return other;
     case OBJECT_OPAQUE:

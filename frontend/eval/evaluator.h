@@ -67,6 +67,9 @@ Function *prelude_function(Evaluator *ev, const char *name);
 Object *function_global(Evaluator *ev, const Function *function, Symbol name);
 void suggest_globals(const Function *function, Suggestion *suggestion);
 
+/* Whether that name, which holds `now`, held something else at `function->launch`. */
+bool differs_from_launch(const Function *function, Symbol name, const Object *now);
+
 /* `object.name`; NULL when there is no such attribute. */
 Object *object_attribute(Evaluator *ev, Object *object, Symbol name, Span span);
 

@@ -10,6 +10,8 @@ typedef struct Function {
     Scope *scope;     /* where it was defined */
     Objects defaults; /* one for each parameter; NULL where there is none */
     Map frozen;       /* its globals as they were when a signature compiled it */
+    Map at_launch;    /* its globals as they were at `launch` */
+    Span launch;      /* the first that reached it while the module ran; or nowhere */
     Map attributes;
     Diag *problem;  /* why device code cannot call it, or NULL */
     Object *kernel; /* the latest that `cuda.jit` made of it, or NULL */

@@ -10,6 +10,9 @@ Object *make_class(Evaluator *ev, Scope *scope, const Ast *node);
 Object *make_function(Evaluator *ev, Scope *scope, const Ast *tree);
 Object *call_object(Evaluator *ev, Object *callee, const Arguments *arguments);
 
+/* launched.c */
+void note_launch(Evaluator *ev, const Jit *jit, Span launch);
+
 /* values/: each gives an unknown for what it cannot compute. */
 Object *apply_binary(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
 Object *apply_unary(Evaluator *ev, Operator op, Object *a, Span span);

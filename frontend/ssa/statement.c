@@ -204,11 +204,22 @@ static void refuse_statement(Builder *s, const Ast *node) {
            advice_for_statement(node->kind));
 }
 
+/* `cuda.syncthreads` without its parentheses, or `==` for `=`. */
+static void warn_if_unused(Builder *s, const Ast *value) {
+    bool is_equality = value->kind == AST_COMPARE && value->as.compare.ops.items[0] == OP_EQ;
+    if (value->kind != AST_ATTRIBUTE && !is_equality) return;
+    Diag *diag = diag_warning(&(Diags){.arena = s->arena}, "unused-value", value->span,
+                              "this %s does nothing", is_equality ? "comparison" : "statement");
+    diag->help = is_equality ? "to assign, write `=`" : "to call it, add `()`";
+    emit(s, IR_PY_REFUSE, value->span, NULL, diag, (IrNodes){0});
+}
+
 static void build_statement(Builder *s, const Ast *node) {
     const Ast *value = node->as.value;
     switch (node->kind) {
     case AST_EXPRESSION:
         if (value->kind != AST_CONSTANT) build_expression(s, value);
+        warn_if_unused(s, value);
         break;
     case AST_ASSIGN: {
         IrNode *assigned = build_expression(s, node->as.assign.value);

@@ -68,3 +68,9 @@ records["mass"][1:] = 4
 records[1]["pos"][0, 1] = 6
 records[2] = records[0]
 records, records[::-1].copy()["id"], np.array([(1, 2.5), (3, 4)], [("i", "i4"), ("x", "f4")]), records[0]["inner"]["b"]
+
+np.mgrid[-1:2, 0:1:3j], np.mgrid[:2, :3], np.mgrid[1:7:2], np.mgrid[0:1:4j], np.ogrid[-1:2, 0:1:0.4], np.r_[1, 2:5, [7.5]], np.r_[np.ones(1, "f4"), 2.0], np.meshgrid([1, 2], [3], sparse=True)
+[np.convolve([1, 2, 3, 4, 5], w, mode) for w in ([1, 2], [0.5, 2, 4]) for mode in ("full", "same", "valid")], near(np.geomspace(2, 50, 4))
+m = [[0.299, 0.587, 0.114], [-0.147, -0.289, 0.436], [0.615, -0.515, -0.1]]
+near(np.linalg.inv(m), 10), near(np.linalg.inv(np.float32(m)), 5), near(np.linalg.det(m), 10), near(np.linalg.solve([[0, 2j], [3, 1]], [1, 2]), 10), np.linalg.det([[1, 2], [2, 4]]) == 0
+repr(2.0**-24), repr(2.0**-44), repr(2.0**89), repr(5e-324)

@@ -205,3 +205,56 @@ def test_mistakes_in_defines(tool):
     expect_error(tool, ["main.py", "-D", "TILE"], "NAME=EXPR", status=2)
     expect_error(tool, ["main.py", "-D", "TILE=(1"], "never closed", status=2)
     expect_error(tool, ["main.py", "-D", "TILE=wrap"], "`wrap` is not defined", "quotes")
+
+
+def test_timed_cells_of_a_notebook_are_run(tool):
+    source = """N = M = 1
+get_ipython().run_cell_magic('time', '', 'N = 2\\nN += 1\\n')
+get_ipython().run_line_magic('timeit', '-n 10 -r3 M = 5')
+get_ipython().run_line_magic('matplotlib', 'inline')
+"""
+    expect_values(tool, source, {"N": 3, "M": 1})
+
+
+def test_a_global_rebound_after_a_launch_warns(tool):
+    source = f"""{TABLE}from numba import cuda
+N, SAME = 1, 3
+@cuda.jit(device=True)
+def get():
+    return N + SAME
+@cuda.jit
+def first(out):
+    out[0] = get()
+get_ipython().run_line_magic('timeit', '-n 10 first[1, 1](np.zeros(1))')
+N, SAME = 2, 3
+"""
+    tool.write("main.py", source)
+    messages = tool("--check", "main.py").stderr
+    assert messages.count("warning") == 1 and "`N` is assigned again" in messages, messages
+    assert "warning" not in tool("--check", "main.py", "-D", "N=1").stderr
+
+
+def test_a_wrapper_that_compiles_at_launch_keeps_its_options(tool):
+    source = """from numba import cuda
+class Lazy:
+    def __init__(self, function):
+        self.function = function
+    def __getitem__(self, shape):
+        return lambda *args: cuda.jit(launch_bounds=96)(self.function)[shape](*args)
+@Lazy
+def k(out):
+    out[cuda.grid(1)] = 1
+"""
+    tool.write("main.py", source)
+    assert ".maxntid 96" in tool("--emit=ptx", "main.py", "--sig", "k(float64[:])").stdout
+
+
+def test_datetime_types_are_refused_by_name(tool):
+    write_reader(tool, "main.py", "", ["1"])
+    for spelling in ("NPDatetime('s')", "np.timedelta64", "from_dtype(np.dtype('M8[s]'))"):
+        expect_error(tool, ["main.py", "--sig", f"reader({spelling}[:])"], "datetime")
+
+
+def test_a_shape_may_come_from_math(tool):
+    source = "import math\nfrom numba import cuda\nN = 64"
+    expect_values(tool, source, {"cuda.local.array(int(math.log2(N)), 'f4').size": 6})

@@ -89,6 +89,7 @@ const char *advice_for_unsupported(const char *name) {
         {"numba.cuda.random.create_", seed},
         {"numba.cuda.random.init_xoroshiro128p_states", seed},
         {"numba.cuda.synchronize", "inside a kernel, `cuda.syncthreads()` waits for the block"},
+        {"numba.cuda.__syncthreads", "in Numba it is `cuda.syncthreads()`"},
         {"numpy.datetime64", "pass times as int64 counts"},
         {"numpy.timedelta64", "pass durations as int64 counts"},
         {"numba.NPDatetime", "pass times as int64 counts"},

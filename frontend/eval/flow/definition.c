@@ -69,6 +69,30 @@ static Object *as_kernel(Evaluator *ev, Function *function) {
     return object;
 }
 
+/* A wrapper may apply `cuda.jit` only at a launch, so a trial one shows the options. */
+static const Jit *made_at_launch(Evaluator *ev, Object *wrapper, Function *function) {
+    Object *before = function->kernel, *one = object_int(ev->arena, 1);
+    Span span = function->tree->as.def->name_span;
+    function->kernel = NULL;
+    start_budget(ev, NULL, NULL);
+    if (wrapper->instance)
+        wrapper = get_item(ev, wrapper, object_sequence(ev->arena, OBJECT_TUPLE, OBJECTS(one, one)),
+                           span);
+    if (!function->kernel) call_object(ev, wrapper, &(Arguments){.span = span});
+    ev->raised = NULL;
+    const Object *made = function->kernel ? function->kernel : before;
+    function->kernel = before;
+    return made && !made->as.jit->problem ? made->as.jit : NULL;
+}
+
+static void take_options(Jit *kernel, const Jit *made) {
+    if (!made) return;
+    Jit own = *kernel;
+    *kernel = *made;
+    kernel->function = own.function, kernel->span = own.span, kernel->made_by = own.made_by;
+    kernel->signatures = own.signatures;
+}
+
 static Object *behind_decorator(Evaluator *ev, const Decorated *decorated) {
     Object *decorator = decorated->decorator;
     Function *function = decorated->inner->as.function;
@@ -78,7 +102,10 @@ static Object *behind_decorator(Evaluator *ev, const Decorated *decorated) {
     if (!is_unknown(decorator) && !object_reaches(ev, decorator, is_cuda_jit, NULL)) return NULL;
     Object *kernel = as_kernel(ev, function);
     const Object *why = is_unknown(decorator) ? decorator : decorated->result;
-    if (!is_unknown(why)) return kernel;
+    if (!is_unknown(why)) {
+        take_options(kernel->as.jit, made_at_launch(ev, decorated->result, function));
+        return kernel;
+    }
     Diag *diag =
         diag_warning(&(Diags){.arena = ev->arena}, "unknown-decorator", kernel->as.jit->span,
                      "what this decorator does is not known, so it is taken for `@cuda.jit`");

@@ -189,9 +189,9 @@ static Object *dtype(Call *call) {
     if (type && (is_storable(type) || type->kind == TYPE_NESTED))
         return object_dtype(call->ev->arena, type);
     if (unknown_within(OBJECTS(call->x[0]))) return NULL;
-    return object_unknown(
-        call->ev->arena, call->span,
-        "this dtype is not supported: use little-endian numbers or records of them");
+    return object_unknown(call->ev->arena, call->span,
+                          "only dtypes of little-endian numbers and records are supported, and not "
+                          "datetimes or objects");
 }
 
 static Object *numba_type(Call *call) {

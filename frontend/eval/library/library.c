@@ -158,8 +158,7 @@ Object *host_object(Evaluator *ev, const char *name) {
     return object;
 }
 
-/* What the package's Python binds to the name. Its imports and private names do not count. */
-static Object *python_for(Evaluator *ev, Symbol name) {
+Object *python_for(Evaluator *ev, Symbol name) {
     Object *known = map_get(&value_state(ev)->python, name);
     if (known) return known;
     const Package *package = package_holding(name);
@@ -265,7 +264,7 @@ static Object *find_library_attribute(Evaluator *ev, Symbol owner, Symbol name, 
     Object *object = library_object(ev, arena_printf(ev->arena, "%s.%s", owner, name));
     if (object->kind != OBJECT_LIBRARY) return object;
     const Package *package = package_holding(object->as.library);
-    if (starts_with(name, "__") ||
+    if ((starts_with(name, "__") && ends_with(name, "__")) ||
         (package && package->is_closed && !is_modelled(ev, object->as.library)))
         return object_unknown(ev->arena, span, "`%s` is not known at compile time",
                               object->as.library);

@@ -30,6 +30,10 @@ extern const Primitive builtin_primitives[], class_primitives[], array_primitive
 /* "numpy_shapes.reshape" is `reshape` in runtime/prelude/host/numpy_shapes.py. NULL if unbound. */
 Object *host_object(Evaluator *ev, const char *name);
 
+/* What the package's Python binds to a full name, or NULL. Imports and private names do not count.
+ */
+Object *python_for(Evaluator *ev, Symbol name);
+
 Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span);
 Object *call_named(Evaluator *ev, const char *name, Objects values, Span span);
 

@@ -237,11 +237,21 @@ const char *supplying_name(Evaluator *ev, const Function *function, const char *
     return option_name(ev, scope, spelling);
 }
 
+static bool is_call_of_standard_module(Span use, const char *reason) {
+    Bytes text = span_text(use);
+    return ends_with(reason, NOT_READ) && text.data && text.data[text.size] == '(';
+}
+
 void explain_unknown(Evaluator *ev, Diag *diag, const Object *unknown, const Function *function,
                      const char *spelling) {
     const char *reason = unknown->as.unknown.reason, *name = supplying_name(ev, function, spelling);
     diag_note(diag, unknown->as.unknown.span, "%s", reason);
-    if (ends_with(reason, NOT_ON_THE_PATH))
+    if (is_call_of_standard_module(diag->span, reason))
+        diag_help(diag, "%s",
+                  strstr(reason, "`random`")
+                      ? "use the generators of `numba.cuda.random`"
+                      : "call it on the host, and pass the result to the kernel as an argument");
+    else if (ends_with(reason, NOT_ON_THE_PATH))
         diag_help(diag,
                   "add the module's folder with `-I DIR`, or supply the value with `-D %s=VALUE`",
                   name);

@@ -18,7 +18,7 @@ static Module *missing_module(const Import *im, const char *name) {
     Module *module = map_get(&ev->modules, key);
     if (!module) {
         bool is_standard = is_standard_module(name);
-        const char *state = is_standard ? "is not read at compile time" : NOT_ON_THE_PATH;
+        const char *state = is_standard ? NOT_READ : NOT_ON_THE_PATH;
         module = placeholder_new(
             ev, name, object_unknown(ev->arena, im->span, "the module `%s` %s", name, state));
         module->is_missing = !is_standard;

@@ -5,6 +5,7 @@
 #include "compiler/base/file.h"
 #include "frontend/eval/flow/flow.h"
 #include "frontend/syntax/decode.h"
+#include "frontend/syntax/magics.h"
 #include "frontend/syntax/parse.h"
 
 static void set_text(Evaluator *ev, Module *module, const char *name, const char *text) {
@@ -171,6 +172,7 @@ Module *evaluate_module(Evaluator *ev, const Source *source) {
     module->source = source;
     module->tree = parse_module(ev->c, &ev->c->diags, source);
     if (!module->tree) return NULL;
+    module->tree = expand_magics(ev->c, module->tree);
     ev->program->main = module;
     run_own_packages(ev, module);
     if (module->state == MODULE_NEW) run_top_level(ev, module);

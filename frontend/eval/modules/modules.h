@@ -6,7 +6,8 @@
 #include "frontend/eval/tables/array.h"
 #include "frontend/eval/values.h"
 
-/* How the reason ends for what comes from a missing module. */
+/* How the reason ends for what comes from a missing module, and from the standard library. */
+#define NOT_READ "is not read at compile time"
 #define NOT_ON_THE_PATH "is not on the import path"
 
 /* A name that was imported from a module which had not reached its definition yet. */

@@ -95,6 +95,17 @@ static Object *dict_item(Evaluator *ev, Object *container, Object *key, Span spa
     return value;
 }
 
+static Object *library_item(Evaluator *ev, const Object *container, Object *key, Span span) {
+    if (is_library(container, "builtins.tuple"))
+        return call_named(ev, "numba.Tuple", OBJECTS(key), span);
+    if (is_library(container, "numpy.datetime64") || is_library(container, "numpy.timedelta64"))
+        return call_named(ev, "numba.NPDatetime", OBJECTS(key), span);
+    Object *value = python_for(ev, container->as.library); /* as for `numpy.mgrid` */
+    if (value && value->instance) return get_item(ev, value, key, span);
+    return object_unknown(ev->arena, span, "this item of `%s` is not computed at compile time",
+                          container->as.library);
+}
+
 Object *get_item(Evaluator *ev, Object *container, Object *key, Span span) {
     if (is_unknown(container) || is_unknown(key)) return is_unknown(container) ? container : key;
     Object *value = call_override(ev, "__getitem__", OBJECTS(container, key), span);
@@ -110,10 +121,7 @@ Object *get_item(Evaluator *ev, Object *container, Object *key, Span span) {
     case OBJECT_CLASS:
         value = class_lookup(container, intern(ev->c, "__class_getitem__"), NULL);
         return value ? call_with(ev, value, OBJECTS(container, key), span) : container;
-    case OBJECT_LIBRARY:
-        if (is_library(container, "builtins.tuple"))
-            return call_named(ev, "numba.Tuple", OBJECTS(key), span);
-        return not_computed(ev, span, "this item of", container);
+    case OBJECT_LIBRARY: return library_item(ev, container, key, span);
     case OBJECT_JIT: return container; /* `kernel[grid, block]` is still that kernel */
     default: return not_computed(ev, span, "this item of", container);
     }

@@ -85,3 +85,10 @@ def jitclass(cls_or_spec=None, spec=None):
         return complete(cls_or_spec)
     spec = spec if cls_or_spec is None else cls_or_spec
     return complete
+
+
+def NPDatetime(unit):
+    return host.unknown("datetime types are not supported; pass times as int64 counts")
+
+
+NPTimedelta = NPDatetime

@@ -163,9 +163,13 @@ def diag(v, k=0):
     return result
 
 
-def meshgrid(*axes, indexing="xy"):
+def meshgrid(*axes, indexing="xy", sparse=False):
     grids = [np.reshape(x, (-1,) + (1,) * (len(axes) - 1 - i)) for i, x in enumerate(axes)]
-    grids = np.broadcast_arrays(*grids)
+    grids = (
+        [grid[(None,) * i] for i, grid in enumerate(grids)]
+        if sparse
+        else np.broadcast_arrays(*grids)
+    )
     swaps = indexing == "xy" and len(axes) > 1
     return tuple((grid.swapaxes(0, 1) if swaps else grid).copy() for grid in grids)
 
@@ -176,3 +180,63 @@ def indices(dimensions, dtype=int):
 
 def fromfunction(function, shape, *, dtype=float):
     return function(*indices(shape, dtype))
+
+
+def geomspace(start, stop, num=50, endpoint=True, dtype=None):
+    if start <= 0 or stop <= 0:
+        return host.unknown("`geomspace` is computed at compile time only for positive bounds")
+    values = logspace(np.log10(float(start)), np.log10(float(stop)), num, endpoint)
+    values[:1] = start
+    if endpoint and num > 1:
+        values[-1] = stop
+    return asarray(values, dtype)
+
+
+def _axis_from(part, kind):
+    """A complex step is a count of points, as in NumPy."""
+    start, step = part.start or 0, 1 if part.step is None else part.step
+    if type(step) is complex:
+        count = int(abs(step))
+        step = (part.stop - start) / float(count - 1) if count != 1 else 1
+    else:
+        count = max(math.ceil((part.stop - start) / step), 0)
+    return arange(count, dtype=kind) * step + start
+
+
+def _grid_type(parts):
+    bounds = [x for part in parts for x in (part.start, part.stop, part.step) if x is not None]
+    return np.result_type(0, *(abs(x) if type(x) is complex else x for x in bounds))
+
+
+def _span(part):
+    if type(part.step) is complex:
+        return linspace(part.start or 0, part.stop, int(abs(part.step)))
+    return arange(part.start or 0, part.stop, part.step)
+
+
+class _Grid:
+    def __init__(self, is_sparse):
+        self.is_sparse = is_sparse
+
+    def __getitem__(self, key):
+        if type(key) is slice:
+            return _axis_from(key, np.float64) if type(key.step) is complex else _span(key)
+        axes = [_axis_from(part, _grid_type(key)) for part in key]
+        if self.is_sparse:
+            return meshgrid(*axes, indexing="ij", sparse=True)
+        return np.stack(meshgrid(*axes, indexing="ij"))
+
+
+class _Joiner:
+    def __getitem__(self, key):
+        parts = key if type(key) is tuple else (key,)
+        if any(type(part) is str for part in parts):
+            return host.unknown("the directives of `r_` are not followed at compile time")
+        parts = [
+            _span(p) if type(p) is slice else p if np.isscalar(p) else asarray(p) for p in parts
+        ]
+        kind = np.result_type(*parts)
+        return np.concatenate([array(part, kind, ndmin=1) for part in parts])
+
+
+mgrid, ogrid, r_ = _Grid(False), _Grid(True), _Joiner()

@@ -180,3 +180,17 @@ def kron(a, b):
 def cross(a, b):
     a, b, next_axis, last_axis = np.asarray(a), np.asarray(b), [1, 2, 0], [2, 0, 1]
     return a[..., next_axis] * b[..., last_axis] - a[..., last_axis] * b[..., next_axis]
+
+
+def convolve(a, v, mode="full"):
+    a, v = np.asarray(a), np.asarray(v)
+    a, v = (v, a) if len(v) > len(a) else (a, v)
+    whole = np.zeros(len(a) + len(v) - 1, np.result_type(a, v))
+    for shift in range(len(v) - 1, -1, -1):
+        whole[shift : shift + len(a)] += a * v[shift]
+    start, count = {
+        "full": (0, len(whole)),
+        "same": ((len(v) - 1) // 2, len(a)),
+        "valid": (len(v) - 1, len(a) - len(v) + 1),
+    }[mode]
+    return whole[start : start + count].copy()
