@@ -53,3 +53,48 @@ def time_compiles(compiler: Path, folder: Path) -> bool:
     compare("saxpy", compiler, *one, folder)
     compare("twelve kernels", compiler, python, twin, folder)
     return True
+
+
+HEAD = "import math\nfrom numba import cuda\n"
+KERNEL = """
+@cuda.jit("void(float32[:, :], float32[:], int64)")
+def kernel{n}(a, out, r):
+    i = cuda.grid(1)
+    if i >= out.size:
+        return
+    total = out[i]
+"""
+STEP = """
+    for k in range(-r, r + {n}):
+        if 0 <= i + k < a.shape[0]:
+            total += a[i + k, {n}]
+    if total > a[i, i % r]:
+        total = math.sqrt(total)
+    out[i] = total
+"""
+
+
+def synthetic(folder: Path, kernels: int, steps: int) -> Path:
+    bodies = (
+        KERNEL.format(n=k) + "".join(STEP.format(n=k + s) for s in range(steps))
+        for k in range(kernels)
+    )
+    path = folder / f"synthetic{kernels}x{steps}.py"
+    path.write_text(HEAD + "".join(bodies))
+    return path
+
+
+def time_scaling(compiler: Path, folder: Path) -> bool:
+    """Our own stages, which end where LLVM begins, on a program and on one ten times as large."""
+    print(f"{'our stages':24}{'ms':>9}{'MB':>7}{'x10 ms':>9}{'x10 MB':>8}{'time':>7}{'memory':>8}")
+    for name, shapes in (
+        ("100 kernels", ((100, 2), (1000, 2))),
+        ("a kernel of 600 lines", ((1, 100), (1, 1000))),
+    ):
+        sources = (synthetic(folder, *shape) for shape in shapes)
+        commands = [[str(compiler), str(s), "--emit=ir", "-o", "/dev/null"] for s in sources]
+        ms = [min(run_once(command) for _ in range(3)) for command in commands]
+        mb = [peak_megabytes(command) for command in commands]
+        ratios = f"{ms[1] / ms[0]:7.1f}{mb[1] / mb[0]:8.1f}"
+        print(f"{name:24}{ms[0]:9.0f}{mb[0]:7.0f}{ms[1]:9.0f}{mb[1]:8.0f}{ratios}")
+    return True

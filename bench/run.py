@@ -1,6 +1,6 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
-    run.py PYK2CUBIN [compile] [launch] [kernels] [held_out] [small] [arrays]
+    run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [small] [arrays]
 
 All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch and numba-cuda.
 """
@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from compile_times import time_compiles
+from compile_times import time_compiles, time_scaling
 
 HERE = Path(__file__).resolve().parent
 
@@ -34,6 +34,7 @@ def late(module: str, function: str, *first: str) -> Callable[[Path, Path], bool
 def main() -> int:
     parts: dict[str, Callable[[Path, Path], bool]] = {
         "compile": time_compiles,
+        "scaling": time_scaling,
         "launch": time_launch,
         "kernels": late("kernel_times", "time_kernels", "kernels"),
         "held_out": late("kernel_times", "time_kernels", "held_out"),

@@ -4,10 +4,6 @@
 const IrOpInfo ir_ops[] = {IR_OPS(X)};
 #undef X
 
-bool ir_is_constant(const IrNode *node) {
-    return node->op == IR_CONSTANT;
-}
-
 bool ir_is_integer(const IrNode *node, Wide value) {
     return ir_is_constant(node) && is_integral(node->type) && node->as.integer == value;
 }

@@ -156,7 +156,10 @@ struct IrFunc {
     int64_t max_threads_x; /* it assumes no more than this across the grid; 0: no limit */
 };
 
-bool ir_is_constant(const IrNode *node);
+static inline bool ir_is_constant(const IrNode *node) {
+    return node->op == IR_CONSTANT;
+}
+
 bool ir_is_integer(const IrNode *node, Wide value); /* a constant, of an integer or bool type */
 bool ir_same(const IrNode *a, const IrNode *b);     /* one node, or equal constants */
 bool ir_is_terminator(const IrNode *node);

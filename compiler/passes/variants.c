@@ -1,5 +1,6 @@
 #include "compiler/passes/variants.h"
 
+#include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
 
 /* The stub's say: whether to run a variant whose guard holds, given whether it should pay off. */
@@ -8,10 +9,10 @@ static const Builtin wants_variant = {
 static const Builtin fills_gpu = {"fills_gpu", .lowering = {LOWER_HOST, "pyk_fills_gpu", 0},
                                   .effects = EFFECT_READS};
 
-static IrFunc *specialised(Compiler *c, const IrFunc *kernel, const Interface *interface,
-                           Facts facts) {
-    IrFunc *fn = verified(specialise(c->arena, kernel, interface, facts), "specialising");
-    return c->settings.optimization ? verified(narrow_integers(c->arena, fn), "narrowing") : fn;
+static IrFunc *specialised(Arena *arena, const IrFunc *kernel, const Interface *interface,
+                           Facts facts, bool narrows) {
+    IrFunc *fn = verified(specialise(arena, kernel, interface, facts), "specialising");
+    return narrows ? verified(narrow_integers(arena, fn), "narrowing") : fn;
 }
 
 /* The hardware allows more along x than along the other axes. */
@@ -24,42 +25,49 @@ static void add_swap_facts(Arena *arena, Facts *facts, unsigned axis) {
                  (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_BLOCK, .range = {0, 64}});
 }
 
-static void add_tuned_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
-                               Facts facts, Diags *remarks, Variants *variants) {
-    Tuner tuner = {c->arena, remarks, &c->settings.tuning};
+static void add_tuned_variants(Arena *arena, const Tuner *t, IrFunc *fn, Facts facts,
+                               Variants *variants) {
     Variant fast = {.kind = VARIANT_FAST, .facts = facts};
-    IrFunc *fn = specialised(c, kernel, interface, facts);
-    fn = verified(drop_zero_fill(&tuner, fn), "dropping zero fills");
-    fn = verified(swap_axes(&tuner, fn, &fast.swapped_axis), "swapping axes");
-    fn = verified(hoist_bounds_tests(&tuner, fn), "hoisting bounds tests");
-    fn = verified(multiply_for_division(&tuner, fn, &fast.divisors), "replacing divisions");
-
-    add_swap_facts(c->arena, &fast.facts, fast.swapped_axis);
-    fast.fn = verified(unroll_loops(&tuner, fn), "unrolling");
-    VEC_PUSH(c->arena, *variants, fast);
+    fn = verified(drop_zero_fill(t, fn), "dropping zero fills");
+    fn = verified(swap_axes(t, fn, &fast.swapped_axis), "swapping axes");
+    fn = verified(hoist_bounds_tests(t, fn), "hoisting bounds tests");
+    fn = verified(multiply_for_division(t, fn, &fast.divisors), "replacing divisions");
+    add_swap_facts(arena, &fast.facts, fast.swapped_axis);
+    fast.fn = verified(unroll_loops(t, fn), "unrolling");
+    VEC_PUSH(arena, *variants, fast);
 
     Variant coarse = fast;
     coarse.kind = VARIANT_COARSE;
-    coarse.fn = coarsen(&tuner, fn, &coarse.coarsening);
-    if (coarse.fn) VEC_PUSH(c->arena, *variants, coarse);
+    coarse.fn = coarsen(t, fn, &coarse.coarsening);
+    if (coarse.fn) VEC_PUSH(arena, *variants, coarse);
 }
 
+/* Each pass leaves a copy of the kernel behind, so they work in an arena that goes afterwards. */
 Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
                        const char *symbol, TuningEffort effort) {
+    Arena scratch = {0};
     Variants variants = {0};
+    Tuner tuner = {&scratch, NULL, &c->settings.tuning};
     bool tunes = c->settings.optimization >= 2 && !kernel->options.no_opt && effort != TUNE_NOTHING;
-    IrFunc *general = specialised(c, kernel, interface, (Facts){0});
-    if (tunes) general = drop_zero_fill(&(Tuner){c->arena, NULL, &c->settings.tuning}, general);
-    VEC_PUSH(c->arena, variants, (Variant){.kind = VARIANT_GENERAL, .fn = general});
+    IrFunc *general =
+        specialised(&scratch, kernel, interface, (Facts){0}, c->settings.optimization > 0);
+    VEC_PUSH(c->arena, variants,
+             (Variant){.kind = VARIANT_GENERAL,
+                       .fn = tunes ? drop_zero_fill(&tuner, general) : general});
     Facts facts = tunes ? choose_facts(c->arena, kernel, interface) : (Facts){0};
+    if (effort == TUNE_ALOUD) tuner.diags = &c->diags;
     if (facts.list.count || facts.separates_arrays)
-        add_tuned_variants(c, kernel, interface, facts, effort == TUNE_ALOUD ? &c->diags : NULL,
-                           &variants);
-    VEC_EACH (variant, variants)
+        add_tuned_variants(c->arena, &tuner, specialised(&scratch, kernel, interface, facts, true),
+                           facts, &variants);
+    VEC_EACH (variant, variants) {
+        variant->fn = ir_clone(c->arena, variant->fn);
+        variant->divisors = ir_clone_expressions(c->arena, variant->divisors);
         variant->fn->name =
             variant->kind == VARIANT_GENERAL
                 ? symbol
                 : arena_printf(c->arena, "pyk_%s_%s", variant_name(variant->kind), symbol);
+    }
+    arena_free(&scratch);
     return variants;
 }
 

@@ -1,0 +1,45 @@
+"""The switches on tunings, what --explain says of them, and a short run of random kernels."""
+
+from harness import ROOT
+from random_kernels.compare import differences
+
+KERNELS = ROOT / "bench" / "kernels.py"
+
+
+def remarks(tool, kernel, *flags):
+    words = KERNELS, "--kernel", kernel, "--emit=ir", "--explain", *flags
+    return [line for line in tool(*words).stderr.splitlines() if ": note: " in line]
+
+
+def test_explain_says_what_was_done_and_why_not_more(tool):
+    assert "does the work of" in remarks(tool, "saxpy")[0]
+    unrolled, pinned = remarks(tool, "block_sum")
+    assert ":81:" in unrolled and "starts together the loads" in unrolled
+    assert ":78:" in pinned and "not coarsened: it uses shared memory" in pinned
+
+
+def test_each_tuning_can_be_switched_off(tool):
+    for kernel, tuning in (
+        ("convolve", "hoist-bounds"),
+        ("block_sum", "unroll"),
+        ("mandelbrot", "invariant-division"),
+        ("saxpy", "coarsen"),
+    ):
+        on, off = (
+            tool(KERNELS, "--kernel", kernel, "--emit=ir", *flags).stdout
+            for flags in ([], [f"-fno-{tuning}"])
+        )
+        assert on != off
+        assert any(f"[-f{tuning}]" in remark for remark in remarks(tool, kernel))
+        assert not any(f"[-f{tuning}]" in r for r in remarks(tool, kernel, f"-fno-{tuning}"))
+
+
+def test_a_bad_switch_lists_the_choices(tool):
+    assert "unroll" in tool(KERNELS, "-fno-such", status=2).stderr
+    assert "2, 4, 8 or 16" in tool(KERNELS, "-fcoarsen=3", status=2).stderr
+
+
+def test_random_kernels_give_the_same_bits_however_tuned(tool):
+    found, variants = differences(tool, range(12))
+    assert not found, found
+    assert variants == {"general", "fast", "coarse"}
