@@ -1,20 +1,27 @@
-/* The commands that compile: to files, to one stage's text, or only to check. */
+/* The commands that compile: to files, to one stage's text, or to a Make rule. */
+#include <stdio.h>
+
+#include "cmd/ci/review.h"
 #include "cmd/commands.h"
+#include "cmd/depfile.h"
 #include "cmd/outputs.h"
 #include "cmd/pipeline.h"
 #include "cmd/report.h"
+#include "codegen/fatbin.h"
+#include "codegen/stub/exported.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
 #include "frontend/ssa/ssa.h"
 #include "frontend/syntax/parse.h"
 
 static const char *output_path(Arena *arena, const Options *options, const char *input) {
-    if (options->output && options->emit == EMIT_FILES) return options->output;
-    return arena_printf(arena, "%s.%s", path_without_extension(arena, path_name(input)),
-                        options->image.settings.target == TARGET_CPU ? "o" : "cubin");
+    const char *extension = options->files.extension;
+    if (options->output && (options->emit == EMIT_FILES || extension)) return options->output;
+    if (!extension) extension = options->image.settings.target == TARGET_CPU ? ".o" : ".cubin";
+    return arena_printf(arena, "%s%s", path_without_extension(arena, path_name(input)), extension);
 }
 
-static const char *prefix_for(Arena *arena, const Options *options, const char *input) {
+const char *prefix_for(Arena *arena, const Options *options, const char *input) {
     const char *prefix =
         options->prefix
             ? options->prefix
@@ -57,52 +64,111 @@ static ExitStatus print_stage(Compilation *k, const char *input, Text *out) {
     return status;
 }
 
+static const char *stem_of(Arena *arena, const char *path, const char *extension) {
+    return arena_printf(arena, "%s%s", path_without_extension(arena, path), extension);
+}
+
+/* False after reporting. */
+static bool add_depfile(Compilation *k, const char *output, Outputs *outputs) {
+    const DepfileOptions *depfile = &k->options->depfile;
+    if (!depfile->as_well) return true;
+    const char *path = depfile->path ? depfile->path : arena_printf(k->c->arena, "%s.d", output);
+    VEC_PUSH(k->c->arena, *outputs, (Output){path, dependency_rule(k->c, k->options, output), false});
+    return VEC_LAST(*outputs).contents.data != NULL;
+}
+
 static ExitStatus emit_stage(Compilation *k, const char *input) {
     Text text = {.arena = k->c->arena};
     ExitStatus status = print_stage(k, input, &text);
-    if (status || !k->options->output)
-        return status ? status : print_output(&k->c->diags, text_bytes(&text));
-    return write_outputs(k->c,
-                         LIST_OF(Outputs, Output, {k->options->output, text_bytes(&text), false}));
+    const char *path = k->options->files.extension ? output_path(k->c->arena, k->options, input) : k->options->output;
+    if (status || !path) return status ? status : print_output(&k->c->diags, text_bytes(&text));
+    Outputs outputs = LIST_OF(Outputs, Output, {path, text_bytes(&text), false});
+    return add_depfile(k, path, &outputs) ? write_outputs(k->c, outputs) : EXIT_USAGE;
+}
+
+/* Imports are followed only where device code needs them, so that must be typed. */
+static ExitStatus list_dependencies(Compilation *k, const char *input) {
+    k->prefix = prefix_for(k->c->arena, k->options, input);
+    ExitStatus status = read_source(k, input);
+    if (!status) status = analyse_source(k, select_and_build, NULL);
+    if (status) return status;
+    Output rule = {k->options->depfile.path, dependency_rule(k->c, k->options, output_path(k->c->arena, k->options, input)), false};
+    if (!rule.contents.data) return EXIT_USAGE;
+    return rule.path ? write_outputs(k->c, (Outputs){&rule, 1, 0}) : print_output(&k->c->diags, rule.contents);
+}
+
+static bool already_holds(Arena *arena, const char *path, Bytes contents) {
+    Bytes old;
+    return is_file(path) && !file_read(arena, path, contents.size, &old) && bytes_equal(old, contents);
+}
+
+static void add_c_files(Compilation *k, const char *binary, Outputs *outputs) {
+    Arena *arena = k->c->arena;
+    const FileOptions *files = &k->options->files;
+    Stub stub = files->export_macro ? with_export_macro(arena, k->stub, files->export_macro) : k->stub;
+    const char *source = files->stub, *header = files->header;
+    if (!files->no_stub && !starts_with(binary, "/dev/null") && !starts_with(binary, "/dev/std")) {
+        if (!source) source = stem_of(arena, binary, ".c");
+        if (!header) header = stem_of(arena, binary, ".h");
+    }
+    if (source) VEC_PUSH(arena, *outputs, (Output){source, stub.stub, true});
+    if (header && !(files->header_if_changed && already_holds(arena, header, stub.header)))
+        VEC_PUSH(arena, *outputs, (Output){header, stub.header, true});
+}
+
+/* STEM.image0.ptx, STEM.image0.sm_90.cubin and so on. */
+static void add_intermediates(Compilation *k, const char *binary, Outputs *outputs) {
+    Arena *arena = k->c->arena;
+    const FileOptions *files = &k->options->files;
+    Archs archs = k->options->image.archs;
+    if ((!files->keeps && !files->keep_folder) || k->c->settings.target != TARGET_CUDA) return;
+    if (files->keep_folder) binary = path_join(arena, files->keep_folder, path_name(binary));
+    VEC_EACH (image, k->images) {
+        const char *stem = stem_of(arena, binary, arena_printf(arena, ".image%td", image - k->images.items));
+        VEC_PUSH(arena, *outputs, (Output){arena_printf(arena, "%s.ptx", stem), image->text, false});
+        for (size_t i = 0; i < archs.count; i++)
+            VEC_PUSH(arena, *outputs, (Output){arena_printf(arena, "%s.%s.cubin", stem, arch_name(arena, archs.items[i])), image->binaries[i], false});
+    }
+}
+
+static ExitStatus write_code(Compilation *k, const char *binary) {
+    const char *extension = k->options->files.extension;
+    Bytes code = extension && string_equal(extension, ".fatbin") ? make_fatbin(&k->c->diags, &k->options->image, k->images.items)
+                                                                 : k->images.items[0].binaries[0];
+    if (!code.data) return EXIT_TOOLCHAIN;
+    Outputs outputs = {0};
+    if (!add_depfile(k, binary, &outputs)) return EXIT_USAGE;
+    add_intermediates(k, binary, &outputs);
+    add_c_files(k, binary, &outputs);
+    VEC_PUSH(k->c->arena, outputs, (Output){binary, code, false}); /* last, since a build takes it to stand for all */
+    return write_outputs(k->c, outputs);
 }
 
 static ExitStatus compile_to_files(Compilation *k, const char *input) {
     Arena *arena = k->c->arena;
-    const char *binary = output_path(arena, k->options, input),
-               *stem = path_without_extension(arena, binary);
+    const char *binary = output_path(arena, k->options, input);
     if (ends_with(binary, ".c") || ends_with(binary, ".h")) {
-        diag_help(diag_error(&k->c->diags, (Span){0}, "-o names the cubin or object file, not %s",
-                             binary),
-                  "write `-o %s.cubin`; the .c and .h go beside it", stem);
+        diag_help(diag_error(&k->c->diags, (Span){0}, "-o names the cubin or object file, not %s", binary),
+                  "write `-o %s`; the .c and .h go beside it", stem_of(arena, binary, ".cubin"));
         return EXIT_USAGE;
     }
+    const Json *baseline;
+    if (!read_baseline(&k->c->diags, k->options, &baseline)) return EXIT_USAGE;
+    Findings findings = {.path = input};
     ExitStatus status = compile_file(k, input, prefix_for(arena, k->options, input));
-    if (status) return status;
-    Outputs outputs = LIST_OF(Outputs, Output, {binary, k->images.items[0].binaries[0], false},
-                              {arena_printf(arena, "%s.c", stem), k->stub.stub, true},
-                              {arena_printf(arena, "%s.h", stem), k->stub.header, true});
-    if (string_equal(binary, "/dev/null")) outputs.count = 1;
-    return write_outputs(k->c, outputs);
+    status = review(k, status, baseline, arena, &findings);
+    fputs(findings.table, stderr);
+    if (!status) status = write_code(k, binary);
+    ExitStatus reported = write_findings(k->c, k->options, &findings, 1);
+    return reported > status ? reported : status;
 }
 
 ExitStatus command_compile(Arena *arena, const Options *options) {
     Compilation k = compilation_new(arena, options);
-    ExitStatus status = (options->emit == EMIT_FILES ? compile_to_files
-                                                     : emit_stage)(&k, options->operands.items[0]);
+    const char *input = options->operands.items[0];
+    ExitStatus status = options->depfile.only         ? list_dependencies(&k, input)
+                        : options->emit == EMIT_FILES ? compile_to_files(&k, input)
+                                                      : emit_stage(&k, input);
     print_diags(&k.c->diags);
     return status;
-}
-
-ExitStatus command_check(const Options *options) {
-    ExitStatus worst = EXIT_OK;
-    VEC_EACH (input, options->operands) {
-        Arena arena = {0};
-        Compilation k = compilation_new(&arena, options);
-        ExitStatus status = compile_file(&k, *input, prefix_for(&arena, options, *input));
-        print_diags(&k.c->diags);
-        fatal_forget_place();
-        arena_free(&arena);
-        if (status > worst) worst = status;
-    }
-    return worst;
 }

@@ -12,9 +12,44 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_BUILTINS,
     COMMAND_HELP,
+    COMMAND_HELP_ALL,
+    COMMAND_MANUAL,
+    COMMAND_COMPLETION,
+    COMMAND_CMAKE_DIR,
+    COMMAND_MAKE_DIR,
     COMMAND_VERSION
 } Command;
 typedef enum { EMIT_FILES, EMIT_AST, EMIT_SSA, EMIT_IR, EMIT_LLVM, EMIT_PTX } Emit;
+
+typedef enum { FORMAT_GCC, FORMAT_MSVS, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB } MessageFormat;
+typedef enum { SHELL_BASH, SHELL_ZSH, SHELL_FISH } Shell;
+
+/* What is written, beside `Options.output`. A path is NULL unless it was given. */
+typedef struct {
+    const char *header, *stub, *export_macro, *keep_folder;
+    const char *extension; /* of the output, as -cubin, -fatbin or -ptx asks */
+    bool no_stub, header_if_changed, keeps;
+} FileOptions;
+
+typedef struct {
+    bool only, as_well; /* -M, -MD */
+    bool has_phony_rules;
+    const char *path;
+    Strings targets;
+} DepfileOptions;
+
+typedef struct {
+    const char *report, *junit, *abi_baseline;
+    unsigned max_registers; /* 0: any number */
+    bool shows_resources;
+} CiOptions;
+
+/* One -W option. Where several name a warning, the last one wins. */
+typedef enum { WARN_ON, WARN_OFF, WARN_AS_ERROR, WARN_NOT_AS_ERROR } WarningAction;
+typedef struct {
+    const char *name;
+    WarningAction action;
+} WarningOption;
 
 typedef struct {
     int64_t grid[3], block[3], shared_bytes;
@@ -33,16 +68,25 @@ typedef struct {
     Strings operands; /* files; for `run`: the file, the entry point's name and its arguments */
     const char *output, *prefix, *cuda_path;
     VEC(Selector) selectors;
-    Strings defines, import_path;
+    Strings defines, import_path, option_files;
     bool json;
-    bool has_target, native_arch;
+    bool has_target, has_optimization, native_arch;
+    bool verbose, time_report;
+    FileOptions files;
+    DepfileOptions depfile;
+    CiOptions ci;
+    MessageFormat format;
+    Shell shell;
     ImageOptions image;
     bool warnings_are_errors, no_warnings;
-    Strings silenced_warnings;
+    VEC(WarningOption) warnings;
     RunOptions run;
 } Options;
 
 /* False after reporting a mistake. */
 bool parse_options(Diags *diags, Strings words, Options *options);
 
-void print_help(Text *out);
+/* All of these come from the one table of options. The short help leaves out the rare ones. */
+void print_help(Text *out, bool is_complete);
+void print_manual(Text *out);
+void print_completion(Text *out, Shell shell);

@@ -33,7 +33,7 @@ static bool may_replace(Compiler *c, const Output *output) {
 /* Such as /dev/null, which is written to and must not be replaced. */
 static bool is_device(const char *path) {
     struct stat info;
-    return stat(path, &info) == 0 && !S_ISREG(info.st_mode);
+    return starts_with(path, "/dev/std") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode));
 }
 
 static ExitStatus cannot_write(Compiler *c, const char *path, int error) {
@@ -42,7 +42,22 @@ static ExitStatus cannot_write(Compiler *c, const char *path, int error) {
     return EXIT_TOOLCHAIN;
 }
 
+static bool are_distinct(Compiler *c, Outputs outputs) {
+    Symbols places = {0};
+    VEC_EACH (output, outputs) {
+        const char *folder = path_absolute(c->arena, path_folder(c->arena, output->path));
+        Symbol place = intern(c, path_join(c->arena, folder, path_name(output->path)));
+        if (symbols_contain(places, place) && !is_device(place)) {
+            diag_error(&c->diags, (Span){0}, "two outputs would both be written to %s", output->path);
+            return false;
+        }
+        VEC_PUSH(c->arena, places, place);
+    }
+    return true;
+}
+
 ExitStatus write_outputs(Compiler *c, Outputs outputs) {
+    if (!are_distinct(c, outputs)) return EXIT_USAGE;
     VEC_EACH (output, outputs)
         if (!may_replace(c, output)) return EXIT_TOOLCHAIN;
     Strings drafts = {0};

@@ -11,5 +11,5 @@ typedef struct {
 typedef VEC(Output) Outputs;
 
 /* Writes each beside its place, and renames them only once all are complete. It never replaces one
- * of `c->inputs`. Returns EXIT_OK, or EXIT_TOOLCHAIN after reporting. */
+ * of `c->inputs`. Returns EXIT_OK, or another status after reporting. */
 ExitStatus write_outputs(Compiler *c, Outputs outputs);

@@ -6,36 +6,61 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_silenced(const Diag *diag, const Options *options) {
-    if (diag->severity == SEVERITY_ERROR) return false;
-    VEC_EACH (name, options->silenced_warnings)
-        if (diag->name && string_equal(*name, diag->name)) return true;
-    return options->no_warnings;
-}
+#include "cmd/ci/formats.h"
 
-void apply_warning_options(Diags *diags, const Options *options) {
-    size_t kept = 0;
-    VEC_EACH (diag, diags->list) {
-        if (is_silenced(*diag, options)) continue;
-        if ((*diag)->severity == SEVERITY_WARNING && options->warnings_are_errors)
-            (*diag)->severity = SEVERITY_ERROR;
-        diags->list.items[kept++] = *diag;
-    }
-    diags->list.count = kept;
+static struct {
+    MessageFormat format;
+    FILE *stream;
+    Json *document;
+} printer;
+
+void begin_messages(Arena *arena, const Options *options) {
+    printer.format = options->format;
+    printer.stream = options->command == COMMAND_CHECK && options->format >= FORMAT_JSON ? stdout : stderr;
+    printer.document = json_new(arena, JSON_OBJECT);
+    json_add_number(printer.document, "version", 1);
+    json_add(printer.document, "diagnostics", JSON_ARRAY);
 }
 
 static bool wants_colour(void) {
     const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
-    return isatty(STDERR_FILENO) && terminal && !string_equal(terminal, "dumb") &&
+    return printer.format == FORMAT_GCC && isatty(STDERR_FILENO) && terminal && !string_equal(terminal, "dumb") &&
            !(refusal && *refusal);
 }
 
-void print_diags(Diags *diags) {
-    Text text = {.arena = diags->arena};
+Json *take_messages(Arena *arena, Diags *diags) {
+    Json *messages = json_new(arena, JSON_ARRAY);
     diags_drop_repeats(diags);
-    VEC_EACH (diag, diags->list) diag_render(&text, *diag, wants_colour());
-    fputs(text_string(&text), stderr);
+    VEC_EACH (diag, diags->list) add_message(messages, *diag, wants_colour());
     diags->list.count = 0;
+    return messages;
+}
+
+void print_messages(const Json *messages) {
+    Json *all = VEC_LAST(printer.document->members);
+    Text text = {.arena = all->arena};
+    VEC_EACH (message, messages->members) {
+        switch (printer.format) {
+        case FORMAT_GCC: text_add(&text, json_get(*message, "rendered")->text); break;
+        case FORMAT_MSVS: format_msvs(&text, *message); break;
+        case FORMAT_GITHUB: format_github(&text, *message); break;
+        case FORMAT_JSON:
+        case FORMAT_SARIF: VEC_PUSH(all->arena, all->members, *message); break;
+        }
+    }
+    fputs(text_string(&text), printer.stream);
+    fflush(printer.stream);
+}
+
+void print_diags(Diags *diags) {
+    print_messages(take_messages(diags->arena, diags));
+}
+
+void end_messages(void) {
+    Text text = {.arena = printer.document->arena};
+    if (printer.format == FORMAT_JSON) json_print(&text, printer.document);
+    if (printer.format == FORMAT_SARIF) json_print(&text, sarif_log(VEC_LAST(printer.document->members)));
+    fputs(text_string(&text), printer.stream);
 }
 
 ExitStatus print_output(Diags *diags, Bytes bytes) {

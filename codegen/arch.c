@@ -33,3 +33,9 @@ Arch arch_for_gpu(unsigned sm) {
     while (i > 0 && known[i] > sm) i--;
     return (Arch){known[i], 0};
 }
+
+Archs known_archs(Arena *arena) {
+    Archs archs = {0};
+    for (size_t i = 0; i < COUNT_OF(known); i++) VEC_PUSH(arena, archs, (Arch){known[i], 0});
+    return archs;
+}

@@ -3,6 +3,7 @@
 #include "codegen/link.h"
 #include "codegen/llvm/module.h"
 #include "compiler/base/parallel.h"
+#include "compiler/base/phase.h"
 #include "compiler/base/process.h"
 
 /* In IR operations. Below the first, another ptxas process costs more than it saves. */
@@ -65,19 +66,33 @@ static void run_ptxas(void *context, size_t index) {
     Arena *arena = &assembly->arena;
     Strings command = LIST_OF(Strings, const char *, options->toolkit.ptxas,
                               arena_printf(arena, "-arch=%s", arch_name(arena, assembly->arch)),
-                              "-", "-o", "/dev/stdout");
+                              "-v", "-", "-o", "/dev/stdout");
+    enter_phase(PHASE_PTXAS);
     if (options->settings.optimization == 0) VEC_PUSH(arena, command, "-O0");
     if (assembly->job->image->is_linked) VEC_PUSH(arena, command, "-c");
     VEC_EACH (option, options->ptxas_options) VEC_PUSH(arena, command, *option);
     assembly->result = process_run(arena, command, assembly->job->image->text);
 }
 
+/* We always ask ptxas for its figures, since asking changes the cubin's bytes. They are shown only
+ * to users who ask too. */
 static void report_ptxas(Job *job, const ProcessResult *result) {
+    bool shows_figures = false;
+    VEC_EACH (option, job->options->ptxas_options)
+        shows_figures |= string_equal(*option, "-v") || string_equal(*option, "--verbose");
+    Strings lines = split_list(&job->arena, result->errors.data, '\n'), shown = {0};
+    bool warns = false;
+    VEC_EACH (line, lines) {
+        bool is_figure = starts_with(*line, "ptxas info") || **line == ' ';
+        if (!is_figure || shows_figures) VEC_PUSH(&job->arena, shown, *line);
+        warns |= !is_figure;
+    }
+    if (result->succeeded && !(shown.count && job->options->ptxas_options.count)) return;
     Diag *diag = result->succeeded ? diag_warning(&job->diags, "ptxas", (Span){0}, "ptxas says:")
                                    : diag_error(&job->diags, (Span){0}, "%s %s",
                                                 job->options->toolkit.ptxas, result->failure);
-    Strings lines = split_list(&job->arena, result->errors.data, '\n');
-    VEC_EACH (line, lines) diag_note(diag, (Span){0}, "%s", *line);
+    if (result->succeeded && !warns) diag->severity = SEVERITY_REMARK;
+    VEC_EACH (line, shown) diag_note(diag, (Span){0}, "%s", *line);
 }
 
 static void assemble(Job *job) {
@@ -86,14 +101,16 @@ static void assemble(Job *job) {
     for (size_t i = 0; i < archs.count; i++)
         assemblies[i] = (Assembly){.job = job, .arch = archs.items[i]};
     parallel_for(archs.count, run_ptxas, assemblies);
+    enter_phase(PHASE_PTXAS);
+    job->image->logs = ARENA_ARRAY(&job->arena, const char *, archs.count);
     for (size_t i = 0; i < archs.count; i++) {
         const ProcessResult *result = &assemblies[i].result;
-        if (!result->succeeded || (result->errors.size && job->options->ptxas_options.count))
-            report_ptxas(job, result);
+        report_ptxas(job, result);
+        job->image->logs[i] = result->errors.data;
         job->image->binaries[i] = result->output;
         if (job->image->is_linked && !diags_first_error(&job->diags, 0))
             job->image->binaries[i] = link_cubin(&job->arena, &job->diags, job->links, job->options,
-                                                 archs.items[i], result->output);
+                                                 archs.items[i], result->output, &job->image->logs[i]);
         arena_adopt(&job->arena, &assemblies[i].arena);
     }
 }
@@ -101,6 +118,7 @@ static void assemble(Job *job) {
 static void build_image(void *context, size_t index) {
     Job *job = (Job *)context + index;
     Image *image = job->image;
+    enter_phase(PHASE_LOWERING);
     job->diags.arena = &job->arena;
     image->binaries = ARENA_ARRAY(&job->arena, Bytes, job->options->archs.count + 1);
     Bytes code = compile_module(&job->arena, &job->diags, job->program, image, job->options);
@@ -128,6 +146,7 @@ ExitStatus build_images(Compiler *c, const Program *program, const ImageOptions 
         jobs[i] = (Job){
             .program = program, .options = options, .links = &links, .image = &images->items[i]};
     parallel_for(images->count, build_image, jobs);
+    enter_phase(PHASE_OUTPUTS);
     for (Job *job = jobs; job < jobs + images->count; job++) {
         VEC_EACH (diag, job->diags.list) diags_add_copy(&c->diags, *diag);
         arena_adopt(c->arena, &job->arena);

@@ -15,6 +15,7 @@ typedef struct {
     Archs archs; /* not empty, for CUDA */
     Toolkit toolkit;
     Strings ptxas_options;
+    Strings prefix_maps; /* OLD=NEW, for the paths in line information */
     bool for_this_cpu; /* else for every x86-64 */
     Stop stop;
 } ImageOptions;
@@ -23,6 +24,7 @@ typedef struct {
     VEC(size_t) kernels; /* indices in the program */
     Bytes text;      /* LLVM IR or assembly, whichever came last; PTX for the oldest architecture */
     Bytes *binaries; /* a cubin for each architecture, or the object file */
+    const char **logs; /* for each architecture: what ptxas and nvlink said of resources */
     bool raises;
     bool is_linked; /* with outside code, which the PTX lacks */
 } Image;

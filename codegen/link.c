@@ -97,7 +97,7 @@ static void quote_tool(Linker *l, Diag *diag, const char *log) {
     bool has_reached_error = !strstr(log, "error");
     VEC_EACH (line, lines) {
         has_reached_error |= strstr(*line, "error") != NULL;
-        if (has_reached_error && diag->notes.count < MOST_NOTES)
+        if (has_reached_error && !starts_with(*line, "nvlink info") && diag->notes.count < MOST_NOTES)
             diag_note(diag, (Span){0}, "%s", *line);
     }
 }
@@ -178,7 +178,7 @@ static void report_failure(Linker *l, const ProcessResult *result) {
         l->arch);
 }
 
-static Bytes run_nvlink(Linker *l, const char *nvlink, Bytes ours) {
+static Bytes run_nvlink(Linker *l, const char *nvlink, Bytes ours, const char **log) {
     if (!add_input(l, ".cubin", ours)) return (Bytes){0};
     VEC_EACH (file, l->links->files) {
         bool is_source =
@@ -186,15 +186,16 @@ static Bytes run_nvlink(Linker *l, const char *nvlink, Bytes ours) {
         if (!add_input(l, is_source ? ".cubin" : (*file)->extension, compiled(l, *file)))
             return (Bytes){0};
     }
-    Strings command = LIST_OF(Strings, const char *, nvlink, "-arch", l->arch, "-o", "/dev/stdout");
+    Strings command = LIST_OF(Strings, const char *, nvlink, "-v", "-arch", l->arch, "-o", "/dev/stdout");
     VEC_EACH (path, l->paths) VEC_PUSH(l->arena, command, *path);
     ProcessResult result = process_run(l->arena, command, bytes_of(""));
     if (!result.succeeded) report_failure(l, &result);
+    *log = arena_printf(l->arena, "%s%s", *log, result.errors.data);
     return result.succeeded ? result.output : (Bytes){0};
 }
 
 Bytes link_cubin(Arena *arena, Diags *diags, const Links *links, const ImageOptions *options,
-                 Arch arch, Bytes ours) {
+                 Arch arch, Bytes ours, const char **log) {
     const char *nvlink = toolkit_beside_ptxas(arena, &options->toolkit, "nvlink"),
                *base = getenv("TMPDIR");
     if (!nvlink) {
@@ -211,7 +212,7 @@ Bytes link_cubin(Arena *arena, Diags *diags, const Links *links, const ImageOpti
         return (Bytes){0};
     }
     Linker linker = {arena, diags, links, options, arch_name(arena, arch), folder, {0}};
-    Bytes cubin = run_nvlink(&linker, nvlink, ours);
+    Bytes cubin = run_nvlink(&linker, nvlink, ours, log);
     VEC_EACH (path, linker.paths) unlink(*path);
     rmdir(folder);
     return cubin;

@@ -19,6 +19,6 @@ static inline bool needs_linking(const Links *links) {
 }
 
 /* Links the relocatable cubin `ours`. The result has no data after an error, which is at the Python
- * line that is to blame where there is one. */
+ * line that is to blame where there is one. nvlink's figures are appended to `*log`. */
 Bytes link_cubin(Arena *arena, Diags *diags, const Links *links, const ImageOptions *options,
-                 Arch arch, Bytes ours);
+                 Arch arch, Bytes ours, const char **log);

@@ -101,3 +101,13 @@ const char *path_from_here(Arena *arena, const char *absolute) {
     return starts_with(absolute, here) && absolute[length] == '/' ? absolute + length + 1
                                                                   : absolute;
 }
+
+const char *path_mapped(Arena *arena, Strings maps, const char *path) {
+    while (maps.count) {
+        const char *map = VEC_POP(maps), *new = strrchr(map, '=');
+        size_t length = (size_t)(new - map);
+        const char *whole = *map == '/' && *path != '/' ? path_absolute(arena, path) : path;
+        if (strncmp(whole, map, length) == 0) return arena_printf(arena, "%s%s", new + 1, whole + length);
+    }
+    return path;
+}

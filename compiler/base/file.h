@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/base/text.h"
+#include "compiler/base/vec.h"
 
 /* Reads at most `limit` bytes into `*contents`, followed by a NUL. Returns 0 or an errno value;
  * a longer file is EFBIG. */
@@ -20,5 +21,9 @@ const char *path_name(const char *path);                 /* the last component *
 const char *path_extension(const char *path);            /* with its dot, or "" */
 const char *path_without_extension(Arena *arena, const char *path);
 const char *path_absolute(Arena *arena, const char *path); /* links resolved; as given if missing */
+
+/* Applies the last of the `OLD=NEW` maps whose OLD starts the path, or its absolute form. */
+const char *path_mapped(Arena *arena, Strings maps, const char *path);
+
 const char *path_from_here(Arena *arena,
                            const char *absolute); /* relative, if below the working folder */

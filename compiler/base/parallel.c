@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "compiler/base/phase.h"
+
 /* Address space only: pages are touched as they are needed. */
 enum { STACK_BYTES = 512 << 20, MOST_THREADS = 64 };
 
@@ -19,6 +21,7 @@ static void *drain(void *argument) {
     Queue *queue = argument;
     for (size_t index; (index = atomic_fetch_add(&queue->next, 1)) < queue->count;)
         queue->work(queue->context, index);
+    enter_phase(PHASE_NONE);
     return NULL;
 }
 
@@ -37,14 +40,20 @@ static size_t usable_cores(void) {
 }
 
 void parallel_for(size_t count, void work(void *context, size_t index), void *context) {
+    static atomic_size_t all_helpers; /* nested loops share the cores, with some to spare */
+    Phase phase = enter_phase(PHASE_NONE);
     Queue queue = {count, work, context, 0};
     pthread_t helpers[MOST_THREADS];
     size_t started = 0, cores = count > 1 ? usable_cores() : 1;
     while (started + 1 < count && started + 1 < cores && started < MOST_THREADS &&
-           start_thread(&helpers[started], &queue))
+           all_helpers < 2 * cores && start_thread(&helpers[started], &queue)) {
         started++;
+        all_helpers++;
+    }
+    enter_phase(phase);
     drain(&queue);
-    while (started) pthread_join(helpers[--started], NULL);
+    for (; started; all_helpers--) pthread_join(helpers[--started], NULL);
+    enter_phase(phase);
 }
 
 void run_on_deep_stack(void work(void *context, size_t index), void *context) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,7 +50,20 @@ static const char *spawn_and_wait(Arena *arena, char *const *argv, const char *c
     return NULL;
 }
 
+static bool shows_commands;
+
+void process_show_commands(void) {
+    shows_commands = true;
+}
+
+static void show_command(Arena *arena, Strings command) {
+    Text line = {.arena = arena};
+    VEC_EACH (word, command) text_addf(&line, " %s", *word);
+    fprintf(stderr, "#$%s\n", text_string(&line));
+}
+
 ProcessResult process_run(Arena *arena, Strings command, Bytes input) {
+    if (shows_commands) show_command(arena, command);
     char **argv = ARENA_ARRAY(arena, char *, command.count + 1);
     for (size_t i = 0; i < command.count; i++) argv[i] = (char *)command.items[i];
     Bytes empty = bytes_of("");

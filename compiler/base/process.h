@@ -13,6 +13,9 @@ typedef struct {
 /* Runs `command`, looking its first word up on PATH, with `input` as its standard input. */
 ProcessResult process_run(Arena *arena, Strings command, Bytes input);
 
+/* From now on, each command is shown on standard error before it runs. */
+void process_show_commands(void);
+
 /* A file that exists only in memory, for programs that want a path. It disappears with this
  * process however that ends, so nothing is left to clean up. Returns NULL if none can be made. */
 const char *memory_file(Arena *arena, Bytes contents);

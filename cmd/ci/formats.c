@@ -1,0 +1,145 @@
+#include "cmd/ci/formats.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "cmd/options.h"
+#include "compiler/base/file.h"
+
+/* Text from the command line has no place that another program could open. */
+static void add_place(Json *object, Span span, Arena *scratch) {
+    if (!span.source || span.source->kind != SOURCE_FILE) return;
+    Position begin = span_position(span), end = span_position((Span){span.source, span.end, span.end});
+    json_add_string(object, "file", path_from_here(scratch, span.source->path));
+    json_add_number(object, "line", begin.line);
+    json_add_number(object, "column", begin.column);
+    json_add_number(object, "end_line", end.line);
+    json_add_number(object, "end_column", end.column);
+}
+
+void add_message(Json *messages, const Diag *diag, bool colour) {
+    Json *message = json_add(messages, NULL, JSON_OBJECT);
+    json_add_string(message, "severity", severity_name(diag->severity));
+    json_add_string(message, "code", diag->name);
+    json_add_string(message, "message", diag->text);
+    add_place(message, diag->span, diag->arena);
+    Json *notes = json_add(message, "notes", JSON_ARRAY);
+    VEC_EACH (each, diag->notes) {
+        Json *note = json_add(notes, NULL, JSON_OBJECT);
+        json_add_string(note, "message", each->text);
+        add_place(note, each->span, diag->arena);
+    }
+    json_add_string(message, "help", diag->help);
+    Text rendered = {.arena = diag->arena};
+    diag_render(&rendered, diag, colour);
+    json_add_string(message, "rendered", text_string(&rendered));
+}
+
+static const char *field(const Json *object, const char *key) {
+    return json_get(object, key)->text;
+}
+
+static void add_msvs_line(Text *out, const Json *place, const char *label, const char *text) {
+    size_t start = out->size;
+    if (*field(place, "file"))
+        text_addf(out, "%s(%s,%s)", field(place, "file"), field(place, "line"), field(place, "column"));
+    else
+        text_add(out, "pyk2cubin");
+    text_addf(out, ": %s: %s", label, text);
+    for (; start < out->size; start++)
+        if (iscntrl((unsigned char)out->data[start])) out->data[start] = ' ';
+    text_add_char(out, '\n');
+}
+
+void format_msvs(Text *out, const Json *message) {
+    const char *code = field(message, "code");
+    add_msvs_line(out, message, arena_printf(out->arena, "%s%s%s", field(message, "severity"), *code ? " " : "", code), field(message, "message"));
+    VEC_EACH (note, json_get(message, "notes")->members)
+        add_msvs_line(out, *field(*note, "file") ? *note : message, "note", field(*note, "message"));
+    if (*field(message, "help")) add_msvs_line(out, message, "note", field(message, "help"));
+}
+
+/* The message with its notes and help, on several lines. */
+static const char *whole_text(Arena *arena, const Json *message) {
+    Text text = {.arena = arena};
+    text_add(&text, field(message, "message"));
+    VEC_EACH (note, json_get(message, "notes")->members) {
+        text_add_char(&text, '\n');
+        if (*field(*note, "file")) text_addf(&text, "%s:%s: ", field(*note, "file"), field(*note, "line"));
+        text_addf(&text, "note: %s", field(*note, "message"));
+    }
+    if (*field(message, "help")) text_addf(&text, "\nhelp: %s", field(message, "help"));
+    return text_string(&text);
+}
+
+/* Writes control characters, `%` and those in `special` as %XX. */
+static void add_escaped(Text *out, const char *text, const char *special) {
+    for (; *text; text++) {
+        if (iscntrl((unsigned char)*text) || *text == '%' || strchr(special, *text))
+            text_addf(out, "%%%02X", (unsigned char)*text);
+        else
+            text_add_char(out, *text);
+    }
+}
+
+void format_github(Text *out, const Json *message) {
+    const char *severity = field(message, "severity"), *code = field(message, "code");
+    text_addf(out, "::%s ", string_equal(severity, "note") ? "notice" : severity);
+    if (*field(message, "file")) {
+        text_add(out, "file=");
+        add_escaped(out, field(message, "file"), ":,");
+        text_addf(out, ",line=%s,col=%s,", field(message, "line"), field(message, "column"));
+        if (string_equal(field(message, "line"), field(message, "end_line")))
+            text_addf(out, "endColumn=%s,", field(message, "end_column"));
+    }
+    text_addf(out, "title=pyk2cubin%s%s::", *code ? " " : "", code);
+    add_escaped(out, whole_text(out->arena, message), "");
+    text_add_char(out, '\n');
+}
+
+static const char *file_uri(Arena *arena, const char *path) {
+    Text uri = {.arena = arena};
+    if (*path == '/') text_add(&uri, "file://");
+    for (; *path; path++)
+        text_addf(&uri, isalnum((unsigned char)*path) || strchr("/-._~", *path) ? "%c" : "%%%02X", (unsigned char)*path);
+    return text_string(&uri);
+}
+
+static Json *add_sarif_location(Json *list, const Json *place) {
+    static const char *const keys[][2] = {
+        {"startLine", "line"}, {"startColumn", "column"}, {"endLine", "end_line"}, {"endColumn", "end_column"}};
+    Json *location = json_add(list, NULL, JSON_OBJECT), *physical = json_add(location, "physicalLocation", JSON_OBJECT);
+    json_add_string(json_add(physical, "artifactLocation", JSON_OBJECT), "uri", file_uri(list->arena, field(place, "file")));
+    Json *region = json_add(physical, "region", JSON_OBJECT);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) json_add(region, keys[i][0], JSON_WORD)->text = field(place, keys[i][1]);
+    return location;
+}
+
+static void add_sarif_result(Json *result, const Json *message) {
+    const char *code = field(message, "code");
+    json_add_string(result, "ruleId", *code ? code : field(message, "severity"));
+    json_add_string(result, "level", field(message, "severity"));
+    json_add_string(json_add(result, "message", JSON_OBJECT), "text", whole_text(result->arena, message));
+    Json *locations = json_add(result, "locations", JSON_ARRAY), *related = json_add(result, "relatedLocations", JSON_ARRAY);
+    if (*field(message, "file")) add_sarif_location(locations, message);
+    VEC_EACH (note, json_get(message, "notes")->members) {
+        if (!*field(*note, "file")) continue;
+        Json *location = add_sarif_location(related, *note);
+        json_add_number(location, "id", related->members.count);
+        json_add_string(json_add(location, "message", JSON_OBJECT), "text", field(*note, "message"));
+    }
+}
+
+Json *sarif_log(const Json *messages) {
+    Json *log = json_new(messages->arena, JSON_OBJECT);
+    json_add_string(log, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+    json_add_string(log, "version", "2.1.0");
+    Json *run = json_add(json_add(log, "runs", JSON_ARRAY), NULL, JSON_OBJECT);
+    Json *driver = json_add(json_add(run, "tool", JSON_OBJECT), "driver", JSON_OBJECT);
+    json_add_string(driver, "name", "pyk2cubin");
+    json_add_string(driver, "version", PYK2CUBIN_VERSION);
+    json_add_string(run, "columnKind", "unicodeCodePoints");
+    Json *results = json_add(run, "results", JSON_ARRAY);
+    VEC_EACH (message, messages->members) add_sarif_result(json_add(results, NULL, JSON_OBJECT), *message);
+    return log;
+}
