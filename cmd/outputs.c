@@ -48,7 +48,8 @@ static bool are_distinct(Compiler *c, Outputs outputs) {
         const char *folder = path_absolute(c->arena, path_folder(c->arena, output->path));
         Symbol place = intern(c, path_join(c->arena, folder, path_name(output->path)));
         if (symbols_contain(places, place) && !is_device(place)) {
-            diag_error(&c->diags, (Span){0}, "two outputs would both be written to %s", output->path);
+            diag_error(&c->diags, (Span){0}, "two outputs would both be written to %s",
+                       output->path);
             return false;
         }
         VEC_PUSH(c->arena, places, place);
@@ -58,8 +59,8 @@ static bool are_distinct(Compiler *c, Outputs outputs) {
 
 ExitStatus write_outputs(Compiler *c, Outputs outputs) {
     if (!are_distinct(c, outputs)) return EXIT_USAGE;
-    VEC_EACH (output, outputs)
-        if (!may_replace(c, output)) return EXIT_TOOLCHAIN;
+    for (size_t i = outputs.count; i-- > 0;) /* the last is the main one */
+        if (!may_replace(c, &outputs.items[i])) return EXIT_TOOLCHAIN;
     Strings drafts = {0};
     ExitStatus status = EXIT_OK;
     for (size_t i = 0; i < outputs.count && !status; i++) {

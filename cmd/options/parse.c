@@ -40,12 +40,14 @@ static bool expand_files(Diags *diags, Strings words, Strings *expanded, Strings
                        error ? strerror(error) : "the files name one another without end");
             return false;
         }
-        if (!expand_files(diags, split_words(diags->arena, text.data), expanded, files)) return false;
+        if (!expand_files(diags, split_words(diags->arena, text.data), expanded, files))
+            return false;
     }
     return true;
 }
 
-/* Finds the longest name that starts `word`. Returns the part of `word` that is its value, if any. */
+/* Finds the longest name that starts `word`. Returns the part of `word` that is its value, if any.
+ */
 static const char *find_row(Reader *r, const char *word) {
     const char *value = NULL;
     for (const OptionRow *row = option_rows; row->help; row++) {
@@ -77,7 +79,7 @@ static bool report_unknown(Diags *diags, const char *word) {
     if (longer && string_equal(longer, meant.word))
         diag_help(diag, "`%s` takes no value", longer);
     else if (meant.best || longer)
-        diag_help(diag, "did you mean `%s`?", meant.best ? meant.best : longer);
+        diag_help(diag, "did you mean `%s`?", longer ? longer : meant.best);
     else
         diag_help(diag, "`pyk2cubin --help-all` lists the options");
     return false;
@@ -96,7 +98,8 @@ static const char *wrong_operands(const Options *options) {
     if (options->command <= COMMAND_RUN && count == 0) return "no input file";
     if (options->command == COMMAND_COMPILE && count > 1)
         return "only one file can be compiled at a time; --check takes several";
-    if (options->command == COMMAND_RUN && count < 2) return "`run` needs the name of a kernel after the file";
+    if (options->command == COMMAND_RUN && count < 2)
+        return "`run` needs the name of a kernel after the file";
     return NULL;
 }
 
@@ -106,27 +109,35 @@ static const char *wrong_company(const Options *options) {
     const CiOptions *ci = &options->ci;
     const char *extension = options->files.extension;
     bool is_cpu = options->image.settings.target == TARGET_CPU;
-    bool assembles = options->command <= COMMAND_CHECK && options->emit == EMIT_FILES && !depfile->only;
+    bool assembles =
+        options->command <= COMMAND_CHECK && options->emit == EMIT_FILES && !depfile->only;
     if (options->json && options->command != COMMAND_LIST && options->command != COMMAND_BUILTINS)
         return "--json goes with --list or --builtins; for messages, use --diagnostics-format=json";
-    if ((depfile->path || depfile->targets.count || depfile->has_phony_rules) && !depfile->only && !depfile->as_well)
+    if ((depfile->path || depfile->targets.count || depfile->has_phony_rules) && !depfile->only &&
+        !depfile->as_well)
         return "-MF, -MT and -MP go with -MD or -M";
     if (options->command == COMMAND_CHECK && (options->emit != EMIT_FILES || depfile->only))
         return "--check compiles all the way, so it cannot go with --emit, -ptx or -M";
-    if ((ci->report || ci->junit || ci->abi_baseline || ci->max_registers || ci->shows_resources) && !assembles)
+    if ((ci->report || ci->junit || ci->abi_baseline || ci->max_registers || ci->shows_resources) &&
+        !assembles)
         return "reports and their gates go with --check or a full compile";
     if (is_cpu && ci->max_registers) return "--max-registers goes with --target cuda";
-    if (is_cpu && extension && !string_equal(extension, ".cubin")) return "a fatbin or PTX goes with --target cuda";
-    if (options->files.no_stub && options->files.stub) return "--stub and --no-stub contradict each other";
+    if (is_cpu && extension && !string_equal(extension, ".cubin"))
+        return "a fatbin or PTX goes with --target cuda";
+    if (options->files.no_stub && options->files.stub)
+        return "--stub and --no-stub contradict each other";
     return NULL;
 }
 
 static void fill_in_defaults(Options *options) {
     FileOptions *files = &options->files;
-    const char *named = options->output && options->emit == EMIT_FILES ? path_extension(options->output) : "";
-    if (!files->extension && (string_equal(named, ".fatbin") || string_equal(named, ".ptx"))) files->extension = named;
+    const char *named =
+        options->output && options->emit == EMIT_FILES ? path_extension(options->output) : "";
+    if (!files->extension && (string_equal(named, ".fatbin") || string_equal(named, ".ptx")))
+        files->extension = named;
     if (files->extension && string_equal(files->extension, ".ptx")) options->emit = EMIT_PTX;
-    if (options->image.settings.debug && !options->has_optimization) options->image.settings.optimization = 0;
+    if (options->image.settings.debug && !options->has_optimization)
+        options->image.settings.optimization = 0;
 }
 
 static bool read_words(Diags *diags, Strings words, Options *options) {
@@ -143,7 +154,8 @@ static bool read_words(Diags *diags, Strings words, Options *options) {
             const char *value = find_row(&reader, word);
             if (!reader.row) return report_unknown(diags, word);
             bool takes_next = reader.row->placeholder && !value;
-            if (takes_next && ++i == words.count) return refuse_value(&reader, "", reader.row->placeholder);
+            if (takes_next && ++i == words.count)
+                return refuse_value(&reader, "", reader.row->placeholder);
             if (!reader.row->set(&reader, takes_next ? words.items[i] : value)) return false;
         }
     }
@@ -154,10 +166,14 @@ bool parse_options(Diags *diags, Strings words, Options *options) {
     *options = (Options){.image = {.settings = {.optimization = 3}, .stop = STOP_AT_BINARY},
                          .run = {.grid = {1, 1, 1}, .block = {1, 1, 1}}};
     Strings expanded = {0};
-    if (!expand_files(diags, words, &expanded, &options->option_files) || !read_words(diags, expanded, options)) return false;
+    if (!expand_files(diags, words, &expanded, &options->option_files) ||
+        !read_words(diags, expanded, options))
+        return false;
     fill_in_defaults(options);
     const char *problem = wrong_operands(options);
     if (!problem) problem = wrong_company(options);
-    if (problem) diag_help(diag_error(diags, (Span){0}, "%s", problem), "`pyk2cubin --help` shows the usage");
+    if (problem)
+        diag_help(diag_error(diags, (Span){0}, "%s", problem),
+                  "`pyk2cubin --help` shows the usage");
     return !problem;
 }

@@ -15,7 +15,18 @@ static const char *after(Bytes line) {
 
 static bool declares_a_function(Bytes line) {
     return isalpha((unsigned char)*line.data) && !starts_with(line.data, "typedef ") &&
-           !starts_with(line.data, "static ") && memmem(line.data, line.size, ");", 2);
+           !starts_with(line.data, "static ") && memchr(line.data, '(', line.size);
+}
+
+static const char *on_one_line(Arena *arena, const char *at, const char *end) {
+    Text text = {.arena = arena};
+    for (; at < end; at++) {
+        if (*at == '\n')
+            at += strspn(at + 1, " ");
+        else
+            text_add_char(&text, *at);
+    }
+    return text_string(&text);
 }
 
 ExportedList exported_functions(Arena *arena, Bytes header) {
@@ -24,8 +35,9 @@ ExportedList exported_functions(Arena *arena, Bytes header) {
         if (!declares_a_function(line)) continue;
         const char *open = strchr(line.data, '('), *name = open, *end = strstr(open, ");") + 1;
         while (name > line.data && (isalnum((unsigned char)name[-1]) || name[-1] == '_')) name--;
-        VEC_PUSH(arena, list, (Exported){arena_string(arena, name, (size_t)(open - name)),
-                                         arena_string(arena, line.data, (size_t)(end - line.data))});
+        VEC_PUSH(arena, list,
+                 (Exported){arena_string(arena, name, (size_t)(open - name)),
+                            on_one_line(arena, line.data, end)});
     }
     return list;
 }
@@ -44,7 +56,10 @@ Stub with_export_macro(Arena *arena, Stub stub, const char *macro) {
         if (declares_a_function(line)) text_addf(&header, "%s ", macro);
         text_addf(&header, "%.*s\n", (int)line.size, line.data);
         if (starts_with(line.data, "#define PYK_H_"))
-            text_addf(&header, "#ifndef %1$s\n#define %1$s __attribute__((visibility(\"default\")))\n#endif\n", macro);
+            text_addf(
+                &header,
+                "#ifndef %1$s\n#define %1$s __attribute__((visibility(\"default\")))\n#endif\n",
+                macro);
     }
     text_add(&source, text_string(&header));
     text_add(&source, stub.stub.data + stub.header.size); /* the stub starts with the header */

@@ -1,5 +1,5 @@
 /* codegen/stub/exported.h: what a finished header exports, whatever its kinds of entry point.
- * This relies on the header's form: each function is declared on one unindented line. */
+ * This relies on the header's form: each function's declaration starts an unindented line. */
 #pragma once
 
 #include "codegen/stub/stub.h"

@@ -31,10 +31,15 @@ typedef struct {
     int kernel_count, image_count, form_count;
     void **libraries; /* like `code` */
     void **handles;   /* by kernel, then form */
-    int *shared_form; /* one more than the form that every GPU here uses; else 0 */
+    int *shared_form; /* one more than the form, if every GPU here runs the same code; else 0 */
 } pyk_module;
 
 enum { PYK_DEFAULT_SHARED_LIMIT = 48 << 10 };
+
+/* Where the most threads that a loaded kernel allows in a block is kept; indexed like `handles`.
+ * exports.h defines it, once their number is known. */
+PYK_HELPER int *pyk_thread_limit(int slot);
+#define PYK_HAS_THREAD_LIMITS
 
 PYK_HELPER int pyk_device_sm(int device) {
     int major = 0, minor = 0;
@@ -63,46 +68,61 @@ PYK_COLD pyk_status pyk_choose_form(const pyk_module *module, int device, int *f
         return pyk_fail(PYK_E_NO_IMAGE,
                         "this GPU is sm_%d, and the code is for %s: compile with -arch=sm_%d",
                         pyk_device_sm(device), module->form_names, pyk_device_sm(device));
-    for (int other = 0; other < pyk_driver.devices; other++)
-        if (pyk_form_for(module, pyk_device_sm(other)) != *form) return 0;
+    for (int other = 0; other < pyk_driver.devices; other++) {
+        int sm = pyk_device_sm(other), is_ptx = module->forms[*form].kind == PYK_PTX;
+        if (pyk_form_for(module, sm) != *form || (is_ptx && sm != pyk_device_sm(device))) return 0;
+    }
     __atomic_store_n(module->shared_form, *form + 1, __ATOMIC_RELEASE);
     return 0;
 }
 
 /* The lock is held. */
-PYK_COLD int pyk_load_locked(const pyk_module *module, int index, int form) {
+PYK_COLD int pyk_load_locked(const pyk_module *module, int index, int form, int device) {
     const pyk_kernel *kernel = &module->kernels[index];
-    int slot = kernel->image * module->form_count + form, result = 0;
-    void *library = module->libraries[slot], *handle = NULL, *function;
+    int image = kernel->image * module->form_count + form, slot = index * module->form_count + form;
+    void *library = module->libraries[image], *handle = NULL, *function;
+    int result = 0, most = 0;
     if (!library)
-        result = pyk_driver.cuLibraryLoadData(&library, module->code[slot], NULL, NULL, 0, NULL,
+        result = pyk_driver.cuLibraryLoadData(&library, module->code[image], NULL, NULL, 0, NULL,
                                               NULL, 0);
     if (result) return result;
-    __atomic_store_n(&module->libraries[slot], library, __ATOMIC_RELEASE);
+    __atomic_store_n(&module->libraries[image], library, __ATOMIC_RELEASE);
     result = pyk_driver.cuLibraryGetKernel(&handle, library, kernel->symbol);
-    for (int device = 0; !result && kernel->carveout >= 0 && device < pyk_driver.devices; device++)
-        if (pyk_form_for(module, pyk_device_sm(device)) == form)
+    for (int each = 0; !result && kernel->carveout >= 0 && each < pyk_driver.devices; each++)
+        if (pyk_form_for(module, pyk_device_sm(each)) == form)
             result = pyk_driver.cuKernelSetAttribute(PYK_KERNEL_CARVEOUT, kernel->carveout, handle,
-                                                     device);
+                                                     each);
     if (!result) result = pyk_driver.cuKernelGetFunction(&function, handle); /* into this context */
     if (!result)
-        __atomic_store_n(&module->handles[index * module->form_count + form], handle,
-                         __ATOMIC_RELEASE);
-    return result;
+        result = pyk_driver.cuKernelGetAttribute(&most, PYK_KERNEL_MAX_THREADS, handle, device);
+    if (result) return result;
+    __atomic_store_n(pyk_thread_limit(slot), most, __ATOMIC_RELAXED);
+    __atomic_store_n(&module->handles[slot], handle, __ATOMIC_RELEASE);
+    return 0;
 }
 
-/* Loading is allowed here even while a stream is being captured. */
-PYK_COLD pyk_status pyk_load_kernel(const pyk_module *module, int index, int form) {
-    int mode = PYK_CAPTURE_RELAXED;
+PYK_COLD pyk_status pyk_load_kernel(const pyk_module *module, int index, int form, int device) {
     pthread_mutex_lock(&pyk_lock);
-    pyk_driver.cuThreadExchangeStreamCaptureMode(&mode);
-    int result = pyk_load_locked(module, index, form);
-    pyk_driver.cuThreadExchangeStreamCaptureMode(&mode);
+    int result = pyk_load_locked(module, index, form, device), version = 0,
+        sm = pyk_device_sm(device);
     pthread_mutex_unlock(&pyk_lock);
-    if (result == PYK_CUDA_PTX_TOO_NEW)
-        return pyk_fail(result, "the driver is too old for the embedded PTX: update it, or compile "
-                                "with an -arch for this GPU");
-    return pyk_driver_status(result, "loading the kernels");
+    pyk_driver.cuDriverGetVersion(&version);
+    switch (result) {
+    case PYK_CUDA_PTX_TOO_NEW:
+    case PYK_CUDA_NO_JIT:
+    case PYK_CUDA_JIT_DISABLED:
+    case PYK_CUDA_NO_BINARY:
+        return pyk_fail(PYK_E_NO_IMAGE,
+                        "this GPU is sm_%d, and its driver (CUDA %d.%d) cannot use the code for %s "
+                        "(CUDA error %d): compile with -arch=sm_%d",
+                        sm, version / 1000, version % 1000 / 10, module->form_names, result, sm);
+    case PYK_CUDA_INVALID_IMAGE:
+        return pyk_fail(result,
+                        "the driver (CUDA %d.%d) cannot read the kernels: update it, or compile "
+                        "with the ptxas of its own CUDA release",
+                        version / 1000, version % 1000 / 10);
+    default: return pyk_driver_status(result, "loading the kernels");
+    }
 }
 
 PYK_HELPER void *pyk_handle(const pyk_module *module, int index, int form) {
@@ -141,20 +161,48 @@ PYK_HELPER int pyk_submit(const pyk_kernel *kernel, void *handle, const pyk_shap
                                      NULL);
 }
 
-PYK_COLD pyk_status pyk_explain_launch(const pyk_kernel *kernel, void *handle, int device,
-                                       const pyk_shape *shape, int result) {
-    int most = 1024, threads = (int)(shape->block[0] * shape->block[1] * shape->block[2]);
-    if (result == PYK_CUDA_COOPERATIVE_TOO_LARGE)
-        return pyk_fail(
-            PYK_E_LAUNCH,
-            "%s: it synchronises the grid, and this GPU cannot hold that many blocks at once",
-            kernel->entry);
-    if (result == PYK_CUDA_OUT_OF_RESOURCES || result == PYK_CUDA_INVALID_VALUE)
-        pyk_driver.cuKernelGetAttribute(&most, PYK_KERNEL_MAX_THREADS, handle, device);
-    if (threads > most)
-        return pyk_fail(PYK_E_LAUNCH, "%s: the block has %d threads, and this kernel allows %d",
-                        kernel->entry, threads, most);
-    return pyk_driver_status(result, kernel->entry);
+PYK_HELPER int pyk_block_threads(const pyk_shape *shape) {
+    return (int)(shape->block[0] * shape->block[1] * shape->block[2]);
+}
+
+/* A plan goes on from a tuned variant to the next, so that is no failure and gets no message. */
+PYK_HELPER pyk_status pyk_check_block(const pyk_kernel *kernel, const pyk_shape *shape, int most) {
+    if (pyk_block_threads(shape) <= most) return 0;
+    if (kernel->variant) return PYK_E_LAUNCH;
+    return pyk_fail(PYK_E_LAUNCH, "%s: the block has %d threads, and this kernel allows %d",
+                    kernel->entry, pyk_block_threads(shape), most);
+}
+
+/* A kernel that synchronises the grid needs all its blocks on the GPU at once. */
+PYK_COLD pyk_status pyk_check_residency(const pyk_kernel *kernel, void *handle, int device,
+                                        const pyk_shape *shape) {
+    void *function = NULL;
+    int is_supported = 0, processors = 0, each = 0;
+    pyk_driver.cuDeviceGetAttribute(&is_supported, PYK_DEVICE_COOPERATIVE, device);
+    pyk_driver.cuDeviceGetAttribute(&processors, PYK_DEVICE_PROCESSORS, device);
+    int result = pyk_driver.cuKernelGetFunction(&function, handle);
+    if (!result && is_supported)
+        result = pyk_driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &each, function, pyk_block_threads(shape), (size_t)shape->shared_bytes);
+    int64_t blocks = shape->grid[0] * shape->grid[1] * shape->grid[2];
+    if (result || blocks <= each * processors) return pyk_driver_status(result, kernel->entry);
+    return pyk_fail(PYK_E_LAUNCH,
+                    "%s: it synchronises a grid of %lld blocks, and this GPU can hold %d at once",
+                    kernel->entry, (long long)blocks, each * processors);
+}
+
+/* A launch that the driver refuses would ruin a capture, so none that does not fit reaches it. */
+PYK_COLD pyk_status pyk_check_fit(const pyk_kernel *kernel, void *handle, int device,
+                                  const pyk_shape *shape) {
+    int most = 0;
+    pyk_status status = pyk_driver_status(
+        pyk_driver.cuKernelGetAttribute(&most, PYK_KERNEL_MAX_THREADS, handle, device),
+        kernel->entry);
+    if (!status) status = pyk_check_block(kernel, shape, most);
+    if (!status && kernel->shared_bytes + shape->shared_bytes > PYK_DEFAULT_SHARED_LIMIT)
+        status = pyk_allow_shared(kernel, handle, device, shape->shared_bytes);
+    return status || !kernel->is_cooperative ? status
+                                             : pyk_check_residency(kernel, handle, device, shape);
 }
 
 PYK_COLD pyk_status pyk_launch_carefully(const pyk_module *module, int index,
@@ -164,14 +212,13 @@ PYK_COLD pyk_status pyk_launch_carefully(const pyk_module *module, int index,
     int form = 0;
     pyk_status status = pyk_enter(shape->stream, &visit);
     if (!status) status = pyk_choose_form(module, visit.device, &form);
-    if (!status && !pyk_handle(module, index, form)) status = pyk_load_kernel(module, index, form);
+    if (!status && !pyk_handle(module, index, form))
+        status = pyk_load_kernel(module, index, form, visit.device);
     if (status) return pyk_leave(&visit, status);
     void *handle = pyk_handle(module, index, form);
-    if (kernel->shared_bytes + shape->shared_bytes > PYK_DEFAULT_SHARED_LIMIT)
-        status = pyk_allow_shared(kernel, handle, visit.device, shape->shared_bytes);
+    status = pyk_check_fit(kernel, handle, visit.device, shape);
     if (!status)
-        status = pyk_explain_launch(kernel, handle, visit.device, shape,
-                                    pyk_submit(kernel, handle, shape, arguments));
+        status = pyk_driver_status(pyk_submit(kernel, handle, shape, arguments), kernel->entry);
     return pyk_leave(&visit, status);
 }
 
@@ -182,10 +229,17 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
     int form = __atomic_load_n(module->shared_form, __ATOMIC_ACQUIRE) - 1;
     void *handle = form < 0 ? NULL : pyk_handle(module, index, form);
     pyk_last_variant = kernel->variant;
-    if (handle && kernel->shared_bytes + shape->shared_bytes <= PYK_DEFAULT_SHARED_LIMIT &&
-        !pyk_submit(kernel, handle, shape, arguments))
-        return 0;
-    return pyk_launch_carefully(module, index, shape, arguments);
+    if (!handle || kernel->is_cooperative ||
+        kernel->shared_bytes + shape->shared_bytes > PYK_DEFAULT_SHARED_LIMIT)
+        return pyk_launch_carefully(module, index, shape, arguments);
+    int most =
+        __atomic_load_n(pyk_thread_limit(index * module->form_count + form), __ATOMIC_RELAXED);
+    if (pyk_check_block(kernel, shape, most)) return PYK_E_LAUNCH;
+    int result = pyk_submit(kernel, handle, shape, arguments);
+    if (result == PYK_CUDA_INVALID_CONTEXT || result == PYK_CUDA_CONTEXT_DESTROYED ||
+        result == PYK_CUDA_INVALID_HANDLE)
+        return pyk_launch_carefully(module, index, shape, arguments); /* which finds a context */
+    return pyk_driver_status(result, kernel->entry);
 }
 
 PYK_HELPER pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
@@ -194,7 +248,7 @@ PYK_HELPER pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
     pyk_status status = pyk_enter(stream, &visit);
     if (!status) status = pyk_choose_form(module, visit.device, &form);
     for (int index = 0; !status && index < module->kernel_count; index++)
-        status = pyk_load_kernel(module, index, form);
+        status = pyk_load_kernel(module, index, form, visit.device);
     return pyk_leave(&visit, status);
 }
 
@@ -225,11 +279,7 @@ PYK_HELPER int pyk_take_record(void *library, pyk_stream stream, pyk_fault_recor
 
 PYK_HELPER pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream stream, int form,
                                           pyk_fault_record *first) {
-    int capturing = 0, result = pyk_driver.cuStreamIsCapturing(stream, &capturing);
-    if (capturing)
-        return pyk_fail(PYK_E_ARG,
-                        "sync: the stream is being captured, so it cannot be waited for");
-    if (!result) result = pyk_driver.cuStreamSynchronize(stream);
+    int result = pyk_driver.cuStreamSynchronize(stream);
     for (int image = 0; !result && image < module->image_count; image++) {
         void *library = __atomic_load_n(&module->libraries[image * module->form_count + form],
                                         __ATOMIC_ACQUIRE);
@@ -249,6 +299,7 @@ PYK_HELPER pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_
     int form = 0;
     pyk_status status = pyk_enter(stream, &visit);
     if (!status) status = pyk_choose_form(module, visit.device, &form);
+    if (!status) status = pyk_check_not_capturing("sync", stream);
     if (!status) status = pyk_wait_for_faults(module, stream, form, &first);
     return pyk_leave(&visit, status ? status : pyk_report_fault(module->sites, &first, fault));
 }
@@ -282,11 +333,12 @@ PYK_HELPER pyk_status pyk_free(void *memory) {
 PYK_HELPER pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
                                int uploads) {
     pyk_visit visit;
+    const char *name = uploads ? "upload" : "download";
     pyk_status status = pyk_enter(stream, &visit);
+    if (!status) status = pyk_check_not_capturing(name, stream);
     if (status) return pyk_leave(&visit, status);
     int result = (uploads ? pyk_driver.cuMemcpyHtoDAsync
                           : pyk_driver.cuMemcpyDtoHAsync)(to, from, bytes, stream);
-    return pyk_leave(&visit,
-                     pyk_driver_status(result ? result : pyk_driver.cuStreamSynchronize(stream),
-                                       uploads ? "upload" : "download"));
+    return pyk_leave(
+        &visit, pyk_driver_status(result ? result : pyk_driver.cuStreamSynchronize(stream), name));
 }

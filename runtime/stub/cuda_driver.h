@@ -8,16 +8,22 @@
 
 enum {
     PYK_CUDA_VERSION = 12000,
-    PYK_CUDA_INVALID_VALUE = 1,
+
     PYK_CUDA_STUB_LIBRARY = 34,
     PYK_CUDA_NO_DEVICE = 100,
+    PYK_CUDA_INVALID_IMAGE = 200,
+    PYK_CUDA_INVALID_CONTEXT = 201,
+    PYK_CUDA_NO_BINARY = 209,
+    PYK_CUDA_NO_JIT = 221,
     PYK_CUDA_PTX_TOO_NEW = 222,
-    PYK_CUDA_OUT_OF_RESOURCES = 701,
-    PYK_CUDA_COOPERATIVE_TOO_LARGE = 720,
+    PYK_CUDA_JIT_DISABLED = 223,
+    PYK_CUDA_INVALID_HANDLE = 400,
+    PYK_CUDA_CONTEXT_DESTROYED = 709,
     PYK_DEVICE_PROCESSORS = 16,
     PYK_DEVICE_PROCESSOR_THREADS = 39,
     PYK_DEVICE_MAJOR = 75,
     PYK_DEVICE_MINOR = 76,
+    PYK_DEVICE_COOPERATIVE = 95,
     PYK_DEVICE_SHARED_LIMIT = 97,
     PYK_KERNEL_MAX_THREADS = 0,
     PYK_KERNEL_STATIC_SHARED = 1,
@@ -30,6 +36,7 @@ enum {
 // clang-format off
 #define PYK_DRIVER_FUNCTIONS(X) \
     X(cuInit, (unsigned)) \
+    X(cuDriverGetVersion, (int *)) \
     X(cuGetErrorString, (int, const char **)) \
     X(cuDeviceGetCount, (int *)) \
     X(cuDeviceGetAttribute, (int *, int, int)) \
@@ -40,6 +47,7 @@ enum {
     X(cuCtxSetCurrent, (void *)) \
     X(cuCtxPushCurrent, (void *)) \
     X(cuCtxPopCurrent, (void **)) \
+    X(cuCtxGetApiVersion, (void *, unsigned *)) \
     X(cuCtxGetDevice, (int *)) \
     X(cuStreamGetCtx, (pyk_stream, void **)) \
     X(cuStreamSynchronize, (pyk_stream)) \
@@ -52,6 +60,7 @@ enum {
     X(cuKernelGetFunction, (void **, void *)) \
     X(cuKernelGetAttribute, (int *, int, void *, int)) \
     X(cuKernelSetAttribute, (int, int, void *, int)) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, void *, int, size_t)) \
     X(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, pyk_stream, void **, void **)) \
     X(cuLaunchCooperativeKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, pyk_stream, void **)) \
     X(cuMemAlloc, (void **, size_t)) \
@@ -86,24 +95,50 @@ PYK_HELPER pyk_status pyk_driver_status(int result, const char *doing) {
 
 /* cuGetProcAddress gives each function with the signature of a fixed version, which dlsym does not.
  */
-PYK_COLD pyk_status pyk_find_functions(void *library) {
-    int (*find)(const char *, void **, int, uint64_t, int *);
+typedef int pyk_finder(const char *, void **, int, uint64_t, int *);
+
+#ifdef PYK_LINK_CUDA /* the program links with -lcuda */
+extern pyk_finder pyk_linked_finder __asm__("cuGetProcAddress_v2");
+
+PYK_COLD pyk_status pyk_get_finder(pyk_finder **find) {
+    *find = pyk_linked_finder;
+    return 0;
+}
+#else
+PYK_COLD pyk_status pyk_get_finder(pyk_finder **find) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return pyk_fail(
+            PYK_E_NO_DRIVER,
+            "no CUDA driver: install NVIDIA's driver, or compile with --target cpu (%s)",
+            dlerror());
     void *address = dlsym(library, "cuGetProcAddress_v2");
-    if (!address)
-        return pyk_fail(PYK_E_NO_DRIVER,
-                        "the CUDA driver is too old: version 525 (CUDA 12.0) or newer is needed");
-    memcpy(&find, &address, sizeof find);
-    int result;
+    memcpy(find, &address, sizeof address);
+    if (address) return 0;
+    dlclose(library);
+    return pyk_fail(PYK_E_NO_DRIVER,
+                    "the CUDA driver is too old: version 525 (CUDA 12.0) or newer is needed");
+}
+#endif
+
+PYK_COLD pyk_status pyk_find_function(pyk_finder *find, const char *name, void *function) {
+    void *address = NULL;
+    int result = find(name, &address, PYK_CUDA_VERSION, 0, NULL);
+    if (result == PYK_CUDA_STUB_LIBRARY)
+        return pyk_fail(PYK_E_NO_DRIVER, "libcuda.so.1 is the Toolkit's stub for linking, not a "
+                                         "driver: take its folder off the library path");
+    if (result || !address) return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver lacks %s", name);
+    memcpy(function, &address, sizeof address);
+    return 0;
+}
+
+PYK_COLD pyk_status pyk_find_functions(pyk_finder *find) {
+    pyk_status status = 0;
 #define PYK_FIND(name, parameters)                                                                 \
-    result = find(#name, &address, PYK_CUDA_VERSION, 0, NULL);                                     \
-    if (result == PYK_CUDA_STUB_LIBRARY)                                                           \
-        return pyk_fail(PYK_E_NO_DRIVER, "libcuda.so.1 is the Toolkit's stub for linking, not a "  \
-                                         "driver: take its folder off the library path");          \
-    if (result || !address) return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver lacks %s", #name);   \
-    memcpy(&pyk_driver.name, &address, sizeof address);
+    if (!status) status = pyk_find_function(find, #name, &pyk_driver.name);
     PYK_DRIVER_FUNCTIONS(PYK_FIND)
 #undef PYK_FIND
-    return 0;
+    return status;
 }
 
 PYK_COLD int pyk_measure_gpu(int device) {
@@ -117,13 +152,9 @@ PYK_COLD int pyk_measure_gpu(int device) {
 }
 
 PYK_COLD pyk_status pyk_open_driver(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return pyk_fail(
-            PYK_E_NO_DRIVER,
-            "no CUDA driver: install NVIDIA's driver, or compile with --target cpu (%s)",
-            dlerror());
-    pyk_status status = pyk_find_functions(library);
+    pyk_finder *find = NULL;
+    pyk_status status = pyk_get_finder(&find);
+    if (!status) status = pyk_find_functions(find);
     if (status) return status;
     int devices = 0, result = pyk_driver.cuInit(0);
     if (!result) result = pyk_driver.cuDeviceGetCount(&devices);
@@ -149,10 +180,12 @@ PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
     return !pyk_need_driver() && threads >= (int64_t)pyk_driver.resident_threads * percent / 100;
 }
 
-/* A stay in a context, from pyk_enter to pyk_leave. */
+/* A stay in a context, from pyk_enter to pyk_leave. During it the thread's capture mode is relaxed,
+ * so that loading, allocating and waiting break no capture of another stream. */
 typedef struct {
     int device;
     int pushed, retained;
+    int relaxed, capture_mode;
 } pyk_visit;
 
 /* For a thread with no current context: the one GPU in use, or the only GPU there is. */
@@ -176,11 +209,37 @@ PYK_COLD pyk_status pyk_find_primary_context(pyk_visit *visit, void **context) {
     return status;
 }
 
+/* After a reset, the primary context is still current but must be started again. */
+PYK_COLD pyk_status pyk_restart_context(void *current) {
+    void *primary = NULL;
+    int device = 0;
+    if (!pyk_driver.cuCtxGetDevice(&device) || pyk_driver.devices == 1) {
+        int result = pyk_driver.cuDevicePrimaryCtxRetain(&primary, device);
+        if (result || primary == current) return pyk_driver_status(result, "opening the GPU");
+        pyk_driver.cuDevicePrimaryCtxRelease(device);
+    }
+    return pyk_fail(PYK_E_NO_DRIVER, "this thread's CUDA context was reset or destroyed: choose a "
+                                     "GPU with set_device or cudaSetDevice");
+}
+
 PYK_HELPER pyk_status pyk_leave(const pyk_visit *visit, pyk_status status) {
     void *context;
+    int mode = visit->capture_mode;
+    if (visit->relaxed) pyk_driver.cuThreadExchangeStreamCaptureMode(&mode);
     if (visit->pushed) pyk_driver.cuCtxPopCurrent(&context);
     if (visit->retained) pyk_driver.cuDevicePrimaryCtxRelease(visit->device);
     return status;
+}
+
+PYK_HELPER pyk_status pyk_find_context(pyk_stream stream, void *current, pyk_visit *visit,
+                                       void **context) {
+    unsigned version;
+    if ((uintptr_t)stream > 2) /* 0, 1 and 2 name the default streams of the current context */
+        return pyk_driver_status(pyk_driver.cuStreamGetCtx(stream, context),
+                                 "finding the stream's context");
+    if (!current) return pyk_find_primary_context(visit, context);
+    *context = current;
+    return pyk_driver.cuCtxGetApiVersion(current, &version) ? pyk_restart_context(current) : 0;
 }
 
 /* Makes the stream's context current, else keeps the current one, else finds a primary one.
@@ -191,18 +250,21 @@ PYK_HELPER pyk_status pyk_enter(pyk_stream stream, pyk_visit *visit) {
     pyk_status status = pyk_need_driver();
     if (!status)
         status = pyk_driver_status(pyk_driver.cuCtxGetCurrent(&current), "finding the context");
-    if (status) return status;
-    if ((uintptr_t)stream > 2) /* 0, 1 and 2 name the default streams of the current context */
-        status = pyk_driver_status(pyk_driver.cuStreamGetCtx(stream, &context),
-                                   "finding the stream's context");
-    else if (current)
-        context = current;
-    else
-        status = pyk_find_primary_context(visit, &context);
+    if (!status) status = pyk_find_context(stream, current, visit, &context);
     if (!status && context != current) {
         status = pyk_driver_status(pyk_driver.cuCtxPushCurrent(context), "entering the context");
         visit->pushed = !status;
     }
-    return status ? status
-                  : pyk_driver_status(pyk_driver.cuCtxGetDevice(&visit->device), "finding the GPU");
+    if (status) return status;
+    visit->capture_mode = PYK_CAPTURE_RELAXED;
+    visit->relaxed = !pyk_driver.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
+    return pyk_driver_status(pyk_driver.cuCtxGetDevice(&visit->device), "finding the GPU");
+}
+
+/* For a call that waits, during a visit: waiting would ruin the capture. */
+PYK_HELPER pyk_status pyk_check_not_capturing(const char *name, pyk_stream stream) {
+    int capturing = 0, result = pyk_driver.cuStreamIsCapturing(stream, &capturing);
+    if (!capturing) return pyk_driver_status(result, name);
+    return pyk_fail(PYK_E_ARG, "%s: the stream is being captured, so it cannot be waited for",
+                    name);
 }

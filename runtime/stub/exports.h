@@ -3,6 +3,13 @@
  */
 #pragma once
 
+#ifdef PYK_HAS_THREAD_LIMITS
+PYK_HELPER int *pyk_thread_limit(int slot) {
+    static int limits[sizeof pyk_handles / sizeof pyk_handles[0]];
+    return &limits[slot];
+}
+#endif
+
 uint64_t PYK_NAME(abi)(void) {
     return PYK_THIS_ABI;
 }

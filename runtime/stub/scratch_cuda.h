@@ -17,13 +17,11 @@ PYK_COLD int pyk_make_pool(int device) {
     pyk_pool_properties pinned_on_device = {1, 0, 1, device, {0}};
     uint64_t keeps = PYK_POOL_KEEPS_BYTES;
     void *pool = NULL;
-    int mode = PYK_CAPTURE_RELAXED, result = 0;
+    int result = 0;
     pthread_mutex_lock(&pyk_lock);
-    pyk_driver.cuThreadExchangeStreamCaptureMode(&mode);
     if (!pyk_pools[device]) result = pyk_driver.cuMemPoolCreate(&pool, &pinned_on_device);
     if (pool) result = pyk_driver.cuMemPoolSetAttribute(pool, PYK_POOL_RELEASE_THRESHOLD, &keeps);
     if (pool) __atomic_store_n(&pyk_pools[device], pool, __ATOMIC_RELEASE);
-    pyk_driver.cuThreadExchangeStreamCaptureMode(&mode);
     pthread_mutex_unlock(&pyk_lock);
     return result;
 }

@@ -26,7 +26,7 @@ def cuda_flags(tool):
 
 def build(tool, *options, defines=()):
     flags = "-std=c99", "-Wall", "-Wextra", "-Werror", "-I.", *defines, *cuda_flags(tool)
-    tool(HERE / "kernels.py", "-w", *(options or ("-arch=native",)))
+    tool(HERE / "kernels.py", f"@{HERE}/options.txt", "-w", *(options or ("-arch=native",)))
     libraries = "-lcudart", "-lcuda", "-pthread", "-ldl"
     tool.execute("cc", *flags, HERE / "gpu.c", "kernels.c", "-o", "gpu", *libraries)
 
@@ -79,6 +79,18 @@ def test_another_thread_captures(tool):
 
 def test_cooperative_launch(tool):
     run(tool, "cooperative_launch")
+
+
+def test_function_is_captured(tool):
+    run(tool, "function_is_captured")
+
+
+def test_function_is_captured_with_a_workspace(tool):
+    run(tool, "function_is_captured_with_a_workspace")
+
+
+def test_function_survives_a_reset(tool):
+    run(tool, "function_survives_a_reset")
 
 
 def test_load_and_unload(tool):

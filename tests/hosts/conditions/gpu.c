@@ -193,6 +193,40 @@ static void cooperative_launch(void) {
     EXPECT_FAILURE(kernels_rotate(pyk_1d(1 << 28, 256, NULL), x), PYK_E_LAUNCH, "at once");
 }
 
+static void capture_centre(int has_workspace) {
+    pyk_f32_1c_ro x = {indices(), COUNT};
+    pyk_f32_1c result = {indices(), COUNT};
+    kernels_centre_sizes sizes;
+    void *workspace = NULL;
+    EXPECT(!kernels_centre_measure(&sizes, x));
+    EXPECT(!has_workspace || !kernels_alloc(&workspace, sizes.workspace_bytes));
+    cudaStream_t stream = begin_capture();
+    EXPECT(!kernels_centre_in(stream, workspace, sizes.workspace_bytes, x, result));
+    EXPECT_FAILURE(kernels_shrink(stream, result), PYK_E_ARG, "cannot be captured");
+    end_capture_and_replay(stream, 2);
+    EXPECT(element(result.data, COUNT / 2, NULL) > 0.49f &&
+           element(result.data, COUNT / 2, NULL) < 0.51f);
+}
+
+static void function_is_captured(void) {
+    capture_centre(0);
+}
+
+static void function_is_captured_with_a_workspace(void) {
+    capture_centre(1);
+}
+
+static void function_survives_a_reset(void) {
+    for (int round = 0; round < 2; round++) {
+        EXPECT(!cudaSetDevice(0));
+        pyk_f32_1c_ro x = {indices(), COUNT};
+        pyk_f32_1c result = {indices(), COUNT};
+        EXPECT(!kernels_centre(NULL, x, result) && element(result.data, 0, NULL) < -8191);
+        EXPECT(!cudaDeviceReset());
+    }
+    EXPECT(!kernels_unload());
+}
+
 static void load_and_unload(void) {
     float *data = indices();
     for (int round = 0; round < 20; round++) {
@@ -242,6 +276,9 @@ int main(int argc, char **argv) {
         SCENARIO(everything_once),
         SCENARIO(fatbin_by_hand),
         SCENARIO(no_image),
+        SCENARIO(function_is_captured),
+        SCENARIO(function_is_captured_with_a_workspace),
+        SCENARIO(function_survives_a_reset),
     };
     return RUN_SCENARIO(all, argc, argv);
 }

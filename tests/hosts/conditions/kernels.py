@@ -50,3 +50,13 @@ def hungry(x, rounds):
     for k in range(48):
         total += held[k]
     x[i] = total
+
+
+def centre(x):
+    return x - x.mean()
+
+
+def shrink(x):
+    """How often it goes round depends on the data, so the host must wait."""
+    while x.sum() > 1:
+        x *= 0.5
