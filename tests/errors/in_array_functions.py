@@ -4,6 +4,7 @@
 # flags: --sig 'too_large(uint8[:])' --sig 'float_indices(float32[:])' --sig 'two_extents(int64)'
 # flags: --sig 'scalar_math(float32[:])' --sig 'sometimes(float32[:])' --sig 'shares(float32[:])'
 # flags: --sig 'misspelt(float32[:])' --sig 'ragged(float32)' --sig 'repeated(float64[:])'
+# flags: --sig 'grows(float32[:, :])'
 import math
 
 import numpy as np
@@ -82,3 +83,10 @@ def ragged(x):
 
 def repeated(x):
     np.broadcast_to(x, (2, 4))[0] = 1  # error: read-only
+
+
+def grows(rows):
+    total = 0
+    for row in rows:
+        total = total + row  # error: `total` has no single type ... np.zeros
+    return total

@@ -32,9 +32,10 @@ def test_operators_promote_as_numpy_does(tool):
     check(
         tool,
         """a + v; 2.5 * a - 1; n + n; n / 2; n * 0.5; n + u; u + 200; u // 3 % 5; -u; ~n; n << 2;
-        a + n; a ** 2; abs(a) ** 0.5; v ** -1; n ** 3; 2 ** u[:1]; a > 0; (n > 0) & (a < 0); u < 300;
-        (n > 0) + 1; (n > 0) + (a > 0); z * v; abs(z); z / 2; h * 2; h + a; divmod(n, 4)[1];
-        c - a[:, :1]; v[:, None] * v; a * (1, 2, 3, 4, 5, 6, 7); a / len(a); a * n[0, 0]""",
+        a + n; a ** 2; abs(a) ** 0.5; v ** -1; n ** 3; 2 ** u[:1]; a > 0; (n > 0) & (a < 0);
+        u < 300; (n > 0) + 1; (n > 0) + (a > 0); z * v; abs(z); z / 2; h * 2; h + a;
+        divmod(n, 4)[1]; c - a[:, :1]; v[:, None] * v; a * (1, 2, 3, 4, 5, 6, 7); a / len(a);
+        a * n[0, 0]""",
     )
 
 
@@ -46,7 +47,8 @@ def test_elementwise_functions(tool):
         n.clip(max=3); a.round(2); np.isnan(g); np.nan_to_num(g); np.isclose(a, v); np.sign(n);
         np.modf(a)[0]; np.add(u, u, dtype=np.int32); n.astype(np.float32); a.astype(bool);
         (a * 10).astype("int16"); np.float64(a); z.conj(); (z * z).real; np.logical_not(n);
-        np.angle(z); np.sinc(a)""",
+        np.interp(a, np.linspace(-0.2, 0.5, 7), v, 9); np.searchsorted(v.cumsum(), a); np.angle(z);
+        np.sinc(a)""",
     )
 
 
@@ -54,10 +56,10 @@ def test_reductions(tool):
     check(
         tool,
         """a.sum(); n.sum(0); u.sum(); (a > 0).sum(axis=-1); c.sum(axis=(0, 2), keepdims=True);
-        np.sum(u, dtype=np.uint8); h.sum(1); z.sum(); n[:2, :3].prod(); a.mean(0); n.mean(); h.mean();
-        c.var(axis=1); n.std(ddof=1); z.var(); a.min(1); n.max(); np.amax(u); g.max(1); g.min(0);
-        a.max(0, initial=0.3); (n > 5).any(1); np.all(n, axis=0); np.ptp(a, 1); a[:0].sum(0);
-        np.count_nonzero(n, axis=0); np.average(a, 1, v); a.sum(where=a > 0)""",
+        np.sum(u, dtype=np.uint8); h.sum(1); z.sum(); n[:2, :3].prod(); a.mean(0); n.mean();
+        h.mean(); c.var(axis=1); n.std(ddof=1); z.var(); a.min(1); n.max(); np.amax(u); g.max(1);
+        g.min(0); a.max(0, initial=0.3); (n > 5).any(1); np.all(n, axis=0); np.ptp(a, 1);
+        a[:0].sum(0); np.count_nonzero(n, axis=0); np.average(a, 1, v); a.sum(where=a > 0)""",
     )
 
 
@@ -65,20 +67,21 @@ def test_positions_and_missing_values(tool):
     check(
         tool,
         """n.argmin(); n.argmax(0); c.argmax(axis=1, keepdims=True); g.argmin(1); g.argmax(0);
-        (n > 0).argmax(1); (a * 0 + np.inf).argmin(); a.T.argmax(); np.nansum(g, 0); np.nanmax(g, 1);
-        np.nanmean(g[2]); np.nanstd(g[:, 1:], 1); sum(v); sum(n); max(g[2]); min(g[0, 1:]); any(u);
-        np.allclose(a, a + 1e-9); np.array_equal(n, n.T); np.maximum.reduce(a); np.add.reduce(n, 1)""",
+        (n > 0).argmax(1); (a * 0 + np.inf).argmin(); a.T.argmax(); np.nansum(g, 0);
+        np.nanmax(g, 1); np.nanmean(g[2]); np.nanstd(g[:, 1:], 1); sum(v); sum(n); max(g[2]);
+        min(g[0, 1:]); any(u); np.allclose(a, a + 1e-9); np.array_equal(n, n.T);
+        np.maximum.reduce(a); np.add.reduce(n, 1)""",
     )
 
 
 def test_products(tool):
     check(
         tool,
-        """a @ b; a @ v; v @ b; v @ v; c @ b; a @ c.transpose(0, 2, 1); n @ n.T; (n > 0) @ (n.T > 5);
-        h @ h.T; np.dot(a, b); a.dot(2); np.inner(a, a); np.vdot(z, z); np.outer(v, u); a.trace();
-        np.cross(b, b[0]); np.subtract.outer(v, k); np.linalg.norm(a); np.linalg.norm(n, axis=1);
-        np.linalg.norm(v, 1); np.linalg.norm(a, np.inf); np.linalg.norm(a, 3, 0, True);
-        np.linalg.norm(z)""",
+        """a @ b; a @ v; v @ b; v @ v; c @ b; a @ c.transpose(0, 2, 1); n @ n.T;
+        (n > 0) @ (n.T > 5); h @ h.T; np.dot(a, b); a.dot(2); np.inner(a, a); np.vdot(z, z);
+        np.outer(v, u); a.trace(); np.cross(b, b[0]); np.subtract.outer(v, k); np.linalg.norm(a);
+        np.linalg.norm(n, axis=1); np.linalg.norm(v, 1); np.linalg.norm(a, np.inf);
+        np.linalg.norm(a, 3, 0, True); np.linalg.norm(z)""",
     )
 
 
@@ -87,10 +90,11 @@ def test_new_arrays(tool):
         tool,
         """np.zeros(len(v)); np.ones(a.shape, np.int8); np.full((2, len(k)), 7); np.full(7, v);
         np.zeros_like(n); np.ones_like(a, dtype=float); np.full_like(u, 2.7); np.zeros((0, 3));
-        np.empty_like(a).shape[1]; np.arange(len(v)); np.arange(9, len(k), -2); np.arange(0, 1, 0.3);
-        np.arange(3, dtype=np.float32); np.linspace(0, 1, len(v)); np.linspace(v[0], 2, 4, False);
-        np.linspace(0, 9, 4, dtype=int); np.eye(3, len(v), 1); np.identity(2, bool); a.T.copy();
-        np.array([[1, 2.5], [v[0], 4]]); np.array(range(4)); np.asarray(n, float); np.array([v, v])""",
+        np.empty_like(a).shape[1]; np.arange(len(v)); np.arange(9, len(k), -2);
+        np.arange(0, 1, 0.3); np.arange(3, dtype=np.float32); np.linspace(0, 1, len(v));
+        np.linspace(v[0], 2, 4, False); np.linspace(0, 9, 4, dtype=int); np.eye(3, len(v), 1);
+        np.identity(2, bool); a.T.copy(); np.array([[1, 2.5], [v[0], 4]]); np.array(range(4));
+        np.asarray(n, float); np.array([v, v])""",
     )
 
 
@@ -100,9 +104,9 @@ def test_rearranging(tool):
         """a.T.reshape(-1); (a + 1).reshape(7, 5); v[::2].reshape(2, 2) + 0; c[:, 1:].ravel();
         a.flatten(); np.expand_dims(v, 1) + 0; a[:1].squeeze(0) + 0; np.moveaxis(c, 0, -1) + 0;
         np.flip(a) + 0; np.roll(a, 2, 1); np.roll(a, -1); np.roll(c, (1, 2), (0, 2)); np.diff(a);
-        np.diff(n, 2, 0); v.repeat(2); np.tile(v, (2, 2)); np.concatenate((v, u)); np.vstack((a, v));
-        np.stack([v, -v], 1); np.hstack((a, a)); np.column_stack((v, b)); np.meshgrid(v, k)[1];
-        np.diag(v, 1); np.diag(a); np.tril(a); np.triu(n, 1)""",
+        np.diff(n, 2, 0); v.repeat(2); np.tile(v, (2, 2)); np.concatenate((v, u));
+        np.vstack((a, v)); np.stack([v, -v], 1); np.hstack((a, a)); np.column_stack((v, b));
+        np.meshgrid(v, k)[1]; np.diag(v, 1); np.diag(a); np.tril(a); np.triu(n, 1)""",
     )
 
 
@@ -116,8 +120,8 @@ def test_indexing_by_arrays(tool):
     check(
         tool,
         """v[k]; a[k]; a[:, k]; a[k, k]; a[k[:, None], k]; c[1, :, k]; c[:, k, 2]; c[..., k];
-        c[[0, 1], None, :, [2, 3]]; a[np.arange(5), a.argmax(1)]; v[n % 7]; a.take(k, 1); v[[0, 2]];
-        np.take_along_axis(a, a.argmin(1, keepdims=True), 1)""",
+        c[[0, 1], None, :, [2, 3]]; a[np.arange(5), a.argmax(1)]; v[n % 7]; a.take(k, 1);
+        v[[0, 2]]; np.take_along_axis(a, a.argmin(1, keepdims=True), 1)""",
     )
 
 
@@ -169,7 +173,7 @@ for i, x in enumerate(v):
         """total; n[0, 0] + n[0, 1]; u[0] * u[1]; u[0] + 1; n[0, 0] / 2; v[0] * 2.0; v[0] / len(v);
         v[0] * b[0, 0]; v[0] + n[0, 0]; math.floor(v[0] * 9); math.sqrt(v[0]); math.sqrt(2) * v[0];
         int(v[0] * 9) + u[0]; float(v[0]); round(v[0] * 9); round(v[0], 2); 2 ** -1; 7 // 2; -u[0];
-        abs(n[0, 0]); max(v[0], 0.5); v.size * v[0]; v[0].item(); (v[0] > 0) + (v[1] > 0); True + True;
-        np.sqrt(u[0]); np.sum(v[0]); n[0, 0].max(); np.float32(2) ** 2""",
+        abs(n[0, 0]); max(v[0], 0.5); v.size * v[0]; v[0].item(); (v[0] > 0) + (v[1] > 0);
+        True + True; np.sqrt(u[0]); np.sum(v[0]); n[0, 0].max(); np.float32(2) ** 2""",
         statements,
     )

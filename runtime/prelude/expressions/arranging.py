@@ -147,11 +147,6 @@ def each(function, values):
     return () if len(values) == 0 else (function(values[0]), *each(function, values[1:]))
 
 
-def common_zero(arrays):
-    zero = arrays[0].dtype.type(0)
-    return zero if len(arrays) == 1 else zero + common_zero(arrays[1:])
-
-
 def total_length(arrays, axis):
     return 0 if len(arrays) == 0 else arrays[0].shape[axis] + total_length(arrays[1:], axis)
 
@@ -182,7 +177,7 @@ def concatenate(arrays, axis=0):
         parts, axis = each(np.ravel, parts), 0
     axis = _pyk.axis(axis, parts[0].ndim)
     length = total_length(parts, axis)
-    result = np.empty(replaced(parts[0].shape, axis, length), type(common_zero(parts)))
+    result = np.empty(replaced(parts[0].shape, axis, length), np.result_type(*parts))
     place(result, axis, 0, parts)
     return result
 

@@ -7,7 +7,7 @@ import numpy as np
 
 
 def sum_of_products(a, b, axis):
-    T = type(a.dtype.type(0) * b.dtype.type(0))
+    T = np.result_type(a, b)
     if T.kind == "f" and T.itemsize == 2:
         return np.multiply(a, b, dtype=np.float32).sum(axis).astype(T)
     return (a * b).sum(axis, T)

@@ -30,11 +30,7 @@ def as_type(x, dtype):
 
 
 def accumulate(a, axis, dtype, out, keepdims, combine, identity, initial):
-    T = (
-        sum_type(a, dtype)
-        if out is None or dtype is not None
-        else type(a.dtype.type(0) + out.dtype.type(0))
-    )
+    T = sum_type(a, dtype) if out is None or dtype is not None else np.result_type(a, out)
     result = _pyk.reduce(a, axis, keepdims, combine, widened(T)(identity))
     return _pyk.store(out, as_type(result if initial is None else combine(result, T(initial)), T))
 
@@ -46,7 +42,7 @@ def total(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, wher
 
 
 def sum_of_rows(a, start=0):
-    return start + total(a, 0, np.add(start, a.dtype.type(0)).dtype)
+    return start + total(a, 0, np.result_type(start, a))
 
 
 def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
@@ -173,7 +169,7 @@ def average(a, axis=None, weights=None, *, keepdims=False):
     if weights is None:
         return mean(a, axis, None, None, keepdims)
     a, weights = _pyk.array(a), _pyk.array(weights)
-    T = type(mean_type(a, None)(0) * weights.dtype.type(0))
+    T = np.result_type(mean_type(a, None), weights)
     if weights.ndim == a.ndim:
         scale = total(weights, axis, T, None, keepdims)
     else:

@@ -61,6 +61,26 @@ static Operand expand_for_numbers(Typer *t, const Call *call) {
                                                                         : expand(t, call);
 }
 
+/* numpy.c searches for one value. */
+static Operand expand_for_many(Typer *t, const Call *call) {
+    return call->args.count < 2 || is_number(call->args.items[1].type) ? DECLINED : expand(t, call);
+}
+
+static Operand result_type(Typer *t, const Call *call) {
+    Types types = {0};
+    VEC_EACH (arg, call->args) {
+        const Type *type = is_array(arg->type) ? value_type_of(arg->type->element) : arg->type;
+        if (!is_number(type)) type = named_type_of(t, *arg);
+        if (!type || !is_number(type)) return DECLINED;
+        VEC_PUSH(t->arena, types, type);
+    }
+    if (!types.count) return DECLINED;
+    types = adapt_weak_types(t->arena, types);
+    const Type *common = types.items[0];
+    VEC_EACH (type, types) common = promote_types(common->plain, (*type)->plain);
+    return constant_operand(type_wrapping(t->c, TYPE_CLASS, common->plain));
+}
+
 const char *advice_for_numpy(const char *name) {
     static const char where[] = "its shape would depend on the data: keep the shape with "
                                 "`np.where(mask, a, 0)`, and count with `mask.sum()`";
@@ -179,6 +199,12 @@ const Builtin expression_rows[] = {
     FUNCTION("products", "cross", "`cross(a, b)`, along a last axis of length 3."),
     METHOD("products", "trace", "`a.trace(offset=0)`, of a matrix."),
     ROW("numpy.linalg.norm", "products.norm", LEAVES_NONE, "`norm(x, ord=None, axis=None, keepdims=False)`, but for those that need singular values."),
+
+    {"numpy.searchsorted", NULL, TYPER(expand_for_many), .prelude = "expressions/searching.searchsorted", .flags = BUILTIN_KEYWORDS,
+     .doc = "`searchsorted(a, v, side=\"left\")`, for an array of values."},
+    FUNCTION("searching", "interp", "`interp(x, xp, fp, left=None, right=None)`"),
+    {"numpy.result_type", NULL, TYPER(result_type), .doc = "`result_type(*arrays_and_dtypes)`"},
+    {"numpy.promote_types", NULL, TYPER(result_type), .doc = "`promote_types(a, b)`"},
 
     NUMERIC("array.reshape", "arranging.reshape", LEAVES_DENSE, NULL),
     NUMERIC("numpy.reshape", "arranging.reshape", LEAVES_DENSE, NULL),
