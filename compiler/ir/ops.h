@@ -82,7 +82,7 @@ enum { ANY_COUNT = -1 };
     X(PY_CLOSURE, "py.closure", ANY_COUNT, 0) /* captures..., defaults... */ \
     X(PY_ITERATE, "py.iterate", ANY_COUNT, 0) /* iterable, carried...; a loop like `for` */ \
     X(PY_RAISE, "py.raise", ANY_COUNT, 0) /* exception class, its arguments... */ \
-    X(PY_REFUSE, "py.refuse", 0, 0)     /* an error, if typing gets here */
+    X(PY_REFUSE, "py.refuse", 0, 0)     /* a diagnostic, if typing gets here */
 
 typedef enum {
 #define X(tag, name, operands, effects) IR_##tag,

@@ -22,8 +22,7 @@ static bool prepare_function(Compiler *c, Aliases *aliases, IrFunc *fn) {
     return true;
 }
 
-/* What all variants share, and so everything that could change a result. NULL after reporting. */
-static IrFunc *prepare(Compiler *c, Aliases *aliases, const IrFunc *typed) {
+IrFunc *prepare_kernel(Compiler *c, Aliases *aliases, const IrFunc *typed) {
     ir_verify(typed, "type inference");
     IrFunc *kernel = verified(inline_calls(c->arena, typed), "inlining");
     if (!promote_instances(c, kernel)) return NULL;
@@ -63,7 +62,7 @@ bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const 
                         KernelOptions options) {
     fatal_set_place(entry->span);
     Aliases aliases = {.arena = c->arena, .interface = &entry->interface};
-    IrFunc *kernel = prepare(c, &aliases, typed);
+    IrFunc *kernel = prepare_kernel(c, &aliases, typed);
     if (!kernel) return false;
     kernel->options = options;
     if (!check_kernel(c, kernel, &entry->interface)) return false;

@@ -43,3 +43,10 @@ bool outlives_its_round(Arena *arena, const IrFunc *fn, const IrNode *allocation
 /* Makes a kernel's array expressions per-thread loops and local arrays. NULL after reporting one
  * that needs memory of a size not known now. `aliases` gains what the stub must then require. */
 IrFunc *lower_kernel_arrays(Compiler *c, Aliases *aliases, IrFunc *kernel);
+
+/* A function that only calls `fn`, so that once that is inlined there is one way out. */
+IrFunc *called_once(Arena *arena, const IrFunc *fn);
+
+/* What all variants of a kernel share, and so everything that could change a result. NULL after
+ * reporting. */
+IrFunc *prepare_kernel(Compiler *c, Aliases *aliases, const IrFunc *typed);

@@ -104,8 +104,7 @@ static IrFunc *hand_over_results(const Exit *exit, Types types) {
     return verified(simplify(arena, rw.b.fn), "handing over results");
 }
 
-/* A function that only calls `fn`, so that once that is inlined there is one way out. */
-static IrFunc *called_once(Arena *arena, const IrFunc *fn) {
+IrFunc *called_once(Arena *arena, const IrFunc *fn) {
     IrRewriter rw = rewrite_start(arena, fn, NULL, NULL);
     rewrite_parameters(&rw, fn);
     rw.b.fn->is_recursive = false;
