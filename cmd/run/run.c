@@ -7,6 +7,7 @@
 #include "cmd/report.h"
 #include "cmd/run/call.h"
 #include "compiler/base/file.h"
+#include "frontend/eval/instance_types.h"
 
 /* Of the `--sig` options, only those for the entry point that runs count. */
 static ExitStatus select_named_entry(Compilation *k) {
@@ -32,10 +33,12 @@ static ExitStatus type_by_arguments(Compilation *k, RunArguments *arguments) {
     Overload chosen = {.span = entry->jit->span};
     Strings words = {operands.items + 2, operands.count - 2, 0};
     Symbols names = parameter_names(k->c->arena, entry->jit->function);
-    if (words.count < names.count && entry->jit->function->defaults.items[words.count])
-        names.count = words.count; /* the rest keep their defaults */
-    if (!read_arguments(k->c, k->ev, words, arguments) ||
-        !choose_signature(k->c, entry->name, names, entry_signatures(k->c->arena, entry),
+    arguments->self = entry->class ? instance_type(k->ev, entry->class) : NULL;
+    if (!read_arguments(k->c, k->ev, words, arguments)) return EXIT_USAGE;
+    size_t given = arguments->values.count;
+    if (given < names.count && entry->jit->function->defaults.items[given])
+        names.count = given; /* the rest keep their defaults */
+    if (!choose_signature(k->c, entry->name, names, entry_signatures(k->c->arena, entry),
                           arguments->values, &chosen.signature))
         return EXIT_USAGE;
     *entry = (Entry){entry->name, entry->kind, entry->jit, .types_from = TYPES_OPTION};

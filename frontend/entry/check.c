@@ -1,5 +1,6 @@
 /* Says why an entry point, or a file, cannot be compiled. */
 #include "frontend/entry/search.h"
+#include "frontend/eval/instance_types.h"
 
 static Span name_span(const Entry *entry) {
     const Ast *tree = entry->jit->function->tree;
@@ -36,7 +37,15 @@ static bool is_no_factory(const EntrySearch *s, const Entry *entry) {
     return true;
 }
 
+static bool refuse_class(const EntrySearch *s, const Entry *entry) {
+    diag_help(diag_error(&s->c->diags, name_span(entry), "the type of `self` in `%s` is not known",
+                         entry->name),
+              "%s", why_no_instance_type(s->ev, entry->class));
+    return false;
+}
+
 bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
+    if (entry->class && !instance_type(s->ev, entry->class)) return refuse_class(s, entry);
     const Jit *jit = entry->jit;
     if (entry->kind != ENTRY_KERNEL && entry->kind != ENTRY_FUNCTION) return refuse_kind(s, entry);
     if (entry->kind == ENTRY_FUNCTION && !is_no_factory(s, entry)) return false;
@@ -54,9 +63,10 @@ static bool check_count(const EntrySearch *s, const Entry *entry, const Overload
     const Function *function = entry->jit->function;
     size_t count = function->defaults.count, given = overload->signature.parameters.count;
     if (given == count || (given < count && function->defaults.items[given])) return true;
-    Diag *diag = diag_error(&s->c->diags, overload->span,
-                            "this signature has %zu parameter%s, but `%s` has %zu", given,
-                            plural(given), entry->name, count);
+    Diag *diag =
+        diag_error(&s->c->diags, overload->span,
+                   "this signature has %zu parameter%s, but `%s` has %zu", given - !!entry->class,
+                   plural(given - !!entry->class), entry->name, count - !!entry->class);
     if (entry->types_from == TYPES_OPTION) {
         diag_note(diag, name_span(entry), "`%s` is defined here", entry->name);
         diag_help(diag, "start from --sig '%s'", suggested_signature(s, entry));

@@ -26,6 +26,7 @@ typedef struct {
     VEC(Overload) overloads;
     TypesFrom types_from;
     Types launched_with; /* when types are missing: those that a launch shows, or NULL for each */
+    const Object *class; /* of a method, whose signatures start with its instance type; or NULL */
 } Entry;
 typedef VEC(Entry) Entries;
 

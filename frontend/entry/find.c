@@ -1,5 +1,6 @@
 /* Looks through a module's names for entry points. */
 #include "frontend/entry/search.h"
+#include "frontend/eval/instance_types.h"
 #include "frontend/eval/reading.h"
 
 Symbols parameter_names(Arena *arena, const Function *function) {
@@ -41,8 +42,19 @@ static Types with_star_as_tuple(Compiler *c, const Function *function, Types giv
     return types;
 }
 
+/* A class with no instance type is reported by check_entry_kind. */
+static Types with_self(const EntrySearch *s, const Entry *entry, Types given) {
+    if (!entry->class) return given;
+    const Type *self = instance_type(s->ev, entry->class);
+    Types types = {0};
+    VEC_PUSH(s->c->arena, types, self ? self : type_none);
+    VEC_EACH (type, given) VEC_PUSH(s->c->arena, types, *type);
+    return types;
+}
+
 bool add_overload(const EntrySearch *s, Entry *entry, Overload overload) {
     Signature *signature = &overload.signature;
+    signature->parameters = with_self(s, entry, signature->parameters);
     signature->parameters = with_star_as_tuple(s->c, entry->jit->function, signature->parameters);
     VEC_EACH (known, entry->overloads)
         if (!overload.c_name && !known->c_name && known->signature.result == signature->result &&
@@ -58,7 +70,9 @@ static void add_annotated_types(const EntrySearch *s, Entry *entry) {
     Asts parameters = ast_parameter_list(s->c->arena, function->tree);
     Overload overload = {.span = function->tree->as.def->name_span};
     VEC_EACH (parameter, parameters) {
-        const Type *type = annotated_type(s->ev, function, (*parameter)->as.named.value);
+        const Type *type = entry->class && parameter == parameters.items
+                               ? instance_type(s->ev, entry->class)
+                               : annotated_type(s->ev, function, (*parameter)->as.named.value);
         if (!type) return;
         VEC_PUSH(s->c->arena, overload.signature.parameters, type);
     }
@@ -68,6 +82,7 @@ static void add_annotated_types(const EntrySearch *s, Entry *entry) {
 
 bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entry *entry) {
     Arena *arena = s->c->arena;
+    if (property_function(s->ev, object, "fget")) object = property_function(s->ev, object, "fget");
     Function *function = object_function(object);
     if (!function) return false;
     if (object->kind == OBJECT_FUNCTION && function->kernel) object = function->kernel;
@@ -75,6 +90,7 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     const Jit *jit =
         object->kind == OBJECT_JIT ? object->as.jit : arena_copy(arena, &plain, sizeof plain);
     *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit};
+    if (jit->kind == JIT_CPU) entry->class = class_of_method(s->ev, s->module, name, object);
     if (entry->kind == ENTRY_FUNCTION && object_reaches(s->ev, object, is_thread_index, NULL))
         entry->kind = ENTRY_KERNEL;
     VEC_EACH (signature, jit->signatures)
