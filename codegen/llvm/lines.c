@@ -2,11 +2,13 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "codegen/llvm/emitter.h"
+#include "compiler/base/file.h"
 
 /* Missing from the C API's enum. The other kinds make ptxas compile for debugging. */
 enum { DEBUG_DIRECTIVES_ONLY = 3 };
 
 static LLVMMetadataRef file_of(Emitter *e, const char *path) {
+    path = path_mapped(e->arena, e->options->prefix_maps, path);
     return LLVMDIBuilderCreateFile(e->debug, path, bytes_of(path).size, "", 0);
 }
 

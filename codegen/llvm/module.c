@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "codegen/llvm/emitter.h"
+#include "compiler/base/phase.h"
 
 /* Of an image. Where there is linked code, all of it is left to that. */
 enum { CONSTANT_MEMORY_BYTES = 64 << 10 };
@@ -66,6 +67,7 @@ static LLVMTargetMachineRef target_machine(Emitter *e) {
 }
 
 static void optimise(Emitter *e, LLVMTargetMachineRef machine) {
+    enter_phase(PHASE_LLVM_PASSES);
     unsigned level = e->options->settings.optimization;
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, !is_gpu(e));
@@ -77,6 +79,7 @@ static void optimise(Emitter *e, LLVMTargetMachineRef machine) {
 }
 
 static Bytes machine_code(Emitter *e, LLVMTargetMachineRef machine) {
+    enter_phase(PHASE_LLVM_CODE);
     if (e->options->stop == STOP_AT_LLVM)
         return bytes_of(adopted(e->arena, LLVMPrintModuleToString(e->module)));
     LLVMCodeGenFileType kind =
