@@ -40,14 +40,21 @@ static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
                                                   : "return a number, an array or a tuple of them");
 }
 
+static const Type *declared_result(const Jit *jit, Types parameters) {
+    for (size_t i = 0; jit && i < jit->signatures.count; i++)
+        if (types_equal(jit->signatures.items[i].parameters, parameters))
+            return jit->signatures.items[i].result;
+    return NULL;
+}
+
 IrFunc *infer_array_function(Inference *inference, const Function *function, const Jit *jit,
                              Types parameters, const Type **result) {
     Compiler *c = inference->c;
     Mode mode = {RULES_NUMPY, c->settings.debug || (jit && jit->debug),
                  c->settings.fast_math || (jit && jit->options.fast_math)};
-    Instance *instance = instantiate_entry(
-        inference, (InstanceKey){ssa_of(inference, function), parameters, NULL, mode, {0}},
-        INSTANCE_ARGUMENT);
+    InstanceKey key = {
+        ssa_of(inference, function), parameters, declared_result(jit, parameters), mode, {0}};
+    const Instance *instance = instantiate_entry(inference, key, INSTANCE_ARGUMENT);
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
     if (is_error(instance->result) || reject_threads(c, instance->fn)) return NULL;
     *result = instance->result->plain;

@@ -113,8 +113,14 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
     return outer;
 }
 
+static void forget_instances(Inference *inference) {
+    VEC_EACH (earlier, inference->created) (*earlier)->stale = true;
+}
+
 Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole role) {
     Types values = key.parameters;
+    if (inference->mutable_classes.entries.count) forget_instances(inference);
+    inference->mutable_classes = (Map){0}; /* what other entry points assign does not count */
     for (;;) {
         size_t known = inference->mutable_classes.entries.count;
         bool has_instance = false;
@@ -128,6 +134,6 @@ Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole 
             return has_instance && !is_error(instance->result)
                        ? wrapped(inference, instance, values, role)
                        : instance;
-        VEC_EACH (earlier, inference->created) (*earlier)->stale = true;
+        forget_instances(inference);
     }
 }
