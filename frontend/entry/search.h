@@ -13,10 +13,11 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
 bool add_overload(const EntrySearch *s, Entry *entry, Overload overload);
 
 /* What a function's code shows about one of its parameters. */
-typedef struct {
-    size_t rank;         /* the least that fits; 0 for a scalar or a tuple */
-    size_t tuple_length; /* it is unpacked into so many */
-    Symbol field;        /* one that it, or each element, has */
+typedef struct Usage {
+    size_t rank;           /* the least that fits; 0 for a scalar or a tuple */
+    size_t tuple_length;   /* it is unpacked into so many */
+    struct Usage *members; /* one for each of those, where each is given a name */
+    Symbol field;          /* one that it, or each element, has */
     bool is_integer, is_unsigned, is_complex, is_random_state;
     bool is_tested, is_computed_with;
 } Usage;

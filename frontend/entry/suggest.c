@@ -59,6 +59,12 @@ static const Type *element_for(const EntrySearch *s, const Usage *usage) {
 
 static const Type *type_for(const EntrySearch *s, const Usage *usage, const Object *fallback) {
     const Type *element = element_for(s, usage);
+    if (usage->members && !usage->rank) {
+        Types members = {0};
+        for (size_t i = 0; i < usage->tuple_length; i++)
+            VEC_PUSH(s->c->arena, members, type_for(s, &usage->members[i], NULL));
+        return type_tuple(s->c, members);
+    }
     if (usage->tuple_length && usage->rank <= 1)
         return type_uniform_tuple(s->c, element, usage->tuple_length);
     if (usage->rank) return type_array(s->c, element, usage->rank, LAYOUT_ANY, false);

@@ -17,6 +17,7 @@ typedef struct Trace {
     VEC(Usage *) sources; /* if it is an integer, so are these */
     bool is_integer, is_complex;
     VEC(struct Trace) items; /* of a tuple */
+    const Function *inner;   /* the inner function that it is */
 } Trace;
 
 typedef struct {
@@ -132,7 +133,7 @@ static Trace combine(Tracer *t, Operator op, Trace a, Trace b) {
 
 /* In `i < n`, where `i` counts something, so does `n`. */
 static void note_comparison(Trace counter, Trace other) {
-    if (counter.items.count && other.part_of && !other.axes_taken)
+    if (counter.items.count && other.part_of && !other.axes_taken && !other.part_of->members)
         other.part_of->tuple_length = counter.items.count;
     if (!counter.is_integer) return;
     VEC_EACH (source, other.sources)
@@ -166,12 +167,26 @@ static void set_local(Tracer *t, Symbol name, Trace value) {
     map_put(t->arena, &t->locals, name, arena_copy(t->arena, &value, sizeof value));
 }
 
+/* One that a traced `def` or lambda makes has no name. */
+static bool is_inner(const Function *function) {
+    return !function->dotted_name;
+}
+
+static Trace inner_function(Tracer *t, const Ast *tree) {
+    Function function = {.tree = tree, .scope = t->scope};
+    return (Trace){.inner = arena_copy(t->arena, &function, sizeof function)};
+}
+
 static Trace trace_function(Tracer *caller, const Function *function, Trace arguments,
                             Symbols keywords) {
     if (caller->depth >= MOST_DEPTH || ++*caller->calls > MOST_CALLS) return (Trace){0};
     Tracer t = {caller->s, caller->arena,
                 unrun_scope(caller->s->ev, function->scope, function->tree),
                 .depth = caller->depth + 1, .calls = caller->calls};
+    if (is_inner(function))
+        MAP_EACH (captured, caller->locals)
+            if (!map_get(&t.scope->names, (*captured)->key))
+                map_put(t.arena, &t.locals, (*captured)->key, (*captured)->value);
     Binding binding =
         bind_arguments(t.arena, function->tree, arguments.items.count - keywords.count, keywords);
     for (size_t i = 0; i < binding.parameters.count; i++)
@@ -239,19 +254,39 @@ static Trace trace_items(Tracer *t, Asts nodes) {
     return tuple;
 }
 
+static Trace whole_of(Tracer *t, Usage *usage) {
+    Trace whole = {.part_of = usage, .is_complex = usage->is_complex};
+    VEC_PUSH(t->arena, whole.sources, usage);
+    return whole;
+}
+
+/* `usage` is of a tuple of `count` values, each with its own uses. */
+static Trace members_of(Tracer *t, Usage *usage, size_t count) {
+    if (!usage->members) {
+        usage->members = ARENA_ARRAY(t->arena, Usage, count);
+        usage->tuple_length = count;
+    }
+    Trace tuple = {0};
+    for (size_t i = 0; i < usage->tuple_length; i++)
+        VEC_PUSH(t->arena, tuple.items, whole_of(t, &usage->members[i]));
+    return tuple;
+}
+
 /* `f(a, *p)` spreads `p` over the parameters that are left. */
 static void spread_parameter(Tracer *t, const Function *callee, Asts nodes, Trace *arguments) {
     if (!nodes.count || VEC_LAST(nodes)->kind != AST_STARRED) return;
     Trace last = VEC_LAST(arguments->items);
     if (!last.part_of || last.axes_taken || callee->defaults.count < arguments->items.count) return;
-    last.part_of->tuple_length = callee->defaults.count + 1 - arguments->items.count;
-    while (arguments->items.count < callee->defaults.count)
-        VEC_PUSH(t->arena, arguments->items, last);
+    arguments->items.count--;
+    Trace spread = members_of(t, last.part_of, callee->defaults.count - arguments->items.count);
+    VEC_EACH (member, spread.items) VEC_PUSH(t->arena, arguments->items, *member);
 }
 
 static Trace trace_call(Tracer *t, const Ast *node) {
     const Object *callee = peek_value(t->s->ev, t->scope, node->as.call.callee);
     const Function *function = callee ? object_function(callee) : NULL;
+    if (!function && node->as.call.callee->kind == AST_NAME)
+        function = trace(t, node->as.call.callee).inner;
     Trace arguments = trace_items(t, node->as.call.args);
     Symbols keywords = {0};
     if (function) spread_parameter(t, function, node->as.call.args, &arguments);
@@ -294,6 +329,7 @@ static Trace trace(Tracer *t, const Ast *node) {
     case AST_ATTRIBUTE: return trace_attribute(t, node);
     case AST_CALL: return trace_call(t, node);
     case AST_TUPLE: return trace_items(t, node->as.items);
+    case AST_LAMBDA: return inner_function(t, node);
     case AST_COMPARE: return trace_compare(t, node);
     case AST_BINARY:
         left = trace(t, node->as.binary.left);
@@ -324,7 +360,7 @@ static void trace_unpacking(Tracer *t, Asts targets, Trace value) {
         need_axes(value, targets.count);
         value = (Trace){.is_integer = true};
     } else if (value.part_of && !value.axes_taken && !value.part_of->rank) {
-        value.part_of->tuple_length = targets.count;
+        value = members_of(t, value.part_of, targets.count);
     } else if (!value.items.count) {
         value = element_of(value, 1);
     }
@@ -373,7 +409,7 @@ static void trace_statement(Tracer *t, const Ast *node) {
         add_sources(t, &value, t->returned);
         t->returned = value;
         break;
-    case AST_FUNCTION: trace_block(t, node->as.def->body); break;
+    case AST_FUNCTION: set_local(t, node->as.def->name, inner_function(t, node)); break;
     default: ast_each_child(node, trace_child, t); break;
     }
 }
@@ -385,17 +421,12 @@ static void trace_block(Tracer *t, Asts statements) {
 Usage *parameter_usages(const EntrySearch *s, const Function *function) {
     Arena *arena = s->c->arena;
     Usage *usages = ARENA_ARRAY(arena, Usage, function->defaults.count);
-    Trace parameters = {0};
-    for (size_t i = 0; i < function->defaults.count; i++) {
-        Trace parameter = {.part_of = &usages[i]};
-        VEC_PUSH(arena, parameter.sources, &usages[i]);
-        VEC_PUSH(arena, parameters.items, parameter);
-    }
     for (size_t round = 0; round < ROUNDS; round++) {
-        for (size_t i = 0; i < parameters.items.count; i++)
-            parameters.items.items[i].is_complex = usages[i].is_complex;
-        trace_function(&(Tracer){.s = s, .arena = arena, .calls = &(size_t){0}}, function,
-                       parameters, (Symbols){0});
+        Tracer launch = {.s = s, .arena = arena, .calls = &(size_t){0}};
+        Trace parameters = {0};
+        for (size_t i = 0; i < function->defaults.count; i++)
+            VEC_PUSH(arena, parameters.items, whole_of(&launch, &usages[i]));
+        trace_function(&launch, function, parameters, (Symbols){0});
     }
     return usages;
 }

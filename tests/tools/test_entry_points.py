@@ -209,6 +209,22 @@ def k(volume, order, n, scale, states, bounds, counts, wave, mirrored, image, pe
     tool("--check", "main.py", "--sig", suggested)
 
 
+def test_suggestions_follow_tuples_and_inner_functions(tool):
+    source = f"""{HEAD}
+@cuda.jit
+def k(matrix, x, weights):
+    def row_sum(values, row):
+        return values[row, 0] * x[columns[row]]
+
+    columns, data, scale = matrix
+    x[0] = row_sum(weights, 0) + data[0, 1] * scale
+"""
+    write(tool, {"main.py": source})
+    suggested = "k(Tuple((int64[:], float64[:, :], float64)), float64[:], float64[:, :])"
+    expect_error(tool, ["main.py"], f"--sig '{suggested}'")
+    tool("--check", "main.py", "--sig", suggested)
+
+
 def test_types_come_from_launches(tool):
     launches = {
         "cuda.to_device(np.zeros((n, 3), dtype=np.uint8)), 25": "uint8[:, ::1], int64",
