@@ -7,12 +7,15 @@
 #include "cmd/report.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
+#include "compiler/base/phase.h"
 #include "compiler/base/process.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/ufuncs/ufuncs.h"
 #include "frontend/eval/external.h"
 #include "frontend/syntax/decode.h"
 #include "typeinfer/array_function.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/ufunc_core.h"
 
 Compilation compilation_new(Arena *arena, const Options *options) {
     return (Compilation){.options = options, .c = compiler_new(arena, options->image.settings)};
@@ -73,6 +76,7 @@ static Strings import_path(Compilation *k) {
 }
 
 static ExitStatus evaluate_source(Compilation *k, Effort *effort) {
+    enter_phase(PHASE_MODULE);
     EvaluatorSetup setup = {
         .is_builtin = is_builtin, .import_path = import_path(k), .effort = effort};
     if (!read_requests(k) || !read_defines(k, &setup.defines)) return EXIT_USAGE;
@@ -97,6 +101,7 @@ ExitStatus analyse_source(Compilation *k, Stage *stage, void *context) {
 }
 
 ExitStatus select_entries(Compilation *k) {
+    enter_phase(PHASE_ENTRIES);
     EntrySearch search = entry_search(k);
     k->entries =
         k->requests.count ? requested_entries(&search, k->requests) : default_entries(&search);
@@ -121,22 +126,39 @@ static const char *name_with_types(Arena *arena, const char *name, Types types) 
     return text_string(&text);
 }
 
-static bool takes_c_name(Arena *arena, const EntryPoint *entry, const char *name) {
-    static const char *const endings[] = {"", "_in", "_measure", "_sizes"};
-    for (size_t i = 0; i < (entry->kind == ENTRY_FUNCTION ? COUNT_OF(endings) : 1); i++)
-        if (string_equal(name, arena_printf(arena, "%s%s", entry->c_name, endings[i]))) return true;
-    return false;
+/* A ufunc always has its inputs' types, so that a new signature renames nothing. */
+static const char *ufunc_name(Arena *arena, const char *name, const Ufunc *ufunc) {
+    Types elements = {0};
+    for (size_t i = 0; i < ufunc->input_count; i++)
+        VEC_PUSH(arena, elements, ufunc->operands.items[i].element);
+    return name_with_types(arena, name, elements);
 }
 
-static bool has_free_name(Compilation *k, const EntryPoint *entry) {
-    VEC_EACH (other, k->program.entries) {
-        if (!takes_c_name(k->c->arena, *other, entry->c_name) &&
-            !takes_c_name(k->c->arena, entry, (*other)->c_name) &&
-            !string_equal((*other)->symbol, entry->symbol))
-            continue;
-        Diag *diag = diag_error(&k->c->diags, entry->span,
-                                "two entry points would both be called `%s` in C", entry->c_name);
-        diag_note(diag, (*other)->span, "this is the other");
+/* Its symbol in the cubin, marked to keep it apart, and its names in C. */
+static Symbols names_of(Compiler *c, const EntryPoint *entry) {
+    const char *endings = entry->ufunc                    ? "_nd _dl _reduce _reduce_in"
+                          : entry->kind == ENTRY_FUNCTION ? "_in _measure _sizes"
+                                                          : "";
+    Strings each = split_list(c->arena, endings, ' ');
+    Symbols names = {0};
+    VEC_PUSH(c->arena, names, intern(c, arena_printf(c->arena, "@%s", entry->symbol)));
+    VEC_PUSH(c->arena, names, intern(c, entry->c_name));
+    VEC_EACH (ending, each)
+        VEC_PUSH(c->arena, names,
+                 intern(c, arena_printf(c->arena, "%s%s", entry->c_name, *ending)));
+    return names;
+}
+
+static bool claim_names(Compilation *k, EntryPoint *entry) {
+    Symbols names = names_of(k->c, entry);
+    VEC_EACH (name, names) {
+        const EntryPoint *other = map_get(&k->taken_names, *name);
+        map_put(k->c->arena, &k->taken_names, *name, entry);
+        if (!other) continue;
+        Diag *diag =
+            diag_error(&k->c->diags, entry->span, "two entry points would both be called `%s` in C",
+                       **name == '@' ? entry->c_name : *name);
+        diag_note(diag, other->span, "this is the other");
         diag_help(diag, "choose another C name for one, as in --sig 'NEW=%s(...)'", entry->name);
         return false;
     }
@@ -160,21 +182,53 @@ static bool build_function(Compilation *k, Inference *inference, const Jit *jit,
                            Types types, KernelOptions options) {
     const Type *result;
     const IrFunc *typed = infer_array_function(inference, jit->function, jit, types, &result);
+    enter_phase(PHASE_PASSES);
     return typed && build_function_entry(k->c, &k->program, point, typed, result, options);
 }
 
 static bool build_kernel(Compilation *k, Inference *inference, const Jit *jit, EntryPoint *point,
                          Types types, KernelOptions options) {
     const IrFunc *typed = infer_kernel(inference, jit, types);
+    enter_phase(PHASE_PASSES);
     return typed && build_kernel_entry(k->c, &k->program, point, typed, options);
+}
+
+static bool build_ufunc(Compilation *k, Inference *inference, const Entry *entry, EntryPoint *point,
+                        const Signature *signature, KernelOptions options) {
+    Ufunc *ufunc = point->ufunc;
+    const Type *result = ufunc->layout         ? type_none
+                         : ufunc->only_reduces ? signature->parameters.items[0]
+                                               : signature->result;
+    size_t before = k->c->diags.list.count;
+    const IrFunc *typed = infer_ufunc_core(inference, entry->jit, signature->parameters, &result);
+    EntrySearch search = entry_search(k);
+    Diag *error = diags_first_error(&k->c->diags, before);
+    if (error) explain_ufunc_error(&search, entry, ufunc, error);
+    if (!ufunc->layout)
+        VEC_PUSH(
+            k->c->arena, ufunc->operands,
+            (UfuncOperand){.name = "out", .type = result, .element = result, .is_written = true});
+    enter_phase(PHASE_PASSES);
+    return typed && build_ufunc_entry(k->c, &k->program, point, typed, options);
+}
+
+/* As in NumPy, a ufunc runs the first of its signatures that has the inputs' types. */
+static bool is_shadowed(const Compilation *k, const EntryPoint *point) {
+    const EntryPoint *other = map_get(&k->taken_names, intern(k->c, point->c_name));
+    return point->ufunc && other && other->name == point->name;
 }
 
 static void add_entry_point(Compilation *k, Inference *inference, const Entry *entry,
                             size_t signature) {
     Arena *arena = k->c->arena;
     const Function *function = entry->jit->function;
-    Types types = entry->overloads.items[signature].signature.parameters;
-    const char *name = entry->overloads.items[signature].c_name;
+    const Overload *overload = &entry->overloads.items[signature];
+    Types types = overload->signature.parameters;
+    EntrySearch search = entry_search(k);
+    Ufunc *ufunc =
+        is_ufunc_kind(entry->kind) ? describe_ufunc(&search, entry, &overload->signature) : NULL;
+    const char *name = overload->c_name;
+    if (!name && ufunc) name = ufunc_name(arena, entry->name, ufunc);
     if (!name) name = signature ? name_with_types(arena, entry->name, types) : entry->name;
     Symbols names = parameter_names(arena, function);
     names.count = types.count; /* the rest keep their defaults */
@@ -185,11 +239,15 @@ static void add_entry_point(Compilation *k, Inference *inference, const Entry *e
                           .symbol = kernel_symbol(arena, name),
                           .span = function->tree->as.def->name_span,
                           .doc = ast_docstring(function->tree),
-                          .interface = interface_new(arena, names, types)};
+                          .interface = interface_new(arena, names, types),
+                          .ufunc = ufunc};
+    if (entry->types_from == TYPES_DECORATOR && is_shadowed(k, point)) return;
     KernelOptions options = kernel_options(k->c, entry->jit);
-    if (!options.link || !has_free_name(k, point)) return;
-    if ((entry->kind == ENTRY_FUNCTION ? build_function : build_kernel)(k, inference, entry->jit,
-                                                                        point, types, options))
+    if (!options.link || !claim_names(k, point)) return;
+    enter_phase(PHASE_TYPES);
+    if (ufunc ? build_ufunc(k, inference, entry, point, &overload->signature, options)
+              : (entry->kind == ENTRY_FUNCTION ? build_function : build_kernel)(
+                    k, inference, entry->jit, point, types, options))
         VEC_PUSH(arena, k->program.entries, point);
 }
 

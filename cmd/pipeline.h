@@ -15,6 +15,7 @@ typedef struct {
     const char *prefix; /* of every C name */
     Requests requests;
     Entries entries;
+    Map taken_names; /* to the entry points that have them */
     Program program;
     Images images;
     Stub stub;

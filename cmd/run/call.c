@@ -9,6 +9,7 @@
 #include "compiler/base/process.h"
 #include "frontend/eval/number.h"
 #include "runtime/stub/core.h"
+#include "runtime/stub/ufunc/api.h"
 
 /* The stub's own functions, as runtime/stub/api.h declares them. */
 typedef struct {
@@ -49,13 +50,15 @@ static void find_function(void *library, const char *name, void *function) {
     memcpy(function, &address, sizeof address);
 }
 
-static StubFunctions find_functions(Arena *arena, void *library, const EntryPoint *entry) {
+static StubFunctions find_functions(Arena *arena, void *library, const EntryPoint *entry,
+                                    bool reduces) {
     StubFunctions f = {0};
 #define FIND(name) find_function(library, RUN_PREFIX "_" #name, &f.name)
     FIND(last_error), FIND(last_variant), FIND(force_variant), FIND(set_device), FIND(sync);
     FIND(alloc), FIND(free), FIND(upload), FIND(download);
 #undef FIND
-    find_function(library, entry->c_name, &f.entry);
+    const char *ending = !entry->ufunc ? "" : reduces ? "_reduce" : "_nd";
+    find_function(library, arena_printf(arena, "%s%s", entry->c_name, ending), &f.entry);
     if (entry->kind == ENTRY_FUNCTION)
         find_function(library, arena_printf(arena, "%s_measure", entry->c_name), &f.measure);
     return f;
@@ -222,20 +225,61 @@ static pyk_status call_function(Compilation *k, const StubFunctions *stub,
     return status ? status : call_with(arena, stub->entry, all);
 }
 
-static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunArguments *arguments) {
+/* A pyk_T_nd, or with room for a value a pyk_T_nd_ro. */
+static CValue c_operand(Arena *arena, const RunValue *value, const UfuncOperand *operand) {
+    const Geometry *geometry = &value->geometry;
+    bool is_in_memory = value->file && geometry->element == operand->element;
+    char *start = is_in_memory ? value->file->device : NULL;
+    if (is_in_memory) value->file->is_written |= operand->is_written;
+    int32_t ndim = is_in_memory ? (int32_t)geometry->ndim : PYK_BY_VALUE;
+    CValues members = LIST_OF(
+        CValues, CValue,
+        c_pointer(arena, start ? start + (size_t)geometry->offset * geometry->element->size : NULL),
+        c_scalar(arena, &ffi_type_sint32, &ndim), c_pointer(arena, geometry->shape),
+        c_pointer(arena, geometry->strides));
+    Number number = is_in_memory ? (Number){.type = operand->element}
+                                 : number_convert(value->number, operand->element, true).value;
+    if (!operand->is_written) VEC_PUSH(arena, members, c_number(arena, number));
+    return c_struct(arena, members);
+}
+
+static pyk_status call_ufunc(Compilation *k, const StubFunctions *stub, RunValues values,
+                             const UfuncCall *call) {
+    Arena *arena = k->c->arena;
+    const Ufunc *ufunc = k->program.entries.items[0]->ufunc;
+    const UfuncOperand *operands = ufunc->operands.items;
+    CValues all = LIST_OF(CValues, CValue, c_pointer(arena, NULL));
+    for (size_t i = 0; i < (call->reduces ? 1 : values.count); i++)
+        VEC_PUSH(arena, all, c_operand(arena, &values.items[i], &operands[i]));
+    if (call->reduces) {
+        const char *initial =
+            call->initial
+                ? c_number(arena, number_convert(*call->initial, operands->element, true).value)
+                      .bytes
+                : NULL;
+        VEC_PUSH(arena, all, c_scalar(arena, &ffi_type_sint32, &call->axis));
+        VEC_PUSH(arena, all, c_pointer(arena, initial));
+        VEC_PUSH(arena, all, c_operand(arena, &values.items[1], &operands[2]));
+    }
+    return call_with(arena, stub->entry, all);
+}
+
+static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunArguments *arguments,
+                             const UfuncCall *call) {
+    if (k->program.entries.items[0]->ufunc) return call_ufunc(k, stub, arguments->values, call);
     if (stub->measure) return call_function(k, stub, arguments);
     return call_with(k->c->arena, stub->entry,
                      c_arguments(k, c_launch(k->c->arena, &k->options->run), arguments->values));
 }
 
 static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
-                                  RunArguments *arguments) {
+                                  RunArguments *arguments, const UfuncCall *call) {
     pyk_status status = stub->set_device(0);
     VEC_EACH (file, arguments->files) {
         if (!status) status = stub->alloc(&(*file)->device, (*file)->size);
         if (!status) status = stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
     }
-    if (!status) status = call_entry(k, stub, arguments);
+    if (!status) status = call_entry(k, stub, arguments, call);
     if (!status) status = stub->sync(NULL, NULL);
     VEC_EACH (file, arguments->files) {
         if (!status && (*file)->is_written)
@@ -245,13 +289,15 @@ static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
     return status;
 }
 
-ExitStatus call_stub(Compilation *k, RunArguments *arguments, const char **variant) {
+ExitStatus call_stub(Compilation *k, RunArguments *arguments, const UfuncCall *call,
+                     const char **variant) {
     void *library = build_and_open(k);
     if (!library) return EXIT_TOOLCHAIN;
-    StubFunctions stub = find_functions(k->c->arena, library, k->program.entries.items[0]);
-    ExitStatus status = stub.force_variant(k->options->run.variant) ? EXIT_USAGE
-                        : run_with_copies(k, &stub, arguments)      ? EXIT_SOURCE
-                                                                    : EXIT_OK;
+    StubFunctions stub =
+        find_functions(k->c->arena, library, k->program.entries.items[0], call->reduces);
+    ExitStatus status = stub.force_variant(k->options->run.variant)  ? EXIT_USAGE
+                        : run_with_copies(k, &stub, arguments, call) ? EXIT_SOURCE
+                                                                     : EXIT_OK;
     if (status && !diags_first_error(&k->c->diags, 0))
         diag_error(&k->c->diags, (Span){0}, "%s", stub.last_error());
     *variant = stub.last_variant();

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "cmd/pipeline.h"
-#include "cmd/run/arguments.h"
+#include "cmd/run/ufuncs.h"
 
 /* The prefix to compile with. */
 #define RUN_PREFIX "run"
 
 /* Runs the compilation's one entry point. Files that it wrote are marked and hold the new data.
  * `*variant` names the variant that ran. Returns EXIT_OK, or another status after reporting. */
-ExitStatus call_stub(Compilation *k, RunArguments *arguments, const char **variant);
+ExitStatus call_stub(Compilation *k, RunArguments *arguments, const UfuncCall *call,
+                     const char **variant);

@@ -1,5 +1,6 @@
 /* `pyk2cubin run`: compiles one entry point, runs it, and shows or saves what it wrote. */
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "cmd/commands.h"
@@ -9,11 +10,28 @@
 #include "compiler/base/file.h"
 #include "frontend/eval/instance_types.h"
 
+typedef struct {
+    RunArguments arguments;
+    UfuncCall ufunc;
+} Run;
+
+/* `NAME.reduce` names the ufunc NAME. Returns whether `request` did. */
+static bool strip_reduce(Compilation *k, Request *request) {
+    if (!ends_with(request->name, ".reduce")) return false;
+    const char *stem =
+        arena_string(k->c->arena, request->name, strlen(request->name) - strlen(".reduce"));
+    const Object *object = find_by_name(k->ev, k->module, stem);
+    if (!object || object->kind != OBJECT_JIT || object->as.jit->kind < JIT_VECTORIZE) return false;
+    request->name = stem;
+    return true;
+}
+
 /* Of the `--sig` options, only those for the entry point that runs count. */
-static ExitStatus select_named_entry(Compilation *k) {
+static ExitStatus select_named_entry(Compilation *k, Run *run) {
     Request named;
     Requests all = k->requests;
     if (!parse_name_request(k->c, "run", k->options->operands.items[1], &named)) return EXIT_USAGE;
+    run->ufunc.reduces = strip_reduce(k, &named);
     k->requests = (Requests){0};
     VEC_EACH (request, all)
         if (string_equal(request->name, named.name)) VEC_PUSH(k->c->arena, k->requests, *request);
@@ -23,8 +41,20 @@ static ExitStatus select_named_entry(Compilation *k) {
     return diags_first_error(&k->c->diags, 0) ? EXIT_SOURCE : EXIT_OK;
 }
 
+static bool read_call(Compilation *k, const Entry *entry, Strings words, RunArguments *arguments,
+                      Signature *chosen) {
+    Symbols names = parameter_names(k->c->arena, entry->jit->function);
+    arguments->self = entry->class ? instance_type(k->ev, entry->class) : NULL;
+    if (!read_arguments(k->c, k->ev, words, arguments)) return false;
+    size_t given = arguments->values.count;
+    if (given < names.count && entry->jit->function->defaults.items[given])
+        names.count = given; /* the rest keep their defaults */
+    return choose_signature(k->c, entry->name, names, entry_signatures(k->c->arena, entry),
+                            arguments->values, chosen);
+}
+
 /* Leaves the entry point with the one signature that the arguments fit, or give. */
-static ExitStatus type_by_arguments(Compilation *k, RunArguments *arguments) {
+static ExitStatus type_by_arguments(Compilation *k, Run *run) {
     Strings operands = k->options->operands;
     Entry *entry = &k->entries.items[0];
     EntrySearch search = entry_search(k);
@@ -32,14 +62,9 @@ static ExitStatus type_by_arguments(Compilation *k, RunArguments *arguments) {
         return EXIT_SOURCE;
     Overload chosen = {.span = entry->jit->span};
     Strings words = {operands.items + 2, operands.count - 2, 0};
-    Symbols names = parameter_names(k->c->arena, entry->jit->function);
-    arguments->self = entry->class ? instance_type(k->ev, entry->class) : NULL;
-    if (!read_arguments(k->c, k->ev, words, arguments)) return EXIT_USAGE;
-    size_t given = arguments->values.count;
-    if (given < names.count && entry->jit->function->defaults.items[given])
-        names.count = given; /* the rest keep their defaults */
-    if (!choose_signature(k->c, entry->name, names, entry_signatures(k->c->arena, entry),
-                          arguments->values, &chosen.signature))
+    if (is_ufunc_kind(entry->kind)
+            ? !read_ufunc_call(k, entry, words, &run->arguments, &run->ufunc, &chosen.signature)
+            : !read_call(k, entry, words, &run->arguments, &chosen.signature))
         return EXIT_USAGE;
     *entry = (Entry){entry->name, entry->kind, entry->jit, .types_from = TYPES_OPTION};
     VEC_PUSH(k->c->arena, entry->overloads, chosen);
@@ -47,17 +72,20 @@ static ExitStatus type_by_arguments(Compilation *k, RunArguments *arguments) {
 }
 
 static ExitStatus build_for_arguments(Compilation *k, void *context) {
-    RunArguments *arguments = context;
-    *arguments = (RunArguments){0};
-    ExitStatus status = select_named_entry(k);
-    if (!status) status = type_by_arguments(k, arguments);
+    Run *run = context;
+    *run = (Run){0};
+    ExitStatus status = select_named_entry(k, run);
+    if (!status) status = type_by_arguments(k, run);
     return status ? status : build_program(k);
 }
 
-static ExitStatus compile_for_arguments(Compilation *k, RunArguments *arguments) {
+static ExitStatus compile_for_arguments(Compilation *k, Run *run) {
     k->prefix = RUN_PREFIX;
     ExitStatus status = read_source(k, k->options->operands.items[0]);
-    if (!status) status = analyse_source(k, build_for_arguments, arguments);
+    if (!status) status = analyse_source(k, build_for_arguments, run);
+    if (!status && k->program.entries.items[0]->ufunc &&
+        !add_ufunc_outputs(k, &run->ufunc, &run->arguments))
+        status = EXIT_USAGE;
     return status ? status : generate_code(k);
 }
 
@@ -94,16 +122,16 @@ static ExitStatus save_results(Compilation *k, const RunArguments *arguments) {
 
 ExitStatus command_run(Arena *arena, const Options *options) {
     Compilation k = compilation_new(arena, options);
-    RunArguments arguments = {0};
+    Run run = {0};
     const char *variant = "";
-    ExitStatus status = compile_for_arguments(&k, &arguments);
+    ExitStatus status = compile_for_arguments(&k, &run);
     print_diags(&k.c->diags);
-    if (!status) status = call_stub(&k, &arguments, &variant);
+    if (!status) status = call_stub(&k, &run.arguments, &run.ufunc, &variant);
     if (!status) {
         bool is_cpu = k.c->settings.target == TARGET_CPU;
         fprintf(stderr, "pyk2cubin: ran %s on the %s (variant: %s)\n", k.entries.items[0].name,
                 is_cpu ? "CPU" : "GPU", *variant ? variant : "none");
-        status = (options->run.out_folder ? save_results : print_results)(&k, &arguments);
+        status = (options->run.out_folder ? save_results : print_results)(&k, &run.arguments);
     }
     print_diags(&k.c->diags);
     return status;

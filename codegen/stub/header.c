@@ -1,5 +1,4 @@
 /* The header. It says nothing of kernels' bodies or lines, so editing those leaves it unchanged. */
-#include <ctype.h>
 #include <string.h>
 
 #include "codegen/stub/names.h"
@@ -38,13 +37,6 @@ void write_entry_comment(Text *out, const EntryPoint *entry, const char *after) 
     text_add(out, " */\n");
 }
 
-/* Parameters are lower case, since a program may well have a macro called N. */
-static const char *parameter_name(Arena *arena, Symbol name, Strings *taken) {
-    char *lower = arena_printf(arena, "%s", name);
-    for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
-    return c_member_name(arena, lower, taken);
-}
-
 /* Whether the entry point may set a field of this instance. */
 static bool is_updated(const EntryPoint *entry, const Parameter *parameter) {
     VEC_EACH (leaf, entry->updated_leaves)
@@ -58,7 +50,7 @@ const char *declare_parameters(Declarer *d, Prototype *prototype, Strings taken)
     Text list = {.arena = arena};
     VEC_EACH (parameter, entry->interface.parameters) {
         if (!parameter->type->leaves.count) continue;
-        const char *name = parameter_name(arena, parameter->name, &taken);
+        const char *name = c_parameter_name(arena, parameter->name, &taken);
         const char *type =
             c_parameter_type(d->types, &entry->interface, parameter->type, parameter->first_leaf,
                              arena_printf(arena, "%s_%s", entry->c_name, name));

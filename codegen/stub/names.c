@@ -67,6 +67,12 @@ const char *c_member_name(Arena *arena, const char *name, Strings *taken) {
     return name;
 }
 
+const char *c_parameter_name(Arena *arena, Symbol name, Strings *taken) {
+    char *lower = arena_printf(arena, "%s", name);
+    for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
+    return c_member_name(arena, lower, taken);
+}
+
 const char *c_number_type(Arena *arena, const Type *number) {
     if (is_integer(number)) return arena_printf(arena, "%s_t", type_name(arena, number));
     if (is_float(number) && !is_half(number)) return number->size == 4 ? "float" : "double";

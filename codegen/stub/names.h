@@ -16,6 +16,9 @@ const char *kernel_symbol(Arena *arena, const char *name);
  */
 const char *c_member_name(Arena *arena, const char *name, Strings *taken);
 
+/* The same in lower case, since a program may well have a macro called N. */
+const char *c_parameter_name(Arena *arena, Symbol name, Strings *taken);
+
 /* The C type of a number, as users see it, and of a leaf. */
 const char *c_number_type(Arena *arena, const Type *number);
 const char *c_leaf_type(Arena *arena, const Type *leaf);

@@ -7,15 +7,23 @@
 #include "codegen/stub/names.h"
 #include "codegen/stub/writer.h"
 #include "compiler/base/file.h"
+#include "compiler/base/process.h"
 
 static void add_quoted(Text *out, const char *string, const char *after) {
     text_add_c_string(out, bytes_of(string));
     text_add(out, after);
 }
 
+#define UFUNC_FILES "ufunc/limits.h ufunc/operands.h ufunc/overlap.h ufunc/loop.h "
+
 const EntryWriter *writer_for(const EntryPoint *entry) {
     static const EntryWriter writers[] = {
-        [ENTRY_KERNEL] = {declare_kernel, define_kernel_entry, false, NULL},
+        [ENTRY_KERNEL] = {declare_kernel, define_kernel_entry, false, ""},
+        [ENTRY_UFUNC] = {declare_ufunc, define_ufunc_entry, true,
+                         UFUNC_FILES "ufunc/broadcast.h ufunc/elementwise.h ufunc/reduce.h"},
+        [ENTRY_GUFUNC] = {declare_ufunc, define_ufunc_entry, false,
+                          UFUNC_FILES "ufunc/broadcast.h ufunc/generalised.h"},
+        [ENTRY_REDUCTION] = {declare_ufunc, define_ufunc_entry, true, UFUNC_FILES "ufunc/reduce.h"},
         [ENTRY_FUNCTION] = {declare_function, define_function_entry, true, "function.h"},
     };
     return &writers[entry->kind];
@@ -160,21 +168,24 @@ static void write_cpu_module(Text *out, const Program *program) {
                   "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault};\n");
 }
 
+static void add_runtime_files_once(Text *out, const char *names, Strings *written) {
+    Strings files = split_list(out->arena, names, ' ');
+    VEC_EACH (file, files) {
+        bool is_new = true;
+        VEC_EACH (earlier, *written) is_new &= !string_equal(*earlier, *file);
+        if (!is_new) continue;
+        VEC_PUSH(out->arena, *written, *file);
+        add_runtime_file(out, *file);
+    }
+}
+
 static void write_entries_runtime(Text *out, const Program *program, bool is_cuda) {
-    Map written = {0};
+    Strings written = {0};
     VEC_EACH (entry, program->entries) {
         const EntryWriter *writer = writer_for(*entry);
-        const char *files[] = {!writer->needs_scratch ? NULL
-                               : is_cuda              ? "scratch_cuda.h"
-                                                      : "scratch_cpu.h",
-                               writer->runtime_file};
-        for (size_t i = 0; i < COUNT_OF(files); i++) {
-            bool is_new = files[i] != NULL;
-            MAP_EACH (earlier, written) is_new = is_new && !string_equal((*earlier)->key, files[i]);
-            if (!is_new) continue;
-            map_put(out->arena, &written, files[i], files[i]);
-            add_runtime_file(out, files[i]);
-        }
+        if (writer->needs_scratch)
+            add_runtime_files_once(out, is_cuda ? "scratch_cuda.h" : "scratch_cpu.h", &written);
+        add_runtime_files_once(out, writer->runtime_files, &written);
     }
 }
 

@@ -39,13 +39,15 @@ typedef struct {
     void (*declare)(Declarer *d, Prototype *prototype);
     void (*define)(Text *out, const Program *program, const Prototype *prototype);
     bool needs_scratch;
-    const char *runtime_file; /* or NULL */
+    const char *runtime_files; /* separated by spaces */
 } EntryWriter;
 
 const EntryWriter *writer_for(const EntryPoint *entry);
 
-/* kernel_entry.c, function_entry.c */
+/* kernel_entry.c, function_entry.c, ufunc_entry.c */
 void declare_kernel(Declarer *d, Prototype *prototype);
 void define_kernel_entry(Text *out, const Program *program, const Prototype *prototype);
 void declare_function(Declarer *d, Prototype *prototype);
 void define_function_entry(Text *out, const Program *program, const Prototype *prototype);
+void declare_ufunc(Declarer *d, Prototype *prototype);
+void define_ufunc_entry(Text *out, const Program *program, const Prototype *prototype);

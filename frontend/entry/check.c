@@ -14,14 +14,6 @@ static bool refuse_device_function(const EntrySearch *s, const Entry *entry) {
     return false;
 }
 
-static bool refuse_kind(const EntrySearch *s, const Entry *entry) {
-    const char *kind = entry_kind_name(entry->kind);
-    diag_help(diag_error(&s->c->diags, entry->jit->span,
-                         "`%s` is a %s, and %ss are not supported yet", entry->name, kind, kind),
-              "compile only the kernels, each named with --kernel or --sig");
-    return false;
-}
-
 /* A factory is no array function, though it too reaches no thread index. */
 static bool is_no_factory(const EntrySearch *s, const Entry *entry) {
     Entries candidates = candidate_entries(s);
@@ -47,7 +39,7 @@ static bool refuse_class(const EntrySearch *s, const Entry *entry) {
 bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
     if (entry->class && !instance_type(s->ev, entry->class)) return refuse_class(s, entry);
     const Jit *jit = entry->jit;
-    if (entry->kind != ENTRY_KERNEL && entry->kind != ENTRY_FUNCTION) return refuse_kind(s, entry);
+
     if (entry->kind == ENTRY_FUNCTION && !is_no_factory(s, entry)) return false;
     if (jit->warning) diags_add_copy(&s->c->diags, jit->warning);
     const Diag *problem =
@@ -56,6 +48,7 @@ bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
     if (shown && jit->is_problem_in_signature && jit->unknown_first)
         diag_help(shown, "make it known with -I or -D, or replace it: --sig '%s'",
                   suggested_signature(s, entry));
+    if (is_ufunc_kind(entry->kind)) return !problem && check_ufunc_kind(s, entry);
     return !problem && (!jit->is_device || refuse_device_function(s, entry));
 }
 
@@ -70,6 +63,11 @@ static bool check_count(const EntrySearch *s, const Entry *entry, const Overload
     if (entry->types_from == TYPES_OPTION) {
         diag_note(diag, name_span(entry), "`%s` is defined here", entry->name);
         diag_help(diag, "start from --sig '%s'", suggested_signature(s, entry));
+    } else if (is_ufunc_kind(entry->kind)) {
+        diag_help(diag, "give one type for each parameter%s",
+                  entry->kind == ENTRY_GUFUNC
+                      ? ", outputs included"
+                      : ", and the result's before them, as in \"float32(float32, float32)\"");
     }
     return false;
 }
@@ -94,7 +92,8 @@ bool check_entry(const EntrySearch *s, const Entry *entry) {
     }
     VEC_EACH (overload, entry->overloads)
         if (!check_count(s, entry, overload) ||
-            (entry->kind == ENTRY_KERNEL && !check_result(s->c, overload)))
+            (entry->kind == ENTRY_KERNEL && !check_result(s->c, overload)) ||
+            (is_ufunc_kind(entry->kind) && !check_ufunc_signature(s, entry, overload)))
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/program.h"
+#include "compiler/ufunc.h"
 #include "frontend/eval/evaluator.h"
 
 /* One signature of an entry point. Each becomes a C function. */
@@ -72,6 +73,21 @@ const char *suggested_signature(const EntrySearch *s, const Entry *entry);
  */
 bool check_entry_kind(const EntrySearch *s, const Entry *entry);
 bool check_entry(const EntrySearch *s, const Entry *entry);
+
+/* ufuncs.c: the operands of a checked signature, but for the result of a ufunc or reduction. */
+Ufunc *describe_ufunc(const EntrySearch *s, const Entry *entry, const Signature *signature);
+
+/* What a ufunc's parameter is declared as, when its operand holds `element`s. */
+const Type *operand_type_for(const EntrySearch *s, const Entry *entry, size_t index,
+                             const Type *element);
+
+/* Adds to an error from typing, if that came of taking an element for an array. */
+void explain_ufunc_error(const EntrySearch *s, const Entry *entry, const Ufunc *ufunc, Diag *error);
+
+/* Of a ufunc, a gufunc or a reduction. */
+static inline bool is_ufunc_kind(EntryKind kind) {
+    return kind != ENTRY_KERNEL && kind != ENTRY_FUNCTION;
+}
 
 /* Says that the file has no entry points, and what it has instead. */
 void report_no_entries(const EntrySearch *s);

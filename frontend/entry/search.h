@@ -12,6 +12,10 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
  * given one by one. */
 bool add_overload(const EntrySearch *s, Entry *entry, Overload overload);
 
+/* ufuncs.c: their parts of check_entry_kind and check_entry. */
+bool check_ufunc_kind(const EntrySearch *s, const Entry *entry);
+bool check_ufunc_signature(const EntrySearch *s, const Entry *entry, const Overload *overload);
+
 /* What a function's code shows about one of its parameters. */
 typedef struct Usage {
     size_t rank;           /* the least that fits; 0 for a scalar or a tuple */

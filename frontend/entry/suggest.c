@@ -84,6 +84,11 @@ const char *suggested_signature(const EntrySearch *s, const Entry *entry) {
         if (!type) type = annotated_type(s->ev, function, parameters.items[i]->as.named.value);
         if (!type || (usages[i].rank && is_number(type)))
             type = type_for(s, &usages[i], function->defaults.items[i]);
+        if (is_ufunc_kind(entry->kind))
+            type = operand_type_for(s, entry, i,
+                                    is_number(type)  ? type
+                                    : is_array(type) ? type->element
+                                                     : type_float64);
         VEC_PUSH(s->c->arena, signature.parameters, type);
     }
     return signature_text(s, entry->name, &signature);

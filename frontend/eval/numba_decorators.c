@@ -16,9 +16,17 @@ PRINTF_LIKE(3) static Diag *complain(Evaluator *ev, Jit *jit, const char *format
     return diag;
 }
 
+/* A tuple of types is one signature. */
+static bool is_list_of_signatures(const Object *given) {
+    if (given->kind != OBJECT_TUPLE || !given->as.items.count) return given->kind == OBJECT_LIST;
+    const Object *first = given->as.items.items[0];
+    return first->kind == OBJECT_SIGNATURE ||
+           (first->kind == OBJECT_STRING && ends_with(first->as.string.data, ")"));
+}
+
 static void add_signatures(Evaluator *ev, Jit *jit, Object *given) {
     if (given->kind == OBJECT_NONE) return;
-    Objects each = given->kind == OBJECT_LIST ? given->as.items : (Objects){&given, 1, 0};
+    Objects each = is_list_of_signatures(given) ? given->as.items : (Objects){&given, 1, 0};
     VEC_EACH (object, each) {
         Signature signature;
         Diag *problem = read_signature(ev, *object, jit->span, &signature);
@@ -68,6 +76,12 @@ static void read_inline(OptionReader *r, Object *value) {
 
 static void read_target(OptionReader *r, Object *value) {
     r->jit->targets_cuda |= is_text(value, "cuda") || is_text(value, "gpu");
+}
+
+/* As in NumPy, any identity says that a reduction may take its terms in any order. */
+static void read_identity(OptionReader *r, Object *value) {
+    (void)value;
+    r->jit->is_reorderable = true;
 }
 
 static void read_link(OptionReader *r, Object *value) {
@@ -124,6 +138,7 @@ static const OptionRow option_rows[] = {
     {"inline", .read = read_inline},
     {"target", .read = read_target},
     {"link", .read = read_link},
+    {"identity", .read = read_identity},
     {"max_registers", .read = read_max_registers},
     {"launch_bounds", .read = read_launch_bounds},
     {"shared_memory_carveout", .read = read_carveout},
@@ -258,6 +273,12 @@ static Object *apply_decorator(Evaluator *ev, JitKind kind, const Arguments *arg
            *layout = argument(arguments, 1, "signature");
     if (first && object_function(first))
         return decorate(ev, &jit, &(Arguments){OBJECTS(first), .span = jit.span});
+    if (kind == JIT_GUVECTORIZE && first && !layout && first->kind == OBJECT_STRING &&
+        *first->as.string.data == '(')
+        layout = first, first = NULL;
+    if (kind == JIT_GUVECTORIZE && layout && is_unknown(layout))
+        diag_note(complain(ev, &jit, "the layout is not known at compile time"),
+                  layout->as.unknown.span, "%s", layout->as.unknown.reason);
     if (layout && layout->kind == OBJECT_STRING) jit.layout = layout->as.string.data;
     if (first && is_unknown(first)) jit.unknown_first = first;
     if (first) add_signatures(ev, &jit, first);

@@ -180,7 +180,7 @@ def norm(x):
     assert [e["kind"] for e in entries.values()] == ["kernel", "ufunc", "reduction", "function"]
     assert entries["double"]["signatures"] == ["double(float32) -> float32"]
     assert entries["total"]["suggested"] == "total(float64, float64)"
-    assert tool("--check", "main.py", status=1).stderr.count("not supported yet") == 2
+    expect_error(tool, ["main.py"], "--sig 'total(float64, float64)'")
 
 
 def test_the_suggested_signature_compiles(tool):

@@ -1,5 +1,4 @@
 # The return type in a signature is binding for device functions and ufuncs, so a float64 result is rounded to the declared float32.
-# flags: --kernel widen_thirds
 import numpy as np
 from numba import cuda, float64, vectorize
 

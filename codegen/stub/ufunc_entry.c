@@ -1,0 +1,192 @@
+/* The C functions of a ufunc, gufunc or reduction, which hand a table to runtime/stub/ufunc/. */
+#include "codegen/stub/names.h"
+#include "codegen/stub/plan.h"
+#include "compiler/ufunc.h"
+#include "runtime/stub/ufunc/limits.h"
+
+/* For declaring and for defining, which differ only in what follows each prototype. */
+typedef struct {
+    Text *out;
+    Arena *arena;
+    const EntryPoint *entry;
+    const Ufunc *ufunc;
+    Strings names, dense_types;
+    bool defines;
+} UfuncWriter;
+
+static const char *nd_type(Arena *arena, const Type *element, bool is_written) {
+    return arena_printf(arena, "pyk_%s_nd%s", type_short_name(element), is_written ? "" : "_ro");
+}
+
+static void define_nd_types(CTypes *types, const Type *element) {
+    static const char key = 0;
+    Text *out = &types->definitions;
+    if (!map_get(&types->defined, &key)) add_runtime_file(out, "ufunc/api.h");
+    map_put(types->arena, &types->defined, &key, &key);
+    const char *name = type_short_name(element);
+    if (map_get(&types->defined, name)) return;
+    map_put(types->arena, &types->defined, name, name);
+    text_addf(
+        out,
+        "#ifndef PYK1_%1$s_ND\n#define PYK1_%1$s_ND /* a NULL stride means C order */\n"
+        "typedef struct { %2$s *data; int32_t ndim; const int64_t *shape, *stride; } pyk_%3$s_nd;\n"
+        "typedef struct { const %2$s *data; int32_t ndim; const int64_t *shape, *stride; %2$s "
+        "value; } pyk_%3$s_nd_ro;\n"
+        "static inline pyk_%3$s_nd_ro pyk_%3$s_value(%2$s value) {\n"
+        "    pyk_%3$s_nd_ro operand = {NULL, PYK_BY_VALUE, NULL, NULL, value};\n    return "
+        "operand;\n}\n#endif\n",
+        upper_case(types->arena, name), c_number_type(types->arena, element), name);
+}
+
+static UfuncWriter ufunc_writer(Text *out, const Prototype *prototype, bool defines) {
+    UfuncWriter w = {out, out->arena,       prototype->entry, prototype->entry->ufunc,
+                     {0}, prototype->types, defines};
+    Strings taken = LIST_OF(Strings, const char *, "stream", "axis", "initial", "result",
+                            "workspace", "workspace_bytes");
+    VEC_EACH (operand, w.ufunc->operands)
+        VEC_PUSH(w.arena, w.names, c_parameter_name(w.arena, operand->name, &taken));
+    return w;
+}
+
+/* A Python name might hide a macro or a function in the stub. */
+static const char *name_of(const UfuncWriter *w, size_t operand) {
+    return w->defines ? arena_printf(w->arena, "a%zu", operand) : w->names.items[operand];
+}
+
+static void add_operand(const UfuncWriter *w, Text *list, size_t index, bool is_dense) {
+    const UfuncOperand *operand = &w->ufunc->operands.items[index];
+    if (is_dense)
+        text_addf(list, "{a%1$zu.data, %2$zu, %3$sa%1$zu.%4$s, NULL, NULL}, ", index,
+                  operand->core.count + 1, operand->core.count ? "" : "&",
+                  operand->core.count ? "shape" : "size");
+    else
+        text_addf(list, "{a%1$zu.data, a%1$zu.ndim, a%1$zu.shape, a%1$zu.stride, %2$s}, ", index,
+                  operand->is_written ? "NULL" : arena_printf(w->arena, "&a%zu.value", index));
+}
+
+static void end_function(const UfuncWriter *w, const char *operands, const char *runner,
+                         const char *arguments) {
+    if (w->defines)
+        text_addf(w->out,
+                  ") {\n    pyk_operand operands[] = {%s};\n    return pyk_run_%s(&pyk_ufunc_%s, "
+                  "stream, %s);\n}\n",
+                  operands, runner, w->entry->c_name, arguments);
+    else
+        text_add(w->out, ");\n");
+}
+
+static void write_mapping(const UfuncWriter *w, bool is_dense) {
+    Text operands = {.arena = w->arena};
+    text_addf(w->out, "pyk_status %s%s(pyk_stream stream", w->entry->c_name, is_dense ? "" : "_nd");
+    for (size_t i = 0; i < w->ufunc->operands.count; i++) {
+        const UfuncOperand *operand = &w->ufunc->operands.items[i];
+        text_addf(w->out, ", %s %s",
+                  is_dense ? w->dense_types.items[i]
+                           : nd_type(w->arena, operand->element, operand->is_written),
+                  name_of(w, i));
+        add_operand(w, &operands, i, is_dense);
+    }
+    end_function(w, text_string(&operands), w->ufunc->layout ? "generalised" : "elementwise",
+                 "operands");
+}
+
+static void write_dense_reduction(const UfuncWriter *w) {
+    Text operands = {.arena = w->arena};
+    text_addf(w->out,
+              "pyk_status %1$s(pyk_stream stream, %2$s %3$s, const %4$s *initial, %4$s *result",
+              w->entry->c_name, w->dense_types.items[0], name_of(w, 0),
+              c_number_type(w->arena, w->ufunc->operands.items[0].element));
+    add_operand(w, &operands, 0, true);
+    text_add(&operands, "{result, 0, NULL, NULL, NULL}");
+    end_function(w, text_string(&operands), "reduction", "NULL, 0, operands, 0, initial");
+}
+
+static void write_reduction(const UfuncWriter *w, bool has_workspace) {
+    const Type *element = w->ufunc->operands.items[0].element;
+    Text operands = {.arena = w->arena};
+    text_addf(w->out, "pyk_status %s_reduce%s, %s %s, int32_t axis, const %s *initial, %s %s",
+              w->entry->c_name,
+              has_workspace ? "_in(pyk_stream stream, void *workspace, size_t workspace_bytes"
+                            : "(pyk_stream stream",
+              nd_type(w->arena, element, false), name_of(w, 0), c_number_type(w->arena, element),
+              nd_type(w->arena, element, true), name_of(w, 2));
+    add_operand(w, &operands, 0, false);
+    add_operand(w, &operands, 2, false);
+    end_function(w, text_string(&operands), "reduction",
+                 has_workspace ? "workspace, workspace_bytes, operands, axis, initial"
+                               : "NULL, 0, operands, axis, initial");
+}
+
+static void write_functions(const UfuncWriter *w) {
+    if (w->ufunc->only_reduces) {
+        write_dense_reduction(w);
+    } else {
+        write_mapping(w, true);
+        write_mapping(w, false);
+    }
+    if (!w->ufunc->fold.fn) return;
+    write_reduction(w, false);
+    write_reduction(w, true);
+}
+
+void declare_ufunc(Declarer *d, Prototype *prototype) {
+    Arena *arena = d->out->arena;
+    const Ufunc *ufunc = prototype->entry->ufunc;
+    VEC_EACH (operand, ufunc->operands) {
+        Interface one = {.is_written = &operand->is_written};
+        VEC_PUSH(arena, prototype->types, c_parameter_type(d->types, &one, operand->batch, 0, ""));
+        define_nd_types(d->types, operand->element);
+    }
+    const char *after =
+        ufunc->layout ? ufunc->layout : type_name(arena, VEC_LAST(ufunc->operands).element);
+    write_entry_comment(d->out, prototype->entry,
+                        arena_printf(arena, ufunc->layout ? " over %s" : " -> %s", after));
+    UfuncWriter w = ufunc_writer(d->out, prototype, false);
+    write_functions(&w);
+}
+
+static void write_operand_types(const UfuncWriter *w) {
+    text_addf(w->out, "\nstatic const pyk_operand_type pyk_operands_%s[] = {\n", w->entry->c_name);
+    VEC_EACH (operand, w->ufunc->operands) {
+        text_addf(w->out, "    {%s, %s, %zu, %zu, %d, %zu, \"",
+                  quoted_name(w->arena, operand->name, NULL),
+                  quoted_name(w->arena, w->entry->name, operand->name), operand->element->size,
+                  operand->element->leaves.count, operand->is_written, operand->core.count);
+        VEC_EACH (axis, operand->core) text_addf(w->out, "\\%zo", *axis);
+        text_addf(w->out, "\", '%c'},\n", "scf"[operand->type->layout]);
+    }
+    text_addf(w->out, "};\nstatic const char *const pyk_dimensions_%s[] = {", w->entry->c_name);
+    VEC_EACH (name, w->ufunc->dimensions)
+        text_addf(w->out, "%s, ", quoted_name(w->arena, *name, NULL));
+    text_add(w->out, "NULL};\n");
+}
+
+static void write_kernel(Text *out, const Program *program, UfuncKernel kernel) {
+    long index = (long)program->kernels.count - 1;
+    while (index >= 0 && program->kernels.items[index].fn != kernel.fn) index--;
+    text_addf(out, "{%ld, %u, %u}, ", index, kernel.width, kernel.rounds);
+}
+
+void define_ufunc_entry(Text *out, const Program *program, const Prototype *prototype) {
+    UfuncWriter w = ufunc_writer(out, prototype, true);
+    const Ufunc *ufunc = w.ufunc;
+    write_operand_types(&w);
+    text_addf(out,
+              "static const pyk_ufunc pyk_ufunc_%1$s = {&pyk_this_module, %2$s, %3$zu, %4$zu, "
+              "pyk_operands_%1$s, %5$zu, pyk_dimensions_%1$s,\n    ",
+              w.entry->c_name, quoted_name(w.arena, w.entry->name, NULL), ufunc->input_count,
+              ufunc->operands.count, ufunc->dimensions.count);
+    write_kernel(out, program, ufunc->general);
+    write_kernel(out, program, ufunc->fast);
+    write_kernel(out, program, ufunc->fold);
+    text_addf(out, "%d, %d, %u};\n", ufunc->is_reorderable, ufunc->needs_operands_apart,
+              ufunc->least_staged);
+    write_functions(&w);
+}
+
+_Static_assert(UFUNC_MOST_OPERANDS == (int)PYK_MOST_OPERANDS &&
+                   UFUNC_MOST_DIMENSIONS == (int)PYK_MOST_AXES &&
+                   UFUNC_KERNEL_AXES == (int)PYK_KERNEL_AXES &&
+                   UFUNC_FOLD_THREADS == 1 << PYK_FOLD_BITS &&
+                   UFUNC_CORE_THREADS == (int)PYK_CORE_THREADS,
+               "the kernels and the stub must agree");
