@@ -4,14 +4,16 @@ import math
 from numba import cuda, float32, uint32
 
 TILE = 32
+PADDED = TILE + 1
 ROWS = 8
 BLOCK = 256
 LONGEST_WORD = 32
+PREFIXES = LONGEST_WORD + 1
 
 
 @cuda.jit("void(float32[:, ::1], float32[:, ::1])")
 def transpose(a, out):
-    tile = cuda.shared.array((TILE, TILE + 1), float32)
+    tile = cuda.shared.array((TILE, PADDED), float32)
     tx, ty = cuda.threadIdx.x, cuda.threadIdx.y
     left, top = cuda.blockIdx.x * TILE, cuda.blockIdx.y * TILE
     for k in range(0, TILE, ROWS):
@@ -58,7 +60,7 @@ def edit_distance(words, query, out):
     w = cuda.grid(1)
     if w >= words.shape[0]:
         return
-    costs = cuda.local.array(LONGEST_WORD + 1, "int32")
+    costs = cuda.local.array(PREFIXES, "int32")
     for j in range(query.size + 1):
         costs[j] = j
     for i in range(words.shape[1]):

@@ -1,6 +1,6 @@
 """Runs the tests, in parallel.
 
-    run.py [--target cpu|cuda] [--tuned] [--unit PROGRAM]... PYK2CUBIN [WORD...]
+    run.py [--target cpu|cuda] [--tuned] [--verbose] [--unit PROGRAM]... PYK2CUBIN [WORD...]
 
 With WORDs, only the tests whose names hold one of them run.
 """
@@ -9,6 +9,7 @@ import argparse
 import importlib
 import sys
 import tempfile
+import time
 import traceback
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -39,7 +40,14 @@ def find_tests(options):
 
 
 def run_test(options, test):
-    name, function = test
+    start = time.perf_counter()
+    outcome = outcome_of(options, *test)
+    if options.verbose:
+        print(f"{outcome:8}{time.perf_counter() - start:6.1f} s  {test[0]}", flush=True)
+    return outcome
+
+
+def outcome_of(options, name, function):
     with tempfile.TemporaryDirectory() as scratch:
         try:
             function(Tool(options.compiler.resolve(), options.target, Path(scratch), options.tuned))
@@ -55,6 +63,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--tuned", action="store_true")
+    parser.add_argument("--verbose", action="store_true", help="show each outcome and time")
     parser.add_argument("--unit", type=Path, action="append", default=[])
     parser.add_argument("compiler", type=Path)
     parser.add_argument("words", nargs="*")
