@@ -93,6 +93,11 @@ HostType host_item(HostType container) {
     return item;
 }
 
+static HostType real_part(HostType value) {
+    if (value.element && is_complex(value.element)) value.element = value.element->element;
+    return value;
+}
+
 HostType host_attribute(const EntrySearch *s, HostType owner, Symbol name) {
     if (owner.kind == HOST_LIBRARY)
         return host_type_of(
@@ -111,6 +116,8 @@ HostType host_attribute(const EntrySearch *s, HostType owner, Symbol name) {
     }
     if (owner.kind != HOST_ARRAY) return unknown;
     if (string_equal(name, "dtype")) return (HostType){HOST_TYPE, .element = owner.element};
+    if (has_word(" real imag ", name))
+        return real_part(array_of(owner.element, owner.rank, LAYOUT_ANY));
     return string_equal(name, "T")
                ? array_of(owner.element, owner.rank, owner.rank == 1 ? owner.layout : LAYOUT_ANY)
                : unknown;
@@ -195,15 +202,53 @@ static HostType make_sequence(const EntrySearch *s, const char *name,
                     LAYOUT_C);
 }
 
+/* What a ufunc of one operand gives: never a Python number, and perhaps a float. */
+static HostType elementwise(HostType value, bool is_inexact) {
+    if (is_inexact && value.element && is_integral(value.element) && value.element->size < 4)
+        return unknown;
+    HostType result =
+        host_binary(OP_MUL, value, host_number(is_inexact ? type_float64 : type_boolean, true));
+    result.is_python = false;
+    return result;
+}
+
+static HostType grids_of(const EntrySearch *s, const HostArguments *arguments) {
+    HostType grids = {.kind = HOST_TUPLE};
+    size_t count = arguments->values.count - arguments->keywords.count;
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(s->c->arena, grids.items,
+                 array_of(as_array(arguments->values.items[i]).element, (int)count, LAYOUT_ANY));
+    return grids;
+}
+
+static HostType combine_arrays(const EntrySearch *s, const char *name,
+                               const HostArguments *arguments) {
+    const HostType *x = arguments->values.items;
+    if (string_equal(name, "meshgrid")) return grids_of(s, arguments);
+    if (string_equal(name, "where")) {
+        if (arguments->values.count != 3) return unknown;
+        HostType chosen = host_binary(OP_BIT_OR, x[1], x[2]);
+        return array_of(chosen.element, as_array(host_binary(OP_EQ, x[0], chosen)).rank,
+                        LAYOUT_ANY);
+    }
+    HostType all = as_array(x[0]);
+    int rank = all.rank;
+    if (rank > 0 && string_equal(name, "concatenate")) rank--;
+    if (rank > 2 && has_word(" vstack column_stack ", name)) rank--;
+    if (rank == 1 && has_word(" vstack column_stack ", name)) rank = 2;
+    return array_of(dtype_of(s, given(arguments, 9, "dtype"), all.element), rank,
+                    rank == 1 ? LAYOUT_C : LAYOUT_ANY);
+}
+
 static HostType call_on_array(const EntrySearch *s, const char *name,
                               const HostArguments *arguments) {
     HostType array = as_array(arguments->values.items[0]);
     if (has_word(" to_device as_cuda_array asnumpy copy sort ", name)) return array;
-    if (has_word(" sin cos tan exp log sqrt tanh ", name)) {
-        HostType result =
-            host_binary(OP_MUL, arguments->values.items[0], host_number(type_float64, true));
-        return result.element && array.element->size < 4 ? unknown : result;
-    }
+    if (has_word(" sin cos tan exp log log2 log10 sqrt tanh deg2rad radians ", name))
+        return elementwise(arguments->values.items[0], true);
+    if (string_equal(name, "abs")) return real_part(elementwise(arguments->values.items[0], false));
+    if (has_word(" where meshgrid concatenate stack vstack column_stack pad ", name))
+        return combine_arrays(s, name, arguments);
     if (!ends_with(name, "_like") &&
         !has_word(" array asarray ascontiguousarray asfortranarray ", name))
         return unknown;
@@ -216,6 +261,14 @@ static HostType call_on_array(const EntrySearch *s, const char *name,
         (array.rank == 1 && !string_equal(name, "asarray")))
         array.layout = LAYOUT_C;
     return array;
+}
+
+static HostType choice_of(const HostArguments *arguments) {
+    HostType choices = as_array(arguments->values.items[0]);
+    const HostType *size = given(arguments, 1, "size");
+    if (choices.rank != 0 && choices.rank != 1) return unknown;
+    const Type *element = choices.rank ? choices.element : type_int64;
+    return size ? array_of(element, rank_of_shape(size), LAYOUT_C) : host_number(element, false);
 }
 
 static HostType call_builtin(const EntrySearch *s, const char *name,
@@ -252,6 +305,7 @@ HostType host_call(const EntrySearch *s, HostType callee, const HostArguments *a
         return (HostType){HOST_LIBRARY, .name = "numpy.random"};
     if (string_equal(name, "create_xoroshiro128p_states"))
         return array_of(random_state_type(s->c), 1, LAYOUT_C);
+    if (string_equal(name, "choice") && arguments->values.count) return choice_of(arguments);
     if (string_equal(name, "dtype"))
         return (HostType){HOST_TYPE, .element = dtype_of(s, given(arguments, 0, "dtype"), NULL)};
     for (size_t i = 0; i < COUNT_OF(makers); i++)
@@ -275,6 +329,10 @@ HostType host_method_call(const EntrySearch *s, HostType array, Symbol name,
     if (string_equal(name, "copy"))
         return array_of(array.element, array.rank, positional ? LAYOUT_ANY : layout);
     if (has_word(" ravel flatten ", name)) return array_of(array.element, 1, LAYOUT_C);
+    if (has_word(" transpose swapaxes ", name))
+        return array_of(array.element, array.rank, LAYOUT_ANY);
+    if (has_word(" min max ", name) && !arguments->values.count)
+        return host_number(array.element, false);
     if (!string_equal(name, "reshape")) return unknown;
     return array_of(array.element,
                     positional == 1 ? rank_of_shape(arguments->values.items) : (int)positional,

@@ -73,14 +73,22 @@ static HostType read_view(Reader *r, HostType array, const Ast *key) {
     if (array.rank == RANK_UNKNOWN) return (HostType){0};
     VEC_EACH (part, parts) {
         bool is_slice = (*part)->kind == AST_SLICE;
+        LiteralKind literal =
+            (*part)->kind == AST_CONSTANT ? (*part)->as.literal.kind : LITERAL_INT;
+        if (literal == LITERAL_NONE || literal == LITERAL_ELLIPSIS) {
+            array.rank += literal == LITERAL_NONE;
+            array.layout = LAYOUT_ANY;
+            continue;
+        }
         if (!is_slice && read_value(r, *part).kind != HOST_NUMBER) return (HostType){0};
         if (parts.count > 1 || array.layout != LAYOUT_C || (is_slice && (*part)->as.slice.step))
             array.layout = LAYOUT_ANY;
         array.rank -= !is_slice;
     }
-    return array.rank > 0    ? array
-           : array.rank == 0 ? host_number(array.element, false)
-                             : (HostType){0};
+    return array.rank > LIMIT_DIMENSIONS ? (HostType){0}
+           : array.rank > 0              ? array
+           : array.rank == 0             ? host_number(array.element, false)
+                                         : (HostType){0};
 }
 
 static HostType read_subscript(Reader *r, const Ast *node) {
@@ -177,6 +185,11 @@ static void read_child(void *context, const Ast *node) {
 
 static void read_store(Reader *r, const Ast *target, HostType value) {
     if (target->kind == AST_NAME) set_name(r, target->as.name, value);
+    if (target->kind == AST_ATTRIBUTE && target->as.attribute.value->kind == AST_NAME &&
+        has_word(" shape dtype ", target->as.attribute.name)) {
+        const Ast *owner = target->as.attribute.value;
+        if (read_name(r, owner).kind == HOST_ARRAY) set_name(r, owner->as.name, (HostType){0});
+    }
     if (target->kind == AST_STARRED) read_store(r, target->as.value, (HostType){0});
     if (target->kind != AST_TUPLE && target->kind != AST_LIST) return;
     for (size_t i = 0; i < target->as.items.count; i++)
@@ -202,6 +215,15 @@ static HostType read_comprehension(Reader *r, const Ast *node) {
     return list;
 }
 
+/* Python's integers give a float to a negative power, as in `10**-3`. */
+static HostType read_binary(Reader *r, const Ast *node) {
+    const Ast *second = node->as.binary.right;
+    HostType left = read_value(r, node->as.binary.left), right = read_value(r, second);
+    bool is_reciprocal = node->as.binary.op == OP_POW && second->kind == AST_UNARY &&
+                         second->as.binary.op == OP_MINUS;
+    return host_binary(is_reciprocal ? OP_DIV : node->as.binary.op, left, right);
+}
+
 static HostType read_value(Reader *r, const Ast *node) {
     HostType left;
     switch (node->kind) {
@@ -222,9 +244,7 @@ static HostType read_value(Reader *r, const Ast *node) {
     case AST_UNARY:
         left = read_value(r, node->as.binary.right);
         return node->as.binary.op == OP_NOT ? host_number(type_boolean, true) : left;
-    case AST_BINARY:
-        left = read_value(r, node->as.binary.left);
-        return host_binary(node->as.binary.op, left, read_value(r, node->as.binary.right));
+    case AST_BINARY: return read_binary(r, node);
     case AST_COMPARE:
         left = read_value(r, node->as.compare.left);
         return host_binary(OP_EQ, left, read_value(r, node->as.compare.rights.items[0]));

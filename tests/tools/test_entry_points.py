@@ -232,6 +232,13 @@ def test_types_come_from_launches(tool):
         "cuda.device_array_like(given), given.shape": "int16[:, ::1], UniTuple(int64, 2)",
         "cupy.arange(12).reshape(3, 4)[:, 0], 1 / len(given)": "int64[:], float64",
         "np.array([[1, 2.5]]), True": "float64[:, ::1], boolean",
+        "np.ones(n, 'f4') * np.sqrt(2), 10**-3": "float64[::1], float64",
+        "np.random.choice([-1, 1], (n, n)), np.ones(n, 'c8').real[:, None]": (
+            "int64[:, ::1], float32[:, :]"
+        ),
+        "np.meshgrid(given[0], given[1])[0], np.where(given > 0, 1, 0.5)": (
+            "int16[:, :], float64[:, :]"
+        ),
     }
     kernels = "".join(f"@cuda.jit\ndef k{i}(x, a):\n    pass\n" for i in range(len(launches) + 1))
     calls = "".join(f"    k{i}[1, 1]({text})\n" for i, text in enumerate(launches))
@@ -242,13 +249,13 @@ def solve(given, n):
 def main(loaded):
     n = int(input())
     solve(np.ones((2, 2), np.int16), n)
-    k5[1, 1](loaded, np.int8(1))
+    k8[1, 1](loaded, np.int8(1))
 """
     write(tool, {"main.py": source})
     entries = listed(tool, "main.py")
     for i, types in enumerate(launches.values()):
         assert entries[f"k{i}"]["signatures"] == [f"k{i}({types})"], entries[f"k{i}"]
-    assert entries["k5"]["suggested"] == "k5(float64, int8)"
+    assert entries["k8"]["suggested"] == "k8(float64, int8)"
     assert "note: inferred from this launch" in tool("--check", "main.py", "--kernel=k0").stderr
 
 

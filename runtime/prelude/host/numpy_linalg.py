@@ -21,7 +21,7 @@ def _result_type(*arrays):
 
 
 def _triangular(a, b):
-    """`a` and `b` side by side after elimination with partial pivoting, and the sign of its swaps."""
+    """`a` and `b` side by side after elimination with pivoting, and the sign of its swaps."""
     if np.ndim(a) != 2 or len(a) != len(a[0]):
         return host.unknown("only one square matrix at a time is solved at compile time")
     rows, sign = _working_copy(np.column_stack((a, b))), 1
