@@ -1,6 +1,7 @@
 # `make setup demo` and `make setup test` are the two commands to know; docs/development.md has the rest.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 LLVM_CONFIG ?= llvm-config-22
 CFLAGS ?= -O2 -g
 PYTHON ?= .deps/venv/bin/python
@@ -22,13 +23,13 @@ LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) \
 LINK = -B$(shell $(LLVM_CONFIG) --bindir) -fuse-ld=lld -no-pie -Wl,--gc-sections -static-libgcc -pthread
 STATIC_LIBS = -Wl,-Bstatic -lstdc++ -lz -lzstd -lffi -lunistring -Wl,-Bdynamic -lm
 
-.PHONY: all setup demo test test-gpu bench lint format clean
+.PHONY: all setup demo test test-gpu test-install bench lint format install uninstall dist deb clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pyk2cubin
 
 setup:
-	@LLVM_CONFIG="$(LLVM_CONFIG)" tools/setup.sh $(filter lint format,$(MAKECMDGOALS))
+	@LLVM_CONFIG="$(LLVM_CONFIG)" tools/setup.sh $(filter lint format test test-gpu test-install,$(MAKECMDGOALS))
 
 # When `setup` is among the goals, everything else waits for it, also under -j.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -58,6 +59,20 @@ test: $(PYK2CUBIN) $(UNIT_TESTS)
 
 test-gpu: $(PYK2CUBIN)
 	@$(PYTHON) tests/run.py --target cuda $(PYK2CUBIN) $(ONLY)
+
+# Builds a fresh clone, so it takes minutes.
+test-install: $(PYK2CUBIN)
+	@$(PYTHON) tests/install.py $(PYK2CUBIN) $(ONLY)
+
+install: $(PYK2CUBIN)
+	@tools/package.sh install $(PYK2CUBIN) "$(DESTDIR)$(PREFIX)"
+	@[ -n "$(DESTDIR)" ] || tools/package.sh toolkit $(PYK2CUBIN) "$(PREFIX)"
+
+uninstall:
+	@tools/package.sh uninstall $(PYK2CUBIN) "$(DESTDIR)$(PREFIX)"
+
+dist deb: $(PYK2CUBIN)
+	@tools/package.sh $@ $(PYK2CUBIN) $(BUILD)
 
 bench: $(PYK2CUBIN)
 	@$(PYTHON) bench/run.py $(PYK2CUBIN) $(ONLY)

@@ -1,5 +1,6 @@
 #include "codegen/toolkit.h"
 
+#include <glob.h>
 #include <stdlib.h>
 
 #include "compiler/base/file.h"
@@ -16,6 +17,18 @@ static const char *root_of_program(Arena *arena, const char *path) {
     return path ? path_folder(arena, path_folder(arena, path_absolute(arena, path))) : NULL;
 }
 
+/* Where `pip install nvidia-cuda-nvcc` puts it, for an environment or a user. */
+static void add_wheels(Arena *arena, Strings *roots, const char *prefix, const char *below) {
+    glob_t found;
+    if (!prefix ||
+        glob(arena_printf(arena, "%s%s/lib/python3*/site-packages/nvidia/cu13", prefix, below), 0,
+             NULL, &found))
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        add_root(arena, roots, arena_printf(arena, "%s", found.gl_pathv[i]));
+    globfree(&found);
+}
+
 static Strings usual_roots(Arena *arena) {
     Strings roots = {0};
     add_root(arena, &roots, getenv("CUDA_HOME"));
@@ -24,9 +37,12 @@ static Strings usual_roots(Arena *arena) {
     add_root(arena, &roots, getenv("CONDA_PREFIX"));
     add_root(arena, &roots, "/usr/local/cuda");
     add_root(arena, &roots, "/opt/cuda");
+    const char *ours = root_of_program(arena, "/proc/self/exe");
+    bool is_installed = is_folder(path_join(arena, ours, "share/pyk2cubin"));
     add_root(arena, &roots,
-             path_join(arena, root_of_program(arena, "/proc/self/exe"),
-                       ".deps/cuda")); /* `make setup` */
+             path_join(arena, ours, is_installed ? "lib/pyk2cubin/cuda" : ".deps/cuda"));
+    add_wheels(arena, &roots, getenv("VIRTUAL_ENV"), "");
+    add_wheels(arena, &roots, getenv("HOME"), "/.local");
     return roots;
 }
 

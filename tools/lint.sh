@@ -3,11 +3,12 @@
 #
 #     lint.sh PYK2CUBIN SCRATCH_FOLDER 'C FLAGS' FILE...
 set -eu
-compiler=$1 scratch=$2 flags=$3
+compiler=$(realpath "$1") scratch=$(realpath -m "$2") flags=$3
 shift 3
 python=${PYTHON:-python3}
 c_files=$(printf '%s\n' "$@" | grep '\.[ch]$' || true)
 python_files=$(printf '%s\n' "$@" | grep '\.py$' || true)
+cuda_headers=${CUDA_HOME:-/usr/local/cuda}/include
 status=0
 
 tidy() {
@@ -16,11 +17,16 @@ tidy() {
         -x c $flags "$@" || status=1
 }
 
-# A host program includes the header made from the kernel file beside it.
+# A host program includes the header made from the kernel file beside it, with any options.txt.
 generate_headers() {
     for source in "$@"; do
         [ -f "$source" ] || continue
-        "$compiler" -w "$source" -o "$scratch/$(basename "$source" .py).cubin"
+        (
+            cd "$(dirname "$source")"
+            name=$(basename "$source" .py) options=
+            [ ! -f options.txt ] || options=@options.txt
+            "$compiler" -w "$name.py" $options -o "$scratch/$name.cubin"
+        )
     done
 }
 
@@ -33,8 +39,9 @@ if [ -n "$c_files" ]; then
 $(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu)\.h$' | grep -vE '^(examples|bench|tests/hosts)/')
 END
     for program in $(echo "$c_files" | grep -E '^(examples|bench|tests/hosts)/.*\.c$'); do
+        if grep -q '<cuda.h>' "$program" && [ ! -f "$cuda_headers/cuda.h" ]; then continue; fi
         generate_headers "$(dirname "$program")"/kernel.py "$(dirname "$program")"/kernels.py
-        tidy -isystem "$scratch" <<END
+        tidy -isystem "$scratch" -isystem "$cuda_headers" <<END
 $program
 END
     done

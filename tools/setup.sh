@@ -2,17 +2,22 @@
 # Installs what is missing, and nothing else: system packages (on Debian and its relatives), then
 # Python packages and, where there is no CUDA Toolkit, NVIDIA's assembler, both under .deps/.
 #
-#     setup.sh [lint]      with `lint`, also the linters and formatters
+#     setup.sh [GOAL...]      also what these goals of the Makefile need
 set -eu
 cd "$(dirname "$0")/.."
 
 packages="gcc g++ llvm-22-dev lld-22 libffi-dev libunistring-dev libzstd-dev zlib1g-dev
           libcmocka-dev python3 python3-venv"
 wheels="numpy>=2,<2.5"
-if [ $# -gt 0 ]; then
-    packages="$packages clang-format-22 clang-tidy-22"
-    wheels="$wheels ruff==0.14.* mypy==1.18.*"
-fi
+for goal in "$@"; do
+    case $goal in
+    test*) packages="$packages clang-22 cmake ninja-build git" ;;
+    *)
+        packages="$packages clang-format-22 clang-tidy-22"
+        wheels="$wheels ruff==0.14.* mypy==1.18.*"
+        ;;
+    esac
+done
 venv=.deps/venv
 
 fail() {

@@ -1,0 +1,340 @@
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stand_in.h"
+
+enum {
+    INVALID_VALUE = 1,
+    INVALID_CONTEXT = 201,
+    NO_BINARY = 209,
+    OUT_OF_RESOURCES = 701,
+    CONTEXT_DESTROYED = 709,
+    COOPERATIVE_TOO_LARGE = 720,
+    CAPTURE_UNSUPPORTED = 900,
+    RELAXED = 2,
+    PROCESSORS = 4,
+    PROCESSOR_THREADS = 2048
+};
+
+typedef struct Kernel {
+    struct Kernel *next;
+    struct Library *library;
+    char symbol[64];
+    int dynamic_shared[MOST_GPUS];
+} Kernel;
+
+typedef struct Library {
+    int sm, is_ptx;
+    Kernel *kernels;
+    char fault_record[512];
+} Library;
+
+StandIn stand_in = {.gpus = 1, .sm = {90}};
+static __thread Context *stack[8];
+static __thread int depth, capture_mode;
+
+/* No lock is taken anywhere, since one would hide the stub's races from ThreadSanitizer. */
+static int count(long *counter, long change) {
+    __atomic_fetch_add(counter, change, __ATOMIC_RELAXED);
+    return 0;
+}
+
+static int check(const Context *context) {
+    count(&stand_in.calls, 1);
+    return !context ? INVALID_CONTEXT : context->is_active ? 0 : CONTEXT_DESTROYED;
+}
+
+static int is_created(const Stream *stream) {
+    return (uintptr_t)stream > 2;
+}
+
+static Context *context_of(const Stream *stream) {
+    return is_created(stream) ? stream->context : stack[depth];
+}
+
+static int ruin(Stream *stream, int result) {
+    if (result && is_created(stream) && stream->is_capturing) stream->is_ruined = 1;
+    return result;
+}
+
+static int unsafe_call(void) {
+    return stand_in.globally_captured && capture_mode != RELAXED
+               ? ruin(stand_in.globally_captured, CAPTURE_UNSUPPORTED)
+               : 0;
+}
+
+static int cuInit(unsigned flags) {
+    return flags ? INVALID_VALUE : stand_in.init_result;
+}
+
+static int cuDriverGetVersion(int *version) {
+    return *version = 12020, 0;
+}
+
+static int cuGetErrorString(int result, const char **text) {
+    return *text = result ? "stand-in error" : "no error", 0;
+}
+
+static int cuDeviceGetCount(int *gpus) {
+    return *gpus = stand_in.gpus, 0;
+}
+
+static int cuDeviceGetAttribute(int *value, int attribute, int device) {
+    const int values[] = {[16] = PROCESSORS,
+                          [39] = PROCESSOR_THREADS,
+                          [75] = stand_in.sm[device] / 10,
+                          [76] = stand_in.sm[device] % 10,
+                          [95] = 1,
+                          [97] = 100 << 10};
+    return *value = values[attribute], 0;
+}
+
+static int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is_active) {
+    return *flags = 0, *is_active = stand_in.primary[device].is_active, 0;
+}
+
+int cuDevicePrimaryCtxRetain(Context **context, int device) {
+    *context = &stand_in.primary[device];
+    __atomic_fetch_add(&(*context)->retains, 1, __ATOMIC_RELAXED);
+    (*context)->device = device;
+    return (*context)->is_active = 1, 0;
+}
+
+static int cuDevicePrimaryCtxRelease(int device) {
+    Context *context = &stand_in.primary[device];
+    if (!__atomic_sub_fetch(&context->retains, 1, __ATOMIC_RELAXED)) context->is_active = 0;
+    return 0;
+}
+
+int cuCtxGetCurrent(Context **context) {
+    return *context = stack[depth], 0;
+}
+
+int cuCtxSetCurrent(Context *context) {
+    return stack[depth] = context, 0;
+}
+
+static int cuCtxPushCurrent(Context *context) {
+    return stack[++depth] = context, 0;
+}
+
+static int cuCtxPopCurrent(Context **context) {
+    return *context = stack[depth--], 0;
+}
+
+static int cuCtxGetApiVersion(Context *context, unsigned *version) {
+    return *version = 3020, check(context);
+}
+
+static int cuCtxGetDevice(int *device) {
+    int result = check(stack[depth]);
+    if (!result) *device = stack[depth]->device;
+    return result;
+}
+
+static int cuStreamGetCtx(Stream *stream, Context **context) {
+    return check(*context = context_of(stream));
+}
+
+static int cuStreamIsCapturing(Stream *stream, int *is_capturing) {
+    return *is_capturing = is_created(stream) && stream->is_capturing, check(context_of(stream));
+}
+
+static int cuStreamSynchronize(Stream *stream) {
+    if (is_created(stream) && stream->is_capturing) return ruin(stream, CAPTURE_UNSUPPORTED);
+    return unsafe_call() | check(context_of(stream));
+}
+
+static int cuThreadExchangeStreamCaptureMode(int *mode) {
+    int before = capture_mode;
+    capture_mode = *mode;
+    return *mode = before, 0;
+}
+
+/* A cubin has its architecture in the ELF header's flags: in the second byte from ABI 8 on. */
+static int cuLibraryLoadData(Library **library, const char *code) {
+    int is_ptx = code[0] != 0x7F, result = is_ptx ? stand_in.ptx_result : stand_in.cubin_result;
+    if (result || (result = unsafe_call())) return result;
+    *library = calloc(1, sizeof **library);
+    (*library)->is_ptx = is_ptx;
+    (*library)->sm = is_ptx ? (int)strtol(strstr(code, ".target sm_") + 11, NULL, 10)
+                            : code[48 + (code[8] >= 8)];
+    return count(&stand_in.loads, 1) | count(&stand_in.libraries, 1);
+}
+
+static int cuLibraryUnload(Library *library) {
+    for (Kernel *next; library->kernels; library->kernels = next) {
+        next = library->kernels->next;
+        free(library->kernels);
+    }
+    free(library);
+    return count(&stand_in.libraries, -1);
+}
+
+static int cuLibraryGetKernel(Kernel **kernel, Library *library, const char *symbol) {
+    for (*kernel = library->kernels; *kernel; *kernel = (*kernel)->next)
+        if (!strcmp((*kernel)->symbol, symbol)) return 0;
+    *kernel = calloc(1, sizeof **kernel);
+    **kernel = (Kernel){library->kernels, library, "", {48 << 10, 48 << 10, 48 << 10, 48 << 10}};
+    snprintf((*kernel)->symbol, sizeof(*kernel)->symbol, "%s", symbol);
+    return library->kernels = *kernel, 0;
+}
+
+static int cuLibraryGetGlobal(void **address, size_t *bytes, Library *library) {
+    if (bytes) *bytes = sizeof library->fault_record;
+    return *address = library->fault_record, check(stack[depth]);
+}
+
+static int check_image(const Kernel *kernel, const Context *context) {
+    int result = check(context), sm = result ? 0 : stand_in.sm[context->device];
+    const Library *library = kernel->library;
+    return result                                                                  ? result
+           : library->sm <= sm && (library->is_ptx || library->sm / 10 == sm / 10) ? 0
+                                                                                   : NO_BINARY;
+}
+
+static int cuKernelGetFunction(Kernel **function, Kernel *kernel) {
+    return *function = kernel, unsafe_call() | check_image(kernel, stack[depth]);
+}
+
+static int thread_limit(const Kernel *kernel) {
+    return stand_in.tuned_thread_limit && !strncmp(kernel->symbol, "pyk_", 4)
+               ? stand_in.tuned_thread_limit
+               : 1024;
+}
+
+static int cuKernelGetAttribute(int *value, int attribute, Kernel *kernel, int device) {
+    return *value = attribute == 0   ? thread_limit(kernel)
+                    : attribute == 8 ? kernel->dynamic_shared[device]
+                                     : 0,
+           0;
+}
+
+static int cuKernelSetAttribute(int attribute, int value, Kernel *kernel, int device) {
+    if (attribute == 8) kernel->dynamic_shared[device] = value;
+    return 0;
+}
+
+static int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel *function, int threads) {
+    return *blocks = PROCESSOR_THREADS / threads, check_image(function, stack[depth]);
+}
+
+static int cuLaunchKernel(Kernel *kernel, unsigned x, unsigned y, unsigned z, unsigned bx,
+                          unsigned by, unsigned bz, unsigned shared, Stream *stream) {
+    Context *context = context_of(stream);
+    int result = check_image(kernel, context);
+    if (!result && (!x || !y || !z || (int)shared > kernel->dynamic_shared[context->device]))
+        result = INVALID_VALUE;
+    if (!result && (int)(bx * by * bz) > thread_limit(kernel)) result = OUT_OF_RESOURCES;
+    if (result) return count(&stand_in.refused_launches, 1), ruin(stream, result);
+    for (size_t i = 0; i < sizeof kernel->symbol; i++) stand_in.last.symbol[i] = kernel->symbol[i];
+    stand_in.last.context = context;
+    stand_in.last.sm = kernel->library->sm;
+    stand_in.last.is_ptx = kernel->library->is_ptx;
+    return count(&stand_in.launches, 1);
+}
+
+static int cuLaunchCooperativeKernel(Kernel *kernel, unsigned x, unsigned y, unsigned z,
+                                     unsigned bx, unsigned by, unsigned bz, unsigned shared,
+                                     Stream *stream) {
+    if (x * y * z > PROCESSOR_THREADS / (bx * by * bz) * PROCESSORS)
+        return ruin(stream, COOPERATIVE_TOO_LARGE);
+    count(&stand_in.cooperative_launches, 1);
+    return cuLaunchKernel(kernel, x, y, z, bx, by, bz, shared, stream);
+}
+
+static int cuMemAllocFromPoolAsync(void **memory, size_t bytes) {
+    return *memory = calloc(1, bytes), count(&stand_in.allocations, 1);
+}
+
+static int cuMemFreeAsync(void *memory) {
+    return free(memory), count(&stand_in.allocations, -1);
+}
+
+static int cuMemAlloc(void **memory, size_t bytes) {
+    int result = unsafe_call() | check(stack[depth]);
+    return result ? result : cuMemAllocFromPoolAsync(memory, bytes);
+}
+
+static int cuMemFree(void *memory) {
+    int result = unsafe_call() | check(stack[depth]);
+    return result ? result : cuMemFreeAsync(memory);
+}
+
+static int cuMemPoolCreate(void **pool) {
+    return *pool = &stand_in.pools, unsafe_call() | count(&stand_in.pools, 1);
+}
+
+static int cuMemPoolSetAttribute(void *pool) {
+    return pool ? 0 : INVALID_VALUE;
+}
+
+static int cuMemPoolDestroy(void *pool) {
+    return count(pool, -1);
+}
+
+static int copy(void *to, const void *from, size_t bytes, Stream *stream) {
+    return memcpy(to, from, bytes), check(context_of(stream));
+}
+
+static int cuMemsetD8Async(void *to, unsigned char value, size_t bytes, Stream *stream) {
+    return memset(to, value, bytes), check(context_of(stream));
+}
+
+/* Some functions above leave off the last parameters of the real ones, which the ABI allows. */
+#define ROW(name) {#name, (void (*)(void))(name)}
+static const struct {
+    const char *name;
+    void (*address)(void);
+} functions[] = {
+    ROW(cuInit),
+    ROW(cuDriverGetVersion),
+    ROW(cuGetErrorString),
+    ROW(cuDeviceGetCount),
+    ROW(cuDeviceGetAttribute),
+    ROW(cuDevicePrimaryCtxGetState),
+    ROW(cuDevicePrimaryCtxRetain),
+    ROW(cuDevicePrimaryCtxRelease),
+    ROW(cuCtxGetCurrent),
+    ROW(cuCtxSetCurrent),
+    ROW(cuCtxPushCurrent),
+    ROW(cuCtxPopCurrent),
+    ROW(cuCtxGetApiVersion),
+    ROW(cuCtxGetDevice),
+    ROW(cuStreamGetCtx),
+    ROW(cuStreamIsCapturing),
+    ROW(cuStreamSynchronize),
+    ROW(cuThreadExchangeStreamCaptureMode),
+    ROW(cuLibraryLoadData),
+    ROW(cuLibraryUnload),
+    ROW(cuLibraryGetKernel),
+    ROW(cuLibraryGetGlobal),
+    ROW(cuKernelGetFunction),
+    ROW(cuKernelGetAttribute),
+    ROW(cuKernelSetAttribute),
+    ROW(cuOccupancyMaxActiveBlocksPerMultiprocessor),
+    ROW(cuLaunchKernel),
+    ROW(cuLaunchCooperativeKernel),
+    ROW(cuMemAllocFromPoolAsync),
+    ROW(cuMemFreeAsync),
+    ROW(cuMemAlloc),
+    ROW(cuMemFree),
+    ROW(cuMemPoolCreate),
+    ROW(cuMemPoolSetAttribute),
+    ROW(cuMemPoolDestroy),
+    ROW(cuMemsetD8Async),
+    {"cuMemcpyHtoDAsync", (void (*)(void))copy},
+    {"cuMemcpyDtoHAsync", (void (*)(void))copy},
+};
+
+int cuGetProcAddress_v2(const char *name, void (**address)(void), int version) {
+    *address = NULL;
+    if (stand_in.lookup_result || version != 12000)
+        return stand_in.lookup_result ? stand_in.lookup_result : INVALID_VALUE;
+    if (stand_in.missing_function && !strcmp(name, stand_in.missing_function)) return 0;
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+        if (!strcmp(name, functions[i].name)) *address = functions[i].address;
+    return 0;
+}

@@ -1,0 +1,111 @@
+"""The CMake package and the Make fragment rebuild what they must, and nothing else."""
+
+import re
+
+import numpy as np
+from harness import ROOT
+
+from tools.projects import Project, need
+
+
+def heat_report(rate):
+    heat = np.zeros((64, 64))
+    heat[0, 0] = 1000
+    for _ in range(50):
+        heat += rate * (
+            sum(np.roll(heat, by, axis) for by in (1, -1) for axis in (0, 1)) - 4 * heat
+        )
+    return f"peak {heat[0, 0]:.3f}, total 1000.0\n"
+
+
+def rebuilds_under(tool, generator):
+    project = Project(tool, "heat")
+    project.configure(generator)
+    project.build()
+    assert project("build/heat") == heat_report(0.2)
+    assert not re.search("Compiling|Building|Linking", project.build())
+    project.edit(
+        "stencils.py",
+        "return vertical + horizontal - float32(4) * field[row, column]",
+        "return (vertical + horizontal - 4 * field[row, column]) / 2",
+    )
+    log = project.build()
+    assert "Compiling kernel.py" in log and "main.cpp" not in log, log
+    assert project("build/heat") == heat_report(0.1)
+    project.edit("CMakeLists.txt", "RATE=0.2", "RATE=0.1")
+    project.build()
+    assert project("build/heat") == heat_report(0.05)
+    assert not re.search("Compiling|Building|Linking", project.build())
+
+
+def test_cmake_with_ninja(tool):
+    rebuilds_under(tool, "Ninja")
+
+
+def test_cmake_with_makefiles(tool):
+    rebuilds_under(tool, "Unix Makefiles")
+
+
+LIBRARIES = """cmake_minimum_required(VERSION 3.20)
+project(two C)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_ARCHITECTURES 80-real 90-virtual)
+find_package(pyk2cubin {version} EXACT CONFIG REQUIRED)
+pyk2cubin_add_library(one SHARED TARGET cuda SOURCES kernel.py OPTIONS -O1)
+pyk2cubin_add_library(two TARGET cpu SOURCES kernel.py PREFIX other KERNELS saxpy IMPORT_DIRS .)
+add_executable(program main.c)
+target_link_libraries(program one two)
+"""
+
+
+def test_cmake_options(tool):
+    project = Project(tool, "saxpy")
+    lists = project.folder / "CMakeLists.txt"
+    lists.write_text(LIBRARIES.format(version=tool("--version").stdout.split()[1]))
+    project.configure("Unix Makefiles")
+    project.build()
+    stub = (project.folder / "build/one.pyk/kernel.c").read_text()
+    assert "pyk_image0_sm_80" in stub and "pyk_image0_sm_90" in stub
+    assert "other_saxpy" in project("nm", "build/libtwo.a")
+    project.edit(lists.name, "SHARED TARGET cuda", "SHARD TARGET cuda")
+    assert "unknown arguments: SHARD" in project.configure("Unix Makefiles", status=1)
+
+
+def test_the_make_fragment(tool):
+    project = Project(tool, "picture")
+    (project.folder / "shared.py").write_text("STEPS = 6\n")
+    (project.folder / "second.py").write_text((ROOT / "examples/saxpy/kernel.py").read_text())
+    project.edit("kernel.py", "STEPS = 600", "from shared import STEPS")
+    project.edit("Makefile", "= kernel.py", "= kernel.py second.py")
+
+    def compiled(*words):
+        return sorted(re.findall(r"^pyk2cubin (\w+)\.py", project.make(*words), re.MULTILINE))
+
+    assert compiled() == ["kernel", "second"]
+    project.make("-q")
+    project.edit("shared.py", "6", "7")
+    assert compiled() == ["kernel"]
+    (project.folder / "build/second.h").unlink()
+    assert compiled() == ["second"]
+    flags = "PYKFLAGS_second=--sig 'saxpy(f8, f8[:], f8[:])'"
+    assert compiled(flags) == ["second"] and compiled(flags) == []
+    (project.folder / "shared.py").unlink()
+    project.edit("kernel.py", "from shared import STEPS", "STEPS = 5")
+    assert compiled(flags) == ["kernel"]
+
+
+def test_the_commit_hook_checks_what_is_staged(tool):
+    need("git")
+    project = Project(tool, "ci")
+    kernel = project.folder / "kernels" / "k.py"
+    good = (ROOT / "examples/saxpy/kernel.py").read_text()
+    kernel.parent.mkdir()
+    project("git", "init", "-q")
+    for staged, status in (good.replace("x[i]", "z[i]"), 1), (good, 0):
+        kernel.write_text(staged)
+        project("git", "add", "kernels")
+        kernel.write_text(good)
+        project("./pre-commit", status=status)
+    job = (project.folder / "github-actions.yml").read_text()
+    project("sh", "-c", " ".join(re.search(r"run: >\n(.*?)\n +- ", job, re.DOTALL)[1].split()))
+    assert (project.folder / "kernels.xml").exists()

@@ -1,0 +1,81 @@
+"""What one GPU cannot show: the scenarios of tests/hosts/conditions/stand_in.c."""
+
+import os
+import re
+
+from harness import TESTS, SkipError
+
+HERE = TESTS / "hosts" / "conditions"
+KERNELS = HERE / "kernels.py", f"@{HERE}/options.txt", "-w"
+SCENARIOS = re.findall(r"SCENARIO\((\w+)\)", (HERE / "stand_in.c").read_text())
+FLAGS = "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-g", "-I.", "-pthread"
+
+
+def build_driver(tool, *flags):
+    shared = "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o", "libcuda.so.1"
+    tool.execute("cc", *FLAGS, *flags, *shared, HERE / "stand_in_driver.c")
+
+
+def build(tool, *flags):
+    tool(*KERNELS, "-arch=sm_80", "-arch=sm_90a")
+    build_driver(tool)
+    sources = HERE / "stand_in.c", "kernels.c", "libcuda.so.1"
+    tool.execute("cc", *FLAGS, *flags, *sources, "-ldl", "-o", "program")
+
+
+def run(tool, *words):
+    """Sanitizers can fail to start where addresses are much randomised."""
+    fixed = (
+        ("setarch", "-R")
+        if tool.execute("setarch", "-R", "true", status=None).returncode == 0
+        else ()
+    )
+    env = {**os.environ, "LD_LIBRARY_PATH": str(tool.scratch)}
+    done = tool.execute(*fixed, "./program", *words, env=env)
+    assert (done.stdout, done.stderr) == ("", "")
+
+
+def sanitizer(tool, name):
+    """The option for it, if it works on this machine."""
+    option = f"-fsanitize={name}"
+    tool.write("empty.c", "int main(void) { return 0; }\n")
+    try:
+        tool.execute("cc", option, "empty.c", "-o", "program")
+        run(tool)
+    except AssertionError:
+        raise SkipError(f"needs {option}") from None
+    return option
+
+
+def test_scenarios(tool):
+    build(tool, sanitizer(tool, "address,undefined"))
+    tool(HERE / "kernels.py", "--kernel=refuse", "-o", "plugin.cubin")
+    tool.execute(
+        "cc",
+        *FLAGS,
+        "-shared",
+        "-fPIC",
+        "-DPYK_LINK_CUDA",
+        "plugin.c",
+        "libcuda.so.1",
+        "-o",
+        "plugin.so",
+    )
+    for scenario in SCENARIOS:
+        if scenario != "the_driver_is_too_old":
+            run(tool, scenario)
+    build_driver(tool, "-DcuGetProcAddress_v2=cuGetProcAddress")
+    run(tool, "the_driver_is_too_old")
+
+
+def test_threads_do_not_race(tool):
+    build(tool, sanitizer(tool, "thread"))
+    for scenario in ["threads_on_one_gpu", "threads_on_unlike_gpus"] * 3:
+        run(tool, scenario)
+
+
+def test_threads_do_not_race_on_the_cpu(tool):
+    tool(*KERNELS, "--target=cpu")
+    sources = HERE / "cpu_threads.c", "kernels.c", "kernels.o", "-lm"
+    tool.execute("cc", *FLAGS, sanitizer(tool, "thread"), *sources, "-o", "program")
+    run(tool)
