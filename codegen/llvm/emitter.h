@@ -127,5 +127,8 @@ void describe_function(Emitter *e);
 void set_line(Emitter *e, Span span);
 void finish_line_info(Emitter *e);
 
+/* narrow_stores.c: works around a fault of ptxas. */
+Bytes mend_narrow_stores(Arena *arena, Bytes ptx);
+
 /* libdevice.c: links in what the module calls. False after reporting. */
 bool link_libdevice(Emitter *e, Diags *diags);

@@ -27,6 +27,14 @@ bool is_multiple_of(const IrNode *stride, const IrNode *axis) {
            is_multiple_of(VEC_LAST(stride->args), axis);
 }
 
+/* An axis is known by a stride that is no product, since a slice multiplies it by its step. */
+bool shares_an_axis(const IrNode *stride, const IrNode *other) {
+    if (stride->op != IR_MUL && stride->op != IR_NEG) return is_multiple_of(other, stride);
+    VEC_EACH (factor, stride->args)
+        if (!ir_is_constant(*factor) && shares_an_axis(*factor, other)) return true;
+    return false;
+}
+
 const IrNode *allocation_of(const IrNode *root) {
     const IrNode *owner =
         root->op == IR_RESULT && root->as.place.index == 0 ? root->as.place.owner : NULL;

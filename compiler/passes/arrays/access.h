@@ -21,6 +21,9 @@ IrNode *root_of(IrNode *address);
 /* Whether `stride` is `axis` times some steps, as in a slice of that axis. */
 bool is_multiple_of(const IrNode *stride, const IrNode *axis);
 
+/* Whether two strides may step along the same axis. */
+bool shares_an_axis(const IrNode *stride, const IrNode *other);
+
 /* The `allocate` that gives this address, or NULL. */
 const IrNode *allocation_of(const IrNode *root);
 

@@ -80,14 +80,6 @@ static bool same_index(const Prover *p, const IrNode *x, const IrNode *y, unsign
     return is_alike;
 }
 
-/* An axis is known by a stride that is no product, since a slice multiplies it by its step. */
-static bool shares_an_axis(const IrNode *stride, const IrNode *other) {
-    if (stride->op != IR_MUL && stride->op != IR_NEG) return is_multiple_of(other, stride);
-    VEC_EACH (factor, stride->args)
-        if (!ir_is_constant(*factor) && shares_an_axis(*factor, other)) return true;
-    return false;
-}
-
 static const Term *next_on_axis(const Place *place, const Term *after, const IrNode *stride) {
     for (const Term *term = after ? after + 1 : place->terms.items;
          term < place->terms.items + place->terms.count; term++)

@@ -1,5 +1,6 @@
 /* From one typed array function to an entry point. */
 #include "compiler/ir/nest.h"
+#include "compiler/ir/origins.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/arrays/planner.h"
 #include "compiler/passes/effects.h"
@@ -219,6 +220,18 @@ static bool make_plan(Compiler *c, Program *program, EntryPoint *entry, const Ir
     return true;
 }
 
+/* A later call may write through a field, so a view that is stored in one is not read-only. */
+static void mark_stored_views(Arena *arena, const IrFunc *fn, EntryPoint *entry) {
+    IrNodes returned = VEC_LAST(fn->body->nodes)->args;
+    VEC_EACH (value, ir_slice(returned, returned.count - entry->updated_leaves.count)) {
+        IrNodes origins =
+            (*value)->type == type_address ? address_origins(arena, *value) : (IrNodes){0};
+        VEC_EACH (origin, origins)
+            if ((*origin)->op == IR_PARAMETER)
+                entry->interface.is_written[(*origin)->as.place.index] = true;
+    }
+}
+
 bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
                           const Type *result, KernelOptions options) {
     fatal_set_place(entry->span);
@@ -234,5 +247,6 @@ bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, cons
     fn = hand_over_results(&(Exit){c, entry, hoist_invariants(c->arena, share_loads(c->arena, fn))},
                            types);
     find_written_buffers(c->arena, fn, &entry->interface);
+    mark_stored_views(c->arena, fn, entry);
     return make_plan(c, program, entry, fn);
 }

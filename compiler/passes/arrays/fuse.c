@@ -148,6 +148,39 @@ static bool is_same_there(const Producer *p, const Place *read, const IrNode *x,
     return is_alike;
 }
 
+/* Drops the terms that choose a row of an axis along which the nest does not move. Their one stride
+ * goes to `*row_stride`; false if they have several. */
+static bool drop_row(Arena *arena, Place *place, const IrNode *nest, const IrNode **row_stride) {
+    Place kept = {.root = place->root};
+    VEC_EACH (term, place->terms) {
+        bool is_row = true;
+        VEC_EACH (other, place->terms)
+            is_row &= other->index->id < nest->id || !shares_an_axis(term->stride, other->stride);
+        if (is_row && *row_stride && !ir_same(*row_stride, term->stride)) return false;
+        if (is_row)
+            *row_stride = term->stride;
+        else
+            VEC_PUSH(arena, kept.terms, *term);
+    }
+    *place = kept;
+    return true;
+}
+
+/* As in `m[i] -= m[j]`: two rows of one array are the same or have nothing in common. */
+static bool is_same_column(Arena *arena, const Producer *p, const Place *element, Access read,
+                           Access write) {
+    Place x = locate(arena, read.address), y = locate(arena, write.address);
+    const IrNode *row_stride = NULL;
+    bool is_same = x.root == y.root && drop_row(arena, &x, p->loops.items[0], &row_stride) &&
+                   drop_row(arena, &y, *holder_of(p->later, write.node), &row_stride) &&
+                   x.terms.count == y.terms.count && x.offset == y.offset;
+    for (size_t i = 0; is_same && i < x.terms.count; i++)
+        is_same = x.terms.items[i].scale == y.terms.items[i].scale &&
+                  is_same_there(p, element, x.terms.items[i].stride, y.terms.items[i].stride) &&
+                  is_same_there(p, element, x.terms.items[i].index, y.terms.items[i].index);
+    return is_same;
+}
+
 /* As in `a += b`: each round of a parallel nest reads just the element that it then writes. */
 static bool is_update_in_place(Arena *arena, const Producer *p, Access read, Access write) {
     const IrNode *nest = *holder_of(p->later, write.node);
@@ -164,8 +197,11 @@ static bool is_update_in_place(Arena *arena, const Producer *p, Access read, Acc
                        index->op == IR_PARAMETER && index->id > nest->id &&
                        (index->as.place.owner->proved & PROVED_PARALLEL);
         }
-        if (!is_plain || p->is_reread ||
-            !is_same_there(p, &place, element_of(read.address), element_of(write.address)))
+        if (!is_plain || p->is_reread) return false;
+        read.address = element_of(read.address);
+        write.address = element_of(write.address);
+        if (!is_same_there(p, &place, read.address, write.address) &&
+            !is_same_column(arena, p, &place, read, write))
             return false;
     }
     return true;
