@@ -11,7 +11,6 @@ import numpy as np
 from numba import cuda, float32
 
 
-
 def masked(x):
     return x[x > 0].sum()  # error: depends on the data ... np.where
 

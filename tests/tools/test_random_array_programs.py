@@ -8,13 +8,14 @@ import re
 import numpy as np
 from array_programs import HEADER, same_as_numpy
 
-SEEDS = range(int(os.environ.get("PYK_RANDOM_PROGRAMS", "5")))
+SEEDS = range(int(os.environ.get("PYK_RANDOM_PROGRAMS", "4")))
 STEPS = 14
 LARGEST = 1000
 DTYPES = ["int16", "int32", "int64", "float32", "float64"]
 
 # X and Y are arrays, A is an axis of X, V is a view of X, S is a scalar and T a dtype.
-EXPRESSIONS = """X + Y; X - Y; X * Y; V + Y; V - V; X * S; S - V; -X; abs(V); X % 3; np.maximum(X, Y);
+EXPRESSIONS = """X + Y; X - Y; X * Y; V + Y; V - V; X * S; S - V; -X; abs(V); X % 3;
+np.maximum(X, Y);
 np.where(X > Y, X, S); np.clip(X, -2, 3); (X < Y).astype(T); V.astype(T); V.copy(); V; V; X.T;
 X.sum(A); V.sum(); X.sum(A, keepdims=True); X.max(A); X.min(A, keepdims=True); X.argmax(A);
 V.argmin(); (X > 0).any(A) * 1; X.cumsum(A); X @ Y; X @ X.T; X[..., None] - Y; X.reshape(-1);

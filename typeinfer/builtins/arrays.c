@@ -150,7 +150,7 @@ const Builtin array_rows[] = {
      .doc = "`a[i, j:k, ...]`: an element or a view. A negative index counts from the end; nothing checks bounds."},
     {"operator.getitem", "number any -> ?", TYPER(index_scalar)},
     {"operator.setitem", "array any any -> ?; pointer any any -> ?", TYPER(set_item),
-     .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array; `a[indices]` and `a[mask]` take a scalar."},
+     .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array, as does `a[indices]`; `a[mask]` takes a scalar."},
     {"operator.setitem", "number any any -> ?", TYPER(index_scalar)},
     {"operator.is_", NULL, TYPER_WITH(identical, true), .doc = "`a is b`: whether both view the same memory in the same way."},
     {"operator.is_not", NULL, TYPER_WITH(identical, false)},

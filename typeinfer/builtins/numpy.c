@@ -160,7 +160,7 @@ const Builtin numpy_rows[] = {
     {"builtins.all", "sequence -> ?", PRELUDE("reductions.all_items"), .doc = "`all(x)`"},
     {"numpy.dot", "array array -> ?", PRELUDE("reductions.dot"), .doc = "`np.dot(a, b)`, of two vectors. Also `a.dot(b)`."},
     {"array.dot", "array array -> ?", PRELUDE("reductions.dot")},
-    {"numpy.searchsorted", "array ... -> ?", PRELUDE("reductions.search_sorted"), .doc = "`np.searchsorted(a, v, side=\"left\")`, for one value."},
+    {"numpy.searchsorted", "array ... -> ?", PRELUDE("reductions.search_sorted")},
     {"numpy.digitize", "real ... -> ?", PRELUDE("reductions.digitize"), .doc = "`np.digitize(x, bins, right=False)`, for one value."},
     {"numpy.asarray", "array any -> ?", TYPER(as_array), .parameters = "a dtype?", .doc = "`np.asarray(a)` is `a`."},
     {"numpy.real", "array -> ?; number -> ?", TYPER(attribute), .doc = "`np.real(x)` is `x.real`."},

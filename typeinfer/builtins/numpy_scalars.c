@@ -42,12 +42,12 @@ static Operand clip(Typer *t, const Call *call) {
 // clang-format off
 const Builtin numpy_scalar_rows[] = {
     {"numpy.where", "number number number -> ?", TYPER(where), .doc = "`where(condition, x, y)`, in the common type of x and y."},
-    {"numpy.clip", NULL, TYPER(clip), .parameters = "a a_min? a_max?", .doc = "`clip(x, low, high)`; either bound may be None. An array needs `out`."},
+    {"numpy.clip", NULL, TYPER(clip), .parameters = "a a_min? a_max?", .doc = "`clip(x, low, high)`; either bound may be None."},
     {"numpy.clip", NULL, TYPER(clip), .parameters = "a min? max?"},
     {"numpy.clip", "array ... -> ?", PRELUDE("numpy_scalars.clip_into")},
     {"numpy.round", "array ... -> ?", PRELUDE("numpy_scalars.round_into")},
     {"numpy.around", "array ... -> ?", PRELUDE("numpy_scalars.round_into")},
-    {"numpy.round", "number ... -> ?", PRELUDE("numpy_scalars.around"), .doc = "`round(x, decimals=0)` keeps the type; ties go to even. An array needs `out`."},
+    {"numpy.round", "number ... -> ?", PRELUDE("numpy_scalars.around"), .doc = "`round(x, decimals=0)` keeps the type; ties go to even."},
     {"numpy.around", "number ... -> ?", PRELUDE("numpy_scalars.around"), .doc = "The same as `round`."},
     {"numpy.isclose", "number number ... -> bool", PRELUDE("numpy_scalars.isclose"), .doc = "`isclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False)`"},
     {"numpy.nan_to_num", "real ... -> ?", PRELUDE("numpy_scalars.nan_to_num"), .doc = "Replaces NaN by `nan=0.0`, and infinities by `posinf`, `neginf` or the type's limits."},

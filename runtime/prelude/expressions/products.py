@@ -18,7 +18,7 @@ def matrix_product(a, b):
     _pyk.check(
         a.shape[-1] == b.shape[shared],
         "ValueError",
-        "matmul: the operands have a mismatch in their core dimension (size %d is different from %d)",
+        "matmul: mismatch in the core dimension (size %d is different from %d)",
         b.shape[shared],
         a.shape[-1],
     )

@@ -98,7 +98,10 @@ def counters(a, out):
 
 
 def check_against_python(launch):
-    for kernel, a in (vectors, np.array([1.5, -2, 4])), (counters, np.array([4, 9, 7, 4, 2, -1, 8])):
+    for kernel, a in (
+        (vectors, np.array([1.5, -2, 4])),
+        (counters, np.array([4, 9, 7, 4, 2, -1, 8])),
+    ):
         got, wanted = np.zeros(5, a.dtype), np.zeros(5, a.dtype)
         launch(kernel.__name__, 1, 1, a, got)
         kernel(a, wanted)

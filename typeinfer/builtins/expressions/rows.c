@@ -201,7 +201,7 @@ const Builtin expression_rows[] = {
     ROW("numpy.linalg.norm", "products.norm", LEAVES_NONE, "`norm(x, ord=None, axis=None, keepdims=False)`, but for those that need singular values."),
 
     {"numpy.searchsorted", NULL, TYPER(expand_for_many), .prelude = "expressions/searching.searchsorted", .flags = BUILTIN_KEYWORDS,
-     .doc = "`searchsorted(a, v, side=\"left\")`, for an array of values."},
+     .doc = "`searchsorted(a, v, side=\"left\")`"},
     FUNCTION("searching", "interp", "`interp(x, xp, fp, left=None, right=None)`"),
     {"numpy.result_type", NULL, TYPER(result_type), .doc = "`result_type(*arrays_and_dtypes)`"},
     {"numpy.promote_types", NULL, TYPER(result_type), .doc = "`promote_types(a, b)`"},
