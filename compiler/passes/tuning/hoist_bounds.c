@@ -6,7 +6,10 @@
 #include "compiler/passes/tuning/survey.h"
 #include "compiler/passes/tuning/tuner.h"
 
-enum { LARGEST_NEST = 400 };
+enum {
+    LARGEST_NEST = 400,
+    FEWEST_SAVED_TESTS = 16, /* fewer do not pay for the vote and the branch */
+};
 
 typedef struct {
     const Tuner *t;
@@ -21,6 +24,7 @@ typedef struct {
     ExtremesFinder finder;
     IrNode *all_inside;
     size_t removed;
+    double rounds, saved; /* expected: at the place being searched, and of the removed tests */
 } Nest;
 
 /* An index that a thread moves over its own neighbourhood, and a limit that all threads share. */
@@ -46,6 +50,7 @@ static void settle(Nest *n, const IrNode *node, IrNode *test, const IrNode *outc
     n->all_inside = ir_binary(&n->finder.rw->b, IR_AND, n->all_inside, test);
     map_put(n->finder.rw->b.arena, &n->finder.equals, node, outcome);
     n->removed++;
+    n->saved += n->rounds;
 }
 
 static void expect(Nest *n, const IrNode *condition, bool holds) {
@@ -121,7 +126,10 @@ static void find_tests(Nest *n, const IrBlock *block) {
             const IrNode *index = node->args.items[0];
             settle(n, node, always(n, IR_LE, ir_zero(&n->finder.rw->b, type_int32), index), index);
         }
+        double rounds = n->rounds;
+        if (ir_is_loop(node)) n->rounds *= expected_rounds(node);
         for (size_t k = 0; k < 2 && node->blocks[k]; k++) find_tests(n, node->blocks[k]);
+        n->rounds = rounds;
     }
 }
 
@@ -158,9 +166,13 @@ static bool hoist_from_nest(IrRewriter *rw, const IrNode *node) {
     if (node->op != IR_FOR || (ir_block_effects(node->blocks[0]) & EFFECT_WAITS)) return false;
     if (ir_block_size(node->blocks[0]) > LARGEST_NEST && !is_forced(h->t, TUNE_BOUNDS))
         return false;
-    Nest nest = {h, {.rw = rw, .nest = node, .ranges = &h->ranges}, ir_bool(&rw->b, true), 0};
+    Nest nest = {h,
+                 {.rw = rw, .nest = node, .ranges = &h->ranges},
+                 ir_bool(&rw->b, true),
+                 .rounds = expected_rounds(node)};
     find_tests(&nest, node->blocks[0]);
-    if (!nest.removed) return false;
+    if (!nest.removed || (nest.saved < FEWEST_SAVED_TESTS && !is_forced(h->t, TUNE_BOUNDS)))
+        return false;
     explain(h->t, TUNE_BOUNDS, node->span,
             "one test before this loop stands for %zu on its indices", nest.removed);
     make_versions(rw, node, &nest);

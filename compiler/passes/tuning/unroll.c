@@ -13,7 +13,8 @@ enum {
     USUAL_GROUP = 8,
     /* In quarters of a register. Past this a thread tends to need more than 32 registers, so fewer
      * threads fit, and a grid that just filled the GPU takes two turns. */
-    ROOM_FOR_LOADS = 48,
+    ROOM_FOR_LOADS = 64,
+    ROOM_OF_A_BUSY_ROUND = 24, /* one with this much has enough in flight by itself */
 
     COSTLIEST_GROUP = 600,
     COSTLIEST_BARE_GROUP = 64,
@@ -247,7 +248,8 @@ static const char *find_obstacle(const Unroller *u, const IrNode *loop) {
 static unsigned choose_group(const Unroller *u, const Unrolling *plan) {
     const TuningChoice *choice = &u->t->tuning->of[TUNE_UNROLL];
     if (choice->factors[0]) return choice->factors[0];
-    unsigned count = USUAL_GROUP, cost = block_cost(plan->loop->blocks[0]);
+    unsigned count = plan->room < ROOM_OF_A_BUSY_ROUND ? USUAL_GROUP : 1,
+             cost = block_cost(plan->loop->blocks[0]);
     unsigned costliest = plan->room ? COSTLIEST_GROUP : COSTLIEST_BARE_GROUP;
     while (count > 1 && (count * plan->room > ROOM_FOR_LOADS || count * cost > costliest))
         count /= 2;
