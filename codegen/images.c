@@ -7,7 +7,7 @@
 #include "compiler/base/process.h"
 
 /* In IR operations. Below the first, another ptxas process costs more than it saves. */
-enum { SMALL_PROGRAM = 250, IMAGE_SIZE = 900, KERNEL_OVERHEAD = 20 };
+enum { SMALL_PROGRAM = 130, IMAGE_SIZE = 900, KERNEL_OVERHEAD = 20 };
 
 Arch oldest_arch(Archs archs) {
     Arch oldest = archs.items[0];
@@ -22,8 +22,14 @@ static size_t kernel_size(const Kernel *kernel) {
 
 static Images split_program(Arena *arena, const Program *program, const ImageOptions *options,
                             bool is_linked) {
-    size_t total = 0, filled = IMAGE_SIZE;
-    VEC_EACH (kernel, program->kernels) total += kernel_size(kernel);
+    size_t total = 0, in_general = 0, filled = IMAGE_SIZE;
+    VEC_EACH (kernel, program->kernels) {
+        total += kernel_size(kernel);
+        in_general += kernel->variant == VARIANT_GENERAL ? kernel_size(kernel) : 0;
+    }
+    /* Where there will be two images, they should take equally long. */
+    size_t room_in_first =
+        total < 2 * IMAGE_SIZE && in_general < total / 2 ? total / 2 - in_general : 0;
     bool in_one = options->settings.target == TARGET_CPU || options->stop != STOP_AT_BINARY ||
                   total <= SMALL_PROGRAM || is_linked;
     Images images = {0};
@@ -31,6 +37,10 @@ static Images split_program(Arena *arena, const Program *program, const ImageOpt
     for (size_t i = 0; i < program->kernels.count; i++) {
         const Kernel *kernel = &program->kernels.items[i];
         bool in_first = in_one || kernel->variant == VARIANT_GENERAL;
+        if (!in_first && kernel_size(kernel) <= room_in_first) {
+            room_in_first -= kernel_size(kernel);
+            in_first = true;
+        }
         if (!in_first && filled >= IMAGE_SIZE) {
             VEC_PUSH(arena, images, (Image){0});
             filled = 0;
@@ -64,9 +74,10 @@ static void run_ptxas(void *context, size_t index) {
     Assembly *assembly = (Assembly *)context + index;
     const ImageOptions *options = assembly->job->options;
     Arena *arena = &assembly->arena;
-    Strings command = LIST_OF(Strings, const char *, options->toolkit.ptxas,
-                              arena_printf(arena, "-arch=%s", arch_name(arena, assembly->arch)),
-                              "-v", "-", "-o", "/dev/stdout");
+    Strings command = LIST_OF(
+        Strings, const char *, options->toolkit.ptxas,
+        arena_printf(arena, "-arch=%s", arch_name(arena, assembly->arch)), "-v", "/dev/stdin", "-o",
+        "/dev/stdout"); /* given `-`, it copies its input to a temporary file */
     enter_phase(PHASE_PTXAS);
     if (options->settings.optimization == 0) VEC_PUSH(arena, command, "-O0");
     if (assembly->job->image->is_linked) VEC_PUSH(arena, command, "-c");
@@ -109,8 +120,9 @@ static void assemble(Job *job) {
         job->image->logs[i] = result->errors.data;
         job->image->binaries[i] = result->output;
         if (job->image->is_linked && !diags_first_error(&job->diags, 0))
-            job->image->binaries[i] = link_cubin(&job->arena, &job->diags, job->links, job->options,
-                                                 archs.items[i], result->output, &job->image->logs[i]);
+            job->image->binaries[i] =
+                link_cubin(&job->arena, &job->diags, job->links, job->options, archs.items[i],
+                           result->output, &job->image->logs[i]);
         arena_adopt(&job->arena, &assemblies[i].arena);
     }
 }

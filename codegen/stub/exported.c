@@ -15,7 +15,8 @@ static const char *after(Bytes line) {
 
 static bool declares_a_function(Bytes line) {
     return isalpha((unsigned char)*line.data) && !starts_with(line.data, "typedef ") &&
-           !starts_with(line.data, "static ") && memchr(line.data, '(', line.size);
+           !starts_with(line.data, "static ") && !starts_with(line.data, "PYK_INLINE ") &&
+           memchr(line.data, '(', line.size);
 }
 
 static const char *on_one_line(Arena *arena, const char *at, const char *end) {

@@ -5,6 +5,12 @@
 
 #ifndef PYK1_CORE
 #define PYK1_CORE
+#ifdef __GNUC__
+#define PYK_INLINE static inline __attribute__((unused))
+#else
+#define PYK_INLINE static inline
+#endif
+
 typedef struct CUstream_st *pyk_stream; /* the same type as CUstream and cudaStream_t */
 
 typedef int32_t pyk_status; /* 0 for success, above 0 a CUresult, or one of these: */
@@ -44,13 +50,13 @@ typedef struct pyk_c128 {
     double re, im;
 } pyk_c128;
 
-static inline int64_t pyk_blocks(int64_t threads, int32_t block) {
+PYK_INLINE int64_t pyk_blocks(int64_t threads, int32_t block) {
     return threads < 0 || block < 1 ? -1 : threads / block + (threads % block != 0);
 }
 
 /* Launches with enough blocks to cover that many threads along each axis. */
-static inline pyk_launch pyk_2d(int64_t x, int64_t y, int32_t block_x, int32_t block_y,
-                                pyk_stream stream) {
+PYK_INLINE pyk_launch pyk_2d(int64_t x, int64_t y, int32_t block_x, int32_t block_y,
+                             pyk_stream stream) {
     pyk_launch launch = {{y ? pyk_blocks(x, block_x) : 0, y ? pyk_blocks(y, block_y) : 1, 1},
                          {block_x, block_y, 1},
                          0,
@@ -58,7 +64,7 @@ static inline pyk_launch pyk_2d(int64_t x, int64_t y, int32_t block_x, int32_t b
     return launch;
 }
 
-static inline pyk_launch pyk_1d(int64_t threads, int32_t block, pyk_stream stream) {
+PYK_INLINE pyk_launch pyk_1d(int64_t threads, int32_t block, pyk_stream stream) {
     return pyk_2d(threads, 1, block, 1, stream);
 }
 #endif

@@ -39,7 +39,6 @@ enum { PYK_DEFAULT_SHARED_LIMIT = 48 << 10 };
 /* Where the most threads that a loaded kernel allows in a block is kept; indexed like `handles`.
  * exports.h defines it, once their number is known. */
 PYK_HELPER int *pyk_thread_limit(int slot);
-#define PYK_HAS_THREAD_LIMITS
 
 PYK_HELPER int pyk_device_sm(int device) {
     int major = 0, minor = 0;

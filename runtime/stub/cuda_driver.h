@@ -6,6 +6,8 @@
 
 #include "runtime/stub/common.h"
 
+#define PYK_TARGET_IS_CUDA
+
 enum {
     PYK_CUDA_VERSION = 12000,
 

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#ifdef PYK_HAS_THREAD_LIMITS
+#ifdef PYK_TARGET_IS_CUDA
 PYK_HELPER int *pyk_thread_limit(int slot) {
     static int limits[sizeof pyk_handles / sizeof pyk_handles[0]];
     return &limits[slot];

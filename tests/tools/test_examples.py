@@ -39,3 +39,12 @@ def test_the_picture(tool):
         expected = [255 * np.mean([python["shade"](t, c) for t in times]) for c in range(3)]
         errors.append(np.abs(image[row, column] - expected).max())
     assert np.percentile(errors, 85) <= 1  # at the set's edge, a rounding changes the colour
+
+
+def test_a_ufunc_from_another_package(tool):
+    expected = [math.exp(NormalDist(0, 0.5).inv_cdf(q)) for q in (0.05, 0.5, 0.95)]
+    np.testing.assert_allclose(numbers(run(tool, "quantiles")[1]), expected, atol=1e-9)
+
+
+def test_nearest_neighbours(tool):
+    assert numbers(run(tool, "nearest_neighbour")[1]) == [8, 1, 30, 2, 3, 10, 6, 7, 40]
