@@ -175,9 +175,14 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
 }
 
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
-    const Diag *problem = function->problem ? function->problem : jit ? jit->problem : NULL;
-    if (problem) {
-        diags_add_copy(t->diags, problem);
+    if (function->problem) {
+        Diag *diag = report(t, "%s", function->problem->text);
+        diag_note(diag, function->problem->span, "it is declared here");
+        diag->help = function->problem->help;
+        return error_operand();
+    }
+    if (jit && jit->problem) {
+        diags_add_copy(t->diags, jit->problem);
         return error_operand();
     }
     Callee callee = {.function = ssa_of(t->inference, function),

@@ -54,21 +54,21 @@ Operand report_unsupported(Typer *t, const char *name) {
 }
 
 /* `words` has a space at each end. */
-static bool is_among(Typer *t, const char *name, const char *words) {
-    return strstr(words, arena_printf(t->arena, " %s ", last_part(name)));
+static bool is_among(const char *name, const char *words) {
+    return has_word(words, last_part(name));
 }
 
-static bool is_bitwise(Typer *t, const char *name) {
-    return is_among(t, name, " and_ or_ xor invert lshift rshift left_shift right_shift ") ||
+static bool is_bitwise(const char *name) {
+    return is_among(name, " and_ or_ xor invert lshift rshift left_shift right_shift ") ||
            starts_with(name, "numpy.bitwise_");
 }
 
-static const char *advice_for_float(Typer *t, const char *name) {
+static const char *advice_for_float(const char *name) {
     if (string_equal(name, "operator.xor")) return "`^` is exclusive or; write a power as `a ** b`";
-    if (is_among(t, name, " and_ or_ "))
+    if (is_among(name, " and_ or_ "))
         return "put comparisons in parentheses, as in `(a < b) & (c < d)`, or convert with "
                "`int(...)`";
-    return is_bitwise(t, name) || is_among(t, name, " index gcd lcm isqrt factorial comb perm ")
+    return is_bitwise(name) || is_among(name, " index gcd lcm isqrt factorial comb perm ")
                ? "it needs integers: convert with `int(...)`"
                : NULL;
 }
@@ -77,7 +77,7 @@ static const char *advice_for_complex(Typer *t, const char *name) {
     const char *twin = arena_printf(t->arena, "c%s", name);
     if (starts_with(name, "math.") && is_builtin(twin))
         return arena_printf(t->arena, "use `%s` for complex numbers", twin);
-    if (is_among(t, name, " lt le gt ge min max "))
+    if (is_among(name, " lt le gt ge min max "))
         return "complex numbers have no order: compare `abs(z)`, `z.real` or `z.imag`";
     return "it needs real numbers: take `.real`, `.imag` or `abs(...)`";
 }
@@ -105,10 +105,10 @@ const char *advice_for_number(Typer *t, const Type *type) {
     }
 }
 
-static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
-    if (starts_with(name, "operator.")) return !is_among(t, name, " getitem setitem contains ");
+static bool computes_with_numbers(Rows rows, const char *name) {
+    if (starts_with(name, "operator.")) return !is_among(name, " getitem setitem contains ");
     if (starts_with(name, "builtins."))
-        return is_among(t, name, " abs int float complex bool round pow divmod min max range ");
+        return is_among(name, " abs int float complex bool round pow divmod min max range ");
     if (starts_with(name, "numpy."))
         return rows.count && rows.items[0]->parameters && !rows.items[0]->signatures;
     return starts_with(name, "math.") || starts_with(name, "cmath.") ||
@@ -118,7 +118,7 @@ static bool computes_with_numbers(Typer *t, Rows rows, const char *name) {
 static const char *advice_for_operands(Typer *t, const Call *call) {
     const char *name = call->name, *advice = NULL;
     size_t bools = 0, unsigned_64s = 0, signed_ones = 0;
-    if (is_among(t, name, " truth bool not_ ") && is_array(call->args.items[0].type))
+    if (is_among(name, " truth bool not_ ") && is_array(call->args.items[0].type))
         return "an array has no single truth value: use `.any()` or `.all()`, `&` and `|` for "
                "`and` and `or`, or `np.where`";
     if (starts_with(name, "math.") && call->args.count && is_array(call->args.items[0].type) &&
@@ -135,12 +135,12 @@ static const char *advice_for_operands(Typer *t, const Call *call) {
         if (!is_number(arg->type)) return advice_for_number(t, arg->type);
         if (is_complex(arg->type) && !starts_with(name, "cmath."))
             advice = advice_for_complex(t, name);
-        if (is_float(arg->type) && !advice) advice = advice_for_float(t, name);
+        if (is_float(arg->type) && !advice) advice = advice_for_float(name);
         bools += is_bool(arg->type);
         unsigned_64s += arg->type->plain == type_uint64;
         signed_ones += is_signed(arg->type);
     }
-    if (!advice && unsigned_64s && signed_ones && is_bitwise(t, name))
+    if (!advice && unsigned_64s && signed_ones && is_bitwise(name))
         return "no integer type holds both: convert one with `uint64(...)` or `int64(...)`";
     return bools && bools == call->args.count && starts_with(name, "numpy.")
                ? "convert with `int(...)`, or use the logical operators"
@@ -169,7 +169,7 @@ Operand report_misfit(Typer *t, Rows rows, const Call *call) {
         if (arg->type->kind == TYPE_LIBRARY && !is_builtin(arg->type->name))
             return report_unsupported(t, arg->type->name);
     bool blames_types = call->spelling || (!call->keywords.count && !is_miscounted(t, rows, call));
-    const char *help = blames_types && computes_with_numbers(t, rows, call->name)
+    const char *help = blames_types && computes_with_numbers(rows, call->name)
                            ? advice_for_operands(t, call)
                            : NULL;
     if (starts_with(call->name, "numba.cuda.atomic.") && call->args.count &&

@@ -174,3 +174,10 @@ bool ends_with(const char *string, const char *suffix) {
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
+
+bool has_word(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = words; (at = strstr(at + 1, word));)
+        if (at[-1] == ' ' && at[length] == ' ') return true;
+    return false;
+}

@@ -44,6 +44,7 @@ bool bytes_equal(Bytes a, Bytes b);
 bool string_equal(const char *a, const char *b);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+bool has_word(const char *words, const char *word); /* each of `words` has a space on both sides */
 
 /* "s" unless `count` is one. */
 const char *plural(size_t count);

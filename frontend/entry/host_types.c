@@ -101,7 +101,7 @@ static HostType real_part(HostType value) {
 HostType host_attribute(const EntrySearch *s, HostType owner, Symbol name) {
     if (owner.kind == HOST_LIBRARY)
         return host_type_of(
-            s, library_named(s->ev, arena_printf(s->c->arena, "%s.%s", owner.name, name)));
+            s, library_object(s->ev, arena_printf(s->c->arena, "%s.%s", owner.name, name)));
     if (owner.kind == HOST_OBJECT)
         return host_type_of(s, peek_attribute(s->ev, owner.object, name));
     if (has_word(" size ndim nbytes itemsize ", name) && owner.kind == HOST_ARRAY)
@@ -136,7 +136,7 @@ static const Type *dtype_of(const EntrySearch *s, const HostType *dtype, const T
     if (!dtype || (dtype->kind == HOST_OBJECT && dtype->object->kind == OBJECT_NONE))
         return otherwise;
     if (dtype->kind == HOST_LIBRARY)
-        return object_as_type(s->ev, library_named(s->ev, dtype->name));
+        return object_as_type(s->ev, library_object(s->ev, dtype->name));
     if (dtype->kind == HOST_OBJECT) return object_as_type(s->ev, dtype->object);
     return dtype->kind == HOST_TYPE ? dtype->element : NULL;
 }

@@ -1,5 +1,4 @@
 /* Makes and calls functions. */
-#include "frontend/eval/reading.h"
 #include "frontend/eval/values/common.h"
 #include "frontend/syntax/binding.h"
 
@@ -248,6 +247,22 @@ static Object *call_unknown(Evaluator *ev, Object *callee, const Arguments *argu
     return callee;
 }
 
+/* Run as Python, it could give other numbers than Numba's; so that is left to the user to ask for.
+ */
+static Object *call_compiled(Evaluator *ev, Object *callee, const Arguments *arguments) {
+    const Jit *jit = callee->as.jit;
+    const char *instead =
+        jit->kind == JIT_CPU
+            ? arena_printf(ev->arena, ", but `%s.py_func(...)` would be, as plain Python",
+                           jit->function->dotted_name)
+            : "";
+    Object *why = object_unknown(ev->arena, arguments->span,
+                                 "compiled functions are not run at compile time%s", instead);
+    note_launch(ev, jit, arguments->span);
+    skip_call(ev, callee, arguments, why);
+    return why;
+}
+
 static Object *call_other(Evaluator *ev, Object *callee, const Arguments *arguments) {
     Object *other;
     switch (callee->kind) {
@@ -256,12 +271,8 @@ static Object *call_other(Evaluator *ev, Object *callee, const Arguments *argume
     case OBJECT_TYPE: return call_type(ev, callee, arguments);
     case OBJECT_CLASS: return call_class(ev, callee, arguments);
     case OBJECT_JIT:
-        if (!callee->as.jit->function) return decorate(ev, callee->as.jit, arguments);
-        other = object_unknown(ev->arena, arguments->span,
-                               "compiled functions are not run at compile time");
-        note_launch(ev, callee->as.jit, arguments->span);
-        skip_call(ev, callee, arguments, other);
-        return other;
+        return callee->as.jit->function ? call_compiled(ev, callee, arguments)
+                                        : decorate(ev, callee->as.jit, arguments);
     case OBJECT_OPAQUE:
         return call_unknown(ev, not_computed(ev, arguments->span, "a call of", callee), arguments);
     default:

@@ -84,8 +84,8 @@ const Type *object_as_type(Evaluator *ev, const Object *object);
  * A kernel that a decorator hides is found behind it. */
 Object *find_by_name(Evaluator *ev, Module *module, const char *name);
 
-/* Something in Numba, NumPy or the standard library, by its dotted name. */
-Object *library_named(Evaluator *ev, const char *name);
+/* Something in Numba, NumPy or the standard library, by any of its dotted names. */
+Object *library_object(Evaluator *ev, const char *name);
 
 /* The type that an annotation of `function` names; NULL if it names none, or is NULL itself. */
 const Type *annotated_type(Evaluator *ev, const Function *function, const Ast *annotation);

@@ -173,10 +173,3 @@ bool is_entry_decorator(void *context, const Object *object) {
     return is_library(object, "numba.cuda.jit") || is_library(object, "numba.vectorize") ||
            is_library(object, "numba.guvectorize") || is_library(object, "numba.cuda.reduce");
 }
-
-bool has_word(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at + 1, word));)
-        if (at[-1] == ' ' && at[length] == ' ') return true;
-    return false;
-}

@@ -25,6 +25,3 @@ bool object_reaches(Evaluator *ev, const Object *object, ObjectTest *test, void 
 
 /* Tests. Their context is unused. */
 ObjectTest is_thread_index, is_cuda_jit, is_entry_decorator;
-
-/* `words` has a space before and after each word. */
-bool has_word(const char *words, const char *word);

@@ -40,7 +40,7 @@ typedef struct {
 } NativeRow;
 
 bool is_library_package(const char *dotted_name);
-Object *library_object(Evaluator *ev, const char *dotted_name); /* in any spelling */
+
 Object *library_member(Evaluator *ev, const char *package,
                        Symbol name); /* NULL unless we know it */
 Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments);

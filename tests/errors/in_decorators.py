@@ -42,11 +42,11 @@ def stub(x):
     pass
 
 
-@overload(stub)  # error: `stub` uses Numba's extension API (`overload`)
+@overload(stub)
 def implementation(x):
     return lambda x: x
 
 
 @cuda.jit("void(float32[:])", False, cache=True, inline="never", opt=True, lto=False, nopython=True)
 def extended(x):
-    stub(x)
+    stub(x)  # error: `stub` uses Numba's extension API (`overload`)

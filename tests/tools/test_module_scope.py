@@ -120,6 +120,12 @@ def total():
     x = GRID[0, 0]
     x += 1
     return x + sum(L)
+class Keeper:
+    def __init__(self):
+        self.data = T
+class Other:
+    def clear(self):
+        self.data[0] = 1
 def scaled(table):
     y = table[0][1]
     y *= 2
@@ -258,3 +264,9 @@ def test_datetime_types_are_refused_by_name(tool):
 def test_a_shape_may_come_from_math(tool):
     source = "import math\nfrom numba import cuda\nN = 64"
     expect_values(tool, source, {"cuda.local.array(int(math.log2(N)), 'f4').size": 6})
+
+
+def test_a_compiled_function_runs_only_on_request(tool):
+    source = "from numba import njit\n@njit\ndef square(x):\n    return x * x\nN = square(3)"
+    expect_unknown(tool, source, "N", "square.py_func(...)")
+    expect_values(tool, source, {"N": 9}, "-D", "N=square.py_func(3)")

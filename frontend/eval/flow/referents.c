@@ -161,14 +161,43 @@ static Objects call_referents(const Skip *skip, const Ast *node) {
     return string_equal(method, "items") ? holder_of(skip, holder_of(skip, items)) : items;
 }
 
+/* The instances that skipped code makes do not exist, so what it stores in attributes is kept by
+ * their name, and again by class and name for reads through `self`. */
+static Symbol attribute_key(const Skip *skip, const Object *class, Symbol name) {
+    if (!class) return name;
+    return intern(skip->ev->c, arena_printf(skip->ev->arena, "%s.%s", class->as.class->name, name));
+}
+
+void note_stored_attribute(const Skip *skip, Symbol name, Objects values) {
+    Map *stored = &skip->ev->program->stored_attributes;
+    add_aliases(skip, stored, name, values);
+    add_aliases(skip, stored, attribute_key(skip, enclosing_class(skip->ev, skip->scope), name),
+                values);
+}
+
+static void add_stored_attributes(const Skip *skip, Objects *found, const Ast *attribute) {
+    const Map *stored = &skip->ev->program->stored_attributes;
+    Symbol name = attribute->as.attribute.name;
+    if (!map_get(stored, name)) return;
+    const Ast *owner = attribute->as.attribute.value;
+    bool is_self = owner->kind == AST_NAME && string_equal(owner->as.name, "self");
+    const Object *class = is_self ? enclosing_class(skip->ev, skip->scope) : NULL;
+    Objects classes = class ? class->as.class->ancestors : OBJECTS(NULL);
+    VEC_EACH (each, classes) {
+        const Objects *values = *each && (*each)->kind != OBJECT_CLASS
+                                    ? NULL
+                                    : map_get(stored, attribute_key(skip, *each, name));
+        if (values)
+            VEC_EACH (object, *values) add_referent(skip, found, *object);
+    }
+}
+
 static Objects attribute_referents(const Skip *skip, const Ast *node) {
     Objects owners = referents(skip, node->as.attribute.value), found = {0};
     Symbol name = node->as.attribute.name;
     if (string_equal(name, "__dict__")) return owners;
     if (string_equal(name, "__class__")) return just(skip, enclosing_class(skip->ev, skip->scope));
-    const Objects *stored = map_get(&skip->ev->program->stored_attributes, name);
-    if (stored)
-        VEC_EACH (object, *stored) add_referent(skip, &found, *object);
+    add_stored_attributes(skip, &found, node);
     bool is_view = has_word(" T flat real imag ", name);
     VEC_EACH (owner, owners)
         add_referent(skip, &found,

@@ -50,6 +50,7 @@ Objects item_referents(const Skip *skip, Objects containers, const Ast *key);
 
 void add_referent(const Skip *skip, Objects *found, Object *object); /* if it can change */
 void add_aliases(const Skip *skip, Map *aliases, Symbol name, Objects objects);
+void note_stored_attribute(const Skip *skip, Symbol name, Objects values);
 Objects holder_of(const Skip *skip, Objects items); /* a new tuple that holds them, if any */
 Object *enclosing_class(Evaluator *ev, const Scope *scope); /* or NULL */
 Symbol written_string(Evaluator *ev, const Ast *node);      /* NULL unless it is a string literal */

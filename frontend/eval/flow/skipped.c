@@ -67,7 +67,7 @@ static void store(const Skip *skip, const Ast *target, Objects values) {
         Objects owners = referents(skip, target->as.attribute.value);
         VEC_EACH (owner, owners)
             forget_attribute(skip, *owner, target->as.attribute.name, target->span);
-        add_aliases(skip, &skip->ev->program->stored_attributes, target->as.attribute.name, values);
+        note_stored_attribute(skip, target->as.attribute.name, values);
     } else if (target->kind == AST_STARRED) {
         store(skip, target->as.value, holder_of(skip, values));
     } else if (target->kind == AST_TUPLE || target->kind == AST_LIST) {
@@ -86,16 +86,21 @@ void forget_name(void *context, Symbol name, Span span) {
                standing_for(skip->ev, changed_at(skip, span), aliased ? *aliased : (Objects){0}));
 }
 
+static bool is_library_import(const Ast *from) {
+    Symbol module = from->as.import_from.module;
+    return !from->as.import_from.level &&
+           (is_library_package(module) || is_standard_module(module));
+}
+
 /* Nothing is loaded for skipped code, but it can reach the modules that already are. */
 static void walk_import(const Skip *skip, const Ast *node) {
     Asts aliases = node->kind == AST_IMPORT ? node->as.items : node->as.import_from.names;
     VEC_EACH (alias, aliases) {
         Symbol name;
         Objects found = {0};
-        Object *imported = peek_import(skip->ev, skip->scope, node, *alias, &name);
-        add_referent(skip, &found, imported);
+        add_referent(skip, &found, peek_import(skip->ev, skip->scope, node, *alias, &name));
         add_aliases(skip, skip->aliases, name, found);
-        if (name[0] == '*' && !(imported && imported->kind == OBJECT_LIBRARY) && skip->who)
+        if (name[0] == '*' && skip->who && !is_library_import(node))
             doubt_attributes(skip, skip->scope->module->object, node->span);
     }
 }
@@ -258,6 +263,10 @@ void skip_uncalled_functions(Evaluator *ev) {
     Skip skip = skip_new(ev, NULL, NULL);
     for (size_t i = 0; i < ev->program->functions.count; i++) {
         const Function *function = ev->program->functions.items[i];
+        /* A module's `__getattr__` binds only the names that are missing. */
+        if (function->scope->kind == SCOPE_MODULE &&
+            string_equal(function->dotted_name, "__getattr__"))
+            continue;
         if (!map_get(&ev->program->started, function->tree->as.def->body.items))
             skip_with(&skip, function);
     }

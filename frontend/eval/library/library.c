@@ -113,10 +113,6 @@ static const char python_builtin_names[] =
     " ZeroDivisionError KeyboardInterrupt Warning UserWarning DeprecationWarning RuntimeWarning"
     "  FutureWarning SyntaxError  ";
 
-static bool is_listed(Evaluator *ev, const char *list, const char *word) {
-    return strstr(list, arena_printf(ev->arena, " %s ", word)) != NULL;
-}
-
 static bool is_inside(const char *name, const char *package) {
     size_t length = strlen(package);
     return starts_with(name, package) && (name[length] == '\0' || name[length] == '.');
@@ -285,14 +281,14 @@ Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span) {
 Object *library_member(Evaluator *ev, const char *package, Symbol name) {
     if (string_equal(package, "builtins")) {
         Object *object = map_get(&value_state(ev)->builtins, name);
-        if (object || !is_listed(ev, python_builtin_names, name)) return object;
+        if (object || !has_word(python_builtin_names, name)) return object;
         object = library_object(ev, arena_printf(ev->arena, "builtins.%s", name));
         map_put(ev->arena, &ev->values->builtins, name, object);
         return object;
     }
     /* Most files with `from numpy import *` are older than NumPy's exporting these. */
     if (string_equal(package, "numpy") &&
-        is_listed(ev, " abs bool complex float int max min pow round ", name))
+        has_word(" abs bool complex float int max min pow round ", name))
         return NULL;
     Object *object = library_object(ev, arena_printf(ev->arena, "%s.%s", package, name));
     if (object->kind != OBJECT_LIBRARY) return object;
@@ -334,15 +330,14 @@ static Object *call_in_c(Evaluator *ev, Symbol name, const Arguments *arguments)
 }
 
 /* A function that we do not model changes only what its package's conventions let it. */
-static void allow_for_effects(Evaluator *ev, Symbol name, const Arguments *arguments,
-                              const Object *why) {
+static void allow_for_effects(Symbol name, const Arguments *arguments, const Object *why) {
     Object *out = argument(arguments, SIZE_MAX, "out"), *first = argument(arguments, 0, NULL);
     bool reads_only = is_inside(name, "numpy") || is_inside(name, "builtins") ||
                       is_inside(name, "math") || is_inside(name, "_pyk");
     if (out) object_forget(out, why);
     if (first && strchr(name, '.') &&
-        is_listed(ev, " at copyto delattr fill_diagonal place put put_along_axis putmask shuffle ",
-                  strrchr(name, '.') + 1))
+        has_word(" at copyto delattr fill_diagonal place put put_along_axis putmask shuffle ",
+                 strrchr(name, '.') + 1))
         object_forget(first, why);
     VEC_EACH (value, arguments->values)
         if (!reads_only || (*value)->kind == OBJECT_ITERATOR) object_expose(*value, why);
@@ -358,7 +353,7 @@ Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments) {
                                        "these arguments are not followed at compile time")
                       : object_unknown(ev->arena, arguments->span,
                                        "this call of `%s` is not computed at compile time", shown);
-    allow_for_effects(ev, name, arguments, why);
+    allow_for_effects(name, arguments, why);
     result = unknown_within(arguments->values);
     return result ? result : why;
 }

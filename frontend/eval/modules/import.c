@@ -233,5 +233,5 @@ Object *peek_import(Evaluator *ev, const Scope *scope, const Ast *statement, con
     if (statement->kind == AST_IMPORT) return loaded_module(ev, as ? name : *bound);
     const char *from = source_name(ev, scope, statement);
     Object *source = is_library_package(from) ? library_object(ev, from) : loaded_module(ev, from);
-    return source && name[0] != '*' ? peek_attribute(ev, source, name) : source;
+    return source ? peek_attribute(ev, source, name) : NULL;
 }

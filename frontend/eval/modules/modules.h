@@ -59,7 +59,7 @@ Module *module_in_file(Evaluator *ev, const char *name, const char *path, Span s
 /* import.c. These load nothing, and give NULL for what is not loaded yet. */
 Object *loaded_module(Evaluator *ev, const char *name);
 
-/* What one alias of an import statement gives, and the name that it binds. For `*`, the module. */
+/* What one alias of an import statement gives, and the name that it binds. */
 Object *peek_import(Evaluator *ev, const Scope *scope, const Ast *statement, const Ast *alias,
                     Symbol *bound);
 

@@ -100,7 +100,3 @@ Diag *option_signature(Evaluator *ev, Module *module, const Ast *types, const As
     if (results.count) signature->result = results.items[0];
     return problem;
 }
-
-Object *library_named(Evaluator *ev, const char *name) {
-    return library_object(ev, name);
-}

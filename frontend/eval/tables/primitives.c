@@ -181,9 +181,8 @@ static Object *fold(Call *call) {
     const char *name = call->x[0]->as.string.data;
     HostArray rows = *call->x[1]->as.array;
     bool keeps_all = object_is_true(call->x[2]);
-    if (!strstr(" add multiply maximum minimum pairwise ",
-                arena_printf(call->ev->arena, " %s ", name)) ||
-        strchr(name, ' ') || !rows.ndim || !rows.shape[rows.ndim - 1] || !is_number(rows.element))
+    if (!has_word(" add multiply maximum minimum pairwise ", name) || strchr(name, ' ') ||
+        !rows.ndim || !rows.shape[rows.ndim - 1] || !is_number(rows.element))
         return NULL;
     Object *result =
         array_new(call->ev, rows.element, rows.ndim - !keeps_all, rows.shape, call->span);
