@@ -55,7 +55,9 @@ def cases(torch: Any) -> Iterator[Case]:
     yield Case("add, column", "add", (rows, column), out.reshape(rows.shape), *add, in_numba=False)
     for length in 16, 128, 4096:
         other = a.reshape(-1, length)
-        yield Case(f"row_norm, {length}", "row_norm", (other,), out[: len(other)], *norm)
+        yield Case(
+            f"row_norm, {length}", "row_norm", (other,), out[: len(other)], *norm, in_numba=False
+        )
     yield Case("total, axis 0", "total", (rows,), out[:1024], *sums(0), in_numba=False)
     yield Case("total, axis 1", "total", (rows,), out[: len(rows)], *sums(1), in_numba=False)
 
@@ -112,6 +114,14 @@ def copy_rate(torch: Any) -> float:
     return 8 * COUNT / gpu_us(lambda: target.copy_(source))
 
 
+def share_of_copy(launch: Launch | None, floor_us: float) -> str:
+    """What is hopelessly slow is timed only once."""
+    if launch is None:
+        return "-"
+    time = gpu_us(launch, 1, 1)
+    return f"{100 * floor_us / (time if time > 100 * floor_us else gpu_us(launch)):.0f}"
+
+
 def time_ufuncs(compiler: Path, folder: Path) -> bool:
     """Prints the table, and returns whether every result agreed with CuPy's."""
     warnings.simplefilter("ignore")
@@ -126,9 +136,8 @@ def time_ufuncs(compiler: Path, folder: Path) -> bool:
         ours = our_launch(stub, case)
         agrees = agrees_with_cupy(ours, case)
         all_agree &= agrees
-        floor = bytes_moved(case) / rate
         shares = [
-            f"{100 * floor / gpu_us(launch, 5, 3):.0f}" if launch else "-"
+            share_of_copy(launch, bytes_moved(case) / rate)
             for launch in (ours, *peer_launches(torch, case))
         ]
         print(

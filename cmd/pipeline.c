@@ -178,17 +178,24 @@ static KernelOptions kernel_options(Compiler *c, const Jit *jit) {
     return options;
 }
 
-static bool build_function(Compilation *k, Inference *inference, const Jit *jit, EntryPoint *point,
-                           Types types, KernelOptions options) {
+typedef bool EntryBuilder(Compilation *k, Inference *inference, const Entry *entry,
+                          EntryPoint *point, const Signature *signature, KernelOptions options);
+
+static bool build_function(Compilation *k, Inference *inference, const Entry *entry,
+                           EntryPoint *point, const Signature *signature, KernelOptions options) {
+    Signature own = *signature;
+    Jit declared = *entry->jit; /* so that the result of a `--sig` counts */
+    if (own.result) declared.signatures = (Signatures){&own, 1, 0};
     const Type *result;
-    const IrFunc *typed = infer_array_function(inference, jit->function, jit, types, &result);
+    const IrFunc *typed =
+        infer_array_function(inference, declared.function, &declared, own.parameters, &result);
     enter_phase(PHASE_PASSES);
     return typed && build_function_entry(k->c, &k->program, point, typed, result, options);
 }
 
-static bool build_kernel(Compilation *k, Inference *inference, const Jit *jit, EntryPoint *point,
-                         Types types, KernelOptions options) {
-    const IrFunc *typed = infer_kernel(inference, jit, types);
+static bool build_kernel(Compilation *k, Inference *inference, const Entry *entry,
+                         EntryPoint *point, const Signature *signature, KernelOptions options) {
+    const IrFunc *typed = infer_kernel(inference, entry->jit, signature->parameters);
     enter_phase(PHASE_PASSES);
     return typed && build_kernel_entry(k->c, &k->program, point, typed, options);
 }
@@ -241,13 +248,14 @@ static void add_entry_point(Compilation *k, Inference *inference, const Entry *e
                           .doc = ast_docstring(function->tree),
                           .interface = interface_new(arena, names, types),
                           .ufunc = ufunc};
-    if (entry->types_from == TYPES_DECORATOR && is_shadowed(k, point)) return;
+    if (entry->types_from != TYPES_OPTION && is_shadowed(k, point)) return;
     KernelOptions options = kernel_options(k->c, entry->jit);
     if (!options.link || !claim_names(k, point)) return;
     enter_phase(PHASE_TYPES);
-    if (ufunc ? build_ufunc(k, inference, entry, point, &overload->signature, options)
-              : (entry->kind == ENTRY_FUNCTION ? build_function : build_kernel)(
-                    k, inference, entry->jit, point, types, options))
+    EntryBuilder *build = ufunc                           ? build_ufunc
+                          : entry->kind == ENTRY_FUNCTION ? build_function
+                                                          : build_kernel;
+    if (build(k, inference, entry, point, &overload->signature, options))
         VEC_PUSH(arena, k->program.entries, point);
 }
 

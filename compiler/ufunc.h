@@ -5,7 +5,7 @@
 
 #include "compiler/ir/ir.h"
 
-/* The stub checks that it agrees with these. */
+/* The stub's writer checks these against runtime/stub/ufunc/limits.h. */
 enum {
     UFUNC_MOST_OPERANDS = 32,
     UFUNC_MOST_DIMENSIONS = 32, /* named in a layout, counting repeats */

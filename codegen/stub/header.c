@@ -1,6 +1,7 @@
 /* The header. It says nothing of kernels' bodies or lines, so editing those leaves it unchanged. */
 #include <string.h>
 
+#include "codegen/stub/dlpack.h"
 #include "codegen/stub/names.h"
 #include "codegen/stub/writer.h"
 #include "compiler/base/embedded.h"
@@ -101,6 +102,7 @@ void write_declarations(Text *out, const Program *program, Prototype *prototypes
     add_runtime_file(out, "core.h");
     text_addf(out, "\n%s\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n%s",
               text_string(&types.definitions), text_string(&entries));
+    declare_dlpack(out, program, prototypes);
     text_addf(out,
               "\n/* A hash of the names and layouts above, not of the kernels' bodies. */\n#define "
               "%s UINT64_C(0x%016llx)\n",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codegen/cpu_kernel.h"
+#include "codegen/stub/dlpack.h"
 #include "codegen/stub/names.h"
 #include "codegen/stub/writer.h"
 #include "compiler/base/file.h"
@@ -227,5 +228,6 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     write_runtime(&stub, program, options, images);
     for (size_t i = 0; i < program->entries.count; i++)
         writer_for(prototypes[i].entry)->define(&stub, program, &prototypes[i]);
+    define_dlpack(&stub, program, prototypes);
     return (Stub){text_bytes(&header), text_bytes(&stub)};
 }

@@ -32,7 +32,7 @@ static void define_nd_types(CTypes *types, const Type *element) {
         "typedef struct { %2$s *data; int32_t ndim; const int64_t *shape, *stride; } pyk_%3$s_nd;\n"
         "typedef struct { const %2$s *data; int32_t ndim; const int64_t *shape, *stride; %2$s "
         "value; } pyk_%3$s_nd_ro;\n"
-        "static inline pyk_%3$s_nd_ro pyk_%3$s_value(%2$s value) {\n"
+        "PYK_INLINE pyk_%3$s_nd_ro pyk_%3$s_value(%2$s value) {\n"
         "    pyk_%3$s_nd_ro operand = {NULL, PYK_BY_VALUE, NULL, NULL, value};\n    return "
         "operand;\n}\n#endif\n",
         upper_case(types->arena, name), c_number_type(types->arena, element), name);
@@ -184,9 +184,10 @@ void define_ufunc_entry(Text *out, const Program *program, const Prototype *prot
     write_functions(&w);
 }
 
-_Static_assert(UFUNC_MOST_OPERANDS == (int)PYK_MOST_OPERANDS &&
-                   UFUNC_MOST_DIMENSIONS == (int)PYK_MOST_AXES &&
-                   UFUNC_KERNEL_AXES == (int)PYK_KERNEL_AXES &&
-                   UFUNC_FOLD_THREADS == 1 << PYK_FOLD_BITS &&
-                   UFUNC_CORE_THREADS == (int)PYK_CORE_THREADS,
-               "the kernels and the stub must agree");
+#define AGREE(ours, stubs)                                                                         \
+    _Static_assert((ours) - (stubs) == 0, "the kernels and the stub must agree")
+AGREE(UFUNC_MOST_OPERANDS, PYK_MOST_OPERANDS);
+AGREE(UFUNC_MOST_DIMENSIONS, PYK_MOST_AXES);
+AGREE(UFUNC_KERNEL_AXES, PYK_KERNEL_AXES);
+AGREE(UFUNC_FOLD_THREADS, 1 << PYK_FOLD_BITS);
+AGREE(UFUNC_CORE_THREADS, PYK_CORE_THREADS);

@@ -7,6 +7,7 @@ import numpy as np
 from harness import TESTS
 from ufuncs.library import (
     ALL_AXES,
+    E_RAISED,
     Library,
     expect_stored,
     nd,
@@ -125,11 +126,9 @@ def test_only_a_true_partial_overlap_is_refused(tool):
 
 
 def test_the_dense_functions(tool):
-    tool.write(
-        "dense.py",
-        "from elementwise import subtract\nfrom generalised import dot\nfrom reductions import minimum",
-    )
-    names = [word for name in ("subtract", "dot", "minimum") for word in ("--kernel", name)]
+    homes = {"subtract": "elementwise", "dot": "generalised", "minimum": "reductions"}
+    tool.write("dense.py", "".join(f"from {home} import {name}\n" for name, home in homes.items()))
+    names = [word for name in homes for word in ("--kernel", name)]
     lib = Library(tool, "dense.py", "-I", TESTS / "ufuncs", *names)
     rng = np.random.default_rng(4)
     a, one, out, dots = (random_values(rng, shape, "f4") for shape in (60, 1, 60, 6))
@@ -194,6 +193,42 @@ def test_gufuncs(tool):
     assert "row has 0 dimensions, and must have 1" in lib.call(
         "running_sum", [start, start], [rows]
     )
+
+
+def test_a_gufunc_with_array_expressions_that_raises(tool):
+    lib = library(tool, "generalised", "--kernel", "mirrored")
+    rows = random_values(np.random.default_rng(8), (300, 20), "f4")
+    expected = rows[:, ::-1] - rows.max(1, keepdims=True)
+    rows[::7, 0], expected[::7] = -1, 0
+    for variant in "general", "fast":
+        out = np.zeros_like(rows)
+        assert lib.call("mirrored", [rows], [out], variant) == variant
+        assert lib.c.k_sync(None, None) == E_RAISED and b"negative" in lib.c.k_last_error()
+        assert np.array_equal(out, expected)
+    assert lib.call("mirrored", [rows], [rows]) == "mirrored: out overlaps row"
+
+
+def test_only_what_is_plainly_reorderable_is_reordered(tool):
+    """A reduction that takes its terms in any order joins its threads at a barrier."""
+    bodies = {
+        "return a * b": True,
+        "return max(b, a)": True,
+        "return np.minimum(a, b)": True,
+        "if a > b:\n        return a\n    return b": True,
+        "return a - b": False,
+        "return (a + b) / 2": False,
+        "return b": False,
+        "return a if a > 0 else b": False,
+        "return a if abs(a) > b else b": False,
+        "return a != b": False,
+        "return np.int8(a) + b": False,
+    }
+    source = "import numpy as np\nfrom numba import vectorize\n"
+    for i, body in enumerate(bodies):
+        source += f"@vectorize(['i4(i4, i4)', 'f4(f4, f4)'])\ndef f{i}(a, b):\n    {body}\n"
+    kernels = tool(tool.write("k.py", source), "--emit=ptx").stdout.split(".entry pyk_reduce_")[1:]
+    found = ["bar.sync" in kernel.split(".entry")[0] for kernel in kernels]
+    assert found == [answer for answer in bodies.values() for _ in range(2)], found
 
 
 def test_reductions(tool):

@@ -25,3 +25,10 @@ def running_sum(row, start, out):
     for i, value in enumerate(row):
         total += value
         out[i] = total
+
+
+@guvectorize(["void(f4[:], f4[:])"], "(n)->(n)", target="cuda")
+def mirrored(row, out):
+    if row[0] < 0:
+        raise ValueError("negative")
+    out[:] = row[::-1] - row.max()

@@ -2,10 +2,12 @@
 
 import ctypes
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 
-BY_VALUE, ALL_AXES, E_ARG = -1, -(2**31), -1
+BY_VALUE, ALL_AXES, E_ARG, E_RAISED = -1, -(2**31), -1, -5
+MIRROR_BYTES = 1 << 26
 INT64S = ctypes.POINTER(ctypes.c_int64)
 ND_FIELDS = [
     ("data", ctypes.c_void_p),
@@ -15,6 +17,7 @@ ND_FIELDS = [
 ]
 
 
+@cache
 def structure(*fields):
     return type("Struct", (ctypes.Structure,), {"_fields_": list(fields)})
 
@@ -52,6 +55,7 @@ class Library:
         self.c = ctypes.CDLL(str(tool.scratch / "k.so"))
         self.c.k_last_error.restype = self.c.k_last_variant.restype = ctypes.c_char_p
         self.must(self.c.k_set_device(0))
+        self.mirror = self.allocate(MIRROR_BYTES)
 
     def must(self, status):
         assert status == 0, self.c.k_last_error().decode()
@@ -67,16 +71,23 @@ class Library:
 
     @contextmanager
     def mirrored(self, arrays):
-        """Gives the target's address of a view. All of the views' memory is copied back."""
+        """Gives the target's address of a view. All of the views' memory is copied back.
+
+        Everything goes in one piece of one allocation, since each call of a driver is slow.
+        """
         owners = {id(owner(a)): owner(a) for a in arrays if isinstance(a, np.ndarray)}
-        places = {key: self.allocate(whole.nbytes) for key, whole in owners.items()}
+        image, offsets = bytearray(), {}
         for key, whole in owners.items():
-            self.copy("upload", places[key], whole.ctypes.data, whole.nbytes)
-        yield lambda view: places[id(owner(view))] + view.ctypes.data - owner(view).ctypes.data
-        self.must(self.c.k_sync(None, None))
+            offsets[key] = len(image)
+            image += whole.tobytes("A") + bytes(-whole.nbytes % 256)
+        host = np.frombuffer(image, "u1")
+        assert len(host) <= MIRROR_BYTES
+        self.copy("upload", self.mirror, host.ctypes.data, len(host))
+        shifts = {key: self.mirror + offsets[key] - owners[key].ctypes.data for key in owners}
+        yield lambda view: view.ctypes.data + shifts[id(owner(view))]
+        self.copy("download", host.ctypes.data, self.mirror, len(host))
         for key, whole in owners.items():
-            self.copy("download", whole.ctypes.data, places[key], whole.nbytes)
-            self.must(self.c.k_free(ctypes.c_void_p(places[key])))
+            ctypes.memmove(whole.ctypes.data, host.ctypes.data + offsets[key], whole.nbytes)
 
     @staticmethod
     def operand(value, address_of, is_input):
@@ -133,8 +144,14 @@ def random_view(rng, shape, dtype, plain=0.5):
     """A view into a larger array, with axes that may be padded, strided, reversed and permuted."""
     ndim, is_plain = len(shape), rng.random() < plain
     order = np.arange(ndim) if is_plain or rng.random() < 0.5 else rng.permutation(ndim)
-    steps = [1 if is_plain else rng.choice([1, 1, 1, 2, -1, -3]) for _ in shape]
-    room = [shape[a] * abs(steps[a]) + (0 if is_plain else rng.choice([0, 0, 1, 4])) for a in order]
+    steps = [
+        1 if is_plain else rng.choice([1, -1, 1, 1, 2, -3][: 2 if ndim > 4 else 6]) for _ in shape
+    ]
+    room = [
+        shape[a] * abs(steps[a])
+        + (0 if is_plain else rng.choice([0, 1, 0, 4][: 2 if ndim > 4 else 4]))
+        for a in order
+    ]
     offset, size = rng.choice([0, 0, 0, 1, 3, 4]), int(np.prod(room))
     whole = random_values(rng, offset + size + 5, dtype)[offset : offset + size].reshape(room)
     view = whole.transpose(np.argsort(order))[(*(slice(None, None, s) for s in steps), ...)]

@@ -1,4 +1,4 @@
-from numba import cuda, vectorize
+from numba import cuda, int16, vectorize
 
 
 @vectorize(["f4(f4, f4)", "u1(u1, u1)", "c16(c16, c16)"], target="cuda")
@@ -17,5 +17,5 @@ def declared(a, b):
 
 
 @cuda.reduce
-def minimum(a: "int16", b: "int16"):
+def minimum(a: int16, b: int16):
     return min(a, b)

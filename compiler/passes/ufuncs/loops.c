@@ -131,25 +131,32 @@ static IrNodes moved_along(Loop *l, IrNodes addresses, size_t axis, IrNodes indi
     return moved;
 }
 
-/* A launch pays only for the axes that it has, and for its last with no division. */
+static IrNode *has_axis(Loop *l, size_t axis) {
+    return ir_binary(&l->b, IR_LT, int32_of(&l->b, (int64_t)axis), l->rank);
+}
+
+/* A launch pays only for the axes that it has. Its last has a multiplier of 0, so nothing is left.
+ */
 static IrNodes addresses_from(Loop *l, IrNodes addresses, size_t axis, IrNodes items) {
     IrBuilder *b = &l->b;
     if (axis == COUNT_OF(l->axes)) return moved_along(l, addresses, axis, items);
-    IrOpenIf is_last = ir_begin_if(b, ir_binary(b, IR_EQ, l->rank, int32_of(b, (int64_t)axis + 1)));
-    else_with(b, is_last, moved_along(l, addresses, axis, items));
     IrNodes outer = {0}, inner = {0};
     VEC_EACH (item, items) {
         VEC_PUSH(b->arena, outer, divided(b, *item, l->axes[axis]));
         VEC_PUSH(b->arena, inner,
                  ir_binary(b, IR_SUB, *item, times(b, VEC_LAST(outer), l->axes[axis].extent)));
     }
-    return end_if_with(b, is_last,
-                       addresses_from(l, moved_along(l, addresses, axis, inner), axis + 1, outer));
+    addresses = moved_along(l, addresses, axis, inner);
+    IrOpenIf goes_on = ir_begin_if(b, axis ? has_axis(l, axis + 1) : ir_bool(b, true));
+    else_with(b, goes_on, addresses_from(l, addresses, axis + 1, outer));
+    return end_if_with(b, goes_on, addresses);
 }
 
 IrNodes item_addresses(Loop *l, IrNodes items) {
     IrNodes starts = {0};
     for (size_t i = 0; i < items.count; i++)
         VEC_EACH (operand, l->operands) VEC_PUSH(l->b.arena, starts, operand->address);
-    return addresses_from(l, starts, 0, items);
+    IrOpenIf is_flat = ir_begin_if(&l->b, ir_binary(&l->b, IR_EQ, l->rank, int32_of(&l->b, 1)));
+    else_with(&l->b, is_flat, moved_along(l, starts, 0, items));
+    return end_if_with(&l->b, is_flat, addresses_from(l, starts, 0, items));
 }

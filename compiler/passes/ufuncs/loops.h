@@ -93,4 +93,4 @@ IrFunc *fold_kernel(Arena *arena, const Ufunc *ufunc, IrFunc *core, UfuncKernel 
 
 /* reorderable.c: whether a function of two values is plainly commutative and, but for rounding and
  * NaNs, associative. */
-bool is_plainly_reorderable(const IrFunc *core);
+bool is_plainly_reorderable(Arena *arena, const IrFunc *core);

@@ -1,55 +1,85 @@
 /* Recognises sums, products, extremes and bitwise operations of a function's two arguments. */
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/passes.h"
 #include "compiler/passes/ufuncs/loops.h"
 
+/* Whether `wide` holds every value of `type`, in the same order. */
+static bool holds(const Type *wide, const Type *type) {
+    if (is_float(wide) != is_float(type)) return false;
+    return wide == type ||
+           (type_bits(wide) > type_bits(type) && (is_signed(wide) || !is_signed(type)));
+}
+
 /* Numba computes in wider types, as in int64 for two int32s. */
-static const IrNode *before_widening(const IrNode *value) {
-    while (value->op == IR_CAST) {
-        const Type *from = value->args.items[0]->type, *to = value->type;
-        bool keeps_order = is_signed(from) == is_signed(to) || is_signed(to);
-        if (is_float(from) != is_float(to) || type_bits(to) <= type_bits(from) || !keeps_order)
-            break;
-        value = value->args.items[0];
-    }
+static const IrNode *without_casts(const IrNode *value, const Type *type) {
+    while (value->op == IR_CAST && holds(value->type, type)) value = value->args.items[0];
     return value;
 }
 
-static bool are_both(IrNode *const *pair, const IrNode *x, const IrNode *y) {
-    const IrNode *first = before_widening(pair[0]), *second = before_widening(pair[1]);
+static bool is_operation_on(const IrNode *value, IrOp op, const IrNode *x, const IrNode *y) {
+    value = without_casts(value, x->type);
+    if (value->op != op) return false;
+    const IrNode *first = without_casts(value->args.items[0], x->type),
+                 *second = without_casts(value->args.items[1], x->type);
     return (first == x && second == y) || (first == y && second == x);
 }
 
-static bool combines(const IrNode *value, const IrNode *x, const IrNode *y) {
-    while (value->op == IR_CAST && is_float(value->type) == is_float(x->type) &&
-           type_bits(value->type) >= type_bits(x->type))
-        value = value->args.items[0];
-    if (is_float(value->type) != is_float(x->type)) return false;
-    IrNode *const *args = value->args.items;
-    switch (value->op) {
-    case IR_ADD:
-    case IR_MUL:
-    case IR_MIN:
-    case IR_MAX:
-    case IR_AND:
-    case IR_OR:
-    case IR_XOR: return are_both(args, x, y);
-    case IR_SELECT: {
-        const IrNode *test = args[0]->op == IR_NOT ? args[0]->args.items[0] : args[0];
-        if (test == x || test == y) /* `x or y`, `x and y` */
-            return are_both(args + 1, x, y);
-        return (test->op == IR_LT || test->op == IR_LE) && are_both(test->args.items, x, y) &&
-               are_both(args + 1, x, y);
-    }
-    default: return false;
-    }
+static bool is_arithmetic(const IrFunc *core) {
+    static const IrOp ops[] = {IR_ADD, IR_MUL, IR_MIN, IR_MAX, IR_AND, IR_OR, IR_XOR};
+    const IrNode *last = VEC_LAST(core->body->nodes);
+    IrNode *const *leaves = core->body->parameters.items, *const *results = last->args.items;
+    if (last->op != IR_RETURN) return false;
+    if (last->args.count == 2)
+        return is_operation_on(results[0], IR_ADD, leaves[0], leaves[2]) &&
+               is_operation_on(results[1], IR_ADD, leaves[1], leaves[3]);
+    for (size_t i = 0; i < COUNT_OF(ops); i++)
+        if (is_operation_on(results[0], ops[i], leaves[0], leaves[1])) return true;
+    return false;
 }
 
-bool is_plainly_reorderable(const IrFunc *core) {
-    const IrNode *last = VEC_LAST(core->body->nodes);
-    IrNode *const *leaves = core->body->parameters.items;
-    bool is = last->op == IR_RETURN && !core->effects;
-    VEC_EACH (node, core->body->nodes) is &= !(*node)->blocks[0];
-    for (size_t i = 0; is && i < last->args.count; i++)
-        is = combines(last->args.items[i], leaves[i], leaves[last->args.count + i]) &&
-             (last->args.count == 1 || last->args.items[i]->op == IR_ADD);
-    return is;
+typedef struct {
+    const Type *type;
+    bool only_chooses;
+} Chooser;
+
+static void note_operation(void *context, IrNode *node) {
+    Chooser *c = context;
+    IrOp op = node->op;
+    bool is_control =
+        op == IR_IF || op == IR_SCOPE || op == IR_JUMP || op == IR_RETURN || op == IR_SELECT;
+    bool compares = (op >= IR_EQ && op <= IR_LE) || op == IR_MIN || op == IR_MAX;
+    bool is_logic = op >= IR_AND && op <= IR_NOT && is_bool(node->type);
+    bool keeps =
+        op == IR_CAST && holds(node->type, c->type) && holds(node->args.items[0]->type, c->type);
+    c->only_chooses &= is_control || compares || is_logic || keeps;
+    VEC_EACH (arg, node->args) c->only_chooses &= !ir_is_constant(*arg) || is_bool((*arg)->type);
+}
+
+/* 0 or 1; else -1. */
+static int result_for(Arena *arena, const IrFunc *core, bool x, bool y) {
+    IrRewriter rw = rewrite_start(arena, core, NULL, NULL);
+    const Type *type = core->result_types.items[0];
+    IrNode *values[] = {ir_zero(&rw.b, type),
+                        is_float(type) ? ir_float(&rw.b, type, 1) : ir_integer(&rw.b, type, 1)};
+    rewrite_set_list(&rw, core->body->parameters, IR_LIST(values[x], values[y]));
+    rewrite_block(&rw, core->body);
+    const IrNode *last = VEC_LAST(simplify(arena, rw.b.fn)->body->nodes);
+    if (last->op != IR_RETURN) return -1;
+    return ir_same(last->args.items[0], values[0])   ? 0
+           : ir_same(last->args.items[0], values[1]) ? 1
+                                                     : -1;
+}
+
+/* A function that only compares its arguments and picks one is known by what it does with 0 and 1.
+ */
+static bool is_extreme(Arena *arena, const IrFunc *core) {
+    Chooser chooser = {core->result_types.items[0], core->result_types.count == 1};
+    ir_walk(core->body, note_operation, &chooser);
+    int mixed = chooser.only_chooses ? result_for(arena, core, 0, 1) : -1;
+    return mixed >= 0 && result_for(arena, core, 1, 0) == mixed &&
+           result_for(arena, core, 0, 0) == 0 && result_for(arena, core, 1, 1) == 1;
+}
+
+bool is_plainly_reorderable(Arena *arena, const IrFunc *core) {
+    return !core->effects && (is_arithmetic(core) || is_extreme(arena, core));
 }

@@ -7,8 +7,8 @@
 #include "compiler/passes/tuning/tuner.h"
 #include "compiler/passes/ufuncs/loops.h"
 
-/* Costs are in issue slots. Past the first two, memory is not what a kernel waits for, and more
- * copies of the function would only take longer to compile. */
+/* Costs are in issue slots. A costly function does not wait for memory, and more copies of it would
+ * only take longer to compile. */
 enum {
     COSTLIEST_ITEM = 640, /* of all that a thread computes at once */
     COSTLIEST_LIGHT_CORE = 240,
@@ -31,14 +31,14 @@ typedef struct {
     bool tunes;
 } Maker;
 
-static void note_loop(void *found, IrNode *node) {
-    *(bool *)found |= ir_is_loop(node) || node->op == IR_CALL;
+static void note_inner_loop(void *found, IrNode *node) {
+    *(bool *)found |= ir_is_loop(node);
 }
 
 /* How many copies of the function a thread should run: a power of two up to `wanted`. */
 static unsigned affordable_copies(const Maker *m, unsigned wanted) {
     bool has_loop = false;
-    ir_walk(m->core->body, note_loop, &has_loop);
+    ir_walk(m->core->body, note_inner_loop, &has_loop);
     if (has_loop || !m->tunes) return 1;
     unsigned cost = block_cost(m->core->body);
     while (wanted > 1 && wanted * cost > COSTLIEST_ITEM) wanted /= 2;
@@ -92,13 +92,17 @@ static bool add_elementwise_kernels(Maker *m) {
     return add_kernel(m, u->fast.fn, VARIANT_FAST, "fast");
 }
 
+static bool can_reduce(const Ufunc *u) {
+    const UfuncOperand *operands = u->operands.items;
+    return u->input_count == 2 && operands[0].element == operands[1].element &&
+           operands[0].element == operands[2].element;
+}
+
 /* The width is part of the order of the terms, so it depends on the type alone. */
 static bool add_fold_kernel(Maker *m) {
     Ufunc *u = m->ufunc;
     const UfuncOperand *operands = u->operands.items;
-    if (u->input_count != 2 || operands[0].element != operands[1].element ||
-        operands[0].element != operands[2].element)
-        return true;
+    if (!can_reduce(u)) return true;
     unsigned width = u->is_reorderable ? WIDEST_ACCESS / operands[0].element->size : 1;
     unsigned rounds =
         affordable_copies(m, u->is_reorderable ? MOST_TERMS_IN_BATCH : 2 * MOST_ROUNDS) / width;
@@ -146,10 +150,9 @@ static IrFunc *core_for_tiles(const Maker *m, unsigned cost) {
     fn = verified(unroll_loops(&(Tuner){arena, NULL, &tuning}, fn), "unrolling");
     ir_walk(fn->body, forget_aliasing, NULL); /* copying the tiles writes them */
     fn->alias_classes = 0;
-    return fn;
+    return spell_out_faults(arena, fn); /* a thread that raises must still copy its share back */
 }
 
-/* A thread that raises would not copy its share of the outputs back. */
 static bool can_be_staged(const Maker *m) {
     const Ufunc *u = m->ufunc;
     bool can =
@@ -157,15 +160,34 @@ static bool can_be_staged(const Maker *m) {
     for (size_t i = 0; i < u->operands.count; i++) {
         const UfuncOperand *operand = &u->operands.items[i];
         can &= operand->core.count < 2 || operand->type->layout != LAYOUT_F;
-        if (operand->is_written)
-            can &=
-                i >= u->input_count && !(operand->core.count && (m->core->effects & EFFECT_RAISES));
+        can &= i >= u->input_count || !operand->is_written;
     }
+    IrFuncs functions = ir_reachable_functions(m->c->arena, m->core);
+    VEC_EACH (fn, functions) can &= *fn == m->core || !((*fn)->effects & EFFECT_RAISES);
     return can;
 }
 
+static void note_round_cost(void *context, IrNode *node) {
+    unsigned *costliest = context;
+    bool has_inner = false;
+    if (!ir_is_loop(node)) return;
+    ir_walk(node->blocks[0], note_inner_loop, &has_inner);
+    if (!has_inner && block_cost(node->blocks[0]) > *costliest)
+        *costliest = block_cost(node->blocks[0]);
+}
+
+/* Unstaged, a multiprocessor takes about one element a cycle. Staged, each of its few threads takes
+ * one a round, so the longer a round, the more threads it needs. */
+static unsigned least_staged(const IrFunc *core) {
+    enum { COST_PER_ITEM = 8, WARP = 32 };
+    unsigned costliest = 0;
+    ir_walk(core->body, note_round_cost, &costliest);
+    unsigned items = costliest / COST_PER_ITEM;
+    return items < 1 ? 1 : items < WARP ? items : WARP;
+}
+
 static bool add_generalised_kernels(Maker *m) {
-    enum { FEW_ITEMS = 3, A_WARP_OF_ITEMS = 32 };
+
     Ufunc *u = m->ufunc;
     Arena *arena = m->c->arena;
     Regions regions = find_regions(arena, m->core);
@@ -178,7 +200,7 @@ static bool add_generalised_kernels(Maker *m) {
     if (!add_kernel(m, u->general.fn, VARIANT_GENERAL, NULL)) return false;
     if (!can_be_staged(m)) return true;
     unsigned cost = block_cost(m->core->body);
-    u->least_staged = cost <= COSTLIEST_LIGHT_CORE ? FEW_ITEMS : A_WARP_OF_ITEMS;
+    u->least_staged = least_staged(m->core);
     u->fast = (UfuncKernel){staged_kernel(arena, u, core_for_tiles(m, cost)), 1, 1};
     allow_registers(m, UFUNC_CORE_THREADS, cost <= COSTLIEST_LIGHT_CORE ? STAGED_BLOCKS : 1);
     return add_kernel(m, u->fast.fn, VARIANT_FAST, "fast");
@@ -196,8 +218,8 @@ bool build_ufunc_entry(Compiler *c, Program *program, const EntryPoint *entry, c
         operand->batch = type_array(c, operand->element, operand->core.count + 1, LAYOUT_C, false);
     Maker m = {c, program, entry, ufunc, options, core, c->settings.optimization >= 2};
     if (ufunc->layout) return add_generalised_kernels(&m);
-    if (ufunc->input_count == 2 && core->body->parameters.count == 2 * core->result_types.count)
-        ufunc->is_reorderable |= is_plainly_reorderable(core);
+    ufunc->is_reorderable =
+        can_reduce(ufunc) && (ufunc->is_reorderable || is_plainly_reorderable(c->arena, core));
     if (c->settings.optimization) m.core = verified(narrow_integers(c->arena, core), "narrowing");
     return (ufunc->only_reduces || add_elementwise_kernels(&m)) && add_fold_kernel(&m);
 }

@@ -5,7 +5,8 @@
 
 enum {
 
-    PYK_TILE_BYTES = 36 << 10,
+    PYK_TILE_BYTES = 36 << 10, /* in a block, if that is enough items */
+    PYK_ENOUGH_ITEMS = 7,
     PYK_MOST_TILE_BYTES = 48 << 10
 };
 
@@ -81,8 +82,9 @@ PYK_HELPER int pyk_plan_staging(pyk_staging *staging, const pyk_loop *loop) {
     }
     if (!each) return 0;
     int64_t items = (PYK_TILE_BYTES - once) / each;
-    staging->items = pyk_least(items > 2 * least ? items : (PYK_MOST_TILE_BYTES - once) / each,
-                               PYK_CORE_THREADS);
+    staging->items = pyk_least(
+        items >= PYK_ENOUGH_ITEMS && items >= least ? items : (PYK_MOST_TILE_BYTES - once) / each,
+        PYK_CORE_THREADS);
     return staging->items >= least && largest > PYK_WIDEST_ACCESS;
 }
 

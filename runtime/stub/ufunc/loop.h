@@ -79,15 +79,30 @@ PYK_HELPER void pyk_advance(pyk_loop *loop, int axis, int64_t steps) {
 
 typedef pyk_status pyk_piece_launcher(const pyk_loop *piece, const void *context);
 
-/* Cuts along the outermost axis until the rest is within a kernel's limits. */
+PYK_HELPER void pyk_swap_axes(pyk_loop *loop, int first, int second) {
+    pyk_axis kept = loop->axes[first];
+    loop->axes[first] = loop->axes[second];
+    loop->axes[second] = kept;
+}
+
+/* With too many axes, the shortest but for the innermost; with too many items, the outermost. */
+PYK_HELPER int pyk_axis_to_cut(const pyk_loop *loop) {
+    int best = loop->rank - 1;
+    for (int axis = 1; loop->rank > PYK_KERNEL_AXES && axis < loop->rank; axis++)
+        if (loop->axes[axis].extent < loop->axes[best].extent) best = axis;
+    return best;
+}
+
+/* Cuts the loop until each piece is within a kernel's limits, and leaves it as it was. */
 PYK_HELPER pyk_status pyk_launch_pieces(pyk_loop *loop, pyk_piece_launcher *launch,
                                         const void *context) {
     int64_t count = pyk_item_count(loop), done = 0;
-    if (count <= PYK_MOST_ITEMS && loop->rank <= PYK_KERNEL_AXES)
-        return count ? launch(loop, context) : 0;
-    int rank = loop->rank;
+    if (!count) return 0;
+    if (count <= PYK_MOST_ITEMS && loop->rank <= PYK_KERNEL_AXES) return launch(loop, context);
+    int rank = loop->rank, cut = pyk_axis_to_cut(loop);
+    pyk_swap_axes(loop, cut, rank - 1);
     int64_t *extent = &loop->axes[rank - 1].extent, whole = *extent;
-    int64_t step = rank > PYK_KERNEL_AXES || !count ? 0 : PYK_MOST_ITEMS / (count / whole);
+    int64_t step = rank > PYK_KERNEL_AXES ? 0 : PYK_MOST_ITEMS / (count / whole);
     pyk_status status = 0;
     loop->rank -= !step;
     for (; done < whole && !status; done += *extent) {
@@ -98,6 +113,7 @@ PYK_HELPER pyk_status pyk_launch_pieces(pyk_loop *loop, pyk_piece_launcher *laun
     pyk_advance(loop, rank - 1, -done);
     loop->rank = rank;
     *extent = whole;
+    pyk_swap_axes(loop, cut, rank - 1);
     return status;
 }
 

@@ -70,7 +70,10 @@ PYK_HELPER pyk_status pyk_fold_scratch(pyk_folding *f, int64_t elements, void **
                                        void **ours) {
     size_t misfit = -(uintptr_t)f->workspace % PYK_WIDEST_ACCESS;
     size_t bytes = (size_t)elements * (size_t)f->ufunc->types[0].size;
-    *ours = NULL;
+    *memory = *ours = NULL;
+    if (elements > INT64_MAX / f->ufunc->types[0].size)
+        return pyk_fail(PYK_E_ARG, "%s has too many elements to be copied",
+                        f->ufunc->types[0].label);
     if (f->workspace && f->workspace_bytes >= misfit + bytes) {
         *memory = (char *)f->workspace + misfit;
         f->workspace = (char *)*memory + bytes;
