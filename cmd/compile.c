@@ -73,14 +73,16 @@ static bool add_depfile(Compilation *k, const char *output, Outputs *outputs) {
     const DepfileOptions *depfile = &k->options->depfile;
     if (!depfile->as_well) return true;
     const char *path = depfile->path ? depfile->path : arena_printf(k->c->arena, "%s.d", output);
-    VEC_PUSH(k->c->arena, *outputs, (Output){path, dependency_rule(k->c, k->options, output), false});
+    VEC_PUSH(k->c->arena, *outputs,
+             (Output){path, dependency_rule(k->c, k->options, output), false});
     return VEC_LAST(*outputs).contents.data != NULL;
 }
 
 static ExitStatus emit_stage(Compilation *k, const char *input) {
     Text text = {.arena = k->c->arena};
     ExitStatus status = print_stage(k, input, &text);
-    const char *path = k->options->files.extension ? output_path(k->c->arena, k->options, input) : k->options->output;
+    const char *path = k->options->files.extension ? output_path(k->c->arena, k->options, input)
+                                                   : k->options->output;
     if (status || !path) return status ? status : print_output(&k->c->diags, text_bytes(&text));
     Outputs outputs = LIST_OF(Outputs, Output, {path, text_bytes(&text), false});
     return add_depfile(k, path, &outputs) ? write_outputs(k->c, outputs) : EXIT_USAGE;
@@ -92,20 +94,25 @@ static ExitStatus list_dependencies(Compilation *k, const char *input) {
     ExitStatus status = read_source(k, input);
     if (!status) status = analyse_source(k, select_and_build, NULL);
     if (status) return status;
-    Output rule = {k->options->depfile.path, dependency_rule(k->c, k->options, output_path(k->c->arena, k->options, input)), false};
+    Output rule = {k->options->depfile.path,
+                   dependency_rule(k->c, k->options, output_path(k->c->arena, k->options, input)),
+                   false};
     if (!rule.contents.data) return EXIT_USAGE;
-    return rule.path ? write_outputs(k->c, (Outputs){&rule, 1, 0}) : print_output(&k->c->diags, rule.contents);
+    return rule.path ? write_outputs(k->c, (Outputs){&rule, 1, 0})
+                     : print_output(&k->c->diags, rule.contents);
 }
 
 static bool already_holds(Arena *arena, const char *path, Bytes contents) {
     Bytes old;
-    return is_file(path) && !file_read(arena, path, contents.size, &old) && bytes_equal(old, contents);
+    return is_file(path) && !file_read(arena, path, contents.size, &old) &&
+           bytes_equal(old, contents);
 }
 
 static void add_c_files(Compilation *k, const char *binary, Outputs *outputs) {
     Arena *arena = k->c->arena;
     const FileOptions *files = &k->options->files;
-    Stub stub = files->export_macro ? with_export_macro(arena, k->stub, files->export_macro) : k->stub;
+    Stub stub =
+        files->export_macro ? with_export_macro(arena, k->stub, files->export_macro) : k->stub;
     const char *source = files->stub, *header = files->header;
     if (!files->no_stub && !starts_with(binary, "/dev/null") && !starts_with(binary, "/dev/std")) {
         if (!source) source = stem_of(arena, binary, ".c");
@@ -124,23 +131,30 @@ static void add_intermediates(Compilation *k, const char *binary, Outputs *outpu
     if ((!files->keeps && !files->keep_folder) || k->c->settings.target != TARGET_CUDA) return;
     if (files->keep_folder) binary = path_join(arena, files->keep_folder, path_name(binary));
     VEC_EACH (image, k->images) {
-        const char *stem = stem_of(arena, binary, arena_printf(arena, ".image%td", image - k->images.items));
-        VEC_PUSH(arena, *outputs, (Output){arena_printf(arena, "%s.ptx", stem), image->text, false});
+        const char *stem =
+            stem_of(arena, binary, arena_printf(arena, ".image%td", image - k->images.items));
+        VEC_PUSH(arena, *outputs,
+                 (Output){arena_printf(arena, "%s.ptx", stem), image->text, false});
         for (size_t i = 0; i < archs.count; i++)
-            VEC_PUSH(arena, *outputs, (Output){arena_printf(arena, "%s.%s.cubin", stem, arch_name(arena, archs.items[i])), image->binaries[i], false});
+            VEC_PUSH(
+                arena, *outputs,
+                (Output){arena_printf(arena, "%s.%s.cubin", stem, arch_name(arena, archs.items[i])),
+                         image->binaries[i], false});
     }
 }
 
 static ExitStatus write_code(Compilation *k, const char *binary) {
     const char *extension = k->options->files.extension;
-    Bytes code = extension && string_equal(extension, ".fatbin") ? make_fatbin(&k->c->diags, &k->options->image, k->images.items)
-                                                                 : k->images.items[0].binaries[0];
+    Bytes code = extension && string_equal(extension, ".fatbin")
+                     ? make_fatbin(&k->c->diags, &k->options->image, k->images.items)
+                     : k->images.items[0].binaries[0];
     if (!code.data) return EXIT_TOOLCHAIN;
     Outputs outputs = {0};
     if (!add_depfile(k, binary, &outputs)) return EXIT_USAGE;
     add_intermediates(k, binary, &outputs);
     add_c_files(k, binary, &outputs);
-    VEC_PUSH(k->c->arena, outputs, (Output){binary, code, false}); /* last, since a build takes it to stand for all */
+    VEC_PUSH(k->c->arena, outputs,
+             (Output){binary, code, false}); /* last, since a build takes it to stand for all */
     return write_outputs(k->c, outputs);
 }
 
@@ -148,7 +162,8 @@ static ExitStatus compile_to_files(Compilation *k, const char *input) {
     Arena *arena = k->c->arena;
     const char *binary = output_path(arena, k->options, input);
     if (ends_with(binary, ".c") || ends_with(binary, ".h")) {
-        diag_help(diag_error(&k->c->diags, (Span){0}, "-o names the cubin or object file, not %s", binary),
+        diag_help(diag_error(&k->c->diags, (Span){0}, "-o names the cubin or object file, not %s",
+                             binary),
                   "write `-o %s`; the .c and .h go beside it", stem_of(arena, binary, ".cubin"));
         return EXIT_USAGE;
     }

@@ -14,11 +14,13 @@ static void add_includes(Compiler *c, Symbols *files, const char *path) {
     Strings lines = split_list(c->arena, text.data, '\n');
     VEC_EACH (line, lines) {
         const char *at = *line + strspn(*line, " \t#");
-        if (!strchr(*line, '#') || !starts_with(at, "include") || !(at = strpbrk(at, "\"<"))) continue;
+        if (!strchr(*line, '#') || !starts_with(at, "include") || !(at = strpbrk(at, "\"<")))
+            continue;
         const char *name = arena_string(c->arena, at + 1, strcspn(at + 1, "\">"));
         const char *const beside[] = {path, files->items[0]};
         for (size_t i = 0; i < COUNT_OF(beside); i++) {
-            const char *header = path_absolute(c->arena, path_join(c->arena, path_folder(c->arena, beside[i]), name));
+            const char *header = path_absolute(
+                c->arena, path_join(c->arena, path_folder(c->arena, beside[i]), name));
             if (!is_file(header) || symbols_contain(*files, intern(c, header))) continue;
             add_dependency(c, files, header);
             add_includes(c, files, header);
@@ -46,7 +48,9 @@ static void add_escaped(Text *out, const char *path) {
 
 static bool can_be_written(Compiler *c, const char *path) {
     if (!strpbrk(path, "\r\n")) return true;
-    diag_help(diag_error(&c->diags, (Span){0}, "a Make rule cannot name %s, which has a line break in it", path), "rename it");
+    diag_help(diag_error(&c->diags, (Span){0},
+                         "a Make rule cannot name %s, which has a line break in it", path),
+              "rename it");
     return false;
 }
 
@@ -55,7 +59,8 @@ Bytes dependency_rule(Compiler *c, const Options *options, const char *output) {
     VEC_EACH (input, c->inputs) add_dependency(c, &files, *input);
     VEC_EACH (input, options->option_files) add_dependency(c, &files, *input);
     Text rule = {.arena = c->arena}, phony = {.arena = c->arena};
-    VEC_EACH (target, options->depfile.targets) text_addf(&rule, "%s%s", rule.size ? " " : "", *target);
+    VEC_EACH (target, options->depfile.targets)
+        text_addf(&rule, "%s%s", rule.size ? " " : "", *target);
     if (!rule.size && !can_be_written(c, output)) return (Bytes){0};
     if (!rule.size) add_escaped(&rule, output);
     text_add_char(&rule, ':');

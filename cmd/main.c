@@ -53,7 +53,8 @@ static void print_version(Text *out, const Toolkit *toolkit) {
 /* Installed, it is under share/; in a checkout, under runtime/. */
 static bool print_data_folder(Diags *diags, Text *out, const char *name) {
     Arena *arena = out->arena;
-    const char *root = path_folder(arena, path_folder(arena, path_absolute(arena, "/proc/self/exe")));
+    const char *root =
+        path_folder(arena, path_folder(arena, path_absolute(arena, "/proc/self/exe")));
     const char *installed = path_join(arena, root, arena_printf(arena, "share/pyk2cubin/%s", name)),
                *checked_out = path_join(arena, root, arena_printf(arena, "runtime/%s", name));
     if (is_folder(installed) || is_folder(checked_out))
@@ -78,7 +79,9 @@ static ExitStatus dispatch(Diags *diags, const Options *options) {
     case COMMAND_COMPLETION: print_completion(&text, options->shell); break;
     case COMMAND_CMAKE_DIR:
     case COMMAND_MAKE_DIR:
-        if (!print_data_folder(diags, &text, options->command == COMMAND_MAKE_DIR ? "make" : "cmake")) return EXIT_TOOLCHAIN;
+        if (!print_data_folder(diags, &text,
+                               options->command == COMMAND_MAKE_DIR ? "make" : "cmake"))
+            return EXIT_TOOLCHAIN;
         break;
     case COMMAND_VERSION: print_version(&text, &options->image.toolkit); break;
     }
@@ -88,10 +91,13 @@ static ExitStatus dispatch(Diags *diags, const Options *options) {
 static void print_time_report(double elapsed) {
     double total = 0;
     enter_phase(PHASE_NONE);
-    for (Phase phase = PHASE_START; phase < PHASE_COUNT; phase++) total += phase_milliseconds(phase);
     for (Phase phase = PHASE_START; phase < PHASE_COUNT; phase++)
-        fprintf(stderr, "%-26s %9.1f ms %5.1f%%\n", phase_name(phase), phase_milliseconds(phase), 100 * phase_milliseconds(phase) / total);
-    fprintf(stderr, "%-26s %9.1f ms\n%-26s %9.1f ms\n", "total over all threads", total, "elapsed", elapsed);
+        total += phase_milliseconds(phase);
+    for (Phase phase = PHASE_START; phase < PHASE_COUNT; phase++)
+        fprintf(stderr, "%-26s %9.1f ms %5.1f%%\n", phase_name(phase), phase_milliseconds(phase),
+                100 * phase_milliseconds(phase) / total);
+    fprintf(stderr, "%-26s %9.1f ms\n%-26s %9.1f ms\n", "total over all threads", total, "elapsed",
+            elapsed);
 }
 
 typedef struct {
@@ -107,7 +113,8 @@ static void run_invocation(void *context, size_t index) {
     Options options;
     double start = clock_milliseconds();
     enter_phase(PHASE_START);
-    bool is_valid = parse_options(&diags, invocation->words, &options) && settle_target(&diags, &options);
+    bool is_valid =
+        parse_options(&diags, invocation->words, &options) && settle_target(&diags, &options);
     begin_messages(&arena, &options);
     if (options.verbose) process_show_commands();
     enter_phase(PHASE_MODULE);

@@ -16,7 +16,8 @@ static struct {
 
 void begin_messages(Arena *arena, const Options *options) {
     printer.format = options->format;
-    printer.stream = options->command == COMMAND_CHECK && options->format >= FORMAT_JSON ? stdout : stderr;
+    printer.stream =
+        options->command == COMMAND_CHECK && options->format >= FORMAT_JSON ? stdout : stderr;
     printer.document = json_new(arena, JSON_OBJECT);
     json_add_number(printer.document, "version", 1);
     json_add(printer.document, "diagnostics", JSON_ARRAY);
@@ -24,8 +25,8 @@ void begin_messages(Arena *arena, const Options *options) {
 
 static bool wants_colour(void) {
     const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
-    return printer.format == FORMAT_GCC && isatty(STDERR_FILENO) && terminal && !string_equal(terminal, "dumb") &&
-           !(refusal && *refusal);
+    return printer.format == FORMAT_GCC && isatty(STDERR_FILENO) && terminal &&
+           !string_equal(terminal, "dumb") && !(refusal && *refusal);
 }
 
 Json *take_messages(Arena *arena, Diags *diags) {
@@ -59,7 +60,8 @@ void print_diags(Diags *diags) {
 void end_messages(void) {
     Text text = {.arena = printer.document->arena};
     if (printer.format == FORMAT_JSON) json_print(&text, printer.document);
-    if (printer.format == FORMAT_SARIF) json_print(&text, sarif_log(VEC_LAST(printer.document->members)));
+    if (printer.format == FORMAT_SARIF)
+        json_print(&text, sarif_log(VEC_LAST(printer.document->members)));
     fputs(text_string(&text), printer.stream);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     Toolkit toolkit;
     Strings ptxas_options;
     Strings prefix_maps; /* OLD=NEW, for the paths in line information */
-    bool for_this_cpu; /* else for every x86-64 */
+    bool for_this_cpu;   /* else for every x86-64 */
     Stop stop;
 } ImageOptions;
 

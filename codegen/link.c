@@ -97,7 +97,8 @@ static void quote_tool(Linker *l, Diag *diag, const char *log) {
     bool has_reached_error = !strstr(log, "error");
     VEC_EACH (line, lines) {
         has_reached_error |= strstr(*line, "error") != NULL;
-        if (has_reached_error && !starts_with(*line, "nvlink info") && diag->notes.count < MOST_NOTES)
+        if (has_reached_error && !starts_with(*line, "nvlink info") &&
+            diag->notes.count < MOST_NOTES)
             diag_note(diag, (Span){0}, "%s", *line);
     }
 }
@@ -186,7 +187,8 @@ static Bytes run_nvlink(Linker *l, const char *nvlink, Bytes ours, const char **
         if (!add_input(l, is_source ? ".cubin" : (*file)->extension, compiled(l, *file)))
             return (Bytes){0};
     }
-    Strings command = LIST_OF(Strings, const char *, nvlink, "-v", "-arch", l->arch, "-o", "/dev/stdout");
+    Strings command =
+        LIST_OF(Strings, const char *, nvlink, "-v", "-arch", l->arch, "-o", "/dev/stdout");
     VEC_EACH (path, l->paths) VEC_PUSH(l->arena, command, *path);
     ProcessResult result = process_run(l->arena, command, bytes_of(""));
     if (!result.succeeded) report_failure(l, &result);

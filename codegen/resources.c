@@ -33,11 +33,16 @@ static size_t parameter_bytes(const IrFunc *fn) {
 
 static Resources read_log(Arena *arena, const Kernel *kernel, Arch arch, const char *log) {
     const char *name = kernel->fn->name;
-    const char *ptxas = section(arena, log, arena_printf(arena, "Function properties for %s\n", name));
-    const char *nvlink = section(arena, log, arena_printf(arena, "Function properties for '%s'", name));
-    size_t stack = larger(amount(ptxas, " bytes stack frame"), amount(ptxas, " bytes cumulative stack"));
-    return (Resources){kernel, arch,
-                       .registers = larger(amount(ptxas, " registers"), amount(nvlink, " registers")),
+    const char *ptxas =
+        section(arena, log, arena_printf(arena, "Function properties for %s\n", name));
+    const char *nvlink =
+        section(arena, log, arena_printf(arena, "Function properties for '%s'", name));
+    size_t stack =
+        larger(amount(ptxas, " bytes stack frame"), amount(ptxas, " bytes cumulative stack"));
+    return (Resources){kernel,
+                       arch,
+                       .registers =
+                           larger(amount(ptxas, " registers"), amount(nvlink, " registers")),
                        .spill_store_bytes = amount(ptxas, " bytes spill stores"),
                        .spill_load_bytes = amount(ptxas, " bytes spill loads"),
                        .stack_bytes = larger(stack, amount(nvlink, " stack")),
@@ -45,7 +50,8 @@ static Resources read_log(Arena *arena, const Kernel *kernel, Arch arch, const c
                        .parameter_bytes = parameter_bytes(kernel->fn)};
 }
 
-ResourceList list_resources(Arena *arena, const Program *program, const ImageOptions *options, Images images) {
+ResourceList list_resources(Arena *arena, const Program *program, const ImageOptions *options,
+                            Images images) {
     if (options->settings.target != TARGET_CUDA) return (ResourceList){0};
     size_t archs = options->archs.count, count = program->kernels.count * archs;
     ResourceList list = {ARENA_ARRAY(arena, Resources, count), count, count};
@@ -53,7 +59,8 @@ ResourceList list_resources(Arena *arena, const Program *program, const ImageOpt
         VEC_EACH (index, image->kernels)
             for (size_t arch = 0; arch < archs; arch++)
                 list.items[*index * archs + arch] =
-                    read_log(arena, &program->kernels.items[*index], options->archs.items[arch], image->logs[arch]);
+                    read_log(arena, &program->kernels.items[*index], options->archs.items[arch],
+                             image->logs[arch]);
     return list;
 }
 
@@ -61,6 +68,8 @@ ResourceList list_resources(Arena *arena, const Program *program, const ImageOpt
 unsigned minimum_driver(const Image *image) {
     enum { DRIVER_FOR_CUDA_12 = 525, DRIVER_FOR_CUDA_13 = 580 };
     static const char mark[] = "Cuda compilation tools, release ";
-    const char *at = memmem(image->binaries[0].data, image->binaries[0].size, mark, sizeof mark - 1);
-    return at && strtoul(at + sizeof mark - 1, NULL, 10) >= 13 ? DRIVER_FOR_CUDA_13 : DRIVER_FOR_CUDA_12;
+    const char *at =
+        memmem(image->binaries[0].data, image->binaries[0].size, mark, sizeof mark - 1);
+    return at && strtoul(at + sizeof mark - 1, NULL, 10) >= 13 ? DRIVER_FOR_CUDA_13
+                                                               : DRIVER_FOR_CUDA_12;
 }

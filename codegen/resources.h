@@ -13,7 +13,8 @@ typedef struct {
 typedef VEC(Resources) ResourceList;
 
 /* For each kernel in the program's order, and then each architecture. None for the CPU. */
-ResourceList list_resources(Arena *arena, const Program *program, const ImageOptions *options, Images images);
+ResourceList list_resources(Arena *arena, const Program *program, const ImageOptions *options,
+                            Images images);
 
 /* The first major version of NVIDIA's driver that loads the cubins, as in 580. */
 unsigned minimum_driver(const Image *image);

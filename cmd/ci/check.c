@@ -26,7 +26,8 @@ typedef struct {
 static void print_finished(Check *check, size_t index, Json *messages) {
     pthread_mutex_lock(&check->lock);
     check->files[index].messages = messages;
-    for (size_t *next = &check->printed; *next < check->options->operands.count && check->files[*next].messages; ++*next) {
+    for (size_t *next = &check->printed;
+         *next < check->options->operands.count && check->files[*next].messages; ++*next) {
         print_messages(check->files[*next].messages);
         fputs(check->findings[*next].table, stderr);
     }
@@ -50,7 +51,8 @@ static void check_file(void *context, size_t index) {
 ExitStatus command_check(Arena *arena, const Options *options) {
     size_t count = options->operands.count;
     Compiler *c = compiler_new(arena, options->image.settings);
-    Check check = {options, .files = ARENA_ARRAY(arena, Checked, count), .findings = ARENA_ARRAY(arena, Findings, count),
+    Check check = {options, .files = ARENA_ARRAY(arena, Checked, count),
+                   .findings = ARENA_ARRAY(arena, Findings, count),
                    .lock = PTHREAD_MUTEX_INITIALIZER};
     ExitStatus worst = EXIT_USAGE;
     if (read_baseline(&c->diags, options, &check.baseline)) {

@@ -9,7 +9,8 @@
 /* Text from the command line has no place that another program could open. */
 static void add_place(Json *object, Span span, Arena *scratch) {
     if (!span.source || span.source->kind != SOURCE_FILE) return;
-    Position begin = span_position(span), end = span_position((Span){span.source, span.end, span.end});
+    Position begin = span_position(span),
+             end = span_position((Span){span.source, span.end, span.end});
     json_add_string(object, "file", path_from_here(scratch, span.source->path));
     json_add_number(object, "line", begin.line);
     json_add_number(object, "column", begin.column);
@@ -42,7 +43,8 @@ static const char *field(const Json *object, const char *key) {
 static void add_msvs_line(Text *out, const Json *place, const char *label, const char *text) {
     size_t start = out->size;
     if (*field(place, "file"))
-        text_addf(out, "%s(%s,%s)", field(place, "file"), field(place, "line"), field(place, "column"));
+        text_addf(out, "%s(%s,%s)", field(place, "file"), field(place, "line"),
+                  field(place, "column"));
     else
         text_add(out, "pyk2cubin");
     text_addf(out, ": %s: %s", label, text);
@@ -53,9 +55,13 @@ static void add_msvs_line(Text *out, const Json *place, const char *label, const
 
 void format_msvs(Text *out, const Json *message) {
     const char *code = field(message, "code");
-    add_msvs_line(out, message, arena_printf(out->arena, "%s%s%s", field(message, "severity"), *code ? " " : "", code), field(message, "message"));
+    add_msvs_line(
+        out, message,
+        arena_printf(out->arena, "%s%s%s", field(message, "severity"), *code ? " " : "", code),
+        field(message, "message"));
     VEC_EACH (note, json_get(message, "notes")->members)
-        add_msvs_line(out, *field(*note, "file") ? *note : message, "note", field(*note, "message"));
+        add_msvs_line(out, *field(*note, "file") ? *note : message, "note",
+                      field(*note, "message"));
     if (*field(message, "help")) add_msvs_line(out, message, "note", field(message, "help"));
 }
 
@@ -65,7 +71,8 @@ static const char *whole_text(Arena *arena, const Json *message) {
     text_add(&text, field(message, "message"));
     VEC_EACH (note, json_get(message, "notes")->members) {
         text_add_char(&text, '\n');
-        if (*field(*note, "file")) text_addf(&text, "%s:%s: ", field(*note, "file"), field(*note, "line"));
+        if (*field(*note, "file"))
+            text_addf(&text, "%s:%s: ", field(*note, "file"), field(*note, "line"));
         text_addf(&text, "note: %s", field(*note, "message"));
     }
     if (*field(message, "help")) text_addf(&text, "\nhelp: %s", field(message, "help"));
@@ -101,17 +108,23 @@ static const char *file_uri(Arena *arena, const char *path) {
     Text uri = {.arena = arena};
     if (*path == '/') text_add(&uri, "file://");
     for (; *path; path++)
-        text_addf(&uri, isalnum((unsigned char)*path) || strchr("/-._~", *path) ? "%c" : "%%%02X", (unsigned char)*path);
+        text_addf(&uri, isalnum((unsigned char)*path) || strchr("/-._~", *path) ? "%c" : "%%%02X",
+                  (unsigned char)*path);
     return text_string(&uri);
 }
 
 static Json *add_sarif_location(Json *list, const Json *place) {
-    static const char *const keys[][2] = {
-        {"startLine", "line"}, {"startColumn", "column"}, {"endLine", "end_line"}, {"endColumn", "end_column"}};
-    Json *location = json_add(list, NULL, JSON_OBJECT), *physical = json_add(location, "physicalLocation", JSON_OBJECT);
-    json_add_string(json_add(physical, "artifactLocation", JSON_OBJECT), "uri", file_uri(list->arena, field(place, "file")));
+    static const char *const keys[][2] = {{"startLine", "line"},
+                                          {"startColumn", "column"},
+                                          {"endLine", "end_line"},
+                                          {"endColumn", "end_column"}};
+    Json *location = json_add(list, NULL, JSON_OBJECT),
+         *physical = json_add(location, "physicalLocation", JSON_OBJECT);
+    json_add_string(json_add(physical, "artifactLocation", JSON_OBJECT), "uri",
+                    file_uri(list->arena, field(place, "file")));
     Json *region = json_add(physical, "region", JSON_OBJECT);
-    for (size_t i = 0; i < COUNT_OF(keys); i++) json_add(region, keys[i][0], JSON_WORD)->text = field(place, keys[i][1]);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_add(region, keys[i][0], JSON_WORD)->text = field(place, keys[i][1]);
     return location;
 }
 
@@ -119,14 +132,17 @@ static void add_sarif_result(Json *result, const Json *message) {
     const char *code = field(message, "code");
     json_add_string(result, "ruleId", *code ? code : field(message, "severity"));
     json_add_string(result, "level", field(message, "severity"));
-    json_add_string(json_add(result, "message", JSON_OBJECT), "text", whole_text(result->arena, message));
-    Json *locations = json_add(result, "locations", JSON_ARRAY), *related = json_add(result, "relatedLocations", JSON_ARRAY);
+    json_add_string(json_add(result, "message", JSON_OBJECT), "text",
+                    whole_text(result->arena, message));
+    Json *locations = json_add(result, "locations", JSON_ARRAY),
+         *related = json_add(result, "relatedLocations", JSON_ARRAY);
     if (*field(message, "file")) add_sarif_location(locations, message);
     VEC_EACH (note, json_get(message, "notes")->members) {
         if (!*field(*note, "file")) continue;
         Json *location = add_sarif_location(related, *note);
         json_add_number(location, "id", related->members.count);
-        json_add_string(json_add(location, "message", JSON_OBJECT), "text", field(*note, "message"));
+        json_add_string(json_add(location, "message", JSON_OBJECT), "text",
+                        field(*note, "message"));
     }
 }
 
@@ -140,6 +156,7 @@ Json *sarif_log(const Json *messages) {
     json_add_string(driver, "version", PYK2CUBIN_VERSION);
     json_add_string(run, "columnKind", "unicodeCodePoints");
     Json *results = json_add(run, "results", JSON_ARRAY);
-    VEC_EACH (message, messages->members) add_sarif_result(json_add(results, NULL, JSON_OBJECT), *message);
+    VEC_EACH (message, messages->members)
+        add_sarif_result(json_add(results, NULL, JSON_OBJECT), *message);
     return log;
 }

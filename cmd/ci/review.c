@@ -19,17 +19,21 @@ bool read_baseline(Diags *diags, const Options *options, const Json **baseline) 
     if (*baseline && json_get(*baseline, "files")->kind == JSON_ARRAY &&
         strtol(json_get(*baseline, "version")->text, NULL, 10) == REPORT_VERSION)
         return true;
-    diag_help(diag_error(diags, (Span){0}, "cannot read %s: %s", path, error ? strerror(error) : "it is not a report of this version"),
+    diag_help(diag_error(diags, (Span){0}, "cannot read %s: %s", path,
+                         error ? strerror(error) : "it is not a report of this version"),
               "--check-abi takes a file that --report wrote");
     return false;
 }
 
 static const char *describe(Arena *arena, const Resources *r) {
-    return arena_printf(arena, "`%s` (%s, %s)", r->kernel->entry->name, variant_name(r->kernel->variant), arch_name(arena, r->arch));
+    return arena_printf(arena, "`%s` (%s, %s)", r->kernel->entry->name,
+                        variant_name(r->kernel->variant), arch_name(arena, r->arch));
 }
 
 static const char *remedy(Arena *arena, const Resources *r, const char *general) {
-    return r->kernel->variant == VARIANT_GENERAL ? general : arena_printf(arena, "%s; or leave out the tuned variants with -O1", general);
+    return r->kernel->variant == VARIANT_GENERAL
+               ? general
+               : arena_printf(arena, "%s; or leave out the tuned variants with -O1", general);
 }
 
 /* The message about a gate that fails the build, or NULL. */
@@ -39,11 +43,17 @@ static Diag *apply_gates(Compilation *k, const Resources *r) {
     Span span = r->kernel->entry->span;
     unsigned most = k->options->ci.max_registers;
     if (most && r->registers > most)
-        diag_help(diag_error(&found, span, "%s needs %zu registers, and --max-registers allows %u", describe(arena, r), r->registers, most),
-                  "%s", remedy(arena, r, arena_printf(arena, "-maxrregcount=%u makes it fit, though it may spill", most)));
+        diag_help(diag_error(&found, span, "%s needs %zu registers, and --max-registers allows %u",
+                             describe(arena, r), r->registers, most),
+                  "%s",
+                  remedy(arena, r,
+                         arena_printf(arena, "-maxrregcount=%u makes it fit, though it may spill",
+                                      most)));
     if (r->spill_store_bytes)
-        diag_help(diag_warning(&found, "spill", span, "%s spills %zu bytes from its %zu registers", describe(arena, r), r->spill_store_bytes, r->registers),
-                  "%s", remedy(arena, r, "keep fewer values live at once, or allow more registers"));
+        diag_help(diag_warning(&found, "spill", span, "%s spills %zu bytes from its %zu registers",
+                               describe(arena, r), r->spill_store_bytes, r->registers),
+                  "%s",
+                  remedy(arena, r, "keep fewer values live at once, or allow more registers"));
     apply_warning_options(&found, k->options);
     VEC_EACH (diag, found.list) diags_add_copy(&k->c->diags, *diag);
     return diags_first_error(&found, 0);
@@ -76,7 +86,8 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const Exported *)a)->name, ((const Exported *)b)->name);
 }
 
-static Json *report_of(Arena *arena, const Compilation *k, const char *path, ResourceList resources) {
+static Json *report_of(Arena *arena, const Compilation *k, const char *path,
+                       ResourceList resources) {
     Json *report = json_new(arena, JSON_OBJECT);
     json_add_string(report, "file", path_from_here(arena, path));
     json_add_string(report, "prefix", k->prefix);
@@ -84,7 +95,8 @@ static Json *report_of(Arena *arena, const Compilation *k, const char *path, Res
     if (resources.count) json_add_number(report, "minimum_driver", minimum_driver(k->images.items));
     ExportedList exported = exported_functions(k->c->arena, k->stub.header);
     qsort(exported.items, exported.count, sizeof(Exported), by_name);
-    Json *functions = json_add(report, "functions", JSON_OBJECT), *kernels = json_add(report, "kernels", JSON_ARRAY);
+    Json *functions = json_add(report, "functions", JSON_OBJECT),
+         *kernels = json_add(report, "kernels", JSON_ARRAY);
     VEC_EACH (each, exported) json_add_string(functions, each->name, each->declaration);
     VEC_EACH (r, resources) add_kernel(json_add(kernels, NULL, JSON_OBJECT), r);
     return report;
@@ -92,44 +104,55 @@ static Json *report_of(Arena *arena, const Compilation *k, const char *path, Res
 
 static const char *table_of(Arena *arena, const char *path, ResourceList resources) {
     Text text = {.arena = arena};
-    text_addf(&text, "%s:\n  %-8s %9s %6s %6s %7s %10s  %s\n", path, "arch", "registers", "spills", "stack", "shared", "parameters", "kernel");
+    text_addf(&text, "%s:\n  %-8s %9s %6s %6s %7s %10s  %s\n", path, "arch", "registers", "spills",
+              "stack", "shared", "parameters", "kernel");
     VEC_EACH (r, resources)
-        text_addf(&text, "  %-8s %9zu %6zu %6zu %7zu %10zu  %s\n", arch_name(arena, r->arch), r->registers, r->spill_store_bytes,
-                  r->stack_bytes, r->shared_bytes, r->parameter_bytes, r->kernel->fn->name);
+        text_addf(&text, "  %-8s %9zu %6zu %6zu %7zu %10zu  %s\n", arch_name(arena, r->arch),
+                  r->registers, r->spill_store_bytes, r->stack_bytes, r->shared_bytes,
+                  r->parameter_bytes, r->kernel->fn->name);
     return text_string(&text);
 }
 
-ExitStatus review(Compilation *k, ExitStatus status, const Json *baseline, Arena *arena, Findings *findings) {
+ExitStatus review(Compilation *k, ExitStatus status, const Json *baseline, Arena *arena,
+                  Findings *findings) {
     const CiOptions *ci = &k->options->ci;
-    bool needs_figures = ci->report || ci->junit || ci->max_registers || ci->shows_resources || k->options->warnings.count;
+    bool needs_figures = ci->report || ci->junit || ci->max_registers || ci->shows_resources ||
+                         k->options->warnings.count;
     ResourceList resources = {0};
     apply_warning_options(&k->c->diags, k->options);
-    if (!status && needs_figures) resources = list_resources(k->c->arena, &k->program, &k->options->image, k->images);
-    if (resources.count) qsort(resources.items, resources.count, sizeof(Resources), by_symbol_and_arch);
+    if (!status && needs_figures)
+        resources = list_resources(k->c->arena, &k->program, &k->options->image, k->images);
+    if (resources.count)
+        qsort(resources.items, resources.count, sizeof(Resources), by_symbol_and_arch);
     Diag **gated = ARENA_ARRAY(k->c->arena, Diag *, resources.count);
     for (size_t i = 0; i < resources.count; i++) gated[i] = apply_gates(k, &resources.items[i]);
-    if (!status && (ci->report || baseline)) findings->report = report_of(arena, k, findings->path, resources);
+    if (!status && (ci->report || baseline))
+        findings->report = report_of(arena, k, findings->path, resources);
     if (!status && baseline) check_abi(k, findings->report, baseline);
     if (ci->junit) findings->junit = junit_suite(arena, k, findings->path, resources, gated);
-    findings->table = ci->shows_resources && resources.count ? table_of(arena, findings->path, resources) : "";
+    findings->table =
+        ci->shows_resources && resources.count ? table_of(arena, findings->path, resources) : "";
     return status || !diags_first_error(&k->c->diags, 0) ? status : EXIT_SOURCE;
 }
 
 static int by_file(const void *a, const void *b) {
-    return strcmp(json_get(*(Json *const *)a, "file")->text, json_get(*(Json *const *)b, "file")->text);
+    return strcmp(json_get(*(Json *const *)a, "file")->text,
+                  json_get(*(Json *const *)b, "file")->text);
 }
 
 static Bytes whole_report(Arena *arena, const Findings *findings, size_t count) {
     Json *report = json_new(arena, JSON_OBJECT);
     json_add_number(report, "version", REPORT_VERSION);
-    Json *files = json_add(report, "files", JSON_ARRAY), *failed = json_add(report, "failed", JSON_ARRAY);
+    Json *files = json_add(report, "files", JSON_ARRAY),
+         *failed = json_add(report, "failed", JSON_ARRAY);
     for (const Findings *each = findings; each < findings + count; each++) {
         if (each->report)
             VEC_PUSH(arena, files->members, each->report);
         else
             json_add_string(failed, NULL, path_from_here(arena, each->path));
     }
-    if (files->members.count) qsort(files->members.items, files->members.count, sizeof(Json *), by_file);
+    if (files->members.count)
+        qsort(files->members.items, files->members.count, sizeof(Json *), by_file);
     Text text = {.arena = arena};
     json_print(&text, report);
     return text_bytes(&text);
@@ -137,18 +160,24 @@ static Bytes whole_report(Arena *arena, const Findings *findings, size_t count) 
 
 static Bytes whole_junit(Arena *arena, const Findings *findings, size_t count) {
     Text text = {.arena = arena};
-    text_add(&text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"pyk2cubin\">\n");
+    text_add(&text,
+             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"pyk2cubin\">\n");
     for (size_t i = 0; i < count; i++) text_add(&text, findings[i].junit);
     text_add(&text, "</testsuites>\n");
     return text_bytes(&text);
 }
 
-ExitStatus write_findings(Compiler *c, const Options *options, const Findings *findings, size_t count) {
+ExitStatus write_findings(Compiler *c, const Options *options, const Findings *findings,
+                          size_t count) {
     const CiOptions *ci = &options->ci;
     Outputs outputs = {0};
     VEC_EACH (input, options->operands) VEC_PUSH(c->arena, c->inputs, *input);
     if (ci->abi_baseline) VEC_PUSH(c->arena, c->inputs, ci->abi_baseline);
-    if (ci->report) VEC_PUSH(c->arena, outputs, (Output){ci->report, whole_report(c->arena, findings, count), false});
-    if (ci->junit) VEC_PUSH(c->arena, outputs, (Output){ci->junit, whole_junit(c->arena, findings, count), false});
+    if (ci->report)
+        VEC_PUSH(c->arena, outputs,
+                 (Output){ci->report, whole_report(c->arena, findings, count), false});
+    if (ci->junit)
+        VEC_PUSH(c->arena, outputs,
+                 (Output){ci->junit, whole_junit(c->arena, findings, count), false});
     return write_outputs(c, outputs);
 }

@@ -17,13 +17,16 @@ typedef struct {
 bool read_baseline(Diags *diags, const Options *options, const Json **baseline);
 
 /* `status` is that of compiling `findings->path`. Returns it, or that of a failed gate. */
-ExitStatus review(Compilation *k, ExitStatus status, const Json *baseline, Arena *arena, Findings *findings);
+ExitStatus review(Compilation *k, ExitStatus status, const Json *baseline, Arena *arena,
+                  Findings *findings);
 
 /* Writes --report and --junit, also when gates have failed. */
-ExitStatus write_findings(Compiler *c, const Options *options, const Findings *findings, size_t count);
+ExitStatus write_findings(Compiler *c, const Options *options, const Findings *findings,
+                          size_t count);
 
 /* junit.c. `gated` has, for each of `resources`, the message of a gate that it failed, or NULL. */
-const char *junit_suite(Arena *arena, const Compilation *k, const char *path, ResourceList resources, Diag *const *gated);
+const char *junit_suite(Arena *arena, const Compilation *k, const char *path,
+                        ResourceList resources, Diag *const *gated);
 
 /* abi.c: compares a file's report with the baseline. */
 void check_abi(Compilation *k, const Json *report, const Json *baseline);

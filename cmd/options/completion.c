@@ -24,7 +24,8 @@ static Strings choices(Arena *arena, const OptionRow *row) {
         values = split_list(arena, "native all all-major", ' ');
         VEC_EACH (arch, archs) VEC_PUSH(arena, values, arch_name(arena, *arch));
     } else if (starts_with(row->names, "-W")) {
-        for (const WarningKind *kind = warning_kinds; kind->name; kind++) VEC_PUSH(arena, values, kind->name);
+        for (const WarningKind *kind = warning_kinds; kind->name; kind++)
+            VEC_PUSH(arena, values, kind->name);
     } else if (takes(row, "[no-]NAME")) {
         for (TuningKind kind = 0; kind < TUNE_COUNT; kind++) {
             VEC_PUSH(arena, values, tuning_name(kind));
@@ -45,10 +46,14 @@ typedef VEC(Candidate) Candidates;
 static Candidates candidates(Arena *arena) {
     Candidates all = {0};
     for (const OptionRow *row = option_rows; row->help; row++) {
-        Strings names = option_names(arena, row), attached = row->traits & ATTACHES ? choices(arena, row) : (Strings){0};
-        VEC_EACH (value, attached) VEC_PUSH(arena, all, (Candidate){arena_printf(arena, "%s%s", row->names, *value), row, false});
+        Strings names = option_names(arena, row),
+                attached = row->traits & ATTACHES ? choices(arena, row) : (Strings){0};
+        VEC_EACH (value, attached)
+            VEC_PUSH(arena, all,
+                     (Candidate){arena_printf(arena, "%s%s", row->names, *value), row, false});
         if (attached.count) continue;
-        VEC_EACH (name, names) VEC_PUSH(arena, all, (Candidate){*name, row, row->placeholder != NULL});
+        VEC_EACH (name, names)
+            VEC_PUSH(arena, all, (Candidate){*name, row, row->placeholder != NULL});
     }
     return all;
 }
@@ -56,22 +61,26 @@ static Candidates candidates(Arena *arena) {
 static void print_bash(Text *out, Candidates all) {
     Arena *arena = out->arena;
     Strings words = {0};
-    text_add(out, "_pyk2cubin() {\n"
-                  "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} how=()\n"
-                  "    [[ $word == = ]] && word=\n"
-                  "    [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD-2]}\n"
-                  "    case $before in\n");
+    text_add(out,
+             "_pyk2cubin() {\n"
+             "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} how=()\n"
+             "    [[ $word == = ]] && word=\n"
+             "    [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD-2]}\n"
+             "    case $before in\n");
     VEC_EACH (each, all) {
         VEC_PUSH(arena, words, each->word);
         if (!each->takes_value) continue;
-        const char *how = takes(each->row, "FILE")  ? "-f"
-                          : takes(each->row, "DIR") ? "-d"
-                                                    : arena_printf(arena, "-W '%s'", joined(arena, choices(arena, each->row), " "));
+        const char *how =
+            takes(each->row, "FILE") ? "-f"
+            : takes(each->row, "DIR")
+                ? "-d"
+                : arena_printf(arena, "-W '%s'", joined(arena, choices(arena, each->row), " "));
         text_addf(out, "    %s) how=(%s) ;;\n", each->word, how);
     }
     text_addf(out,
               "    *) if [[ $word == -* ]]; then how=(-W '%s')\n"
-              "       else how=(-f -X '!*.*py' -o plusdirs); ((COMP_CWORD == 1)) && how+=(-W run); fi ;;\n"
+              "       else how=(-f -X '!*.*py' -o plusdirs); ((COMP_CWORD == 1)) && how+=(-W run); "
+              "fi ;;\n"
               "    esac\n    mapfile -t COMPREPLY < <(compgen \"${how[@]}\" -- \"$word\")\n}\n"
               "complete -o filenames -F _pyk2cubin pyk2cubin\n",
               joined(arena, words, " "));
@@ -87,7 +96,9 @@ static void print_zsh(Text *out, Candidates all) {
     text_add(out, "#compdef pyk2cubin\n_arguments -S \\\n");
     VEC_EACH (each, all) {
         const OptionRow *row = each->row;
-        const char *style = !each->takes_value ? "" : row->traits & ATTACHES && each->word[1] != '-' ? "+" : "=";
+        const char *style = !each->takes_value                               ? ""
+                            : row->traits & ATTACHES && each->word[1] != '-' ? "+"
+                                                                             : "=";
         text_addf(out, "  '*%s%s[%s]", each->word, style, description(arena, row));
         if (takes(row, "FILE") || takes(row, "DIR"))
             text_addf(out, ":path:_files%s", takes(row, "DIR") ? " -/" : "");
@@ -103,7 +114,8 @@ static void print_fish(Text *out, Candidates all) {
     text_add(out, "complete -c pyk2cubin -n __fish_is_first_arg -a run\n");
     VEC_EACH (each, all) {
         bool is_long = each->word[1] == '-';
-        text_addf(out, "complete -c pyk2cubin -%c %s -d '%s'", is_long ? 'l' : 'o', each->word + 1 + is_long, description(arena, each->row));
+        text_addf(out, "complete -c pyk2cubin -%c %s -d '%s'", is_long ? 'l' : 'o',
+                  each->word + 1 + is_long, description(arena, each->row));
         if (takes(each->row, "FILE") || takes(each->row, "DIR"))
             text_add(out, " -r");
         else if (each->takes_value)

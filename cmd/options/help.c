@@ -25,14 +25,17 @@ static const char *other_names(const OptionRow *row) {
 
 void print_help(Text *out, bool is_complete) {
     enum { COLUMN = 25 };
-    text_add(out, "Compiles Numba CUDA kernels ahead of time to a cubin, a C stub and a header.\n\n");
-    for (size_t i = 0; i < COUNT_OF(usages); i++) text_addf(out, "%s pyk2cubin %s\n", i ? "      " : "usage:", usages[i]);
+    text_add(out,
+             "Compiles Numba CUDA kernels ahead of time to a cubin, a C stub and a header.\n\n");
+    for (size_t i = 0; i < COUNT_OF(usages); i++)
+        text_addf(out, "%s pyk2cubin %s\n", i ? "      " : "usage:", usages[i]);
     if (is_complete) text_add(out, "\n@FILE stands for the words in that file.\n");
     for (const OptionRow *row = option_rows; row->help; row++) {
         if (!row->names) text_addf(out, "\n%s:\n", row->help);
         if (!row->names || (row->traits & RARE && !is_complete)) continue;
         const char *start = synopsis(out->arena, row);
-        if (is_complete && other_names(row)) start = arena_printf(out->arena, "%s (or%s)", start, other_names(row));
+        if (is_complete && other_names(row))
+            start = arena_printf(out->arena, "%s (or%s)", start, other_names(row));
         if (strlen(start) > COLUMN) text_addf(out, "  %s\n", start);
         text_addf(out, "  %-*s %s\n", COLUMN, strlen(start) > COLUMN ? "" : start, row->help);
     }
@@ -66,13 +69,16 @@ static const char *const closing_sections[][2] = {
     {"ENVIRONMENT", NULL},
     {"PYTHONPATH", "searched for imports after -I"},
     {"PYK2CUBIN_CUDA_PATH", "as --cuda-path"},
-    {"CUDA_HOME, CUDA_PATH, PATH, CONDA_PREFIX", "otherwise searched for ptxas and libdevice, before /usr/local/cuda and /opt/cuda"},
+    {"CUDA_HOME, CUDA_PATH, PATH, CONDA_PREFIX",
+     "otherwise searched for ptxas and libdevice, before /usr/local/cuda and /opt/cuda"},
     {"CC", "the C compiler for run"},
     {"NO_COLOR", "turns off the colour that messages have on a terminal"},
     {"EXAMPLES", NULL},
     {"pyk2cubin kernel.py -arch=sm_90", "writes kernel.cubin, kernel.c and kernel.h"},
-    {"pyk2cubin kernel.py --sig 'blur(float32[:, :], float32[:, :])'", "compiles a kernel that has no signature in the file"},
-    {"pyk2cubin --check *.py -arch=sm_80 -arch=sm_90 -Werror=spill", "checks many files on a machine with no GPU"},
+    {"pyk2cubin kernel.py --sig 'blur(float32[:, :], float32[:, :])'",
+     "compiles a kernel that has no signature in the file"},
+    {"pyk2cubin --check *.py -arch=sm_80 -arch=sm_90 -Werror=spill",
+     "checks many files on a machine with no GPU"},
     {"SEE ALSO", NULL},
     {"share/doc/pyk2cubin", "the full manual, under the prefix of the installation"},
 };
@@ -84,17 +90,20 @@ void print_manual(Text *out) {
         text_add(out, i ? ".br\n.B pyk2cubin\n" : ".B pyk2cubin\n");
         add_roff(out, usages[i]);
     }
-    text_add(out, ".SH DESCRIPTION\nCompiles the kernels, ufuncs and array functions of a Python file to a cubin,\n"
+    text_add(out, ".SH DESCRIPTION\nCompiles the kernels, ufuncs and array functions of a Python "
+                  "file to a cubin,\n"
                   "a C stub that embeds and launches them, and a header.\n"
                   "It needs NVIDIA's ptxas and libdevice, but no Python, nvcc or GPU.\n"
                   ".SH OPTIONS\n@FILE stands for the words in that file.\n");
     for (const OptionRow *row = option_rows; row->help; row++) {
         if (!row->names) text_addf(out, ".SS %s\n", row->help);
         if (row->names) add_item(out, synopsis(out->arena, row), row->help);
-        if (row->names && other_names(row)) add_roff(out, arena_printf(out->arena, "(also%s)", other_names(row)));
+        if (row->names && other_names(row))
+            add_roff(out, arena_printf(out->arena, "(also%s)", other_names(row)));
     }
     text_add(out, ".SH WARNINGS\n");
-    for (const WarningKind *kind = warning_kinds; kind->name; kind++) add_item(out, kind->name, kind->meaning);
+    for (const WarningKind *kind = warning_kinds; kind->name; kind++)
+        add_item(out, kind->name, kind->meaning);
     for (size_t i = 0; i < COUNT_OF(closing_sections); i++) {
         if (closing_sections[i][1])
             add_item(out, closing_sections[i][0], closing_sections[i][1]);

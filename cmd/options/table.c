@@ -94,7 +94,8 @@ static bool read_count(const char *text, int64_t most, int64_t *count) {
 }
 
 static bool set_shared(Reader *r, const char *value) {
-    return read_count(value, UINT32_MAX, field_of(r)) || refuse_value(r, value, "a number of bytes");
+    return read_count(value, UINT32_MAX, field_of(r)) ||
+           refuse_value(r, value, "a number of bytes");
 }
 
 static bool set_registers(Reader *r, const char *value) {
@@ -129,12 +130,15 @@ static bool set_shell(Reader *r, const char *value) {
 
 static bool set_extension(Reader *r, const char *value) {
     (void)value;
-    r->options->files.extension = arena_printf(r->diags->arena, ".%s", r->name + strspn(r->name, "-"));
+    r->options->files.extension =
+        arena_printf(r->diags->arena, ".%s", r->name + strspn(r->name, "-"));
     return true;
 }
 
 static bool set_macro(Reader *r, const char *value) {
-    return string_equal(c_identifier(r->diags->arena, value), value) ? set_string(r, value) : refuse_value(r, value, "a C identifier");
+    return string_equal(c_identifier(r->diags->arena, value), value)
+               ? set_string(r, value)
+               : refuse_value(r, value, "a C identifier");
 }
 
 static bool add_prefix_map(Reader *r, const char *value) {
@@ -161,11 +165,14 @@ static bool add_arch(Reader *r, const char *value) {
     if (string_equal(value, "all") || string_equal(value, "all-major")) {
         Archs known = known_archs(arena);
         VEC_EACH (each, known)
-            if (each == known.items || each->sm % 10 == 0 || string_equal(value, "all")) add_once(r, *each);
+            if (each == known.items || each->sm % 10 == 0 || string_equal(value, "all"))
+                add_once(r, *each);
     } else if (arch_parse(value, &arch)) {
         add_once(r, arch);
     } else {
-        return refuse_value(r, value, arena_printf(arena, "`native`, `all`, `all-major` or one of %s", known_arch_names(arena)));
+        return refuse_value(r, value,
+                            arena_printf(arena, "`native`, `all`, `all-major` or one of %s",
+                                         known_arch_names(arena)));
     }
     return true;
 }
@@ -177,7 +184,9 @@ static bool add_gencode(Reader *r, const char *value) {
     const char *list = strstr(value, separator);
     Arch arch;
     if (!starts_with(value, "arch=") || !list ||
-        !arch_parse(arena_string(arena, value + strlen("arch="), (size_t)(list - value) - strlen("arch=")), &arch))
+        !arch_parse(
+            arena_string(arena, value + strlen("arch="), (size_t)(list - value) - strlen("arch=")),
+            &arch))
         return refuse_value(r, value, "arch=compute_XX,code=sm_XX, for sm_75 or newer");
     list += strlen(separator);
     list += strspn(list, "[\"");

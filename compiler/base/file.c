@@ -107,7 +107,8 @@ const char *path_mapped(Arena *arena, Strings maps, const char *path) {
         const char *map = VEC_POP(maps), *new = strrchr(map, '=');
         size_t length = (size_t)(new - map);
         const char *whole = *map == '/' && *path != '/' ? path_absolute(arena, path) : path;
-        if (strncmp(whole, map, length) == 0) return arena_printf(arena, "%s%s", new + 1, whole + length);
+        if (strncmp(whole, map, length) == 0)
+            return arena_printf(arena, "%s%s", new + 1, whole + length);
     }
     return path;
 }

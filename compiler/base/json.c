@@ -19,7 +19,8 @@ Json *json_add(Json *parent, const char *key, JsonKind kind) {
 }
 
 void json_add_string(Json *parent, const char *key, const char *text) {
-    if (text) json_add(parent, key, JSON_STRING)->text = arena_string(parent->arena, text, strlen(text));
+    if (text)
+        json_add(parent, key, JSON_STRING)->text = arena_string(parent->arena, text, strlen(text));
 }
 
 void json_add_number(Json *parent, const char *key, size_t number) {
@@ -38,7 +39,8 @@ static void print_value(Text *out, const Json *value, size_t depth) {
     if (value->kind == JSON_STRING) text_add_json_string(out, bytes_of(value->text));
     if (value->kind < JSON_ARRAY) return;
     bool is_flat = true;
-    VEC_EACH (member, value->members) is_flat &= (*member)->kind < JSON_ARRAY && strlen((*member)->text) < 40;
+    VEC_EACH (member, value->members)
+        is_flat &= (*member)->kind < JSON_ARRAY && strlen((*member)->text) < 40;
     text_add_char(out, value->kind == JSON_ARRAY ? '[' : '{');
     VEC_EACH (member, value->members) {
         if (member != value->members.items) text_add(out, is_flat ? ", " : ",");
@@ -109,7 +111,8 @@ static Json *read_members(JsonReader *r, JsonKind kind, char close, int depth) {
     if (accept(r, close)) return parent;
     do {
         const char *key = kind == JSON_OBJECT && accept(r, '"') ? read_string(r) : NULL;
-        Json *member = kind == JSON_ARRAY || (key && accept(r, ':')) ? read_value(r, depth + 1) : NULL;
+        Json *member =
+            kind == JSON_ARRAY || (key && accept(r, ':')) ? read_value(r, depth + 1) : NULL;
         if (!member) return NULL;
         member->key = key;
         VEC_PUSH(r->arena, parent->members, member);

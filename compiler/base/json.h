@@ -4,7 +4,12 @@
 #include "compiler/base/text.h"
 #include "compiler/base/vec.h"
 
-typedef enum { JSON_WORD /* a number, true, false or null */, JSON_STRING, JSON_ARRAY, JSON_OBJECT } JsonKind;
+typedef enum {
+    JSON_WORD /* a number, true, false or null */,
+    JSON_STRING,
+    JSON_ARRAY,
+    JSON_OBJECT
+} JsonKind;
 
 typedef struct Json {
     JsonKind kind;

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 from harness import ROOT
-
 from tools.projects import Project, need
 
 

@@ -8,8 +8,7 @@ STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 
 def test_methods_update_the_callers_struct(tool):
     binary = "kernels.o" if tool.target == "cpu" else "kernels.cubin"
-    signatures = "--sig", "Model.fit(float32[:])", "--sig", "Model.scale(float32)"
-    tool(FOLDER / "model.py", *signatures, "--target", tool.target, "-o", binary)
+    tool(FOLDER / "kernels.py", f"@{FOLDER}/options.txt", "--target", tool.target, "-o", binary)
     extra = [binary, "-lm"] if tool.target == "cpu" else []
     tool.execute(
         "cc", "-std=c99", *STRICT, "-I.", FOLDER / "main.c", "kernels.c", *extra, "-o", "main"

@@ -58,7 +58,10 @@ def test_outputs_go_where_they_are_sent(tool):
 def test_an_unchanged_header_can_be_left_alone(tool):
     tool.write("k.py", KERNEL)
     tool("k.py")
-    for source, is_touched in ("\n" + KERNEL.replace("+=", "-="), False), (KERNEL.replace("32", "64"), True):
+    for source, is_touched in (
+        ("\n" + KERNEL.replace("+=", "-="), False),
+        (KERNEL.replace("32", "64"), True),
+    ):
         os.utime(tool.scratch / "k.h", (0, 0))
         tool.write("k.py", source)
         tool("k.py", "--header-if-changed")
@@ -173,3 +176,13 @@ def test_bash_completes_options_and_values(tool):
         setup = f". ./complete.sh; COMP_WORDS=(pyk2cubin {typed}); COMP_CWORD={len(typed.split())}"
         found = tool.execute("bash", "-c", setup + '; _pyk2cubin; echo "${COMPREPLY[@]}"').stdout
         assert found.strip() == expected
+
+
+def test_line_information_can_lose_its_folders(tool):
+    results = []
+    for folder in "a", "b/c":
+        here = tool.write(f"{folder}/k.py", IMPORTER).parent.resolve()
+        tool.write(f"{folder}/maths/simple.py", HELPER)
+        tool(here / "k.py", "-G", f"-ffile-prefix-map={here}=/src", cwd=here)
+        results.append([(here / name).read_bytes() for name in ("k.cubin", "k.c")])
+    assert results[0] == results[1] and b"/src" in results[0][0]
