@@ -9,8 +9,8 @@ static pyk_status draw(void) {
     pyk_status status = kernel_alloc(&device, sizeof pixels);
     if (status) return status;
     pyk_u8_3c image = {device, {ROWS, COLUMNS, 3}};
-    pyk_c128 centre = {-0.74364, 0.13183};
-    status = kernel_draw(pyk_2d(COLUMNS, ROWS, 16, 16, NULL), centre, 0.005, image);
+    pyk_c128 centre = {-0.7437, 0.1309};
+    status = kernel_draw(pyk_2d(COLUMNS, ROWS, 16, 16, NULL), centre, 0.008, image);
     if (!status) status = kernel_download(pixels, device, sizeof pixels, NULL);
     kernel_free(device);
     return status;

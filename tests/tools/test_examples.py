@@ -34,7 +34,7 @@ def test_the_picture(tool):
     errors = []
     for row, column in np.random.default_rng(1).integers(0, (200, 600), (40, 2)):
         offsets = [complex(column + i % 3 / 3 - 300, 100 - row - i // 3 / 3) for i in range(9)]
-        times = [python["escape_time"](-0.74364 + 0.13183j + z * 0.005 / 600) for z in offsets]
+        times = [python["escape_time"](-0.7437 + 0.1309j + z * 0.008 / 600) for z in offsets]
         expected = [255 * np.mean([python["shade"](t, c) for t in times]) for c in range(3)]
         errors.append(np.abs(image[row, column] - expected).max())
     assert np.percentile(errors, 85) <= 1  # at the set's edge, a rounding changes the colour
