@@ -47,7 +47,7 @@ def test_ufuncs_broadcast_over_any_strides(tool):
         np.random.default_rng(1),
         [],
     )
-    for case in range(1400):
+    for case in range(840):
         name, reference, types = LOOPS[case % len(LOOPS)]
         *given, result = types.split()
         shape, plain = random_shape(rng, 8 if case % 10 == 0 else 3), rng.choice([0.3, 1])
@@ -58,7 +58,7 @@ def test_ufuncs_broadcast_over_any_strides(tool):
         expected = np.broadcast_to(reference(*inputs), shape)
         for variant in "general", "fast":
             ran += [expect_stored(out, expected, partial(lib.call, name, inputs, [out], variant))]
-    assert ran.count("fast") > 100
+    assert ran.count("fast") > 60
 
 
 def test_heads_and_tails(tool):

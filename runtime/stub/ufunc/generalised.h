@@ -53,7 +53,7 @@ PYK_HELPER pyk_status pyk_launch_staged(const pyk_loop *piece, const void *conte
         pyk_pass(&arguments, moves ? staging->pitch[i] / PYK_WIDEST_ACCESS : 0);
         pyk_pass(&arguments, is_wide);
         pyk_pass_divisor(&arguments,
-                         bytes / (is_wide ? (int)PYK_WIDEST_ACCESS : call->views[i].type->size));
+                         is_wide ? bytes / PYK_WIDEST_ACCESS : bytes / call->views[i].type->size);
         shape.shared_bytes += staging->pitch[i] * (moves ? staging->items : 1);
     }
     return pyk_launch_kernel(call->ufunc->module, call->ufunc->fast.index, &shape,

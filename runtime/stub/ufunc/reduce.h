@@ -51,16 +51,12 @@ PYK_HELPER void pyk_choose_order(pyk_folding *f, int64_t results, int64_t adjace
     int most_bits = PYK_FOLD_BITS, bits = 0;
     while (most_bits > PYK_FOLD_BITS - 5 && adjacent > 1 << (PYK_FOLD_BITS - most_bits))
         most_bits--;
-    while (bits < most_bits &&
-           packets >> (bits + 1) >= (adjacent == 1 && bits < 3 ? 1 : (int)PYK_FOLD_PACKETS))
-        bits++;
+    while (adjacent == 1 && bits < 3 && packets >> (bits + 1)) bits++;
+    while (bits < most_bits && packets >> (bits + 1) >= PYK_FOLD_PACKETS) bits++;
     int64_t blocks = ((results - 1) >> (PYK_FOLD_BITS - bits)) + 1,
             least = (int64_t)PYK_FOLD_PACKETS << bits;
     int64_t wanted = may_have_parts ? PYK_FOLD_BLOCKS / blocks : 0;
-    int64_t span =
-        wanted > 1
-            ? (packets / wanted / least + (packets / wanted % least || packets < wanted)) * least
-            : 0;
+    int64_t span = wanted > 1 && packets ? ((packets - 1) / (wanted * least) + 1) * least : 0;
     f->lane_bits = bits;
     f->span = span * f->ufunc->fold.width;
     f->parts = span && packets > span ? packets / span : 1;
