@@ -154,6 +154,11 @@ static bool read_arguments(Reader *r, const Ast *node, HostArguments *arguments)
     return positional.kind == HOST_TUPLE;
 }
 
+static bool is_ufunc(HostType type) {
+    return type.kind == HOST_OBJECT && type.object->kind == OBJECT_JIT &&
+           type.object->as.jit->kind >= JIT_VECTORIZE && type.object->as.jit->function;
+}
+
 static HostType read_call(Reader *r, const Ast *node) {
     const Ast *target = node->as.call.callee;
     bool is_method = target->kind == AST_ATTRIBUTE;
@@ -167,7 +172,7 @@ static HostType read_call(Reader *r, const Ast *node) {
     if (is_method && callee.kind != HOST_LIBRARY && callee.kind != HOST_OBJECT)
         return host_method_call(r->s, callee, target->as.attribute.name, &arguments);
     if (is_method) callee = host_attribute(r->s, callee, target->as.attribute.name);
-    if (callee.is_configured) {
+    if (callee.is_configured || is_ufunc(callee)) {
         VEC_PUSH(r->arena, r->launches, (Launch){callee, arguments, node->span});
         return (HostType){0};
     }
@@ -367,6 +372,8 @@ static const Type *argument_type(const Reader *r, HostType type, size_t used_ran
 
 static bool is_launch_of(const Reader *r, const Launch *launch, const Entry *entry) {
     const Function *function = entry->jit->function;
+    if (is_ufunc_kind(entry->kind))
+        return is_ufunc(launch->kernel) && launch->kernel.object->as.jit == entry->jit;
     if (launch->arguments.keywords.count ||
         bind_arguments(r->arena, function->tree, launch->arguments.values.count, (Symbols){0})
             .problem)
@@ -382,6 +389,22 @@ static size_t known_count(Types types) {
     return count;
 }
 
+/* A ufunc's types are those of its operands' elements, and a reduction has its array's twice. */
+static Types operand_types(const Reader *r, const Launch *launch, const Entry *entry) {
+    const HostArguments *given = &launch->arguments;
+    Types types = {0};
+    for (size_t i = 0; i < entry->jit->function->defaults.count; i++) {
+        size_t at = entry->kind == ENTRY_REDUCTION ? 0 : i;
+        HostType value = at < given->values.count - given->keywords.count ? given->values.items[at]
+                                                                          : (HostType){0};
+        bool is_known = (value.kind == HOST_NUMBER || value.kind == HOST_ARRAY) && value.element &&
+                        is_number(value.element);
+        VEC_PUSH(r->arena, types,
+                 is_known ? operand_type_for(r->s, entry, i, value.element) : NULL);
+    }
+    return types;
+}
+
 static void add_launch(const Reader *r, const Launch *launch, Entry *entry, const Usage *usages) {
     Overload overload = {.span = launch->span};
     Types *types = &overload.signature.parameters;
@@ -391,6 +414,7 @@ static void add_launch(const Reader *r, const Launch *launch, Entry *entry, cons
     VEC_EACH (each, launch->arguments.values)
         VEC_PUSH(r->arena, *types,
                  argument_type(r, *each, types->count < traced ? usages[types->count].rank : 0));
+    if (is_ufunc_kind(entry->kind)) *types = operand_types(r, launch, entry);
     if (known_count(*types) > known_count(entry->launched_with)) entry->launched_with = *types;
     if (known_count(*types) < types->count || !add_overload(r->s, entry, overload)) return;
     entry->types_from = TYPES_LAUNCH;
@@ -400,7 +424,7 @@ static void add_launch(const Reader *r, const Launch *launch, Entry *entry, cons
 }
 
 static bool lacks_types(const Entry *entry) {
-    return entry->kind == ENTRY_KERNEL && entry->types_from == TYPES_MISSING &&
+    return entry->kind != ENTRY_FUNCTION && entry->types_from == TYPES_MISSING &&
            !entry->jit->problem;
 }
 

@@ -49,7 +49,7 @@ class Solver:
 
 def c_functions(tool, *flags):
     tool("main.py", "-o", "k.cubin", *flags)
-    return re.findall(r"pyk_status k_(\w+)\(pyk_launch", (tool.scratch / "k.h").read_text())
+    return re.findall(r"pyk_status k_(\w+)(?<!_dl)\(pyk_launch", (tool.scratch / "k.h").read_text())
 
 
 def test_signatures_select_and_name(tool):

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from harness import TESTS
+from tools.programs import listed, write
 from ufuncs.library import (
     ALL_AXES,
     E_RAISED,
@@ -229,6 +230,27 @@ def test_only_what_is_plainly_reorderable_is_reordered(tool):
     kernels = tool(tool.write("k.py", source), "--emit=ptx").stdout.split(".entry pyk_reduce_")[1:]
     found = ["bar.sync" in kernel.split(".entry")[0] for kernel in kernels]
     assert found == [answer for answer in bodies.values() for _ in range(2)], found
+
+
+def test_untyped_ones_take_the_types_of_their_calls(tool):
+    source = """
+        import numpy as np
+        from numba import cuda, vectorize
+
+        total = cuda.reduce(lambda a, b: a + b)
+
+        @vectorize
+        def scaled(x, factor):
+            return x * factor
+
+        if __name__ == "__main__":
+            data = np.arange(10, dtype=np.float32)
+            print(total(data, init=1), scaled(data, 2))
+    """
+    write(tool, {"main.py": source})
+    signatures = [entry["signatures"] for entry in listed(tool, "main.py").values()]
+    assert signatures == [["total(float32, float32)"], ["scaled(float32, int64)"]]
+    tool("--check", "main.py")
 
 
 def test_reductions(tool):
