@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import shutil
 
 from harness import ROOT, TESTS, SkipError
 
@@ -38,15 +39,33 @@ def test_without_a_driver_there_is_a_status_and_a_message(tool):
     assert_silent_success(tool, build(tool, "no_driver", "cuda"))
 
 
-def test_stubs_are_valid_c_and_cxx(tool):
-    for target in "cuda", "cpu":
-        tool(TESTS / "hosts" / "kernels.py", "--target", target, "-o", "kernels.bin")
-        for compiler, language, standard in ("cc", "c", "c99"), ("c++", "c++", "c++11"):
-            flags = "-x", language, f"-std={standard}", *STRICT, "-O2"
-            tool.execute(compiler, *flags, "-c", "kernels.c")
-            exported = tool.execute("nm", "-g", "--defined-only", "-j", "kernels.o").stdout.split()
-            assert "kernels_scale" in exported
-            assert all(name.startswith("kernels_") for name in exported), exported
+def compiles_cleanly(tool, c, cxx):
+    """Optimised once in each language, for the warnings that need data flow."""
+    if not shutil.which(c) or not shutil.which(cxx):
+        raise SkipError(f"needs {c} and {cxx}")
+    kinds = TESTS / "hosts" / "kinds"
+    for target, optimised in ("cuda", "c99"), ("cpu", "c++20"):
+        tool(kinds / "kernels.py", f"@{kinds}/options.txt", "--target", target, "-o", "kernels.bin")
+        for standard in "c99", "c++11", "c++14", "c++17", "c++20":
+            start = (cxx, "-x", "c++") if "+" in standard else (c,)
+            depth = ("-O2", "-c") if standard == optimised else ("-fsyntax-only",)
+            tool.execute(*start, f"-std={standard}", *STRICT, *depth, "kernels.c")
+        exported = tool.execute("nm", "-g", "--defined-only", "-j", "kernels.o").stdout.split()
+        exported = [name for name in exported if not name.startswith("DW.ref.")]
+        assert {"kernels_combine", "kernels_add_dl"} <= set(exported)
+        assert all(name.startswith("kernels_") for name in exported), exported
+    use = "pyk_status f(DLTensor *t) { return kernels_is_odd_dl(0, t, t); }"
+    dlpack = "#define DLPACK_DLPACK_H_\ntypedef struct { void *data; } DLTensor;"
+    tool.write("use.cpp", f'{dlpack}\n#include "kernels.h"\n#include "kernels.h"\n{use}\n')
+    tool.execute(cxx, *STRICT, "-fsyntax-only", "use.cpp")
+
+
+def test_gcc_has_no_warnings(tool):
+    compiles_cleanly(tool, "gcc", "g++")
+
+
+def test_clang_has_no_warnings(tool):
+    compiles_cleanly(tool, "clang-22", "clang++-22")
 
 
 def test_a_wrong_view_does_not_compile(tool):
