@@ -134,7 +134,8 @@ bool plan_can_compute(const IrNode *node) {
     case IR_BUILTIN: {
         Lowering lowering = node->as.builtin->lowering;
         return lowering.kind == LOWER_LLVM && (string_equal(lowering.name, "llvm.floor") ||
-                                               string_equal(lowering.name, "llvm.ceil"));
+                                               string_equal(lowering.name, "llvm.ceil") ||
+                                               string_equal(lowering.name, "llvm.sqrt"));
     }
     case IR_CAST: return !is_float(operand) || !is_integer(type) || type == type_int64;
     case IR_FLOORDIV:

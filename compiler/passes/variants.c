@@ -47,7 +47,8 @@ Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *inter
                        const char *symbol, TuningEffort effort) {
     Arena scratch = {0};
     Variants variants = {0};
-    Tuner tuner = {&scratch, NULL, &c->settings.tuning};
+    Tuning tuning = c->settings.tuning;
+    Tuner tuner = {&scratch, NULL, &tuning};
     bool tunes = c->settings.optimization >= 2 && !kernel->options.no_opt && effort != TUNE_NOTHING;
     IrFunc *general =
         specialised(&scratch, kernel, interface, (Facts){0}, c->settings.optimization > 0);
@@ -55,6 +56,8 @@ Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *inter
              (Variant){.kind = VARIANT_GENERAL,
                        .fn = tunes ? drop_zero_fill(&tuner, general) : general});
     Facts facts = tunes ? choose_facts(c->arena, kernel, interface) : (Facts){0};
+    if (c->settings.target == TARGET_CPU && !is_forced(&tuner, TUNE_COARSEN))
+        tuning.of[TUNE_COARSEN].policy = TUNE_NEVER; /* its stub would never choose the result */
     if (effort == TUNE_ALOUD) tuner.diags = &c->diags;
     if (facts.list.count || facts.separates_arrays)
         add_tuned_variants(c->arena, &tuner, specialised(&scratch, kernel, interface, facts, true),

@@ -46,3 +46,21 @@ PYK_HELPER float pyk_float_of(uint32_t bits) {
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+/* Correctly rounded, a bit at a time. */
+PYK_HELPER double pyk_sqrt(double x) {
+    const uint64_t one = UINT64_C(1) << 52;
+    uint64_t bits, root = 0, rest = 0;
+    if (x < 0) return pyk_double_of(UINT64_C(0x7FF8) << 48);
+    memcpy(&bits, &x, sizeof bits);
+    if (x == 0 || (bits >> 52 & 0x7FF) == 0x7FF) return x;
+    if (bits < one) return pyk_sqrt(x * 18014398509481984.0) / 134217728.0; /* by 2^54 and 2^27 */
+    uint64_t exponent = bits >> 52, digits = (bits % one + one) << (exponent % 2 ? 10 : 11);
+    for (int i = 0; i < 54; i++, digits <<= 2) {
+        rest = rest << 2 | digits >> 62;
+        uint64_t fits = rest > 4 * root;
+        rest -= fits * (4 * root + 1);
+        root = 2 * root + fits;
+    }
+    return pyk_double_of((((exponent + 1023) / 2 - 1) << 52) + (root + 1) / 2);
+}

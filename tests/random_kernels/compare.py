@@ -21,7 +21,7 @@ from random_kernels.generate import COLUMNS, source_of
 BATCH = 10
 BUILDS = (
     (["-O0"], ["general"]),
-    ([], ["general", "fast", "coarse"]),
+    (["-fcoarsen"], ["general", "fast", "coarse"]),
     (["-fswap-axes", "-funroll=2", "-fcoarsen=2x2"], ["fast", "coarse"]),
     (["-fno-hoist-bounds", "-funroll=4", "-fcoarsen=2"], ["fast", "coarse"]),
 )

@@ -7,7 +7,7 @@ int main(void) {
     void *device = uploaded(host, sizeof host);
 
     kernels_Model model = {{NULL, 0, 1}, 5, 0};
-    pyk_f32_1s_ro weights = {(const float *)device, 4, 1};
+    pyk_f32_1s weights = {(float *)device, 4, 1};
     EXPECT(kernels_Model_fit(NULL, &model, weights) == 0);
     EXPECT(model.weights.data == weights.data + 1 && model.weights.size == 3);
     EXPECT(model.fits == 6 && model.largest == 4);
