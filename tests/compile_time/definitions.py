@@ -208,3 +208,6 @@ try:
 except NameError:
     profile = None
 profile, {"a": 1, "b": 2}.keys() == {"b", "a"}, textwrap.indent("a\n\nb", "> ")
+
+import collections.abc, typing
+[isinstance(x, kind) for x in (len, lambda: 0, 1, "a") for kind in (collections.abc.Callable, typing.Callable)]

@@ -155,6 +155,11 @@ def is_subclass(cls, classinfo):
 def is_instance(x, classinfo):
     if type(classinfo) is tuple:
         return any(is_instance(x, each) for each in classinfo)
+    if host.library_name(classinfo) == "collections.abc.Callable":
+        return callable(x)
+    checker = type(classinfo)
+    if not host.library_name(checker) and "__instancecheck__" in host.attributes(checker):
+        return classinfo.__instancecheck__(x)
     kinds = _NUMBA_CLASSES.get(host.library_name(classinfo))
     if kinds:
         return host.library_name(type(x)) == "numba.Type" and host.fact(x, "kind") in kinds

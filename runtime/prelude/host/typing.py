@@ -28,7 +28,15 @@ Final = Annotated = _Form(_first)
 Optional = _Form(numba.Optional)
 Tuple = _Form(numba.Tuple)
 ClassVar = _Form()
-Any = Union = Literal = Callable = Type = TypeAlias = Self = NoReturn = _Form()
+
+
+class _Callable(_Form):
+    def __instancecheck__(self, x):
+        return callable(x)
+
+
+Callable = _Callable()
+Any = Union = Literal = Type = TypeAlias = Self = NoReturn = _Form()
 List = Dict = Set = Sequence = Mapping = Iterable = Iterator = Generator = _Form()
 
 
