@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     const Program *program;
     bool defines;
+    Strings *names; /* of the entry points, and of the functions so far */
 } DlWriter;
 
 /* One function, built from its parameters. */
@@ -39,22 +40,19 @@ static const char *add_parameter(DlFunction *f, const char *type, const char *py
     return name;
 }
 
-/* STEM_dl, with more underscores while an entry point has that name. */
-static const char *free_name(const DlWriter *w, const char *stem) {
-    const char *name = arena_printf(w->arena, "%s_dl", stem);
-    for (bool is_taken = true; is_taken;) {
-        is_taken = false;
-        VEC_EACH (entry, w->program->entries) is_taken |= string_equal((*entry)->c_name, name);
-        if (is_taken) name = arena_printf(w->arena, "%s_", name);
-    }
+/* Adds underscores until no other function has the name. */
+static const char *take_name(const DlWriter *w, const char *name) {
+    VEC_EACH (taken, *w->names)
+        if (string_equal(*taken, name)) return take_name(w, arena_printf(w->arena, "%s_", name));
+    VEC_PUSH(w->arena, *w->names, name);
     return name;
 }
 
 static void end_function(DlFunction *f, const char *stem, const char *first_parameter,
                          const char *result) {
     if (!f->tensors) return;
-    text_addf(f->w->out, "pyk_status %s(%s%s)", free_name(f->w, stem), first_parameter,
-              text_string(&f->parameters));
+    const char *name = take_name(f->w, arena_printf(f->w->arena, "%s_dl", stem));
+    text_addf(f->w->out, "pyk_status %s(%s%s)", name, first_parameter, text_string(&f->parameters));
     if (f->w->defines)
         text_addf(f->w->out, " {\n    pyk_status status;\n%s    return %s;\n}\n",
                   text_string(&f->body), result);
@@ -210,7 +208,9 @@ static void write_ufunc(const DlWriter *w, const EntryPoint *entry, bool reduces
 static void write_all(Text *out, const Program *program, const Prototype *prototypes,
                       bool defines) {
     Text functions = {.arena = out->arena};
-    DlWriter w = {&functions, out->arena, program, defines};
+    Strings names = {0};
+    VEC_EACH (entry, program->entries) VEC_PUSH(out->arena, names, (*entry)->c_name);
+    DlWriter w = {&functions, out->arena, program, defines, &names};
     for (const Prototype *each = prototypes; each < prototypes + program->entries.count; each++) {
         if (each->entry->ufunc) {
             write_ufunc(&w, each->entry, false);

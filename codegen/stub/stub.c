@@ -142,15 +142,16 @@ static void write_cuda_module(Text *out, const Program *program, Archs archs, Im
                   *image_of++, align_up(kernel->shared_bytes, 256), kernel->is_cooperative,
                   (int)kernel->fn->options.shared_carveout - 1);
     }
+    text_addf(out,
+              "};\nstatic void *pyk_libraries[%1$zu], *pyk_handles[%2$zu];\n"
+              "static int pyk_thread_limits[%2$zu], pyk_shared_form;\n",
+              images.count * forms, program->kernels.count * forms);
     text_addf(
         out,
-        "};\nstatic void *pyk_libraries[%zu], *pyk_handles[%zu];\nstatic int pyk_shared_form;\n",
-        images.count * forms, program->kernels.count * forms);
-    text_addf(out,
-              "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, "
-              "\"%s\", pyk_code, pyk_raises,\n"
-              "    %zu, %zu, %zu, pyk_libraries, pyk_handles, &pyk_shared_form};\n",
-              served_gpus(out->arena, archs, images), program->kernels.count, images.count, forms);
+        "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, "
+        "\"%s\", pyk_code, pyk_raises,\n"
+        "    %zu, %zu, %zu, pyk_libraries, pyk_handles, pyk_thread_limits, &pyk_shared_form};\n",
+        served_gpus(out->arena, archs, images), program->kernels.count, images.count, forms);
 }
 
 static void write_cpu_module(Text *out, const Program *program) {

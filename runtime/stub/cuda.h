@@ -29,16 +29,13 @@ typedef struct {
     const void *const *code; /* by image, then form */
     const char *raises;      /* by image: whether it has a fault record */
     int kernel_count, image_count, form_count;
-    void **libraries; /* like `code` */
-    void **handles;   /* by kernel, then form */
-    int *shared_form; /* one more than the form, if every GPU here runs the same code; else 0 */
+    void **libraries;   /* like `code` */
+    void **handles;     /* by kernel, then form */
+    int *thread_limits; /* like `handles`: the most threads that each allows in a block */
+    int *shared_form;   /* one more than the form, if every GPU here runs the same code; else 0 */
 } pyk_module;
 
 enum { PYK_DEFAULT_SHARED_LIMIT = 48 << 10 };
-
-/* Where the most threads that a loaded kernel allows in a block is kept; indexed like `handles`.
- * exports.h defines it, once their number is known. */
-PYK_HELPER int *pyk_thread_limit(int slot);
 
 PYK_HELPER int pyk_device_sm(int device) {
     int major = 0, minor = 0;
@@ -95,7 +92,7 @@ PYK_COLD int pyk_load_locked(const pyk_module *module, int index, int form, int 
     if (!result)
         result = pyk_driver.cuKernelGetAttribute(&most, PYK_KERNEL_MAX_THREADS, handle, device);
     if (result) return result;
-    __atomic_store_n(pyk_thread_limit(slot), most, __ATOMIC_RELAXED);
+    __atomic_store_n(&module->thread_limits[slot], most, __ATOMIC_RELAXED);
     __atomic_store_n(&module->handles[slot], handle, __ATOMIC_RELEASE);
     return 0;
 }
@@ -231,8 +228,8 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
     if (!handle || kernel->is_cooperative ||
         kernel->shared_bytes + shape->shared_bytes > PYK_DEFAULT_SHARED_LIMIT)
         return pyk_launch_carefully(module, index, shape, arguments);
-    int most =
-        __atomic_load_n(pyk_thread_limit(index * module->form_count + form), __ATOMIC_RELAXED);
+    int most = __atomic_load_n(&module->thread_limits[index * module->form_count + form],
+                               __ATOMIC_RELAXED);
     if (pyk_check_block(kernel, shape, most)) return PYK_E_LAUNCH;
     int result = pyk_submit(kernel, handle, shape, arguments);
     if (result == PYK_CUDA_INVALID_CONTEXT || result == PYK_CUDA_CONTEXT_DESTROYED ||

@@ -3,13 +3,6 @@
  */
 #pragma once
 
-#ifdef PYK_TARGET_IS_CUDA
-PYK_HELPER int *pyk_thread_limit(int slot) {
-    static int limits[sizeof pyk_handles / sizeof pyk_handles[0]];
-    return &limits[slot];
-}
-#endif
-
 uint64_t PYK_NAME(abi)(void) {
     return PYK_THIS_ABI;
 }

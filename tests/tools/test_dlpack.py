@@ -133,13 +133,15 @@ def on_gpu(tool, module, put, get):
     tool.need_gpu()
     if not importlib.util.find_spec(module):
         raise SkipError(f"needs {module}")
-    script = f"""import {module}, pathlib, harness, tools.test_dlpack as t
-tool = harness.Tool(pathlib.Path({str(tool.compiler)!r}), "cuda", pathlib.Path({str(tool.scratch)!r}))
+    script = f"""import {module}, pathlib, sys, harness, tools.test_dlpack as t
+tool = harness.Tool(pathlib.Path(sys.argv[1]), "cuda", pathlib.Path(sys.argv[2]))
 call = t.Library(tool, "cuda")
 t.use_every_kind(call, lambda a: {put}, lambda a: {get})
 call("add", None, t.X, t.X, t.X.copy(), fails="not on a CUDA GPU")
 """
-    tool.execute("timeout", "120", sys.executable, "-c", script, cwd=TESTS)
+    tool.execute(
+        "timeout", "120", sys.executable, "-c", script, tool.compiler, tool.scratch, cwd=TESTS
+    )
 
 
 def test_pytorch(tool):
@@ -148,3 +150,11 @@ def test_pytorch(tool):
 
 def test_cupy(tool):
     on_gpu(tool, "cupy", "cupy.asarray(a)", "a.get()")
+
+
+def test_a_kernel_may_have_the_name_of_a_dl_function(tool):
+    kernels = [f'@cuda.jit("void(int32[:])")\ndef {n}(a):\n    a[0] = 1\n' for n in ("f", "f_dl")]
+    tool.write("k.py", "from numba import cuda\n" + "".join(kernels))
+    tool("k.py")
+    tool.execute("cc", "-fsyntax-only", "k.c")
+    assert "k_f_dl_(pyk_launch launch, const pyk_tensor *a)" in (tool.scratch / "k.h").read_text()
