@@ -37,7 +37,7 @@ def draw(card: str, rows: list[tuple[str, float, float]]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{height}"'
         ' font-family="sans-serif" font-size="12" fill="#212529">',
         '<rect width="100%" height="100%" fill="white"/>',
-        text(LEFT, 22, title, ' font-size="14"'),
+        text(16, 22, title, ' font-size="14"'),
     ]
     for i, (name, colour) in enumerate(SERIES):
         parts += [bar(LEFT + 110 * i, 36, BAR, colour), text(LEFT + 110 * i + 15, 45, name)]

@@ -34,7 +34,8 @@ typedef struct {
 
 typedef struct {
     TuningChoice of[TUNE_COUNT];
-    bool explains; /* each decision becomes a remark */
+    bool explains;     /* each decision becomes a remark */
+    bool only_general; /* no other variant will be launched, so none is compiled */
 } Tuning;
 
 const char *tuning_name(TuningKind kind);

@@ -80,6 +80,9 @@ static ExitStatus build_for_arguments(Compilation *k, void *context) {
 }
 
 static ExitStatus compile_for_arguments(Compilation *k, Run *run) {
+    const char *variant = k->options->run.variant;
+    k->c->settings.tuning.only_general =
+        variant && string_equal(variant, variant_name(VARIANT_GENERAL));
     k->prefix = RUN_PREFIX;
     ExitStatus status = read_source(k, k->options->operands.items[0]);
     if (!status) status = analyse_source(k, build_for_arguments, run);

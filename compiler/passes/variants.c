@@ -55,7 +55,8 @@ Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *inter
     VEC_PUSH(c->arena, variants,
              (Variant){.kind = VARIANT_GENERAL,
                        .fn = tunes ? drop_zero_fill(&tuner, general) : general});
-    Facts facts = tunes ? choose_facts(c->arena, kernel, interface) : (Facts){0};
+    Facts facts =
+        tunes && !tuning.only_general ? choose_facts(c->arena, kernel, interface) : (Facts){0};
     if (c->settings.target == TARGET_CPU && !is_forced(&tuner, TUNE_COARSEN))
         tuning.of[TUNE_COARSEN].policy = TUNE_NEVER; /* its stub would never choose the result */
     if (effort == TUNE_ALOUD) tuner.diags = &c->diags;
