@@ -82,9 +82,16 @@ function(_pyk2cubin_add_source source)
       "Give each a library and a PREFIX of its own.")
   endif()
   set(binary "${base}.${extension}")
+  # These generators only ever add to this list, and would rebuild forever after an import is deleted.
+  set(forget "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    set(forget COMMAND "${CMAKE_COMMAND}" -E rm -f
+      "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
+  endif()
   add_custom_command(OUTPUT "${binary}" "${base}.c" BYPRODUCTS "${base}.h"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND pyk2cubin::pyk2cubin "${source}" -o "${binary}" -MD -MF "${binary}.d" ${flags}
+    ${forget}
     DEPENDS "${source}" pyk2cubin::pyk2cubin
     DEPFILE "${binary}.d"
     COMMENT "Compiling ${stem}.py with pyk2cubin"

@@ -31,6 +31,10 @@ def rebuilds_under(tool, generator):
     log = project.build()
     assert "Compiling kernel.py" in log and "main.cpp" not in log, log
     assert project("build/heat") == heat_report(0.1)
+    (project.folder / "stencils.py").rename(project.folder / "renamed.py")
+    project.edit("kernel.py", "from stencils", "from renamed")
+    project.build()
+    assert not re.search("Compiling|Building|Linking", project.build())
     project.edit("CMakeLists.txt", "RATE=0.2", "RATE=0.1")
     project.build()
     assert project("build/heat") == heat_report(0.05)
