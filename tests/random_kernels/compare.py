@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 from harness import Tool, same_bits
-
 from random_kernels.generate import COLUMNS, source_of
 
 BATCH = 10

@@ -131,7 +131,8 @@ static void choose_loads(Unroller *u, Unrolling *plan) {
         const IrNode *node = body->nodes.items[i];
         bool moves = node->op == IR_LOAD && u->stages[node->id] == WITH_COUNTER;
         if (moves) plan->room += room_for(u, node);
-        if (u->goes_first[node->id] |= moves)
+        u->goes_first[node->id] |= moves;
+        if (u->goes_first[node->id])
             VEC_EACH (arg, node->args) u->goes_first[(*arg)->id] |= (*arg)->id > loop->id;
     }
     VEC_EACH (node, body->nodes)
