@@ -20,6 +20,39 @@ Place locate(Arena *arena, IrNode *address) {
     return place;
 }
 
+IrNode *element_of(IrNode *address) {
+    bool is_offset = address->op == IR_ELEMENT && address->as.scale == 1 &&
+                     address->args.count == 3 && ir_is_constant(address->args.items[1]) &&
+                     ir_is_integer(address->args.items[2], 1);
+    return is_offset ? address->args.items[0] : address;
+}
+
+/* The strides of arguments and allocations are not constants. Steps over bytes hide in offsets. */
+static bool may_be_reshaped(const Place *place, const Place *other) {
+    VEC_EACH (term, place->terms)
+        if (ir_is_constant(term->stride) || (term->scale == 1 && place->offset != other->offset))
+            return true;
+    return false;
+}
+
+static bool has_strides_of(const Place *place, const Place *other) {
+    VEC_EACH (wanted, other->terms) {
+        bool has = false;
+        VEC_EACH (term, place->terms) has |= ir_same(term->stride, wanted->stride);
+        if (!has) return false;
+    }
+    return true;
+}
+
+bool have_common_axes(Arena *arena, IrNode *x, IrNode *y) {
+    Place first = locate(arena, x), second = locate(arena, y);
+    if (!may_be_reshaped(&first, &second) && !may_be_reshaped(&second, &first)) return true;
+    x = element_of(x);
+    y = element_of(y);
+    return x->op == IR_ELEMENT && y->op == IR_ELEMENT && x->args.items[0] == y->args.items[0] &&
+           (has_strides_of(&first, &second) || has_strides_of(&second, &first));
+}
+
 bool is_multiple_of(const IrNode *stride, const IrNode *axis) {
     if (ir_same(stride, axis)) return true;
     if (stride->op != IR_MUL && stride->op != IR_NEG) return false;

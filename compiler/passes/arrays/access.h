@@ -18,6 +18,13 @@ typedef struct {
 Place locate(Arena *arena, IrNode *address);
 IrNode *root_of(IrNode *address);
 
+/* Without the offset of a leaf inside its element. */
+IrNode *element_of(IrNode *address);
+
+/* Whether two addresses in one array can be compared axis by axis. Not so after a reshape, where
+ * steps by one stride can make up for steps by another. */
+bool have_common_axes(Arena *arena, IrNode *x, IrNode *y);
+
 /* Whether `stride` is `axis` times some steps, as in a slice of that axis. */
 bool is_multiple_of(const IrNode *stride, const IrNode *axis);
 

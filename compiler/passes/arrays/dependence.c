@@ -108,7 +108,9 @@ static bool stay_in_their_round(const Prover *p, Arena *arena, Access write, Acc
         !other.address)
         return false;
     Place x = locate(arena, write.address), y = locate(arena, other.address);
-    if (x.root != y.root || !is_invariant(p, x.root)) return false;
+    if (x.root != y.root || !is_invariant(p, x.root) ||
+        !have_common_axes(arena, write.address, other.address))
+        return false;
     VEC_EACH (term, x.terms)
         if (!is_invariant(p, term->index) && is_same_own_index(p, &x, &y, term->stride))
             return true;

@@ -77,9 +77,12 @@ static void append(Arena *arena, IrNodes *list, IrNode **from, IrNode **to,
 static void add_fold(Arena *arena, NestForm *form, IrNode *loop) {
     IrNodes body = loop->blocks[0]->nodes;
     IrNode **inner = body.items, **end = &VEC_LAST(body);
-    while (inner < end &&
-           !(continues_fold(loop, *inner) &&
-             has_fixed_rounds(form->outputs.count ? form->outputs.items[0] : loop, *inner)))
+    /* The terms of several loops are numbered together, so each output must have as many. */
+    const IrNode *nest = form->outputs.count ? form->outputs.items[0]
+                         : form->terms.count ? form->terms.items[0]
+                                             : loop;
+    while (inner < end && !(continues_fold(loop, *inner) && has_fixed_rounds(nest, loop) &&
+                            has_fixed_rounds(nest, *inner)))
         inner++;
     VEC_PUSH(arena, form->terms, loop);
     append(arena, &form->round, body.items, inner, combining_call(loop));

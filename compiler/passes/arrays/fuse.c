@@ -45,13 +45,6 @@ static bool depends_on(const IrNode *value, const IrNode *counter) {
     return value->op <= IR_RESULT && value->as.place.owner->op != IR_FOR;
 }
 
-/* Without the offset of a leaf inside its element. */
-static IrNode *element_of(IrNode *address) {
-    bool is_offset = address->op == IR_ELEMENT && address->as.scale == 1 &&
-                     address->args.count == 3 && ir_is_integer(address->args.items[2], 1);
-    return is_offset ? address->args.items[0] : address;
-}
-
 static void note_load(UseSearch *s, IrNode *load) {
     VEC_PUSH(s->arena, s->p->loads, load);
     map_put(s->arena, &s->places, element_of(load->args.items[0]), load);
@@ -171,7 +164,8 @@ static bool is_same_column(Arena *arena, const Producer *p, const Place *element
                            Access write) {
     Place x = locate(arena, read.address), y = locate(arena, write.address);
     const IrNode *row_stride = NULL;
-    bool is_same = x.root == y.root && drop_row(arena, &x, p->loops.items[0], &row_stride) &&
+    bool is_same = x.root == y.root && have_common_axes(arena, read.address, write.address) &&
+                   drop_row(arena, &x, p->loops.items[0], &row_stride) &&
                    drop_row(arena, &y, *holder_of(p->later, write.node), &row_stride) &&
                    x.terms.count == y.terms.count && x.offset == y.offset;
     for (size_t i = 0; is_same && i < x.terms.count; i++)

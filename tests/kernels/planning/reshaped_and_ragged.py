@@ -1,0 +1,59 @@
+# flags: --sig 'stepped(float64[:, ::1])' --sig 'shifted(uint8[:, ::1], int64)' --sig 'picked(uint8[:, ::1], int64[:])'
+# flags: --sig 'later_rows(float64[:, ::1])' --sig 'chained(float64[:, ::1])' --sig 'regrouped(float64[::1])' --sig 'prefixes(float64[:, :], float64[:])'
+import numpy as np
+
+
+def stepped(a):
+    flat = a.ravel()
+    flat[2::2] = flat[:-2:2]
+
+
+def shifted(a, k):
+    flat = a.ravel()
+    flat[k:] = flat[:-k]
+
+
+def picked(a, order):
+    flat = a.ravel()
+    flat[:] = flat[order]
+
+
+def later_rows(a):
+    a[2:].ravel()[:] = a[1:-1].ravel()
+
+
+def chained(a):
+    flat = a.ravel()
+    behind, ahead = flat[2::2], flat[4::2]
+    for i in range(len(ahead)):  # warning: runs in order
+        ahead[i] = behind[i] + 1
+
+
+def regrouped(a):
+    pairs = a.reshape(-1, 2)
+    for i in range(len(pairs)):
+        pairs[i, 0] += pairs[i, 1]
+
+
+def prefixes(a, out):
+    for i in range(len(out)):
+        out[i] = a[:i].sum()
+
+
+def check(launch):
+    rng = np.random.default_rng(0)
+    small = rng.integers(0, 200, (40, 30)).astype(np.uint8)
+    large = small.astype(np.float64)
+    for function, *args in [
+        (stepped, large),
+        (shifted, small, 3),
+        (picked, small, rng.permutation(small.size)),
+        (later_rows, large),
+        (chained, large),
+        (regrouped, large.ravel()),
+        (prefixes, large, np.zeros(40)),
+    ]:
+        ours, theirs = ([a.copy() if np.ndim(a) else a for a in args] for _ in range(2))
+        launch.call(function.__name__, *ours)
+        function(*theirs)
+        assert all(map(np.array_equal, ours, theirs)), function.__name__
