@@ -47,6 +47,7 @@ typedef struct {
     Arena *arena;
     const Interface *interface; /* whose arrays may be taken not to overlap; or NULL */
     VEC(Fact) assumed;          /* those that have been */
+    Map overwritten; /* allocations not fused, because a write may change what they are made of */
 } Aliases;
 
 /* False only if two addresses, both in scope at one place, point into different memory. */

@@ -246,7 +246,9 @@ static bool can_fuse(Fuser *f, const IrNode *allocation, IrNodes after) {
     VEC_EACH (load, p->loads)
         if (store_read_by(arena, p, *load) == p->stores.count) return false;
     size_t assumed = f->aliases->assumed.count;
-    if (!p->loads.count || (pays(f, p) && inputs_last(f, p))) return true;
+    if (p->loads.count && !pays(f, p)) return false;
+    if (!p->loads.count || inputs_last(f, p)) return true;
+    map_put(arena, &f->aliases->overwritten, allocation, allocation);
     f->aliases->assumed.count = assumed;
     return false;
 }

@@ -72,10 +72,16 @@ static bool make_local(IrRewriter *rw, const IrNode *node) {
     return node->op == IR_ALLOCATE;
 }
 
-static void report_leftovers(Compiler *c, const IrFunc *kernel, Leftovers found) {
+static void report_leftovers(Compiler *c, const Aliases *aliases, const IrFunc *kernel,
+                             Leftovers found) {
     Span span = (found.unsized ? found.unsized : found.carried)->span;
     if (!span_is_users(span)) span = kernel->span;
-    if (found.unsized)
+    if (found.unsized && map_get(&aliases->overwritten, found.unsized))
+        diag_help(diag_error(&c->diags, span,
+                             "what this reads may be overwritten before it is used, and a kernel "
+                             "cannot allocate a copy whose size is known only at run time"),
+                  "store into another array, or write a loop whose order reads each element first");
+    else if (found.unsized)
         diag_help(
             diag_error(&c->diags, span,
                        "a kernel cannot allocate this array, whose size is known only at run time"),
@@ -98,6 +104,6 @@ IrFunc *lower_kernel_arrays(Compiler *c, Aliases *aliases, IrFunc *kernel) {
     Leftovers found = find_leftovers(c->arena, fn);
     if (!found.unsized && !found.carried)
         return simplify(c->arena, rewrite_function(c->arena, fn, make_local, NULL));
-    report_leftovers(c, kernel, found);
+    report_leftovers(c, aliases, kernel, found);
     return NULL;
 }

@@ -49,12 +49,22 @@ static Obstacle find_carried_obstacle(const Finder *f, const IrNode *loop, Reduc
     return (Obstacle){0};
 }
 
+static Obstacle find_prange_obstacle(const Finder *f, IrNode *loop) {
+    const IrNode *write = find_common_update(f->t->arena, loop).write;
+    if (!write) return (Obstacle){0};
+    return (Obstacle){
+        "every round updates the same elements",
+        "use a reduction such as `a.sum(axis=0)`, or give each round an array of its own",
+        {write}};
+}
+
 static Obstacle find_obstacle(const Finder *f, IrNode *loop, Reduction *reductions) {
     const IrNode *exit[] = {loop, NULL};
     ir_walk(loop->blocks[0], note_exit, exit);
     if (exit[1]) return (Obstacle){"a round can end it early", .places = {exit[1]}};
     Obstacle obstacle = find_carried_obstacle(f, loop, reductions);
-    if (obstacle.reason || (loop->proved & ASKED_PARALLEL)) return obstacle;
+    if (obstacle.reason) return obstacle;
+    if (loop->proved & ASKED_PARALLEL) return find_prange_obstacle(f, loop);
     size_t assumed = f->aliases->assumed.count;
     Dependence found = find_memory_dependence(f->aliases, &f->ranges, loop);
     if (!found.write) return obstacle;

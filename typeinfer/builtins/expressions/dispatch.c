@@ -182,7 +182,7 @@ static Operand call_on_arrays(Typer *t, const Call *call) {
     if (ufunc) return call_array_operator(t, ufunc, call);
     bool is_indexed = is_array(args[0].type) && !call->keywords.count;
     if (is_indexed && string_equal(call->name, "operator.getitem") && call->args.count == 2)
-        return has_array_index(args[1]) ? load_picked(t, args[0], args[1]) : DECLINED;
+        return has_array_index(args[1]) ? load_picked(t, call) : DECLINED;
     if (is_indexed && string_equal(call->name, "operator.setitem") && call->args.count == 3)
         return set_items(t, call);
     if (string_equal(call->name, "dtype.__call__") && call->args.count == 2 && args[1].type->ndim)

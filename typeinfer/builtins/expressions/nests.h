@@ -85,8 +85,8 @@ Operand set_items(Typer *t, const Call *call); /* may decline */
 
 /* picking.c: indexing by arrays. */
 bool has_array_index(Operand key);
-Operand load_picked(Typer *t, Operand array, Operand key);
-Operand store_picked(Typer *t, Operand array, Operand key, Operand value);
+Operand load_picked(Typer *t, const Call *call);
+Operand store_picked(Typer *t, const Call *call);
 
 /* scalars.c: call_as_numpy for a call that computes with no arrays. */
 Operand call_on_scalars(Typer *t, const Call *call);

@@ -33,7 +33,7 @@ static bool is_mask(const Type *key) {
 static Operand refuse_mask(Typer *t) {
     return fail(t,
                 "keep the shape with `np.where(mask, a, 0)`, and count with `mask.sum()`; "
-                "`a[mask] = SCALAR` works too",
+                "`a[mask] = SCALAR` and `a[mask] *= SCALAR` work too",
                 "the shape of what a boolean mask picks depends on the data");
 }
 
@@ -140,12 +140,6 @@ static Operand picked_element(Typer *t, const void *context, IrNodes at) {
     return load_value(t, p->view.element, picked_address(t, p, at));
 }
 
-Operand load_picked(Typer *t, Operand array, Operand key) {
-    Picking p = {0};
-    return plan_picking(t, &p, array, keys_of(t, &key)) ? tabulate(t, p.shape, picked_element, &p)
-                                                        : error_operand();
-}
-
 static Operand nobody(Typer *t, const void *context, IrNodes at) {
     (void)context;
     (void)at;
@@ -186,43 +180,108 @@ static Operand scatter(Typer *t, const Picking *p, Operand value) {
     return done;
 }
 
-/* `a[before..., mask, after...] = value`, for a scalar. */
-static Operand fill_masked(Typer *t, Operand array, Operands keys, size_t at, Operand value) {
-    Operand mask = keys.items[at];
+/* `a[before..., mask, after...]`, with the mask's axes left whole. They start at `first`. */
+typedef struct {
+    View view;
+    Operand mask;
+    size_t first;
+} Masked;
+
+static size_t place_of_mask(Operands keys) {
+    size_t at = 0;
+    while (at < keys.count && !is_mask(keys.items[at].type)) at++;
+    return at;
+}
+
+/* False after reporting. */
+static bool plan_masking(Typer *t, Masked *m, Operand array, Operands keys) {
+    size_t at = place_of_mask(keys);
     Operand whole = apply(t, "builtins.slice", OPERANDS(constant_operand(type_none)));
     Operands widened = {0};
+    m->mask = keys.items[at];
     for (size_t i = 0; i < keys.count; i++) {
-        if (i != at && is_index_array(keys.items[i].type)) return refuse_mask(t);
-        for (size_t n = i == at ? mask.type->ndim : 1; n; n--)
+        if (i != at && is_index_array(keys.items[i].type)) return !is_error(refuse_mask(t).type);
+        for (size_t n = i == at ? m->mask.type->ndim : 1; n; n--)
             VEC_PUSH(t->arena, widened, i == at ? whole : keys.items[i]);
     }
-    if (is_array(value.type)) return refuse_mask(t);
-    View target = index_view(t, array, tuple_of(t, widened));
-    if (!target.element) return error_operand();
-    size_t first = 0, spanned = target.shape.count;
+    m->view = index_view(t, array, tuple_of(t, widened));
+    size_t spanned = m->view.shape.count;
     VEC_EACH (key, widened) spanned -= key->type == type_none || is_bundle(key->type, "slice");
     for (size_t i = 0; i < at; i++)
-        first += keys.items[i].type == type_ellipsis ? spanned : is_basic(keys.items[i].type);
-    IrNodes covered = {target.shape.items + first, mask.type->ndim, 0};
-    require_same_shape(t, view_of(mask).shape, covered);
-    mask = safe_from(t, target, mask);
-    IrNest nest = ir_begin_nest(&t->b, target.shape);
-    IrNodes indices = {nest.indices.items + first, covered.count, 0};
-    IrOpenIf is_set = ir_begin_if(
-        &t->b, load_value(t, type_boolean, address_at(t, view_of(mask), indices)).leaves[0]);
-    Operand done = store_value(t, target.element, address_at(t, target, nest.indices), value);
+        m->first += keys.items[i].type == type_ellipsis ? spanned : is_basic(keys.items[i].type);
+    return m->view.element != NULL;
+}
+
+/* `value` is a scalar, or has an element for each one that the mask could pick. */
+static Operand fill_masked(Typer *t, Operand array, Operands keys, Operand value) {
+    Masked m = {0};
+    if (!plan_masking(t, &m, array, keys)) return error_operand();
+    IrNodes covered = {m.view.shape.items + m.first, m.mask.type->ndim, 0};
+    require_same_shape(t, view_of(m.mask).shape, covered);
+    View mask = view_of(safe_from(t, m.view, m.mask));
+    IrNest nest = ir_begin_nest(&t->b, m.view.shape);
+    IrNodes indices = {nest.indices.items + m.first, covered.count, 0};
+    IrOpenIf is_set =
+        ir_begin_if(&t->b, load_value(t, type_boolean, address_at(t, mask, indices)).leaves[0]);
+    Operand element = broadcast_element(t, value, m.view.shape, nest.indices);
+    Operand done = store_value(t, m.view.element, address_at(t, m.view, nest.indices), element);
     ir_end_if(&t->b, is_set);
     ir_end_nest(&t->b, &nest);
     return done;
 }
 
-Operand store_picked(Typer *t, Operand array, Operand key, Operand value) {
+typedef struct {
+    IrNodes sources;
+    const IrNode *operation;
+} UpdateSearch;
+
+/* Only in `a[key] += x` do a read and a store share their untyped array and key. */
+static void note_update(void *context, IrNode *node) {
+    UpdateSearch *s = context;
+    if (node->op != IR_PY_OPERATOR || !updates_in_place(node->as.py.name, node->as.py.detail))
+        return;
+    const IrNode *read = node->args.items[0];
+    if (read->op == IR_PY_OPERATOR && string_equal(read->as.py.name, "operator.getitem") &&
+        read->args.items[0] == s->sources.items[0] && read->args.items[1] == s->sources.items[1])
+        s->operation = node;
+}
+
+/* The `+=` or the like, if this call is its read or its store. */
+static const IrNode *update_around(Typer *t, const Call *call) {
+    UpdateSearch search = {call->sources, NULL};
+    if (call->sources.count >= 2) ir_walk(t->function->body->body, note_update, &search);
+    return search.operation;
+}
+
+/* `a[mask] *= 2` updates a copy of all the elements, and stores those that the mask picks. */
+Operand load_picked(Typer *t, const Call *call) {
+    Operand array = call->args.items[0];
+    Operands keys = keys_of(t, &call->args.items[1]);
+    Masked m = {0};
+    Picking p = {0};
+    if (place_of_mask(keys) < keys.count && update_around(t, call))
+        return plan_masking(t, &m, array, keys)
+                   ? copy_as(t, view_operand(t, m.view), value_type_of(m.view.element))
+                   : error_operand();
+    return plan_picking(t, &p, array, keys) ? tabulate(t, p.shape, picked_element, &p)
+                                            : error_operand();
+}
+
+static Operand store_masked(Typer *t, const Call *call, Operands keys, Operand value) {
+    const IrNode *update = update_around(t, call);
+    const Type *given = update ? t->values[update->args.items[1]->id].type : value.type;
+    return is_tuple(given) || (is_array(given) && given->ndim)
+               ? refuse_mask(t)
+               : fill_masked(t, call->args.items[0], keys, value);
+}
+
+Operand store_picked(Typer *t, const Call *call) {
+    Operand array = call->args.items[0], key = call->args.items[1], value = call->args.items[2];
     Operands keys = keys_of(t, &key);
     if (!require_writable(t, view_of(array))) return error_operand();
     value = safe_from(t, view_of(array), listed_array(t, value));
     if (is_error(value.type)) return value;
-    for (size_t i = 0; i < keys.count; i++)
-        if (is_mask(keys.items[i].type)) return fill_masked(t, array, keys, i, value);
+    if (place_of_mask(keys) < keys.count) return store_masked(t, call, keys, value);
     Picking p = {0};
     if (!plan_picking(t, &p, array, keys)) return error_operand();
     VEC_EACH (index, p.indices)

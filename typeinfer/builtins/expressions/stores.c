@@ -87,9 +87,8 @@ Operand set_items(Typer *t, const Call *call) {
     if (stores_updated_view(call)) return constant_operand(type_none);
     bool is_ours = t->mode.rules == RULES_NUMPY || is_computed(t, value);
     if (has_array_index(key))
-        return is_ours || is_array(value.type) || is_computed(t, key)
-                   ? store_picked(t, array, key, value)
-                   : DECLINED;
+        return is_ours || is_array(value.type) || is_computed(t, key) ? store_picked(t, call)
+                                                                      : DECLINED;
     if (!is_ours) return DECLINED;
     View target = index_view(t, array, key);
     return target.shape.count ? store_elements(t, target, value) : assign_view(t, target, value);

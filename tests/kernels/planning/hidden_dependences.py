@@ -1,5 +1,7 @@
 # flags: --sig 'stepped(float64[:, ::1])' --sig 'shifted(uint8[:, ::1], int64)' --sig 'picked(uint8[:, ::1], int64[:])'
 # flags: --sig 'later_rows(float64[:, ::1])' --sig 'chained(float64[:, ::1])' --sig 'regrouped(float64[::1])' --sig 'prefixes(float64[:, :], float64[:])'
+# flags: --sig 'accumulated(float64[:, :], float64[:])'
+import numba
 import numpy as np
 
 
@@ -38,6 +40,17 @@ def regrouped(a):
 def prefixes(a, out):
     for i in range(len(out)):
         out[i] = a[:i].sum()
+
+
+def accumulated(a, total):
+    for i in numba.prange(len(a)):  # warning: every round updates the same elements
+        total += a[i]
+
+
+def check_an_array_that_prange_adds_to(launch):
+    a, total = np.arange(6000.0).reshape(200, 30), np.ones(30)
+    launch.call("accumulated", a, total)
+    assert np.array_equal(total, 1 + a.sum(axis=0))
 
 
 def check(launch):
