@@ -1,6 +1,7 @@
 #include "compiler/passes/arrays/planner.h"
 
 #include "compiler/passes/arrays/access.h"
+#include "compiler/passes/arrays/foresight.h"
 #include "compiler/passes/arrays/placement.h"
 #include "compiler/passes/arrays/schedule.h"
 
@@ -13,11 +14,17 @@ static const Builtin checked_product = {"checked_product",
                                         .lowering = {LOWER_HOST, "pyk_checked_product", 0}};
 
 typedef struct {
+    IrNode *address;     /* of the caller's memory */
+    size_t first_extent; /* among those of all results */
+} Result;
+
+typedef struct {
     Host host;
     Placement placement;
-    IrNodes serial; /* waiting to go into one kernel of one thread */
-    IrNodes roots;  /* the addresses in scope that may be scratch memory */
-    Map results;    /* allocations to the caller's memory */
+    IrNodes serial;   /* waiting to go into one kernel of one thread */
+    IrNodes roots;    /* the addresses in scope that may be scratch memory */
+    Map results;      /* allocations to their Result */
+    IrNodes foreseen; /* in the plan: each extent of each result, or NULL */
     const IrNode *first_wait;
 } Planner;
 
@@ -85,11 +92,63 @@ static void add_roots(Planner *p, IrNodes values) {
         if ((*value)->type == type_address) VEC_PUSH(p->host.c->arena, p->roots, *value);
 }
 
+static void report_late_shape(Planner *p, const IrNode *allocation) {
+    Host *host = &p->host;
+    Diag *diag = diag_error(&host->c->diags,
+                            span_is_users(allocation->span) ? allocation->span : host->entry->span,
+                            "the shape of the result of `%s` depends on its data, and the caller "
+                            "must provide that array",
+                            host->entry->name);
+    if (p->first_wait && span_is_users(p->first_wait->span))
+        diag_note(diag, p->first_wait->span, "this is computed on the device");
+    diag_help(
+        diag,
+        "return an array of the largest size together with a count, or write into an argument");
+    host->has_failed = true;
+}
+
+static void tell_extent(Planner *p, size_t number, IrNode *extent) {
+    ask_stub(&p->host, &note_extent, IR_LIST(ir_int64(&p->host.plan.b, (int64_t)number), extent));
+}
+
+/* The caller can ask for a result's shape, so the stub must know it before it first waits. */
+static void foresee_result(Planner *p, const IrNode *allocation, IrNode *address) {
+    Arena *arena = p->host.c->arena;
+    Result result = {address, p->foreseen.count};
+    map_put(arena, &p->results, allocation, arena_copy(arena, &result, sizeof result));
+    VEC_EACH (extent, allocation->args) {
+        IrNode *foreseen = foresee_extent(&p->host, *extent);
+        if (foreseen) tell_extent(p, p->foreseen.count, foreseen);
+        VEC_PUSH(arena, p->foreseen, foreseen);
+    }
+}
+
+/* Once the true extents are known. After a wait, it is too late to tell the caller. */
+static void settle_result(Planner *p, const IrNode *allocation, const Result *result,
+                          IrNodes extents) {
+    IrBuilder *b = &p->host.plan.b;
+    for (size_t axis = 0; axis < extents.count && !p->host.has_failed; axis++) {
+        IrNode *guess = p->foreseen.items[result->first_extent + axis];
+        if (follows_from_arguments(&p->host, allocation->args.items[axis])) continue;
+        if (!p->first_wait)
+            tell_extent(p, result->first_extent + axis, extents.items[axis]);
+        else if (guess)
+            ir_raise_if(b, ir_binary(b, IR_NE, guess, extents.items[axis]), "ValueError",
+                        "the shape of the result depends on the data: an axis has %d elements, and "
+                        "room was made for %d",
+                        IR_LIST(extents.items[axis], guess));
+        else
+            report_late_shape(p, allocation);
+    }
+}
+
 static void plan_allocation(Planner *p, const IrNode *node) {
     Host *host = &p->host;
     IrBuilder *b = &host->plan.b;
     IrNodes extents = all_on_host(p, node->args);
-    IrNode *count = ir_int64(b, 1), *address = map_get(&p->results, node);
+    const Result *result = map_get(&p->results, node);
+    if (result) settle_result(p, node, result, extents);
+    IrNode *count = ir_int64(b, 1), *address = result ? result->address : NULL;
     for (size_t axis = extents.count; axis--;) {
         rewrite_set(&host->plan, node->results.items[1 + axis], count);
         count = ir_is_integer(count, 1)
@@ -187,64 +246,12 @@ static void plan_terminator(Planner *p, const IrNode *node) {
     ir_emit(&plan->b, node->op, NULL, args)->as = node->as;
 }
 
-/* Whether the stub can compute this at its start. */
-static bool follows_from_arguments(const Planner *p, const IrNode *value) {
-    if (value->op <= IR_RESULT) return ir_is_constant(value) || !value->as.place.owner;
-    VEC_EACH (arg, value->args)
-        if (!follows_from_arguments(p, *arg)) return false;
-    return p->host.is_host[value->id];
-}
-
-static IrNode *compute_early(IrRewriter *plan, IrNode *value) {
-    if (value->op <= IR_RESULT) return rewritten(plan, value);
-    IrNodes args = {0};
-    VEC_EACH (arg, value->args) VEC_PUSH(plan->b.arena, args, compute_early(plan, *arg));
-    return ir_emit_like(&plan->b, value, args);
-}
-
-/* The caller can ask for a result's shape, so the stub must know it before it first waits. Notes
- * the extents that follow from the arguments, or else all the others. Returns one that came too
- * late. */
-static const IrNode *note_extents(Planner *p, const IrNode *exit, bool are_early) {
-    IrRewriter *plan = &p->host.plan;
-    IrNode **leaf = exit->args.items;
-    int64_t number = 0;
-    VEC_EACH (result, p->host.entry->results) {
-        const IrNode *allocation = allocation_of(*leaf++);
-        for (size_t axis = 0; axis < (*result)->ndim; axis++, leaf++, number++) {
-            if (follows_from_arguments(p, *leaf) != are_early) continue;
-            if (!are_early && (p->first_wait || !p->host.is_host[(*leaf)->id])) return allocation;
-            ask_stub(&p->host, &note_extent,
-                     IR_LIST(ir_int64(&plan->b, number),
-                             are_early ? compute_early(plan, *leaf) : rewritten(plan, *leaf)));
-        }
-    }
-    return NULL;
-}
-
-static void report_late_shape(Planner *p, const IrNode *allocation) {
-    Host *host = &p->host;
-    Diag *diag = diag_error(&host->c->diags,
-                            span_is_users(allocation->span) ? allocation->span : host->entry->span,
-                            "the shape of the result of `%s` depends on its data, and the caller "
-                            "must provide that array",
-                            host->entry->name);
-    if (p->first_wait && span_is_users(p->first_wait->span))
-        diag_note(diag, p->first_wait->span, "this is computed on the device");
-    diag_help(
-        diag,
-        "return an array of the largest size together with a count, or write into an argument");
-    host->has_failed = true;
-}
-
 static void plan_block(Planner *p, const IrBlock *block) {
     IrRewriter *plan = &p->host.plan;
     VEC_EACH (each, block->nodes) {
         IrNode *node = *each;
         Placing placing = p->placement.placings[node->id];
-        const IrNode *late = node->op == IR_RETURN ? note_extents(p, node, false) : NULL;
         plan->b.span = node->span;
-        if (late) report_late_shape(p, late);
         if (placing == IN_ONE_THREAD) VEC_PUSH(plan->b.arena, p->serial, node);
         if (placing == IN_PARALLEL) plan_nest(p, node);
         if (placing != ON_HOST) continue;
@@ -269,8 +276,7 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results
     const IrNode *exit = VEC_LAST(host.fn->body->nodes);
     for (size_t i = 0, leaf = 0; exit->op == IR_RETURN && i < results.count;
          leaf += 1 + entry->results.items[i++]->ndim)
-        map_put(arena, &p.results, allocation_of(exit->args.items[leaf]), results.items[i]);
-    if (exit->op == IR_RETURN) note_extents(&p, exit, true);
+        foresee_result(&p, allocation_of(exit->args.items[leaf]), results.items[i]);
     IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
     p.host.slot_memory = emit_scratch(&p.host, slot_bytes);
     plan_block(&p, host.fn->body);
