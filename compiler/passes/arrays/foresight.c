@@ -13,7 +13,7 @@ typedef struct {
     Host *host;
     Map seen;
     IrNodes origins; /* all follow from the arguments */
-    IrNodes joined;  /* those of them that a branch or loop takes as they are */
+    IrNodes joined;  /* those of them that a branch chooses between */
 } Origins;
 
 static bool is_broadcast(const IrNode *extent) {
@@ -33,8 +33,9 @@ static bool find_origins(Origins *o, IrNode *extent, bool is_joined) {
     map_put(arena, &o->seen, extent, extent);
     IrNodes sources =
         is_broadcast(extent) ? ir_slice(extent->args, 1) : incoming_values(arena, extent);
+    bool is_branch = extent->op == IR_RESULT && !ir_is_loop(extent->as.place.owner);
     VEC_EACH (source, sources)
-        if (!find_origins(o, *source, !is_broadcast(extent))) return false;
+        if (!find_origins(o, *source, is_branch)) return false;
     return sources.count && o->host->is_host[extent->id];
 }
 
