@@ -5,12 +5,14 @@
 enum {
     ALWAYS_INLINED_SIZE = 60,
     ROUTINE_SIZE = 250,
+    MOST_LOOPS = 48,      /* LLVM's time grows with the square of the loops in one function */
     CROWDED_SIZE = 20000, /* past this, a function stops taking in large callees */
 };
 
 typedef struct {
     Arena *arena;
     Map prepared; /* original function to its copy with calls inlined */
+    size_t loops; /* that the function being copied has taken in */
 } Inliner;
 
 typedef struct {
@@ -47,11 +49,36 @@ static bool is_routine(const IrFunc *fn) {
            !(fn->effects & ~(unsigned)EFFECT_READS);
 }
 
+typedef struct {
+    size_t loops;
+    bool needs_caller; /* later passes must see it together with its caller */
+} Contents;
+
+static void note_contents(void *context, IrNode *node) {
+    Contents *contents = context;
+    contents->loops += ir_is_loop(node);
+    contents->needs_caller |= node->op == IR_ALLOCATE || (ir_effects(node) & EFFECT_WAITS) ||
+                              (node->proved & (PROVED_PARALLEL | ASKED_PARALLEL));
+}
+
+static bool take_room_for_loops(Inliner *inliner, const IrFunc *callee) {
+    Contents contents = {0};
+    ir_walk(callee->body, note_contents, &contents);
+    VEC_EACH (parameter, callee->body->parameters)
+        contents.needs_caller |= (*parameter)->type == type_address;
+    VEC_EACH (type, callee->result_types) contents.needs_caller |= *type == type_address;
+    if (contents.loops && !contents.needs_caller && inliner->loops + contents.loops > MOST_LOOPS)
+        return false;
+    inliner->loops += contents.loops;
+    return true;
+}
+
 static bool inline_call(IrRewriter *rw, const IrNode *node) {
     if (node->op != IR_CALL) return false;
     IrFunc *callee = prepare(rw->context, node->as.callee);
     bool has_room = rw->b.fn->node_count < CROWDED_SIZE || callee->node_count < ALWAYS_INLINED_SIZE;
-    if (!callee->is_recursive && !is_routine(callee) && !callee->is_combiner && has_room) {
+    if (!callee->is_recursive && !is_routine(callee) && !callee->is_combiner && has_room &&
+        take_room_for_loops(rw->context, callee)) {
         expand(rw, node, callee);
     } else {
         IrNode *call = ir_call(&rw->b, callee, rewritten_list(rw, node->args));
@@ -74,7 +101,10 @@ static IrFunc *prepare(Inliner *inliner, const IrFunc *fn) {
     if (prepared) return prepared;
     map_put(arena, &inliner->prepared, fn, prepared = arena_copy(arena, fn, sizeof *fn));
     if (fn->is_recursive) prepared->effects = total_effects(arena, fn);
+    size_t callers_loops = inliner->loops;
+    inliner->loops = 0;
     *prepared = *simplify(arena, rewrite_function(arena, prepared, inline_call, inliner));
+    inliner->loops = callers_loops;
     prepared->effects |= ir_block_effects(prepared->body);
     if (is_routine(prepared)) prepared->effects = 0; /* it can read only its own tables */
     return prepared;
