@@ -6,27 +6,27 @@ import numpy as np
 
 
 def stepped(a):
-    flat = a.ravel()
-    flat[2::2] = flat[:-2:2]
+    flat = a.reshape(1200)
+    flat[4::2] += flat[2:-2:2]
 
 
 def shifted(a, k):
-    flat = a.ravel()
+    flat = a.reshape(1200)
     flat[k:] = flat[:-k]
 
 
 def picked(a, order):
-    flat = a.ravel()
+    flat = a.reshape(1200)
     flat[:] = flat[order]
 
 
 def later_rows(a):
-    a[2:].ravel()[:] = a[1:-1].ravel()
+    a[2:].reshape(1140)[:] = a[1:-1].reshape(1140)
 
 
 def chained(a):
-    flat = a.ravel()
-    behind, ahead = flat[2::2], flat[4::2]
+    flat = a.reshape(1200)
+    behind, ahead = flat[2:-2:2], flat[4::2]
     for i in range(len(ahead)):  # warning: runs in order
         ahead[i] = behind[i] + 1
 
