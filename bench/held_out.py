@@ -1,4 +1,4 @@
-"""Eight kernels of other kinds, which no optimisation is tuned on. held_out.cu holds their twins."""
+"""Eight kernels of other kinds. Do not tune on them. held_out.cu holds their twins."""
 import math
 
 from numba import cuda, float32, uint32

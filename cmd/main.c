@@ -127,6 +127,7 @@ static void run_invocation(void *context, size_t index) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* past a file size limit, a write fails and we can clean up */
+    process_prefer_huge_pages();
     Invocation invocation = {{(const char **)argv + 1, (size_t)argc - 1, 0}, EXIT_INTERNAL};
     run_on_deep_stack(run_invocation, &invocation);
     return (int)invocation.status;

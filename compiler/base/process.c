@@ -50,6 +50,13 @@ static const char *spawn_and_wait(Arena *arena, char *const *argv, const char *c
     return NULL;
 }
 
+void process_prefer_huge_pages(void) {
+    setenv("GLIBC_TUNABLES",
+           "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x400000:"
+           "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000",
+           false);
+}
+
 static bool shows_commands;
 
 void process_show_commands(void) {

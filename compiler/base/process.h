@@ -13,6 +13,10 @@ typedef struct {
 /* Runs `command`, looking its first word up on PATH, with `input` as its standard input. */
 ProcessResult process_run(Arena *arena, Strings command, Bytes input);
 
+/* Has glibc give the programs that we start their heap in huge pages, unless the user has tuned it.
+ * ptxas otherwise spends a quarter of a short run on page faults. Call before any thread starts. */
+void process_prefer_huge_pages(void);
+
 /* From now on, each command is shown on standard error before it runs. */
 void process_show_commands(void);
 
