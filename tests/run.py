@@ -72,7 +72,9 @@ def main():
     with ProcessPoolExecutor() as pool:
         outcomes = list(pool.map(partial(run_test, options), tests))
     passed, failed, skipped = map(outcomes.count, ("passed", "failed", "skipped"))
-    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
+    if skipped:
+        print(f"{skipped} skipped; --verbose names them")
+    print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0
 
 

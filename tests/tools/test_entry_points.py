@@ -5,6 +5,7 @@ import pty
 import re
 import subprocess
 
+from harness import SkipError
 from tools.programs import expect_error, listed, run, write
 
 HEAD = "import numpy as np\nfrom numba import cuda, float32, njit, vectorize\n"
@@ -276,7 +277,11 @@ def test_source_as_people_save_it(tool):
 
 def test_colour_only_on_a_terminal(tool):
     def messages(**variables):
-        ours, theirs = pty.openpty()
+        try:
+            ours, theirs = pty.openpty()
+        except OSError as error:
+            raise SkipError("needs a pseudo-terminal") from error
+
         env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
         subprocess.run([tool.compiler, "main.py"], stderr=theirs, cwd=tool.scratch, env=env)
         text = os.read(ours, 4096)
