@@ -45,9 +45,7 @@ static Exit run_loop(Machine *m, IrNode **values, const IrNode *node, IrNodes ar
     for (; !counts ||
            (step > 0 ? counter < args.items[1]->as.integer : counter > args.items[1]->as.integer);
          counter += step) {
-        if (counts)
-            values[node->blocks[0]->parameters.items[0]->id] =
-                ir_integer(&m->b, args.items[0]->type, counter);
+        if (counts) values[ir_counter(node)->id] = ir_integer(&m->b, args.items[0]->type, counter);
         define(values, ir_jump_destinations(node), carried);
         Exit exit = run_block(m, values, node->blocks[0]);
         if (!arrives_at(exit, node)) return exit;

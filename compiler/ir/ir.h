@@ -194,6 +194,11 @@ void ir_verify(const IrFunc *fn, const char *stage);
 /* A list that lasts to the end of the enclosing C block. */
 #define IR_LIST(...) LIST_OF(IrNodes, IrNode *, __VA_ARGS__)
 
+/* What a `for` gives each of its rounds. */
+static inline IrNode *ir_counter(const IrNode *loop) {
+    return loop->blocks[0]->parameters.items[0];
+}
+
 static inline IrNodes ir_slice(IrNodes nodes, size_t from) {
     return from < nodes.count ? (IrNodes){nodes.items + from, nodes.count - from, 0} : (IrNodes){0};
 }

@@ -1,5 +1,15 @@
 #include "compiler/ir/origins.h"
 
+IrNode *root_of(const IrNode *address) {
+    while (address->op == IR_ELEMENT) address = address->args.items[0];
+    return (IrNode *)address;
+}
+
+const IrStorage *direct_storage(const IrNode *address) {
+    const IrNode *root = root_of(address);
+    return root->op == IR_STORAGE ? root->as.storage : NULL;
+}
+
 IrNodes incoming_values(Arena *arena, const IrNode *value) {
     IrNodes values = {0};
     const IrNode *owner =

@@ -7,5 +7,9 @@
  * any of its arguments. Empty for other nodes. */
 IrNodes incoming_values(Arena *arena, const IrNode *value);
 
+/* What an address is derived from by `element` alone. */
+IrNode *root_of(const IrNode *address);
+const IrStorage *direct_storage(const IrNode *address); /* NULL unless that root is a storage */
+
 /* The parameters, storages and other sources that `address` may point into, each once. */
 IrNodes address_origins(Arena *arena, IrNode *address);

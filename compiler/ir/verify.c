@@ -39,7 +39,7 @@ static bool loop_is_typed(const IrNode *node) {
     IrNodes carried = ir_jump_destinations(node);
     if (!same_types(ir_slice(node->args, ir_control_operands(node)), carried)) return false;
     if (node->op == IR_LOOP) return !node->results.count;
-    const Type *counter = node->blocks[0]->parameters.items[0]->type;
+    const Type *counter = ir_counter(node)->type;
     return is_signed(counter) && all_of_type((IrNodes){node->args.items, 3, 0}, counter) &&
            same_types(node->results, carried);
 }

@@ -5,7 +5,7 @@
 enum {
     ALWAYS_INLINED_SIZE = 60,
     ROUTINE_SIZE = 250,
-    MOST_LOOPS = 48,      /* LLVM's time grows with the square of the loops in one function */
+    MOST_LOOPS = 48,      /* LLVM's time grows faster than the loops in one function */
     CROWDED_SIZE = 20000, /* past this, a function stops taking in large callees */
 };
 

@@ -302,8 +302,7 @@ static void analyse_loop(Analysis *a, const IrNode *loop, const Range *operands)
     do {
         a->grew[loop->id] = false;
         if (loop->op == IR_FOR)
-            define(a, loop->blocks[0]->parameters.items[0],
-                   counter_range(operands[0], operands[1], operands[2]));
+            define(a, ir_counter(loop), counter_range(operands[0], operands[1], operands[2]));
         VEC_EACH (place, carried) a->now[(*place)->id] = a->result.values[(*place)->id];
         analyse_block(a, loop->blocks[0]);
         undo_to(a, trail);

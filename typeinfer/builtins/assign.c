@@ -1,20 +1,21 @@
 /* Stores to elements and to whole views. The loops are in runtime/prelude/arrays.py. */
+#include "compiler/ir/origins.h"
 #include "typeinfer/builtins/memory.h"
 
 static bool is_parameter(const IrNode *address) {
-    while (address->op == IR_ELEMENT) address = address->args.items[0];
-    return address->op == IR_PARAMETER && !address->as.place.owner;
+    const IrNode *root = root_of(address);
+    return root->op == IR_PARAMETER && !root->as.place.owner;
 }
 
 /* Whether `address` is in a local array that `other` is surely not in. */
 static bool is_local_apart_from(const IrNode *address, const IrNode *other) {
-    const IrStorage *storage = known_storage(address);
+    const IrStorage *storage = direct_storage(address);
     return storage && storage->kind == STORAGE_LOCAL &&
-           (is_parameter(other) || (known_storage(other) && known_storage(other) != storage));
+           (is_parameter(other) || (direct_storage(other) && direct_storage(other) != storage));
 }
 
 static bool cannot_overlap(const IrNode *target, const IrNode *source) {
-    const IrStorage *storage = known_storage(source);
+    const IrStorage *storage = direct_storage(source);
     return (storage && storage->kind == STORAGE_CONSTANT) || is_local_apart_from(target, source) ||
            is_local_apart_from(source, target);
 }
@@ -66,7 +67,7 @@ static Operand refuse_rank(Typer *t, View view, Operand value) {
 
 Operand assign_view(Typer *t, View view, Operand value) {
     if (!view.element) return error_operand();
-    const IrStorage *storage = known_storage(view.address);
+    const IrStorage *storage = direct_storage(view.address);
     if (view.readonly || (storage && storage->kind == STORAGE_CONSTANT))
         return fail(t,
                     storage ? "arrays from module scope are constants: pass the array as an "

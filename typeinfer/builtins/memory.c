@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/ir/origins.h"
 #include "typeinfer/builtins/records.h"
 
 View view_of(Operand array) {
@@ -84,11 +85,6 @@ Operand first_axis_item(Typer *t, View view, IrNode *index) {
     return view.shape.count ? view_operand(t, view) : load_value(t, view.element, view.address);
 }
 
-const IrStorage *known_storage(const IrNode *address) {
-    while (address->op == IR_ELEMENT) address = address->args.items[0];
-    return address->op == IR_STORAGE ? address->as.storage : NULL;
-}
-
 /* Of `address` from the start of its storage; negative if that is not a constant. */
 static Wide constant_offset(const IrNode *address) {
     Wide offset = 0;
@@ -105,7 +101,7 @@ static Wide constant_offset(const IrNode *address) {
 
 /* A constant place in a table gives a constant, which can then be a shape. */
 static IrNode *load_leaf(Typer *t, const Type *type, IrNode *address, size_t alignment) {
-    const IrStorage *table = known_storage(address);
+    const IrStorage *table = direct_storage(address);
     Wide offset = table && table->kind == STORAGE_CONSTANT ? constant_offset(address) : -1;
     if (offset < 0 || offset + (Wide)type->size > (Wide)table->size)
         return ir_load(&t->b, type, address, type->size < alignment ? type->size : alignment);

@@ -34,9 +34,6 @@ Operand first_axis_item(Typer *t, View view, IrNode *index);
 Operand load_value(Typer *t, const Type *type, IrNode *address);
 Operand store_value(Typer *t, const Type *type, IrNode *address, Operand value);
 
-/* The storage that `address` points into, if the code so far shows it plainly; else NULL. */
-const IrStorage *known_storage(const IrNode *address);
-
 /* Read-only storage. Equal contents share one. */
 const IrStorage *constant_table(Typer *t, Bytes contents);
 

@@ -2,11 +2,6 @@
 
 #include "compiler/ir/origins.h"
 
-IrNode *root_of(IrNode *address) {
-    while (address->op == IR_ELEMENT) address = address->args.items[0];
-    return address;
-}
-
 Place locate(Arena *arena, IrNode *address) {
     if (address->op != IR_ELEMENT) return (Place){.root = address};
     Place place = locate(arena, address->args.items[0]);

@@ -16,7 +16,6 @@ typedef struct {
 } Place;
 
 Place locate(Arena *arena, IrNode *address);
-IrNode *root_of(IrNode *address);
 
 /* Without the offset of a leaf inside its element. */
 IrNode *element_of(IrNode *address);

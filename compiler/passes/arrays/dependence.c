@@ -2,6 +2,8 @@
  * the same index, and that index is different in each round. */
 #include "compiler/passes/arrays/dependence.h"
 
+#include "compiler/ir/origins.h"
+
 typedef struct {
     const Ranges *ranges;
     const IrNode *loop;
@@ -60,7 +62,7 @@ static const IrNode *own_row(const Prover *p, const IrNode *index) {
 /* Whether no other round has this value. */
 static bool is_own(const Prover *p, const IrNode *index) {
     index = without_conversions(p, index);
-    if (index == p->loop->blocks[0]->parameters.items[0]) return true;
+    if (index == ir_counter(p->loop)) return true;
     if (is_invariant(p, index)) return false;
     if (index->op == IR_NEG || own_row(p, index))
         return index->op != IR_NEG || is_own(p, index->args.items[0]);

@@ -3,6 +3,7 @@
  * each value that a later piece needs, gets an array with an element for every round. To bound
  * those arrays, an outermost loop then goes through its rounds in batches. */
 #include "compiler/ir/nest.h"
+#include "compiler/ir/origins.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/arrays/forms.h"
 #include "compiler/passes/passes.h"
@@ -182,7 +183,7 @@ static IrNodes copy_piece(IrRewriter *rw, IrNodes piece, IrNode *first, IrNode *
                                        rewritten_list(rw, ir_slice(f->loop->args, 3)))
                        : ir_begin_nest(b, IR_LIST(count));
     f->round = nest.indices.items[0];
-    rewrite_set(rw, f->loop->blocks[0]->parameters.items[0], ir_binary(b, IR_ADD, f->round, first));
+    rewrite_set(rw, ir_counter(f->loop), ir_binary(b, IR_ADD, f->round, first));
     VEC_EACH (value, needed) fetch(rw, *value);
     VEC_EACH (node, piece)
         if (*node != call && !ir_is_terminator(*node))

@@ -77,9 +77,7 @@ static IrNodes fold_own_terms(const Worker *w) {
     IrNode *step = ir_binary(b, IR_MUL, device_position(d, POSITION_GRID_SIZE, 1), w->width);
     IrNode *loop = ir_begin_for(
         b, IR_LIST(first, ir_select(b, w->exists, terms, ir_int64(b, 0)), step), identities_of(w));
-    ir_jump(
-        b, loop,
-        combined(w, ir_jump_destinations(loop), term_at(w, loop->blocks[0]->parameters.items[0])));
+    ir_jump(b, loop, combined(w, ir_jump_destinations(loop), term_at(w, ir_counter(loop))));
     b->block = outer;
     return loop->results;
 }
@@ -129,7 +127,7 @@ static IrNodes fold_lanes(const Worker *w, IrNodes own) {
                              ir_int64(b, 1)),
                      own);
     loop->proved = HINT_ROLLED;
-    IrNode *level = ir_cast(b, type_uint32, loop->blocks[0]->parameters.items[0]);
+    IrNode *level = ir_cast(b, type_uint32, ir_counter(loop));
     IrNode *gap = ir_cast(b, type_int64, ir_binary(b, IR_SHL, ir_integer(b, type_int32, 1), level));
     ir_jump(b, loop, fold_neighbours(w, memories, ir_jump_destinations(loop), gap));
     b->block = outer;
@@ -186,7 +184,7 @@ static void launch_stage(Host *host, const Stage *stage) {
 }
 
 static const IrNode *last_counter(IrNodes loops) {
-    return VEC_LAST(loops)->blocks[0]->parameters.items[0];
+    return ir_counter(VEC_LAST(loops));
 }
 
 void schedule_fold(Host *host, IrNode *nest, const NestForm *form) {

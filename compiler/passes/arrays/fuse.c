@@ -2,6 +2,7 @@
  * loads from it, and what the nest reads is still the same at those loads, each load becomes the
  * nest's body at the load's indices. An assignment whose two sides overlap fails that test, keeps
  * its temporary, and so keeps NumPy's meaning. */
+#include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
@@ -50,8 +51,7 @@ static void note_load(UseSearch *s, IrNode *load) {
     map_put(s->arena, &s->places, element_of(load->args.items[0]), load);
     VEC_EACH (loop, s->loops)
         s->p->is_reread |=
-            (*loop)->op != IR_FOR ||
-            !depends_on(load->args.items[0], (*loop)->blocks[0]->parameters.items[0]);
+            (*loop)->op != IR_FOR || !depends_on(load->args.items[0], ir_counter(*loop));
 }
 
 static void find_uses(UseSearch *s, IrNodes nodes) {
@@ -82,9 +82,8 @@ static bool fills_in_order(Arena *arena, const Producer *p, IrNode *store) {
     bool fills = place.terms.count == p->loops.count &&
                  *holder_of(VEC_LAST(p->loops)->blocks[0]->nodes, store) == store;
     for (size_t axis = 0; fills && axis < p->loops.count; axis++)
-        fills =
-            place.terms.items[axis].index == p->loops.items[axis]->blocks[0]->parameters.items[0] &&
-            place.terms.items[axis].stride == p->allocation->results.items[1 + axis];
+        fills = place.terms.items[axis].index == ir_counter(p->loops.items[axis]) &&
+                place.terms.items[axis].stride == p->allocation->results.items[1 + axis];
     return fills;
 }
 
@@ -131,8 +130,7 @@ static size_t store_read_by(Arena *arena, const Producer *p, IrNode *load) {
 static bool is_same_there(const Producer *p, const Place *read, const IrNode *x, const IrNode *y) {
     if (x->id < p->loops.items[0]->id) return ir_same(x, y);
     for (size_t axis = 0; axis < p->loops.count; axis++)
-        if (x == p->loops.items[axis]->blocks[0]->parameters.items[0])
-            return ir_same(read->terms.items[axis].index, y);
+        if (x == ir_counter(p->loops.items[axis])) return ir_same(read->terms.items[axis].index, y);
     bool is_alike = x->op == y->op && x->type == y->type && x->args.count == y->args.count &&
                     ((x->op >= IR_ADD && x->op <= IR_WRAP) ||
                      (x->op == IR_ELEMENT && x->as.scale == y->as.scale));

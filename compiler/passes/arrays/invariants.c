@@ -91,7 +91,7 @@ IrFunc *hoist_invariants(Arena *arena, const IrFunc *fn) {
 }
 
 static void copy_only_round(IrRewriter *rw, const IrNode *loop) {
-    rewrite_set(rw, loop->blocks[0]->parameters.items[0], loop->args.items[0]);
+    rewrite_set(rw, ir_counter(loop), loop->args.items[0]);
     rewrite_set_list(
         rw, loop->results,
         rewrite_round(rw, loop, loop->blocks[0], rewritten_list(rw, ir_slice(loop->args, 3))));

@@ -113,7 +113,7 @@ static IrNodes copy_round(IrRewriter *rw, const IrNode *loop, const IrNest *nest
 
     IrNode *steps =
         ir_binary(b, IR_MUL, ir_cast(b, control[0]->type, nest->indices.items[0]), control[2]);
-    rewrite_set(rw, loop->blocks[0]->parameters.items[0], ir_binary(b, IR_ADD, steps, control[0]));
+    rewrite_set(rw, ir_counter(loop), ir_binary(b, IR_ADD, steps, control[0]));
     return rewrite_round(rw, loop, loop->blocks[0], nest->identities);
 }
 

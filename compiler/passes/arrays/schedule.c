@@ -22,7 +22,7 @@ IrNode *divided_up(IrBuilder *b, IrNode *x, IrNode *y) {
 void set_counters(Device *d, IrNodes loops, IrNode *number) {
     IrBuilder *b = &d->rw.b;
     for (size_t depth = loops.count; depth--;) {
-        const IrNode *loop = loops.items[depth], *counter = loop->blocks[0]->parameters.items[0];
+        const IrNode *loop = loops.items[depth], *counter = ir_counter(loop);
         IrNode *rounds =
             depth ? ir_cast(b, type_int64,
                             device_argument(d, rewritten(&d->host->plan, loop->args.items[1])))

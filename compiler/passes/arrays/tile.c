@@ -30,10 +30,6 @@ typedef struct {
     int64_t outputs, side; /* of a thread and of a block, each way */
 } Tiling;
 
-static const IrNode *counter_of(const IrNode *loop) {
-    return loop->blocks[0]->parameters.items[0];
-}
-
 typedef struct {
     const unsigned *depends;
     unsigned sum;
@@ -132,10 +128,10 @@ static bool find_tiling(Host *host, const IrNode *nest, const NestForm *form, Ti
     t->depends = ARENA_ARRAY(host->c->arena, unsigned, host->fn->node_count);
     for (size_t way = 0; way < 2; way++) {
         t->axes[way] = form->outputs.items[t->batches.count + way];
-        t->depends[counter_of(t->axes[way])->id] = ON_I << way;
+        t->depends[ir_counter(t->axes[way])->id] = ON_I << way;
     }
     VEC_EACH (parameter, t->loop->blocks[0]->parameters)
-        t->depends[(*parameter)->id] = *parameter == counter_of(t->loop) ? ON_K : ON_CARRIED;
+        t->depends[(*parameter)->id] = *parameter == ir_counter(t->loop) ? ON_K : ON_CARRIED;
     find_dependence_of(t, t->before);
     find_dependence_of(t, t->round);
     return choose_staged(host->c->arena, t);
@@ -162,12 +158,12 @@ static IrNode *times(IrBuilder *b, IrNode *x, int64_t y) {
 static void set_axis(const Tiler *w, size_t way, IrNode *in_square) {
     IrBuilder *b = &w->d->rw.b;
     IrNode *index = ir_binary(b, IR_ADD, w->corner[way], in_square);
-    rewrite_set(&w->d->rw, counter_of(w->t->axes[way]),
+    rewrite_set(&w->d->rw, ir_counter(w->t->axes[way]),
                 ir_binary(b, IR_MIN, index, plus(b, w->extents[way], -1)));
 }
 
 static void set_term(const Tiler *w, IrNode *term) {
-    const IrNode *counter = counter_of(w->t->loop);
+    const IrNode *counter = ir_counter(w->t->loop);
     rewrite_set(&w->d->rw, counter, ir_cast(&w->d->rw.b, counter->type, term));
 }
 
@@ -191,7 +187,7 @@ static IrNode *cell(const Tiler *w, size_t way, size_t which, IrNode *depth, IrN
 static void stage_values(const Tiler *w, size_t way, IrNode *first_term) {
     const Tiling *t = w->t;
     IrBuilder *b = &w->d->rw.b;
-    bool along_k = compare_adjacency(t->round, counter_of(t->loop), counter_of(t->axes[way])) > 0;
+    bool along_k = compare_adjacency(t->round, ir_counter(t->loop), ir_counter(t->axes[way])) > 0;
     int64_t across = along_k ? DEPTH : t->side, rows = THREADS_IN_BLOCK / across,
             count = t->side * DEPTH / THREADS_IN_BLOCK;
     IrNode *near = ir_binary(b, IR_MOD, w->thread, ir_int64(b, across)),
@@ -259,7 +255,7 @@ static IrNodes take_all_terms(const Tiler *w, IrNodes initial) {
     IrBuilder *b = &w->d->rw.b;
     IrBlock *outer = b->block;
     IrNode *slabs = ir_begin_for(b, IR_LIST(ir_int64(b, 0), w->terms, ir_int64(b, DEPTH)), initial),
-           *first = (IrNode *)counter_of(slabs);
+           *first = ir_counter(slabs);
     slabs->proved = HINT_ROLLED;
     stage_values(w, 0, first);
     stage_values(w, 1, first);
@@ -268,8 +264,7 @@ static IrNodes take_all_terms(const Tiler *w, IrNodes initial) {
     IrNode *inner = ir_begin_for(
         b, IR_LIST(ir_int64(b, 0), ir_binary(b, IR_MAX, depth, ir_int64(b, 1)), ir_int64(b, 1)),
         ir_jump_destinations(slabs));
-    ir_jump(b, inner,
-            take_term(w, first, (IrNode *)counter_of(inner), ir_jump_destinations(inner)));
+    ir_jump(b, inner, take_term(w, first, ir_counter(inner), ir_jump_destinations(inner)));
     b->block = slabs->blocks[0];
     device_barrier(w->d);
     ir_jump(b, slabs, inner->results);
@@ -285,7 +280,7 @@ static void finish_outputs(const Tiler *w, IrNodes results) {
             IrNode *index =
                 ir_binary(b, IR_ADD, w->corner[way],
                           own_place(w, way, way ? output % w->t->outputs : output / w->t->outputs));
-            rewrite_set(&w->d->rw, counter_of(w->t->axes[way]), index);
+            rewrite_set(&w->d->rw, ir_counter(w->t->axes[way]), index);
             exists = ir_binary(b, IR_AND, exists, ir_binary(b, IR_LT, index, w->extents[way]));
         }
         IrOpenIf inside = ir_begin_if(b, exists);

@@ -61,8 +61,7 @@ static void note_dependence(void *context, IrNode *node) {
     if (!ir_is_loop(node)) return;
     VEC_EACH (parameter, node->blocks[0]->parameters)
         add_dependence(d, *parameter, ON_ROUND | of_list(d, incoming_values(d->arena, *parameter)));
-    if (node->op == IR_FOR)
-        add_dependence(d, node->blocks[0]->parameters.items[0], d->of[node->args.items[0]->id]);
+    if (node->op == IR_FOR) add_dependence(d, ir_counter(node), d->of[node->args.items[0]->id]);
 }
 
 unsigned *find_dependence(Arena *arena, const IrFunc *fn) {
@@ -148,11 +147,6 @@ bool escapes(IrNodes nodes, const IrNode *allowed) {
     EscapeSearch search = {nodes.items[0]->id, allowed, false};
     ir_walk(&(IrBlock){.nodes = nodes}, note_escape, &search);
     return search.found;
-}
-
-const IrStorage *direct_storage(const IrNode *address) {
-    while (address->op == IR_ELEMENT) address = address->args.items[0];
-    return address->op == IR_STORAGE ? address->as.storage : NULL;
 }
 
 bool accesses_argument(const IrNode *node) {

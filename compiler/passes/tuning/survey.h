@@ -36,9 +36,6 @@ bool escapes(IrNodes nodes, const IrNode *allowed);
 bool accesses_argument(const IrNode *node);
 size_t count_argument_accesses(IrNodes nodes); /* at any depth */
 
-/* The storage that an address is derived from by `element` alone, or NULL. */
-const IrStorage *direct_storage(const IrNode *address);
-
 /* Why the kernel's threads cannot be given to other physical threads, as in "it waits at a
  * barrier", with the place in `*span`; NULL when they can. */
 const char *why_threads_are_pinned(const IrFunc *kernel, Span *span);

@@ -3,6 +3,7 @@
  * A short loop that can end early moves no load, but tests its counter once a group; LLVM and ptxas
  * leave those alone. What remains after the last full group goes in groups of half the size, a
  * quarter, and so on. */
+#include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/ranges.h"
@@ -45,7 +46,7 @@ static Stage stage_of(const Unroller *u, const IrNode *loop, const IrNode *value
 }
 
 static bool differs_each_round(const Unroller *u, const IrNode *loop, const IrNode *index) {
-    if (index == loop->blocks[0]->parameters.items[0]) return true;
+    if (index == ir_counter(loop)) return true;
     if ((index->op != IR_ADD && index->op != IR_SUB) || !(index->proved & PROVED_NO_OVERFLOW))
         return false;
     for (size_t side = 0; side < 2; side++)
@@ -156,8 +157,7 @@ static IrNodes finish_round(const Unrolling *plan, IrNodes carried) {
 /* Runs `count` rounds from `state`, which is the counter and then the carried values. */
 static IrNodes emit_group(const Unrolling *plan, IrNodes state, unsigned count) {
     IrRewriter *rw = plan->rw;
-    IrNode *original = plan->loop->blocks[0]->parameters.items[0],
-           *counters[MOST_UNROLLING + 1] = {state.items[0]};
+    IrNode *original = ir_counter(plan->loop), *counters[MOST_UNROLLING + 1] = {state.items[0]};
     IrNodes loaded[MOST_UNROLLING], carried = ir_slice(state, 1), after = {0};
     for (unsigned round = 0; round < count; round++) {
         rewrite_set(rw, original, counters[round]);

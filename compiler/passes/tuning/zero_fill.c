@@ -1,6 +1,7 @@
 /* Numba zeroes every local array, and kernels may rely on it; most fill theirs first anyway. This
  * follows the code after the zeroing with a list of boxes of elements that have surely been
  * written. If every load lies in one, nothing sees the zeros. */
+#include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/ranges.h"
 #include "compiler/passes/tuning/survey.h"

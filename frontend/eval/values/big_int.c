@@ -5,6 +5,10 @@
 
 enum { MOST_BITS = 16384, WIDE_LIMBS = 4 };
 
+bool is_number_of_any_size(const Object *object) {
+    return object->kind == OBJECT_NUMBER || object->kind == OBJECT_BIG_INT;
+}
+
 bool is_python_int(const Object *object) {
     return object->kind == OBJECT_BIG_INT || (is_index(object) && !object->as.number.is_numpy);
 }

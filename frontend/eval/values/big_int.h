@@ -6,6 +6,7 @@
 #include "frontend/eval/values/common.h"
 
 bool is_python_int(const Object *object); /* or bool */
+bool is_number_of_any_size(const Object *object);
 
 Object *big_binary(Evaluator *ev, Operator op, const Object *a, const Object *b, Span span);
 int big_compare(Evaluator *ev, const Object *a, const Object *b); /* -1, 0 or 1 */

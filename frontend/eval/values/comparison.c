@@ -77,10 +77,6 @@ static bool is_dtype(const Object *object) {
     return object->kind == OBJECT_TYPE && object->as.type.is_dtype;
 }
 
-static bool is_number_of_any_size(const Object *object) {
-    return object->kind == OBJECT_NUMBER || object->kind == OBJECT_BIG_INT;
-}
-
 static Object *compare(Evaluator *ev, Operator op, Object *a, Object *b, Span span) {
     bool has_methods = a->instance || b->instance || a->kind == OBJECT_SET;
     Object *result = has_methods ? compare_by_methods(ev, op, a, b, span) : NULL;

@@ -8,10 +8,6 @@ static Object *unsupported(Evaluator *ev, Operator op, const Object *a, Span spa
     return not_computed(ev, span, arena_printf(ev->arena, "`%s` on", operator_spelling(op)), a);
 }
 
-static bool is_numeric(const Object *object) {
-    return object->kind == OBJECT_NUMBER || object->kind == OBJECT_BIG_INT;
-}
-
 static bool is_inexact_as_float(const Object *integer) {
     return integer->kind == OBJECT_BIG_INT || integer->as.number.integer > (Wide)1 << 53 ||
            integer->as.number.integer < -((Wide)1 << 53);
@@ -61,7 +57,7 @@ static bool can_concatenate(const Object *object) {
 /* Calls `__add__`, `__radd__`, `__iadd__` or the like; NULL if it is missing or declines. */
 static Object *call_operator(Evaluator *ev, const char *prefix, Operator op, Objects operands,
                              Span span) {
-    if (is_numeric(operands.items[0]) && !operands.items[0]->instance) return NULL;
+    if (is_number_of_any_size(operands.items[0]) && !operands.items[0]->instance) return NULL;
     const char *function = operator_function(op);
     const char *name = arena_printf(ev->arena, "__%s%s%s", prefix, function,
                                     ends_with(function, "_") ? "_" : "__");
@@ -74,7 +70,7 @@ Object *apply_binary(Evaluator *ev, Operator op, Object *a, Object *b, Span span
     Object *result = a->instance ? call_operator(ev, "", op, OBJECTS(a, b), span) : NULL;
     if (!result && b->instance) result = call_operator(ev, "r", op, OBJECTS(b, a), span);
     if (result) return result;
-    if (is_numeric(a) && is_numeric(b)) return arithmetic(ev, op, a, b, span);
+    if (is_number_of_any_size(a) && is_number_of_any_size(b)) return arithmetic(ev, op, a, b, span);
     if (a->kind != OBJECT_STRING && (a->kind == OBJECT_ARRAY || b->kind == OBJECT_ARRAY))
         return array_operator(ev, op, OBJECTS(a, b), span);
     if (op == OP_ADD && can_concatenate(a) && a->kind == b->kind)

@@ -180,7 +180,7 @@ static void find_allocation(void *found, IrNode *node) {
 
 /* Of an array that a call returns, it is enough that the callee makes one. */
 static bool may_be_allocated(Typer *t, IrNode *address) {
-    while (address->op == IR_ELEMENT) address = address->args.items[0];
+    address = root_of(address);
     const IrNode *owner = address->op == IR_RESULT ? address->as.place.owner : NULL;
     bool found = false;
     if (owner && owner->op == IR_CALL) {

@@ -1,16 +1,12 @@
 /* Assignment to many elements at once. */
+#include "compiler/ir/origins.h"
 #include "typeinfer/builtins/expressions/nests.h"
 
 bool require_writable(Typer *t, View target) {
-    const IrStorage *storage = known_storage(target.address);
+    const IrStorage *storage = direct_storage(target.address);
     if (!target.readonly && !(storage && storage->kind == STORAGE_CONSTANT)) return true;
     fail(t, "store into a `.copy()` of it, or into an array argument", "this array is read-only");
     return false;
-}
-
-static const IrNode *base_of(const IrNode *address) {
-    while (address->op == IR_ELEMENT) address = address->args.items[0];
-    return address;
 }
 
 static bool is_allocation(const IrNode *base) {
@@ -25,7 +21,7 @@ static bool is_newer_than(const IrNode *fresh, const IrNode *other) {
 Operand safe_from(Typer *t, View target, Operand value) {
     if (!is_array(value.type)) return value;
     if (!value.type->ndim) return load_value(t, value.type->element, value.leaves[0]);
-    if (is_newer_than(base_of(value.leaves[0]), base_of(target.address))) return value;
+    if (is_newer_than(root_of(value.leaves[0]), root_of(target.address))) return value;
     return copy_as(t, value, value_type_of(value.type->element));
 }
 
@@ -78,7 +74,7 @@ static bool stores_updated_view(const Call *call) {
 
     return value && value->op == IR_PY_OPERATOR && is_array(call->args.items[2].type) &&
            updates_in_place(value->as.py.name, value->as.py.detail) &&
-           base_of(call->args.items[2].leaves[0]) == base_of(call->args.items[0].leaves[0]);
+           root_of(call->args.items[2].leaves[0]) == root_of(call->args.items[0].leaves[0]);
 }
 
 Operand set_items(Typer *t, const Call *call) {
