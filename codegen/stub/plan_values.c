@@ -40,7 +40,10 @@ static const char *call_expression(Arena *arena, const IrNode *node) {
                            node->id, node->args.count - 1)
             : plan_value_list(arena, node->args);
     return arena_printf(arena, "%s(%s%s)", lowering.name,
-                        lowering.code & HOST_TAKES_CALL ? "call, " : "", args);
+                        !(lowering.code & HOST_TAKES_CALL) ? ""
+                        : *args                            ? "call, "
+                                                           : "call",
+                        args);
 }
 
 static const char *address_expression(Arena *arena, const IrNode *node) {

@@ -7,7 +7,9 @@
 
 enum {
     PYK_SCRATCH_ALIGNMENT = 256,
-    PYK_REHEARSED = INT32_MIN /* a status: the rehearsal cannot go on without the device */
+    /* A status: the plan ends here, with nothing to report. A rehearsal cannot go on without the
+     * device, and what a kernel has raised is for `sync` to tell. */
+    PYK_STOPPED = INT32_MIN
 };
 
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
     size_t workspace_bytes, used;
     pyk_piece *pieces;
     size_t piece_count;
+    uint64_t launches;
 } pyk_call;
 
 PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *workspace,
@@ -41,6 +44,7 @@ PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *w
                      is_usable ? bytes - misfit : 0,
                      0,
                      NULL,
+                     0,
                      0};
     return call;
 }
@@ -60,7 +64,7 @@ PYK_HELPER pyk_status pyk_end_call(pyk_call *call, pyk_status status) {
         if (!status) status = freed;
     }
     free(call->pieces);
-    return status == PYK_REHEARSED ? 0 : status;
+    return status == PYK_STOPPED ? 0 : status;
 }
 
 PYK_HELPER int pyk_is_held(const pyk_piece *piece, const void *const *held, size_t count) {
@@ -109,9 +113,31 @@ PYK_HELPER const void *pyk_scratch(pyk_call *call, int64_t wanted, const void *c
 /* Waits for the eight bytes of a slot. */
 PYK_HELPER int64_t pyk_fetch(pyk_call *call, const void *slot) {
     int64_t bits = 0;
-    call->status = call->is_rehearsal ? (pyk_status)PYK_REHEARSED
+    call->status = call->is_rehearsal ? (pyk_status)PYK_STOPPED
                                       : pyk_copy(&bits, slot, sizeof bits, call->stream, 0);
     return bits;
+}
+
+/* Where work may follow a raise, a mark in device memory holds the number of the launch that
+ * raised, or else all ones. Later launches see it, and do nothing. */
+PYK_HELPER int64_t pyk_clear_mark(pyk_call *call, const void *mark) {
+    if (!call->is_rehearsal)
+        call->status =
+            pyk_fill_scratch((void *)(uintptr_t)mark, 0xFF, sizeof(uint64_t), call->stream);
+    return 0;
+}
+
+PYK_HELPER uint64_t pyk_number_launch(pyk_call *call) {
+    return call->launches++;
+}
+
+/* The slot follows the mark, so one copy brings both. */
+PYK_HELPER int64_t pyk_fetch_unless_raised(pyk_call *call, const void *slot) {
+    int64_t both[2] = {0, 0};
+    if (!call->is_rehearsal)
+        call->status = pyk_copy(both, (const int64_t *)slot - 1, sizeof both, call->stream, 0);
+    if (!call->status && both[0] != -1) call->status = (pyk_status)PYK_STOPPED;
+    return both[1];
 }
 
 PYK_HELPER int64_t pyk_note_extent(pyk_call *call, int64_t number, int64_t extent) {

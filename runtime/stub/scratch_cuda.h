@@ -49,6 +49,16 @@ PYK_HELPER pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
                                                         "freeing scratch memory"));
 }
 
+PYK_HELPER pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t bytes,
+                                       pyk_stream stream) {
+    pyk_visit visit;
+    pyk_status status = pyk_enter(stream, &visit);
+    if (!status)
+        status = pyk_driver_status(pyk_driver.cuMemsetD8Async(memory, byte, bytes, stream),
+                                   "setting scratch memory");
+    return pyk_leave(&visit, status);
+}
+
 PYK_HELPER pyk_status pyk_refuse_capture(const char *entry, pyk_stream stream) {
     pyk_visit visit;
     int capturing = 0;

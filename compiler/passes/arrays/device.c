@@ -1,5 +1,6 @@
 #include "compiler/passes/arrays/device.h"
 
+#include "compiler/passes/arrays/raising.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/variants.h"
 
@@ -39,6 +40,7 @@ Device *device_begin(Host *host, Span span) {
     d->rw = rewrite_start(host->c->arena, host->fn, forget_read_only, NULL);
     d->rw.b.fn->result_types = (Types){0};
     d->rw.b.fn->span = d->rw.b.span = span_is_users(span) ? span : host->entry->span;
+    skip_after_raise(d);
     return d;
 }
 
@@ -129,8 +131,8 @@ void device_launch(Device *d, IrNodes shape, bool is_hot) {
     Host *host = d->host;
     Arena *arena = host->c->arena;
     ir_emit(&d->rw.b, IR_RETURN, NULL, (IrNodes){0});
-    IrFunc *kernel =
-        expand_combiners(arena, verified(d->rw.b.fn, "making a kernel"), !host->c->settings.no_fma);
+    IrFunc *kernel = verified(with_marked_raises(d, d->rw.b.fn), "making a kernel");
+    kernel = expand_combiners(arena, kernel, !host->c->settings.no_fma);
     const Interface *interface = interface_of(host->c, d->arguments);
     kernel->name = host->entry->name;
     kernel->effects = ir_block_effects(kernel->body);

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t slot_count;
     IrNode *slot_memory; /* in the plan */
     IrNodes held;        /* in the plan: the scratch memory that is still needed at this point */
+    bool has_mark, may_have_raised; /* see raising.h; the second, at this point */
     bool has_failed;
 } Host;
 
@@ -38,7 +39,8 @@ typedef struct {
     Host *host;
     IrRewriter rw; /* into the kernel */
     IrNodes arguments;
-    Map parameters; /* arguments to the kernel's parameters */
+    Map parameters;        /* arguments to the kernel's parameters */
+    IrNode *launch_number; /* in the kernel, if the call has a mark */
 } Device;
 
 Device *device_begin(Host *host, Span span);

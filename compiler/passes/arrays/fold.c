@@ -1,6 +1,7 @@
 /* Reductions. `width` threads of a block share the terms of one output, and combine their sums in a
  * tree. With few outputs and many terms, several blocks share each output as well, and a second
  * launch of the same kind folds what they leave. */
+#include "compiler/passes/arrays/raising.h"
 #include "compiler/passes/arrays/schedule.h"
 #include "compiler/passes/passes.h"
 
@@ -173,7 +174,9 @@ static void launch_stage(Host *host, const Stage *stage) {
     w.output = ir_select(b, w.exists, output, ir_int64(b, 0));
     set_counters(d, stage->form->outputs, w.output);
     device_copy(d, stage->form->prologue);
-    deliver(&w, fold_lanes(&w, fold_own_terms(&w)));
+    IrNodes folded = fold_lanes(&w, fold_own_terms(&w));
+    stop_if_own_launch_raised(d);
+    deliver(&w, folded);
     IrNode *sizes[] = {
         stage->width, ir_binary(plan, IR_FLOORDIV, ir_int64(plan, THREADS_IN_BLOCK), stage->width)};
     device_launch(d,

@@ -3,10 +3,14 @@
 #include "compiler/passes/arrays/access.h"
 #include "compiler/passes/arrays/foresight.h"
 #include "compiler/passes/arrays/placement.h"
+#include "compiler/passes/arrays/raising.h"
 #include "compiler/passes/arrays/schedule.h"
 
 static const Builtin fetch = {"fetch", .lowering = {LOWER_HOST, "pyk_fetch", HOST_TAKES_CALL},
                               .effects = EFFECT_OUTSIDE};
+static const Builtin fetch_unless_raised = {
+    "fetch_unless_raised", .lowering = {LOWER_HOST, "pyk_fetch_unless_raised", HOST_TAKES_CALL},
+    .effects = EFFECT_OUTSIDE};
 static const Builtin note_extent = {"note_extent",
                                     .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
                                     .effects = EFFECT_OUTSIDE};
@@ -68,7 +72,8 @@ static IrNode *on_host(Planner *p, IrNode *value) {
     run_in_one_thread(p, IR_LIST(&stand_in), IR_LIST(value));
     if (!p->first_wait) p->first_wait = value;
     IrNode *slot = ir_offset(&host->plan.b, host->slot_memory, slot_offset(host, &stand_in));
-    return from_bits(&host->plan.b, value->type, ask_stub(host, &fetch, IR_LIST(slot)));
+    return from_bits(&host->plan.b, value->type,
+                     ask_stub(host, host->has_mark ? &fetch_unless_raised : &fetch, IR_LIST(slot)));
 }
 
 static IrNodes all_on_host(Planner *p, IrNodes values) {
@@ -204,7 +209,7 @@ static void add_host_places(Planner *p, IrNode *copy, IrNodes places,
             rewrite_set(&p->host.plan, *place, add(&p->host.plan.b, copy, (*place)->type));
 }
 
-static void plan_structure(Planner *p, const IrNode *node) {
+static void plan_structure(Planner *p, IrNode *node) {
     Host *host = &p->host;
     IrBuilder *b = &host->plan.b;
     IrBlock *outer = b->block;
@@ -212,6 +217,7 @@ static void plan_structure(Planner *p, const IrNode *node) {
     IrNodes args = all_on_host(p, (IrNodes){node->args.items, controls, 0}),
             places = ir_jump_destinations(node);
     pass_values(p, ir_is_loop(node) ? places : (IrNodes){0}, ir_slice(node->args, controls), &args);
+    host->may_have_raised |= ir_is_loop(node) && raises_on_device(&p->placement, node);
     IrNode *copy = ir_emit_structure(b, node->op, args);
     rewrite_set(&host->plan, node, copy);
     add_host_places(p, copy, node->blocks[0]->parameters, ir_add_parameter);
@@ -279,6 +285,8 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results
         foresee_result(&p, allocation_of(exit->args.items[leaf]), results.items[i]);
     IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
     p.host.slot_memory = emit_scratch(&p.host, slot_bytes);
+    begin_marking(&p.host, &p.placement);
+    if (p.host.has_mark) slot_offset(&p.host, &(IrNode){.id = 0}); /* fetched with the mark */
     plan_block(&p, host.fn->body);
     slot_bytes->as.integer = (Wide)p.host.slot_count * SLOT_BYTES;
     entry->waits |= p.first_wait != NULL;

@@ -1,0 +1,102 @@
+"""Calls a stub's array functions and kernels as a C program would, with types from its header."""
+
+import ctypes
+import re
+
+import numpy as np
+from ufuncs.library import E_ARG, E_RAISED, Library, structure
+
+POISON = 0x4D  # as an index, it is far outside any memory
+C_TYPES = {"float": "f32", "double": "f64", "pyk_bool": "bool"}
+VIEW = re.compile(r"pyk_(\w+?)_(\d)([scf])(_ro)?")
+
+
+class RaisedError(Exception):
+    """A call failed, or its `sync` did."""
+
+
+def dtype_of(c_type):
+    """The element type of `pyk_f32_2s`, `uint8_t *`, `pyk_c64` and the like."""
+    view = VIEW.fullmatch(c_type)
+    name = view[1] if view else C_TYPES.get(c_type.strip(" *"), c_type).removeprefix("pyk_")
+    bits = re.search(r"\d+", name)
+    return np.dtype(f"{name[0]}{int(bits[0]) // 8}" if bits else bool)
+
+
+def rank_of(c_type):
+    view = VIEW.fullmatch(c_type)
+    return int(view[2]) if view else 0
+
+
+def words(*values):
+    return structure(*((f"w{i}", ctypes.c_int64) for i in range(len(values))))(*values)
+
+
+def c_value(c_type, value, address_of):
+    if c_type.endswith("*"):
+        return ctypes.c_void_p(address_of(value))
+    view = VIEW.fullmatch(c_type)
+    if not view:
+        return np.ctypeslib.as_ctypes_type(dtype_of(c_type))(value)
+    strides = [stride // value.itemsize for stride in value.strides] if view[3] == "s" else []
+    return words(address_of(value), *value.shape, *strides)
+
+
+def poisoned(shape, dtype):
+    """An unset array, as a view of bytes that has a margin after it."""
+    size = int(np.prod(shape)) * dtype.itemsize
+    return np.ndarray(shape, dtype, np.full(size + 64, POISON, np.uint8))
+
+
+class Functions(Library):
+    def __init__(self, tool, source, *flags):
+        super().__init__(tool, source, *flags)
+        header = (tool.scratch / "k.h").read_text()
+        self.c_types = {
+            name: [re.sub(r" ?\w+$", "", parameter) for parameter in parameters.split(", ")[1:]]
+            for name, parameters in re.findall(r"^pyk_status k_(\w+)\((.*)\);", header, re.M)
+        }
+
+    def raise_unless_done(self, status):
+        if status:
+            assert status in (E_ARG, E_RAISED), self.c.k_last_error().decode()
+            raise RaisedError(self.c.k_last_error().decode())
+
+    def sync(self):
+        self.raise_unless_done(self.c.k_sync(None, None))
+
+    def start(self, name, *args):
+        """Calls an array function and returns its results, but leaves its fault unfetched.
+
+        The results and the workspace are poisoned beforehand.
+        """
+        c_types = self.c_types[name]
+        results, workspace = self.measure(name, args)
+        with self.mirrored([*args, *results, workspace]) as address_of:
+            values = [c_value(*x, address_of) for x in zip(c_types, [*args, *results], strict=True)]
+            room = ctypes.c_void_p(address_of(workspace)), ctypes.c_size_t(workspace.size)
+            status = getattr(self.c, f"k_{name}_in")(None, *room, *values)
+        self.raise_unless_done(status)
+        assert all((x.base[x.nbytes :] == POISON).all() for x in [*results, workspace]), "overrun"
+        return results
+
+    def measure(self, name, args):
+        given, returned = self.c_types[name][: len(args)], self.c_types[name][len(args) :]
+        sizes = (ctypes.c_int64 * (sum(map(rank_of, returned)) + 1))()
+        with self.mirrored(args) as address_of:
+            values = [c_value(*x, address_of) for x in zip(given, args, strict=True)]
+            status = getattr(self.c, f"k_{name}_measure")(sizes, *values)
+        self.raise_unless_done(status)
+        extents = iter(sizes)
+        results = [
+            poisoned([next(extents) for _ in range(rank_of(c_type))], dtype_of(c_type))
+            for c_type in returned
+        ]
+        return results, poisoned([min(next(extents), 1 << 24)], np.dtype(np.uint8))
+
+    def launch(self, name, blocks, threads, *args):
+        shape = words(blocks, 1, 1, threads | 1 << 32, 1, 0)  # a pyk_launch
+        with self.mirrored(args) as address_of:
+            values = [c_value(*x, address_of) for x in zip(self.c_types[name], args, strict=True)]
+            status = getattr(self.c, f"k_{name}")(shape, *values)
+        self.raise_unless_done(status)
