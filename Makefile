@@ -10,8 +10,10 @@ PYK2CUBIN ?= $(BUILD)/pyk2cubin
 
 SOURCES := $(sort $(shell find cmd codegen compiler frontend typeinfer -name '*.c'))
 EMBEDDED := $(sort $(shell find runtime -name '*.h' -o -name '*.py'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(EXTRA_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+FUZZERS := source signature npy
+MINUTES ?= 20
 
 # These are expanded only when a recipe runs, which is after `setup` has installed LLVM.
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -isystem $(LLVM_INCLUDE)
@@ -20,16 +22,30 @@ LLVM_INCLUDE = $(eval LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir))$(LLV
 LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) \
 	$(shell $(LLVM_CONFIG) --link-static --libs nvptx nativecodegen passes linker bitreader)
 # Static, and not position-independent: both shorten start-up, which is much of a small compile.
-LINK = -B$(shell $(LLVM_CONFIG) --bindir) -fuse-ld=lld -no-pie -Wl,--gc-sections -static-libgcc -pthread
+LINK = -B$(shell $(LLVM_CONFIG) --bindir) -fuse-ld=lld -no-pie -Wl,--gc-sections -static-libgcc -pthread \
+	-Wl,--export-dynamic-symbol=fatal_start_thread
 STATIC_LIBS = -Wl,-Bstatic -lstdc++ -lz -lzstd -lffi -lunistring -Wl,-Bdynamic -lm
 
-.PHONY: all setup demo test test-gpu test-install bench lint format install uninstall dist deb clean
+# Beside $(BUILD), since the compiler finds runtime/ and .deps/ from its own place.
+SANITIZED := $(BUILD)-sanitized
+FUZZING := $(BUILD)-fuzz
+CLANG ?= clang-22
+SANITIZE = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-Wno-missing-field-initializers
+FUZZ = -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp \
+	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+# A flag for each piece of code, in a file that all processes map: they may overlap, or die.
+COVERAGE = -fprofile-instr-generate=$(abspath $(SANITIZED))/profiles/%m.profraw -fprofile-continuous \
+	-fcoverage-mapping -mllvm -enable-single-byte-coverage
+
+.PHONY: all setup demo test test-gpu test-install bench lint format install uninstall dist deb clean \
+	sanitized test-sanitized fuzzers fuzz $(FUZZERS:%=fuzz-%)
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pyk2cubin
 
 setup:
-	@LLVM_CONFIG="$(LLVM_CONFIG)" tools/setup.sh $(filter lint format test test-gpu test-install,$(MAKECMDGOALS))
+	@LLVM_CONFIG="$(LLVM_CONFIG)" tools/setup.sh $(filter lint format test% fuzz% sanitized,$(MAKECMDGOALS))
 
 # When `setup` is among the goals, everything else waits for it, also under -j.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -47,15 +63,47 @@ $(BUILD)/embedded.o: tools/embed.sh $(EMBEDDED) | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	@tools/embed.sh $(EMBEDDED) | $(CC) $(LANGUAGE) -x c -c - -o $@
 
-$(BUILD)/tests/unit/%: tests/unit/%.c $(filter $(BUILD)/compiler/%,$(OBJECTS)) $(BUILD)/embedded.o
+$(BUILD)/tests/unit/%: tests/unit/%.c $(filter $(BUILD)/compiler/% $(BUILD)/tests/%,$(OBJECTS)) \
+		$(BUILD)/embedded.o
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -lcmocka -pthread -lm
+
+$(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o \
+		$(filter-out $(BUILD)/cmd/main.o,$(OBJECTS))
+	@echo "  LINK $@"
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LINK) -Wl,--wrap=file_read,--wrap=is_file,--wrap=is_folder \
+		-o $@ $^ $(LLVM_LIBS) $(STATIC_LIBS)
+
+$(BUILD)/fuzz-source: $(BUILD)/tests/fuzz/mutator.o
+$(BUILD)/tests/fuzz/mutator.o: override CFLAGS += -fno-sanitize=fuzzer-no-link
 
 demo: $(PYK2CUBIN)
 	@$(MAKE) --no-print-directory -C examples/saxpy run PYK2CUBIN=$(abspath $(PYK2CUBIN)) BUILD=$(abspath $(BUILD))/demo
 
 test: $(PYK2CUBIN) $(UNIT_TESTS)
 	@$(PYTHON) tests/run.py $(PYK2CUBIN) $(addprefix --unit ,$(UNIT_TESTS)) $(ONLY)
+
+SANITIZED_UNIT_TESTS := $(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%)
+
+sanitized: | $(AFTER_SETUP)
+	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) CC="$(CLANG)" CFLAGS="$(SANITIZE) $(COVERAGE)" \
+		EXTRA_SOURCES=tests/sanitizer_options.c $(SANITIZED)/pyk2cubin $(SANITIZED_UNIT_TESTS)
+
+# Only a run of every test says anything about coverage.
+test-sanitized: sanitized
+	@rm -rf $(SANITIZED)/profiles
+	@$(PYTHON) tests/run.py $(SANITIZED)/pyk2cubin $(addprefix --unit ,$(SANITIZED_UNIT_TESTS)) $(ONLY)
+	@$(if $(ONLY),,$(PYTHON) tools/line_coverage.py --llvm $(shell $(LLVM_CONFIG) --bindir) \
+		$(SANITIZED)/profiles $(SANITIZED)/pyk2cubin $(SANITIZED_UNIT_TESTS))
+
+fuzzers: | $(AFTER_SETUP)
+	@$(MAKE) --no-print-directory BUILD=$(FUZZING) CC="$(CLANG)" \
+		CFLAGS="$(SANITIZE) $(FUZZ)" \
+		EXTRA_SOURCES="tests/sanitizer_options.c tests/fuzz/harness.c" \
+		$(FUZZERS:%=$(FUZZING)/fuzz-%)
+
+$(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
+	@$(PYTHON) tests/fuzz/run.py $* $(FUZZING) --minutes $(MINUTES) $(addprefix --corpus ,$(CORPUS))
 
 test-gpu: $(PYK2CUBIN)
 	@$(PYTHON) tests/run.py --target cuda $(PYK2CUBIN) $(ONLY)
@@ -88,6 +136,6 @@ format: | $(AFTER_SETUP)
 	@$(PYTHON) -m ruff format --quiet
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(SANITIZED) $(FUZZING)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(wildcard $(BUILD)/tests/fuzz/*.d)

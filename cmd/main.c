@@ -122,11 +122,13 @@ static void run_invocation(void *context, size_t index) {
     print_diags(&diags);
     end_messages();
     if (is_valid && options.time_report) print_time_report(clock_milliseconds() - start);
+    fatal_forget_place();
     arena_free(&arena);
 }
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* past a file size limit, a write fails and we can clean up */
+    fatal_catch_signals();
     process_prefer_huge_pages();
     Invocation invocation = {{(const char **)argv + 1, (size_t)argc - 1, 0}, EXIT_INTERNAL};
     run_on_deep_stack(run_invocation, &invocation);

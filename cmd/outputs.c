@@ -8,6 +8,7 @@
 
 #include "codegen/stub/stub.h"
 #include "compiler/base/file.h"
+#include "compiler/base/leftovers.h"
 
 static bool is_generated(const char *path) {
     char start[sizeof GENERATED_BANNER] = "";
@@ -68,6 +69,7 @@ ExitStatus write_outputs(Compiler *c, Outputs outputs) {
         VEC_PUSH(c->arena, drafts,
                  is_device(path) ? NULL
                                  : arena_printf(c->arena, "%s.%ld.tmp", path, (long)getpid()));
+        if (drafts.items[i]) leftover_path(drafts.items[i]);
         int error = file_write(drafts.items[i] ? drafts.items[i] : path, outputs.items[i].contents);
         if (error) status = cannot_write(c, path, error);
     }
@@ -76,6 +78,7 @@ ExitStatus write_outputs(Compiler *c, Outputs outputs) {
         if (!status && rename(drafts.items[i], outputs.items[i].path) != 0)
             status = cannot_write(c, outputs.items[i].path, errno);
         if (status) unlink(drafts.items[i]);
+        leftover_dismiss(drafts.items[i]);
     }
     return status;
 }

@@ -29,6 +29,7 @@ ExitStatus read_source(Compilation *k, const char *path) {
             diag_error(&k->c->diags, (Span){0}, "cannot read %s: %s", path, strerror(error));
         if (error == EFBIG)
             diag_help(diag, "a source file may have at most %d MiB", LIMIT_SOURCE_BYTES >> 20);
+        if (error == EPIPE) diag_help(diag, "start the program that writes to this pipe first");
         if (error == EISDIR) diag_help(diag, "name a .py file inside it");
         return EXIT_USAGE;
     }

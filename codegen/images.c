@@ -1,5 +1,8 @@
 #include "codegen/images.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "codegen/link.h"
 #include "codegen/llvm/module.h"
 #include "compiler/base/parallel.h"
@@ -85,6 +88,46 @@ static void run_ptxas(void *context, size_t index) {
     assembly->result = process_run(arena, command, assembly->job->image->text);
 }
 
+static bool is_figure(const char *line) {
+    return starts_with(line, "ptxas info") || *line == ' ';
+}
+
+/* Otherwise the cause is an old ptxas, the user's options or the machine. */
+static bool blames_our_ptx(const Job *job, const ProcessResult *result) {
+    static const char *const other_causes[] = {
+        "Unsupported .version", "Unsupported .target",        "is not defined for option",
+        "uses too much",        "Register allocation failed", "Memory allocation failure"};
+    for (size_t i = 0; i < COUNT_OF(other_causes); i++)
+        if (strstr(result->errors.data, other_causes[i])) return false;
+    return !result->succeeded && result->ran_its_course && !job->options->ptxas_options.count;
+}
+
+/* The last kernel to start before the line of PTX that `log` names; failing that, the first. */
+static const Kernel *kernel_at_fault(Job *job, const char *log) {
+    const Kernel *kernels = job->program->kernels.items, *found = NULL;
+    const Source *ptx = source_new(&job->arena, SOURCE_FILE, "", job->image->text);
+    const char *named = strstr(log, ", line ");
+    unsigned long line = named ? strtoul(named + strlen(", line "), NULL, 10) : 0;
+    VEC_EACH (index, job->image->kernels) {
+        const char *start = strstr(
+            ptx->text.data, arena_printf(&job->arena, ".entry %s(", kernels[*index].fn->name));
+        if (!found || (start && source_line_at(ptx, (uint32_t)(start - ptx->text.data)) <= line))
+            found = &kernels[*index];
+    }
+    return found;
+}
+
+static _Noreturn void report_bad_ptx(Job *job, const ProcessResult *result) {
+    const char *log = result->errors.data;
+    const Kernel *kernel = kernel_at_fault(job, log);
+    if (kernel) fatal_set_place(kernel->entry->span);
+    Text notes = {.arena = &job->arena};
+    Strings lines = split_list(&job->arena, log, '\n');
+    VEC_EACH (line, lines)
+        if (!is_figure(*line)) text_addf(&notes, "\nnote: %s", *line);
+    internal_error("%s %s%s", job->options->toolkit.ptxas, result->failure, text_string(&notes));
+}
+
 /* We always ask ptxas for its figures, since asking changes the cubin's bytes. They are shown only
  * to users who ask too. */
 static void report_ptxas(Job *job, const ProcessResult *result) {
@@ -94,9 +137,8 @@ static void report_ptxas(Job *job, const ProcessResult *result) {
     Strings lines = split_list(&job->arena, result->errors.data, '\n'), shown = {0};
     bool warns = false;
     VEC_EACH (line, lines) {
-        bool is_figure = starts_with(*line, "ptxas info") || **line == ' ';
-        if (!is_figure || shows_figures) VEC_PUSH(&job->arena, shown, *line);
-        warns |= !is_figure;
+        if (!is_figure(*line) || shows_figures) VEC_PUSH(&job->arena, shown, *line);
+        warns |= !is_figure(*line);
     }
     if (result->succeeded && !(shown.count && job->options->ptxas_options.count)) return;
     Diag *diag = result->succeeded ? diag_warning(&job->diags, "ptxas", (Span){0}, "ptxas says:")
@@ -116,6 +158,7 @@ static void assemble(Job *job) {
     job->image->logs = ARENA_ARRAY(&job->arena, const char *, archs.count);
     for (size_t i = 0; i < archs.count; i++) {
         const ProcessResult *result = &assemblies[i].result;
+        if (blames_our_ptx(job, result)) report_bad_ptx(job, result);
         report_ptxas(job, result);
         job->image->logs[i] = result->errors.data;
         job->image->binaries[i] = result->output;

@@ -7,6 +7,7 @@
 
 #include "codegen/nvrtc.h"
 #include "compiler/base/file.h"
+#include "compiler/base/leftovers.h"
 #include "compiler/base/process.h"
 
 enum { MOST_NOTES = 4 };
@@ -135,6 +136,7 @@ static bool add_input(Linker *l, const char *extension, Bytes contents) {
     const char *path =
         arena_printf(l->arena, "%s/input%zu%s", l->folder, l->paths.count, extension);
     VEC_PUSH(l->arena, l->paths, path);
+    leftover_path(path);
     int error = file_write(path, contents);
     if (error) diag_error(l->diags, (Span){0}, "cannot write %s: %s", path, strerror(error));
     return !error;
@@ -213,9 +215,14 @@ Bytes link_cubin(Arena *arena, Diags *diags, const Links *links, const ImageOpti
                   "set TMPDIR to a folder that can be written");
         return (Bytes){0};
     }
+    leftover_path(folder);
     Linker linker = {arena, diags, links, options, arch_name(arena, arch), folder, {0}};
     Bytes cubin = run_nvlink(&linker, nvlink, ours, log);
-    VEC_EACH (path, linker.paths) unlink(*path);
+    VEC_EACH (path, linker.paths) {
+        unlink(*path);
+        leftover_dismiss(*path);
+    }
     rmdir(folder);
+    leftover_dismiss(folder);
     return cubin;
 }

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ FORCED_TUNINGS = [
 ]
 MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
 LONGEST_MESSAGE = 12
+SANITIZER_REPORT = re.compile(r"^SUMMARY: \w+Sanitizer: ", re.MULTILINE)
 
 
 class SkipError(Exception):
@@ -45,7 +47,7 @@ class Tool:
         done = subprocess.run(
             words, capture_output=True, text=True, errors="replace", timeout=300, **options
         )
-        assert status in (None, done.returncode), (
+        assert status in (None, done.returncode) and not SANITIZER_REPORT.search(done.stderr), (
             f"{shlex.join(words)}: status {done.returncode}\n{done.stderr}{done.stdout[-2000:]}"
         )
         return done
@@ -55,6 +57,10 @@ class Tool:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
+
+    @cached_property
+    def is_sanitized(self):
+        return b"ASAN_OPTIONS" in self.compiler.read_bytes()
 
     def need_gpu(self):
         if self.target != "cuda":

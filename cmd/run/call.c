@@ -32,6 +32,8 @@ static void *build_and_open(Compilation *k) {
                             "c", "-", "-x", "none", "-pthread");
     VEC_EACH (flag, flags) VEC_PUSH(arena, command, *flag);
     if (object) VEC_PUSH(arena, command, object);
+    /* So that a kernel which overflows the stack of one of the stub's threads is caught. */
+    if (is_cpu) VEC_PUSH(arena, command, "-Dpthread_create=fatal_start_thread");
     VEC_PUSH(arena, command, is_cpu ? "-lm" : "-ldl");
     ProcessResult built = library ? process_run(arena, command, k->stub.stub)
                                   : (ProcessResult){.failure = "has nowhere to write"};
@@ -289,12 +291,24 @@ static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
     return status;
 }
 
+static void expect_crashes(Compilation *k) {
+    const EntryPoint *entry = k->program.entries.items[0];
+    Diags diags = {.arena = k->c->arena};
+    Diag *diag = diag_error(&diags, entry->span, "the kernel `%s` crashed", entry->name);
+    diag_note(diag, (Span){0}, "the usual causes are a bad index and recursion that is too deep");
+    diag_help(diag, "run it with `--bounds-check`, which finds bad indices");
+    Text text = {.arena = diags.arena};
+    diag_render(&text, diag, false);
+    fatal_blame_user(text_string(&text));
+}
+
 ExitStatus call_stub(Compilation *k, RunArguments *arguments, const UfuncCall *call,
                      const char **variant) {
     void *library = build_and_open(k);
     if (!library) return EXIT_TOOLCHAIN;
     StubFunctions stub =
         find_functions(k->c->arena, library, k->program.entries.items[0], call->reduces);
+    if (k->c->settings.target == TARGET_CPU) expect_crashes(k);
     ExitStatus status = stub.force_variant(k->options->run.variant)  ? EXIT_USAGE
                         : run_with_copies(k, &stub, arguments, call) ? EXIT_SOURCE
                                                                      : EXIT_OK;

@@ -7,6 +7,22 @@
 
 #include "compiler/base/fatal.h"
 
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ASAN
+#endif
+#endif
+
+/* ASan sees a chunk as one block, so it is told which parts have been handed out. */
+#if defined(HAS_ASAN) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { RED_ZONE_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { RED_ZONE_BYTES = 0 };
+#endif
+
 enum { CHUNK_BYTES = 256 * 1024, ALIGNMENT = 16 };
 
 struct ArenaChunk {
@@ -16,15 +32,15 @@ struct ArenaChunk {
 
 static char *add_chunk(Arena *arena, size_t size) {
     struct ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
-    if (!chunk) internal_error("out of memory");
+    if (!chunk) out_of_memory();
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     arena->reserved += size;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
     return chunk->bytes;
 }
 
-void *arena_alloc(Arena *arena, size_t size) {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+static void *take_block(Arena *arena, size_t size) {
     /* A large block gets a chunk of its own, so the rest of the current one stays in use. */
     if (size > CHUNK_BYTES / 4) return add_chunk(arena, size);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
@@ -33,6 +49,14 @@ void *arena_alloc(Arena *arena, size_t size) {
     }
     void *block = arena->next;
     arena->next += size;
+    return block;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    if (size > PTRDIFF_MAX) out_of_memory();
+    void *block =
+        take_block(arena, (size + RED_ZONE_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1));
+    ASAN_UNPOISON_MEMORY_REGION(block, size);
     return block;
 }
 

@@ -3,31 +3,43 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { WRITER_MILLISECONDS = 1000 }; /* for a program to open the other end of a named pipe */
+
+static bool wait_for_input(int fd, int milliseconds) {
+    return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, milliseconds) != 0;
+}
+
 static int read_all(Arena *arena, int fd, size_t limit, Bytes *contents) {
     struct stat info;
     if (fstat(fd, &info) != 0) return errno;
     if ((size_t)info.st_size > limit) return EFBIG;
+    bool is_unattended = S_ISFIFO(info.st_mode) && !wait_for_input(fd, WRITER_MILLISECONDS);
     /* The size is only a hint: a pipe reports none. */
     Text text = {.arena = arena, .capacity = (size_t)info.st_size + 1};
     text.data = arena_alloc(arena, text.capacity);
     for (char buffer[1 << 16];;) {
         ssize_t count = read(fd, buffer, sizeof buffer);
         if (count == 0) break;
-        if (count < 0 && errno != EINTR) return errno;
+        if (count < 0 && errno == EAGAIN)
+            wait_for_input(fd, -1);
+        else if (count < 0 && errno != EINTR)
+            return errno;
+        is_unattended = false;
         if (count > 0) text_add_bytes(&text, buffer, (size_t)count);
         if (text.size > limit) return EFBIG;
     }
     *contents = text_bytes(&text);
-    return 0;
+    return is_unattended ? EPIPE : 0;
 }
 
 int file_read(Arena *arena, const char *path, size_t limit, Bytes *contents) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) return errno;
     int error = read_all(arena, fd, limit, contents);
     close(fd);

@@ -5,7 +5,8 @@
 #include "compiler/base/vec.h"
 
 /* Reads at most `limit` bytes into `*contents`, followed by a NUL. Returns 0 or an errno value;
- * a longer file is EFBIG. */
+ * a longer file is EFBIG, and a named pipe that no program opens for writing within a second is
+ * EPIPE. */
 int file_read(Arena *arena, const char *path, size_t limit, Bytes *contents);
 
 /* Creates or truncates `path`. Returns 0 or an errno value. */

@@ -2,9 +2,11 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "compiler/base/fatal.h"
 #include "compiler/base/phase.h"
 
 /* Address space only: pages are touched as they are needed. */
@@ -29,7 +31,7 @@ static bool start_thread(pthread_t *thread, Queue *queue) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    bool started = pthread_create(thread, &attributes, drain, queue) == 0;
+    bool started = fatal_start_thread(thread, &attributes, drain, queue) == 0;
     pthread_attr_destroy(&attributes);
     return started;
 }
@@ -59,8 +61,13 @@ void parallel_for(size_t count, void work(void *context, size_t index), void *co
 void run_on_deep_stack(void work(void *context, size_t index), void *context) {
     Queue queue = {1, work, context, 0};
     pthread_t thread;
-    if (start_thread(&thread, &queue))
-        pthread_join(thread, NULL);
-    else
+    if (!start_thread(&thread, &queue)) {
         drain(&queue);
+        return;
+    }
+    sigset_t all, earlier; /* signals are for threads that know which line they are at */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &earlier);
+    pthread_join(thread, NULL);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "compiler/base/file.h"
+#include "compiler/base/leftovers.h"
 
 const char *memory_file(Arena *arena, Bytes contents) {
     int fd = memfd_create("pyk2cubin", MFD_CLOEXEC);
@@ -29,8 +30,16 @@ void memory_file_close(const char *path) {
     if (path) close(descriptor_of(path));
 }
 
+/* The loader exits with 126 or 127 for a program that cannot run here. */
+static bool is_own_ending(int status) {
+    if (WIFEXITED(status)) return WEXITSTATUS(status) != 126 && WEXITSTATUS(status) != 127;
+    int cause = WTERMSIG(status);
+    return cause == SIGSEGV || cause == SIGABRT || cause == SIGFPE;
+}
+
 /* Returns NULL on success, else how the program failed. */
-static const char *spawn_and_wait(Arena *arena, char *const *argv, const char *const streams[3]) {
+static const char *spawn_and_wait(Arena *arena, char *const *argv, const char *const streams[3],
+                                  bool *ran_its_course) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int fd = 0; fd < 3; fd++)
@@ -41,8 +50,13 @@ static const char *spawn_and_wait(Arena *arena, char *const *argv, const char *c
     if (error) return arena_printf(arena, "could not be started (%s)", strerror(error));
 
     int status;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR) return "could not be waited for";
+    pid_t waited;
+    leftover_child(child);
+    do waited = waitpid(child, &status, 0);
+    while (waited < 0 && errno == EINTR);
+    leftover_dismiss_child(child);
+    if (waited < 0) return "could not be waited for";
+    *ran_its_course = is_own_ending(status);
     if (WIFSIGNALED(status))
         return arena_printf(arena, "was killed by signal %d", WTERMSIG(status));
     if (WEXITSTATUS(status))
@@ -78,7 +92,7 @@ ProcessResult process_run(Arena *arena, Strings command, Bytes input) {
                               memory_file(arena, empty)};
     ProcessResult result = {.output = empty, .errors = empty};
     if (streams[0] && streams[1] && streams[2]) {
-        result.failure = spawn_and_wait(arena, argv, streams);
+        result.failure = spawn_and_wait(arena, argv, streams, &result.ran_its_course);
         file_read(arena, streams[1], SIZE_MAX, &result.output);
         file_read(arena, streams[2], SIZE_MAX, &result.errors);
     } else {

@@ -7,6 +7,7 @@
 typedef struct {
     bool succeeded;
     const char *failure; /* otherwise how it ended, as in "exited with status 1" */
+    bool ran_its_course; /* it exited or crashed: the system neither refused it nor stopped it */
     Bytes output, errors;
 } ProcessResult;
 

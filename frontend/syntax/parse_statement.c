@@ -262,6 +262,7 @@ static Ast *parse_compound_statement(Parser *p) {
 }
 
 void parse_statement(Parser *p, Asts *statements) {
+    fatal_set_place(next_span(p));
     if (peek(p) == TOKEN_INDENT)
         diag_help(syntax_error(p, next_span(p), "this line is indented, but no block starts here"),
                   "line it up with the line before");

@@ -117,6 +117,7 @@ Ast *finish(Parser *p, Ast *node) {
 }
 
 static Parser start_parser(Compiler *c, const Source *source, bool one_expression) {
+    if (source->kind == SOURCE_FILE) fatal_set_place((Span){source, 0, 0});
     return (Parser){.c = c,
                     .arena = c->arena,
                     .source = source,

@@ -1,0 +1,77 @@
+#include "tests/fuzz/harness.h"
+
+#include <errno.h>
+
+#include "cmd/pipeline.h"
+
+static const char *only_path;
+static Bytes only_contents;
+
+/* The linker's --wrap sends calls of compiler/base/file.h here. */
+int read_only_file(Arena *arena, const char *path, size_t limit,
+                   Bytes *contents) __asm__("__wrap_file_read");
+bool is_only_file(const char *path) __asm__("__wrap_is_file");
+bool is_no_folder(const char *path) __asm__("__wrap_is_folder");
+
+int read_only_file(Arena *arena, const char *path, size_t limit, Bytes *contents) {
+    if (!is_only_file(path)) return ENOENT;
+    if (only_contents.size > limit) return EFBIG;
+    *contents = input_bytes(arena, (const uint8_t *)only_contents.data, only_contents.size);
+    return 0;
+}
+
+bool is_only_file(const char *path) {
+    return string_equal(path, only_path);
+}
+
+bool is_no_folder(const char *path) {
+    (void)path;
+    return false;
+}
+
+void set_only_file(const char *path, Bytes contents) {
+    only_path = path;
+    only_contents = contents;
+}
+
+Bytes input_bytes(Arena *arena, const uint8_t *data, size_t size) {
+    return (Bytes){arena_string(arena, (const char *)data, size), size};
+}
+
+void render_messages(Diags *diags) {
+    Text text = {.arena = diags->arena};
+    diags_drop_repeats(diags);
+    VEC_EACH (diag, diags->list) diag_render(&text, *diag, false);
+}
+
+/* Around an image with every kernel and no code. */
+static void write_hollow_stub(Compilation *k, const ImageOptions *options) {
+    Bytes nothing = bytes_of("");
+    Image image = {.text = nothing, .binaries = &nothing};
+    for (size_t i = 0; i < k->program.kernels.count; i++) VEC_PUSH(k->c->arena, image.kernels, i);
+    write_stub(k->c->arena, &k->program, options, (Images){&image, 1, 0});
+}
+
+void compile_without_llvm(Arena *arena, Bytes source, Strings words) {
+    Diags diags = {.arena = arena};
+    Options options;
+    set_only_file("k.py", source);
+    VEC_PUSH(arena, words, "k.py");
+    if (!parse_options(&diags, words, &options)) {
+        render_messages(&diags);
+        return;
+    }
+    Arch arch = options.image.archs.count ? oldest_arch(options.image.archs) : (Arch){90, 0};
+    options.image.archs = (Archs){&arch, 1, 0};
+    options.image.settings.lowest_sm = arch.sm;
+    Compilation k = compilation_new(arena, &options);
+    k.prefix = "k";
+    if (!read_source(&k, "k.py") && !analyse_source(&k, select_and_build, NULL))
+        write_hollow_stub(&k, &options.image);
+    render_messages(&k.c->diags);
+}
+
+void finish_input(Arena *arena) {
+    fatal_forget_place();
+    arena_free(arena);
+}
