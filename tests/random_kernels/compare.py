@@ -1,148 +1,161 @@
-"""Runs random kernels at -O0 and in every tuned form, and requires the same bits of all.
+"""Runs random kernels in every form, and requires the same bits of all.
 
-    python -m random_kernels.compare PYK2CUBIN [--target cuda] [--first SEED] [--count N]
-
-Run it in tests/. `python -m random_kernels.compare --show SEED` prints one kernel.
+The reference is -O0. It is compared with each variant of an optimised build, whose tunings change
+from batch to batch; on a GPU also with the CPU target; and with numba-cuda if asked.
 """
 
-import argparse
-import ctypes
-import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from pathlib import Path
+import re
+from bisect import bisect
+from itertools import accumulate, groupby
 
 import numpy as np
-from harness import Tool, same_bits
-from random_kernels.generate import COLUMNS, source_of
+from campaign import Campaign, Failure
+from harness import VARIANTS
+from random_kernels.builds import Build
+from random_kernels.generate import source_of
+from random_kernels.interface import Interface
+from random_kernels.launches import LAUNCHES, Launch
+from random_kernels.machines import Cpu, Gpu
+from random_kernels.soundness import keeps_to_its_own
 
-BATCH = 10
-BUILDS = (
-    (["-O0"], ["general"]),
-    (["-fcoarsen"], ["general", "fast", "coarse"]),
-    (["-fswap-axes", "-funroll=2", "-fcoarsen=2x2"], ["fast", "coarse"]),
-    (["-fno-hoist-bounds", "-funroll=4", "-fcoarsen=2"], ["fast", "coarse"]),
+# For transcendental functions and fused sums, between targets or compilers. In epsilons.
+TOLERANCE = 4
+TUNINGS = (
+    (),
+    ("-fswap-axes", "-fhoist-bounds", "-funroll=2"),
+    ("-fcoarsen=2", "-fhoist-bounds", "-fno-unroll"),
+    ("-O2", "-fno-hoist-bounds", "-funroll=4"),
+    ("-fcoarsen",),
+    ("-fhoist-bounds", "-fno-invariant-division", "-fno-drop-zero-fill"),
+    ("-fswap-axes", "-fcoarsen=2x2", "-fno-hoist-bounds", "-fno-unroll"),
+    ("-O1",),
 )
-LAUNCHES = ((1, 1), (3, 1)), ((9, 1), (5, 1)), ((5, 7), (4, 2)), ((4, 4), (32, 1))
+REMARK = re.compile(r"^\S+:(\d+):\d+: note: (.*) \[-f([\w-]+)\]$", re.MULTILINE)
+DECLINED = re.compile("is left to LLVM|is not coarsened|would coalesce|is zeroed")
 
 
-def struct_of(*words, kinds=None):
-    kinds = kinds or [ctypes.c_int64] * len(words)
-    fields = [(f"word{i}", kind) for i, kind in enumerate(kinds)]
-    return type("Struct", (ctypes.Structure,), {"_fields_": fields})(*words)
+class RandomKernels(Campaign):
+    __doc__ = __doc__
+    name, batch, count, patience_alone = "kernels", 40, 320, 20
 
-
-class Build:
-    def __init__(self, tool, source, flags, name):
-        binary = f"{name}.{'o' if tool.target == 'cpu' else 'cubin'}"
-        where = ["--target", tool.target, "-arch=native", "--prefix=k"]
-        tool(source, "-w", "-o", binary, *where, *flags)
-        extra = [binary, "-lm"] if tool.target == "cpu" else []
-        tool.execute("cc", "-shared", "-fPIC", f"{name}.c", *extra, "-o", f"{name}.so")
-        self.stub = ctypes.CDLL(str(tool.scratch / f"{name}.so"))
-        self.stub.k_last_error.restype = self.stub.k_last_variant.restype = ctypes.c_char_p
-
-    def call(self, name, *args):
-        assert getattr(self.stub, f"k_{name}")(*args) == 0, self.stub.k_last_error()
-
-    def view(self, array, is_dense, copies):
-        """Uploads the array that this one is a view of."""
-        whole = array if array.base is None else array.base
-        device, size = ctypes.c_void_p(), ctypes.c_size_t(whole.nbytes)
-        self.call("alloc", ctypes.byref(device), size)
-        self.call("upload", device, ctypes.c_void_p(whole.ctypes.data), size, None)
-        copies.append((device, whole))
-        strides = [] if is_dense else [stride // array.itemsize for stride in array.strides]
-        return struct_of(
-            device.value + array.ctypes.data - whole.ctypes.data, *array.shape, *strides
+    def add_options(self, parser):
+        parser.add_argument(
+            "--numba",
+            action="store_true",
+            help="also compare with numba-cuda; on the CPU, kernels that need no barrier or warp",
         )
 
-    def run(self, seed, variant, launch, args):
-        """Returns the variant that ran, and all the arrays afterwards."""
-        (grid, block), copies = launch, []
-        kinds = [ctypes.c_int64] * 3 + [ctypes.c_int32] * 4 + [ctypes.c_void_p]
-        values = [
-            self.view(a, i in (2, 7), copies) if a.ndim else np.ctypeslib.as_ctypes(np.array(a))
-            for i, a in enumerate(args)
-        ]
-        self.call("force_variant", variant.encode())
-        self.call(f"kernel{seed}", struct_of(*grid, 1, *block, 1, 0, None, kinds=kinds), *values)
-        self.call("sync", None, None)
-        results = [np.empty_like(whole) for _, whole in copies]
-        for (device, _), result in zip(copies, results, strict=True):
-            self.call(
-                "download",
-                ctypes.c_void_p(result.ctypes.data),
-                device,
-                ctypes.c_size_t(result.nbytes),
-                None,
-            )
-            self.call("free", device)
-        return self.stub.k_last_variant().decode(), results
+    def source_of(self, seed):
+        return source_of(seed)
+
+    def tunings_of(self, seed):
+        return TUNINGS[seed // self.batch % len(TUNINGS)]
+
+    def check(self, tool, sources, counts):
+        machine, failures = Gpu() if tool.target == "cuda" else Cpu(), {}
+        for tunings, seeds in groupby(sources, self.tunings_of):
+            group = {seed: sources[seed] for seed in seeds}
+            batch = Batch(tool, machine, group, tunings, self.options.numba, counts)
+            failures |= {seed: failure for seed in group if (failure := batch.check(seed))}
+        return failures
+
+    def is_sound(self, tool, seed, source):
+        interface = Interface(seed)
+        if not keeps_to_its_own(source, source_of(seed), interface):
+            return False
+        build = Build(tool, tool.write("kernel.py", source), Cpu(), ["-O0", "--bounds-check"])
+        launches = (Launch(interface, number) for number in range(LAUNCHES))
+        return all(build.run(interface, each).error in ("", "ValueError") for each in launches)
 
 
-def arguments(rng, launch):
-    threads = int(np.prod(launch))
-    a = rng.integers(-9, 40, rng.integers(1, 20, 2), np.int32)
-    b = rng.integers(-50, 50, rng.integers(1, 150)) << rng.choice([0, 0, 26, 55])
-    if rng.random() < 0.15:
-        a, b = a.T, b[::-2]
-    f = rng.standard_normal(rng.integers(1, 23), np.float32)
-    n, r = np.int32(rng.choice([0, 1, 5, 13, 40, -3, 2**31 - 1])), np.int64(rng.integers(0, 4))
-    outputs = rng.integers(0, 9, (threads, COLUMNS)), rng.random((threads, 2), np.float32)
-    return a, b, f, n, r, *outputs, np.zeros(7, np.int32)
+class Batch:
+    def __init__(self, tool, machine, sources, tunings, with_numba, counts):
+        self.machine, self.sources, self.counts = machine, sources, counts
+        self.is_gpu, self.with_numba = isinstance(machine, Gpu), with_numba
+        path = tool.write("kernels.py", "".join(sources.values()))
+        self.reference = Build(tool, path, machine, ["-O0"])
+        self.tuned = Build(tool, path, machine, tunings)
+        self.cpu = Build(tool, path, Cpu(), ["-O0"]) if self.is_gpu else None
+        self.unfused = Build(tool, path, machine, ["-O0", "--fmad=false"]) if with_numba else None
+        self.applied = self.tunings_applied()
 
+    def tunings_applied(self):
+        """By seed, those that --explain says were applied."""
+        seeds = list(self.sources)
+        starts = list(accumulate((text.count("\n") for text in self.sources.values()), initial=1))
+        applied = {seed: set() for seed in seeds}
+        for line, remark, tuning in REMARK.findall(self.tuned.messages):
+            if not DECLINED.search(remark):
+                applied[seeds[bisect(starts, int(line)) - 1]].add(tuning)
+        return applied
 
-def differences(tool, seeds):
-    """What differed, and the variants that ran."""
-    source = tool.write("kernels.py", source_of(seeds))
-    builds = [Build(tool, source, flags, f"build{i}") for i, (flags, _) in enumerate(BUILDS)]
-    found, ran = {}, set()
-    for seed in seeds:
-        rng = np.random.default_rng(seed)
-        for launch in LAUNCHES:
-            args = arguments(rng, launch)
-            _, expected = builds[0].run(seed, "general", launch, args)
-            for build, (flags, variants) in zip(builds[1:], BUILDS[1:], strict=True):
-                for variant in variants:
-                    chosen, results = build.run(seed, variant, launch, args)
-                    ran.add(chosen)
-                    if not all(map(same_bits, results, expected)):
-                        found.setdefault(seed, f"seed {seed}: {chosen} {flags} {launch}")
-    return list(found.values()), ran
+    def check(self, seed):
+        interface, ran = Interface(seed), set()
+        numba = self.numba_build(interface)
+        for number in range(LAUNCHES):
+            launch = Launch(interface, number)
+            for names, expected, found, tolerance in self.pairs(interface, launch, numba):
+                ran.add(found.variant)
+                if difference := first_difference(launch, expected, found, tolerance):
+                    return Failure(" against ".join(names), f"{difference}\n{launch.describe()}")
+        self.counts.update(f"ran as {variant}" for variant in ran)
+        if "fast" in ran:
+            self.counts.update(f"ran with {tuning}" for tuning in self.applied[seed])
+        return None
 
+    def pairs(self, interface, launch, numba):
+        """Yields the names of two builds, their outcomes and the tolerance."""
+        reference, expected = self.reference, self.reference.run(interface, launch)
+        for variant in VARIANTS:
+            found = self.tuned.run(interface, launch, variant)
+            if found.variant == variant:
+                yield (reference.name, f"{self.tuned.name} {variant}"), expected, found, 0
+        if self.cpu:
+            found = self.cpu.run(interface, launch)
+            yield (reference.name, self.cpu.name), expected, found, TOLERANCE
+        if numba:
+            ours = reference if interface.may_fuse else self.unfused
+            expected, found = ours.run(interface, launch), numba.run(interface, launch)
+            yield (ours.name, numba.name), expected, found, TOLERANCE
 
-def compare_batch(options, first):
-    seeds = range(first, min(first + BATCH, options.first + options.count))
-    with tempfile.TemporaryDirectory() as scratch:
+    def numba_build(self, interface):
+        if not (self.with_numba and interface.is_portable):
+            return None
+        if interface.cooperates and not self.is_gpu:
+            return None
+        from random_kernels import numba_builds  # only now, for Numba is optional
+
+        kind = numba_builds.NumbaOnGpu if self.is_gpu else numba_builds.NumbaOnCpu
         try:
-            return differences(
-                Tool(options.compiler.resolve(), options.target, Path(scratch)), seeds
-            )[0]
-        except AssertionError as error:
-            return [f"seeds from {first}: {error}"]
+            build = kind(self.sources[interface.seed], interface, self.machine)
+        except numba_builds.RefusedError as error:
+            print(interface.seed, error)
+            self.counts["refused by Numba"] += 1
+            return None
+        except NotImplementedError as error:
+            print(interface.seed, error)
+            self.counts["not compared with Numba, for want of a GPU"] += 1
+            return None
+        self.counts["compared with Numba"] += 1
+        return build
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("compiler", type=Path, nargs="?")
-    parser.add_argument("--target", choices=("cpu", "cuda"), default="cpu")
-    parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--count", type=int, default=200)
-    parser.add_argument("--show", type=int)
-    options = parser.parse_args()
-    if options.show is not None:
-        return print(source_of([options.show]))
-    failed = 0
-    with ProcessPoolExecutor() as pool:
-        starts = range(options.first, options.first + options.count, BATCH)
-        for found in pool.map(partial(compare_batch, options), starts):
-            failed += len(found)
-            print(*found, sep="\n", end="\n" * bool(found), flush=True)
-    print(f"{options.count} kernels, {failed} failures")
-    return int(failed > 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def first_difference(launch, expected, found, tolerance):
+    """A description, or None. NaNs count as equal whatever their bits."""
+    if found.error not in (None, expected.error):
+        return f"raised {expected.error or 'nothing'} and {found.error or 'nothing'}"
+    differs = expected.memory != found.memory
+    for name, buffer in launch.buffers.items() if differs.any() else ():
+        part = slice(buffer.start, buffer.start + buffer.values.nbytes)
+        x, y = (each.memory[part].view(buffer.values.real.dtype) for each in (expected, found))
+        wrong = differs[part].reshape(len(x), -1).any(axis=1) & ((x == x) | (y == y))
+        if buffer.is_rough and tolerance:
+            limits = np.finfo(x.dtype)
+            wrong &= ~np.isclose(
+                x, y, tolerance * limits.eps, tolerance * limits.smallest_subnormal
+            )
+        if wrong.any():
+            at = wrong.argmax()
+            return f"{wrong.sum()} values of {name}, first number {at}: {x[at]} and {y[at]}"
+        differs[part] = False
+    return f"byte {differs.argmax()}, outside every array" if differs.any() else None

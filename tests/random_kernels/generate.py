@@ -1,232 +1,240 @@
-"""Writes random kernels that are free of races and stay inside their arrays.
+"""Writes a random kernel that is free of races and stays inside its arrays.
 
-Each thread reads the inputs as it likes, and writes only its own row of each output, its own local
-array, its own cell of shared memory between barriers, and the counters through atomics.
+A thread reads the inputs as it likes. It writes only its own part of each output, its local arrays,
+its own cell of shared memory between barriers, and the counters through atomics.
 """
 
-import random
-from contextlib import contextmanager
+from dataclasses import replace
 
-COLUMNS = 6
-HEAD = """import numpy as np
-from numba import cuda, float32, int8, int16, int32, int64, uint8, uint16, uint32
+from random_kernels.interface import (
+    ANY_TYPE,
+    MOST_LANES,
+    REAL,
+    TYPES,
+    Interface,
+    kind_of,
+)
+from random_kernels.scope import Array, Helper, Scope
+from random_kernels.statements import DEEPEST_LOOP, Statements
 
-SIGNATURE = ("void(int32[:, :], int64[:], float32[::1], int32, int64,"
-             " int64[:, :], float32[:, :], int32[::1])")
+HEAD = """import math
+import numpy as np
+from numba import boolean, complex64, complex128, cuda, float32, float64
+from numba import int8, int16, int32, int64, uint8, uint16, uint32, uint64
 """
-PARAMETERS = "a, b, f, n, r, out, reals, counts"
-INTEGERS, REALS = ("p", "q", "s"), ("u", "v")
-CASTS = "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32"
-CONSTANTS = 0, 1, 2, 3, 7, -1, -5, 31, 255, 2**30, 2**31 - 1, -(2**31), 2**32, 2**62
-POSITIONS = "x", "y", "t", "cuda.threadIdx.x", "cuda.blockIdx.x", "cuda.blockIdx.y"
-INVARIANTS = "n", "r", "b.size", "a.shape[0]", "a.shape[1]", "cuda.blockDim.x", "cuda.gridDim.x"
+THREAD_NUMBERS = (
+    "x",
+    "y * cuda.gridsize(2)[0] + x",
+    "(z * cuda.gridsize(2)[1] + y) * cuda.gridsize(2)[0] + x",
+)
+BLOCK_FACTS = (
+    "lanes = cuda.blockDim.x * cuda.blockDim.y * cuda.blockDim.z",
+    "lane = (cuda.threadIdx.z * cuda.blockDim.y + cuda.threadIdx.y) * cuda.blockDim.x"
+    " + cuda.threadIdx.x",
+    "width = min(32, lanes - lane // 32 * 32)",
+    "mask = (1 << width) - 1",
+)
 
 
-class Writer:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.name = f"kernel{seed}"
-        self.lines, self.depth, self.counters = [], 0, []
-        self.in_loop = self.has_helper = False
-        self.has_barriers = self.chance(0.15)
-        self.has_local = self.chance(0.3)
-        self.budget = self.random.choice((3, 6, 12, 20))
+def array_of(parameter):
+    is_written = parameter.role != "input" and parameter.role != "mirror"
+    fields = parameter.name, parameter.type, parameter.axes, is_written, parameter.extents
+    return Array(*fields, is_global=True)
 
-    def chance(self, probability):
-        return self.random.random() < probability
 
-    def pick(self, *choices):
-        """Choices that are functions are called, so only the chosen one draws numbers."""
-        choice = self.random.choice(choices)
-        return choice() if callable(choice) else choice
-
-    def line(self, text):
-        self.lines.append("    " * self.depth + text)
-
-    @contextmanager
-    def block(self, head, counter=None):
-        self.line(head)
-        self.depth += 1
-        outer = self.in_loop, self.counters
-        if counter:
-            self.in_loop, self.counters = True, [*self.counters, counter]
-        yield
-        self.in_loop, self.counters = outer
-        self.depth -= 1
-
-    def neighbour(self):
-        """An index that a thread moves over its surroundings."""
-        step = self.pick(*self.counters, *self.counters, "1", "r")
-        return f"{self.pick('x', 'y', 't', 'p')} {self.pick('+', '-')} {step}"
-
-    def index(self, size, depth=1):
-        return self.pick(
-            lambda: f"({self.integer(depth)}) % {size}",
-            lambda: f"({self.neighbour()} + {size}) % {size}",
-            lambda: f"min(max({self.neighbour()}, 0), {size} - 1)",
-            lambda: f"max(min({self.neighbour()}, {size} - 1), -{size})",
-            lambda: f"-1 - ({self.pick(*POSITIONS, *self.counters)}) % {size}",
-        )
-
-    def load(self, depth):
-        return self.pick(
-            lambda: f"b[{self.index('b.size', depth)}]",
-            lambda: f"a[{self.index('a.shape[0]', depth)}, {self.index('a.shape[1]', 0)}]",
-            lambda: f"a[::-1, 0][{self.index('a.shape[0]', depth)}]",
-            lambda: f"out[t, {self.index(COLUMNS, 0)}]",
-            lambda: f"kept[{self.index(5, 0)}]" if self.has_local else "b[-1]",
-        )
-
-    def integer(self, depth=2):
-        if depth <= 0 or self.chance(0.15):
-            constant = f"({self.pick(*CONSTANTS)})"
-            return self.pick(
-                *INTEGERS, *self.counters, constant, self.pick(*POSITIONS), self.pick(*INVARIANTS)
-            )
-        x, y = (lambda: self.integer(depth - 1),) * 2
-        return self.pick(
-            lambda: f"({x()} {self.pick(*'+-*&|^+-')} int64({y()}))",
-            lambda: f"({x()} {self.pick('//', '%')} {self.pick(y, *INVARIANTS, '3', '-4')})",
-            lambda: f"(int64({x()}) {self.pick('<<', '>>')} ({y()} & 63))",
-            lambda: f"int64({self.pick(*CASTS)}({x()}))",
-            lambda: f"{self.pick('min', 'max')}({x()}, {y()})",
-            lambda: f"({x()} if {self.condition(depth - 1)} else {y()})",
-            lambda: f"({x()}, int64({y()}))[1]",
-            lambda: f"{self.name}_helper({x()}, {y()})" if self.has_helper else f"abs({x()})",
-            lambda: self.load(depth - 1),
-            lambda: self.load(depth - 1),
-        )
-
-    def real(self, depth=2):
-        if depth <= 0:
-            return self.pick(*REALS, "float32(0.3)", lambda: f"f[{self.index('f.size', 0)}]")
-        return self.pick(
-            lambda: f"({self.real(depth - 1)} {self.pick(*'+-*/+*')} {self.real(depth - 1)})",
-            lambda: f"float32({self.integer(depth - 1)})",
-            lambda: self.real(0),
-        )
-
-    def condition(self, depth=1):
-        relation = self.pick("<", "<=", ">", ">=", "==", "!=")
-        return self.pick(
-            lambda: f"{self.integer(depth)} {relation} {self.integer(depth)}",
-            lambda: f"{self.pick('x', 'y', self.neighbour())} {relation} {self.pick(*INVARIANTS)}",
-            lambda: f"{self.real(0)} {relation} {self.real(0)}",
-            lambda: f"({self.condition(0)} {self.pick('and', 'or')} not {self.condition(0)})",
-        )
-
-    def assign(self):
-        self.line(
-            self.pick(
-                lambda: f"{self.pick(*INTEGERS)} {self.pick('=', '+=', '^=')} {self.integer()}",
-                lambda: f"{self.pick(*REALS)} {self.pick('=', '+=')} {self.real()}",
-                lambda: f"p, q = q, {self.integer(1)}",
-                lambda: f"out[t, {self.index(COLUMNS, 0)}] {self.pick('=', '+=')} {self.integer()}",
-                lambda: f"reals[t, 1] += {self.real()}",
-                lambda: f"cuda.atomic.add(counts, {self.index('counts.size')}, {self.integer(1)})",
-                lambda: f"kept[{self.index(5, 0)}] = {self.integer(1)}"
-                if self.has_local
-                else "s += 1",
-            )
-        )
-
-    def guarded_load(self):
-        index, low = self.neighbour(), self.pick("0", "0", "-b.size", "1")
-        if self.in_loop and self.chance(0.4):
-            with self.block(f"if {index} < {low} or {index} >= b.size:"):
-                self.line("continue")
-            self.line(f"s += b[{index}]")
-            return
-        with self.block(f"if {low} <= {index} < b.size:"):
-            self.line(f"s += b[{index}] * {self.integer(1)}")
-
-    def branch(self):
-        with self.block(f"if {self.condition()}:"):
-            self.statements()
-            exits = ["break", "continue"] * self.in_loop + ["return"] * (not self.has_barriers)
-            if exits and self.chance(0.3):
-                self.line(self.pick(*exits))
-        if self.chance(0.3):
-            with self.block("else:"):
-                self.statements()
-
-    def loop(self):
-        k = f"k{len(self.counters)}"
-        bounds, first = self.pick(
-            ("cuda.grid(1), b.size, cuda.gridsize(1)", f"s += b[{k}]"),
-            ("a.shape[1]", f"q += a[y % a.shape[0], {k}] * a[x % a.shape[0], -1 - {k}]"),
-            ("f.size", f"u += f[{k}]"),
-            (f"n % {COLUMNS + 1}", f"out[t, {k}] += b[{k} % b.size]"),
-            (f"1, n % {COLUMNS + 1}", f"out[t, {k}] += out[t, {k} - 1]"),
-            lambda: (
-                f"{self.integer(1)} % 9 - 4, {self.integer(1)} % 13, {self.pick(1, 1, 2)}",
-                "pass",
-            ),
-            lambda: (f"{self.integer(1)} % 9, -2, {self.pick(-1, -3)}", "pass"),
-            ("-r, r + 1", "pass"),
-            ("-1, 2", "pass"),
-        )
-        with self.block(f"for {k} in range({bounds}):", k):
-            self.line(first)
-            self.pick(self.statements, self.guarded_load, None)
-
-    def while_loop(self):
-        k = f"k{len(self.counters)}"
-        self.line(f"{k} = {self.integer(1)} & 31")
-        with self.block(f"while {k} > 0:", k):
-            self.line(f"{k} //= 2")
-            self.statements()
-
-    def exchange(self):
-        self.line(f"shared[lane] = {self.integer()}")
-        self.line("cuda.syncthreads()")
-        self.line(f"q += shared[{self.index('lanes', 0)}]")
-        self.line("cuda.syncthreads()")
-
-    def statement(self):
-        self.budget -= 1
-        kinds = [self.assign] * 3 + [self.guarded_load]
-        if self.budget > 0 and self.depth < 5:
-            kinds += [self.branch] * 2 + [self.loop, self.loop, self.while_loop] * (
-                len(self.counters) < 2
-            )
-        self.pick(*kinds, *[self.exchange] * 3 * (self.has_barriers and self.depth == 1))
-
-    def statements(self):
-        for _ in range(self.pick(1, 1, 2, 3)):
-            self.statement()
-
-    def helper(self):
-        self.line("@cuda.jit(device=True)")
-        with self.block(f"def {self.name}_helper(i, j):"):
-            with self.block(f"if i {self.pick('<', '==', '>')} j:"):
-                self.line(f"return int64(i) {self.pick(*'+-*^')} j")
-            self.line(f"return int64({self.pick(*CASTS)}(j))")
-        self.has_helper = True
-
-    def kernel(self):
-        if self.chance(0.3):
-            self.helper()
-        self.line("@cuda.jit(SIGNATURE)")
-        with self.block(f"def {self.name}({PARAMETERS}):"):
-            self.line("x, y = cuda.grid(2)")
-            self.line("t = y * cuda.gridsize(2)[0] + x")
-            self.line("p, q, s, u, v = x, r, 0, float32(1), float32(y)")
-            if self.has_local:
-                self.line("kept = cuda.local.array(5, int64)")
-            if self.has_barriers:
-                self.line("shared = cuda.shared.array(64, int64)")
-                self.line("lane = cuda.threadIdx.y * cuda.blockDim.x + cuda.threadIdx.x")
-                self.line("lanes = cuda.blockDim.x * cuda.blockDim.y")
-            elif self.chance(0.6):
-                with self.block(f"if x >= b.size or y > {self.pick('a.shape[0]', 'n')}:"):
-                    self.line("return")
-            while self.budget > 0:
-                self.statement()
-            self.line("out[t, 0] += p + 3 * q + 5 * s")
-            self.line("reals[t, 0] = u + v")
+class Writer(Statements):
+    def program(self):
+        self.lines = [HEAD]
+        tables = [self.table()] if self.chance(0.2) else []
+        arrays = [array_of(p) for p in self.interface.having("input", "owned", "mirror")]
+        helpers = []
+        for _ in range(self.pick(0, 0, 0, 1, 1, 2)):
+            helpers.append(self.helper(arrays, Scope(arrays=tables[:], helpers=helpers[:])))
+        self.scope = Scope(arrays=arrays + tables, helpers=helpers)
+        self.kernel()
         return "\n".join(self.lines) + "\n"
 
+    def table(self):
+        type_name, shape = self.pick(*ANY_TYPE), self.pick((3,), (8,), (2, 3))
+        count, name = shape[0] * (shape[-1] if shape[1:] else 1), f"{self.interface.name}_table"
+        values = [self.randrange(-100, 300) for _ in range(count)]
+        dtype = "bool_" if type_name == "boolean" else type_name
+        self.line(f"{name} = np.array({values}).astype(np.{dtype}).reshape({shape})")
+        return Array(name, type_name, (None,) * len(shape))
 
-def source_of(seeds):
-    return "\n\n".join([HEAD, *(Writer(seed).kernel() for seed in seeds)])
+    def helper(self, arrays, scope):
+        name, self.scope = self.fresh(f"{self.interface.name}_helper"), scope
+        parameters = {self.fresh("v"): kind for kind in ("i", self.any_kind())}
+        scope.variables += parameters.items()
+        models = [array for array in arrays if array.shape]
+        if self.chance(0.5):
+            model = self.pick(*models)
+            row = replace(model, name="row", axes=(None,) * len(model.shape), extents="small")
+            parameters["row"] = replace(row, is_global=False)
+            scope.arrays.append(parameters["row"])
+        results = "".join(self.any_kind() for _ in range(self.pick(1, 1, 2)))
+        self.line(f"@cuda.jit(device=True{self.pick('', '', ', forceinline=True')})")
+        with self.block(f"def {name}({', '.join(parameters)}):"):
+            self.scope.exits = [self.returning(results)]
+            self.body(self.pick(1, 2, 3))
+            self.line(self.returning(results))
+        return Helper(name, list(parameters.values()), results)
+
+    def returning(self, kinds):
+        """Numba does not join tuples whose members differ in type, so those are cast."""
+        if len(kinds) == 1:
+            return f"return {self.value(kinds, 1)}"
+        return "return " + ", ".join(f"{TYPES[kind][-1]}({self.value(kind, 1)})" for kind in kinds)
+
+    def body(self, budget):
+        self.budget = budget
+        while self.budget > 0:
+            self.statement()
+
+    def kernel(self):
+        interface = self.interface
+        self.line(f'@cuda.jit("{interface.signature()}")')
+        names = ", ".join(p.name for p in interface.parameters)
+        with self.block(f"def {interface.name}({names}):"):
+            self.introduce_positions()
+            self.introduce_variables()
+            if interface.cooperates:
+                self.lines += ["    " + line for line in BLOCK_FACTS]
+                self.scope.is_uniform = True
+                self.pick(*self.cooperation())
+            else:
+                self.leave_early()
+            if self.chance(0.25):
+                self.local_array(self.pick(*ANY_TYPE))
+            self.body(self.pick(2, 3, 4, 6, 9))
+            self.conclude()
+
+    def introduce_positions(self):
+        scope, positions = self.scope, self.interface.positions
+        if self.chance(0.7):
+            self.line(f"{', '.join(positions)} = cuda.grid({len(positions)})")
+        else:
+            for a in positions:
+                self.line(f"{a} = cuda.blockIdx.{a} * cuda.blockDim.{a} + cuda.threadIdx.{a}")
+        self.line(f"t = {THREAD_NUMBERS[len(positions) - 1]}")
+        axis = self.pick(*positions)
+        scope.positions += [*positions, "t", f"cuda.{self.pick('threadIdx', 'blockIdx')}.{axis}"]
+        scope.invariants += ["n", "n", f"cuda.{self.pick('blockDim', 'gridDim')}.{axis}"]
+        for array in self.interface.having("input"):
+            scope.invariants.append(self.pick(*array_of(array).shape, f"{array.name}.size"))
+        scope.constants += [(p.name, kind_of(p.type)) for p in self.interface.having("scalar")]
+
+    def introduce_variables(self):
+        for name, kind in zip("pqsv", "i" + self.kinds[3:], strict=True):
+            value = self.value(kind, self.pick(0, 0, 1))
+            self.line(f"{name} = {value}")
+            self.scope.variables.append((name, kind))
+
+    def leave_early(self):
+        """The usual guard, after which the position indexes an input."""
+        self.scope.exits = [self.pick(*["return"] * 9, "raise ValueError('odd')")]
+        array = array_of(self.pick(*self.interface.having("input")))
+        positions = self.pick(self.interface.positions, self.interface.positions[::-1])
+        facts = list(zip(positions, array.shape, strict=False))
+        if self.chance(0.5):
+            with self.block(f"if {' or '.join(f'{x} >= {extent}' for x, extent in facts)}:"):
+                self.line("return")
+            self.scope.inside += facts
+
+    def conclude(self):
+        whole, real = (
+            next(array_of(p).at([]) for p in self.interface.parameters if p.name == name)
+            for name in ("whole", "real")
+        )
+        variables = self.scope.variables
+        terms = [f"{name} * {2 * i + 1}" for i, (name, k) in enumerate(variables) if k in "iub"]
+        self.line(f"{whole} = {' + '.join(terms)}")
+        terms = [name for name, kind in variables if kind == "f"]
+        terms += [f"{name}.real - {name}.imag" for name, kind in variables if kind == "c"]
+        if terms:
+            self.line(f"{real} = {' + '.join(terms)}")
+        for p in self.interface.having("rough"):
+            self.line(f"{array_of(p).at([])} = {self.rough(p.type)}")
+
+    def choices(self):
+        found = super().choices()
+        if self.scope.helpers:
+            found += [self.use_helper] * 3
+        if self.scope.positions and self.interface.having("counter"):
+            found += [self.count] * 3
+        return found + self.cooperation() * self.scope.is_uniform
+
+    def use_helper(self):
+        helper = self.pick(*self.scope.helpers)
+        call = self.call(helper, 1)
+        if call and len(helper.results) == 1:
+            return self.accumulate(self.named(call, "e"), helper.results)
+        return self.unpack()
+
+    def count(self):
+        (counter,) = self.interface.having("counter")
+        value = self.number(1)
+        if counter.type in REAL:
+            value = f"{value} & 7"  # so that every partial sum is exact
+        self.line(self.atomic(counter.operation, array_of(counter), f"{counter.type}({value})"))
+
+    def cooperation(self):
+        found = [self.exchange, self.exchange, self.tree_sum, self.shuffle, self.vote]
+        return found + [self.uniform_loop] * (self.scope.loops < DEEPEST_LOOP)
+
+    def uniform_loop(self):
+        k, limit = self.fresh("k"), self.pick(*self.scope.invariants)
+        with self.loop_block(f"for {k} in range({limit} % 4):", k, is_uniform=True):
+            self.pick(self.exchange, self.shuffle, self.vote)
+            self.statements()
+
+    def shared_array(self, type_name):
+        """Each thread fills its cell. There is one dynamic array, and a barrier ends each use."""
+        size = self.pick(MOST_LANES, MOST_LANES, 0)
+        name = self.named(f"cuda.shared.array({size}, {type_name})[:lanes]", "tile")
+        self.line(f"{name}[lane] = {self.convertible(type_name, 1)}")
+        self.line("cuda.syncthreads()")
+        return Array(name, type_name, (None,), sizes=("lanes",))
+
+    def exchange(self):
+        tile = self.shared_array(self.pick(*ANY_TYPE))
+        outer, self.scope = self.scope, self.scope.nested()
+        self.scope.is_uniform = False
+        self.scope.arrays.append(tile)
+        self.scope.inside += [("lane", "lanes"), ("lanes - 1 - lane", "lanes")]
+        self.choice((self.touch, self.touch, self.array_loop, self.guarded))(tile)
+        self.scope = outer
+        self.line("cuda.syncthreads()")
+
+    def tree_sum(self):
+        tile = self.shared_array(self.pick("int32", "int64", "uint32", *REAL))
+        k = self.named("64", "k")
+        with self.block(f"while {k} > 0:"):
+            with self.block(f"if lane < {k} and lane + {k} < lanes:"):
+                self.line(f"{tile.name}[lane] += {tile.name}[lane + {k}]")
+            self.line("cuda.syncthreads()")
+            self.line(f"{k} //= 2")
+        self.accumulate(f"{tile.name}[0]", tile.kind)
+        self.line("cuda.syncthreads()")
+
+    def shuffle(self):
+        type_name = self.pick("int32", "int64", *REAL)
+        value = f"{type_name}({self.value(kind_of(type_name), 1)})"
+        moved = self.pick(
+            f"cuda.shfl_sync(mask, {value}, {self.leaf('i')} % width)",
+            f"cuda.shfl_up_sync(mask, {value}, {self.pick(1, 2, 16)})",
+        )
+        self.accumulate(self.named(moved, "e"), kind_of(type_name))
+
+    def vote(self):
+        test = self.condition(0)
+        text, kind = self.pick(
+            (f"cuda.ballot_sync(mask, {test})", "i"),
+            (f"cuda.{self.pick('any', 'all')}_sync(mask, {test})", "b"),
+            (f"cuda.syncthreads_{self.pick('count', 'and', 'or')}(int32({test}))", "i"),
+        )
+        self.accumulate(self.named(text, "e"), kind)
+
+
+def source_of(seed):
+    return Writer(Interface(seed)).program()

@@ -1,7 +1,6 @@
-"""The switches on tunings, what --explain says of them, and a short run of random kernels."""
+"""The switches on tunings, and what --explain says of them."""
 
 from harness import ROOT
-from random_kernels.compare import differences
 
 KERNELS = ROOT / "bench" / "kernels.py"
 
@@ -37,9 +36,3 @@ def test_each_tuning_can_be_switched_off(tool):
 def test_a_bad_switch_lists_the_choices(tool):
     assert "unroll" in tool(KERNELS, "-fno-such", status=2).stderr
     assert "2, 4, 8 or 16" in tool(KERNELS, "-fcoarsen=3", status=2).stderr
-
-
-def test_random_kernels_give_the_same_bits_however_tuned(tool):
-    found, variants = differences(tool, range(12))
-    assert not found, found
-    assert variants == {"general", "fast", "coarse"}
