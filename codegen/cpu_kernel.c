@@ -26,6 +26,10 @@ bool cpu_kernel_waits(const Kernel *kernel) {
     return (kernel->fn->effects & EFFECT_WAITS) || polls(kernel->fn->body, false);
 }
 
+bool cpu_kernel_is_serial(const Kernel *kernel) {
+    return ir_block_has(kernel->fn->body, IR_VARIABLE) || ir_block_has(kernel->fn->body, IR_WATCH);
+}
+
 size_t cpu_dynamic_shared_offset(const Kernel *kernel) {
     return align_up(kernel->shared_bytes, 256);
 }

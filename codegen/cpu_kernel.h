@@ -10,4 +10,7 @@ const char *cpu_kernel_symbol(Arena *arena, const Kernel *kernel);
  * loop that may wait for another thread, through an atomic, a hinted load or a fence. */
 bool cpu_kernel_waits(const Kernel *kernel);
 
+/* Whether a debugger or the sanitizer is to follow it, so that its blocks should run in order. */
+bool cpu_kernel_is_serial(const Kernel *kernel);
+
 size_t cpu_dynamic_shared_offset(const Kernel *kernel);

@@ -98,7 +98,7 @@ static void survey_node(void *context, IrNode *node) {
     if (node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_SYNC)
         survey->kernel.is_cooperative |= node->as.builtin->lowering.code == SYNC_GRID;
     if (node->op == IR_EXTERNAL) survey->kernel.is_cooperative |= node->as.external->is_cooperative;
-    if ((node->op != IR_RAISE && node->op != IR_FAULT) ||
+    if ((node->op != IR_RAISE && node->op != IR_FAULT && node->op != IR_WATCH) ||
         program_site(program, survey->kernel.entry, node) < program->sites.count)
         return;
     IndexedSite added = {site_of(survey->kernel.entry, node), program->sites.count};

@@ -50,8 +50,8 @@ static const Type *declared_result(const Jit *jit, Types parameters) {
 IrFunc *infer_array_function(Inference *inference, const Function *function, const Jit *jit,
                              Types parameters, const Type **result) {
     Compiler *c = inference->c;
-    Mode mode = {RULES_NUMPY, c->settings.debug || (jit && jit->debug),
-                 c->settings.fast_math || (jit && jit->options.fast_math)};
+    Mode mode = {RULES_NUMPY, .debug = c->settings.debug || (jit && jit->debug),
+                 .fast_math = c->settings.fast_math || (jit && jit->options.fast_math)};
     InstanceKey key = {
         ssa_of(inference, function), parameters, declared_result(jit, parameters), mode, {0}};
     const Instance *instance = instantiate_entry(inference, key, INSTANCE_ARGUMENT);

@@ -83,9 +83,9 @@ static Mode callee_mode(const Typer *t, const Callee *callee) {
     if (!span_is_users(callee->function->tree->span)) mode.rules = RULES_NUMBA;
     if (!callee->jit || callee->is_inlined) return mode;
     if (mode.rules == RULES_NUMPY && callee->jit->kind == JIT_CPU) return mode;
-    const Settings *settings = &t->c->settings;
-    return (Mode){settings->kernel_rules, callee->jit->debug || settings->debug,
-                  callee->jit->options.fast_math || settings->fast_math};
+    mode = entry_mode(&t->c->settings, callee->jit);
+    mode.shows_variables = t->mode.shows_variables;
+    return mode;
 }
 
 static IrNodes integer_constants(Typer *t, IrNodes leaves) {

@@ -99,6 +99,7 @@ static Exit run_node(Machine *m, IrNode **values, const IrNode *node, IrNodes ar
 
 static Exit run_block(Machine *m, IrNode **values, const IrBlock *block) {
     VEC_EACH (node, block->nodes) {
+        if ((*node)->op == IR_VARIABLE) continue;
         if (!m->steps_left) break;
         m->steps_left--;
         IrNodes args = {0};

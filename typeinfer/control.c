@@ -251,6 +251,9 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
     inner.edges.items = NULL;
     inner.edges.count = inner.edges.capacity = 0;
     inner.loop_types = (Map){0};
+    IrInlining inlining = {function->body->name, function->body->span, t->b.span, t->b.inlined};
+    if (span_is_users(inlining.definition))
+        inner.b.inlined = arena_copy(t->arena, &inlining, sizeof inlining);
     define(&inner, function->body->body->parameters, args);
     Operand result = type_as_scope(&inner, NULL, function->body->body, 1).items[0];
     t->locals = inner.locals;

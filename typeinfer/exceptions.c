@@ -24,7 +24,7 @@ static void add_part(Typer *t, Message *message, Operand part) {
     } else if (is_constant) {
         text_add_wide(&message->text, value->as.integer);
     } else if (is_integral(part.type) && message->values.count < LIMIT_RAISED_VALUES) {
-        text_add(&message->text, "%d");
+        text_add(&message->text, is_unsigned(part.type) ? "%u" : "%d");
         VEC_PUSH(t->arena, message->values, ir_cast(&t->b, type_int64, part.leaves[0]));
     } else {
         fail(t, "use `print` before it to show other values",

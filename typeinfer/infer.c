@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/classes/classes.h"
 #include "typeinfer/misfit.h"
 
 Operands operands_of(Typer *t, IrNodes values) {
@@ -137,15 +138,32 @@ static void reject_conflicts(Typer *t, const IrNode *node, Operands operands) {
     }
 }
 
+/* An instance that is held by reference must not have its address taken. */
+static bool can_be_shown(const Type *type) {
+    bool can = type->kind != TYPE_CONFLICT && !is_reference(type) && type->kind != TYPE_CLOSURE;
+    if (type->kind == TYPE_OPTIONAL) can = can_be_shown(type->element);
+    VEC_EACH (part, type->members) can &= can_be_shown(*part);
+    return can;
+}
+
+static void show_variable(Typer *t, const IrVariable *untyped, Operand value) {
+    if (!t->mode.shows_variables || !value.type->leaves.count || !can_be_shown(value.type)) return;
+    IrVariable *variable = arena_copy(t->arena, untyped, sizeof *untyped);
+    variable->type = value.type->plain;
+    ir_emit(&t->b, IR_VARIABLE, NULL, leaves_of(value))->as.variable = variable;
+}
+
 static void type_node(Typer *t, const IrNode *node) {
     if (node->blocks[0]) {
         type_structure(t, node);
         return;
     }
     Operands operands = operands_of(t, node->args);
-    if (node->op != IR_JUMP) reject_conflicts(t, node, operands);
+    if (node->op != IR_JUMP && node->op != IR_PY_ASSIGN) reject_conflicts(t, node, operands);
     if (node->op == IR_JUMP || node->op == IR_RETURN)
         add_edge(t, node, operands);
+    else if (node->op == IR_PY_ASSIGN)
+        show_variable(t, node->as.py.detail, operands.items[0]);
     else if (node->op == IR_PY_UNPACK)
         type_unpack(t, node, operands.items[0]);
     else

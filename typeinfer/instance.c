@@ -24,6 +24,7 @@ static bool has_key(const void *entry, const void *key) {
     bool same = !instance->stale && a->function == b->function && a->result == b->result &&
                 types_equal(a->parameters, b->parameters) && a->mode.rules == b->mode.rules &&
                 a->mode.debug == b->mode.debug && a->mode.fast_math == b->mode.fast_math &&
+                a->mode.shows_variables == b->mode.shows_variables &&
                 a->constants.count == b->constants.count;
     for (size_t i = 0; same && i < a->constants.count; i++) {
         const IrNode *x = a->constants.items[i], *y = b->constants.items[i];
@@ -222,10 +223,16 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
     return instance;
 }
 
+Mode entry_mode(const Settings *settings, const Jit *jit) {
+    bool debug = jit->debug || settings->debug;
+    bool has_lines = debug || jit->options.line_info || settings->line_info;
+    return (Mode){settings->kernel_rules, debug, jit->options.fast_math || settings->fast_math,
+                  has_lines && (jit->no_opt || !settings->optimization)};
+}
+
 IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters) {
     Compiler *c = inference->c;
-    Mode mode = {c->settings.kernel_rules, kernel->debug || c->settings.debug,
-                 kernel->options.fast_math || c->settings.fast_math};
+    Mode mode = entry_mode(&c->settings, kernel);
     Instance *instance = instantiate_entry(
         inference,
         (InstanceKey){ssa_of(inference, kernel->function), parameters, type_none, mode, {0}},

@@ -32,7 +32,11 @@ typedef struct Call {
 typedef struct {
     Rules rules;
     bool debug, fast_math;
+    bool shows_variables; /* to a debugger */
 } Mode;
+
+/* instance.c: the mode in which a kernel or a ufunc's function is typed. */
+Mode entry_mode(const Settings *settings, const Jit *jit);
 
 /* A jump or return whose values wait for the others that go to the same place. */
 typedef struct {

@@ -121,6 +121,8 @@ static const char *wrong_company(const Options *options) {
     if ((ci->report || ci->junit || ci->abi_baseline || ci->max_registers || ci->shows_resources) &&
         !assembles)
         return "reports and their gates go with --check or a full compile";
+    if (!is_cpu && options->image.settings.sanitize)
+        return "--sanitize goes with --target cpu; on a GPU, use -lineinfo and compute-sanitizer";
     if (is_cpu && ci->max_registers) return "--max-registers goes with --target cuda";
     if (is_cpu && extension && !string_equal(extension, ".cubin"))
         return "a fatbin or PTX goes with --target cuda";
@@ -136,8 +138,13 @@ static void fill_in_defaults(Options *options) {
     if (!files->extension && (string_equal(named, ".fatbin") || string_equal(named, ".ptx")))
         files->extension = named;
     if (files->extension && string_equal(files->extension, ".ptx")) options->emit = EMIT_PTX;
-    if (options->image.settings.debug && !options->has_optimization)
-        options->image.settings.optimization = 0;
+    Settings *settings = &options->image.settings;
+    if (settings->debug && !options->has_optimization) settings->optimization = 0;
+    settings->bounds_check |= settings->debug || settings->sanitize;
+    if (settings->sanitize && options->command == COMMAND_RUN && !options->has_target) {
+        settings->target = TARGET_CPU;
+        options->has_target = true;
+    }
 }
 
 static bool read_words(Diags *diags, Strings words, Options *options) {

@@ -67,6 +67,29 @@ void yield_if_polling(Emitter *e) {
     if (e->frame.polls && e->frame.suspend) emit_sync(e, SYNC_YIELD, (Values){0});
 }
 
+/* Memory whose address has escaped goes into the coroutine's frame. */
+void keep_across_waits(Emitter *e, LLVMValueRef memory) {
+    if (e->frame.suspend) STORE_FIELD(e, operands, memory);
+}
+
+/* LLVM loses the variables in the part of a coroutine that comes before its first wait. */
+void start_stepping(Emitter *e) {
+    if (!e->frame.suspend) return;
+    size_t length;
+    const char *symbol = LLVMGetValueName2(e->frame.function, &length);
+    VEC_PUSH(e->arena, e->stepped_coroutines, arena_string(e->arena, symbol, length));
+    emit_sync(e, SYNC_YIELD, (Values){0});
+}
+
+void emit_watch(Emitter *e, const IrNode *node) {
+    _Static_assert((int)PYK_WATCH_PASS == (int)WATCH_PASS, "pyk_event follows WatchKind");
+    Values args = VALUES(e->frame.thread,
+                         const_i32(e, (int64_t)program_site(e->program, e->kernel->entry, node)));
+    VEC_EACH (arg, node->args) VEC_PUSH(e->arena, args, value_of(e, *arg));
+    LLVMBuildCall2(e->builder, function_type_for(e, NULL, args), LOAD_FIELD(e, e->pointer, watch),
+                   args.items, (unsigned)args.count, "");
+}
+
 /* There are no caches to steer here, but as on the GPU the access happens every time. */
 static LLVMValueRef hinted_access(Emitter *e, const IrNode *node, Values args) {
     if (node->type) yield_if_polling(e);
@@ -141,6 +164,9 @@ static void begin_coroutine(Emitter *e) {
     LLVMBuilderRef b = e->builder;
     LLVMValueRef null = LLVMConstNull(e->pointer);
     add_attribute(e, e->frame.function, "presplitcoroutine", 0);
+    /* LLVM would move every variable into the scope of the frame's location. */
+    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(b);
+    LLVMSetCurrentDebugLocation2(b, NULL);
     LLVMValueRef id =
         call_intrinsic(e, "llvm.coro.id", NULL, VALUES(const_i32(e, 0), null, null, null));
     Values request =
@@ -159,6 +185,7 @@ static void begin_coroutine(Emitter *e) {
         VALUES(handle, LLVMConstNull(e->i1), LLVMConstNull(LLVMTokenTypeInContext(e->context))));
     LLVMBuildRet(b, handle);
     move_to(e, body);
+    LLVMSetCurrentDebugLocation2(b, location);
 }
 
 static Values load_arguments(Emitter *e, LLVMValueRef list) {
@@ -216,7 +243,7 @@ static void define_kernel(Emitter *e) {
     LLVMValueRef entry =
         LLVMAddFunction(e->module, cpu_kernel_symbol(e->arena, e->kernel), entry_type);
     LLVMSetVisibility(entry, LLVMHiddenVisibility);
-    begin_function(e, fn, entry);
+    begin_function(e, fn, entry, "pyk_run_threads");
     e->frame.thread = LLVMGetParam(entry, 1);
     if (!waits) { /* a private copy, which LLVM can keep in registers */
         e->frame.thread = entry_alloca(e, LLVMArrayType2(e->i8, sizeof(pyk_thread)), 8);
@@ -235,7 +262,7 @@ static void define_kernel(Emitter *e) {
         call_for_each_thread(e, body, args, 2);
     LLVMBuildRetVoid(e->builder);
 
-    begin_function(e, fn, body);
+    begin_function(e, fn, body, e->kernel->entry->name);
     LLVMGetParams(body, args.items);
     e->frame.thread = VEC_POP(args);
     if (waits) begin_coroutine(e);

@@ -24,7 +24,7 @@ static void define_kernel(Emitter *e) {
     add_limit(e, kernel, "nvvm.minctasm", fn->options.min_blocks);
     if (e->options->settings.lowest_sm >= 90)
         add_limit(e, kernel, "nvvm.maxclusterrank", fn->options.max_cluster_blocks);
-    begin_function(e, fn, kernel);
+    begin_function(e, fn, kernel, fn->name);
     Values values = {0};
     for (size_t i = 0; i < parameters.count; i++) {
         const Type *type = parameters.items[i]->type;

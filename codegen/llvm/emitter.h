@@ -38,8 +38,13 @@ typedef struct {
     Map locals;                 /* storage to its alloca */
     LLVMValueRef thread;        /* on the CPU: the pyk_thread */
     LLVMBasicBlockRef suspend;  /* in a coroutine: hands control back to the scheduler */
-    LLVMMetadataRef scope;      /* for line information */
     bool polls;                 /* the innermost loop may be waiting for another thread */
+
+    /* For line information (lines.h). */
+    struct Activation *activation; /* NULL without it */
+    Map inlined;                   /* IrInlining to Activation */
+    const struct Slot *redeclared; /* the newest first */
+    bool is_stepped; /* it shows its variables, and its code is laid out for a debugger */
 } Frame;
 
 struct Emitter {
@@ -50,7 +55,9 @@ struct Emitter {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
-    LLVMDIBuilderRef debug; /* NULL without line information */
+    LLVMDIBuilderRef debug;     /* NULL without line information */
+    Strings stepped_coroutines; /* the names of their functions */
+    Map described;              /* sources and types to their metadata */
     LLVMTypeRef pointer, i1, i8, i32, i64;
     Map globals;          /* storage to its global */
     size_t constant_room; /* bytes of the GPU's constant memory that are still free */
@@ -100,11 +107,14 @@ const char *libm_name(Emitter *e, const char *prefix, const IrNode *node);
 void emit_kernel(Emitter *e, const Kernel *kernel);
 
 /* Makes `function` the current one, with the builder in its entry block. */
-void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function);
+void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function, const char *shown_name);
 void emit_body(Emitter *e, Values parameters);
 
 /* cpu.c: before an access through which a loop may be waiting, gives the other threads a turn. */
 void yield_if_polling(Emitter *e);
+void keep_across_waits(Emitter *e, LLVMValueRef memory); /* an alloca that only a debugger reads */
+void start_stepping(Emitter *e); /* ahead of the first statement of a stepped function */
+void emit_watch(Emitter *e, const IrNode *node);
 
 /* cpu_rounding.c: a LOWER_ROUNDED builtin. */
 LLVMValueRef cpu_rounded(Emitter *e, const IrNode *node, Values args);
@@ -120,12 +130,6 @@ LLVMValueRef emit_arithmetic(Emitter *e, const IrNode *node);
 LLVMValueRef emit_memory(Emitter *e, const IrNode *node);
 LLVMValueRef constant_text(Emitter *e, const char *text);
 void make_alias_scopes(Emitter *e);
-
-/* lines.c */
-void begin_line_info(Emitter *e);
-void describe_function(Emitter *e);
-void set_line(Emitter *e, Span span);
-void finish_line_info(Emitter *e);
 
 /* narrow_stores.c: works around a fault of ptxas. */
 Bytes mend_narrow_stores(Arena *arena, Bytes ptx);

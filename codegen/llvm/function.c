@@ -1,5 +1,6 @@
 /* Functions and control flow. */
 #include "codegen/llvm/hints.h"
+#include "codegen/llvm/lines.h"
 #include "runtime/stub/device_abi.h"
 
 static void emit_block(Emitter *e, const IrBlock *block);
@@ -114,7 +115,7 @@ static void emit_for(Emitter *e, const IrNode *node) {
     emit_block(e, node->blocks[0]);
 
     move_to(e, e->frame.targets[node->id]);
-    set_line(e, node->span);
+    set_line(e, node);
     LLVMValueRef goes_on;
     values.items[0] = step_counter(e, node, upwards, phis[0][0], &goes_on);
     for (size_t i = 1; i < values.count; i++) values.items[i] = e->frame.phis[node->id][i - 1];
@@ -254,6 +255,8 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
     case IR_FAULT:
     case IR_RAISE: emit_raise(e, node); return NULL;
     case IR_UNREACHABLE: LLVMBuildUnreachable(e->builder); return NULL;
+    case IR_VARIABLE: emit_variable(e, node); return NULL;
+    case IR_WATCH: emit_watch(e, node); return NULL;
     case IR_CALL: emit_call(e, node); return NULL;
     case IR_EXTERNAL: return emit_external(e, node);
     case IR_BUILTIN: return emit_builtin(e, node);
@@ -265,13 +268,16 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
 }
 
 static void emit_block(Emitter *e, const IrBlock *block) {
+    const Slot *outer = e->frame.redeclared;
     VEC_EACH (node, block->nodes) {
-        set_line(e, (*node)->span);
-        e->frame.values[(*node)->id] = emit_operation(e, *node);
+        if ((*node)->op != IR_VARIABLE) set_line(e, *node);
+        LLVMValueRef value = emit_operation(e, *node);
+        e->frame.values[(*node)->id] = (*node)->type ? pinned_to_line(e, value) : value;
     }
+    e->frame.redeclared = outer;
 }
 
-void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function) {
+void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function, const char *shown_name) {
     e->frame = (Frame){.fn = fn,
                        .function = function,
                        .values = ARENA_ARRAY(e->arena, LLVMValueRef, fn->node_count),
@@ -287,7 +293,7 @@ void begin_function(Emitter *e, const IrFunc *fn, LLVMValueRef function) {
     if (is_gpu(e) && e->kernel->fn->options.fast_math)
         add_string_attribute(e, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     move_to(e, new_block(e));
-    describe_function(e);
+    describe_function(e, shown_name);
 }
 
 void emit_body(Emitter *e, Values parameters) {
@@ -303,7 +309,8 @@ void emit_kernel(Emitter *e, const Kernel *kernel) {
     e->backend->define_kernel(e);
     for (size_t i = 0; i < e->functions.entries.count; i++) { /* emitting one may add more */
         LLVMValueRef function = e->functions.entries.items[i]->value;
-        begin_function(e, e->functions.entries.items[i]->key, function);
+        const IrFunc *callee = e->functions.entries.items[i]->key;
+        begin_function(e, callee, function, callee->name);
         Values parameters = {ARENA_ARRAY(e->arena, LLVMValueRef, LLVMCountParams(function)),
                              LLVMCountParams(function), 0};
         LLVMGetParams(function, parameters.items);

@@ -7,7 +7,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
 
-#include "codegen/llvm/emitter.h"
+#include "codegen/llvm/lines.h"
 #include "compiler/base/phase.h"
 
 /* Of an image. Where there is linked code, all of it is left to that. */
@@ -131,6 +131,7 @@ Bytes compile_module(Arena *arena, Diags *diags, const Program *program, const I
     Bytes code = {0};
     if (!is_gpu(&e) || link_libdevice(&e, diags)) {
         optimise(&e, machine);
+        present_coroutines(&e);
         code = machine_code(&e, machine);
     }
     LLVMDisposeTargetMachine(machine);

@@ -55,7 +55,12 @@ LLVMBasicBlockRef new_block(Emitter *e) {
     return LLVMAppendBasicBlockInContext(e->context, e->frame.function, "");
 }
 
+/* gdb takes each separate piece of an inlined function for a new call, so for its sake blocks are
+ * laid out in the order in which they are filled. */
 void move_to(Emitter *e, LLVMBasicBlockRef block) {
+    LLVMBasicBlockRef last = LLVMGetLastBasicBlock(e->frame.function);
+    if (e->frame.is_stepped && block != last && block != LLVMGetEntryBasicBlock(e->frame.function))
+        LLVMMoveBasicBlockAfter(block, last);
     LLVMPositionBuilderAtEnd(e->builder, block);
 }
 

@@ -154,7 +154,7 @@ static void write_cuda_module(Text *out, const Program *program, Archs archs, Im
         served_gpus(out->arena, archs, images), program->kernels.count, images.count, forms);
 }
 
-static void write_cpu_module(Text *out, const Program *program) {
+static void write_cpu_module(Text *out, const Program *program, bool sanitizes) {
     text_add(out, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     VEC_EACH (kernel, program->kernels)
         text_addf(out, "pyk_cpu_kernel %s;\n", cpu_kernel_symbol(out->arena, kernel));
@@ -162,12 +162,15 @@ static void write_cpu_module(Text *out, const Program *program) {
     VEC_EACH (kernel, program->kernels) {
         text_add(out, "    {");
         add_quoted(out, kernel->entry->name, ", ");
-        text_addf(out, "%s, %d, %zu, %d, %d, %u},\n", cpu_kernel_symbol(out->arena, kernel),
+        text_addf(out, "%s, %d, %zu, %d, %d, %d, %u},\n", cpu_kernel_symbol(out->arena, kernel),
                   kernel->variant, cpu_dynamic_shared_offset(kernel), cpu_kernel_waits(kernel),
-                  kernel->is_cooperative, kernel->fn->options.max_threads);
+                  kernel->is_cooperative, cpu_kernel_is_serial(kernel),
+                  kernel->fn->options.max_threads);
     }
-    text_add(out, "};\nstatic pyk_fault_record pyk_first_fault;\nstatic const pyk_module "
-                  "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault};\n");
+    text_addf(out,
+              "};\nstatic pyk_fault_record pyk_first_fault;\nstatic const pyk_module "
+              "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault, %s};\n",
+              sanitizes ? "&pyk_the_sanitizer" : "NULL");
 }
 
 static void add_runtime_files_once(Text *out, const char *names, Strings *written) {
@@ -198,13 +201,14 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     add_runtime_file(out, "common.h");
     add_runtime_file(out, is_cuda ? "cuda_driver.h" : "cpu_waits.h");
     add_runtime_file(out, is_cuda ? "cuda.h" : "cpu.h");
+    if (options->settings.sanitize) add_runtime_file(out, "cpu_sanitizer.h");
     add_runtime_file(out, "plan_arithmetic.h");
     write_entries_runtime(out, program, is_cuda);
     write_sites(out, program);
     if (is_cuda)
         write_cuda_module(out, program, options->archs, images);
     else
-        write_cpu_module(out, program);
+        write_cpu_module(out, program, options->settings.sanitize);
     text_add(out, "static const char *const pyk_variant_names[] = {");
     for (int kind = 0; kind < VARIANT_COUNT; kind++)
         add_quoted(out, variant_name((VariantKind)kind), ", ");

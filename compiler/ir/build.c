@@ -5,7 +5,7 @@
 IrBuilder ir_new_function(Arena *arena, const char *name, Span span) {
     IrFunc *fn = ARENA_NEW(arena, IrFunc);
     *fn = (IrFunc){.name = name, .span = span, .body = ARENA_NEW(arena, IrBlock), .node_count = 1};
-    return (IrBuilder){arena, fn, fn->body, span};
+    return (IrBuilder){arena, fn, fn->body, span, NULL};
 }
 
 static IrNode *new_node(IrBuilder *b, IrOp op, const Type *type) {
@@ -14,6 +14,7 @@ static IrNode *new_node(IrBuilder *b, IrOp op, const Type *type) {
     node->id = op == IR_CONSTANT ? 0 : b->fn->node_count++;
     node->type = type ? type->plain : NULL;
     node->span = b->span;
+    node->inlined = b->inlined;
     return node;
 }
 
@@ -109,6 +110,12 @@ void ir_raise_if(IrBuilder *b, IrNode *condition, const char *type, const char *
     IrOpenIf open = ir_begin_if(b, condition);
     ir_raise(b, type, message, values);
     ir_end_if(b, open);
+}
+
+void ir_check(IrBuilder *b, IrNode *fails, const char *type, const char *message, IrNodes values) {
+    size_t before = b->block->nodes.count;
+    ir_raise_if(b, fails, type, message, values);
+    if (b->block->nodes.count > before) b->block->nodes.items[before]->proved |= ADDED_CHECK;
 }
 
 IrNode *ir_integer(IrBuilder *b, const Type *type, Wide value) {

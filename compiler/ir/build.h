@@ -9,7 +9,8 @@ typedef struct {
     Arena *arena;
     IrFunc *fn;
     IrBlock *block;
-    Span span; /* given to each new node */
+    Span span;                 /* given to each new node */
+    const IrInlining *inlined; /* likewise */
 } IrBuilder;
 
 /* A builder at the start of a new function. */
@@ -44,6 +45,8 @@ IrNode *ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial);
 void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values);
 void ir_raise_if(IrBuilder *b, IrNode *condition, const char *type, const char *message,
                  IrNodes values);
+void ir_check(IrBuilder *b, IrNode *fails, const char *type, const char *message,
+              IrNodes values); /* the same, as an ADDED_CHECK */
 
 IrNode *ir_integer(IrBuilder *b, const Type *type, Wide value); /* wraps */
 IrNode *ir_float(IrBuilder *b, const Type *type, double value); /* rounds */

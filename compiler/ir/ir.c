@@ -74,6 +74,15 @@ size_t ir_block_size(const IrBlock *block) {
     return count;
 }
 
+bool ir_block_has(const IrBlock *block, IrOp op) {
+    VEC_EACH (node, block->nodes) {
+        if ((*node)->op == op) return true;
+        for (size_t i = 0; i < 2 && (*node)->blocks[i]; i++)
+            if (ir_block_has((*node)->blocks[i], op)) return true;
+    }
+    return false;
+}
+
 typedef struct {
     Arena *arena;
     IrFuncs found;

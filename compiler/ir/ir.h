@@ -60,7 +60,7 @@ typedef enum {
 
 typedef struct {
     const char *type;    /* as in "IndexError" */
-    const char *message; /* each `%d` stands for the next operand; `%%` for a percent sign */
+    const char *message; /* `%d` and `%u` stand for the next operand; `%%` for a percent sign */
 } IrException;
 
 enum { FAULT_BLOCK = 0, FAULT_THREAD = 3, FAULT_VALUES = 6 }; /* among a `fault`'s operands */
@@ -73,6 +73,37 @@ typedef struct {
     const struct LinkedFiles *link; /* or NULL */
     Span span;                      /* of its declaration */
 } IrExternal;
+
+/* A call whose callee's operations now stand in the caller. */
+typedef struct IrInlining {
+    const char *name;
+    Span definition, call;
+    const struct IrInlining *outer; /* of the call itself, or NULL */
+} IrInlining;
+
+typedef struct {
+    Symbol name;
+    const Type *type;
+    unsigned argument; /* counts a function's parameters from 1, as they arrive; else 0 */
+    bool is_merged;    /* no statement assigns it: paths meet here */
+} IrVariable;
+
+/* What a `watch` tells the sanitizer. The accesses have an address, a size in bytes and, for
+ * WATCH_STORE, the value's bits. */
+typedef enum {
+    WATCH_LOAD,
+    WATCH_STORE,
+    WATCH_COPY_FROM, /* may include padding, which is never set */
+    WATCH_COPY_TO,
+    WATCH_ATOMIC,
+    WATCH_EXCHANGE, /* an atomic that needs no earlier value */
+    WATCH_FENCE,
+    WATCH_ARRIVE,         /* at any wait */
+    WATCH_ARRIVE_WARP,    /* at a syncwarp: its mask as the value */
+    WATCH_ARRIVE_BARRIER, /* of the block or grid: its number as the value */
+    WATCH_RESUME,         /* after either of those two */
+    WATCH_PASS,           /* has left a branch or loop around the barrier of that number */
+} WatchKind;
 
 /* What a pass has proved about one operation. */
 enum {
@@ -90,6 +121,8 @@ enum {
     /* Of a `for`. The first has independent rounds, and carries only what a combiner folds. */
     PROVED_PARALLEL = 1 << 8,
     ASKED_PARALLEL = 1 << 9, /* a `prange` */
+
+    ADDED_CHECK = 1 << 10, /* an `if` that raises, and that only a debugging option puts there */
 };
 
 struct IrNode {
@@ -97,6 +130,7 @@ struct IrNode {
     uint32_t id;      /* unique in the function and rising in order of creation; 0 for constants */
     const Type *type; /* NULL without a single typed result */
     Span span;
+    const IrInlining *inlined; /* NULL in the function's own code */
     IrNodes args, results;
     IrBlock *blocks[2];
     IrNodes jumps; /* those that name this node */
@@ -123,7 +157,8 @@ struct IrNode {
         size_t scale;        /* element: bytes for each unit of stride */
         size_t alignment;    /* load, store, clear, copy */
         AtomicKind atomic;
-        const IrException *exception;
+        const IrException *exception; /* of a `watch`, no type, and the user's text as message */
+        const IrVariable *variable;
         const char *format; /* print: for printf */
         const IrExternal *external;
         struct {
@@ -182,6 +217,7 @@ void ir_walk(const IrBlock *block, IrVisitor *visit, void *context);
 
 unsigned ir_block_effects(const IrBlock *block);
 size_t ir_block_size(const IrBlock *block);
+bool ir_block_has(const IrBlock *block, IrOp op); /* at any depth */
 
 /* `root` and the functions that it calls at any depth, each once, in order of first call. */
 IrFuncs ir_reachable_functions(Arena *arena, IrFunc *root);

@@ -65,6 +65,9 @@ enum { ANY_COUNT = -1 };
     X(ATOMIC, "atomic", ANY_COUNT, EFFECT_READS | EFFECT_WRITES) /* address, [expected,] value */ \
     X(PRINT, "print", ANY_COUNT, EFFECT_OUTSIDE) \
     X(EXTERNAL, "external", ANY_COUNT, EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS | EFFECT_OUTSIDE) \
+    /* For finding bugs in kernels. Neither changes what the program does. */ \
+    X(VARIABLE, "variable", ANY_COUNT, 0) /* the leaves that a debugger shows for it from here on */ \
+    X(WATCH, "watch", 4, EFFECT_OUTSIDE)  /* a WatchKind and its three operands, for --sanitize */ \
     /* In launch plans: grid x y z, block x y z, shared bytes, the kernel's arguments. One that has */ \
     /* a bool result gives false, instead of failing, if its kernel cannot have so large a block. */ \
     X(LAUNCH, "launch", ANY_COUNT, EFFECT_OUTSIDE) \
@@ -73,6 +76,7 @@ enum { ANY_COUNT = -1 };
     X(PY_GLOBAL, "py.global", 0, 0) \
     X(PY_UNBOUND, "py.unbound", 0, 0)   /* a variable before any assignment */ \
     X(PY_READ, "py.read", 1, 0)         /* a use of a variable */ \
+    X(PY_ASSIGN, "py.assign", 1, 0)     /* says that a variable now has this value */ \
     X(PY_OPERATOR, "py.operator", ANY_COUNT, 0) /* calls the builtin of that name */ \
     X(PY_ATTRIBUTE, "py.attribute", 1, 0) \
     X(PY_SET_ATTRIBUTE, "py.set_attribute", 2, 0) \

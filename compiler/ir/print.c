@@ -36,6 +36,7 @@ static void print_attribute(Text *out, const IrNode *node) {
     case IR_BUILTIN: text_addf(out, " %s", node->as.builtin->name); break;
     case IR_EXTERNAL: text_addf(out, " %s", node->as.external->name); break;
     case IR_ALLOCATE: text_addf(out, " %s", type_name(out->arena, node->as.element)); break;
+    case IR_VARIABLE: text_addf(out, " %s", node->as.variable->name); break;
     case IR_FAULT:
     case IR_RAISE: text_addf(out, " %s", node->as.exception->type); break;
     case IR_ATOMIC: text_addf(out, " %s", atomics[node->as.atomic]); break;
@@ -53,8 +54,8 @@ static void print_attribute(Text *out, const IrNode *node) {
 
 static void print_proofs(Text *out, const IrNode *node) {
     static const char *const names[] = {
-        "no_overflow", "positive_divisor", "nonnegative", "small_offset", "read_only",
-        "lock_free",   "rolled",           "likely",      "parallel",     "prange"};
+        "no_overflow", "positive_divisor", "nonnegative", "small_offset", "read_only", "lock_free",
+        "rolled",      "likely",           "parallel",    "prange",       "check"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (node->proved >> i & 1) text_addf(out, " !%s", names[i]);
     if (node->alias_class) text_addf(out, " !alias%u", node->alias_class);
@@ -64,8 +65,8 @@ static void print_block(Text *out, const IrBlock *block, size_t indent);
 
 static void print_node(Text *out, IrNode *node, size_t indent) {
     text_add_spaces(out, indent);
-    bool is_untyped_value =
-        node->op >= IR_PY_CONSTANT && !node->blocks[0] && !ir_is_terminator(node);
+    bool is_untyped_value = node->op >= IR_PY_CONSTANT && node->op != IR_PY_ASSIGN &&
+                            !node->blocks[0] && !ir_is_terminator(node);
     IrNodes defined = node->results.count || !(node->type || is_untyped_value)
                           ? node->results
                           : (IrNodes){&node, 1, 0};

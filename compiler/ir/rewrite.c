@@ -85,6 +85,7 @@ IrNodes rewrite_round(IrRewriter *rw, const IrNode *loop, const IrBlock *body, I
     rewrite_block(rw, body);
     rw->b.block = outer;
     rw->b.span = loop->span;
+    rw->b.inlined = loop->inlined;
     return conclude_structure(&rw->b, round);
 }
 
@@ -106,6 +107,7 @@ void rewrite_block(IrRewriter *rw, const IrBlock *block) {
     VEC_EACH (node, block->nodes) {
         if (ir_is_terminated(rw->b.block)) return;
         rw->b.span = (*node)->span;
+        rw->b.inlined = (*node)->inlined;
         if (!rw->hook || !rw->hook(rw, *node)) rewrite_copy(rw, *node);
     }
 }

@@ -89,6 +89,7 @@ static bool operands_are_typed(const Verifier *v, const IrNode *node) {
     case IR_SELECT: return first == type_boolean && all_of_type(ir_slice(args, 1), node->type);
     case IR_CAST: return is_real(first) && is_real(node->type);
     case IR_BITCAST: return type_bits(first) == type_bits(node->type);
+    case IR_VARIABLE: return have_types(args, node->as.variable->type->leaves);
     case IR_ELEMENT: return element_is_typed(args);
     case IR_LOAD:
     case IR_STORE:

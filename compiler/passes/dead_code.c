@@ -8,6 +8,7 @@ typedef struct {
     bool *live;
     IrNode **enclosing; /* by id: the structure that holds the node */
     IrNodes pending;
+    bool keeps_variables;
 } Liveness;
 
 static void keep(Liveness *l, IrNode *node) {
@@ -21,7 +22,8 @@ static void find_roots(Liveness *l, const IrBlock *block, IrNode *enclosing) {
     VEC_EACH (each, block->nodes) {
         IrNode *node = *each;
         l->enclosing[node->id] = enclosing;
-        if ((ir_effects(node) & EFFECTS_OBSERVABLE) || node->op == IR_RETURN || node->op == IR_LOOP)
+        if ((ir_effects(node) & EFFECTS_OBSERVABLE) || node->op == IR_RETURN ||
+            node->op == IR_LOOP || (node->op == IR_VARIABLE && l->keeps_variables))
             keep(l, node);
         for (size_t i = 0; i < 2 && node->blocks[i]; i++) find_roots(l, node->blocks[i], node);
     }
@@ -80,12 +82,22 @@ static void sweep(const Liveness *l, IrBlock *block) {
     block->nodes.count = kept;
 }
 
-void remove_dead_code(Arena *arena, IrFunc *fn) {
+static Liveness find_live(Arena *arena, const IrFunc *fn, bool keeps_variables) {
     Liveness l = {arena,
                   ARENA_ARRAY(arena, bool, fn->node_count),
                   ARENA_ARRAY(arena, IrNode *, fn->node_count),
-                  {0}};
+                  {0},
+                  keeps_variables};
     find_roots(&l, fn->body, NULL);
     while (l.pending.count) keep_what_it_needs(&l, VEC_POP(l.pending));
+    return l;
+}
+
+void remove_dead_code(Arena *arena, IrFunc *fn) {
+    Liveness l = find_live(arena, fn, true);
     sweep(&l, fn->body);
+}
+
+const bool *needed_nodes(Arena *arena, const IrFunc *fn) {
+    return find_live(arena, fn, false).live;
 }

@@ -12,6 +12,7 @@ typedef struct {
     unsigned uses;    /* of a product, also through a negation */
     unsigned sums;    /* those of them that are sums */
     unsigned choices; /* those sums that would fuse it rather than their other term */
+    bool is_ignored;  /* only debugging options put it there, and they should change no result */
 } Value;
 
 static bool is_sum(const IrNode *node) {
@@ -40,6 +41,7 @@ static void rank_block(Value *values, const IrBlock *block, uint64_t *clock) {
     VEC_EACH (parameter, block->parameters) values[(*parameter)->id].rank = ++*clock;
     VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
+        if (values[node->id].is_ignored || (node->proved & ADDED_CHECK)) continue;
         values[node->id].rank = rank_of(values, node, clock);
         for (size_t i = 0; i < 2 && node->blocks[i]; i++)
             rank_block(values, node->blocks[i], clock);
@@ -50,6 +52,7 @@ static void rank_block(Value *values, const IrBlock *block, uint64_t *clock) {
 
 static void count_uses(void *context, IrNode *node) {
     Value *values = context;
+    if (values[node->id].is_ignored) return;
     VEC_EACH (arg, node->args) {
         if (node->op == IR_NEG || without_sign(*arg)->op != IR_MUL) continue;
         values[without_sign(*arg)->id].uses++;
@@ -80,7 +83,7 @@ static size_t chosen_side(const Value *values, const IrNode *sum) {
 
 static void count_choices(void *context, IrNode *node) {
     Value *values = context;
-    if (!is_sum(node)) return;
+    if (!is_sum(node) || values[node->id].is_ignored) return;
     size_t side = chosen_side(values, node);
     if (appeal(values, node, side)) values[without_sign(node->args.items[side])->id].choices++;
 }
@@ -91,7 +94,7 @@ static IrNode *negated_if(IrRewriter *rw, bool negate, const IrNode *x) {
 
 static bool fuse(IrRewriter *rw, const IrNode *node) {
     const Value *values = rw->context;
-    if (!is_sum(node)) return false;
+    if (!is_sum(node) || values[node->id].is_ignored) return false;
     size_t side = chosen_side(values, node);
     const IrNode *term = node->args.items[side], *product = without_sign(term);
     if (product->op != IR_MUL || values[product->id].choices != values[product->id].uses)
@@ -108,6 +111,8 @@ static bool fuse(IrRewriter *rw, const IrNode *node) {
 
 IrFunc *fuse_multiply_adds(Arena *arena, const IrFunc *fn) {
     Value *values = ARENA_ARRAY(arena, Value, fn->node_count);
+    const bool *is_needed = needed_nodes(arena, fn);
+    for (size_t id = 0; id < fn->node_count; id++) values[id].is_ignored = !is_needed[id];
     rank_block(values, fn->body, &(uint64_t){0});
     ir_walk(fn->body, count_uses, values);
     ir_walk(fn->body, count_choices, values);

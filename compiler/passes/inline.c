@@ -17,20 +17,39 @@ typedef struct {
 
 typedef struct {
     IrNode *scope;
-    Span span;
+    const IrNode *call;
+    const IrInlining *own; /* of the callee's own code */
+    Map nested;            /* the inlinings inside the callee, to their copies inside `own` */
 } CallSite;
 
 static IrFunc *prepare(Inliner *inliner, const IrFunc *fn);
 
+static const IrInlining *inside_call(Arena *arena, CallSite *site, const IrInlining *inner) {
+    if (!inner) return site->own;
+    IrInlining *copy = map_get(&site->nested, inner);
+    if (copy) return copy;
+    copy = arena_copy(arena, inner, sizeof *inner);
+    copy->outer = inside_call(arena, site, inner->outer);
+    if (!span_is_users(copy->call)) copy->call = site->call->span;
+    map_put(arena, &site->nested, inner, copy);
+    return copy;
+}
+
 static bool return_to_call_site(IrRewriter *rw, const IrNode *node) {
-    const CallSite *site = rw->context;
-    if (!span_is_users(node->span)) rw->b.span = site->span; /* the prelude is never shown */
+    CallSite *site = rw->context;
+    bool is_shown = span_is_users(node->span); /* the prelude never is */
+    if (!is_shown) rw->b.span = site->call->span;
+    rw->b.inlined = is_shown ? inside_call(rw->b.arena, site, node->inlined) : site->call->inlined;
     if (node->op == IR_RETURN) ir_jump(&rw->b, site->scope, rewritten_list(rw, node->args));
     return node->op == IR_RETURN;
 }
 
 static void expand(IrRewriter *rw, const IrNode *call, const IrFunc *callee) {
-    CallSite site = {ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0}), call->span};
+    IrInlining inlining = {callee->name, callee->span, call->span, call->inlined};
+    CallSite site = {ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0}), call,
+                     .own = span_is_users(callee->span)
+                                ? arena_copy(rw->b.arena, &inlining, sizeof inlining)
+                                : call->inlined};
     VEC_EACH (result, call->results) ir_add_result(&rw->b, site.scope, (*result)->type);
     IrRewriter body = {rw->b, ARENA_ARRAY(rw->b.arena, IrNode *, callee->node_count),
                        return_to_call_site, &site};

@@ -3,6 +3,7 @@
 #include "compiler/passes/effects.h"
 #include "compiler/passes/instances.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/sanitize.h"
 #include "compiler/passes/variants.h"
 
 static void note_combiner(void *found, IrNode *node) {
@@ -68,8 +69,10 @@ bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const 
     if (!check_kernel(c, kernel, &entry->interface)) return false;
     warn_of_double_promotion(c, kernel);
     find_written_buffers(c->arena, kernel, &entry->interface);
+    if (c->settings.sanitize) add_watches(c->arena, kernel);
 
-    Variants variants = make_variants(c, kernel, &entry->interface, entry->symbol, TUNE_ALOUD);
+    Variants variants = make_variants(c, kernel, &entry->interface, entry->symbol,
+                                      c->settings.sanitize ? TUNE_NOTHING : TUNE_ALOUD);
     VEC_EACH (variant, variants)
         program_add_kernel(c->arena, program, entry, variant->kind, variant->fn);
     entry->plan = make_plan(c->arena, entry, &aliases, variants);

@@ -24,6 +24,14 @@ IrFunc *simplify(Arena *arena, const IrFunc *fn);
 /* In place: removes what no observable effect depends on. */
 void remove_dead_code(Arena *arena, IrFunc *fn);
 
+/* By id: whether that would keep the node if no debugger were to be shown any variable. */
+const bool *needed_nodes(Arena *arena, const IrFunc *fn);
+
+/* Without the `variable` operations that would keep an array from being fused away, or without all.
+ * It may return its input. */
+typedef enum { HIDE_NEW_ARRAYS, HIDE_ALL } Hidden;
+IrFunc *hide_variables(Arena *arena, IrFunc *fn, Hidden which);
+
 /* Turns each float32 or float64 product that is added or subtracted into one `fma`. It runs once,
  * before variants are made, so that all of them round alike. */
 IrFunc *fuse_multiply_adds(Arena *arena, const IrFunc *fn);

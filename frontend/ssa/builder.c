@@ -34,6 +34,19 @@ void bind_variable(Builder *s, const Variable *variable, IrNode *value) {
     map_put(s->arena, &s->values, variable, value);
 }
 
+void show_variable(Builder *s, const Variable *variable, IrNode *value, Span span,
+                   IrVariable about) {
+    bind_variable(s, variable, value);
+    if (s->c->settings.target != TARGET_CPU || !span_is_users(span)) return;
+    about.name = variable->name;
+    emit(s, IR_PY_ASSIGN, span, about.name, arena_copy(s->arena, &about, sizeof about),
+         IR_LIST(value));
+}
+
+static void merge_variable(Builder *s, const Variable *variable, IrNode *value) {
+    show_variable(s, variable, value, s->b.span, (IrVariable){.is_merged = true});
+}
+
 IrNodes current_values(Builder *s, IrNode *first_or_null, Variables variables) {
     IrNodes values = {0};
     if (first_or_null) VEC_PUSH(s->arena, values, first_or_null);
@@ -52,7 +65,7 @@ Join join_open(Builder *s, IrOp op, IrNode *control, Variables variables, Span s
     if (op == IR_PY_ITERATE) ir_add_parameter(&s->b, join.node, NULL);
     if (is_loop)
         VEC_EACH (variable, variables)
-            bind_variable(s, *variable, ir_add_parameter(&s->b, join.node, NULL));
+            merge_variable(s, *variable, ir_add_parameter(&s->b, join.node, NULL));
     return join;
 }
 
@@ -74,6 +87,6 @@ IrNode *join_close(Builder *s, const Join *join) {
     if (!node->jumps.count || node->jumps.items[0]->args.count > join->variables.count)
         value = node->op == IR_PY_ITERATE ? NULL : ir_add_result(&s->b, node, NULL);
     VEC_EACH (variable, join->variables)
-        bind_variable(s, *variable, ir_add_result(&s->b, node, NULL));
+        merge_variable(s, *variable, ir_add_result(&s->b, node, NULL));
     return value;
 }

@@ -77,6 +77,10 @@ IrNode *emit_constant(Builder *s, Span span, Object *value);
 IrNode *refuse(Builder *s, Span span, const char *what, const char *help);
 void bind_variable(Builder *s, const Variable *variable, IrNode *value);
 
+/* Binds it, and says so in a `py.assign` that is `about` it where a debugger may want to know. */
+void show_variable(Builder *s, const Variable *variable, IrNode *value, Span span,
+                   IrVariable about);
+
 /* `first`, if there is one, and then the variables' values. */
 IrNodes current_values(Builder *s, IrNode *first_or_null, Variables variables);
 

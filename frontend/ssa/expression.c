@@ -154,7 +154,8 @@ static IrNode *take_nonlocals(Builder *s, const Definition *inner, IrNode *call)
     IrNode *unpack = emit(s, IR_PY_UNPACK, call->span, NULL, NULL, IR_LIST(call));
     IrNode *result = ir_add_result(&s->b, unpack, NULL);
     VEC_EACH (variable, inner->nonlocals)
-        bind_variable(s, *variable, ir_add_result(&s->b, unpack, NULL));
+        show_variable(s, *variable, ir_add_result(&s->b, unpack, NULL), unpack->span,
+                      (IrVariable){0});
     return result;
 }
 

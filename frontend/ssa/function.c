@@ -11,12 +11,14 @@ static void build_body(Compiler *c, Evaluator *ev, Definition *function) {
     s->unbound = emit(s, IR_PY_UNBOUND, name_span, NULL, NULL, (IrNodes){0});
     VEC_EACH (variable, function->own) bind_variable(s, *variable, s->unbound);
     VEC_EACH (variable, function->captures)
-        bind_variable(s, *variable, ir_add_parameter(&s->b, NULL, NULL));
+        show_variable(s, *variable, ir_add_parameter(&s->b, NULL, NULL), name_span,
+                      (IrVariable){.is_merged = true});
     Asts parameters = ast_parameter_list(s->arena, tree);
     VEC_EACH (parameter, parameters) {
         s->b.span = (*parameter)->span;
-        bind_variable(s, find_variable(s, (*parameter)->as.named.name),
-                      ir_add_parameter(&s->b, NULL, NULL));
+        show_variable(s, find_variable(s, (*parameter)->as.named.name),
+                      ir_add_parameter(&s->b, NULL, NULL), s->b.span,
+                      (IrVariable){.argument = (unsigned)(parameter - parameters.items) + 1});
     }
     declare_inner_functions(s);
     build_block(s, tree->as.def->body);

@@ -7,6 +7,7 @@
  *   py.constant   the Object
  *   py.operator   the operator as the user spelt it, as a string
  *   py.read       the value that the source last assigned before it, on any path; or NULL
+ *   py.assign     an IrVariable, but for its type
  *   py.call       a CallShape
  *   py.closure    the inner SsaFunction
  *   py.unpack     of its results, one for each target, the one with a `*`; or NULL

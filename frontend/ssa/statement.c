@@ -46,7 +46,7 @@ void assign_name(Builder *s, Symbol name, Span span, IrNode *value) {
     if (variable && variable->owner == s->function) variable->latest = value;
     if (value->op == IR_PY_CALL) ((CallShape *)value->as.py.detail)->is_stored = true;
     if (variable)
-        bind_variable(s, variable, storable_value(s, value, span));
+        show_variable(s, variable, storable_value(s, value, span), span, (IrVariable){0});
     else
         refuse(s, span, "an assignment to a global",
                "globals are constants here: store into an array argument instead");

@@ -16,7 +16,7 @@
 
 typedef struct {
     const char *kernel, *type;
-    const char *message; /* each %d stands for the next of the record's values */
+    const char *message; /* each %d or %u stands for the next of the record's values */
     const char *file;
     uint32_t line;
 } pyk_site;
@@ -117,6 +117,8 @@ PYK_HELPER void pyk_format_fault(const char *format, const int64_t *values) {
         format += is_escape;
         if (is_escape && *format == 'd')
             out += snprintf(out, 24, "%lld", (long long)*values++);
+        else if (is_escape && *format == 'u')
+            out += snprintf(out, 24, "%llu", (unsigned long long)*values++);
         else
             *out++ = *format;
     }
@@ -129,16 +131,14 @@ PYK_COLD pyk_status pyk_refuse(const char *name, const char *format, const int64
     return pyk_fail(PYK_E_ARG, "%s%s%s", name, *format ? ": " : "", pyk_fault_message);
 }
 
-/* Turns a record into a status, a message and, if `fault` is not NULL, its fields. */
-PYK_HELPER pyk_status pyk_report_fault(const pyk_site *sites, const pyk_fault_record *record,
-                                       pyk_fault *fault) {
-    if (!record->count) return 0;
-    const pyk_site *site = &sites[record->site];
+/* Turns a record, and the text in pyk_fault_message, into a status, a message and, if `fault` is
+ * not NULL, its fields. */
+PYK_HELPER pyk_status pyk_report_as(const char *type, const pyk_site *site,
+                                    const pyk_fault_record *record, pyk_fault *fault) {
     const uint32_t *block = record->block, *thread = record->thread;
-    pyk_format_fault(site->message, record->values);
     if (fault) {
         pyk_fault found = {site->kernel,
-                           site->type,
+                           type,
                            pyk_fault_message,
                            site->file,
                            site->line,
@@ -148,7 +148,14 @@ PYK_HELPER pyk_status pyk_report_fault(const pyk_site *sites, const pyk_fault_re
         *fault = found;
     }
     return pyk_fail(PYK_E_RAISED, "%s:%u: %s%s%s (in %s, block (%u, %u, %u), thread (%u, %u, %u))",
-                    site->file, site->line, site->type, *pyk_fault_message ? ": " : "",
-                    pyk_fault_message, site->kernel, block[0], block[1], block[2], thread[0],
-                    thread[1], thread[2]);
+                    site->file, site->line, type, *pyk_fault_message ? ": " : "", pyk_fault_message,
+                    site->kernel, block[0], block[1], block[2], thread[0], thread[1], thread[2]);
+}
+
+PYK_HELPER pyk_status pyk_report_fault(const pyk_site *sites, const pyk_fault_record *record,
+                                       pyk_fault *fault) {
+    if (!record->count) return 0;
+    const pyk_site *site = &sites[record->site];
+    pyk_format_fault(site->message, record->values);
+    return pyk_report_as(site->type, site, record, fault);
 }

@@ -13,13 +13,15 @@ typedef struct {
     int variant;
     int64_t shared_bytes; /* static, rounded up to where the dynamic may start */
     int waits, is_cooperative;
+    int is_serial;    /* its blocks run in order, for a debugger or the sanitizer */
     int most_threads; /* in a block, by its launch bounds; or 0 */
 } pyk_kernel;
 
 typedef struct {
     const pyk_site *sites;
     const pyk_kernel *kernels;
-    pyk_fault_record *fault; /* guarded by the lock */
+    pyk_fault_record *fault;               /* guarded by the lock */
+    const struct pyk_sanitizer *sanitizer; /* or NULL */
 } pyk_module;
 
 enum {
@@ -33,6 +35,7 @@ static pthread_mutex_t pyk_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* One launch. Workers take *groups* of blocks: one block each, or all for a cooperative kernel. */
 typedef struct {
+    const struct pyk_sanitizer *sanitizer;
     const pyk_kernel *kernel;
     const pyk_shape *shape;
     void **arguments;
@@ -55,7 +58,15 @@ typedef struct {
     void *shared_block, *frame_block; /* as malloc gave them */
     pthread_t relief;                 /* takes further blocks while this worker's block polls */
     int has_relief;
+    void *watch_state;
 } pyk_worker;
+
+/* The first two return a failure, or 0. A site with no type is one of the sanitizer's. */
+typedef struct pyk_sanitizer {
+    int (*start)(pyk_job *job, pyk_worker *worker);
+    int (*stop)(pyk_job *job, pyk_worker *worker, int failure);
+    const char *(*describe)(const pyk_site *sites, const pyk_fault_record *record);
+} pyk_sanitizer;
 
 PYK_HELPER size_t pyk_round_up(size_t size, size_t multiple) {
     return (size + multiple - 1) / multiple * multiple;
@@ -82,10 +93,13 @@ PYK_HELPER void pyk_unravel(int64_t index, const int64_t *shape, int32_t *positi
     position[2] = (int32_t)(index / shape[0] / shape[1]);
 }
 
+PYK_HELPER size_t pyk_shared_size(const pyk_job *job) {
+    return (size_t)(job->kernel->shared_bytes + job->shape->shared_bytes);
+}
+
 PYK_HELPER int pyk_start_worker(pyk_job *job, pyk_worker *worker) {
     const pyk_shape *shape = job->shape;
-    size_t shared =
-        pyk_round_up((size_t)(job->kernel->shared_bytes + shape->shared_bytes), PYK_ALIGNMENT);
+    size_t shared = pyk_round_up(pyk_shared_size(job), PYK_ALIGNMENT);
     worker->thread_count = job->kernel->waits ? job->group_blocks * job->block_size : 1;
     worker->threads = (pyk_thread *)calloc((size_t)worker->thread_count, sizeof(pyk_thread));
     worker->shared_block = calloc(1, shared * (size_t)job->group_blocks + PYK_ALIGNMENT);
@@ -103,7 +117,7 @@ PYK_HELPER int pyk_start_worker(pyk_job *job, pyk_worker *worker) {
         thread->allocate = pyk_allocate_frame;
         thread->spare = worker;
     }
-    return 0;
+    return job->sanitizer ? job->sanitizer->start(job, worker) : 0;
 }
 
 static void *pyk_work(void *argument);
@@ -162,6 +176,7 @@ static void *pyk_work(void *argument) {
              group++)
             failure = pyk_run_group(job, &worker, group);
     }
+    if (job->sanitizer) failure = job->sanitizer->stop(job, &worker, failure);
     if (failure) __atomic_store_n(&job->failure, failure, __ATOMIC_RELAXED);
     free(worker.threads);
     free(worker.shared_block);
@@ -173,7 +188,8 @@ static void *pyk_work(void *argument) {
 /* The calling thread works too, so the launch completes even if no other can be started. */
 PYK_HELPER void pyk_run_job(pyk_job *job) {
     pthread_t helpers[PYK_MOST_WORKERS];
-    int64_t wanted = job->groups > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1, started = 0;
+    int64_t wanted = job->groups > 1 && !job->kernel->is_serial ? sysconf(_SC_NPROCESSORS_ONLN) : 1,
+            started = 0;
     if (wanted > job->groups) wanted = job->groups;
     job->batch = 1 + job->groups / 4096;
     while (started + 1 < wanted && started < PYK_MOST_WORKERS &&
@@ -196,8 +212,9 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
                         "%s: it synchronises the grid, which may then have at most %d threads",
                         kernel->entry, PYK_MOST_LIVE_THREADS);
     int64_t group_blocks = kernel->is_cooperative ? blocks : 1;
-    pyk_job job = {kernel,       shape, arguments, block_size, blocks / group_blocks,
-                   group_blocks, 1,     0,         0,          {0, 0, {0}, {0}, {0}}};
+    pyk_job job = {module->sanitizer,     kernel,       shape, arguments, block_size,
+                   blocks / group_blocks, group_blocks, 1,     0,         0,
+                   {0, 0, {0}, {0}, {0}}};
     pyk_last_variant = kernel->variant;
     pyk_run_job(&job);
     pthread_mutex_lock(&pyk_lock);
@@ -232,6 +249,10 @@ PYK_HELPER pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_
     pyk_fault_record record = *module->fault;
     module->fault->count = 0;
     pthread_mutex_unlock(&pyk_lock);
+    const pyk_site *site = &module->sites[record.site];
+    if (record.count && !*site->type)
+        return pyk_report_as(module->sanitizer->describe(module->sites, &record), site, &record,
+                             fault);
     return pyk_report_fault(module->sites, &record, fault);
 }
 

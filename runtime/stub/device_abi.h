@@ -31,6 +31,22 @@ typedef enum {
     PYK_WAIT_ACTIVE_MASK
 } pyk_wait;
 
+/* What a thread tells the sanitizer. */
+typedef enum {
+    PYK_WATCH_LOAD,
+    PYK_WATCH_STORE,
+    PYK_WATCH_COPY_FROM,
+    PYK_WATCH_COPY_TO,
+    PYK_WATCH_ATOMIC,
+    PYK_WATCH_EXCHANGE,
+    PYK_WATCH_FENCE,
+    PYK_WATCH_ARRIVE,
+    PYK_WATCH_ARRIVE_WARP,
+    PYK_WATCH_ARRIVE_BARRIER,
+    PYK_WATCH_RESUME,
+    PYK_WATCH_PASS
+} pyk_event;
+
 /* One thread on the CPU. A kernel that never waits is called once for each block, and steps
  * through `thread` itself. Any other is called for each thread until that has ended. */
 typedef struct pyk_thread {
@@ -43,6 +59,8 @@ typedef struct pyk_thread {
     uint32_t site;                /* which wait of the kernel it is */
     void *frame; /* where a waiting thread keeps its values; NULL before it starts */
     void *(*allocate)(struct pyk_thread *, uint64_t bytes); /* makes the frame */
+    void (*watch)(struct pyk_thread *, uint32_t site, int32_t event, const char *address,
+                  uint64_t bytes, uint64_t value);
     void *spare;
 } pyk_thread;
 

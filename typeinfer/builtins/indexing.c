@@ -19,18 +19,22 @@ static void add_axis(Typer *t, Indexing *ix, IrNode *extent, IrNode *stride) {
     VEC_PUSH(t->arena, ix->to.strides, stride);
 }
 
-static void check_bounds(Typer *t, IrNode *given, IrNode *index, size_t axis, IrNode *extent) {
+static void check_bounds(Typer *t, IrNode *given, bool is_signed, IrNode *index, size_t axis,
+                         IrNode *extent) {
     IrNode *unsigned_extent = ir_cast(&t->b, type_uint64, extent);
     IrNode *outside = ir_binary(&t->b, IR_LE, unsigned_extent, ir_cast(&t->b, type_uint64, index));
-    ir_raise_if(&t->b, outside, "IndexError", "index %d is out of bounds for axis %d with size %d",
-                IR_LIST(given, ir_int64(&t->b, (int64_t)axis), extent));
+    ir_check(&t->b, outside, "IndexError",
+             is_signed ? "index %d is out of bounds for axis %d with size %d"
+                       : "index %u is out of bounds for axis %d with size %d",
+             IR_LIST(given, ir_int64(&t->b, (int64_t)axis), extent));
 }
 
 IrNode *wrapped_index(Typer *t, Operand key, IrNode *extent, size_t axis) {
     IrNode *given = as_int64(t, key, "an index");
     if (!given) return NULL;
     IrNode *index = is_unsigned(key.type) ? given : ir_binary(&t->b, IR_WRAP, given, extent);
-    if (t->c->settings.bounds_check) check_bounds(t, given, index, axis, extent);
+    if (t->c->settings.bounds_check)
+        check_bounds(t, given, !is_unsigned(key.type), index, axis, extent);
     return index;
 }
 

@@ -21,8 +21,8 @@ static IrNode *operand_as(Typer *t, const Call *call, size_t index, const Type *
 /* Numba reports a zero divisor only under debug=True. */
 static void check_divisor(Typer *t, IrNode *divisor) {
     if (!t->mode.debug || !span_is_users(t->b.span)) return;
-    ir_raise_if(&t->b, ir_binary(&t->b, IR_EQ, divisor, ir_zero(&t->b, divisor->type)),
-                "ZeroDivisionError", "division by zero", (IrNodes){0});
+    ir_check(&t->b, ir_binary(&t->b, IR_EQ, divisor, ir_zero(&t->b, divisor->type)),
+             "ZeroDivisionError", "division by zero", (IrNodes){0});
 }
 
 /* Works in the result's type, which for int64 with uint64 is not that of both operands. */

@@ -99,8 +99,10 @@ IrFunc *lower_kernel_arrays(Compiler *c, Aliases *aliases, IrFunc *kernel) {
     ir_walk(kernel->body, note_allocation, &first);
     if (!first.has_any) return kernel;
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
-    IrFunc *fn = fuse_arrays(&tuner, &(Aliases){.arena = c->arena}, kernel, true);
-    if (find_leftovers(c->arena, fn).unsized) fn = fuse_arrays(&tuner, aliases, fn, true);
+    IrFunc *fn = hide_variables(c->arena, kernel, HIDE_NEW_ARRAYS);
+    fn = fuse_arrays(&tuner, &(Aliases){.arena = c->arena}, fn, true);
+    if (find_leftovers(c->arena, fn).unsized)
+        fn = fuse_arrays(&tuner, aliases, hide_variables(c->arena, fn, HIDE_ALL), true);
     Leftovers found = find_leftovers(c->arena, fn);
     if (!found.unsized && !found.carried)
         return simplify(c->arena, rewrite_function(c->arena, fn, make_local, NULL));
