@@ -10,10 +10,16 @@
 typedef bool *Barriers;
 
 typedef struct {
+    const IrNode *node;
+    size_t first_barrier, barrier_count;
+} Loop;
+
+typedef struct {
     Arena *arena;
     bool *is_guess; /* by id: a load that only gives a compare-and-swap its first expected value */
     size_t barrier_count, next_barrier;
     Barriers *leaving; /* by id: those inside a structure from which its end can be reached */
+    VEC(Loop) loops;   /* around the block that is being traced */
 } Watcher;
 
 static bool is_sync(const IrNode *node) {
@@ -42,14 +48,21 @@ static void add_all(const Watcher *w, Barriers to, const bool *from) {
 static void trace_block(Watcher *w, const IrBlock *block, Barriers passed);
 
 /* A loop may be left in any round, so after any of its barriers. */
+static void trace_jump(const Watcher *w, const IrNode *target, const bool *passed) {
+    Barriers leaving = w->leaving[target->id];
+    add_all(w, leaving, passed);
+    VEC_EACH (loop, w->loops)
+        if (loop->node->id > target->id)
+            memset(leaving + loop->first_barrier, true, loop->barrier_count);
+}
+
 static void trace_structure(Watcher *w, const IrNode *node, Barriers passed) {
     size_t first = w->next_barrier, count = barriers_inside(node);
     Barriers leaving = w->leaving[node->id] = ARENA_ARRAY(w->arena, bool, w->barrier_count);
-    for (size_t i = 0; i < 2 && node->blocks[i]; i++) {
-        Barriers inner = arena_copy(w->arena, passed, w->barrier_count);
-        memset(inner + first, ir_is_loop(node), count);
-        trace_block(w, node->blocks[i], inner);
-    }
+    if (ir_is_loop(node)) VEC_PUSH(w->arena, w->loops, (Loop){node, first, count});
+    for (size_t i = 0; i < 2 && node->blocks[i]; i++)
+        trace_block(w, node->blocks[i], arena_copy(w->arena, passed, w->barrier_count));
+    w->loops.count -= ir_is_loop(node);
     for (size_t i = 0; i < w->barrier_count; i++) leaving[i] &= i >= first && i < first + count;
     add_all(w, passed, leaving);
 }
@@ -59,7 +72,7 @@ static void trace_block(Watcher *w, const IrBlock *block, Barriers passed) {
     VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
         if (is_barrier(node)) passed[w->next_barrier++] = true;
-        if (node->op == IR_JUMP) add_all(w, w->leaving[node->as.target->id], passed);
+        if (node->op == IR_JUMP) trace_jump(w, node->as.target, passed);
         if (node->blocks[0]) trace_structure(w, node, passed);
     }
 }
