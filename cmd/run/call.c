@@ -92,6 +92,14 @@ static CValue c_struct(Arena *arena, CValues members) {
     return (CValue){type, bytes};
 }
 
+static CValue c_member(Arena *arena, CValue whole, size_t index) {
+    size_t count = 0;
+    while (whole.type->elements[count]) count++;
+    size_t *offsets = ARENA_ARRAY(arena, size_t, count);
+    CHECK(ffi_get_struct_offsets(FFI_DEFAULT_ABI, whole.type, offsets) == FFI_OK);
+    return (CValue){whole.type->elements[index], whole.bytes + offsets[index]};
+}
+
 static CValue c_scalar(Arena *arena, ffi_type *type, const void *bytes) {
     return (CValue){type, arena_copy(arena, bytes, type->size)};
 }
@@ -175,8 +183,9 @@ static CValue c_pointer(Arena *arena, const void *address) {
     return c_scalar(arena, &ffi_type_pointer, &address);
 }
 
-/* `first`, and then the entry point's arguments. */
-static CValues c_arguments(Compilation *k, CValue first, RunValues values) {
+/* `first`, and then the entry point's arguments. The structs that those point to are added to
+ * `instances`, unless that is NULL. */
+static CValues c_arguments(Compilation *k, CValue first, RunValues values, CValues *instances) {
     Marshal m = {k->c->arena, &k->program.entries.items[0]->interface, 0};
     CValues arguments = {0};
     VEC_PUSH(m.arena, arguments, first);
@@ -184,6 +193,7 @@ static CValues c_arguments(Compilation *k, CValue first, RunValues values) {
         const Type *type = m.interface->parameters.items[i].type;
         if (!type->leaves.count) continue;
         CValue value = c_value(&m, &values.items[i], type);
+        if (type->is_instance && instances) VEC_PUSH(m.arena, *instances, value);
         VEC_PUSH(m.arena, arguments, type->is_instance ? c_pointer(m.arena, value.bytes) : value);
     }
     return arguments;
@@ -204,15 +214,49 @@ static pyk_status call_with(Arena *arena, void (*function)(void), CValues argume
     return (pyk_status)status;
 }
 
+/* Adds a file for each number in a part of an instance that the call may have set. `name` is the
+ * part's, as in `self.clock`, and `leaf` is its first. */
+static void add_updated_fields(Compilation *k, RunArguments *arguments, const char *name,
+                               const Type *type, CValue value, size_t leaf) {
+    Arena *arena = k->c->arena;
+    bool is_updated = false;
+    VEC_EACH (updated, k->program.entries.items[0]->updated_leaves)
+        is_updated |= *updated - leaf < type->leaves.count;
+    if (type->kind == TYPE_ENUM) type = type->element;
+    if (!is_updated) return;
+    if (is_number(type)) {
+        VEC_PUSH(arena, arguments->files,
+                 new_field_file(k->c, name, load_number(type, value.bytes)));
+    } else if (type->kind == TYPE_OPTIONAL && *value.bytes) {
+        add_updated_fields(k, arguments, name, type->element, c_member(arena, value, 1), leaf + 1);
+    }
+    for (size_t i = 0, place = 0; i < type->members.count; i++) {
+        const Type *member = type->members.items[i];
+        if (!member->leaves.count) continue;
+        const char *part = type->fields.count
+                               ? arena_printf(arena, "%s.%s", name, type->fields.items[i])
+                               : arena_printf(arena, "%s.%zu", name, i);
+        add_updated_fields(k, arguments, part, member, c_member(arena, value, place++), leaf);
+        leaf += member->leaves.count;
+    }
+}
+
+static void add_updated_instances(Compilation *k, RunArguments *arguments, const CValue *instance) {
+    VEC_EACH (parameter, k->program.entries.items[0]->interface.parameters)
+        if (parameter->type->is_instance && parameter->type->leaves.count)
+            add_updated_fields(k, arguments, parameter->name, parameter->type, *instance++,
+                               parameter->first_leaf);
+}
+
 /* Asks for the results' shapes first, and adds a file for each to `arguments`. */
-static pyk_status call_function(Compilation *k, const StubFunctions *stub,
-                                RunArguments *arguments) {
+static pyk_status call_function(Compilation *k, const StubFunctions *stub, RunArguments *arguments,
+                                CValues *instances) {
     Arena *arena = k->c->arena;
     Types results = k->program.entries.items[0]->results;
     int64_t *sizes = ARENA_ARRAY(arena, int64_t, results.count *LIMIT_DIMENSIONS + 1);
-    pyk_status status =
-        call_with(arena, stub->measure, c_arguments(k, c_pointer(arena, sizes), arguments->values));
-    CValues all = c_arguments(k, c_pointer(arena, NULL), arguments->values);
+    pyk_status status = call_with(arena, stub->measure,
+                                  c_arguments(k, c_pointer(arena, sizes), arguments->values, NULL));
+    CValues all = c_arguments(k, c_pointer(arena, NULL), arguments->values, instances);
     for (size_t i = 0; i < results.count && !status; sizes += results.items[i++]->ndim) {
         const Type *type = results.items[i];
         NpyFile *file = new_result_file(k->c, is_array(type) ? type->element : type, type->ndim,
@@ -267,27 +311,30 @@ static pyk_status call_ufunc(Compilation *k, const StubFunctions *stub, RunValue
 }
 
 static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunArguments *arguments,
-                             const UfuncCall *call) {
+                             const UfuncCall *call, CValues *instances) {
     if (k->program.entries.items[0]->ufunc) return call_ufunc(k, stub, arguments->values, call);
-    if (stub->measure) return call_function(k, stub, arguments);
-    return call_with(k->c->arena, stub->entry,
-                     c_arguments(k, c_launch(k->c->arena, &k->options->run), arguments->values));
+    if (stub->measure) return call_function(k, stub, arguments, instances);
+    return call_with(
+        k->c->arena, stub->entry,
+        c_arguments(k, c_launch(k->c->arena, &k->options->run), arguments->values, NULL));
 }
 
 static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
                                   RunArguments *arguments, const UfuncCall *call) {
+    CValues instances = {0};
     pyk_status status = stub->set_device(0);
     VEC_EACH (file, arguments->files) {
         if (!status) status = stub->alloc(&(*file)->device, (*file)->size);
         if (!status) status = stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
     }
-    if (!status) status = call_entry(k, stub, arguments, call);
+    if (!status) status = call_entry(k, stub, arguments, call, &instances);
     if (!status) status = stub->sync(NULL, NULL);
     VEC_EACH (file, arguments->files) {
         if (!status && (*file)->is_written)
             status = stub->download((*file)->data, (*file)->device, (*file)->size, NULL);
         if (!status) status = stub->free((*file)->device);
     }
+    if (!status && instances.count) add_updated_instances(k, arguments, instances.items);
     return status;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "frontend/eval/number.h"
+
 static Bytes npy_header(Arena *arena, const Geometry *geometry) {
     static const char start[] = "\x93NUMPY\1\0..";
     const Type *element = geometry->element;
@@ -50,5 +52,13 @@ NpyFile *new_result_file(Compiler *c, const Type *element, size_t ndim, const in
     memcpy(contents, header.data, header.size);
     file->contents = (Bytes){contents, header.size + file->size};
     file->data = contents + header.size;
+    return file;
+}
+
+NpyFile *new_field_file(Compiler *c, const char *name, Number value) {
+    if (value.type == type_bfloat16) value = number_convert(value, type_float32, true).value;
+    NpyFile *file = new_result_file(c, value.type, 0, NULL, 0, 1);
+    file->path = arena_printf(c->arena, "%s.npy", name);
+    store_number(value, file->data);
     return file;
 }
