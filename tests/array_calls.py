@@ -49,6 +49,8 @@ def poisoned(shape, dtype):
 
 
 class Functions(Library):
+    variant = None  # the one that is forced
+
     def __init__(self, tool, source, *flags):
         super().__init__(tool, source, *flags)
         header = (tool.scratch / "k.h").read_text()
@@ -56,6 +58,10 @@ class Functions(Library):
             name: [re.sub(r" ?\w+$", "", parameter) for parameter in parameters.split(", ")[1:]]
             for name, parameters in re.findall(r"^pyk_status k_(\w+)\((.*)\);", header, re.M)
         }
+
+    def force(self, variant):
+        self.variant = variant
+        self.must(self.c.k_force_variant(variant and variant.encode()))
 
     def raise_unless_done(self, status):
         if status:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from array_programs import same_as_numpy
+from harness import Launcher
 
 
 def samples():
@@ -179,3 +180,21 @@ for i, x in enumerate(v):
         True + True; np.sqrt(u[0]); np.sum(v[0]); n[0, 0].max(); np.float32(2) ** 2""",
         statements,
     )
+
+
+def test_views_of_numbers_and_real_arrays(tool):
+    check(tool, "n.imag + n; np.broadcast_to(a[0, 0], (2, 3)) * 2; np.tril(v); np.triu(u, 1)")
+
+
+def test_making_a_strided_vector_contiguous_copies_it(tool):
+    statements = """
+for flat in v[::2].ravel(), np.ascontiguousarray(v[::-1]), v[1:].ravel()[3:]:
+    flat[0] = 9
+v[::2].reshape(-1)[1] = 8"""
+    check(tool, "v + 0", statements)
+
+
+def test_an_extent_cannot_be_inferred_beside_a_zero(tool):
+    source = tool.write("f.py", "def f(a):\n    return a.reshape(len(a), -1)\n")
+    message = Launcher(tool, source).fails("f", 1, 1, np.zeros((0, 3)))
+    assert "ValueError: cannot reshape an array of size 0" in message

@@ -47,7 +47,7 @@ def in_a_reduction(a, given):
 
 def before_tiles(a, given):
     at = positions(given)
-    return (a[at[:64, None] * np.ones(8, np.int64)] @ a[at[:8, None] + np.zeros(64, np.int64)]).sum()
+    return (a[at[:512].reshape(64, 8)] @ a[at[:512].reshape(8, 64)]).sum()
 
 def in_the_stubs_loop(a, given):
     at, total = np.zeros(len(given), np.int64), 0.0

@@ -87,10 +87,12 @@ static void require_dense(Typer *t, View view, size_t first_axis, const char *me
 static Operand reshape_to(Typer *t, View view, IrNodes extents) {
     IrBuilder *b = &t->b;
     IrNode *known = ir_int64(b, 1), *total = view_size(t, view), *zero = ir_int64(b, 0);
-    VEC_EACH (extent, extents)
-        known =
-            ir_binary(b, IR_MUL, known,
-                      ir_select(b, ir_binary(b, IR_LT, *extent, zero), ir_int64(b, 1), *extent));
+    IrNode *has_unknown = ir_bool(b, false);
+    VEC_EACH (extent, extents) {
+        IrNode *is_unknown = ir_binary(b, IR_LT, *extent, zero);
+        known = ir_binary(b, IR_MUL, known, ir_select(b, is_unknown, ir_int64(b, 1), *extent));
+        has_unknown = ir_binary(b, IR_OR, has_unknown, is_unknown);
+    }
     IrNode *rest = ir_binary(b, IR_FLOORDIV, total, known);
     VEC_EACH (extent, extents)
         *extent = ir_select(b, ir_binary(b, IR_LT, *extent, zero), rest, *extent);
@@ -104,16 +106,20 @@ static Operand reshape_to(Typer *t, View view, IrNodes extents) {
         require_dense(t, view, 0, "only a C-contiguous array can be reshaped");
     }
     result.readonly = view.readonly;
-    ir_raise_if(b, ir_binary(b, IR_NE, view_size(t, result), total), "ValueError",
-                "cannot reshape an array of size %d into this shape", IR_LIST(total));
+    IrNode *is_ambiguous = ir_binary(b, IR_AND, has_unknown, ir_binary(b, IR_EQ, known, zero));
+    ir_raise_if(b,
+                ir_binary(b, IR_OR, is_ambiguous, ir_binary(b, IR_NE, view_size(t, result), total)),
+                "ValueError", "cannot reshape an array of size %d into this shape", IR_LIST(total));
     return view_operand(t, result);
 }
 
 static Operand reshape(Typer *t, const Call *call) {
     IrNodes extents = {0};
     if (call->keywords.count) return DECLINED;
-    return read_extents(t, call, &extents) ? reshape_to(t, receiver(call), extents)
-                                           : error_operand();
+    if (!read_extents(t, call, &extents)) return error_operand();
+    bool stays = call->args.items[0].type->ndim == 1 && extents.count == 1 &&
+                 ir_is_integer(extents.items[0], -1);
+    return stays ? call->args.items[0] : reshape_to(t, receiver(call), extents);
 }
 
 static Operand ravel(Typer *t, const Call *call) {
@@ -161,11 +167,21 @@ static Operand reinterpret(Typer *t, const Call *call) {
                             : with_item_size(t, view, element));
 }
 
+static Operand read_only_zeros_like(Typer *t, Operand array) {
+    if (!is_number(array.type->element)) return DECLINED;
+    Operand zeros = apply(t, "numpy.zeros_like", OPERANDS(array));
+    if (has_error(OPERANDS(zeros))) return zeros;
+    View view = view_of(zeros);
+    view.readonly = true;
+    return view_operand(t, view);
+}
+
 static Operand complex_part(Typer *t, const Call *call) {
     View view = receiver(call), part = view;
     size_t index = (size_t)call->row->lowering.code;
     const Type *whole = value_type_of(view.element);
-    if (!is_complex(whole)) return index ? DECLINED : call->args.items[0];
+    if (!is_complex(whole))
+        return index ? read_only_zeros_like(t, call->args.items[0]) : call->args.items[0];
     Type packed = *view.element;
     packed.element = whole->element;
     part.element = whole == view.element ? whole->element : type_intern(t->c, packed);
@@ -181,8 +197,11 @@ static Operand complex_part(Typer *t, const Call *call) {
 static Operand broadcast_to(Typer *t, const Call *call) {
     IrNodes extents = {0};
     if (!read_extents(t, call, &extents)) return error_operand();
-    if (extents.count < call->args.items[0].type->ndim) return DECLINED;
-    return view_operand(t, broadcast_view(t, receiver(call), extents));
+    Operand array = call->args.items[0];
+    if (is_number(array.type)) array = apply(t, "numpy.asarray", OPERANDS(array));
+    if (has_error(OPERANDS(array))) return array;
+    if (extents.count < array.type->ndim) return DECLINED;
+    return view_operand(t, broadcast_view(t, view_of(array), extents));
 }
 
 /* `carray(pointer, shape, dtype)`, or `farray` if `lowering.code` is set. */
@@ -209,13 +228,13 @@ const Builtin view_rows[] = {
     {"array.transpose", "array ... -> ?", TYPER(transpose), .doc = "`a.transpose(axes)`: the view with its axes in that constant order."},
     {"array.swapaxes", "array any any -> ?", TYPER(swap_axes), .doc = "`a.swapaxes(i, j)`, with constant axes."},
     {"array.reshape", "array any ... -> ?", TYPER(reshape), .doc = "`a.reshape(shape)`: a view of a C-contiguous array; one extent may be -1."},
-    {"array.ravel", "array -> ?", TYPER(ravel), .doc = "`a.ravel()` is `a.reshape(-1)`."},
+    {"array.ravel", "array -> ?", TYPER(ravel), .doc = "`a.ravel()` is `a.reshape(-1)`, but an array function copies a strided vector, as NumPy does."},
     {"array.view", "array any -> ?", TYPER(reinterpret), .parameters = "a dtype", .doc = "`a.view(dtype)`: the same memory as another type."},
     {"numpy.transpose", "array ... -> ?", TYPER(transpose), .doc = "`np.transpose(a, axes)`"},
     {"numpy.swapaxes", "array any any -> ?", TYPER(swap_axes), .doc = "`np.swapaxes(a, i, j)`"},
     {"numpy.reshape", "array any -> ?", TYPER(reshape), .doc = "`np.reshape(a, shape)`"},
     {"numpy.ravel", "array -> ?", TYPER(ravel), .doc = "`np.ravel(a)`"},
-    {"numpy.broadcast_to", "array any -> ?", TYPER(broadcast_to), .parameters = "array shape", .doc = "`np.broadcast_to(a, shape)`: a read-only view."},
+    {"numpy.broadcast_to", "array any -> ?; number any -> ?", TYPER(broadcast_to), .parameters = "array shape", .doc = "`np.broadcast_to(a, shape)`: a read-only view."},
     {"numba.carray", "pointer any any -> ?", TYPER_WITH(from_pointer, false), .parameters = "ptr shape dtype?", .doc = "`carray(pointer, shape, dtype=None)`: a C-order array at a pointer."},
     {"numba.farray", "pointer any any -> ?", TYPER_WITH(from_pointer, true), .parameters = "ptr shape dtype?", .doc = "`farray(pointer, shape, dtype=None)`: the same in Fortran order."},
     {0},

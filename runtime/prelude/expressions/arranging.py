@@ -40,7 +40,7 @@ def flatten(a):
 def flat_if_no_axis(a, axis):
     a = _pyk.array(a)
     if axis is None:
-        return a.ravel(), 0
+        return a.reshape(-1), 0
     return a, _pyk.axis(axis, a.ndim)
 
 
@@ -174,7 +174,7 @@ def arrays_of(values):
 def concatenate(arrays, axis=0):
     parts = arrays_of(arrays)
     if axis is None:
-        parts, axis = each(np.ravel, parts), 0
+        parts, axis = each(lambda part: part.reshape(-1), parts), 0
     axis = _pyk.axis(axis, parts[0].ndim)
     length = total_length(parts, axis)
     result = np.empty(replaced(parts[0].shape, axis, length), np.result_type(*parts))
@@ -239,8 +239,10 @@ def diag(v, k=0):
 
 
 def triangle(m, k, keeps):
-    if m.ndim < 2:
-        _pyk.refuse("this needs a matrix", "repeat the vector first, with `np.tile`")
+    if m.ndim == 0:
+        _pyk.refuse("this needs a matrix or a vector", "make one first, with `np.full`")
+    if m.ndim == 1:
+        m = np.broadcast_to(m, (len(m), len(m)))
     zero = m.dtype.type(0)
     return _pyk.tabulate(
         m.shape, lambda *at: np.where(keeps(at[-1] - at[-2], k), _pyk.at(m, at), zero)

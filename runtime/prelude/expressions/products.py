@@ -52,11 +52,11 @@ def inner(a, b):
 
 
 def vdot(a, b):
-    return matmul(_pyk.array(a).ravel().conj(), _pyk.array(b).ravel())
+    return matmul(_pyk.array(a).reshape(-1).conj(), _pyk.array(b).reshape(-1))
 
 
 def outer(a, b, out=None):
-    return np.multiply(_pyk.array(a).ravel()[:, None], _pyk.array(b).ravel(), out)
+    return np.multiply(_pyk.array(a).reshape(-1)[:, None], _pyk.array(b).reshape(-1), out)
 
 
 def cross(a, b):

@@ -61,6 +61,26 @@ static Operand expand_for_numbers(Typer *t, const Call *call) {
                                                                         : expand(t, call);
 }
 
+static bool is_strided_vector(const Call *call) {
+    const Type *first = call->args.count ? call->args.items[0].type : type_none;
+    return is_array(first) && first->ndim == 1 && first->layout == LAYOUT_ANY &&
+           is_number(value_type_of(first->element));
+}
+
+/* NumPy copies a strided vector to make it contiguous. A kernel cannot, and keeps the view. */
+static Operand expand_ravel(Typer *t, const Call *call) {
+    if (t->mode.rules == RULES_NUMPY && is_strided_vector(call))
+        return call_function(t, prelude_function(t->inference->ev, call->row->prelude), NULL, call);
+    return expand_for_numbers(t, call);
+}
+
+static Operand expand_ascontiguousarray(Typer *t, const Call *call) {
+    Call same_memory = *call;
+    same_memory.name = "numpy.asarray";
+    return t->mode.rules != RULES_NUMPY && is_strided_vector(call) ? call_builtin(t, &same_memory)
+                                                                   : expand(t, call);
+}
+
 /* numpy.c searches for one value. */
 static Operand expand_for_many(Typer *t, const Call *call) {
     return call->args.count < 2 || is_number(call->args.items[1].type) ? DECLINED : expand(t, call);
@@ -142,7 +162,8 @@ const Builtin expression_rows[] = {
     MAKER("eye", "`eye(N, M=None, k=0, dtype=float)`"),
     MAKER("identity", "`identity(n, dtype=float)`"),
     MAKER("array", "`array(x, dtype=None)`: a new array from an array, a range, or nested lists or tuples."),
-    MAKER("ascontiguousarray", "`ascontiguousarray(a, dtype=None)`"),
+    {"numpy.ascontiguousarray", NULL, TYPER(expand_ascontiguousarray), .prelude = "expressions/creation.ascontiguousarray", .flags = BUILTIN_KEYWORDS,
+     .doc = "`ascontiguousarray(a, dtype=None)`"},
     NUMERIC("numpy.asarray", "creation.asarray", LEAVES_NONE, "`asarray(x, dtype=None)` copies only if it must."),
     METHOD("creation", "copy", "`a.copy()`, in C order."),
     METHOD("creation", "astype", "`a.astype(dtype)`"),
@@ -208,8 +229,8 @@ const Builtin expression_rows[] = {
 
     NUMERIC("array.reshape", "arranging.reshape", LEAVES_DENSE, NULL),
     NUMERIC("numpy.reshape", "arranging.reshape", LEAVES_DENSE, NULL),
-    NUMERIC("array.ravel", "arranging.ravel", LEAVES_DENSE, NULL),
-    NUMERIC("numpy.ravel", "arranging.ravel", LEAVES_DENSE, NULL),
+    {"array.ravel", NULL, TYPER_WITH(expand_ravel, LEAVES_DENSE), .prelude = "expressions/arranging.ravel", .flags = BUILTIN_KEYWORDS},
+    {"numpy.ravel", NULL, TYPER_WITH(expand_ravel, LEAVES_DENSE), .prelude = "expressions/arranging.ravel", .flags = BUILTIN_KEYWORDS},
     ROW("array.flatten", "arranging.flatten", LEAVES_NONE, "`a.flatten()`: a copy with one axis."),
     ARRANGER("expand_dims", "`expand_dims(a, axis)`"),
     METHOD("arranging", "squeeze", "`a.squeeze(axis)`; the axis must be given."),
