@@ -112,7 +112,7 @@ void emit_body(Emitter *e, Values parameters);
 
 /* cpu.c: before an access through which a loop may be waiting, gives the other threads a turn. */
 void yield_if_polling(Emitter *e);
-void keep_across_waits(Emitter *e, LLVMValueRef memory); /* an alloca that only a debugger reads */
+void keep_across_waits(Emitter *e, LLVMValueRef memory); /* an alloca, whatever its uses */
 void start_stepping(Emitter *e); /* ahead of the first statement of a stepped function */
 void emit_watch(Emitter *e, const IrNode *node);
 

@@ -7,7 +7,9 @@
 enum { NAME = 2, LINKAGE_NAME = 3 }; /* among a subprogram's operands */
 
 LLVMValueRef pinned_to_line(Emitter *e, LLVMValueRef value) {
-    return e->frame.is_stepped && e->frame.suspend ? LLVMBuildFreeze(e->builder, value, "") : value;
+    if (!e->frame.is_stepped || !e->frame.suspend) return value;
+    if (LLVMIsAAllocaInst(value)) keep_across_waits(e, value); /* LLVM loses track of it here */
+    return LLVMBuildFreeze(e->builder, value, "");
 }
 
 static LLVMValueRef subprogram_of(Emitter *e, LLVMValueRef function) {
