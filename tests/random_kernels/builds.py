@@ -40,6 +40,7 @@ class Build:
     def __init__(self, tool, path, machine, flags):
         is_cpu = isinstance(machine, Cpu)
         self.machine, self.name = machine, " ".join(["cpu" if is_cpu else "cuda", *flags])
+        self.flags = flags
         stem = f"build{len(list(tool.scratch.glob('*.so')))}"
         binary = f"{stem}.o" if is_cpu else f"{stem}.cubin"
         where = "--target=cpu" if is_cpu else "-arch=sm_{}{}".format(*machine.capability())

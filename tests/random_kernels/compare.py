@@ -63,14 +63,16 @@ class RandomKernels(Campaign):
         interface = Interface(seed)
         if not keeps_to_its_own(source, source_of(seed), interface):
             return False
-        build = Build(tool, tool.write("kernel.py", source), Cpu(), ["-O0", "--bounds-check"])
+        build = Build(
+            tool, tool.write("kernel.py", source), Cpu(), ["-O0", "--bounds-check", "--sanitize"]
+        )
         launches = (Launch(interface, number) for number in range(LAUNCHES))
         return all(build.run(interface, each).error in ("", "ValueError") for each in launches)
 
 
 class Batch:
     def __init__(self, tool, machine, sources, tunings, with_numba, counts):
-        self.machine, self.sources, self.counts = machine, sources, counts
+        self.tool, self.machine, self.sources, self.counts = tool, machine, sources, counts
         self.is_gpu, self.with_numba = isinstance(machine, Gpu), with_numba
         path = tool.write("kernels.py", "".join(sources.values()))
         self.reference = Build(tool, path, machine, ["-O0"])
@@ -94,29 +96,38 @@ class Batch:
         numba = self.numba_build(interface)
         for number in range(LAUNCHES):
             launch = Launch(interface, number)
-            for names, expected, found, tolerance in self.pairs(interface, launch, numba):
+            for first, second, expected, found in self.pairs(interface, launch, numba):
                 ran.add(found.variant)
+                tolerance = 0 if second is self.tuned else TOLERANCE
                 if difference := first_difference(launch, expected, found, tolerance):
-                    return Failure(" against ".join(names), f"{difference}\n{launch.describe()}")
+                    kind = f"{first.name} against {second.name} ({found.variant})"
+                    if second is self.tuned and self.is_gpu:
+                        kind += self.blame(interface, launch, expected, found.variant)
+                    return Failure(kind, f"{difference}\nlaunch {number}: {launch.describe()}")
         self.counts.update(f"ran as {variant}" for variant in ran)
         if "fast" in ran:
             self.counts.update(f"ran with {tuning}" for tuning in self.applied[seed])
         return None
 
     def pairs(self, interface, launch, numba):
-        """Yields the names of two builds, their outcomes and the tolerance."""
+        """Yields two builds, and their outcomes."""
         reference, expected = self.reference, self.reference.run(interface, launch)
         for variant in VARIANTS:
             found = self.tuned.run(interface, launch, variant)
             if found.variant == variant:
-                yield (reference.name, f"{self.tuned.name} {variant}"), expected, found, 0
+                yield reference, self.tuned, expected, found
         if self.cpu:
-            found = self.cpu.run(interface, launch)
-            yield (reference.name, self.cpu.name), expected, found, TOLERANCE
+            yield reference, self.cpu, expected, self.cpu.run(interface, launch)
         if numba:
             ours = reference if interface.may_fuse else self.unfused
-            expected, found = ours.run(interface, launch), numba.run(interface, launch)
-            yield (ours.name, numba.name), expected, found, TOLERANCE
+            yield ours, numba, ours.run(interface, launch), numba.run(interface, launch)
+
+    def blame(self, interface, launch, expected, variant):
+        """Says whether the same PTX gives the right answer when ptxas does not optimise it."""
+        path = self.tool.write("suspect.py", self.sources[interface.seed])
+        build = Build(self.tool, path, self.machine, [*self.tuned.flags, "-Xptxas", "-O0"])
+        is_wrong = first_difference(launch, expected, build.run(interface, launch, variant), 0)
+        return "" if is_wrong else ", but not with -Xptxas -O0"
 
     def numba_build(self, interface):
         if not (self.with_numba and interface.is_portable):
@@ -129,12 +140,8 @@ class Batch:
         try:
             build = kind(self.sources[interface.seed], interface, self.machine)
         except numba_builds.RefusedError as error:
-            print(interface.seed, error)
+            print(f"Numba refuses seed {interface.seed}: {error}")
             self.counts["refused by Numba"] += 1
-            return None
-        except NotImplementedError as error:
-            print(interface.seed, error)
-            self.counts["not compared with Numba, for want of a GPU"] += 1
             return None
         self.counts["compared with Numba"] += 1
         return build

@@ -11,6 +11,7 @@ from random_kernels.scope import Array, Scope
 SMALL = 0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 16, 31, -1, -1, -2, -5
 EDGES = 127, 128, 255, 256, 32767, 65535, 2**30, 2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**62
 EDGES += -128, -32768, -(2**30), -(2**31), -(2**31) - 1, 2**63 - 1, 6364136223846793005
+MASKS = -2, -256, -(2**32), 2**40 - 1, 2**33 + 255, 0xFFFF0000, 0x0F0F0F0F0F0F0F0F
 FRACTIONS = 0.0, 1.0, 0.5, 2.0, 0.1, -1.5, 3.0, -0.0, 1e-3, 1e10, 16777217.0
 RELATIONS = "<", "<", "<=", ">", ">=", ">=", "==", "!="
 TRANSCENDENTALS = "sin", "cos", "exp", "log", "log2", "tanh", "atan", "expm1", "log1p", "asinh"
@@ -173,6 +174,7 @@ class Expressions(Dice):
             lambda: self.pick(*self.scope.invariants or ["6"]),
             lambda: self.pick(*self.scope.invariants or ["-1"]),
             lambda: self.literal("i"),
+            lambda: self.pick("3", "8", "-3", "-4"),
         )
 
     def signed(self, depth):
@@ -183,6 +185,7 @@ class Expressions(Dice):
             lambda: f"({x} {self.pick(*'+-*')} {self.number(depth, 'iub')})",
             lambda: f"({self.number(depth)} {self.pick(*'+-*')} {x})",
             lambda: f"({x} {self.pick(*'&|^')} {self.number(depth)})",
+            lambda: f"({x} {self.pick(*'&&|*+')} ({self.pick(*EDGES, *MASKS)}))",
             lambda: f"({x} {self.pick('//', '%')} {self.divisor(depth)})",
             lambda: self.shift(x, depth),
             lambda: self.recast("i", depth),
@@ -191,7 +194,7 @@ class Expressions(Dice):
                 f"(-{x})",
                 f"(~{x})",
                 f"abs({self.pick('int8', 'int32', 'int64')}({x}))",  # not int16: see differences.md
-                f"({x} ** {self.pick(2, 3)})",
+                f"({f'int16({x})' if self.interface.is_portable else x} ** {self.pick(2, 3)})",
                 f"divmod(int64({x}), int64({self.divisor(0)}))[{self.pick(0, 1)}]",
                 f"cuda.{self.pick('popc', 'clz')}({self.pick('int32', 'int64')}({x}))",
             ),

@@ -104,9 +104,10 @@ class Writer(Statements):
                 self.pick(*self.cooperation())
             else:
                 self.leave_early()
-            if self.chance(0.25):
-                self.local_array(self.pick(*ANY_TYPE))
-            self.body(self.pick(2, 3, 4, 6, 9))
+            kept = self.local_array(self.pick(*ANY_TYPE)) if self.chance(0.25) else None
+            self.body(24 if self.chance(0.01) else self.pick(2, 3, 4, 6, 9))
+            if kept:
+                self.accumulate(kept.at(f"(t + p) % {size}" for size in kept.shape), kept.kind)
             self.conclude()
 
     def introduce_positions(self):

@@ -88,8 +88,8 @@ class Interface:
         found = [Parameter("n", "scalar", dice.pick("int32", "int64", dice.pick(*SIGNED)))]
         found += [Parameter(name, "scalar", dice.pick(*ANY_TYPE)) for name in self.some("mr", 0)]
         found += [self.input(name) for name in self.some("abd", 1)]
-        owned = [self.owned(name) for name in self.some(("out", "more"), 0)]
-        if owned and dice.chance(0.5):
+        owned = [self.owned(name, found[-1].type) for name in self.some(("out", "more"), 0)]
+        if owned and dice.chance(0.6):
             found.append(self.array("mirror", "mirror", owned[0].type, owned[0].axes))
         for name, types in ("whole", ("int64", "int64", "int32", "uint16")), ("real", REAL):
             found.append(self.array(name, "result", dice.pick(*types), self.owner()))
@@ -115,11 +115,12 @@ class Interface:
     def owner(self):
         return self.dice.pick(("t",), self.positions, self.positions[::-1])
 
-    def owned(self, name):
+    def owned(self, name, input_type):
         axes = list(self.owner())
         for _ in range(min(self.dice.pick(0, 1, 1, 1, 2), 3 - len(axes))):
             axes.insert(self.dice.pick(len(axes), len(axes), 0), None)
-        return self.array(name, "owned", self.dice.pick(*ANY_TYPE), tuple(axes))
+        type_name = self.dice.pick(input_type, self.dice.pick(*ANY_TYPE))  # equal ones may overlap
+        return self.array(name, "owned", type_name, tuple(axes))
 
     def counter(self):
         dice = self.dice

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from random_kernels.interface import MOST_LANES, Dice
 
-LAUNCHES = 6  # for each kernel
+WILDNESS = 0, 0.5, 0, 0.15, 0, 0, 0, 0.3  # of each launch of a kernel
+LAUNCHES, FIRST_ALONE = len(WILDNESS), 5
 BLOCKS = (
     ((3,), (7,), (32,), (33,), (64,), (MOST_LANES,)),
     ((1, 5), (3, 2), (4, 8), (32, 1), (32, 2), (7, 5)),
@@ -47,14 +48,14 @@ class View:
 class Launch(Dice):
     """Launches take turns to be tame, which the fast variants need, and wild.
 
-    In the last, one thread runs alone, so its arrays may overlap in any way.
+    In the last few, one thread runs alone, so its arrays may overlap in any way.
     """
 
     def __init__(self, interface, number):
         super().__init__(f"launch {interface.seed} {number}")
         self.numbers = np.random.default_rng([interface.seed, number])
-        self.is_alone = number == LAUNCHES - 1
-        self.wildness = (0, 0.5, 0, 0.15, 0, 0)[number]
+        self.is_alone = number >= FIRST_ALONE
+        self.wildness = WILDNESS[number]
         axes = len(interface.positions)
         grid, block = (
             self.pick(*table[axes - 1]) * (not self.is_alone) for table in (GRIDS, BLOCKS)
@@ -75,7 +76,7 @@ class Launch(Dice):
         dtype = dtype_of(parameter.type)
         if parameter.role == "scalar":
             return self.scalar(dtype)
-        if parameter.role == "mirror" and self.wildness and (view := self.mirror(parameter)):
+        if parameter.role == "mirror" and self.chance(0.4) and (view := self.mirror(parameter)):
             return view
         shape = self.shape(parameter)
         strides = self.strides(parameter, shape)
@@ -96,6 +97,8 @@ class Launch(Dice):
 
     def shape(self, parameter):
         largest = {1: 200, 2: 40, 3: 9}[len(parameter.axes)] if parameter.role == "input" else 11
+        if self.is_alone:
+            largest = self.pick(1, 2, 3, largest)
         shape = [
             self.threads[owner] if owner else self.pick(largest, self.randint(1, largest))
             for owner in parameter.axes

@@ -93,9 +93,6 @@ class NumbaOnCpu:
         module, *others = (llvm.parse_assembly(for_cpu(text)) for text in modules)
         for other in others:
             module.link_in(other)
-        missing = [f.name for f in module.functions if f.is_declaration and "nv" in f.name[:8]]
-        if missing:
-            raise NotImplementedError(missing[0])
         target = llvm.Target.from_default_triple().create_target_machine(opt=0)
         self.engine = llvm.create_mcjit_compiler(module, target)
         self.function = ctypes.CFUNCTYPE(None)(self.engine.get_function_address(symbol))

@@ -1,20 +1,20 @@
-"""Tells whether a shrunk kernel is still free of races, from its text."""
+"""Tells whether a shrunk kernel still keeps each thread to its own part of each argument.
+
+Races in shared memory are left to --sanitize.
+"""
 
 import ast
 import re
 
-# Statements that say which thread this is, or that make threads wait for each other.
+# Statements that say which thread this is.
 POSITIONS = re.compile(r"\(?(x|y|z|t|lane|lanes|width|mask)\b.* = ")
-COOPERATION = re.compile(r"tile\d|cuda\.(syncthreads|\w+_sync)")
 
 
 def keeps_to_its_own(source, original, interface):
-    """Whether positions, subscripts by owner and cooperation are as in the original, or gone."""
+    """Whether positions and subscripts by owner are as in the original, or gone."""
     tree = ast.parse(source)
     lines, before = (lines_of(each) for each in (tree, ast.parse(original)))
     if not {line for line in lines if POSITIONS.match(line.strip())} <= set(before):
-        return False
-    if not keeps_cooperation(lines, before):
         return False
     owned = {p.name: p.axes for p in interface.parameters if p.is_owned}
     for parent in ast.walk(tree):
@@ -27,16 +27,6 @@ def keeps_to_its_own(source, original, interface):
 
 def lines_of(tree):
     return ast.unparse(tree).splitlines()
-
-
-def keeps_cooperation(lines, before):
-    """A kernel keeps all of its barriers and shared stores, or uses no shared memory at all."""
-
-    def skeleton(text):
-        found = (re.match(r"\s*(cuda.syncthreads\(\)|tile\d+\[lane\] =)", line) for line in text)
-        return [match[1] for match in found if match]
-
-    return not any("tile" in line for line in lines) or skeleton(lines) == skeleton(before)
 
 
 def is_own_part(use, axes):

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
-from random_kernels.expressions import Expressions
+from random_kernels.expressions import RELATIONS, Expressions
 from random_kernels.interface import ATOMIC_INTEGERS
 from random_kernels.scope import Array
 
@@ -59,6 +59,7 @@ class Statements(Expressions):
 
     def choices(self):
         found = [self.assign] * 3 + [self.store] * 3 + [self.unpack, self.view, self.guarded]
+        found += [self.probe, self.probe, self.reread]
         if self.depth < DEEPEST_BLOCK and self.budget > 0:
             found += [self.branch] * 3
             if self.scope.loops < DEEPEST_LOOP:
@@ -82,6 +83,29 @@ class Statements(Expressions):
         name, kind = self.pick(*self.scope.variables)
         operator = self.pick("", self.pick(*UPDATES[kind]), UPDATES[kind][0])
         self.line(f"{name} {operator}= {self.value(kind, self.pick(1, 2, 2, 3))}")
+
+    def probe(self):
+        """Goes wrong if the range that the compiler finds for a value is too narrow."""
+        j, edge = self.named(self.signed(self.pick(0, 0, 1))), self.pick(0, 0, 0, 1, -1, 2, -3, 7)
+        text = self.pick(
+            f"{self.pick('min', 'max')}({j}, {edge})",
+            f"({j} {self.pick(*RELATIONS)} {edge})",
+            f"({j} {self.pick('// 3', '% 5', '>> 33')})",
+            f"({j} * {j} if {j} {self.pick(*RELATIONS)} {edge} else {j} // 2)",
+        )
+        self.accumulate(f"int64({text})", "i")
+
+    def reread(self):
+        """Loads an element before and after a store, which may or may not have changed it."""
+        arrays = self.scope.reachable_arrays()
+        pairs = [(a, b) for a in arrays for b in arrays if b.is_writable and a.type == b.type]
+        if not pairs:
+            return self.assign()
+        read, written = self.pick(*[(a, b) for a, b in pairs if a != b] * 4, *pairs)
+        element = self.element(read)
+        self.accumulate(self.named(element, "e"), read.kind)
+        self.line(f"{self.element(written)} = {self.convertible(written.type, 1)}")
+        return self.accumulate(element, read.kind)
 
     def unpack(self):
         variables = self.scope.variables
@@ -304,20 +328,22 @@ class Statements(Expressions):
         return self.loop_tail()
 
     def local_array(self, type_name):
-        """It starts as zeros, which `drop-zero-fill` may skip only if every read follows a write."""
+        """It starts as zeros, which `drop-zero-fill` may skip if every read follows a write."""
         shape = self.pick((4,), (5,), (9,), (2, 3), (3, 3))
         name = self.named(f"cuda.local.array({shape}, {type_name})", "kept")
         array = Array(name, type_name, (None,) * len(shape), True, sizes=tuple(map(str, shape)))
         if self.chance(0.7):
             self.fill(array, [])
         self.scope.arrays.append(array)
-        self.array_loop(array)
+        if self.chance(0.3):
+            self.array_loop(array)
+        return array
 
     def fill(self, array, indices):
         if len(indices) == len(array.shape):
             return self.line(f"{array.at(indices)} = {self.convertible(array.type, 1)}")
         k, size = self.fresh("k"), array.shape[len(indices)]
-        bounds = self.pick(*[size] * 4, f"1, {size}", f"{size} - 1", f"0, {size}, 2")
+        bounds = self.pick(*[size] * 3, f"1, {size}", f"{size} - 1", f"0, {size}, 2")
         with self.loop_block(f"for {k} in range({bounds}):", k):
             if self.chance(0.15):
                 self.branch()
