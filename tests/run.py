@@ -1,6 +1,7 @@
 """Runs the tests, in parallel.
 
-    run.py [--target cpu|cuda] [--tuned] [--verbose] [--unit PROGRAM]... PYK2CUBIN [WORD...]
+    run.py [--target cpu|cuda] [--tuned] [--verbose] [--stop-early] [--unit PROGRAM]...
+           PYK2CUBIN [WORD...]
 
 With WORDs, only the tests whose names hold one of them run.
 """
@@ -11,7 +12,7 @@ import sys
 import tempfile
 import time
 import traceback
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
 
@@ -59,18 +60,29 @@ def outcome_of(options, name, function):
     return "passed"
 
 
+def run_tests(options, tests):
+    outcomes = []
+    with ProcessPoolExecutor() as pool:
+        for future in as_completed([pool.submit(run_test, options, test) for test in tests]):
+            outcomes.append(future.result())
+            if options.stop_early and outcomes[-1] == "failed":
+                pool.shutdown(cancel_futures=True)
+                break
+    return outcomes
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--tuned", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="show each outcome and time")
+    parser.add_argument("--stop-early", action="store_true", help="at the first failure")
     parser.add_argument("--unit", type=Path, action="append", default=[])
     parser.add_argument("compiler", type=Path)
     parser.add_argument("words", nargs="*")
     options = parser.parse_intermixed_args()
     tests = [t for t in find_tests(options) if any(w in t[0] for w in options.words or [""])]
-    with ProcessPoolExecutor() as pool:
-        outcomes = list(pool.map(partial(run_test, options), tests))
+    outcomes = run_tests(options, tests)
     passed, failed, skipped = map(outcomes.count, ("passed", "failed", "skipped"))
     if skipped:
         print(f"{skipped} skipped; --verbose names them")
