@@ -34,9 +34,9 @@ SANITIZE = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-rec
 	-Wno-missing-field-initializers
 FUZZ = -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp \
 	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-# A flag for each piece of code, in a file that all processes map: they may overlap, or die.
-COVERAGE = -fprofile-instr-generate=$(abspath $(SANITIZED))/profiles/%m.profraw -fprofile-continuous \
-	-fcoverage-mapping -mllvm -enable-single-byte-coverage
+# The counters are in mapped files, so a process that is killed counts too.
+COVERAGE = -fprofile-instr-generate=$(abspath $(SANITIZED))/profiles/%8m.profraw -fprofile-continuous \
+	-fcoverage-mapping -fprofile-update=atomic
 
 .PHONY: all setup demo test test-gpu test-install bench lint format install uninstall dist deb clean \
 	sanitized test-sanitized fuzzers fuzz $(FUZZERS:%=fuzz-%)

@@ -86,17 +86,39 @@ static ExitStatus evaluate_source(Compilation *k, Effort *effort) {
     return k->module ? EXIT_OK : EXIT_SOURCE;
 }
 
-ExitStatus analyse_source(Compilation *k, Stage *stage, void *context) {
+typedef struct {
+    Compilation *k;
+    Stage *stage;
+    void *context;
+    ExitStatus status;
+} Analysis;
+
+static void analyse_with_enough_effort(void *context) {
+    Analysis *analysis = context;
+    Compilation *k = analysis->k;
     Effort *effort = ARENA_NEW(k->c->arena, Effort);
     const Compilation fresh = *k;
     size_t earlier = k->c->diags.list.count;
-    ExitStatus status;
     do {
         *k = fresh;
         k->c->diags.list.count = earlier;
-        status = evaluate_source(k, effort);
-        if (!status) status = stage(k, context);
+        analysis->status = evaluate_source(k, effort);
+        if (!analysis->status) analysis->status = analysis->stage(k, analysis->context);
     } while (k->ev && grant_more_effort(k->ev));
+}
+
+ExitStatus analyse_source(Compilation *k, Stage *stage, void *context) {
+    const Compilation fresh = *k;
+    Analysis analysis = {k, stage, context, EXIT_OK};
+    if (!arena_within(k->c->arena, LIMIT_MEMORY_BYTES, analyse_with_enough_effort, &analysis)) {
+        *k = fresh;
+        diag_help(diag_error(&k->c->diags, fatal_place(),
+                             "compiling needs more than %d MiB, and had got this far",
+                             LIMIT_MEMORY_BYTES >> 20),
+                  "use loops and arrays in place of repeated code, or split the file");
+        analysis.status = EXIT_SOURCE;
+    }
+    ExitStatus status = analysis.status;
     apply_warning_options(&k->c->diags, k->options);
     return status || !diags_first_error(&k->c->diags, 0) ? status : EXIT_SOURCE;
 }
@@ -260,16 +282,26 @@ static void add_entry_point(Compilation *k, Inference *inference, const Entry *e
         VEC_PUSH(arena, k->program.entries, point);
 }
 
+/* Returns its first error, or NULL. */
+static Diag *add_entry(Compilation *k, Inference *inference, const Entry *entry) {
+    EntrySearch search = entry_search(k);
+    size_t before = k->c->diags.list.count;
+    size_t count = check_entry(&search, entry) ? entry->overloads.count : 0;
+    for (size_t i = 0; i < count && !diags_first_error(&k->c->diags, before); i++)
+        add_entry_point(k, inference, entry, i);
+    return diags_first_error(&k->c->diags, before);
+}
+
 ExitStatus build_program(Compilation *k) {
     k->program = (Program){.prefix = k->prefix, .source_name = k->source->path};
     Inference *inference = inference_new(k->c, k->ev);
-    EntrySearch search = entry_search(k);
+    size_t failures = 0;
     VEC_EACH (entry, k->entries) {
-        size_t before = k->c->diags.list.count;
-        if (!check_entry(&search, entry)) continue;
-        for (size_t i = 0; i < entry->overloads.count && !diags_first_error(&k->c->diags, before);
-             i++)
-            add_entry_point(k, inference, entry, i);
+        Diag *error = add_entry(k, inference, entry);
+        if (!error || ++failures < LIMIT_FAILED_ENTRIES) continue;
+        diag_note(error, (Span){0}, "compiling stops here, after %zu entry points with errors",
+                  failures);
+        break;
     }
     if (diags_first_error(&k->c->diags, 0)) return EXIT_SOURCE;
     warn_of_unread_defines(k->ev);

@@ -28,7 +28,8 @@ EntrySearch entry_search(const Compilation *k);
 ExitStatus read_source(Compilation *k, const char *path);
 
 /* Evaluates the source and runs `stage` on the result; both again while the messages blame work
- * that the evaluator put off. Then applies the warning options. */
+ * that the evaluator put off. All of it gets LIMIT_MEMORY_BYTES. Then applies the warning options.
+ */
 typedef ExitStatus Stage(Compilation *k, void *context);
 ExitStatus analyse_source(Compilation *k, Stage *stage, void *context);
 

@@ -60,7 +60,7 @@ class Tool:
 
     @cached_property
     def is_sanitized(self):
-        return b"ASAN_OPTIONS" in self.compiler.read_bytes()
+        return b"__asan_default_options" in self.compiler.read_bytes()
 
     def need_gpu(self):
         if self.target != "cuda":

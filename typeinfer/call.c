@@ -157,9 +157,17 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     if (callee->jit && callee->jit->signatures.count && !callee->is_inlined &&
         !apply_signature(t, callee->jit, args, &key.result))
         return error_operand();
-    if (t->inference->depth > LIMIT_CALL_DEPTH || t->inference->created.count > LIMIT_INSTANCES)
+    /* In a runaway recursion, typing the calls after the first error would be exponential. */
+    if (t->inference->depth > LIMIT_CALL_DEPTH / 10 && diags_first_error(t->diags, 0))
+        return error_operand();
+    if (t->inference->depth > LIMIT_CALL_DEPTH)
         return fail(t, "a recursive function must keep to the same argument types",
-                    "this needs too many versions of `%s`", callee->function->body->name);
+                    "this call of `%s` is inside more than %d others", callee->function->body->name,
+                    LIMIT_CALL_DEPTH);
+    if (t->inference->created.count > LIMIT_INSTANCES)
+        return fail(t, "a recursive function must keep to the same argument types",
+                    "this needs too many versions of `%s`: a file may have %d of all functions",
+                    callee->function->body->name, LIMIT_INSTANCES);
     IrNodes leaves = {0};
     VEC_EACH (arg, args)
         VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);

@@ -205,8 +205,7 @@ static Operands type_loop(Typer *t, const IrNode *node, Operands initial) {
 
 /* Copies of copies multiply, so each checks that the function has room; this reports if not. */
 static bool has_room_for_copy(Typer *t, Span span) {
-    enum { MOST_OPERATIONS = 300000 };
-    if (t->b.fn->node_count < MOST_OPERATIONS) return true;
+    if (t->b.fn->node_count < LIMIT_OPERATIONS) return true;
     t->b.span = span;
     if (!diags_first_error(t->diags, 0))
         fail(t, "give the members of looped tuples one type, and use `inline=True` less",

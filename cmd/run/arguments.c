@@ -72,7 +72,9 @@ static NpyFile *open_file(Reader *r, const char *path) {
     NpyFile *file = ARENA_NEW(arena, NpyFile);
     file->path = path;
     Bytes contents;
-    int error = file_read(arena, path, SIZE_MAX, &contents);
+    Arena data = {0}; /* outside the compiler's budget */
+    int error = file_read(&data, path, SIZE_MAX, &contents);
+    arena_adopt(arena, &data);
     const char *problem = error ? strerror(error) : npy_parse(r->c, r->ev, contents, file);
     if (problem) {
         refuse(r, problem);

@@ -151,5 +151,10 @@ static void print_axis(Text *out, const Geometry *geometry, const char *data, si
 }
 
 void print_array(Text *out, const Geometry *geometry, const char *data) {
-    print_axis(out, geometry, data, 0, geometry->offset);
+    bool is_empty = false; /* its other extents can be anything */
+    for (size_t axis = 0; axis < geometry->ndim; axis++) is_empty |= !geometry->shape[axis];
+    if (is_empty)
+        text_add(out, "[]");
+    else
+        print_axis(out, geometry, data, 0, geometry->offset);
 }

@@ -47,7 +47,7 @@ static bool read_call(Compilation *k, const Entry *entry, Strings words, RunArgu
     arguments->self = entry->class ? instance_type(k->ev, entry->class) : NULL;
     if (!read_arguments(k->c, k->ev, words, arguments)) return false;
     size_t given = arguments->values.count;
-    if (given < names.count && entry->jit->function->defaults.items[given])
+    if (function_takes(entry->jit->function, given))
         names.count = given; /* the rest keep their defaults */
     return choose_signature(k->c, entry->name, names, entry_signatures(k->c->arena, entry),
                             arguments->values, chosen);

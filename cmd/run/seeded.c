@@ -49,7 +49,9 @@ const char *seeded_states(Compiler *c, Evaluator *ev, const Ast *call, NpyFile *
     if (numbers[0] < 0 || numbers[0] > MOST_STATES) return "`n` must be from 0 to 2**28";
     int64_t count = (int64_t)numbers[0];
     file->size = (size_t)count * sizeof(pyk_rng_state);
-    char *contents = ARENA_ARRAY(c->arena, char, HEADER_BYTES + file->size);
+    Arena data = {0}; /* outside the compiler's budget */
+    char *contents = ARENA_ARRAY(&data, char, HEADER_BYTES + file->size);
+    arena_adopt(c->arena, &data);
     write_header(c->arena, contents, count);
     file->contents = (Bytes){contents, HEADER_BYTES + file->size};
     file->data = contents + HEADER_BYTES;

@@ -1,11 +1,14 @@
 #include "compiler/base/arena.h"
 
+#include <setjmp.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "compiler/base/fatal.h"
+#include "compiler/base/vec.h"
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -25,12 +28,23 @@ enum { RED_ZONE_BYTES = 0 };
 
 enum { CHUNK_BYTES = 256 * 1024, ALIGNMENT = 16 };
 
+/* Page faults are half the time of a large compilation, so a large arena asks for huge pages. */
+enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_ARENA_BYTES = 16 << 20 };
+
+struct ArenaBudget {
+    size_t room;
+    VEC(Arena *) scratch;
+    jmp_buf abandon;
+};
+
 struct ArenaChunk {
     struct ArenaChunk *older;
     alignas(ALIGNMENT) char bytes[];
 };
 
 static char *add_chunk(Arena *arena, size_t size) {
+    if (arena->budget && size > arena->budget->room) longjmp(arena->budget->abandon, 1);
+    if (arena->budget) arena->budget->room -= size;
     struct ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk) out_of_memory();
     chunk->older = arena->chunks;
@@ -40,13 +54,20 @@ static char *add_chunk(Arena *arena, size_t size) {
     return chunk->bytes;
 }
 
+static void start_chunk(Arena *arena) {
+    bool is_large = arena->reserved >= LARGE_ARENA_BYTES;
+    size_t size = is_large ? LARGE_ARENA_BYTES : CHUNK_BYTES;
+    arena->next = add_chunk(arena, size);
+    arena->end = arena->next + size;
+    if (is_large)
+        madvise(arena->next + -(uintptr_t)arena->next % HUGE_PAGE_BYTES, size - HUGE_PAGE_BYTES,
+                MADV_HUGEPAGE);
+}
+
 static void *take_block(Arena *arena, size_t size) {
     /* A large block gets a chunk of its own, so the rest of the current one stays in use. */
     if (size > CHUNK_BYTES / 4) return add_chunk(arena, size);
-    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        arena->next = add_chunk(arena, CHUNK_BYTES);
-        arena->end = arena->next + CHUNK_BYTES;
-    }
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) start_chunk(arena);
     void *block = arena->next;
     arena->next += size;
     return block;
@@ -67,12 +88,33 @@ void *arena_copy(Arena *arena, const void *data, size_t size) {
 }
 
 void arena_free(Arena *arena) {
+    if (arena->budget) arena->budget->room += arena->reserved;
     while (arena->chunks) {
         struct ArenaChunk *older = arena->chunks->older;
         free(arena->chunks);
         arena->chunks = older;
     }
     *arena = (Arena){0};
+}
+
+Arena *arena_scratch(Arena *arena) {
+    Arena *scratch = arena_copy(arena, &(Arena){.budget = arena->budget}, sizeof *scratch);
+    if (arena->budget) VEC_PUSH(arena, arena->budget->scratch, scratch);
+    return scratch;
+}
+
+bool arena_within(Arena *arena, size_t bytes, void work(void *context), void *context) {
+    CHECK(!arena->budget);
+    arena->budget = ARENA_NEW(arena, struct ArenaBudget);
+    arena->budget->room = bytes;
+    if (setjmp(arena->budget->abandon)) {
+        while (arena->budget->scratch.count) arena_free(VEC_POP(arena->budget->scratch));
+        arena->budget = NULL;
+        return false;
+    }
+    work(context);
+    arena->budget = NULL;
+    return true;
 }
 
 char *arena_string(Arena *arena, const char *bytes, size_t length) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -13,6 +14,7 @@ typedef struct Arena {
     struct ArenaChunk *chunks;
     char *next, *end;
     size_t reserved; /* bytes taken from the system so far */
+    struct ArenaBudget *budget;
 } Arena;
 
 void *arena_alloc(Arena *arena, size_t size);
@@ -21,6 +23,14 @@ void arena_free(Arena *arena);
 
 /* Takes over what `other` has handed out, leaving it empty. */
 void arena_adopt(Arena *arena, Arena *other);
+
+/* An arena for passing work, to be freed by the caller. It draws on the budget of `arena`. */
+Arena *arena_scratch(Arena *arena);
+
+/* Calls `work(context)`, and abandons it, returning false, at the allocation that would take more
+ * than `bytes` in all. So `work` must own nothing but memory from `arena` and its scratch arenas,
+ * and what it was changing may be left half done. What `arena` adopts does not count. */
+bool arena_within(Arena *arena, size_t bytes, void work(void *context), void *context);
 
 /* These return NUL-terminated strings. */
 char *arena_string(Arena *arena, const char *bytes, size_t length);

@@ -40,6 +40,10 @@ void fatal_forget_place(void) {
     current_place = (Span){0};
 }
 
+Span fatal_place(void) {
+    return current_place;
+}
+
 void fatal_blame_user(const char *message) {
     snprintf(users_crash, sizeof users_crash, "%s", message);
 }

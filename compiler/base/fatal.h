@@ -16,6 +16,7 @@ typedef enum {
 /* Records what this thread is working on, so that an internal error can name the user's line.
  * Places inside the prelude are ignored. */
 void fatal_set_place(Span span);
+Span fatal_place(void);
 void fatal_forget_place(void); /* before its source is freed */
 
 /* Each prints its message with the recorded place, removes the temporary files, stops the programs

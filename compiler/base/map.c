@@ -36,8 +36,8 @@ static void place(Table *table, struct TableSlot slot) {
 void table_add(Arena *arena, Table *table, uint64_t hash, void *entry) {
     if (2 * (table->count + 1) > table->capacity) {
         Table old = *table;
-        table->capacity = old.capacity ? 2 * old.capacity : 8;
-        table->slots = ARENA_ARRAY(arena, struct TableSlot, table->capacity);
+        size_t larger = old.capacity ? 2 * old.capacity : 8;
+        *table = (Table){ARENA_ARRAY(arena, struct TableSlot, larger), old.count, larger};
         for (size_t i = 0; i < old.capacity; i++)
             if (old.slots[i].entry) place(table, old.slots[i]);
     }

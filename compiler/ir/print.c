@@ -1,6 +1,12 @@
 /* The IR as text, for --emit=ir. */
 #include "compiler/ir/ir.h"
 
+/* Or the text of a long `elif` chain would be quadratic. */
+static void add_indent(Text *out, size_t indent) {
+    enum { DEEPEST_INDENT = 200 };
+    text_add_spaces(out, indent < DEEPEST_INDENT ? indent : DEEPEST_INDENT);
+}
+
 static void print_value(Text *out, const IrNode *value) {
     if (!ir_is_constant(value))
         text_addf(out, "%%%u", value->id);
@@ -64,7 +70,7 @@ static void print_proofs(Text *out, const IrNode *node) {
 static void print_block(Text *out, const IrBlock *block, size_t indent);
 
 static void print_node(Text *out, IrNode *node, size_t indent) {
-    text_add_spaces(out, indent);
+    add_indent(out, indent);
     bool is_untyped_value = node->op >= IR_PY_CONSTANT && node->op != IR_PY_ASSIGN &&
                             !node->blocks[0] && !ir_is_terminator(node);
     IrNodes defined = node->results.count || !(node->type || is_untyped_value)
@@ -92,7 +98,7 @@ static void print_block(Text *out, const IrBlock *block, size_t indent) {
     }
     text_add(out, " {\n");
     VEC_EACH (node, block->nodes) print_node(out, *node, indent + 2);
-    text_add_spaces(out, indent);
+    add_indent(out, indent);
     text_add_char(out, '}');
 }
 

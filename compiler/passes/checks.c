@@ -83,8 +83,33 @@ static bool check_tables(Compiler *c, IrFunc *kernel) {
     return !search.found;
 }
 
+static void count_loop(void *count, IrNode *node) {
+    *(size_t *)count += ir_is_loop(node);
+}
+
+static bool refuse_size(Compiler *c, const IrFunc *fn, size_t count, const char *what, int limit) {
+    diag_help(diag_error(&c->diags, fn->span,
+                         "`%s` has %zu %s with what it inlines, and the limit is %d", fn->name,
+                         count, what, limit),
+              "use a loop in place of repeated code, or split it into several kernels");
+    return false;
+}
+
+/* The time that LLVM and ptxas take grows much faster than a function. */
+static bool check_size(Compiler *c, IrFunc *kernel) {
+    IrFuncs functions = ir_reachable_functions(c->arena, kernel);
+    VEC_EACH (fn, functions) {
+        size_t operations = ir_block_size((*fn)->body), loops = 0;
+        ir_walk((*fn)->body, count_loop, &loops);
+        if (operations > LIMIT_OPERATIONS)
+            return refuse_size(c, *fn, operations, "operations", LIMIT_OPERATIONS);
+        if (loops > LIMIT_LOOPS) return refuse_size(c, *fn, loops, "loops", LIMIT_LOOPS);
+    }
+    return true;
+}
+
 bool check_kernel(Compiler *c, IrFunc *kernel, const Interface *interface) {
-    return check_storage(c, kernel, STORAGE_SHARED) && check_storage(c, kernel, STORAGE_LOCAL) &&
-           check_parameters(c, kernel, interface) && check_waits(c, kernel) &&
-           check_tables(c, kernel);
+    return check_size(c, kernel) && check_storage(c, kernel, STORAGE_SHARED) &&
+           check_storage(c, kernel, STORAGE_LOCAL) && check_parameters(c, kernel, interface) &&
+           check_waits(c, kernel) && check_tables(c, kernel);
 }

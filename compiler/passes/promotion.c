@@ -20,7 +20,8 @@ typedef struct {
 } Origin;
 
 typedef struct {
-    Origin *origins; /* by id */
+    Origin *origins;    /* by id */
+    IrNodes operations; /* all, in order */
     bool changed;
     const IrNode *culprit;
 } Search;
@@ -77,8 +78,12 @@ static void trace_operation(Search *search, const IrNode *node) {
     }
 }
 
-static void trace(void *context, IrNode *node) {
+static void list_operation(void *context, IrNode *node) {
     Search *search = context;
+    search->operations.items[search->operations.count++] = node;
+}
+
+static void trace(Search *search, const IrNode *node) {
     if (node->op == IR_JUMP) {
         flow_each(search, node->args, ir_jump_destinations(node->as.target));
     } else if (ir_is_loop(node)) {
@@ -137,12 +142,16 @@ static void report(Compiler *c, const IrFunc *kernel, const IrNode *culprit, Spa
 }
 
 void warn_of_double_promotion(Compiler *c, const IrFunc *kernel) {
-    Search search = {.origins = ARENA_ARRAY(c->arena, Origin, kernel->node_count), .changed = true};
+    Search search = {.origins = ARENA_ARRAY(c->arena, Origin, kernel->node_count),
+                     .operations.items = ARENA_ARRAY(c->arena, IrNode *, kernel->node_count),
+                     .changed = true};
     VEC_EACH (parameter, kernel->body->parameters)
         learn(&search, *parameter, (Origin){FROM_DOUBLE, NULL});
-    while (search.changed) {
+    ir_walk(kernel->body, list_operation, &search);
+    while (search.changed) { /* both ways, or a long chain would take a round for each link */
         search.changed = false;
-        ir_walk(kernel->body, trace, &search);
+        VEC_EACH (node, search.operations) trace(&search, *node);
+        for (size_t i = search.operations.count; i--;) trace(&search, search.operations.items[i]);
     }
     search_loops(&search, kernel->body);
     if (search.culprit)

@@ -15,7 +15,6 @@ typedef struct {
 } Computation;
 
 typedef struct {
-    const IrRewriter *rw;
     const IrNode *model;
     IrNodes args;
 } Wanted;
@@ -35,7 +34,7 @@ static uint64_t attribute_of(const IrNode *node) {
     }
 }
 
-static bool is_available(const void *entry, const void *key) {
+static bool computes_the_same(const void *entry, const void *key) {
     const Computation *computation = entry;
     const Wanted *wanted = key;
     const IrNode *node = computation->node, *model = wanted->model;
@@ -43,25 +42,30 @@ static bool is_available(const void *entry, const void *key) {
                 attribute_of(node) == attribute_of(model) && node->args.count == wanted->args.count;
     for (size_t i = 0; same && i < node->args.count; i++)
         same = ir_same(node->args.items[i], wanted->args.items[i]);
-    const Simplifier *s = wanted->rw->context;
-    return same && (computation->block == wanted->rw->b.block ||
-                    map_get(&s->enclosing, computation->block));
+    return same;
 }
 
 static void share_computation(IrRewriter *rw, const IrNode *node) {
     Simplifier *s = rw->context;
-    Wanted wanted = {rw, node, rewritten_list(rw, node->args)};
+    Wanted wanted = {node, rewritten_list(rw, node->args)};
     uint64_t hash = hash_mix(hash_mix(node->op, node->type->kind), attribute_of(node));
     VEC_EACH (arg, wanted.args)
         hash =
             hash_mix(hash, !ir_is_constant(*arg)    ? (*arg)->id
                            : is_float((*arg)->type) ? float_to_bits(type_float64, (*arg)->as.real)
                                                     : (uint64_t)(*arg)->as.integer);
-    const Computation *earlier = table_find(&s->computed, hash, is_available, &wanted);
-    IrNode *value = earlier ? (IrNode *)earlier->node : ir_emit_like(&rw->b, node, wanted.args);
-    if (!earlier && !ir_is_constant(value))
-        table_add(rw->b.arena, &s->computed, hash,
-                  arena_copy(rw->b.arena, &(Computation){value, rw->b.block}, sizeof(Computation)));
+    Computation *earlier = table_find(&s->computed, hash, computes_the_same, &wanted);
+    if (earlier && (earlier->block == rw->b.block || map_get(&s->enclosing, earlier->block))) {
+        rewrite_set(rw, node, (IrNode *)earlier->node);
+        return;
+    }
+    IrNode *value = ir_emit_like(&rw->b, node, wanted.args);
+    Computation made = {value, rw->b.block};
+    /* One from a finished block is of no more use, and many would make the search slow. */
+    if (earlier && computes_the_same(&made, &wanted))
+        *earlier = made;
+    else if (!earlier && !ir_is_constant(value))
+        table_add(rw->b.arena, &s->computed, hash, arena_copy(rw->b.arena, &made, sizeof made));
     rewrite_set(rw, node, value);
 }
 

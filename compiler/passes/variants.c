@@ -42,16 +42,41 @@ static void add_tuned_variants(Arena *arena, const Tuner *t, IrFunc *fn, Facts f
     if (coarse.fn) VEC_PUSH(arena, *variants, coarse);
 }
 
+typedef struct {
+    Arena *arena;
+    IrNodes loops;
+} OpenLoops;
+
+static void note_open_loop(void *context, IrNode *node) {
+    OpenLoops *open = context;
+    bool is_counted = node->op == IR_FOR;
+    for (size_t i = 0; is_counted && i < ir_control_operands(node); i++)
+        is_counted = ir_is_constant(node->args.items[i]);
+    if (ir_is_loop(node) && !is_counted) VEC_PUSH(open->arena, open->loops, node);
+}
+
+/* Unrolling each of hundreds of loops would take LLVM and ptxas minutes. Those with constant
+ * bounds still may be, since that is what keeps local arrays in registers. */
+static bool keep_many_loops_rolled(Arena *arena, IrFunc *fn) {
+    enum { MANY_LOOPS = 128 };
+    OpenLoops open = {arena, {0}};
+    ir_walk(fn->body, note_open_loop, &open);
+    if (open.loops.count <= MANY_LOOPS) return false;
+    VEC_EACH (loop, open.loops) (*loop)->proved |= HINT_ROLLED;
+    return true;
+}
+
 /* Each pass leaves a copy of the kernel behind, so they work in an arena that goes afterwards. */
 Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *interface,
                        const char *symbol, TuningEffort effort) {
-    Arena scratch = {0};
+    Arena *scratch = arena_scratch(c->arena);
     Variants variants = {0};
     Tuning tuning = c->settings.tuning;
-    Tuner tuner = {&scratch, NULL, &tuning};
+    Tuner tuner = {scratch, NULL, &tuning};
     bool tunes = c->settings.optimization >= 2 && !kernel->options.no_opt && effort != TUNE_NOTHING;
     IrFunc *general =
-        specialised(&scratch, kernel, interface, (Facts){0}, c->settings.optimization > 0);
+        specialised(scratch, kernel, interface, (Facts){0}, c->settings.optimization > 0);
+    if (keep_many_loops_rolled(scratch, general)) tunes = false;
     VEC_PUSH(c->arena, variants,
              (Variant){.kind = VARIANT_GENERAL,
                        .fn = tunes ? drop_zero_fill(&tuner, general) : general});
@@ -61,7 +86,7 @@ Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *inter
         tuning.of[TUNE_COARSEN].policy = TUNE_NEVER; /* its stub would never choose the result */
     if (effort == TUNE_ALOUD) tuner.diags = &c->diags;
     if (facts.list.count || facts.separates_arrays)
-        add_tuned_variants(c->arena, &tuner, specialised(&scratch, kernel, interface, facts, true),
+        add_tuned_variants(c->arena, &tuner, specialised(scratch, kernel, interface, facts, true),
                            facts, &variants);
     VEC_EACH (variant, variants) {
         variant->fn = ir_clone(c->arena, variant->fn);
@@ -71,7 +96,7 @@ Variants make_variants(Compiler *c, const IrFunc *kernel, const Interface *inter
                 ? symbol
                 : arena_printf(c->arena, "pyk_%s_%s", variant_name(variant->kind), symbol);
     }
-    arena_free(&scratch);
+    arena_free(scratch);
     return variants;
 }
 

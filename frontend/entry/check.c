@@ -55,7 +55,7 @@ bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
 static bool check_count(const EntrySearch *s, const Entry *entry, const Overload *overload) {
     const Function *function = entry->jit->function;
     size_t count = function->defaults.count, given = overload->signature.parameters.count;
-    if (given == count || (given < count && function->defaults.items[given])) return true;
+    if (function_takes(function, given)) return true;
     Diag *diag =
         diag_error(&s->c->diags, overload->span,
                    "this signature has %zu parameter%s, but `%s` has %zu", given - !!entry->class,

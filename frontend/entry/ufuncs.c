@@ -53,8 +53,7 @@ static bool check_layout(const EntrySearch *s, const Entry *entry, Symbols names
                                 : LAYOUT_FORM);
     }
     size_t count = layout.cores.count;
-    if (count == names.count || (count < names.count && jit->function->defaults.items[count]))
-        return true;
+    if (function_takes(jit->function, count)) return true;
     return refuse(diag_error(diags, jit->span,
                              "the layout has %zu operand%s, but `%s` has %zu parameter%s", count,
                              plural(count), entry->name, names.count, plural(names.count)),
@@ -66,8 +65,7 @@ bool check_ufunc_kind(const EntrySearch *s, const Entry *entry) {
     Symbols names = parameter_names(s->c->arena, entry->jit->function);
     if (!check_no_self(s, entry, names)) return false;
     if (entry->kind == ENTRY_GUFUNC && !check_layout(s, entry, names)) return false;
-    bool is_binary =
-        names.count == 2 || (names.count > 2 && entry->jit->function->defaults.items[2]);
+    bool is_binary = function_takes(entry->jit->function, 2);
     if (entry->kind == ENTRY_REDUCTION && !is_binary)
         return refuse(diag_error(&s->c->diags, entry->jit->span,
                                  "`%s` has %zu parameter%s, but a `@cuda.reduce` function has two",

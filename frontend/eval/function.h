@@ -17,6 +17,12 @@ typedef struct Function {
     Object *kernel; /* the latest that `cuda.jit` made of it, or NULL */
 } Function;
 
+/* Whether it has `count` parameters, or more that all have defaults. */
+static inline bool function_takes(const Function *function, size_t count) {
+    while (count < function->defaults.count && function->defaults.items[count]) count++;
+    return count == function->defaults.count;
+}
+
 typedef struct {
     Types parameters;
     const Type *result; /* NULL when it is left to be inferred */

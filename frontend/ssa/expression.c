@@ -87,7 +87,8 @@ static IrNode *build_bool_op(Builder *s, const Ast *node,
 
 static IrNode *build_items(Builder *s, const Ast *node);
 
-static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size_t index) {
+static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size_t index,
+                                 Variables assigned) {
     Asts rights = node->as.compare.rights;
     const Ast *right_node = rights.items[index];
     Operator op = node->as.compare.ops.items[index];
@@ -96,10 +97,10 @@ static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size
     IrNode *right = is_searched ? build_items(s, right_node) : build_expression(s, right_node);
     IrNode *value = apply(s, node->span, op, IR_LIST(left, right));
     if (++index == rights.count) return value;
-    Variables assigned =
-        assigned_variables(s, (Asts){rights.items + index, rights.count - index, 0});
+    if (index == 1) /* once for the whole chain, so that a long one stays linear */
+        assigned = assigned_variables(s, (Asts){rights.items + 1, rights.count - 1, 0});
     Join join = open_short_circuit(s, OP_AND, value, assigned, node->span);
-    return close_short_circuit(s, &join, build_comparisons(s, node, right, index), value);
+    return close_short_circuit(s, &join, build_comparisons(s, node, right, index, assigned), value);
 }
 
 static IrNode *build_choice(Builder *s, const Ast *node) {
@@ -216,7 +217,8 @@ IrNode *build_expression(Builder *s, const Ast *node) {
     case AST_NAME: return build_name(s, node, false);
     case AST_BOOL_OP: return build_bool_op(s, node, build_expression);
     case AST_COMPARE:
-        return build_comparisons(s, node, build_expression(s, node->as.compare.left), 0);
+        return build_comparisons(s, node, build_expression(s, node->as.compare.left), 0,
+                                 (Variables){0});
     case AST_IF_EXP: return build_choice(s, node);
     case AST_LIST:
     case AST_TUPLE: return build_items(s, node);

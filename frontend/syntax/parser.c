@@ -96,10 +96,23 @@ void nest(Parser *p) {
         syntax_error(p, next_span(p), "this code is nested more than %d deep", LIMIT_NESTING);
 }
 
+static void refuse_chain(Parser *p, Span span) {
+    diag_help(syntax_error(p, span, "this chain has more than %d links", LIMIT_CHAIN),
+              "split it into several statements, or use a loop");
+}
+
 void lengthen(Parser *p) {
-    if (++p->chain > LIMIT_CHAIN)
-        diag_help(syntax_error(p, next_span(p), "this chain has more than %d links", LIMIT_CHAIN),
-                  "split it into several statements, or use a loop");
+    p->links++;
+    if (++p->chain > LIMIT_CHAIN) refuse_chain(p, next_span(p));
+}
+
+/* Chains that start with other chains, as in `(a + b) + c`, add up only in the finished tree. */
+static void check_depth(void *parser, const Ast *node) {
+    enum { DEEPEST = LIMIT_CHAIN + 10 * LIMIT_NESTING }; /* a level of nesting is a few nodes */
+    Parser *p = parser;
+    if (++p->chain > DEEPEST) refuse_chain(p, node->span);
+    if (!p->error) ast_each_child(node, check_depth, p);
+    p->chain--;
 }
 
 Ast *start_node(Parser *p, AstKind kind, uint32_t begin) {
@@ -125,6 +138,7 @@ static Parser start_parser(Compiler *c, const Source *source, bool one_expressio
 }
 
 static const Ast *conclude(Parser *p, Diags *diags, Ast *root) {
+    if (!p->error && p->links > LIMIT_CHAIN) check_depth(p, root);
     if (!p->error) return root;
     diags_add_copy(diags, p->error);
     return NULL;

@@ -14,6 +14,7 @@ typedef struct {
     size_t next;
     uint32_t last_end; /* of the last token taken that is not layout */
     unsigned nesting, chain;
+    size_t links; /* of all chains so far */
     Diag *error;
 } Parser;
 

@@ -49,7 +49,13 @@ def main():
             f"-max_total_time={round(60 * options.minutes)}",
             f"-max_len={LONGEST_INPUT[options.target]}",
             f"-timeout={TIMEOUT_SECONDS}",
-            *("-rss_limit_mb=1024", "-print_final_stats=1", "-verbosity=0", *for_libfuzzer),
+            *(
+                "-rss_limit_mb=1024",
+                "-print_final_stats=1",
+                "-print_funcs=0",
+                "-verbosity=0",
+                *for_libfuzzer,
+            ),
         ]
         env = {**os.environ, "FUZZ_PHRASES": str(scratch / "phrases")}
         return subprocess.run(command, env=env, preexec_fn=deepen_stack).returncode

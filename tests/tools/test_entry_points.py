@@ -293,3 +293,9 @@ def test_colour_only_on_a_terminal(tool):
     assert b"\033[1;31merror" in messages()
     assert b"\033" not in messages(NO_COLOR="1")
     assert "\033" not in tool("main.py", status=1).stderr
+
+
+def test_a_signature_cannot_leave_out_a_parameter_that_follows_a_default(tool):
+    tool.write("k.py", "def f(a, b=2, *, c):\n    return a + c\n")
+    stderr = tool("k.py", "--sig", "f(float32[:])", status=1).stderr
+    assert "this signature has 1 parameter, but `f` has 3" in stderr

@@ -160,13 +160,12 @@ def test_running_out_of_memory_or_stack_names_a_line(tool):
     """In so little address space there is no room for the deep stacks of our own threads."""
     if tool.is_sanitized:
         raise SkipError("ASan needs terabytes of address space")
-    tables = "import numpy as np\nT = [np.zeros(8000000) for i in range(9)]\n"
-    tool.write("k.py", tables + KERNELS.replace("= 1", "= T[8][0]"))
+    tool.write("k.py", KERNELS + "    a[0] = a[1] * 2\n" * 30000)
     stderr = tool("k.py", status=4, preexec_fn=within(300)).stderr
-    assert stderr.startswith("k.py:2:1: internal error: out of memory"), stderr
-    tool.write("k.py", KERNELS.replace("= 1", "= a[0]" + " + a[1]" * 19000))
+    assert stderr.startswith("k.py:9:5: internal error: out of memory"), stderr
+    tool.write("k.py", KERNELS.rstrip() + " + a[1]" * 19000)
     stderr = tool("k.py", status=4, preexec_fn=within(400, stack=256 << 10)).stderr
-    assert re.match(r"k\.py:[4-6]:\d+: internal error: .*stack overflow", stderr), stderr
+    assert re.match(r"k\.py:10:\d+: internal error: .*stack overflow", stderr), stderr
     assert not outputs(tool)
 
 
