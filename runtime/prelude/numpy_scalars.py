@@ -27,6 +27,9 @@ def isclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False):
 
 
 def nan_to_num(x, copy=True, nan=0.0, posinf=None, neginf=None):
+    if isinstance(x, np.complexfloating):
+        real = nan_to_num(x.real, copy, nan, posinf, neginf)
+        return type(x)(complex(real, nan_to_num(x.imag, copy, nan, posinf, neginf)))
     if not isinstance(x, np.floating):
         return x
     T = type(x)

@@ -186,6 +186,21 @@ def test_views_of_numbers_and_real_arrays(tool):
     check(tool, "n.imag + n; np.broadcast_to(a[0, 0], (2, 3)) * 2; np.tril(v); np.triu(u, 1)")
 
 
+def test_conversions_of_numbers_and_of_complex_arrays(tool):
+    statements = "marks = v > 0\nmarks[1:] = (z * n[0])[1:] * (v[1:] > 0.5)\nmarks[0] = z[0] * 0"
+    expressions = """marks; np.add(u[0], u[1], dtype=np.float32); min(v[0].copy(), v[1]);
+        np.nan_to_num(z[:4] + g[0])"""
+    check(tool, expressions, statements)
+
+
+def test_indices_are_checked_even_if_nothing_is_picked(tool):
+    source = tool.write("f.py", "def f(a, rows, column):\n    return a[rows, :, column]\n")
+    launch, a = Launcher(tool, source, ["--bounds-check"]), np.zeros((2, 0, 3))
+    assert launch.call("f", a, np.array([1]), 2).shape == (1, 0)
+    for rows, column in ([2], 0), ([], 3):
+        assert "IndexError" in launch.fails("f", 1, 1, a, np.array(rows, int), column)
+
+
 def test_making_a_strided_vector_contiguous_copies_it(tool):
     statements = """
 for flat in v[::2].ravel(), np.ascontiguousarray(v[::-1]), v[1:].ravel()[3:]:

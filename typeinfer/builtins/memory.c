@@ -137,6 +137,8 @@ Operand store_value(Typer *t, const Type *type, IrNode *address, Operand value) 
                         : "store a value of the array's own type, or a number",
                     "cannot store `%s` in an element of type `%s`", name_of(t, value.type),
                     name_of(t, type));
+    if (is_complex(value.type) && is_bool(type))
+        value = apply(t, "operator.truth", OPERANDS(value));
     value = convert(t, value, type);
     if (is_error(value.type)) return value;
     for (size_t i = 0; i < type->leaves.count; i++) {

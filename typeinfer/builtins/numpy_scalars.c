@@ -50,7 +50,7 @@ const Builtin numpy_scalar_rows[] = {
     {"numpy.round", "number ... -> ?", PRELUDE("numpy_scalars.around"), .doc = "`round(x, decimals=0)` keeps the type; ties go to even."},
     {"numpy.around", "number ... -> ?", PRELUDE("numpy_scalars.around"), .doc = "The same as `round`."},
     {"numpy.isclose", "number number ... -> bool", PRELUDE("numpy_scalars.isclose"), .doc = "`isclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False)`"},
-    {"numpy.nan_to_num", "real ... -> ?", PRELUDE("numpy_scalars.nan_to_num"), .doc = "Replaces NaN by `nan=0.0`, and infinities by `posinf`, `neginf` or the type's limits."},
+    {"numpy.nan_to_num", "number ... -> ?", PRELUDE("numpy_scalars.nan_to_num"), .doc = "Replaces NaN by `nan=0.0`, and infinities by `posinf`, `neginf` or the type's limits."},
     {"numpy.sinc", "number -> ?", PRELUDE("numpy_scalars.sinc"), .doc = "`sin(pi * x) / (pi * x)`, and 1 at zero, in double precision."},
     {"numpy.angle", "number ... -> f64", PRELUDE("numpy_scalars.angle"), .doc = "`angle(z, deg=False)`: the phase of a complex number."},
     {"numpy.isreal", "number -> bool", PRELUDE("numpy_scalars.isreal"), .doc = "Whether the imaginary part is zero."},

@@ -191,6 +191,7 @@ const Builtin python_rows[] = {
     {"number.astype", "number any -> ?", TYPER(as_type), .doc = "`x.astype(T)` is `T(x)`."},
     {"number.bit_length", "integer -> i64", PRELUDE("integers.bit_length"), .doc = "The bits that `abs(n)` needs."},
     {"number.is_integer", "real -> bool", PRELUDE("arithmetic.is_whole"), .doc = "Whether a number has no fractional part."},
+    {"number.copy", "number -> ?", TYPER(itself), .doc = "`x.copy()` is `x`."},
     {"number.item", "number -> ?", TYPER(itself), .doc = "`x.item()` is `x`."},
     {"number.view", "real any -> ?", TYPER(reinterpret), .doc = "`x.view(dtype)`: the same bits as another type."},
     {0},

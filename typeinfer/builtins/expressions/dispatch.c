@@ -191,7 +191,16 @@ static Operand call_on_arrays(Typer *t, const Call *call) {
     return inputs ? call_elementwise(t, call, inputs) : DECLINED;
 }
 
+/* As in `np.add(a[0], 1, dtype=float)`. */
+static Operand call_with_dtype(Typer *t, const Call *call) {
+    bool has_dtype = call->keywords.count == 1 && string_equal(call->keywords.items[0], "dtype");
+    if (!has_dtype || !elementwise_inputs(t, call->name)) return DECLINED;
+    Call inputs = *call;
+    convert_inputs(t, &inputs);
+    return call_builtin(t, &inputs);
+}
+
 Operand call_as_numpy(Typer *t, const Call *call) {
-    Operand result = has_array(call->args) ? call_on_arrays(t, call) : DECLINED;
+    Operand result = has_array(call->args) ? call_on_arrays(t, call) : call_with_dtype(t, call);
     return !result.type && t->mode.rules == RULES_NUMPY ? call_on_scalars(t, call) : result;
 }

@@ -98,6 +98,29 @@ static bool read_indices(Typer *t, Picking *p) {
     return true;
 }
 
+/* What the index arrays hold at `at`, counted from the start of their axes. */
+static IrNodes picked_indices(Typer *t, const Picking *p, IrNodes at) {
+    IrNodes indices = {0};
+    for (size_t axis = 0; axis < p->indices.count; axis++)
+        VEC_PUSH(t->arena, indices,
+                 wrapped_index(t, broadcast_element(t, p->indices.items[axis], p->picks, at),
+                               p->view.shape.items[axis], p->place + axis));
+    return indices;
+}
+
+/* Indices are checked as elements are taken, but NumPy checks them even if none is. */
+static void check_unused_indices(Typer *t, const Picking *p) {
+    IrNode *size = view_size(t, (View){.shape = p->shape});
+    IrOpenIf is_empty = ir_begin_if(&t->b, ir_binary(&t->b, IR_EQ, size, ir_int64(&t->b, 0)));
+    for (size_t axis = 0; axis < p->indices.count; axis++)
+        if (!is_array(p->indices.items[axis].type))
+            wrapped_index(t, p->indices.items[axis], p->view.shape.items[axis], p->place + axis);
+    IrNest nest = ir_begin_nest(&t->b, p->picks);
+    picked_indices(t, p, nest.indices);
+    ir_end_nest(&t->b, &nest);
+    ir_end_if(&t->b, is_empty);
+}
+
 /* False after reporting. */
 static bool plan_picking(Typer *t, Picking *p, Operand array, Operands keys) {
     uint64_t picked = apply_basic_keys(t, p, array, keys);
@@ -110,21 +133,12 @@ static bool plan_picking(Typer *t, Picking *p, Operand array, Operands keys) {
             if (axis == p->place) VEC_PUSH(t->arena, p->shape, *extent);
         if (axis < rest.count) VEC_PUSH(t->arena, p->shape, rest.items[axis]);
     }
+    if (t->c->settings.bounds_check) check_unused_indices(t, p);
     return true;
 }
 
 static IrNodes among_picks(const Picking *p, IrNodes indices) {
     return (IrNodes){indices.items + p->place, p->picks.count, 0};
-}
-
-/* What the index arrays hold at `at`, counted from the start of their axes. */
-static IrNodes picked_indices(Typer *t, const Picking *p, IrNodes at) {
-    IrNodes indices = {0};
-    for (size_t axis = 0; axis < p->indices.count; axis++)
-        VEC_PUSH(t->arena, indices,
-                 wrapped_index(t, broadcast_element(t, p->indices.items[axis], p->picks, at),
-                               p->view.shape.items[axis], p->place + axis));
-    return indices;
 }
 
 static IrNode *picked_address(Typer *t, const Picking *p, IrNodes at) {
