@@ -1,0 +1,5 @@
+import sys
+
+from random_arrays.compare import RandomArrays
+
+sys.exit(RandomArrays().main())

@@ -1,0 +1,224 @@
+"""Compiles batches of random programs twice, and compares each with NumPy on many arguments."""
+
+import ast
+import dataclasses
+import re
+from itertools import groupby
+
+import numpy as np
+from array_calls import Functions, RaisedError
+from array_programs import TOLERANCE
+from campaign import Campaign, Failure
+from harness import MESSAGE, same_bits
+from random_arrays.generate import source_of
+from random_arrays.kinds import CASES, FIRST_LARGE, PROBES, kind_of
+from random_arrays.oracle import Run, compiled
+from ufuncs.library import owner
+
+BATCH = 20
+OPTIONS = ["", "-ftile", "--bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
+VARIANTS = [None, None, "general", "coarse"]
+LARGEST_SCALING_PROBE = 130  # a program with larger arrays than this is not run on large cases
+SHAPE_ERRORS = re.compile("shape mismatch|boolean index did not match")
+
+# The docs announce these. Any other refusal is a failure.
+REFUSALS = [
+    "depends on its data, and the caller must provide that array",
+    "cannot take a stack of matrices second",
+    "a kernel cannot allocate",
+    "a kernel cannot keep this new array",
+]
+LATE_REFUSAL = "the shape of the result depends on the data"
+
+
+class WrongError(Exception):
+    """Its arguments are those of a Failure."""
+
+
+def options_of(seed):
+    return OPTIONS[seed // BATCH % len(OPTIONS)].split()
+
+
+def renamed(source, seed):
+    functions = "|".join(re.findall(r"^def (\w+)", source, re.MULTILINE))
+    return re.sub(rf"\b({functions})\(", rf"\1_{seed}(", source)
+
+
+def rough_results(source):
+    """The places in the returned tuple that need a tolerance."""
+    returned = getattr(ast.parse(source).body[-1].body[-1], "value", None)
+    results = getattr(returned, "elts", [returned] if returned else [])
+    return {at for at, result in enumerate(results) if "rough" in ast.unparse(result)}
+
+
+def build(tool, sources, flags, refuse):
+    """The library of those programs that compile, or None. The others go to `refuse`."""
+    tool = dataclasses.replace(tool, scratch=tool.scratch / "".join([str(min(sources)), *flags]))
+    sources = dict(sources)
+    while sources:
+        texts = {seed: renamed(source, seed) for seed, source in sources.items()}
+        seed_at = [None] + [seed for seed, text in texts.items() for _ in text.splitlines()]
+        chosen = [word for seed in sources for word in kind_of(seed).flags(f"program_{seed}")]
+        try:
+            return Functions(
+                tool, tool.write("k.py", "".join(texts.values())), "-w", *chosen, *flags
+            )
+        except AssertionError as error:
+            text = str(error)
+            messages = [m for m in MESSAGE.finditer(text) if (m[1] or "").endswith("k.py")]
+            if ": status 1\n" not in text or not messages:
+                raise
+        for seed, message in {seed_at[int(m[2])]: m for m in reversed(messages)}.items():
+            refuse(seed, text[message.end() :].split("\n")[:3])
+            del sources[seed]
+    return None
+
+
+def require_equal(what, found, wanted, is_rough=False):
+    found, wanted = np.asarray(found), np.asarray(wanted)
+    if (found.dtype, found.shape) != (wanted.dtype, wanted.shape):
+        types = f"{found.dtype}{found.shape}, not {wanted.dtype}{wanted.shape}"
+        raise WrongError("wrong type", f"{what} is {types}")
+    tolerance = TOLERANCE[wanted.real.itemsize] if is_rough and wanted.dtype.kind in "fc" else 0
+    agrees = (found == wanted) | ((found != found) & (wanted != wanted))
+    if tolerance:
+        agrees |= np.isclose(found, wanted, tolerance, tolerance)
+    if not agrees.all():
+        at = tuple(np.argwhere(~agrees)[0].tolist())
+        raise WrongError("wrong value", f"{what} at {at} is {found[at]}, not {wanted[at]}")
+
+
+class Trial:
+    """One program on one set of arguments, and what NumPy makes of it."""
+
+    def __init__(self, seed, source, case):
+        self.seed, self.source, self.case, self.kind = seed, source, case, kind_of(seed)
+        self.args, self.results = self.kind.arguments(case), None
+        self.run = Run(compiled(source), self.kind.is_device_code)
+        self.error = self.run.error_of(self.expect)
+
+    def expect(self):
+        self.results = self.kind.expect(self.run, self.args)
+
+    def is_defined(self):
+        if isinstance(self.error, IndexError):
+            checks = "--bounds-check" in options_of(self.seed)
+            return checks or bool(SHAPE_ERRORS.search(str(self.error)))
+        is_meant = type(self.error) in (ValueError, AssertionError)
+        return self.error is None or (is_meant and "read-only" not in str(self.error))
+
+    def describe(self):
+        def describe_one(x):
+            if not isinstance(x, np.ndarray):
+                return repr(x)
+            start = (x.ctypes.data - owner(x).ctypes.data) // x.itemsize
+            place = [owner(y) is owner(x) for y in self.args if isinstance(y, np.ndarray)].index(
+                True
+            )
+            strides = tuple(stride // x.itemsize for stride in x.strides)
+            return f"{x.dtype}{x.shape} with strides {strides} at {start} in memory {place}"
+
+        return f"case {self.case} of ({self.kind.types}):\n" + "\n".join(
+            map(describe_one, self.args)
+        )
+
+    def verify_exception(self, message):
+        """Of several mistakes any may be reported, and most are ValueErrors."""
+        if self.error is None:
+            raise WrongError("wrong exception", message)
+        possible = {"ValueError", type(self.error).__name__}
+        possible |= {"IndexError"} if "--bounds-check" in options_of(self.seed) else set()
+        possible |= {"AssertionError"} if "assert " in self.source else set()
+        if not any(name in message for name in possible):
+            raise WrongError("another exception", f"{message}, not {self.error!r}")
+
+    def verify(self, library, rough):
+        """Returns our results."""
+        args = self.kind.arguments(self.case)
+        library.force(VARIANTS[(self.case + self.seed) % len(VARIANTS)])
+        try:
+            results = self.kind.call(library, f"program_{self.seed}", args)
+            library.sync()
+        except RaisedError as raised:
+            library.c.k_sync(None, None)
+            if LATE_REFUSAL not in str(raised):
+                self.verify_exception(str(raised))
+            return ()
+        if self.error:
+            raise WrongError("no exception", f"NumPy raises {self.error!r}")
+        for at, pair in enumerate(zip(results, self.results, strict=True)):
+            require_equal(f"result {at}", *pair, at in rough)
+        for at, (ours, theirs) in enumerate(zip(args, self.args, strict=True)):
+            if isinstance(ours, np.ndarray):
+                require_equal(f"the memory of argument {at}", owner(ours), owner(theirs))
+        return results
+
+
+def trials_of(seed, source):
+    """Those whose outcome is defined."""
+    largest = 0
+    for case in range(CASES):
+        if case >= FIRST_LARGE and largest > LARGEST_SCALING_PROBE:
+            return
+        trial = Trial(seed, source, case)
+        largest = max(largest, trial.run.largest * (case < PROBES))
+        if trial.is_defined():
+            yield trial
+
+
+def compare(seed, source, libraries, counts):
+    rough = rough_results(source)
+    for trial in trials_of(seed, source):
+        try:
+            results = [trial.verify(library, rough) for library in libraries]
+            if not all(map(same_bits, results[0], results[-1])):
+                raise WrongError("-O0 and -O3 differ", "in the last bits")
+        except WrongError as wrong:
+            kind, detail = wrong.args
+            return Failure(kind, f"{detail}\n{' '.join(options_of(seed))} {trial.describe()}")
+        counts["calls that raise as in NumPy" if trial.error else "calls compared with NumPy"] += 1
+    return None
+
+
+class RandomArrays(Campaign):
+    """Compares random array functions, kernels, gufuncs and ufuncs with NumPy."""
+
+    name, batch = "array programs", BATCH
+
+    def add_options(self, parser):
+        parser.add_argument(
+            "--only-unoptimised",
+            action="store_true",
+            help="leave out -O3: this is four times as fast, and -O0 fuses and plans too",
+        )
+
+    def source_of(self, seed):
+        return source_of(seed)
+
+    def check(self, tool, sources, counts):
+        failures = {}
+        for options, seeds in groupby(sources, options_of):
+            failures |= self.check_alike(tool, {s: sources[s] for s in seeds}, options, counts)
+        return failures
+
+    def check_alike(self, tool, sources, options, counts):
+        failures, libraries = {}, []
+
+        def refuse(seed, lines):
+            reason = next((reason for reason in REFUSALS if reason in lines[0]), None)
+            if reason:
+                counts[f"refused: {reason}"] += 1
+            else:
+                failures[seed] = Failure(f"refused: {lines[0]}", "\n".join(lines[1:]))
+            del sources[seed]
+
+        for level in ["-O0"] if self.options.only_unoptimised else ["-O0", "-O3"]:
+            libraries.append(sources and build(tool, sources, [level, *options], refuse))
+        for seed, source in sources.items():
+            counts[f"{kind_of(seed).label} run"] += 1
+            if failure := compare(seed, source, libraries, counts):
+                failures[seed] = failure
+        return failures
+
+    def is_sound(self, tool, seed, source):
+        return all(Trial(seed, source, case).error is None for case in range(PROBES))
