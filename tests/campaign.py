@@ -54,7 +54,7 @@ class Campaign:
         raise NotImplementedError
 
     def is_sound(self, tool, seed, source):
-        """Whether a shrunk program that still fails is one whose result is defined."""
+        """Whether a shrunk program has a defined result. If not, it is never run."""
         return True
 
     def add_options(self, parser):
@@ -147,11 +147,11 @@ class Campaign:
 
         def still_fails(source):
             nonlocal failure
-            found = self.run_sources({seed: source})[0].get(seed)
-            if not found or found.kind != failure.kind:
-                return False
             is_sound = partial(self.is_sound, seed=seed, source=source)
             if self.isolated(is_sound, self.patience_alone) is not True:
+                return False
+            found = self.run_sources({seed: source})[0].get(seed)
+            if not found or found.kind != failure.kind:
                 return False
             failure = found
             return True

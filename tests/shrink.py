@@ -2,6 +2,7 @@
 
 import ast
 import time
+import warnings
 
 BLOCKS = ("body", "orelse", "finalbody")
 DEFINITIONS = ast.FunctionDef | ast.ClassDef
@@ -37,7 +38,8 @@ def shrink(source, still_fails, seconds=300):
 
 def is_valid(text):
     try:
-        compile(text, "candidate", "exec", dont_inherit=True)
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, "candidate", "exec", dont_inherit=True)
     except (SyntaxError, ValueError):
         return False
     return True

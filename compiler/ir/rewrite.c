@@ -77,6 +77,7 @@ void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
 
 IrNodes rewrite_round(IrRewriter *rw, const IrNode *loop, const IrBlock *body, IrNodes carried) {
     IrBlock *outer = rw->b.block;
+    if (ir_is_terminated(outer)) return carried; /* an earlier round always leaves the loop */
     IrNode *round = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
     VEC_EACH (value, carried) ir_add_result(&rw->b, round, (*value)->type);
     rewrite_set(rw, loop, round);

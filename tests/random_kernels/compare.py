@@ -18,7 +18,8 @@ from random_kernels.launches import LAUNCHES, Launch
 from random_kernels.machines import Cpu, Gpu
 from random_kernels.soundness import keeps_to_its_own
 
-# For transcendental functions and fused sums, between targets or compilers. In epsilons.
+# In epsilons, for transcendental functions and for sums that Numba may fuse otherwise. It holds
+# between levels on the GPU too, for ptxas folds its approximate instructions to other last bits.
 TOLERANCE = 4
 TUNINGS = (
     (),
@@ -98,7 +99,7 @@ class Batch:
             launch = Launch(interface, number)
             for first, second, expected, found in self.pairs(interface, launch, numba):
                 ran.add(found.variant)
-                tolerance = 0 if second is self.tuned else TOLERANCE
+                tolerance = 0 if second is self.tuned and not self.is_gpu else TOLERANCE
                 if difference := first_difference(launch, expected, found, tolerance):
                     kind = f"{first.name} against {second.name} ({found.variant})"
                     if second is self.tuned and self.is_gpu:
@@ -126,7 +127,8 @@ class Batch:
         """Says whether the same PTX gives the right answer when ptxas does not optimise it."""
         path = self.tool.write("suspect.py", self.sources[interface.seed])
         build = Build(self.tool, path, self.machine, [*self.tuned.flags, "-Xptxas", "-O0"])
-        is_wrong = first_difference(launch, expected, build.run(interface, launch, variant), 0)
+        found = build.run(interface, launch, variant)
+        is_wrong = first_difference(launch, expected, found, TOLERANCE)
         return "" if is_wrong else ", but not with -Xptxas -O0"
 
     def numba_build(self, interface):

@@ -238,7 +238,7 @@ static const char *find_obstacle(const Unroller *u, const IrNode *loop) {
     bool is_short = rounds >= 0 && rounds <= FULLY_UNROLLED_ROUNDS && !is_forced(u->t, TUNE_UNROLL);
     bool may_gain =
         count_argument_accesses(loop->blocks[0]->nodes) || escapes(loop->blocks[0]->nodes, loop);
-    if ((loop->proved & HINT_ROLLED) || is_short || !may_gain) return "";
+    if ((loop->proved & HINT_ROLLED) || is_short || !may_gain || !loop->jumps.count) return "";
     if (obstacle) return obstacle;
     if (!counts_up_safely(loop) ||
         !range_within(limit_range(u, loop, MOST_UNROLLING), range_of_type(type_int64)))
