@@ -13,7 +13,10 @@ EMBEDDED := $(sort $(shell find runtime -name '*.h' -o -name '*.py'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(EXTRA_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZERS := source signature npy
+GENERATORS := $(patsubst tests/%/__main__.py,%,$(wildcard tests/random_*/__main__.py))
+# For each libFuzzer target, and for each generator.
 MINUTES ?= 20
+PROGRAMS ?= 5000
 
 # These are expanded only when a recipe runs, which is after `setup` has installed LLVM.
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -isystem $(LLVM_INCLUDE)
@@ -32,14 +35,15 @@ FUZZING := $(BUILD)-fuzz
 CLANG ?= clang-22
 SANITIZE = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-Wno-missing-field-initializers
-FUZZ = -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp \
+FUZZ = -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth \
+	-fsanitize-address-use-after-return=never \
 	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 # The counters are in mapped files, so a process that is killed counts too.
 COVERAGE = -fprofile-instr-generate=$(abspath $(SANITIZED))/profiles/%8m.profraw -fprofile-continuous \
 	-fcoverage-mapping -fprofile-update=atomic
 
 .PHONY: all setup demo test test-gpu test-install bench lint format install uninstall dist deb clean \
-	sanitized test-sanitized fuzzers fuzz $(FUZZERS:%=fuzz-%)
+	sanitized test-sanitized fuzzers fuzz $(FUZZERS:%=fuzz-%) $(GENERATORS:random_%=fuzz-%)
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pyk2cubin
@@ -68,10 +72,12 @@ $(BUILD)/tests/unit/%: tests/unit/%.c $(filter $(BUILD)/compiler/% $(BUILD)/test
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -lcmocka -pthread -lm
 
+WRAPPED := file_read is_file is_folder spend arena_within # by tests/fuzz/harness.c
+
 $(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o \
 		$(filter-out $(BUILD)/cmd/main.o,$(OBJECTS))
 	@echo "  LINK $@"
-	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LINK) -Wl,--wrap=file_read,--wrap=is_file,--wrap=is_folder \
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LINK) $(WRAPPED:%=-Wl,--wrap=%) \
 		-o $@ $^ $(LLVM_LIBS) $(STATIC_LIBS)
 
 $(BUILD)/fuzz-source: $(BUILD)/tests/fuzz/mutator.o
@@ -104,6 +110,14 @@ fuzzers: | $(AFTER_SETUP)
 
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	@$(PYTHON) tests/fuzz/run.py $* $(FUZZING) --minutes $(MINUTES) $(addprefix --corpus ,$(CORPUS))
+
+# One after another, since each wants the cores, and on past a failure.
+fuzz: $(PYK2CUBIN) fuzzers
+	@status=0; for target in $(FUZZERS:%=fuzz-%) $(GENERATORS:random_%=fuzz-%); do \
+		$(MAKE) --no-print-directory $$target || status=1; done; exit $$status
+
+$(GENERATORS:random_%=fuzz-%): fuzz-%: $(PYK2CUBIN)
+	@PYTHONPATH=tests $(PYTHON) -m random_$* $(PYK2CUBIN) --count $(PROGRAMS)
 
 test-gpu: $(PYK2CUBIN)
 	@$(PYTHON) tests/run.py --target cuda $(PYK2CUBIN) $(ONLY)

@@ -332,7 +332,6 @@ static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
     VEC_EACH (file, arguments->files) {
         if (!status && (*file)->is_written)
             status = stub->download((*file)->data, (*file)->device, (*file)->size, NULL);
-        if (!status) status = stub->free((*file)->device);
     }
     if (!status && instances.count) add_updated_instances(k, arguments, instances.items);
     return status;
@@ -362,5 +361,7 @@ ExitStatus call_stub(Compilation *k, RunArguments *arguments, const UfuncCall *c
     if (status && !diags_first_error(&k->c->diags, 0))
         diag_error(&k->c->diags, (Span){0}, "%s", stub.last_error());
     *variant = stub.last_variant();
+    VEC_EACH (file, arguments->files)
+        if ((*file)->device) stub.free((*file)->device); /* last, as it could replace the error */
     return status;
 }

@@ -10,23 +10,17 @@
 #include "compiler/base/fatal.h"
 #include "compiler/base/vec.h"
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define HAS_ASAN
-#endif
-#endif
-
 /* ASan sees a chunk as one block, so it is told which parts have been handed out. */
-#if defined(HAS_ASAN) || defined(__SANITIZE_ADDRESS__)
+#ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
-enum { RED_ZONE_BYTES = 16 };
+enum { RED_ZONE_BYTES = 16, CHUNK_BYTES = 96 << 10 }; /* ASan maps each larger block afresh */
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
-enum { RED_ZONE_BYTES = 0 };
+enum { RED_ZONE_BYTES = 0, CHUNK_BYTES = 256 << 10 };
 #endif
 
-enum { CHUNK_BYTES = 256 * 1024, ALIGNMENT = 16 };
+enum { ALIGNMENT = 16 };
 
 /* Page faults are half the time of a large compilation, so a large arena asks for huge pages. */
 enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_ARENA_BYTES = 16 << 20 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "cmd/pipeline.h"
+#include "frontend/eval/interpreter.h"
 
 static const char *only_path;
 static Bytes only_contents;
@@ -27,6 +28,24 @@ bool is_only_file(const char *path) {
 bool is_no_folder(const char *path) {
     (void)path;
     return false;
+}
+
+/* Smaller budgets, by the same means: an endless input would take the time of thousands. */
+enum { MOST_STEPS = 200000, MOST_BYTES = 64 << 20 };
+static size_t steps_taken;
+
+__typeof__(spend) spend_sooner __asm__("__wrap_spend"), spend_really __asm__("__real_spend");
+__typeof__(arena_within) within_less __asm__("__wrap_arena_within"), within_really
+    __asm__("__real_arena_within");
+
+Object *spend_sooner(Evaluator *ev, Span span, size_t steps) {
+    steps_taken += span_is_users(span) ? steps : 0;
+    return spend_really(ev, span,
+                        steps_taken > MOST_STEPS && span_is_users(span) ? SIZE_MAX : steps);
+}
+
+bool within_less(Arena *arena, size_t bytes, void work(void *context), void *context) {
+    return within_really(arena, bytes < MOST_BYTES ? bytes : MOST_BYTES, work, context);
 }
 
 void set_only_file(const char *path, Bytes contents) {
@@ -72,6 +91,7 @@ void compile_without_llvm(Arena *arena, Bytes source, Strings words) {
 }
 
 void finish_input(Arena *arena) {
+    steps_taken = 0;
     fatal_forget_place();
     arena_free(arena);
 }

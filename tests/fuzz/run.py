@@ -15,7 +15,7 @@ from pathlib import Path
 import seeds
 
 LONGEST_INPUT = {"source": 4096, "signature": 256, "npy": 1024}
-TIMEOUT_SECONDS = 60  # two seconds of a plain build, which is some 30 times as fast
+TIMEOUT_SECONDS = 30  # about two seconds of a plain build
 
 
 def dictionary_line(word):
@@ -44,6 +44,7 @@ def main():
         (scratch / "phrases").write_text("\n".join(phrases), errors="replace")
         command = [
             *(options.folder / f"fuzz-{options.target}", corpus, scratch / "seeds"),
+            f"-report_slow_units={TIMEOUT_SECONDS}",
             f"-dict={scratch}/dictionary",
             f"-artifact_prefix={findings}/{options.target}-",
             f"-max_total_time={round(60 * options.minutes)}",

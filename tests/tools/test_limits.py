@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 
+import numpy as np
+
 SECONDS, MEGABYTES = 2, 1000
 SANITIZED_SECONDS, SANITIZED_MEGABYTES = 40, 2000
 MEMORY = "compiling needs more than 768 MiB"
@@ -221,3 +223,9 @@ def test_many_kernels(tool):
     accepts(tool, head + repeat(each + "#", 2000))
     stderr = run_within_bounds(tool, tool.write("k.py", head + repeat(each + "x#", 5000)), 1)
     assert stderr.count("error: ") == 200 and "stops here, after 200 entry points" in stderr
+
+
+def test_an_empty_array_prints_at_once_whatever_its_shape(tool):
+    tool.write("k.py", kernel("a[:0] = 1", types="f8[:, :]"))
+    np.save(tool.scratch / "a.npy", np.zeros((2**40, 0)))
+    assert tool("run", "k.py", "k", "a.npy", "--target", "cpu").stdout.split() == ["a.npy:", "[]"]

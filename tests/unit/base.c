@@ -6,6 +6,10 @@
 #include "compiler/compiler.h"
 #include "tests/unit/unit.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 static Arena arena;
 
 TEST(arena_memory_is_zeroed_aligned_and_distinct) {
@@ -15,6 +19,32 @@ TEST(arena_memory_is_zeroed_aligned_and_distinct) {
         assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
         memset(bytes, 0xFF, size);
     }
+}
+
+TEST(asan_sees_the_end_of_each_block) {
+#ifdef __SANITIZE_ADDRESS__
+    for (size_t size = 1; size < (1 << 22); size *= 2) {
+        char *block = arena_alloc(&arena, size);
+        arena_alloc(&arena, size);
+        assert_ptr_equal(__asan_region_is_poisoned(block, size + 1), block + size);
+    }
+#else
+    skip();
+#endif
+}
+
+/* Takes 1 MiB a hundred times: it gives each back, unless `*keeps`. */
+static void use_scratch(void *keeps) {
+    for (int i = 0; i < 100; i++) {
+        Arena *scratch = arena_scratch(&arena);
+        arena_alloc(scratch, 1 << 20);
+        if (!*(bool *)keeps) arena_free(scratch);
+    }
+}
+
+TEST(a_budget_counts_scratch_while_it_is_held) {
+    assert_true(arena_within(&arena, 50 << 20, use_scratch, &(bool){false}));
+    assert_false(arena_within(&arena, 50 << 20, use_scratch, &(bool){true}));
 }
 
 TEST(pushing_to_a_borrowed_list_leaves_it_alone) {
@@ -99,6 +129,8 @@ TEST(programs_start_without_a_shell) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arena_memory_is_zeroed_aligned_and_distinct),
+        cmocka_unit_test(asan_sees_the_end_of_each_block),
+        cmocka_unit_test(a_budget_counts_scratch_while_it_is_held),
         cmocka_unit_test(pushing_to_a_borrowed_list_leaves_it_alone),
         cmocka_unit_test(maps_keep_the_order_of_insertion),
         cmocka_unit_test(equal_symbols_are_one_pointer),
