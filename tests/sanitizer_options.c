@@ -4,7 +4,7 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitisers' own hooks
 __attribute__((no_profile_instrument_function)) const char *__asan_default_options(void) {
-    return "exitcode=70:allocator_may_return_null=1:quarantine_size_mb=64";
+    return "exitcode=70:allocator_may_return_null=1:quarantine_size_mb=16:malloc_context_size=4";
 }
 
 __attribute__((no_profile_instrument_function)) const char *__ubsan_default_options(void) {
