@@ -12,6 +12,10 @@ from random_kernels.machines import Cpu, c_parts
 RAISED = -5  # PYK_E_RAISED
 
 
+class CompilerCrashError(Exception):
+    """Kept apart from a refusal, into which shrinking could otherwise turn it."""
+
+
 class Outcome(NamedTuple):
     memory: np.ndarray
     error: str | None  # the type of the exception, "" for none, or None if it cannot be known
@@ -36,6 +40,15 @@ def c_argument(parameter, value, base):
     return struct_of(parts) if len(parts) > 1 else parts[0]
 
 
+def compile_file(tool, *words):
+    """Returns the compiler's messages."""
+    done = tool(*words, "--prefix=k", "--explain", status=None)
+    if done.returncode not in (0, 1):
+        raise CompilerCrashError(f"status {done.returncode}\n{done.stderr[-2000:]}")
+    assert done.returncode == 0, done.stderr
+    return done.stderr
+
+
 class Build:
     def __init__(self, tool, path, machine, flags):
         is_cpu = isinstance(machine, Cpu)
@@ -44,7 +57,7 @@ class Build:
         stem = f"build{len(list(tool.scratch.glob('*.so')))}"
         binary = f"{stem}.o" if is_cpu else f"{stem}.cubin"
         where = "--target=cpu" if is_cpu else "-arch=sm_{}{}".format(*machine.capability())
-        self.messages = tool(path, "-o", binary, where, "--prefix=k", "--explain", *flags).stderr
+        self.messages = compile_file(tool, path, "-o", binary, where, *flags)
         linked = [binary, "-lm"] if is_cpu else []
         tool.execute("cc", "-shared", "-fPIC", "-pipe", f"{stem}.c", *linked, "-o", f"{stem}.so")
         self.stub = ctypes.CDLL(str(tool.scratch / f"{stem}.so"))

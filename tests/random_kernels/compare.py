@@ -11,7 +11,7 @@ from itertools import accumulate, groupby
 import numpy as np
 from campaign import Campaign, Failure
 from harness import VARIANTS
-from random_kernels.builds import Build
+from random_kernels.builds import Build, CompilerCrashError
 from random_kernels.generate import source_of
 from random_kernels.interface import Interface
 from random_kernels.launches import LAUNCHES, Launch
@@ -31,6 +31,7 @@ TUNINGS = (
     ("-fswap-axes", "-fcoarsen=2x2", "-fno-hoist-bounds", "-fno-unroll"),
     ("-O1",),
 )
+CHECKS = "-O0", "--bounds-check", "--sanitize"
 REMARK = re.compile(r"^\S+:(\d+):\d+: note: (.*) \[-f([\w-]+)\]$", re.MULTILINE)
 DECLINED = re.compile("is left to LLVM|is not coarsened|would coalesce|is zeroed")
 
@@ -64,9 +65,10 @@ class RandomKernels(Campaign):
         interface = Interface(seed)
         if not keeps_to_its_own(source, source_of(seed), interface):
             return False
-        build = Build(
-            tool, tool.write("kernel.py", source), Cpu(), ["-O0", "--bounds-check", "--sanitize"]
-        )
+        try:
+            build = Build(tool, tool.write("kernel.py", source), Cpu(), CHECKS)
+        except CompilerCrashError:
+            return True
         launches = (Launch(interface, number) for number in range(LAUNCHES))
         return all(build.run(interface, each).error in ("", "ValueError") for each in launches)
 

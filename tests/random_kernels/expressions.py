@@ -17,6 +17,11 @@ RELATIONS = "<", "<", "<=", ">", ">=", ">=", "==", "!="
 TRANSCENDENTALS = "sin", "cos", "exp", "log", "log2", "tanh", "atan", "expm1", "log1p", "asinh"
 
 
+def typed(integer):
+    """Python computes with bare literals by itself, and its result may not be an int64."""
+    return integer if re.search("[a-z]", integer) else f"int64({integer})"
+
+
 class Expressions(Dice):
     def __init__(self, interface):
         super().__init__(f"body {interface.seed}")
@@ -107,7 +112,7 @@ class Expressions(Dice):
         scope = self.scope
         centre = self.pick(*scope.positions[:3] or ["0"]) if self.chance(0.85) else self.leaf("i")
         step = self.pick(*scope.counters * 4, "1", lambda: self.leaf("i"))
-        return f"{centre} {self.pick('+', '+', '-')} {step}"
+        return f"{typed(centre)} {self.pick('+', '+', '-')} {step}"
 
     def index(self, extent, depth=1):
         """An index in [-extent, extent)."""
@@ -178,9 +183,7 @@ class Expressions(Dice):
         )
 
     def signed(self, depth):
-        x = self.value("i", depth)
-        if not re.search("[a-z]", x):
-            x = f"int64({x})"  # or Python would compute with it, and perhaps pass 64 bits
+        x = typed(self.value("i", depth))
         return self.pick(
             lambda: f"({x} {self.pick(*'+-*')} {self.number(depth, 'iub')})",
             lambda: f"({self.number(depth)} {self.pick(*'+-*')} {x})",
