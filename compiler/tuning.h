@@ -13,7 +13,8 @@
     X(UNROLL, "unroll") \
     X(FUSE, "fuse") \
     X(PARALLEL, "parallel-loops") \
-    X(TILE, "tile")
+    X(TILE, "tile") \
+    X(REVERSE, "reverse-rounds") /* only when forced: it is for finding races */
 
 typedef enum {
 #define X(tag, name) TUNE_##tag,

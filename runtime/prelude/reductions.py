@@ -218,7 +218,8 @@ def dot(a, b):
 
 def sorts_before(x, y):
     """NaNs come last."""
-    return x < y or (is_nan(y) and not is_nan(x))
+    is_less = np.less(x, y) if np.iscomplexobj(x) or np.iscomplexobj(y) else x < y
+    return is_less or (is_nan(y) and not is_nan(x))
 
 
 def search_sorted(a, v, side="left"):

@@ -36,7 +36,9 @@ class WrongError(Exception):
 
 
 def options_of(seed):
-    return OPTIONS[seed // BATCH % len(OPTIONS)].split()
+    """The CPU takes rounds in order, which would hide a loop that is wrongly made parallel."""
+    batch = seed // BATCH
+    return OPTIONS[batch % len(OPTIONS)].split() + ["-freverse-rounds"] * (batch % 4 != 3)
 
 
 def renamed(source, seed):

@@ -105,7 +105,8 @@ def compiled(source):
 def type_of(value):
     if isinstance(value, tuple):
         return tuple(map(type_of, value))
-    return (value.dtype, value.ndim) if isinstance(value, np.ndarray) else type(value)
+    is_array = isinstance(value, np.ndarray)
+    return (value.dtype, value.ndim, value.flags.writeable) if is_array else type(value)
 
 
 def require(condition, what):
@@ -233,6 +234,7 @@ class Run:
         require_fit(value, a.dtype)
         if isinstance(key, np.ndarray) and key.dtype == bool and not key.size:
             require(key.shape == a.shape, "NumPy lets an empty mask have any shape")
+        require(np.ndim(a[key]) or not np.ndim(value), "only a bool takes an array, by its truth")
         a[key] = value.copy() if isinstance(value, np.ndarray) else value
         self.value(a[key])
 

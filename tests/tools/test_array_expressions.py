@@ -189,7 +189,7 @@ def test_views_of_numbers_and_real_arrays(tool):
 def test_conversions_of_numbers_and_of_complex_arrays(tool):
     statements = "marks = v > 0\nmarks[1:] = (z * n[0])[1:] * (v[1:] > 0.5)\nmarks[0] = z[0] * 0"
     expressions = """marks; np.add(u[0], u[1], dtype=np.float32); min(v[0].copy(), v[1]);
-        np.nan_to_num(z[:4] + g[0])"""
+        np.nan_to_num(z[:4] + g[0]); np.searchsorted(z.cumsum(), v * 3)"""
     check(tool, expressions, statements)
 
 

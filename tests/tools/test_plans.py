@@ -1,6 +1,7 @@
 """What array functions are turned into, as --explain and the header tell it."""
 
-from harness import ROOT, TESTS
+import numpy as np
+from harness import ROOT, TESTS, Launcher, SkipError
 
 
 def explained(tool, path, signature, *flags):
@@ -37,3 +38,14 @@ def test_fastmath_lets_a_float_sum_go_parallel(tool):
 def test_the_header_says_when_a_function_waits(tool):
     explained(tool, TESTS / "kernels" / "planning" / "loops.py", "relax(float64[:], float64)")
     assert "cannot be captured" in (tool.scratch / "f.h").read_text()
+
+
+def test_reversed_rounds_show_a_race_in_a_prange(tool):
+    if tool.target != "cpu":
+        raise SkipError("only the CPU has an order of threads")
+    loop = "for i in prange(1, len(a)):\n        a[i] = a[i - 1]"
+    source = tool.write("f.py", f"from numba import prange\ndef f(a):\n    {loop}\n")
+    for flags, expected in ([], [0, 0, 0, 0]), (["-freverse-rounds"], [0, 0, 1, 2]):
+        a = np.arange(4)
+        Launcher(tool, source, flags).call("f", a)
+        assert a.tolist() == expected

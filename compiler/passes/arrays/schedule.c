@@ -19,6 +19,12 @@ IrNode *divided_up(IrBuilder *b, IrNode *x, IrNode *y) {
     return ir_unary(b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, x), y));
 }
 
+static IrNode *counted_from_end(Device *d, const IrNode *loop, IrNode *round) {
+    IrBuilder *b = &d->rw.b;
+    IrNode *rounds = ir_cast(b, type_int64, rewritten(&d->rw, loop->args.items[1]));
+    return ir_binary(b, IR_SUB, ir_binary(b, IR_SUB, rounds, ir_int64(b, 1)), round);
+}
+
 void set_counters(Device *d, IrNodes loops, IrNode *number) {
     IrBuilder *b = &d->rw.b;
     for (size_t depth = loops.count; depth--;) {
@@ -27,7 +33,9 @@ void set_counters(Device *d, IrNodes loops, IrNode *number) {
             depth ? ir_cast(b, type_int64,
                             device_argument(d, rewritten(&d->host->plan, loop->args.items[1])))
                   : NULL;
-        rewrite_set(&d->rw, counter, depth ? ir_binary(b, IR_MOD, number, rounds) : number);
+        IrNode *round = depth ? ir_binary(b, IR_MOD, number, rounds) : number;
+        if (is_forced(d->host->tuner, TUNE_REVERSE)) round = counted_from_end(d, loop, round);
+        rewrite_set(&d->rw, counter, round);
         if (depth) number = ir_binary(b, IR_FLOORDIV, number, rounds);
     }
 }
