@@ -230,6 +230,26 @@ for J in range(len(R)):
     W[1:] += W[:-1]
     R[J] = W.sum()
 
+Y = np.arange(72).reshape(18, 4) * N
+W = Y.reshape(72)
+W[4::2] += W[2 + 2 * O :: 2][:34]
+
+Y = np.arange(72).reshape(18, 4) * N
+Y[2:].reshape(64)[:] = Y[1 + O :][:16].reshape(64) * 2
+
+Y = np.arange(72) * N
+W = Y.reshape(72)
+for J in range(34):
+    W[4::2][J] = W[2 + 2 * O :: 2][G] + 1
+
+W = X.reshape(-1)
+for J in range(len(W) - 2):
+    W[2:][J] = W[1 + O :][G] + S
+
+W = X.reshape(-1)
+for J in range(len(X)):
+    X[J] = W[G + O] + 1
+
 Y, W = V.copy(), np.zeros_like(V)
 for J in range(N + 1):
     W[1:] = Y[:-1] - Y[1:]
