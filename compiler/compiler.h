@@ -8,13 +8,6 @@
 #include "compiler/base/map.h"
 #include "compiler/tuning.h"
 
-enum {
-    LIMIT_MEMORY_BYTES = 768 << 20, /* of everything between parsing and LLVM, for one file */
-    LIMIT_FAILED_ENTRIES = 200,     /* entry points with errors, after which the rest are left */
-    LIMIT_OPERATIONS = 300000,      /* in one kernel or function, once it is expanded */
-    LIMIT_LOOPS = 2000,             /* likewise */
-};
-
 /* An interned string: equal symbols of one compilation are the same pointer. */
 typedef const char *Symbol;
 typedef VEC(Symbol) Symbols;

@@ -246,6 +246,7 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
     if (!has_room_for_copy(t, t->b.span)) return error_operand();
     Typer inner = *t;
     inner.function = function;
+    inner.first_message = t->diags->list.count;
     inner.values = ARENA_ARRAY(t->arena, Operand, function->body->node_count);
     inner.edges.items = NULL;
     inner.edges.count = inner.edges.capacity = 0;

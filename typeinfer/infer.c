@@ -1,6 +1,7 @@
 /* Types the untyped operations one by one. */
 #include <string.h>
 
+#include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/misfit.h"
@@ -153,6 +154,11 @@ static void show_variable(Typer *t, const IrVariable *untyped, Operand value) {
     ir_emit(&t->b, IR_VARIABLE, NULL, leaves_of(value))->as.variable = variable;
 }
 
+/* The prelude's array code checks its arguments and then relies on them, so it must not go on. */
+static bool has_refused(const Typer *t) {
+    return is_expanded(t->function) && diags_first_error(t->diags, t->first_message);
+}
+
 static void type_node(Typer *t, const IrNode *node) {
     if (node->blocks[0]) {
         type_structure(t, node);
@@ -167,7 +173,8 @@ static void type_node(Typer *t, const IrNode *node) {
     else if (node->op == IR_PY_UNPACK)
         type_unpack(t, node, operands.items[0]);
     else
-        t->values[node->id] = has_error(operands) ? error_operand() : type_value(t, node, operands);
+        t->values[node->id] =
+            has_error(operands) || has_refused(t) ? error_operand() : type_value(t, node, operands);
 }
 
 void type_block(Typer *t, const IrBlock *block) {

@@ -68,7 +68,8 @@ typedef struct Typer {
     Mode mode;
     const SsaFunction *function;
     Diags *diags;
-    Operand *values; /* by id in the untyped function */
+    size_t first_message; /* of those that `function` caused */
+    Operand *values;      /* by id in the untyped function */
     VEC(Edge) edges;
     VEC(const IrStorage *) locals;
     Map loop_types; /* where each loop's carried types last settled */

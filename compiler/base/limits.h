@@ -3,14 +3,18 @@
 
 enum {
     LIMIT_SOURCE_BYTES = 16 << 20,
-    LIMIT_NESTING = 200,       /* brackets, blocks and unary operators inside one another */
-    LIMIT_CHAIN = 20000,       /* depth of a syntax tree, as in one long sum or elif chain */
-    LIMIT_IMPORT_DEPTH = 100,  /* modules being imported at once */
-    LIMIT_CALL_DEPTH = 200,    /* calls inside one another, in module code or device code */
-    LIMIT_INSTANCES = 20000,   /* pairs of a function and its argument types */
-    LIMIT_TUPLE_LEAVES = 4096, /* scalars in one tuple, counting nested ones */
-    LIMIT_RAISED_VALUES = 8,   /* run-time integers in one exception */
-    LIMIT_DIMENSIONS = 32,     /* of an array */
+    LIMIT_MEMORY_BYTES = 768 << 20, /* of everything between parsing and LLVM, for one file */
+    LIMIT_FAILED_ENTRIES = 200,     /* entry points with errors, after which the rest are left */
+    LIMIT_OPERATIONS = 300000,      /* in one kernel or function, once it is expanded */
+    LIMIT_LOOPS = 2000,             /* likewise */
+    LIMIT_NESTING = 200,            /* brackets, blocks and unary operators inside one another */
+    LIMIT_CHAIN = 20000,            /* depth of a syntax tree, as in one long sum or elif chain */
+    LIMIT_IMPORT_DEPTH = 100,       /* modules being imported at once */
+    LIMIT_CALL_DEPTH = 200,         /* calls inside one another, in module code or device code */
+    LIMIT_INSTANCES = 20000,        /* pairs of a function and its argument types */
+    LIMIT_TUPLE_LEAVES = 4096,      /* scalars in one tuple, counting nested ones */
+    LIMIT_RAISED_VALUES = 8,        /* run-time integers in one exception */
+    LIMIT_DIMENSIONS = 32,          /* of an array */
     LIMIT_TABLE_BYTES = 64 << 20,
     LIMIT_SHARED_BYTES = 48 << 10, /* static shared memory, on every architecture */
     LIMIT_LOCAL_BYTES = 512 << 10, /* local memory of one thread */

@@ -4,7 +4,7 @@
 # flags: --sig 'too_large(uint8[:])' --sig 'float_indices(float32[:])' --sig 'two_extents(int64)'
 # flags: --sig 'scalar_math(float32[:])' --sig 'sometimes(float32[:])' --sig 'shares(float32[:])'
 # flags: --sig 'misspelt(float32[:])' --sig 'ragged(float32)' --sig 'repeated(float64[:])'
-# flags: --sig 'grows(float32[:, :])'
+# flags: --sig 'grows(float32[:, :])' --sig 'matrix_by_scalar(float32[:, :])'
 import math
 
 import numpy as np
@@ -89,3 +89,7 @@ def grows(rows):
     for row in rows:
         total = total + row  # error: `total` has no single type ... np.zeros
     return total
+
+
+def matrix_by_scalar(x):
+    return x @ 1  # error: `@` cannot take a scalar
