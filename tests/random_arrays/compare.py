@@ -1,4 +1,4 @@
-"""Compiles batches of random programs twice, and compares each with NumPy on many arguments."""
+"""Compiles batches of random programs in three ways, and compares each with NumPy on many arguments."""
 
 import ast
 import dataclasses
@@ -17,6 +17,8 @@ from ufuncs.library import owner
 
 BATCH = 20
 OPTIONS = ["", "-ftile", "--bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
+# The CPU takes parallel rounds in order, and each order hides races that the other shows.
+BUILDS = [["-O0", "-freverse-rounds"], ["-O0"], ["-O3"]]
 VARIANTS = [None, None, "general", "coarse"]
 LARGEST_SCALING_PROBE = 130  # a program with larger arrays than this is not run on large cases
 SHAPE_ERRORS = re.compile("shape mismatch|boolean index did not match")
@@ -36,9 +38,7 @@ class WrongError(Exception):
 
 
 def options_of(seed):
-    """The CPU takes rounds in order, which would hide a loop that is wrongly made parallel."""
-    batch = seed // BATCH
-    return OPTIONS[batch % len(OPTIONS)].split() + ["-freverse-rounds"] * (batch % 4 != 3)
+    return OPTIONS[seed // BATCH % len(OPTIONS)].split()
 
 
 def renamed(source, seed):
@@ -173,7 +173,7 @@ def compare(seed, source, libraries, counts):
     for trial in trials_of(seed, source):
         try:
             results = [trial.verify(library, rough) for library in libraries]
-            if not all(map(same_bits, results[0], results[-1])):
+            if not all(map(same_bits, results[1], results[-1])):
                 raise WrongError("-O0 and -O3 differ", "in the last bits")
         except WrongError as wrong:
             kind, detail = wrong.args
@@ -191,7 +191,7 @@ class RandomArrays(Campaign):
         parser.add_argument(
             "--only-unoptimised",
             action="store_true",
-            help="leave out -O3: this is four times as fast, and -O0 fuses and plans too",
+            help="leave out -O3: this is over twice as fast, and -O0 fuses and plans too",
         )
 
     def source_of(self, seed):
@@ -214,8 +214,8 @@ class RandomArrays(Campaign):
                 failures[seed] = Failure(f"refused: {lines[0]}", "\n".join(lines[1:]))
             del sources[seed]
 
-        for level in ["-O0"] if self.options.only_unoptimised else ["-O0", "-O3"]:
-            libraries.append(sources and build(tool, sources, [level, *options], refuse))
+        for flags in BUILDS[:-1] if self.options.only_unoptimised else BUILDS:
+            libraries.append(sources and build(tool, sources, [*flags, *options], refuse))
         for seed, source in sources.items():
             counts[f"{kind_of(seed).label} run"] += 1
             if failure := compare(seed, source, libraries, counts):
