@@ -42,6 +42,18 @@ static void each_gpu_gets_its_best_image(void) {
     EXPECT(stand_in.launches == 6 && !stand_in.refused_launches);
 }
 
+static void a_launch_arrives_as_it_was_given(void) {
+    Stream stream = {primary(0), 0, 0};
+    const pyk_launch given = {{2, 3, 4}, {1, 5, 6}, 70, &stream};
+    const unsigned shape[] = {2, 3, 4, 1, 5, 6, 70};
+    for (int i = 0; i < 4; i++) { /* a kernel's first launch takes another path */
+        EXPECT(!(i % 2 ? kernels_rotate(given, (pyk_f32_1c){data, 64}) : kernels_refuse(given, 0)));
+        EXPECT(memcmp(stand_in.last.shape, shape, sizeof shape) == 0 &&
+               stand_in.last.stream == &stream);
+        memset(&stand_in.last, 0, sizeof stand_in.last);
+    }
+}
+
 static void no_gpu_is_guessed(void) {
     install_gpus(90, 90, 0, 0);
     EXPECT_FAILURE(launch(NULL), PYK_E_NO_DRIVER, "there are 2 GPUs");
@@ -200,6 +212,7 @@ static void threads_on_unlike_gpus(void) {
 int main(int argc, char **argv) {
     static const Scenario all[] = {
         SCENARIO(each_gpu_gets_its_best_image),
+        SCENARIO(a_launch_arrives_as_it_was_given),
         SCENARIO(no_gpu_is_guessed),
         SCENARIO(a_stream_brings_its_context),
         SCENARIO(a_loaded_launch_is_one_call),

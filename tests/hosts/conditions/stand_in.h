@@ -31,6 +31,8 @@ typedef struct {
         char symbol[64];
         Context *context;
         int sm, is_ptx;
+        unsigned shape[7]; /* grid, block and shared bytes */
+        Stream *stream;
     } last;
 } StandIn;
 

@@ -230,6 +230,9 @@ static int cuLaunchKernel(Kernel *kernel, unsigned x, unsigned y, unsigned z, un
     if (!result && (int)(bx * by * bz) > thread_limit(kernel)) result = OUT_OF_RESOURCES;
     if (result) return count(&stand_in.refused_launches, 1), ruin(stream, result);
     for (size_t i = 0; i < sizeof kernel->symbol; i++) stand_in.last.symbol[i] = kernel->symbol[i];
+    const unsigned shape[] = {x, y, z, bx, by, bz, shared};
+    for (size_t i = 0; i < 7; i++) stand_in.last.shape[i] = shape[i];
+    stand_in.last.stream = stream;
     stand_in.last.context = context;
     stand_in.last.sm = kernel->library->sm;
     stand_in.last.is_ptx = kernel->library->is_ptx;

@@ -23,6 +23,27 @@ def shift(source, out, count):
             break
 
 
+@cuda.jit("void(int64[:], int64[:])")
+def written_first(out, source):
+    out[0] = source[0] + 1
+    out[1] = source[0] + 1
+
+
+@cuda.jit("void(int64[:], int64[:], int64[:])")
+def both_written(unrelated, first, second):
+    first[0] = unrelated[0]
+    second[0] += 1
+    first[1] = first[0]
+
+
+def check_any_pair_may_overlap(launch):
+    data = np.array([1, 10])
+    launch("written_first", 1, 1, data, data, variant="general")
+    assert data.tolist() == [2, 3]
+    launch("both_written", 1, 1, np.array([7]), data, data, variant="general")
+    assert data.tolist() == [8, 8]
+
+
 def check_overlap(launch):
     cases = [("0:2", "2:4", "fast"), ("0:2", "1:3", "general"), ("2:4", "0:2", "fast"), ("0:2", "0:2", "general"),
              ("1:3", "3:1:-1", "general")]
