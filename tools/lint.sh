@@ -36,7 +36,7 @@ if [ -n "$c_files" ]; then
     clang-format-22 --dry-run --Werror $c_files || status=1
     # Headers are checked through the files that include them; these two include the whole runtime.
     tidy <<END
-$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu)\.h$' | grep -vE '^(examples|bench|tests/hosts)/')
+$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu_sanitizer)\.h$' | grep -vE '^(examples|bench|tests/hosts)/')
 END
     for program in $(echo "$c_files" | grep -E '^(examples|bench|tests/hosts)/.*\.c$'); do
         if grep -q '<cuda.h>' "$program" && [ ! -f "$cuda_headers/cuda.h" ]; then continue; fi

@@ -82,7 +82,8 @@ void start_stepping(Emitter *e) {
 }
 
 void emit_watch(Emitter *e, const IrNode *node) {
-    _Static_assert((int)PYK_WATCH_PASS == (int)WATCH_PASS, "pyk_event follows WatchKind");
+    _Static_assert(PYK_WATCH_PASS - PYK_WATCH_LOAD == WATCH_PASS - WATCH_LOAD,
+                   "pyk_event follows WatchKind");
     Values args = VALUES(e->frame.thread,
                          const_i32(e, (int64_t)program_site(e->program, e->kernel->entry, node)));
     VEC_EACH (arg, node->args) VEC_PUSH(e->arena, args, value_of(e, *arg));

@@ -40,8 +40,8 @@ FAULTS = [
     Fault(
         "typing: a loop's types are not grown twice",
         "typeinfer/control.c",
-        "bool settled = types_equal(grown, types);",
-        "bool settled = types_equal(grown, types) || !types_equal(types, starting_types(t, node, initial));",
+        "types_equal(grown, types);",
+        "types_equal(grown, types) || !types_equal(types, starting_types(t, node, initial));",
     ),
     Fault(
         "typing: a stepped slice stays contiguous",
