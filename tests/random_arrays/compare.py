@@ -1,4 +1,4 @@
-"""Compiles batches of random programs in three ways, and compares each with NumPy on many arguments."""
+"""Compiles batches of random programs, and compares each with NumPy on many arguments."""
 
 import ast
 import dataclasses
