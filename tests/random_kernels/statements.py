@@ -91,7 +91,7 @@ class Statements(Expressions):
             f"{self.pick('min', 'max')}({j}, {edge})",
             f"({j} {self.pick(*RELATIONS)} {edge})",
             f"({j} {self.pick('// 3', '% 5', '>> 33')})",
-            f"({j} * {j} if {j} {self.pick(*RELATIONS)} {edge} else {j} // 2)",
+            f"({j} * {j} & -256 if {j} {self.pick(*RELATIONS)} {edge} else {j} // 2)",
         )
         self.accumulate(f"int64({text})", "i")
 
