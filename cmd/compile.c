@@ -11,6 +11,7 @@
 #include "codegen/stub/exported.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
+#include "frontend/eval/print.h"
 #include "frontend/ssa/ssa.h"
 #include "frontend/syntax/parse.h"
 
@@ -39,6 +40,11 @@ static ExitStatus only_select(Compilation *k, void *context) {
     return select_entries(k);
 }
 
+static ExitStatus list_values(Compilation *k, void *out) {
+    print_values(out, k->ev);
+    return EXIT_OK;
+}
+
 static ExitStatus print_stage(Compilation *k, const char *input, Text *out) {
     Emit emit = k->options->emit;
     ExitStatus status = read_source(k, input);
@@ -47,6 +53,7 @@ static ExitStatus print_stage(Compilation *k, const char *input, Text *out) {
         if (tree) ast_print(out, tree);
         return tree ? EXIT_OK : EXIT_SOURCE;
     }
+    if (!status && emit == EMIT_VALUES) return analyse_source(k, list_values, out);
     k->prefix = prefix_for(out->arena, k->options, input);
     if (!status)
         status = analyse_source(k, emit == EMIT_SSA ? only_select : select_and_build, NULL);

@@ -19,7 +19,7 @@ typedef enum {
     COMMAND_MAKE_DIR,
     COMMAND_VERSION
 } Command;
-typedef enum { EMIT_FILES, EMIT_AST, EMIT_SSA, EMIT_IR, EMIT_LLVM, EMIT_PTX } Emit;
+typedef enum { EMIT_FILES, EMIT_AST, EMIT_VALUES, EMIT_SSA, EMIT_IR, EMIT_LLVM, EMIT_PTX } Emit;
 
 typedef enum { FORMAT_GCC, FORMAT_MSVS, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB } MessageFormat;
 typedef enum { SHELL_BASH, SHELL_ZSH, SHELL_FISH } Shell;

@@ -163,7 +163,7 @@ static Operand convert_object(Typer *t, Object *object, const char *name, size_t
 }
 
 Operand operand_from_object(Typer *t, Object *object, const char *name) {
-    const Object *doubt = object_doubt(object);
+    const Object *doubt = doubt_within(object);
     Operand value = convert_object(t, object, name, 0);
     /* Of an object with attributes, only those that are read matter. */
     bool is_data = value.type->kind != TYPE_OBJECT || object->kind == OBJECT_DICT;

@@ -229,7 +229,7 @@ const OptionRow option_rows[] = {
     {"-ptx --ptx", NULL, set_extension, 0, "write PTX and nothing else", RARE},
     {"--keep -keep", NULL, set_flag, FIELD(files.keeps), "also write all PTX and every cubin", RARE},
     {"--keep-dir -keep-dir", "DIR", set_string, FIELD(files.keep_folder), "as --keep, in that folder", RARE},
-    {"--emit", "ast|ssa|ir|llvm|ptx", set_emit, 0, "print that stage instead", RARE},
+    {"--emit", "ast|values|ssa|ir|llvm|ptx", set_emit, 0, "print that stage instead", RARE},
     {"-MD -MMD", NULL, set_flag, FIELD(depfile.as_well), "also write a Make rule of every file read, OUT.d", 0},
     {"-M -MM", NULL, set_flag, FIELD(depfile.only), "print that rule, and write nothing else", RARE},
     {"-MF", "FILE", set_string, FIELD(depfile.path), "write the rule there", ATTACHES | RARE},

@@ -64,11 +64,6 @@ typedef struct {
     Scope *spare;     /* from an earlier call, to be used again */
 } Summary;
 
-static void find_yield(void *found, const Ast *node) {
-    *(bool *)found |= node->kind == AST_YIELD || node->kind == AST_YIELD_FROM;
-    if (node->kind != AST_FUNCTION && node->kind != AST_LAMBDA)
-        ast_each_child(node, find_yield, found);
-}
 
 static void find_capture(void *found, const Ast *node) {
     *(bool *)found |=
@@ -86,7 +81,7 @@ static Summary *summary_of(Evaluator *ev, const Ast *tree) {
     summary->parameters = ast_parameter_list(ev->arena, tree);
     summary->is_plain = summary->parameters.count == list->as.parameters->positional_only.count +
                                                          list->as.parameters->positional.count;
-    ast_each_child(tree, find_yield, &summary->yields);
+    summary->yields = has_yield(ev, tree);
     ast_each_child(tree, find_capture, &summary->keeps_scope);
     return summary;
 }
@@ -98,32 +93,6 @@ static Scope *scope_for_call(Evaluator *ev, const Function *function, Summary *s
         return scope_new(ev, SCOPE_FUNCTION, function->scope, function->dotted_name);
     MAP_EACH (entry, scope->names) (*entry)->value = NULL;
     return scope;
-}
-
-typedef struct {
-    const Ast *tree;
-    Scope *scope;
-    Objects items;
-    Object *end; /* what the body returned, once it has run */
-} Generator;
-
-/* The body runs to its end when the first item is asked for. If it cannot, the items so far count.
- */
-static Object *next_yielded(Evaluator *ev, Iterator *iterator, Span span, Object **stuck) {
-    Generator *generator = iterator->state;
-    if (!generator->end) {
-        Objects *outer = value_state(ev)->yielded;
-        generator->end = object_unknown(ev->arena, span, "this generator needs its own items");
-        if (ev->depth < LIMIT_CALL_DEPTH) {
-            ev->values->yielded = &generator->items;
-            generator->end = run_body(ev, generator->tree, generator->scope, span);
-            ev->values->yielded = outer;
-        }
-    }
-    if (iterator->position < generator->items.count)
-        return generator->items.items[iterator->position++];
-    if (is_unknown(generator->end)) *stuck = generator->end;
-    return NULL;
 }
 
 /* For a function of the library: whether it changes its first argument. */
@@ -150,13 +119,13 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
                           : ast_parameter_list(ev->arena, tree).count;
     for (size_t i = modelled; i < positional_count(arguments); i++)
         if (arguments->values.items[i]->kind == OBJECT_ARRAY)
-            object_forget(arguments->values.items[i], why);
+            object_forget(ev->arena, arguments->values.items[i], why);
     VEC_EACH (value, arguments->values)
         if ((*value)->kind == OBJECT_ITERATOR ||
             (value == arguments->values.items && changes_its_argument(tree)))
-            object_forget(*value, why);
+            object_forget(ev->arena, *value, why);
     if (argument(arguments, SIZE_MAX, "out"))
-        object_forget(argument(arguments, SIZE_MAX, "out"), why);
+        object_forget(ev->arena, argument(arguments, SIZE_MAX, "out"), why);
     return why;
 }
 
@@ -176,6 +145,10 @@ static const char *bind_parameters(Evaluator *ev, const Function *function, cons
     return binding.problem;
 }
 
+Object *nested_too_deeply(Evaluator *ev, Span span) {
+    return object_unknown(ev->arena, span, "calls are nested more than %d deep", LIMIT_CALL_DEPTH);
+}
+
 static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arguments) {
     const Function *function = callee->as.function;
     const Ast *tree = function->tree;
@@ -183,12 +156,8 @@ static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arg
     if (!why && (ev->depth >= LIMIT_CALL_DEPTH || tree->kind == AST_ASYNC_FUNCTION))
         why = tree->kind == AST_ASYNC_FUNCTION
                   ? not_computed(ev, arguments->span, "`async` on", callee)
-                  : object_unknown(ev->arena, arguments->span, "calls are nested more than %d deep",
-                                   LIMIT_CALL_DEPTH);
-    if (why) {
-        skip_call(ev, callee, arguments, why);
-        return why;
-    }
+                  : nested_too_deeply(ev, arguments->span);
+if (why) return skip_call(ev, callee, arguments, why);
     Summary *summary = summary_of(ev, tree);
     Scope *scope = scope_for_call(ev, function, summary);
     const char *problem = bind_parameters(ev, function, summary, scope, arguments);
@@ -198,25 +167,37 @@ static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arg
         if (!summary->keeps_scope) summary->spare = scope;
         return result;
     }
-    Generator generator = {tree, .scope = scope};
-    return iterator_new(
-        ev, (Iterator){next_yielded, .state = arena_copy(ev->arena, &generator, sizeof generator)});
+    return generator_new(ev, tree, scope);
 }
 
-/* A function under `functools.cache` gives the very same object for equal arguments. */
+/* An entry of a cache is (result, time of its last use). With a size, only so many count as kept. */
+static bool is_evicted(Evaluator *ev, const Function *function, const Dict *cache, const Object *entry) {
+    const Object *size = map_get(&function->attributes, intern(ev->c, "__cache_size__"));
+    if (!size || !is_index(size)) return false;
+    Wide used = entry->as.items.items[1]->as.number.integer, later = 0;
+    if (value_state(ev)->cache_uses - used < size->as.number.integer) return false;
+    ev->steps += cache->values.count / 8;
+    VEC_EACH (other, cache->values) later += (*other)->as.items.items[1]->as.number.integer > used;
+    return later >= size->as.number.integer;
+}
+
+/* A function under `functools.cache` gives the very same object for equal arguments. With one that
+ * is unknown it is run, though perhaps it would not be. */
 static Object *call_cached(Evaluator *ev, Object *callee, const Arguments *arguments) {
-    const Map *attributes = &callee->as.function->attributes;
-    Object *cache =
-        attributes->entries.count ? map_get(attributes, intern(ev->c, "__cache__")) : NULL;
-    if (!cache || cache->kind != OBJECT_DICT) return call_function(ev, callee, arguments);
+    const Function *function = callee->as.function;
+    Object *cache = function->attributes.entries.count ? map_get(&function->attributes, intern(ev->c, "__cache__")) : NULL;
+    if (!cache) return call_function(ev, callee, arguments);
     Object *key = object_sequence(ev->arena, OBJECT_TUPLE, arguments->values);
-    VEC_EACH (keyword, arguments->keywords)
-        VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
-    bool can_keep = !check_key(ev, key, arguments->span);
-    Object *result = can_keep ? dict_get(cache->as.dict, key) : NULL;
-    if (result) return result;
-    result = call_function(ev, callee, arguments);
-    if (can_keep && !is_unknown(result)) set_item(ev, cache, key, result, arguments->span);
+    VEC_EACH (keyword, arguments->keywords) VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
+    Object *unknown = cache->kind == OBJECT_DICT ? check_key(ev, key, arguments->span) : cache;
+    Object *entry = unknown ? NULL : dict_get(cache->as.dict, key);
+    bool is_kept = entry && !is_evicted(ev, function, cache->as.dict, entry);
+    Object *result = is_kept ? entry->as.items.items[0] : call_function(ev, callee, arguments);
+    note_doubt(ev, cache);
+    if (unknown && is_unknown(unknown)) skip_call(ev, callee, arguments, unknown);
+    if (unknown || ev->raised || spend(ev, arguments->span, 0) || cache->kind != OBJECT_DICT) return result;
+    Object *now = object_int(ev->arena, ++value_state(ev)->cache_uses);
+    dict_put(ev->arena, cache->as.dict, key, object_sequence(ev->arena, OBJECT_TUPLE, OBJECTS(result, now)));
     return result;
 }
 
@@ -236,15 +217,15 @@ static Object *call_partial(Evaluator *ev, const Object *partial, const Argument
     return call_object(ev, partial->as.partial.callee, &all);
 }
 
+
 static Object *call_unknown(Evaluator *ev, Object *callee, const Arguments *arguments) {
     Object *why = NULL;
     VEC_EACH (value, arguments->values) {
-        if (!why)
-            why = object_unknown(ev->arena, arguments->span,
-                                 "it is passed here to code that is not run at compile time");
-        object_expose(*value, why);
+        if (callee->as.unknown.referents.count && !first_unknown(callee->as.unknown.referents)) break;
+        if (!why) why = object_unknown(ev->arena, arguments->span, "it is passed here to code that is not run at compile time");
+        object_expose(ev->arena, *value, why);
     }
-    return callee;
+    return skip_call(ev, callee, arguments, callee);
 }
 
 /* Run as Python, it could give other numbers than Numba's; so that is left to the user to ask for.
@@ -259,8 +240,7 @@ static Object *call_compiled(Evaluator *ev, Object *callee, const Arguments *arg
     Object *why = object_unknown(ev->arena, arguments->span,
                                  "compiled functions are not run at compile time%s", instead);
     note_launch(ev, jit, arguments->span);
-    skip_call(ev, callee, arguments, why);
-    return why;
+    return skip_call(ev, callee, arguments, why);
 }
 
 static Object *call_other(Evaluator *ev, Object *callee, const Arguments *arguments) {
@@ -290,7 +270,7 @@ static Object *call_python(Evaluator *ev, Object *callee, const Arguments *argum
     const Ast *tree = callee->as.function->tree;
     Object *result = call_cached(ev, callee, arguments), *first = argument(arguments, 0, NULL);
     Object *exceeded = first && !span_is_users(tree->span) ? spend(ev, arguments->span, 0) : NULL;
-    if (exceeded && changes_its_argument(tree)) object_forget(first, exceeded);
+    if (exceeded && changes_its_argument(tree)) object_forget(ev->arena, first, exceeded);
     return exceeded ? exceeded : result;
 }
 

@@ -142,7 +142,7 @@ static bool read_path(Compiler *c, Diags *diags, const char *path, LinkedFile *f
     return !error;
 }
 
-static bool read_item(Compiler *c, Diags *diags, const Object *item, LinkedFile *file) {
+static bool read_linked_item(Compiler *c, Diags *diags, const Object *item, LinkedFile *file) {
     const LinkedFile *in_memory = opaque_data(item, linkable_code);
     if (in_memory) *file = *in_memory;
     if (in_memory) return true;
@@ -165,7 +165,7 @@ const LinkedFiles *read_linked_files(Compiler *c, Diags *diags, const Object *li
                                                : OBJECTS((Object *)link);
     VEC_EACH (item, items) {
         LinkedFile file = {.span = span};
-        if (!read_item(c, diags, *item, &file)) return NULL;
+        if (!read_linked_item(c, diags, *item, &file)) return NULL;
         VEC_PUSH(c->arena, files->list, file);
     }
     return files;

@@ -13,7 +13,7 @@ struct Evaluator {
     Object *none;
     Object *returned;         /* while FLOW_RETURN unwinds */
     Object *raised;           /* the unknown that stands for an exception in flight, or NULL */
-    const char *raised_class; /* a builtin's name; "" for a class of the program's */
+    const char *raised_class; /* a builtin's name; "" for a class of the program's; "?" if unknown */
 
     size_t steps, depth;
     struct ProgramState *program; /* frontend/eval/modules/modules.h */
@@ -30,6 +30,9 @@ Object *scope_lookup(Evaluator *ev, const Scope *scope, Symbol name);     /* NUL
 void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value); /* NULL unbinds */
 void scope_declare(Evaluator *ev, Scope *scope, const Ast *declaration);  /* global, nonlocal */
 
+Scope *scope_around(const Scope *scope); /* a function sees these, but not the bodies of classes */
+Scope *scope_that_binds(Scope *scope, Symbol name);
+
 /* Each gives NULL when it finds nothing. */
 Object *scope_own(Evaluator *ev, const Scope *scope, Symbol name);  /* in that scope alone */
 Object *scope_peek(Evaluator *ev, const Scope *scope, Symbol name); /* runs and reads no `-D` */
@@ -38,6 +41,10 @@ Object *star_imported(Evaluator *ev, const Module *module, Symbol name); /* from
 /* expression.c */
 Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node);
 
+/* The same for an attribute or subscript whose parts have been evaluated. */
+Object *read_attribute(Evaluator *ev, Scope *scope, const Ast *node, Object *owner);
+Object *read_item(Evaluator *ev, Scope *scope, const Ast *node, Object *container, Object *key);
+
 /* Raises `class` and gives the unknown that stands for the missing result. */
 Object *raise_exception(Evaluator *ev, Span span, const char *class, const char *format, ...)
     PRINTF_LIKE(4);
@@ -45,13 +52,6 @@ Object *raise_exception(Evaluator *ev, Span span, const char *class, const char 
 /* flow/statement.c */
 Flow execute_block(Evaluator *ev, Scope *scope, Asts statements);
 void assign(Evaluator *ev, Scope *scope, const Ast *target, Object *value);
-
-/* flow/skipped.c: makes unknown whatever code that we do not run could have changed. Returns
- * FLOW_RETURN, with an unknown result, if that code could have returned. */
-Flow skip_code(Evaluator *ev, Scope *scope, Asts code, Object *why);
-
-/* The same for a call that is not made: of compiled code, or past the budget. */
-void skip_call(Evaluator *ev, Object *callee, const Arguments *arguments, Object *why);
 
 /* modules/effort.c: counts work. Past the budget it gives the unknown to use instead of a result,
  * else NULL. */

@@ -36,3 +36,4 @@ typedef struct {
 /* The positions that `slice` picks among `length`. False unless it is a slice of integers and None
  * with a step other than zero. */
 bool slice_range(const Object *slice, int64_t length, SliceRange *range);
+int64_t slice_stop(const Object *slice, int64_t length); /* of a valid one, as `indices` gives it */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/base/limits.h"
 #include "frontend/eval/number.h"
 #include "frontend/eval/tables/array.h"
 
@@ -110,37 +111,54 @@ bool is_mutable(const Object *object) {
            (object->kind == OBJECT_INSTANCE && !enum_value(object));
 }
 
-void object_forget(Object *object, const Object *why) {
-    if (object->kind == OBJECT_ARRAY)
-        object->as.array->storage->unknown = why;
-    else if (is_mutable(object))
-        *object = (Object){OBJECT_UNKNOWN,
-                           .as.unknown = {why->as.unknown.reason, why->as.unknown.span, {0}}};
+void object_forget(Arena *arena, Object *object, const Object *why) {
+    if (object->kind == OBJECT_ARRAY) object->as.array->storage->unknown = why;
+    if (object->kind == OBJECT_ARRAY || !is_mutable(object)) return;
+    Object *former = arena_copy(arena, object, sizeof *object);
+    former->is_standin = true;
+    Objects referents = {arena_copy(arena, (void *)&former, sizeof(Object *)), 1, 0};
+    *object = (Object){OBJECT_UNKNOWN, .as.unknown = {why->as.unknown.reason, why->as.unknown.span, referents}};
 }
 
-static void expose_within(Object *object, const Object *why, size_t *visits) {
+void object_suspect(Object *object, const Object *why) {
+    if (object_doubt(object) || !is_mutable(object)) return;
+    *(object->kind == OBJECT_ARRAY ? &object->as.array->storage->doubt : &object->doubt) = why;
+}
+
+static void expose_within(Arena *arena, Object *object, const Object *why, size_t *visits) {
     if (!*visits || object->doubt) return;
     --*visits;
-    if (object->kind == OBJECT_ARRAY && !object_doubt(object))
-        object->as.array->storage->doubt = why;
-    if (object->kind == OBJECT_ITERATOR) object_forget(object, why);
-    if (is_mutable(object) && object->kind != OBJECT_ARRAY) object->doubt = why;
-    if (is_sequence(object))
-        VEC_EACH (item, object->as.items) expose_within(*item, why, visits);
+    if (object->kind == OBJECT_ITERATOR) object_forget(arena, object, why);
+    object_suspect(object, why);
+    if (is_sequence(object)) VEC_EACH (item, object->as.items) expose_within(arena, *item, why, visits);
     if (object->kind == OBJECT_DICT)
-        VEC_EACH (item, object->as.dict->values) expose_within(*item, why, visits);
+        VEC_EACH (item, object->as.dict->values) expose_within(arena, *item, why, visits);
     if (object->kind == OBJECT_INSTANCE && !enum_value(object))
         MAP_EACH (entry, object->instance->attributes)
-            if ((*entry)->value) expose_within((*entry)->value, why, visits);
+            if ((*entry)->value) expose_within(arena, (*entry)->value, why, visits);
 }
 
-void object_expose(Object *object, const Object *why) {
+void object_expose(Arena *arena, Object *object, const Object *why) {
     size_t visits = 10000; /* what lies beyond is still in doubt when read through `object` */
-    expose_within(object, why, &visits);
+    expose_within(arena, object, why, &visits);
 }
 
 const Object *object_doubt(const Object *object) {
-    return object->kind == OBJECT_ARRAY ? object->as.array->storage->doubt : object->doubt;
+    return object->kind == OBJECT_ARRAY && !object->doubt ? object->as.array->storage->doubt : object->doubt;
+}
+
+static const Object *find_doubt(const Object *object, size_t depth, size_t *visits) {
+    const Object *doubt = object_doubt(object);
+    Objects items = is_sequence(object) ? object->as.items : object->kind == OBJECT_DICT ? object->as.dict->values : (Objects){0};
+    for (size_t i = 0; i < items.count && !doubt && depth < LIMIT_NESTING && *visits; i++) {
+        --*visits;
+        doubt = find_doubt(items.items[i], depth + 1, visits);
+    }
+    return doubt;
+}
+
+const Object *doubt_within(const Object *object) {
+    return find_doubt(object, 0, &(size_t){LIMIT_TABLE_BYTES / sizeof(double)});
 }
 
 Object *first_unknown(Objects objects) {
@@ -156,6 +174,12 @@ static bool items_equal(Objects a, Objects b) {
     return equal;
 }
 
+static bool ranges_equal(const Object *a, const Object *b) {
+    Object *const *x = a->as.items.items, *const *y = b->as.items.items;
+    Wide length = range_length(a);
+    return length == range_length(b) && (length < 1 || objects_equal(x[0], y[0])) && (length < 2 || objects_equal(x[2], y[2]));
+}
+
 bool objects_equal(const Object *a, const Object *b) {
     if (a->kind != b->kind) return false;
     switch (a->kind) {
@@ -164,8 +188,8 @@ bool objects_equal(const Object *a, const Object *b) {
     case OBJECT_NUMBER: return number_compare(OP_EQ, a->as.number, b->as.number);
     case OBJECT_STRING: return bytes_equal(a->as.string, b->as.string);
     case OBJECT_TUPLE:
-    case OBJECT_SLICE:
-    case OBJECT_RANGE: return items_equal(a->as.items, b->as.items);
+    case OBJECT_SLICE: return items_equal(a->as.items, b->as.items);
+case OBJECT_RANGE: return ranges_equal(a, b);
     case OBJECT_BIG_INT:
         return a->as.big.count == b->as.big.count &&
                !memcmp(a->as.big.limbs, b->as.big.limbs, a->as.big.count * sizeof(uint32_t));
@@ -240,7 +264,9 @@ void dict_put(Arena *arena, Dict *dict, Object *key, Object *value) {
 bool dict_remove(Arena *arena, Dict *dict, const Object *key) {
     const DictSlot *slot = table_find(&dict->index, hash_key(key), holds_key, key);
     if (!slot) return false;
-    Dict rest = {.factory = dict->factory};
+    Wide slots = dict->keys.count * 5 / 3 > 8 ? dict->keys.count * 5 / 3 : 8; /* CPython's, at least */
+bool had_own_slot = is_index(key) && key->as.number.integer >= 0 && key->as.number.integer < slots;
+Dict rest = {.factory = dict->factory, .is_shuffled = dict->is_shuffled || !had_own_slot};
     for (size_t i = 0; i < dict->keys.count; i++)
         if (i != slot->position) dict_put(arena, &rest, dict->keys.items[i], dict->values.items[i]);
     *dict = rest;

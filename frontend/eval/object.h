@@ -24,6 +24,7 @@ typedef struct {
     Table index;
     Object *factory; /* of a defaultdict */
     bool is_frozen;  /* a frozenset */
+bool is_shuffled; /* a set that has lost an item which may have displaced another in CPython */
 } Dict;
 
 typedef enum { CLASS_PLAIN, CLASS_NAMED_TUPLE, CLASS_ENUM, CLASS_FLAG } ClassKind;
@@ -58,6 +59,7 @@ typedef struct {
     Objects values;
     Symbols keywords;
     Span span;
+bool is_incomplete; /* an unknown `*x` is among them, or a `**x`, whose keyword is NULL */
 } Arguments;
 
 typedef enum {
@@ -94,6 +96,7 @@ typedef enum { BINDS_SELF, BINDS_NOTHING, BINDS_CLASS, BINDS_AND_CALLS } Binds;
 struct Object {
     ObjectKind kind;
     Binds binding;
+bool is_standin; /* for what skipped code would make, or for what was forgotten */
     InstanceData *instance; /* or NULL */
     const Object *doubt;    /* see object_doubt */
     union {
@@ -158,14 +161,16 @@ Object *enum_value(const Object *object); /* NULL unless it is a member of an en
 
 /* Makes a mutable object unknown in place, so that every alias sees it. An array keeps its dtype
  * and shape, and its elements become unknown in all its views. Other objects stay as they are. */
-void object_forget(Object *object, const Object *why);
+void object_forget(Arena *arena, Object *object, const Object *why);
 
 /* Records that code which we cannot see was given `object`. It keeps its value, but it and whatever
  * is computed from it are in doubt from now on. `why` is an unknown. */
-void object_expose(Object *object, const Object *why);
+void object_expose(Arena *arena, Object *object, const Object *why);
+void object_suspect(Object *object, const Object *why); /* the same, but not for what it holds */
 
 /* The unknown that says why the value may be out of date, or NULL. Using it deserves a warning. */
 const Object *object_doubt(const Object *object);
+const Object *doubt_within(const Object *object); /* the same, for it or any item of it */
 
 /* The first unknown among `objects`, or NULL. */
 Object *first_unknown(Objects objects);

@@ -9,8 +9,7 @@ Scope *scope_new(Evaluator *ev, ScopeKind kind, Scope *outer, const char *name) 
     return scope;
 }
 
-/* A function sees the scopes around it, but not the bodies of classes. */
-static Scope *enclosing(const Scope *scope) {
+Scope *scope_around(const Scope *scope) {
     Scope *outer = scope->outer;
     while (outer && outer->kind == SCOPE_CLASS) outer = outer->outer;
     return outer;
@@ -35,7 +34,7 @@ Object *star_imported(Evaluator *ev, const Module *module, Symbol name) {
 
 static Object *look_up(Evaluator *ev, const Scope *scope, Symbol name, bool is_read) {
     const Module *module = scope->module;
-    for (; scope; scope = enclosing(scope)) {
+    for (; scope; scope = scope_around(scope)) {
         if (symbols_contain(scope->globals, name)) scope = &module->scope;
         Object *value = is_read ? scope_own(ev, scope, name) : map_get(&scope->names, name);
         if (value) return value;
@@ -53,14 +52,20 @@ Object *scope_peek(Evaluator *ev, const Scope *scope, Symbol name) {
     return look_up(ev, scope, name, false);
 }
 
-void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value) {
-    if (symbols_contain(scope->globals, name)) {
-        scope = &scope->module->scope;
-    } else if (symbols_contain(scope->nonlocals, name)) {
-        Scope *owner = enclosing(scope);
-        while (owner && !map_get(&owner->names, name)) owner = enclosing(owner);
-        if (owner) scope = owner;
+/* A nonlocal that nothing has bound yet is taken for the nearest function's. */
+Scope *scope_that_binds(Scope *scope, Symbol name) {
+    if (symbols_contain(scope->globals, name)) return &scope->module->scope;
+    if (!symbols_contain(scope->nonlocals, name)) return scope;
+    Scope *nearest = NULL;
+    for (Scope *owner = scope_around(scope); owner && owner->outer; owner = scope_around(owner)) {
+        if (map_get(&owner->names, name)) return owner;
+        if (!nearest && !symbols_contain(owner->nonlocals, name)) nearest = owner;
     }
+    return nearest ? nearest : scope;
+}
+
+void scope_bind(Evaluator *ev, Scope *scope, Symbol name, Object *value) {
+    scope = scope_that_binds(scope, name);
     map_put(ev->arena, &scope->names, name, apply_defines(ev, scope, name, value));
 }
 

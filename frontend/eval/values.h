@@ -1,7 +1,7 @@
 /* frontend/eval/values.h: what can be done with objects. Private to this folder. */
 #pragma once
 
-#include "frontend/eval/interpreter.h"
+#include "frontend/eval/skip/skip.h"
 
 /* values/class.c */
 Object *make_class(Evaluator *ev, Scope *scope, const Ast *node);
@@ -9,6 +9,13 @@ Object *make_class(Evaluator *ev, Scope *scope, const Ast *node);
 /* call.c */
 Object *make_function(Evaluator *ev, Scope *scope, const Ast *tree);
 Object *call_object(Evaluator *ev, Object *callee, const Arguments *arguments);
+
+bool writes_to_its_argument(const Ast *callee); /* by its name, whichever package it is from */
+Object *nested_too_deeply(Evaluator *ev, Span span);
+
+/* flow/generator.c */
+bool has_yield(Evaluator *ev, const Ast *node); /* a statement, or a function */
+Object *generator_new(Evaluator *ev, const Ast *tree, Scope *scope);
 
 /* launched.c */
 void note_launch(Evaluator *ev, const Jit *jit, Span launch);
@@ -24,7 +31,7 @@ Object *to_list(Evaluator *ev, Object *iterable, Span span); /* a new list, or a
 
 /* `a op= b`: the value to assign, which is `a` itself where that changes in place. */
 Object *apply_in_place(Evaluator *ev, Operator op, Object *a, Object *b, Span span);
-void delete_item(Evaluator *ev, Object *container, Object *key, Span span);
+
 Object *truth(Evaluator *ev, Object *object, Span span); /* a bool, or an unknown */
 
 /* An iterator or an unknown; then each item, and NULL at the end. An iterator that cannot go on

@@ -15,12 +15,13 @@ static bool derives_from(const char *class, const char *base) {
         {"ModuleNotFoundError", "ImportError"}, {"KeyError", "LookupError"},
         {"IndexError", "LookupError"},          {"ZeroDivisionError", "ArithmeticError"},
         {"OverflowError", "ArithmeticError"},   {"NotImplementedError", "RuntimeError"},
-        {"RecursionError", "RuntimeError"},     {"FileNotFoundError", "OSError"},
+        {"RecursionError", "RuntimeError"},     {"FileNotFoundError", "OSError"}, {"FileNotFoundError", "IOError"}, {"IOError", "OSError"}, {"OSError", "IOError"}, {"FloatingPointError", "ArithmeticError"},
     };
     if (string_equal(class, base) || string_equal(base, "BaseException")) return true;
+if (*class == '?') return string_equal(base, "Exception");
     for (size_t i = 0; i < COUNT_OF(parents); i++)
         if (string_equal(class, parents[i][0]) && string_equal(base, parents[i][1])) return true;
-    return string_equal(base, "Exception") && !string_equal(class, "SystemExit");
+    return string_equal(base, "Exception") && !has_word(" SystemExit KeyboardInterrupt BaseException ", class);
 }
 
 /* The class of an exception: a builtin's name, or else one of the program's. */
@@ -43,24 +44,47 @@ static bool catches(const Object *caught, Raised raised) {
     return caught == raised.class;
 }
 
-static bool handles(Evaluator *ev, Scope *scope, const Ast *handler, Raised raised) {
-    return !handler->as.clause.test ||
-           catches(evaluate(ev, scope, handler->as.clause.test), raised);
+Exception take_exception(Evaluator *ev) {
+    Exception exception = {ev->raised, ev->raised_class, ev->program->raised_class};
+    ev->raised = NULL;
+    return exception;
 }
 
-static Flow run_handler(Evaluator *ev, Scope *scope, const Ast *handler, Object *exception) {
-    if (handler->as.clause.name) scope_bind(ev, scope, handler->as.clause.name, exception);
-    return run_block(ev, scope, handler->as.clause.body);
+void raise_again(Evaluator *ev, Exception exception) {
+    ev->raised = exception.why;
+    ev->raised_class = exception.name;
+    ev->program->raised_class = exception.class;
+}
+
+/* A bool, or an unknown. */
+static Object *handles(Evaluator *ev, Scope *scope, const Ast *handler, Exception exception) {
+    if (!handler->as.clause.test) return shared_bool(ev, true);
+    Object *caught = evaluate(ev, scope, handler->as.clause.test);
+    Raised raised = {exception.name, *exception.name ? NULL : exception.class};
+    if (catches(caught, raised)) return shared_bool(ev, true);
+    if (*exception.name == '?') return exception.why;
+    Object *unknown = unknown_within(OBJECTS(caught));
+    return unknown && exception.why ? unknown : shared_bool(ev, false);
+}
+
+static Flow run_handler(Evaluator *ev, Scope *scope, const Ast *handler, Exception exception) {
+    Exception outer = ev->program->handled;
+    ev->program->handled = exception;
+    if (handler->as.clause.name) scope_bind(ev, scope, handler->as.clause.name, exception.why);
+    Flow flow = run_block(ev, scope, handler->as.clause.body);
+    ev->program->handled = outer;
+    return flow;
 }
 
 static Flow handle_exception(Evaluator *ev, Scope *scope, Asts handlers) {
-    Object *exception = ev->raised;
-    Raised raised = {ev->raised_class, *ev->raised_class ? NULL : ev->program->raised_class};
-    ev->raised = NULL;
-    VEC_EACH (handler, handlers)
-        if (handles(ev, scope, *handler, raised))
-            return run_handler(ev, scope, *handler, exception);
-    ev->raised = exception;
+    Exception exception = take_exception(ev);
+    VEC_EACH (handler, handlers) {
+        Object *fits = handles(ev, scope, *handler, exception);
+        if (ev->raised) return FLOW_RAISE;
+        if (is_unknown(fits)) return skip_block(ev, scope, (Asts){handler, (size_t)(handler_end - handler), 0}, fits);
+        if (object_is_true(fits)) return run_handler(ev, scope, *handler, exception);
+    }
+    raise_again(ev, exception);
     return FLOW_RAISE;
 }
 
@@ -86,102 +110,291 @@ static void prefer_imports(Evaluator *ev, const Ast *handler, Outcome *outcome) 
 static void add_handler_path(Paths *paths, const Ast *handler, bool import_failed) {
     Evaluator *ev = paths->ev;
     ev->program->missing_import = NULL;
-    paths->scope->attempts++;
-    Flow flow = run_handler(ev, paths->scope, handler, paths->why);
+    Walk *ahead = find_changes(ev, paths->scope, handler->as.clause.body);
+paths->scope->attempts++;
+    Flow flow = run_handler(ev, paths->scope, handler, (Exception){paths->why, "?", NULL});
+if (flow == FLOW_RAISE) ev->program->may_have_raised = paths->why;
     paths->scope->attempts--;
     paths_add(paths, handler->as.clause.body, flow);
+forget_changes(ahead, paths->why);
     if (flow != FLOW_RAISE && import_failed && !ev->program->missing_import)
         prefer_imports(ev, handler, &VEC_LAST(paths->outcomes));
 }
 
-/* The body has run to its end, which is one path. */
-static Flow add_handler_paths(Paths *paths, const Ast *node, Flow flow, Object *missing,
-                              Object *unknown) {
-    Evaluator *ev = paths->ev;
+
+/* The run of a `try` body. It may have been cut short in any statement from `first` to `last`. */
+typedef struct {
+    Paths paths;
+    const Ast *node;
+    Object *missing, *unknown; /* the reasons: an import, and anything else */
+    size_t first, last;
+bool is_cut_short; /* for certain, so that later bindings may not have been made */
+    Walk *ahead[3]; /* of the statement `first`, of those after it and of `else`, before they ran */
+} Attempt;
+
+static Asts from(Asts block, size_t first) { return (Asts){block.items + first, block.count - first, 0}; }
+
+static void note_hazards(Attempt *a, size_t at, bool walks) {
+    Evaluator *ev = a->paths.ev;
+    ProgramState *program = ev->program;
+    if (!program->missing_import && !program->may_have_raised) return;
+    if (!a->missing && !a->unknown) {
+        Exception raised = take_exception(ev);
+        a->first = at;
+        if (walks) a->ahead[1] = find_changes(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
+        raise_again(ev, raised);
+    }
+    a->last = at;
+    if (program->missing_import) a->missing = program->missing_import;
+    if (program->may_have_raised) a->unknown = program->may_have_raised;
+    program->missing_import = program->may_have_raised = NULL;
+}
+
+static Flow run_body(Attempt *a, bool walks) {
+    Evaluator *ev = a->paths.ev;
+    Scope *scope = a->paths.scope;
+    Asts body = a->node->as.attempt->body;
+    Flow flow = FLOW_NEXT;
+    ev->program->missing_import = ev->program->may_have_raised = NULL;
+    scope->attempts++, ev->program->attempts++;
+    for (size_t i = 0; i < body.count && flow == FLOW_NEXT; i++) {
+        if (walks && !a->missing && !a->unknown) a->ahead[0] = find_changes(ev, scope, ONE_STATEMENT(body.items[i]));
+        flow = run_block(ev, scope, ONE_STATEMENT(body.items[i]));
+        if (flow == FLOW_UNSURE) skip_block(ev, scope, from(body, i + 1), ev->returned);
+        note_hazards(a, i, walks);
+    }
+    scope->attempts--, ev->program->attempts--;
+    return flow;
+}
+
+typedef struct {
+    Symbol name;
+    size_t count;
+} BindingCount;
+
+static void count_binding(void *context, Symbol name, Span span) {
+    (void)span;
+    BindingCount *counted = context;
+    counted->count += counted->name == name;
+}
+
+static bool is_compound(const Ast *node) {
+    return node->kind >= AST_FOR && node->kind <= AST_TRY_STAR && node->kind != AST_RAISE;
+}
+
+/* How often the statements from `first` up to `end` may bind the name: 0, 1 or more. */
+static size_t times_bound(const Attempt *a, Symbol name, size_t first, size_t end) {
+    BindingCount counted = {name, 0};
+    for (size_t i = first; i < end; i++)
+        for (int again = 0; again <= is_compound(a->node->as.attempt->body.items[i]); again++)
+            ast_each_binding(a->paths.ev->c, a->node->as.attempt->body.items[i], count_binding, &counted);
+    return counted.count;
+}
+
+/* What a handler finds in a name that the body took from `before` to `after`. */
+static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object *after) {
+    Asts body = a->node->as.attempt->body;
+    const Ast *last = body.items[a->last];
+    bool binds_at_end = last->kind == AST_IMPORT || last->kind == AST_IMPORT_FROM || ast_is_definition(last) ||
+                        (last->kind == AST_ASSIGN && last->as.assign.targets.count == 1 && last->as.assign.targets.items[0]->kind == AST_NAME);
+    size_t end = a->last + (a->is_cut_short || !binds_at_end), early = times_bound(a, name, 0, a->first);
+    size_t between = times_bound(a, name, a->first, end), late = times_bound(a, name, end, body.count);
+    if (!between && !early) return late || before == after ? before : paths_join(&a->paths, name, before, after);
+    if (!between && !late) return after;
+    bool is_definition = after && !is_mutable(after) && after->kind >= OBJECT_MODULE && after->kind <= OBJECT_TYPE;
+    if (early + between + late == 1 || is_definition) return paths_join(&a->paths, name, before, after);
+    return apply_defines(a->paths.ev, a->paths.scope, name, one_of(a->paths.ev, OBJECTS(before, after, a->paths.why), a->paths.why));
+}
+
+/* The names that handlers start from. */
+static Objects names_at_failure(const Attempt *a) {
+    Objects values = {0};
+    Symbols bound = {0};
+    Evaluator *ev = a->paths.ev;
+    VEC_EACH (statement, a->node->as.attempt->body)
+        ast_each_binding(ev->c, *statement, list_name, &(NameList){ev->arena, &bound});
+    MAP_EACH (binding, a->paths.scope->names) {
+        Object *before = values.count < a->paths.before.count ? a->paths.before.items[values.count] : NULL;
+        bool is_kept = before == (*binding)->value && !symbols_contain(bound, (*binding)->key);
+        VEC_PUSH(ev->arena, values, is_kept ? before : at_failure(a, (*binding)->key, before, (*binding)->value));
+    }
+    return values;
+}
+
+/* Puts the program in the state that a handler finds, and records the path on which none runs. */
+static void rewind_to_failure(Attempt *a, Objects names, Flow flow) {
+    a->paths.before = names;
+    paths_add(&a->paths, from(a->node->as.attempt->body, a->first), flow);
+    for (size_t i = 0; i < COUNT_OF(a->ahead); i++)
+        if (a->ahead[i]) forget_changes(a->ahead[i], a->paths.why);
+}
+
+static Flow skip_attempt(const Attempt *a) {
+    Evaluator *ev = a->paths.ev;
+    ev->raised = NULL;
+    for (size_t i = 0; i < COUNT_OF(a->ahead); i++)
+        if (a->ahead[i]) forget_changes(a->ahead[i], a->paths.why);
+    return skip_block(ev, a->paths.scope, ONE_STATEMENT(a->node), a->paths.why);
+}
+
+/* The handlers that may run, if the body fails in a way that we cannot see, and then go on. */
+static Asts possible_handlers(const Attempt *a) {
+    Evaluator *ev = a->paths.ev;
+    Exception raised = take_exception(ev), not_found = {NULL, "ModuleNotFoundError", NULL};
     Asts handlers = {0};
-    VEC_EACH (handler, node->as.attempt->handlers)
-        if (unknown || handles(ev, paths->scope, *handler, (Raised){"ModuleNotFoundError", NULL}))
-            if (!ast_ends_in_raise((*handler)->as.clause.body))
-                VEC_PUSH(ev->arena, handlers, *handler);
-    if (!handlers.count) return flow;
-    paths->why = missing ? missing : unknown;
-    if (!paths->scope->is_probe && (flow != FLOW_NEXT || may_leave(handlers)))
-        return skip_block(ev, paths->scope, ONE_STATEMENT(node), paths->why);
-    paths_add(paths, (Asts){0}, flow);
-    VEC_EACH (handler, handlers) add_handler_path(paths, *handler, missing != NULL);
-    paths_merge(paths);
+    VEC_EACH (handler, a->node->as.attempt->handlers)
+        if (a->unknown || object_is_true(handles(ev, a->paths.scope, *handler, not_found)))
+            if (!ast_ends_in_raise((*handler)->as.clause.body)) VEC_PUSH(ev->arena, handlers, *handler);
+    raise_again(ev, raised);
+    return handlers;
+}
+
+/* The body raised, but may have failed before that. With one handler, only the state is in doubt. */
+static Flow handle_one_of_several(Attempt *a, Asts handlers) {
+    Evaluator *ev = a->paths.ev;
+    Exception raised = take_exception(ev);
+    Object *fits = a->node->as.attempt->handlers.count == 1 ? handles(ev, a->paths.scope, handlers.items[0], raised) : ev->none;
+    if (is_unknown(fits) || !object_is_true(fits)) return skip_attempt(a);
+    a->last = a->node->as.attempt->body.count - 1;
+    a->is_cut_short = true;
+    rewind_to_failure(a, names_at_failure(a), FLOW_RAISE);
+    return run_handler(ev, a->paths.scope, handlers.items[0], (Exception){raised.why, "?", NULL});
+}
+
+/* The body's having run to its end is one path, and each handler is another. */
+static Flow finish_uncertain(Attempt *a, Asts handlers, Flow flow) {
+    Evaluator *ev = a->paths.ev;
+    Scope *scope = a->paths.scope;
+    Asts orelse = a->node->as.attempt->orelse;
+    a->paths.why = a->missing ? a->missing : a->unknown;
+    if (flow == FLOW_RAISE) return handle_one_of_several(a, handlers);
+    if (!scope->is_probe && (flow != FLOW_NEXT || may_leave(handlers) || may_leave(orelse))) return skip_attempt(a);
+    Objects names = names_at_failure(a);
+    a->ahead[2] = find_changes(ev, scope, orelse);
+    if (flow == FLOW_NEXT) flow = run_block(ev, scope, orelse);
+    rewind_to_failure(a, names, flow);
+    VEC_EACH (handler, handlers) add_handler_path(&a->paths, *handler, a->missing != NULL);
+    paths_merge(&a->paths);
     return FLOW_NEXT;
+}
+
+static Flow finish_certain(Evaluator *ev, Scope *scope, const Ast *node, Flow flow) {
+    if (flow == FLOW_RAISE) return handle_exception(ev, scope, node->as.attempt->handlers);
+    if (flow == FLOW_UNSURE) skip_block(ev, scope, node->as.attempt->orelse, ev->returned);
+    return flow == FLOW_NEXT ? run_block(ev, scope, node->as.attempt->orelse) : flow;
 }
 
 static Flow execute_guarded(Evaluator *ev, Scope *scope, const Ast *node) {
     ProgramState *program = ev->program;
     Object *outer_missing = program->missing_import, *outer_unknown = program->may_have_raised;
-    bool is_users = span_is_users(node->span);
-    Paths paths = is_users ? paths_begin(ev, scope) : (Paths){0};
-    program->missing_import = program->may_have_raised = NULL;
-    scope->attempts++;
-    Flow flow = run_block(ev, scope, node->as.attempt->body);
-    scope->attempts--;
-    Object *missing = program->missing_import, *unknown = program->may_have_raised;
-    if (flow == FLOW_RAISE) {
-        flow = handle_exception(ev, scope, node->as.attempt->handlers);
-    } else {
-        if (flow == FLOW_NEXT) flow = run_block(ev, scope, node->as.attempt->orelse);
-        if (is_users && (missing || unknown) && flow != FLOW_RAISE)
-            flow = add_handler_paths(&paths, node, flow, missing, unknown);
-    }
-    program->missing_import = outer_missing;
-    program->may_have_raised = outer_unknown ? outer_unknown : unknown;
+    bool has_paths = span_is_users(node->span) && node->as.attempt->handlers.count;
+    Attempt a = {has_paths ? paths_begin(ev, scope) : (Paths){.ev = ev, .scope = scope}, .node = node};
+    Flow flow = run_body(&a, has_paths && is_worth_walking(ev, node->as.attempt->body.items));
+    Asts handlers = has_paths && (a.missing || a.unknown) ? possible_handlers(&a) : (Asts){0};
+    flow = handlers.count ? finish_uncertain(&a, handlers, flow) : finish_certain(ev, scope, node, flow);
+    program->missing_import = outer_missing || handlers.count ? outer_missing : a.missing;
+    if (!program->may_have_raised) program->may_have_raised = a.unknown ? a.unknown : outer_unknown;
     return flow;
 }
 
 Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node) {
     Flow flow = execute_guarded(ev, scope, node);
-    Evaluator pending = *ev;
-    ev->raised = NULL;
+    Object *returned = ev->returned;
+    Exception pending = take_exception(ev);
     Flow final = run_block(ev, scope, node->as.attempt->finalbody);
+    if (final == FLOW_UNSURE && pending.why) ev->program->may_have_raised = pending.why;
     if (final != FLOW_NEXT) return final;
-    ev->raised = pending.raised;
-    ev->raised_class = pending.raised_class;
-    ev->returned = pending.returned;
+    raise_again(ev, pending);
+    ev->returned = returned;
     return flow;
 }
 
-/* It is a `try` with an empty handler. */
-Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node) {
-    Asts classes = node->as.with.items.items[0]->as.pair.first->as.call.args;
-    Ast caught = {.kind = AST_TUPLE, .span = node->span, .as.items = classes};
-    Ast handler = {.kind = AST_HANDLER, .span = node->span, .as.clause.test = &caught};
-    Ast attempt = {.kind = AST_TRY, .span = node->span};
-    attempt.as.attempt = arena_alloc(ev->arena, sizeof *attempt.as.attempt);
-    attempt.as.attempt->body = node->as.with.body;
-    VEC_PUSH(ev->arena, attempt.as.attempt->handlers, &handler);
-    return execute_guarded(ev, scope, &attempt);
+/* Runs the body of a `with` as a `try` whose handler is empty. With no `classes`, that takes all. */
+static Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node, Ast *classes) {
+    Ast *handler = ARENA_NEW(ev->arena, Ast), *attempt = ARENA_NEW(ev->arena, Ast);
+    *handler = (Ast){.kind = AST_HANDLER, .span = node->span, .as.clause.test = classes};
+    *attempt = (Ast){.kind = AST_TRY, .span = node->span};
+    attempt->as.attempt = arena_alloc(ev->arena, sizeof *attempt->as.attempt);
+    attempt->as.attempt->body = node->as.with.body;
+    VEC_PUSH(ev->arena, attempt->as.attempt->handlers, handler);
+    return execute_guarded(ev, scope, attempt);
 }
 
+/* Only a class of the program's can be seen to swallow exceptions. */
+static bool may_swallow(Evaluator *ev, const Scope *scope, const Ast *manager) {
+    const Object *owner = peek_value(ev, scope, manager->kind == AST_CALL ? manager->as.call.callee : manager);
+    const Object *exit = owner ? peek_attribute(ev, owner, intern(ev->c, "__exit__")) : NULL;
+    return exit && exit->kind == OBJECT_FUNCTION && ast_returns_value(exit->as.function->tree);
+}
+
+static bool is_suppress(Evaluator *ev, const Ast *manager) {
+    const char *name = manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
+    return name && ends_with(name, "suppress");
+}
+
+static Flow run_managed(Evaluator *ev, Scope *scope, const Ast *node) {
+    const Ast *manager = node->as.with.items.items[0]->as.pair.first;
+    if (is_suppress(ev, manager)) {
+        Ast classes = {AST_TUPLE, .span = node->span, .as.items = manager->as.call.args};
+        return execute_suppressed(ev, scope, node, arena_copy(ev->arena, &classes, sizeof classes));
+    }
+    return may_swallow(ev, scope, manager) ? execute_suppressed(ev, scope, node, NULL) : run_block(ev, scope, node->as.with.body);
+}
+
+/* The body runs, and the context managers do not: what they may change, at either end, is unknown. */
+Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node) {
+const Ast *first = node->as.with.items.items[0];
+if (node->as.with.items.count == 1 && !first->as.pair.second && is_suppress(ev, first->as.pair.first)) return run_managed(ev, scope, node);
+    Object *why = object_unknown(ev->arena, node->as.with.items.items[0]->as.pair.first->span,
+                                 "context managers are not run at compile time");
+    skip_block(ev, scope, node->as.with.items, why);
+    Flow flow = run_managed(ev, scope, node);
+    Exception raised = take_exception(ev);
+    forget_changes(find_changes(ev, scope, node->as.with.items), why);
+    raise_again(ev, raised);
+    return flow;
+}
+
+/* Evaluates the arguments of `Class(...)`, and gives the first if it is text. */
 static const char *message_of(Evaluator *ev, Scope *scope, const Ast *exception) {
-    bool has_text = exception && exception->kind == AST_CALL && exception->as.call.args.count == 1;
-    Object *text = has_text ? evaluate(ev, scope, exception->as.call.args.items[0]) : ev->none;
-    return text->kind == OBJECT_STRING ? text->as.string.data : "the code asks for it";
+    const char *message = NULL;
+    if (exception->kind == AST_CALL)
+        VEC_EACH (each, exception->as.call.args) {
+            Object *text = evaluate(ev, scope, *each);
+            if (!message && text->kind == OBJECT_STRING) message = text->as.string.data;
+        }
+    return message ? message : "the code asks for it";
 }
 
 void execute_raise(Evaluator *ev, Scope *scope, const Ast *node) {
     const Ast *exception = node->as.pair.first;
-    const char *message = message_of(ev, scope, exception);
-    if (exception && exception->kind == AST_CALL) exception = exception->as.call.callee;
-    Object *class = exception ? evaluate(ev, scope, exception) : ev->none;
+    Exception handled = ev->program->handled;
+    Object *class = exception ? evaluate(ev, scope, exception->kind == AST_CALL ? exception->as.call.callee : exception) : handled.why;
+    const char *message = exception ? message_of(ev, scope, exception) : "no exception is being handled";
     if (ev->raised) return;
-    const char *name = class->kind == OBJECT_CLASS                           ? class->as.class->name
-                       : builtin_name(class)                                 ? builtin_name(class)
-                       : !exception && ev->raised_class && *ev->raised_class ? ev->raised_class
-                                                                             : "Exception";
-    raise_exception(ev, node->span, name, "%s", message);
-    if (class->kind != OBJECT_CLASS) return;
-    ev->raised_class = "";
-    ev->program->raised_class = class;
+    if (class && class == handled.why) {
+        raise_again(ev, handled);
+        return;
+    }
+    bool is_own = class && class->kind == OBJECT_CLASS;
+    const char *name = !class ? "RuntimeError" : is_own ? class->as.class->name : builtin_name(class);
+    Object *why = raise_exception(ev, node->span, name ? name : "an exception", "%s", message);
+    raise_again(ev, (Exception){why, is_own ? "" : name ? name : "?", class});
+}
+
+
+/* Outside `try`, a failure ends the program, so the test is run only for what it may change. */
+static bool is_assert_needed(Evaluator *ev, Scope *scope, const Ast *node) {
+    ProgramState *program = ev->program;
+    if (program->attempts || map_get(&program->needed_asserts, node)) return true;
+    if (!is_worth_walking(ev, node->as.pair.first) || !has_changes(find_changes(ev, scope, ONE_STATEMENT(node->as.pair.first))))
+        return false;
+    map_put(ev->arena, &program->needed_asserts, node, node);
+    return true;
 }
 
 void execute_assert(Evaluator *ev, Scope *scope, const Ast *node) {
+    if (!is_assert_needed(ev, scope, node)) return;
     Object *test = truth(ev, evaluate(ev, scope, node->as.pair.first), node->span);
     if (is_unknown(test))
         ev->program->may_have_raised = test;

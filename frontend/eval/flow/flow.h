@@ -3,11 +3,19 @@
 #pragma once
 
 #include "frontend/eval/modules/modules.h"
+#include "frontend/eval/values/common.h"
 
 #define ONE_STATEMENT(node) LIST_OF(Asts, Ast *, (Ast *)(node))
 
 /* statement.c: as execute_block, but FLOW_UNSURE goes on to the caller. */
 Flow run_block(Evaluator *ev, Scope *scope, Asts statements);
+
+/* Whether the loop goes round again, by its truth; or an unknown. A `for` gets its next item. */
+Object *advance_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator);
+
+/* doubt.c: a statement has read a value that is in doubt, so what it changes is too. True if the
+ * same goes for the statement around it. */
+bool spread_doubt(Evaluator *ev, Scope *scope, const Ast *node, const Object *doubt);
 
 /* definition.c */
 void execute_definition(Evaluator *ev, Scope *scope, const Ast *node);
@@ -16,32 +24,15 @@ void note_wrapping_call(Evaluator *ev, Scope *scope, const Ast *target, const As
 
 /* attempt.c */
 Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node);
-Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node); /* `with suppress(...):` */
+Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node);
+Exception take_exception(Evaluator *ev);
+void raise_again(Evaluator *ev, Exception exception);
 void execute_raise(Evaluator *ev, Scope *scope, const Ast *node);
 
-void execute_assert(Evaluator *ev, Scope *scope, const Ast *node); /* only a handler can tell */
+void execute_assert(Evaluator *ev, Scope *scope, const Ast *node); 
 
 /* match.c */
 Flow execute_match(Evaluator *ev, Scope *scope, const Ast *node);
-
-/* skipped.c. As skip_code, but gives FLOW_UNSURE if the code could return, break or continue. */
-Flow skip_block(Evaluator *ev, Scope *scope, Asts code, Object *why);
-bool may_leave(Asts code);
-
-/* Forgets what the code could change, other than the names that it binds in `scope`. */
-void skip_side_effects(Evaluator *ev, Scope *scope, Asts code, Object *why);
-
-/* A store into, or an update of, something unknown: it may be a part of something known. */
-void skip_store(Evaluator *ev, Scope *scope, const Ast *target, Object *why);
-
-/* `unknown`, the value of `node`, made to remember what it may be a part of. */
-Object *with_referents(Evaluator *ev, Scope *scope, const Ast *node, Object *unknown);
-Object *item_of_unknown(Evaluator *ev, Object *unknown); /* the same, for what iterating gives */
-
-/* A program that runs the file may have run these, so what they change is unknown too. */
-void skip_main_block(Evaluator *ev, Scope *scope, Asts code);
-void skip_uncalled_functions(Evaluator *ev);
-void skip_function(Evaluator *ev, const Function *function);
 
 /* uncertain.c: when it is not known which of several paths runs, each is run in turn from the same
  * names. A name keeps its value if all the paths that leave it bound agree: on the others, using
@@ -66,6 +57,10 @@ Paths paths_begin(Evaluator *ev, Scope *scope);
 void paths_add(Paths *paths, Asts code, Flow flow);
 void paths_merge(const Paths *paths);
 
+/* What `name` holds if it may be either; NULL stands for unbound. */
+Object *paths_join(const Paths *paths, Symbol name, Object *a, Object *b);
+
 /* An `if` or a loop whose condition is the unknown `why`. */
 Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *why);
-Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *why);
+Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why);
+Flow skip_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why);

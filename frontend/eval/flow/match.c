@@ -1,13 +1,23 @@
 /* `match`, with patterns of values, alternatives, sequences of fixed length and captures. */
 #include "frontend/eval/flow/flow.h"
 
-static Object *matches(Evaluator *ev, Scope *scope, const Ast *pattern, Object *subject);
+/* Names are bound only once the whole pattern has matched. */
+typedef struct {
+    Evaluator *ev;
+    Scope *scope;
+    Map captures;
+} Match;
 
-static Object *matches_sequence(Evaluator *ev, Scope *scope, Asts patterns, Object *subject) {
+static Object *matches(Match *m, const Ast *pattern, Object *subject);
+
+static Object *matches_sequence(Match *m, Asts patterns, Object *subject, Span span) {
+Evaluator *ev = m->ev;
+if (subject->kind == OBJECT_RANGE) subject = to_list(ev, subject, span);
+if (is_unknown(subject)) return subject;
     Object *result =
         object_bool(ev->arena, is_sequence(subject) && subject->as.items.count == patterns.count);
     for (size_t i = 0; i < patterns.count && !is_unknown(result) && object_is_true(result); i++)
-        result = matches(ev, scope, patterns.items[i], subject->as.items.items[i]);
+        result = matches(m, patterns.items[i], subject->as.items.items[i]);
     return result;
 }
 
@@ -18,7 +28,10 @@ static bool has_star(Asts patterns) {
 }
 
 /* A bool, or an unknown. */
-static Object *matches(Evaluator *ev, Scope *scope, const Ast *pattern, Object *subject) {
+static Object *matches(Match *m, const Ast *pattern, Object *subject) {
+Evaluator *ev = m->ev;
+Scope *scope = m->scope;
+note_doubt(ev, subject);
     Span span = pattern->span;
     Object *result = subject;
     if (is_unknown(subject)) return subject;
@@ -33,34 +46,44 @@ static Object *matches(Evaluator *ev, Scope *scope, const Ast *pattern, Object *
                      &(Ast){.kind = AST_CONSTANT, .span = span, .as.literal = pattern->as.literal});
         return apply_comparison(ev, OP_IS, subject, result, span);
     case AST_MATCH_AS:
-        result = pattern->as.named.value ? matches(ev, scope, pattern->as.named.value, subject)
+        result = pattern->as.named.value ? matches(m, pattern->as.named.value, subject)
                                          : object_bool(ev->arena, true);
         if (pattern->as.named.name && !is_unknown(result) && object_is_true(result))
-            scope_bind(ev, scope, pattern->as.named.name, subject);
+            map_put(ev->arena, &m->captures, pattern->as.named.name, subject);
         return result;
     case AST_MATCH_OR:
         VEC_EACH (choice, pattern->as.items) {
-            result = matches(ev, scope, *choice, subject);
+            result = matches(m, *choice, subject);
             if (is_unknown(result) || object_is_true(result)) break;
         }
         return result;
     default:
         if (pattern->kind == AST_MATCH_SEQUENCE && !has_star(pattern->as.items))
-            return matches_sequence(ev, scope, pattern->as.items, subject);
+            return matches_sequence(m, pattern->as.items, subject, span);
         return object_unknown(ev->arena, span, "this pattern is not matched at compile time");
     }
+}
+
+static Flow skip_cases(Evaluator *ev, Scope *scope, const Ast *node, Asts cases, Object *subject, Object *why) {
+    Ast *rest = arena_copy(ev->arena, node, sizeof *node);
+    rest->as.match.cases = cases;
+    ev->returned = skip_rest(ev, scope, rest, EVALUATED(node->as.match.subject, subject), why);
+    return ast_may_leave(rest) ? FLOW_UNSURE : FLOW_NEXT;
 }
 
 Flow execute_match(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *subject = evaluate(ev, scope, node->as.match.subject);
     VEC_EACH (each, node->as.match.cases) {
         const Ast *guard = (*each)->as.clause.guard;
-        Object *result = matches(ev, scope, (*each)->as.clause.test, subject);
+        Match match = {.ev = ev, .scope = scope};
+Object *result = matches(&match, (*each)->as.clause.test, subject);
+if (!is_unknown(result) && object_is_true(result))
+MAP_EACH (capture, match.captures) scope_bind(ev, scope, (*capture)->key, (*capture)->value);
         if (guard && !is_unknown(result) && object_is_true(result))
             result = truth(ev, evaluate(ev, scope, guard), guard->span);
         if (ev->raised) return FLOW_RAISE;
         if (is_unknown(result))
-            return skip_block(ev, scope, (Asts){each, (size_t)(each_end - each), 0}, result);
+            return skip_cases(ev, scope, node, (Asts){each, (size_t)(each_end - each), 0}, subject, result);
         if (object_is_true(result)) return run_block(ev, scope, (*each)->as.clause.body);
     }
     return FLOW_NEXT;

@@ -11,8 +11,7 @@ static void unpack(Evaluator *ev, Scope *scope, const Ast *target, Object *value
                                        : list->as.items.count != targets.count))
         list =
             raise_exception(ev, target->span, "ValueError", "the wrong number of values to unpack");
-    for (size_t i = 0; i < targets.count; i++) {
-        Object *item = is_unknown(list) ? item_of_unknown(ev, list) : NULL;
+    for (size_t i = 0; i < targets.count && !ev->raised; i++) { Object *item = !is_unknown(list) ? NULL : i == star ? list : skip_items(ev, list, list);
         if (!item) {
             size_t starred = list->as.items.count + 1 - targets.count;
             Object **at = list->as.items.items + (i > star ? i + starred - 1 : i);
@@ -29,7 +28,7 @@ typedef struct {
     Object *owner, *key;
 } Place;
 
-static Place place_of(Evaluator *ev, Scope *scope, const Ast *node) {
+static Place locate(Evaluator *ev, Scope *scope, const Ast *node) {
     Place place = {.node = node};
     if (node->kind == AST_ATTRIBUTE) place.owner = evaluate(ev, scope, node->as.attribute.value);
     if (node->kind == AST_SUBSCRIPT) {
@@ -41,38 +40,43 @@ static Place place_of(Evaluator *ev, Scope *scope, const Ast *node) {
 
 static Object *load(Evaluator *ev, Scope *scope, Place place) {
     const Ast *node = place.node;
-    if (place.key) return get_item(ev, place.owner, place.key, node->span);
-    Object *value =
-        place.owner ? object_attribute(ev, place.owner, node->as.attribute.name, node->span) : NULL;
-    return value ? value : evaluate(ev, scope, node);
+    if (ev->raised || !place.owner) return evaluate(ev, scope, node);
+    return place.key ? read_item(ev, scope, node, place.owner, place.key) : read_attribute(ev, scope, node, place.owner);
 }
 
+/* Deletes where `value` is NULL. */
 static void store(Evaluator *ev, Scope *scope, Place place, Object *value) {
-    if (place.owner && is_unknown(place.owner) && span_is_users(place.node->span))
-        skip_store(ev, scope, place.node, place.owner);
+    const Ast *node = place.node;
+    if (ev->raised) return;
+    Object *unknown = place.owner ? first_unknown(OBJECTS(place.owner, place.key ? place.key : ev->none)) : NULL;
+    if (unknown) ev->program->may_have_raised = unknown;
+    if (place.owner && is_unknown(place.owner))
+        skip_store(ev, node, place.owner, place.key, value, place.owner);
     else if (place.key)
-        set_item(ev, place.owner, place.key, value, place.node->span);
+        set_item(ev, place.owner, place.key, value, place_of(ev, node));
     else if (place.owner)
-        set_attribute(ev, place.owner, place.node->as.attribute.name, value);
+        set_attribute(ev, place.owner, node->as.attribute.name, value ? value : object_unknown(ev->arena, node->span, "it is deleted here"));
     else
-        scope_bind(ev, scope, place.node->as.name, value);
+        scope_bind(ev, scope, node->as.name, value);
 }
 
 void assign(Evaluator *ev, Scope *scope, const Ast *target, Object *value) {
     if (target->kind == AST_TUPLE || target->kind == AST_LIST)
         unpack(ev, scope, target, value);
     else if (target->kind != AST_STARRED)
-        store(ev, scope, place_of(ev, scope, target), value);
+        store(ev, scope, locate(ev, scope, target), value);
 }
 
 static void execute_augmented(Evaluator *ev, Scope *scope, const Ast *node) {
-    Place place = place_of(ev, scope, node->as.update.target);
-    Object *old = load(ev, scope, place);
-    Object *value = apply_in_place(ev, node->as.update.op, old,
-                                   evaluate(ev, scope, node->as.update.value), node->span);
+    Operator op = node->as.update.op;
+    Place place = locate(ev, scope, node->as.update.target);
+    Object *old = load(ev, scope, place), *other = evaluate(ev, scope, node->as.update.value);
     if (ev->raised) return;
-    if (!place.owner && is_unknown(old)) skip_store(ev, scope, place.node, old);
-    store(ev, scope, place, value);
+    bool is_lost = is_unknown(old) || (is_unknown(other) && !is_mutable(old));
+    Object *value = is_lost ? skip_update(ev, op, old, other, node->span) : apply_in_place(ev, op, old, other, place_of(ev, node));
+    if (is_unknown(value)) ev->program->may_have_raised = value;
+    const Object *doubt = value_state(ev)->doubt;
+    store(ev, scope, place, doubt ? with_doubt(ev, value, doubt) : value);
 }
 
 static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
@@ -81,14 +85,8 @@ static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
             execute_delete(ev, scope, (*target)->as.items);
             continue;
         }
-        Place place = place_of(ev, scope, *target);
-        if (place.key)
-            delete_item(ev, place.owner, place.key, (*target)->span);
-        else
-            store(ev, scope, place,
-                  place.owner ? object_unknown(ev->arena, (*target)->span, "it is deleted here")
-                              : NULL);
-    }
+        store(ev, scope, locate(ev, scope, *target), NULL);
+}
 }
 
 /* Unknown code may call the functions that it is given. */
@@ -105,14 +103,13 @@ static void allow_for_unknown_call(Evaluator *ev, Scope *scope, const Ast *call)
     }
 }
 
-/* What we cannot compute may raise, which matters inside `try`. */
+
 static Object *evaluate_whole(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value = evaluate(ev, scope, node);
     if (value->kind == OBJECT_JIT && !value->as.jit->function && value->as.jit->unknown_first)
         value = value->as.jit
                     ->unknown_first; /* outside a decorator line, `cuda.jit(x)` takes a function */
     if (!is_unknown(value) || ev->raised) return value;
-    ev->program->may_have_raised = value;
     if (node->kind == AST_CALL && span_is_users(node->span))
         allow_for_unknown_call(ev, scope, node);
     return value;
@@ -128,8 +125,7 @@ static void execute_assignment(Evaluator *ev, Scope *scope, Asts targets, const 
     bool is_replaced =
         targets.count == 1 && first->kind == AST_NAME && define_for(ev, scope, first->as.name);
     Object *value = is_replaced ? ev->none : evaluate_whole(ev, scope, node);
-    if (is_unknown(value) && span_is_users(node->span))
-        value = with_referents(ev, scope, node, value);
+    
     if (node->kind == AST_CALL && value->kind == OBJECT_INSTANCE)
         note_wrapping_call(ev, scope, first, node, value);
     VEC_EACH (target, targets)
@@ -138,7 +134,7 @@ static void execute_assignment(Evaluator *ev, Scope *scope, Asts targets, const 
 
 static Flow execute_if(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *test = evaluate_test(ev, scope, node->as.flow.test);
-    if (ev->raised) return FLOW_RAISE;
+if (ev->raised) return FLOW_RAISE;
     if (is_unknown(test)) return execute_uncertain_if(ev, scope, node, test);
     bool holds = object_is_true(test);
     Flow flow = run_block(ev, scope, holds ? node->as.flow.body : node->as.flow.orelse);
@@ -149,8 +145,7 @@ static Flow execute_if(Evaluator *ev, Scope *scope, const Ast *node) {
     return flow;
 }
 
-/* Whether the loop goes round again, by its truth; or an unknown. A `for` gets its next item. */
-static Object *advance(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator) {
+Object *advance_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator) {
     Object *exceeded = spend(ev, node->span, 1);
     if (exceeded) return exceeded;
     if (!iterator) return evaluate_test(ev, scope, node->as.flow.test);
@@ -165,31 +160,20 @@ static Flow execute_loop(Evaluator *ev, Scope *scope, const Ast *node) {
                            ? iterate(ev, evaluate_whole(ev, scope, node->as.flow.test), node->span)
                            : NULL;
     while (!ev->raised) {
-        Object *again = advance(ev, scope, node, iterator);
+        Object *again = advance_loop(ev, scope, node, iterator);
         if (ev->raised) break;
-        if (is_unknown(again)) return execute_uncertain_loop(ev, scope, node, again);
+        if (is_unknown(again)) return execute_uncertain_loop(ev, scope, node, iterator, again);
         if (!object_is_true(again)) return run_block(ev, scope, node->as.flow.orelse);
         scope->loops++;
         Flow flow = run_block(ev, scope, node->as.flow.body);
         scope->loops--;
-        if (flow == FLOW_UNSURE) return skip_block(ev, scope, ONE_STATEMENT(node), ev->returned);
+        if (flow == FLOW_UNSURE) return skip_loop(ev, scope, node, iterator, ev->returned);
         if (flow == FLOW_BREAK || flow == FLOW_RETURN) return flow == FLOW_BREAK ? FLOW_NEXT : flow;
     }
     return FLOW_RAISE;
 }
 
-/* The body runs, and the context managers do not. */
-static Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node) {
-    Object *why = object_unknown(ev->arena, node->as.with.items.items[0]->as.pair.first->span,
-                                 "context managers are not run at compile time");
-    skip_block(ev, scope, node->as.with.items, why);
-    ev->program->may_have_raised = why;
-    const Ast *manager = node->as.with.items.items[0]->as.pair.first;
-    const char *name =
-        manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
-    if (name && ends_with(name, "suppress")) return execute_suppressed(ev, scope, node);
-    return run_block(ev, scope, node->as.with.body);
-}
+
 
 static Flow execute(Evaluator *ev, Scope *scope, const Ast *node) {
     switch (node->kind) {
@@ -220,9 +204,7 @@ static Flow execute(Evaluator *ev, Scope *scope, const Ast *node) {
     case AST_RETURN:
         ev->returned = node->as.value ? evaluate_whole(ev, scope, node->as.value) : ev->none;
         return FLOW_RETURN;
-    case AST_ASSERT:
-        if (scope->attempts) execute_assert(ev, scope, node);
-        break;
+    case AST_ASSERT: execute_assert(ev, scope, node); break;
     case AST_PASS: break;
     default:
         return skip_block(
@@ -244,11 +226,21 @@ static Flow execute_at_top_level(Evaluator *ev, Scope *scope, const Ast *node) {
     return FLOW_NEXT;
 }
 
+static Flow run_statement(Evaluator *ev, Scope *scope, const Ast *node, bool is_top_level) {
+    ValueState *state = value_state(ev);
+    const Object *earlier = state->doubt;
+    state->doubt = NULL;
+    Flow flow = (is_top_level ? execute_at_top_level : execute)(ev, scope, node);
+    const Object *doubt = state->doubt;
+    state->doubt = doubt && spread_doubt(ev, scope, node, doubt) ? doubt : earlier;
+    return flow;
+}
+
 Flow run_block(Evaluator *ev, Scope *scope, Asts statements) {
     bool is_top_level = (scope->kind == SCOPE_MODULE || scope->is_probe) && !scope->loops;
     VEC_EACH (statement, statements) {
         fatal_set_place((*statement)->span);
-        Flow flow = (is_top_level ? execute_at_top_level : execute)(ev, scope, *statement);
+        Flow flow = run_statement(ev, scope, *statement, is_top_level);
         if (ev->raised) return FLOW_RAISE;
         if (flow == FLOW_UNSURE && is_top_level) continue; /* a probe goes on */
         if (flow == FLOW_UNSURE)

@@ -1,4 +1,6 @@
 /* Runs every path where it is not known which one the program takes. */
+#include <math.h>
+
 #include "frontend/eval/flow/flow.h"
 
 static Objects snapshot(Arena *arena, const Scope *scope) {
@@ -26,7 +28,7 @@ void paths_add(Paths *paths, Asts code, Flow flow) {
             (Outcome){.values = snapshot(ev->arena, paths->scope), .has_left = flow != FLOW_NEXT});
     for (size_t i = 0; i < names->entries.count; i++)
         names->entries.items[i]->value = value_in(paths->before, i);
-    skip_side_effects(ev, paths->scope, code, paths->why);
+    forget_changes(find_changes(ev, paths->scope, code), paths->why);
 }
 
 /* Stricter than `==`, under which 1 and 1.0 would be the same. */
@@ -37,7 +39,9 @@ static bool are_same(const Object *a, const Object *b) {
     if (a->kind == OBJECT_NUMBER &&
         (a->as.number.type != b->as.number.type || a->as.number.is_numpy != b->as.number.is_numpy))
         return false;
-    if (a->kind != OBJECT_TUPLE) return objects_equal(a, b);
+    
+if (a->kind == OBJECT_NUMBER && signbit(a->as.number.real) != signbit(b->as.number.real)) return false;
+if (a->kind != OBJECT_TUPLE) return objects_equal(a, b);
     bool same = a->as.items.count == b->as.items.count;
     for (size_t i = 0; same && i < a->as.items.count; i++)
         same = are_same(a->as.items.items[i], b->as.items.items[i]);
@@ -51,11 +55,12 @@ static bool is_for_gpu(const Object *object) {
     return is_library(object, "numba.cuda") || is_library(object, "numba.cuda.jit");
 }
 
-static Object *join(const Paths *paths, Symbol name, Object *a, Object *b) {
-    if (!a || !b || are_same(a, b)) return a ? a : b;
+Object *paths_join(const Paths *paths, Symbol name, Object *a, Object *b) {
+    if (!a || !b) return a ? a : b;
+if (are_same(a, b)) return doubt_within(b) ? b : a;
     if (is_for_gpu(a) != is_for_gpu(b)) return is_for_gpu(a) ? a : b;
     if (a->kind == OBJECT_MODULE && b->kind == OBJECT_NONE && !a->as.module->absence) return a;
-    return apply_defines(paths->ev, paths->scope, name, paths->why);
+    return apply_defines(paths->ev, paths->scope, name, one_of(paths->ev, OBJECTS(a, b), paths->why));
 }
 
 static bool was_not_imported(const Object *object) {
@@ -69,7 +74,7 @@ static Object *merged(const Paths *paths, Symbol name, size_t index, bool has_le
         if (outcome->has_left != has_left) continue;
         Object *next = value_in(outcome->values, index);
         bool wins = symbols_contain(outcome->preferred, name) && was_not_imported(value);
-        value = wins ? next : join(paths, name, value, next);
+        value = wins ? next : paths_join(paths, name, value, next);
     }
     return value;
 }
@@ -84,7 +89,7 @@ void paths_merge(const Paths *paths) {
         bool was_defined = leaving && leaving != value_in(paths->before, i) &&
                            (!staying || object_function(leaving));
         if (binding->value == value_in(paths->before, i))
-            binding->value = was_defined ? join(paths, binding->key, staying, leaving)
+            binding->value = was_defined ? paths_join(paths, binding->key, staying, leaving)
                              : staying   ? staying
                                          : leaving;
     }
@@ -112,7 +117,9 @@ static Object *under_condition(Evaluator *ev, const Ast *node, Object *why) {
                           "it depends on this, which is not known: %s", why->as.unknown.reason);
 }
 
+/* The code is walked before it runs too, while its containers still hold what it takes out. */
 static void try_path(Paths *paths, Asts code) {
+Walk *ahead = find_changes(paths->ev, paths->scope, code);
     Flow flow = run_block(paths->ev, paths->scope, code);
     if (paths->ev->raised && !ast_ends_in_raise(code)) {
         Object *raised = paths->ev->raised;
@@ -121,6 +128,7 @@ static void try_path(Paths *paths, Asts code) {
         flow = FLOW_NEXT;
     }
     paths_add(paths, code, ast_ends_in_raise(code) ? FLOW_RAISE : flow);
+forget_changes(ahead, paths->why);
 }
 
 Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *why) {
@@ -130,7 +138,10 @@ Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *
         if (!scope->attempts) return run_block(ev, scope, ast_ends_in_raise(body) ? orelse : body);
     }
     why = under_condition(ev, node, why);
-    if (!is_worth_trying(ev, scope, node)) return skip_block(ev, scope, ONE_STATEMENT(node), why);
+    if (!is_worth_trying(ev, scope, node)) {
+ev->returned = skip_rest(ev, scope, node, EVALUATED(node->as.flow.test, ev->none), why);
+return ast_may_leave(node) ? FLOW_UNSURE : FLOW_NEXT;
+}
     Paths paths = paths_begin(ev, scope);
     paths.why = why;
     try_path(&paths, body);
@@ -139,10 +150,15 @@ Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *
     return FLOW_NEXT;
 }
 
+Flow skip_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why) {
+    ev->returned = skip_rest(ev, scope, node, iterator ? EVALUATED(node->as.flow.test, iterator) : (Evaluated){0}, why);
+    return ast_may_leave(node) ? FLOW_UNSURE : FLOW_NEXT;
+}
+
 /* What the loop changes is unknown. With that so, its definitions are the same in every round. */
-Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *why) {
+Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why) {
     if (why != ev->program->budget.exceeded) why = under_condition(ev, node, why);
-    Flow flow = skip_block(ev, scope, ONE_STATEMENT(node), why);
+    Flow flow = skip_loop(ev, scope, node, iterator, why);
     if (!span_is_users(node->span)) return flow;
     VEC_EACH (statement, node->as.flow.body)
         if ((*statement)->kind == AST_FUNCTION && !ev->raised)

@@ -24,15 +24,14 @@ static Object *to_float(Call *call) {
     return object_float(call->ev->arena, number_real(call->x[0]->as.number));
 }
 
+/* The library's Python takes what has underscores, or blanks that C does not know. */
 static Object *parse_float(Call *call) {
-    const char *text = call->x[0]->as.string.data;
+    Bytes text = call->x[0]->as.string;
     char *end;
-    double value = strtod(text, &end);
-    if (end != text && !end[strspn(end, " \t\n\r")] && !strpbrk(text, "xX("))
+    double value = strtod(text.data, &end);
+    if (end != text.data && end == text.data + text.size && !strpbrk(text.data, "xX("))
         return object_float(call->ev->arena, value);
-    return strchr(text, '_')
-               ? NULL
-               : raise_exception(call->ev, call->span, "ValueError", "the string is not a number");
+    return NULL;
 }
 
 static Object *to_complex(Call *call) {
@@ -113,7 +112,8 @@ static Object *join(Call *call) {
     Text text = {.arena = call->ev->arena};
     Bytes separator = {"", 0};
     VEC_EACH (item, call->x[1]->as.items) {
-        if ((*item)->kind != OBJECT_STRING) return is_unknown(*item) ? *item : NULL;
+        note_doubt(call->ev, *item);
+if ((*item)->kind != OBJECT_STRING) return is_unknown(*item) ? *item : NULL;
         Object *unknown =
             spend(call->ev, call->span, 1 + (separator.size + (*item)->as.string.size) / 16);
         if (unknown) return unknown;
@@ -158,6 +158,15 @@ static Object *keys(Call *call) {
     Objects all = call->x[0]->as.dict->keys;
     Object *unknown = spend_on(call->ev, call->span, (Wide)all.count, 4);
     return unknown ? unknown : object_sequence(call->ev->arena, OBJECT_LIST, all);
+}
+
+/* shuffled(set, also): whether it is, after becoming so if `also` is true. */
+static Object *shuffled(Call *call) {
+    return shared_bool(call->ev, call->x[0]->as.dict->is_shuffled |= object_is_true(call->x[1]));
+}
+
+static Object *factory(Call *call) {
+    return call->x[0]->as.dict->factory ? call->x[0]->as.dict->factory : call->ev->none;
 }
 
 static Object *clear(Call *call) {
@@ -208,23 +217,37 @@ static Object *next_or_default(Call *call) {
     return item ? item : is_unknown(iterator) ? iterator : call->x[1];
 }
 
+/* With `strict`, which is its state, the others must end where the first does. */
+static Object *end_zip(Evaluator *ev, const Iterator *iterator, size_t ended, Span span, Object **stuck) {
+    Objects sources = iterator->source->as.items;
+    bool is_uneven = ended > 0;
+    for (size_t i = 1; iterator->state && !is_uneven && !*stuck && i < sources.count; i++) {
+        is_uneven = next_item(ev, sources.items[i], span) != NULL;
+        if (is_unknown(sources.items[i])) *stuck = sources.items[i];
+    }
+    if (iterator->state && is_uneven && !*stuck) raise_exception(ev, span, "ValueError", "the sequences differ in length");
+    return NULL;
+}
+
 static Object *next_tuple(Evaluator *ev, Iterator *iterator, Span span, Object **stuck) {
     Object *tuple = object_new(ev->arena, OBJECT_TUPLE);
     VEC_EACH (source, iterator->source->as.items) {
         Object *item = next_item(ev, *source, span);
         if (is_unknown(*source)) *stuck = *source;
-        if (!item) return NULL;
+        if (!item) return end_zip(ev, iterator, tuple->as.items.count, span, stuck);
         VEC_PUSH(ev->arena, tuple->as.items, item);
     }
     return tuple->as.items.count ? tuple : NULL;
 }
 
 static Object *native_zip(Evaluator *ev, const Arguments *arguments) {
+const Object *strict = argument(arguments, SIZE_MAX, "strict");
+bool is_strict = strict && !is_unknown(strict) && object_is_true(strict);
     Object *sources = object_new(ev->arena, OBJECT_TUPLE);
     for (size_t i = 0; i < positional_count(arguments); i++)
         VEC_PUSH(ev->arena, sources->as.items,
                  iterate(ev, arguments->values.items[i], arguments->span));
-    return iterator_new(ev, (Iterator){next_tuple, .source = sources});
+    return iterator_new(ev, (Iterator){next_tuple, .source = sources, .is_zip = true, .state = is_strict ? sources : NULL});
 }
 
 static Object *native_range(Evaluator *ev, const Arguments *arguments) {
@@ -277,7 +300,7 @@ static Object *fail(Call *call) {
 }
 
 static Object *forget_value(Call *call) {
-    if (is_unknown(call->x[1])) object_forget(call->x[0], call->x[1]);
+    if (is_unknown(call->x[1])) object_forget(call->ev->arena, call->x[0], call->x[1]);
     return call->x[0];
 }
 
@@ -318,6 +341,8 @@ const Primitive builtin_primitives[] = {
     {HOST "new_set", "i", new_set},
     {HOST "keys", "d", keys},
     {HOST "clear", "d", clear},
+{HOST "shuffled", "di", shuffled},
+{HOST "factory", "d", factory},
     {HOST "sorted_pairs", "l", sorted_pairs},
     {HOST "is_known", "?", is_known},
     {HOST "unknown", "s", unknown},

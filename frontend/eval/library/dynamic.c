@@ -73,7 +73,7 @@ static Object *skip_text(Evaluator *ev, Scope *scope, Object *written, Span span
         object_unknown(ev->arena, span, "the code that this runs is not known at compile time%s%s",
                        cause ? ": " : "", cause ? cause->as.unknown.reason : "");
     if (written && !module_behind(ev, written))
-        object_forget(written, why);
+        object_forget(ev->arena, written, why);
     else
         doubt_names(ev, written ? &module_behind(ev, written)->scope : scope, why);
     return why;

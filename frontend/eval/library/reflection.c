@@ -69,7 +69,7 @@ static Object *setattr_blindly(Call *call) {
                                                  : NULL;
     if (!is_unknown(why)) return NULL;
     if (scope) doubt_names(call->ev, scope, why);
-    object_forget(owner, why);
+    object_forget(call->ev->arena, owner, why);
     return why;
 }
 
@@ -192,6 +192,10 @@ static Object *cached(Call *call) {
     return copy;
 }
 
+static Object *is_cached(Call *call) {
+    return shared_bool(call->ev, map_get(&call->x[0]->as.function->attributes, intern(call->ev->c, "__cache__")));
+}
+
 static Object *super(Call *call) {
     Object *proxy = object_new(call->ev->arena, OBJECT_OPAQUE);
     proxy->as.opaque.description = super_description;
@@ -231,6 +235,7 @@ const Primitive class_primitives[] = {
     {HOST "declare_enum", "ci", declare_enum},
     {HOST "declare_member", "**i", declare_member},
     {HOST "cached", "f", cached},
+{HOST "is_cached", "f", is_cached},
     {HOST "library_has", "*s", library_has},
     {HOST "library_name", "*", library_name},
     {0},

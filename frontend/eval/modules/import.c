@@ -119,8 +119,9 @@ void doubt_names(Evaluator *ev, Scope *scope, Object *why) {
     MAP_EACH (binding, scope->names) {
         Object *value = (*binding)->value;
         if (!value || is_defined_value(ev, value) || starts_with((*binding)->key, "__")) continue;
-        object_expose(value, why);
-        (*binding)->value = with_doubt(ev, value, why);
+        object_expose(ev->arena, value, why);
+        bool is_data = value->kind != OBJECT_FUNCTION && value->kind != OBJECT_LIBRARY && value->kind != OBJECT_TYPE;
+if (is_data) (*binding)->value = with_doubt(ev, value, why);
     }
 }
 

@@ -57,8 +57,10 @@ static void finish_early_imports(Evaluator *ev, const Module *module) {
 static void run_top_level(Evaluator *ev, Module *module) {
     Evaluator outer = *ev;
     ProgramState before = *ev->program;
-    ev->running = module;
-    ev->raised = NULL;
+    const Object *doubt = value_state(ev)->doubt;
+ev->program->attempts = 0;
+ev->running = module;
+ev->raised = NULL;
     ev->depth = 0;
     ev->program->import_depth++;
     module->state = MODULE_RUNNING;
@@ -67,7 +69,9 @@ static void run_top_level(Evaluator *ev, Module *module) {
     finish_early_imports(ev, module);
     module->state = MODULE_DONE;
     ev->program->import_depth--;
-    ev->program->budget = before.budget;
+    ev->values->doubt = doubt;
+ev->program->attempts = before.attempts;
+ev->program->budget = before.budget;
     ev->program->may_have_raised = before.may_have_raised;
     ev->program->missing_import = before.missing_import;
     ev->running = outer.running;

@@ -25,6 +25,13 @@ typedef struct {
     Object *exceeded; /* once it is past them */
 } Budget;
 
+/* An exception that has been taken out of flight. */
+typedef struct {
+    Object *why;      /* as `raised`; NULL for none */
+    const char *name; /* as `raised_class` */
+    Object *class;    /* if it is one of the program's */
+} Exception;
+
 typedef struct ProgramState {
     Module *main;
     Strings path;            /* where absolute imports look */
@@ -36,8 +43,13 @@ typedef struct ProgramState {
 
     VEC(Function *) functions; /* the users', at module and class level */
     Map started;               /* the bodies of the functions that ran */
-    Map stored_attributes;     /* Symbol to the Objects that skipped code stores under that name */
-    Map probes;                /* Function to Scope */
+    Map stored_in_standins; /* frontend/eval/skip/walk.h */
+Object *any_instance; /* a stand-in with what skipped code stores in attributes, by name */
+Map callbacks; /* a module to the functions with effects that it gave to unknown code */
+Map walk_counts, needed_asserts; /* of statements */
+size_t attempts; /* the `try` bodies that are running, in any scope */
+Exception handled; /* by the innermost handler that is running */
+Map probes;                /* Function to Scope */
     Object *may_have_raised;   /* the unknown behind the latest statement that might have failed */
     Object *missing_import;    /* the same, for a module that was not found */
 

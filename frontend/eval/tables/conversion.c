@@ -43,7 +43,8 @@ static Object *survey_leaf(Survey *s, Object *leaf, size_t axis) {
 }
 
 static Object *survey(Survey *s, Object *object, size_t axis) {
-    if (object->kind == OBJECT_RANGE) object = to_list(s->ev, object, s->span);
+    note_doubt(s->ev, object);
+if (object->kind == OBJECT_RANGE) object = to_list(s->ev, object, s->span);
     Object *unknown = is_unknown(object) ? object : spend(s->ev, s->span, 1);
     if (unknown) return unknown;
     bool is_record = object->kind == OBJECT_TUPLE && s->wanted && s->wanted->kind == TYPE_RECORD;

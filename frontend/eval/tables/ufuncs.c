@@ -206,8 +206,15 @@ Object *call_ufunc(Evaluator *ev, const Ufunc *ufunc, const Arguments *arguments
     return ev->raised ? ev->raised : out;
 }
 
+/* NumPy takes `array ** 2` as `square`, whose type differs for booleans. */
+static bool is_square_of_mask(const Object *base, const Object *exponent) {
+    return base->kind == OBJECT_ARRAY && is_bool(base->as.array->element) && is_index(exponent) &&
+           !is_numpy_scalar(exponent) && exponent->as.number.integer == 2;
+}
+
 Object *array_operator(Evaluator *ev, Operator op, Objects operands, Span span) {
-    for (size_t i = 0; i < COUNT_OF(ufuncs); i++)
-        if (ufuncs[i].op == op) return apply_ufunc(ev, &ufuncs[i], operands, span);
+if (op == OP_POW && is_square_of_mask(operands.items[0], operands.items[1]))
+    return array_copy(ev, operands.items[0], type_int8, span);
+for (size_t i = 0; i < COUNT_OF(ufuncs); i++) if (ufuncs[i].op == op) return apply_ufunc(ev, &ufuncs[i], operands, span);
     return call_named(ev, "numpy.matmul", operands, span);
 }

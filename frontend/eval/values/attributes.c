@@ -187,13 +187,13 @@ static void set_on_instance(Evaluator *ev, Object *self, Symbol name, Object *va
     if (!outcome)
         map_put(ev->arena, &self->instance->attributes, name, value);
     else if (is_unknown(outcome) && !ev->raised)
-        object_forget(self, outcome);
+        object_forget(ev->arena, self, outcome);
 }
 
 static void set_on_array(Evaluator *ev, Object *array, Symbol name, Object *value) {
     Object *outcome = call_special(ev, "__setattr__", OBJECTS(array, string_of(ev, name), value),
                                    value_state(ev)->user_call);
-    if (is_unknown(outcome) && !ev->raised) object_forget(array, outcome);
+    if (is_unknown(outcome) && !ev->raised) object_forget(ev->arena, array, outcome);
 }
 
 void set_attribute(Evaluator *ev, Object *object, Symbol name, Object *value) {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { MOST_BITS = 16384, WIDE_LIMBS = 4 };
+enum { MOST_BITS = LIMIT_INTEGER_BITS, WIDE_LIMBS = 4 };
 
 bool is_number_of_any_size(const Object *object) {
     return object->kind == OBJECT_NUMBER || object->kind == OBJECT_BIG_INT;

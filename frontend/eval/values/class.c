@@ -125,7 +125,7 @@ Object *call_class(Evaluator *ev, Object *class, const Arguments *arguments) {
     Object *init = class_lookup(class, intern(ev->c, "__init__"), NULL);
     if (!init || object_class(self) != class || enum_value(self)) return self;
     Object *outcome = call_object(ev, bind_first(ev, init, self), arguments);
-    if (is_unknown(outcome) && !is_users_function(init)) object_forget(self, outcome);
+    if (is_unknown(outcome) && !is_users_function(init)) object_forget(ev->arena, self, outcome);
     return ev->raised ? ev->raised : self;
 }
 

@@ -19,7 +19,9 @@ typedef struct ValueState {
     Object *small_numbers[SMALL_NUMBERS + 2]; /* Python's ints from 0, then False and True */
     Object *temporary; /* the latest result of arithmetic, while nothing else has seen it */
     Map classes;       /* the Scope of a class's body to the class */
-    Map summaries;     /* the tree of a function to what call.c knows about it */
+    int64_t cache_uses; /* a clock for `lru_cache` */
+Map yields; /* a statement or function to whether it yields */
+Map summaries;     /* the tree of a function to what call.c knows about it */
 } ValueState;
 
 ValueState *value_state(Evaluator *ev);
@@ -36,8 +38,14 @@ Object *spend_on(Evaluator *ev, Span span, Wide count, size_t per_step);
 /* Where to blame `node`: inside the library, that is the user's call. */
 Span place_of(Evaluator *ev, const Ast *node);
 
+/* Makes the current expression as doubtful as `object`, which is read without being evaluated. */
+void note_doubt(Evaluator *ev, const Object *object);
+
 /* `value`, or a copy of it that is in doubt, where it is data that cannot change. */
 Object *with_doubt(Evaluator *ev, Object *value, const Object *why);
+
+/* The same, but an object that can change is itself put in doubt, and an array's shape with it. */
+Object *chosen_in_doubt(Evaluator *ev, Object *value, const Object *why);
 
 Object *not_computed(Evaluator *ev, Span span, const char *what, const Object *object);
 Object *unknown_within(Objects objects); /* the first, looking a little way into containers */
@@ -85,7 +93,10 @@ struct Iterator {
     Object *source;
     size_t position;
     bool finished;
-    void *state;
+    bool is_zip; /* its source is a tuple of iterators */
+void *state;
+const Ast *code; /* the generator function or expression, or NULL */
+Scope *scope; /* where that runs */
 };
 Object *iterator_new(Evaluator *ev, Iterator iterator);
 

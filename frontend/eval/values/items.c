@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "frontend/eval/library/library.h"
+#include "frontend/eval/modules/modules.h"
 #include "frontend/eval/tables/operations.h"
 
 Object *length_of(Evaluator *ev, Object *object, Span span) {
@@ -55,15 +56,13 @@ static Object *string_part(Evaluator *ev, Object *string, SliceRange range, int6
     return object_string(ev->arena, text_bytes(&text));
 }
 
-static Object *range_part(Evaluator *ev, const Object *whole, SliceRange range, bool is_one) {
-    Wide step = whole->as.items.items[2]->as.number.integer;
-    Wide start = whole->as.items.items[0]->as.number.integer + range.start * step;
-    if (is_one) return object_int(ev->arena, start);
-    if (range.count > 1) step *= range.step;
+static Object *range_part(Evaluator *ev, const Object *whole, SliceRange range, const Object *key, Span span) {
+    Wide first = whole->as.items.items[0]->as.number.integer, step = whole->as.items.items[2]->as.number.integer;
+    if (step != integer_wrap(type_int64, step)) return not_computed(ev, span, "this item of", whole);
+    Object *start = object_int(ev->arena, first + range.start * step);
+    if (is_index(key)) return start;
     return object_sequence(ev->arena, OBJECT_RANGE,
-                           OBJECTS(object_int(ev->arena, start),
-                                   object_int(ev->arena, start + range.count * step),
-                                   object_int(ev->arena, step)));
+                           OBJECTS(start, object_int(ev->arena, first + slice_stop(key, (int64_t)range_length(whole)) * step), object_int(ev->arena, step * range.step)));
 }
 
 static Object *sequence_item(Evaluator *ev, Object *sequence, const Object *key, Span span) {
@@ -74,7 +73,7 @@ static Object *sequence_item(Evaluator *ev, Object *sequence, const Object *key,
         result ? (int64_t)result->as.number.integer : (int64_t)sequence->as.items.count;
     SliceRange range = {0};
     if ((result = pick(ev, key, length, &range, span))) return result;
-    if (sequence->kind == OBJECT_RANGE) return range_part(ev, sequence, range, is_index(key));
+    if (sequence->kind == OBJECT_RANGE) return range_part(ev, sequence, range, key, span);
     if (sequence->kind == OBJECT_STRING) return string_part(ev, sequence, range, length, span);
     if (is_index(key)) return sequence->as.items.items[range.start];
     if ((result = spend_on(ev, span, range.count, 2))) return result;
@@ -198,9 +197,9 @@ static Object *change_item(Evaluator *ev, Object *container, Object *key, Object
 void set_item(Evaluator *ev, Object *container, Object *key, Object *value, Span span) {
     if (ev->raised) return;
     Object *unknown = change_item(ev, container, key, value, span);
-    if (unknown && !ev->raised) object_forget(container, unknown);
+    if (!unknown || ev->raised) return;
+    ev->program->may_have_raised = unknown;
+    object_forget(ev->arena, container, unknown);
+    note_held(ev, container, value && key->kind == OBJECT_SLICE ? skip_items(ev, value, unknown) : value);
 }
 
-void delete_item(Evaluator *ev, Object *container, Object *key, Span span) {
-    set_item(ev, container, key, NULL, span);
-}

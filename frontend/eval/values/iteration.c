@@ -19,7 +19,8 @@ static Object *next_character(Evaluator *ev, Iterator *iterator) {
 
 static Object *next_stored(Evaluator *ev, Iterator *iterator, Span span, Object **stuck) {
     Object *source = iterator->source;
-    if (source->kind == OBJECT_STRING) return next_character(ev, iterator);
+    note_doubt(ev, source);
+if (source->kind == OBJECT_STRING) return next_character(ev, iterator);
     size_t at = iterator->position++;
     Objects items = {0};
     switch (source->kind) {
@@ -80,19 +81,44 @@ Object *iterate(Evaluator *ev, Object *iterable, Span span) {
     }
 }
 
+/* StopIteration ends one of the library's iterators, and must not escape from a generator. */
+static void convert_stop(Evaluator *ev, const Iterator *iterator) {
+    if (!iterator->code || (iterator->code->kind != AST_GENERATOR && !ast_is_definition(iterator->code)) || !string_equal(ev->raised_class, "StopIteration")) return;
+    if (span_is_users(iterator->code->span))
+        ev->raised_class = "RuntimeError";
+    else
+        ev->raised = NULL;
+}
+
+/* What it would go on to do may still happen, so that is skipped. */
+static void give_up(Evaluator *ev, Object *object, Object *why) {
+    object_forget(ev->arena, object, why);
+    if (!ev->raised) skip_items(ev, object, why);
+}
+
 Object *next_item(Evaluator *ev, Object *object, Span span) {
-    if (object->kind != OBJECT_ITERATOR || object->as.iterator->finished) return NULL;
+    if (object->kind != OBJECT_ITERATOR || ev->raised) return NULL;
     Iterator *iterator = object->as.iterator;
-    Object *stuck = enter(ev, span), *item = NULL;
-    if (!stuck) item = leave(ev, iterator->next(ev, iterator, span, &stuck));
-    if (ev->raised) stuck = ev->raised;
-    if (stuck) object_forget(object, stuck);
+    ValueState *state = value_state(ev);
+    const Object *earlier = state->doubt;
+    state->doubt = object->doubt;
+    Object *stuck = iterator->finished ? NULL : enter(ev, span), *item = NULL;
+    if (!stuck && !iterator->finished) item = leave(ev, iterator->next(ev, iterator, span, &stuck));
+    if (state->doubt) object_suspect(object, state->doubt);
+    else state->doubt = earlier;
+    if (ev->raised) {
+        convert_stop(ev, iterator);
+        stuck = ev->raised, item = NULL;
+        if (!stuck) return NULL;
+    }
+    if (stuck) give_up(ev, object, stuck);
     iterator->finished = stuck || !item;
     return stuck ? NULL : item;
 }
 
 Object *to_list(Evaluator *ev, Object *iterable, Span span) {
-    if (is_sequence(iterable)) {
+    note_doubt(ev, iterable);
+if (is_sequence(iterable)) {
         Object *unknown = spend_on(ev, span, (Wide)iterable->as.items.count, 4);
         return unknown ? unknown : object_sequence(ev->arena, OBJECT_LIST, iterable->as.items);
     }
@@ -104,5 +130,7 @@ Object *to_list(Evaluator *ev, Object *iterable, Span span) {
     Object *iterator = iterate(ev, iterable, span);
     for (Object *item; (item = next_item(ev, iterator, span));)
         VEC_PUSH(ev->arena, list->as.items, item);
-    return is_unknown(iterator) ? iterator : list;
+    if (!is_unknown(iterator) || ev->raised) return ev->raised ? ev->raised : list;
+VEC_PUSH(ev->arena, list->as.items, skip_items(ev, iterator, iterator));
+return holder_of(ev, list->as.items, iterator);
 }

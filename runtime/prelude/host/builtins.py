@@ -13,6 +13,7 @@ import host.classes as classes
 from _pyk import host
 
 _MISSING = classes.Object()
+_BLANKS = " \t\n\r\x0b\x0c"
 
 
 def print(*values, **options):
@@ -33,21 +34,32 @@ def abs(x):
     return x.__abs__()
 
 
+def _without_underscores(text, digits):
+    """Each must stand between two digits."""
+    if not text.isascii():
+        return host.unknown("only ASCII digits are read at compile time")
+    parts = text.split("_")
+    for before, after in zip(parts, parts[1:]):
+        if not (before and after and before[-1] in digits and after[0] in digits):
+            host.fail("ValueError", "the string is not a number")
+    return "".join(parts)
+
+
 def _parse_int(text, base):
-    text = text.strip().lower().replace("_", "")
+    text = text.strip(_BLANKS).lower()
     sign = -1 if text[:1] == "-" else 1
     text = text[1:] if text[:1] in ("+", "-") else text
     prefixed = {"0x": 16, "0o": 8, "0b": 2}.get(text[:2])
     if prefixed and base in (0, prefixed):
-        text, base = text[2:], prefixed
+        text, base = text[2:].removeprefix("_"), prefixed
+    digits = "0123456789abcdefghijklmnopqrstuvwxyz"[: base or (1 if text[:1] == "0" else 10)]
     value = 0
-    for character in text or " ":
-        digit = "0123456789abcdefghijklmnopqrstuvwxyz".find(character)
-        if not 0 <= digit < (base or 10):
+    for character in _without_underscores(text, digits) or " ":
+        digit = digits.find(character)
+        if digit < 0:
             host.fail("ValueError", "the string is not an integer")
         value = value * (base or 10) + digit
     return sign * value
-
 
 def int(x=0, base=10):
     if type(x) is b.str:
@@ -57,6 +69,9 @@ def int(x=0, base=10):
 
 
 def float(x=0):
+    if type(x) is b.str:
+        text = _without_underscores(x.strip(_BLANKS), "0123456789")
+        return b.float(text) if text != x else host.fail("ValueError", "the string is not a number")
     number = x if type(x) is b.int else x.__float__()
     return b.float(number) if host.is_known(number) else number
 
@@ -93,6 +108,8 @@ def divmod(x, y):
 def pow(base, exp, mod=None):
     if mod is None:
         return base**exp
+    if mod == 0:
+        host.fail("ValueError", "the modulus is zero")
     if exp < 0:
         base, exp = _inverse(base, mod), -exp
     result = 1 % mod
@@ -139,8 +156,9 @@ def _unordered(items):
 def _filled(result, items):
     for item in _unordered(items):
         result[item] = item
+    if type(items) in (b.set, b.frozenset):
+        host.shuffled(result, host.shuffled(items, False))
     return result
-
 
 def set(items=()):
     return _filled(host.new_set(False), items)
@@ -175,12 +193,21 @@ def filter(function, iterable):
     return (item for item in iterable if (item if function is None else function(item)))
 
 
+def _backwards(items, count):
+    while 0 < count <= len(items):
+        count -= 1
+        yield items[count]
+
+
 def reversed(sequence):
+    if type(sequence) is b.list:
+        return _backwards(sequence, len(sequence))
+    if not host.library_name(type(sequence)) and hasattr(sequence, "__reversed__"):
+        return sequence.__reversed__()
     return iter(sequence[::-1] if type(sequence) is range else b.list(sequence)[::-1])
 
-
 def sorted(iterable, /, *, key=None, reverse=False):
-    pairs = [(item if key is None else key(item), item) for item in _unordered(iterable)]
+    pairs = [(item if key is None else key(item), item) for item in b.list(_unordered(iterable))]
     pairs = host.sorted_pairs(pairs[::-1])[::-1] if reverse else host.sorted_pairs(pairs)
     return [pair[1] for pair in pairs]
 

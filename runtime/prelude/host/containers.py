@@ -69,15 +69,30 @@ class List(Range):
         self[:] = sorted(self, key=key, reverse=reverse)
 
 
-class Keys:
+class View:
     def __init__(self, owner):
         self._owner = owner
 
-    def __iter__(self):
-        return iter(self._owner)
-
     def __len__(self):
         return len(self._owner)
+
+
+class Values(View):
+    def __iter__(self):
+        return (self._owner[key] for key in self._owner)
+
+
+class Items(View):
+    def __iter__(self):
+        return ((key, self._owner[key]) for key in self._owner)
+
+    def __eq__(self, other):
+        return self._owner == other._owner if type(other) is Items else set(self) == other
+
+
+class Keys(View):
+    def __iter__(self):
+        return iter(self._owner)
 
     def __contains__(self, key):
         return key in self._owner
@@ -101,10 +116,10 @@ class Dict:
         return dict(zip(keys, itertools.repeat(value)))
 
     def values(self):
-        return [self[key] for key in self]
+        return Values(self)
 
     def items(self):
-        return [(key, self[key]) for key in self]
+        return Items(self)
 
     def get(self, key, default=None):
         return self[key] if key in self else default
@@ -121,7 +136,7 @@ class Dict:
         return value
 
     def popitem(self):
-        key = host.keys(self)[-1]
+        key = host.keys(self)[-1] if self else host.fail("KeyError", "the dict is empty")
         return key, self.pop(key)
 
     def update(self, source=(), /, **more):
@@ -132,10 +147,14 @@ class Dict:
             self[key] = more[key]
 
     def copy(self):
-        return {**self}
+        result = host.new_dict(host.factory(self))
+        result.update(self)
+        return result
 
     def __or__(self, other):
-        return {**self, **other}
+        result = host.new_dict(host.factory(self) or host.factory(other))
+        result.update({**self, **other})
+        return result
 
     def __ior__(self, other):
         self.update(other)
@@ -152,7 +171,7 @@ class Set:
         items = host.keys(self)
         if len(items) < 2 or all(type(item) is str for item in items):
             return iter(items)
-        if all(type(item) is int and 0 <= item < max(8, len(items) * 5 // 3) for item in items):
+        if _is_ascending(self):
             return iter(sorted(items))
         return host.unknown("the order of this set is not known at compile time; use `sorted`")
 
@@ -170,18 +189,25 @@ class Set:
         return type(self)(self)
 
     def union(self, *others):
-        return type(self)(item for each in (self, *others) for item in host.keys(set(each)))
+        sets = [set(each) for each in (self, *others)]
+        result = type(self)(item for each in sets for item in host.keys(each))
+        return _shuffled_if(result, any(host.shuffled(each, False) for each in sets))
 
     def intersection(self, other):
         other = set(other)
         return type(self)(item for item in host.keys(self) if item in other)
 
     def difference(self, other):
+        """CPython removes items from a copy, unless the other is a set that is not much smaller."""
+        is_copied = type(other) not in (set, frozenset) or len(self) // 4 > len(other)
         other = set(other)
-        return type(self)(item for item in host.keys(self) if item not in other)
+        result = type(self)(item for item in host.keys(self) if item not in other)
+        return _shuffled_if(result, is_copied and not _is_ascending(self))
 
     def symmetric_difference(self, other):
-        return self - other | set(other) - self
+        other = set(other)
+        result = self - other | other - self
+        return _shuffled_if(result, not (_is_ascending(self) and _is_ascending(other)))
 
     def isdisjoint(self, other):
         return not self & other
@@ -199,7 +225,7 @@ class Set:
         _become(self, self & other)
 
     def difference_update(self, other):
-        _become(self, self - other)
+        _become(self, self - tuple(host.keys(set(other))))
 
     def symmetric_difference_update(self, other):
         _become(self, self ^ other)
@@ -211,7 +237,8 @@ class Set:
         return _become(self, self & other)
 
     def __isub__(self, other):
-        return _become(self, self - other)
+        self.difference_update(other)
+        return self
 
     def __ixor__(self, other):
         return _become(self, self ^ other)
@@ -226,12 +253,23 @@ class Set:
     __le__, __ge__ = issubset, issuperset
 
 
+def _is_ascending(items):
+    """Whether each item has a slot of its own in CPython's table, the one that it numbers."""
+    slots = max(8, len(items) * 5 // 3)
+    is_small = all(type(item) is int and 0 <= item < slots for item in host.keys(items))
+    return is_small and not host.shuffled(items, False)
+
+
+def _shuffled_if(items, condition):
+    host.shuffled(items, condition)
+    return items
+
+
 def _become(target, source):
     host.clear(host.forget(target, source))
     for item in host.keys(source):
         target[item] = item
-    return target
-
+    return _shuffled_if(target, host.shuffled(source, False))
 
 def _lose_track(target):
     return host.forget(target, host.unknown("which item a set pops is not known at compile time"))

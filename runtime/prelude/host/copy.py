@@ -10,7 +10,7 @@ def _copied(x, part):
     if type(x) in (list, tuple):
         return type(x)(part(item) for item in x)
     if type(x) is dict:
-        return {key: part(x[key]) for key in x}
+        return x.copy() | {key: part(x[key]) for key in x}
     if type(x) in (set, np.ndarray):
         return x.copy()
     if host.library_name(type(x)) or isinstance(x, (np.generic, enum.Enum)):

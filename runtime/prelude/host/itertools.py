@@ -1,5 +1,9 @@
 """`itertools`, at compile time."""
 
+from _pyk import host
+
+_END = object()
+
 
 def count(start=0, step=1):
     return (value for i in range(2**62) for value in [start := start + step if i else start])
@@ -9,10 +13,17 @@ def repeat(value, times=2**62):
     return (value for _ in range(times))
 
 
-def cycle(iterable):
-    items = list(iterable)
-    return (item for _ in range(2**62 if items else 0) for item in items)
+def _cycle(iterator):
+    items = []
+    for item in iterator:
+        items.append(item)
+        yield item
+    while items:
+        yield from items
 
+
+def cycle(iterable):
+    return _cycle(iter(iterable))
 
 def chain(*iterables):
     return _Chain.from_iterable(iterables)
@@ -27,9 +38,11 @@ class _Chain:
 def islice(iterable, *bounds):
     picked = slice(*bounds)
     stop = 2**62 if picked.stop is None else picked.stop
-    start, step = picked.start or 0, picked.step or 1
-    return (x for i, x in zip(range(stop), iterable) if i >= start and (i - start) % step == 0)
-
+    start, step = picked.start or 0, 1 if picked.step is None else picked.step
+    if start < 0 or stop < 0 or step < 1:
+        host.fail("ValueError", "a bound is negative, or the step is not positive")
+    numbered = zip(range(max(start, stop)), iterable)
+    return (x for i, x in numbered if i >= start and (i - start) % step == 0)
 
 def starmap(function, iterable):
     return (function(*items) for items in iterable)
@@ -61,21 +74,36 @@ def accumulate(iterable, func=lambda a, b: a + b, *, initial=None):
     return (total := func(total, item) if i else item for i, item in enumerate(items))
 
 
-def pairwise(iterable):
-    items = list(iterable)
-    return zip(items, items[1:])
+def _pairwise(iterator):
+    before = next(iterator, _END)
+    for item in () if before is _END else iterator:
+        yield before, item
+        before = item
 
+
+def pairwise(iterable):
+    return _pairwise(iter(iterable))
 
 def batched(iterable, n):
-    items = tuple(iterable)
-    return (items[start : start + n] for start in range(0, len(items), n))
+    iterator = iter(iterable)
+    return takewhile(bool, (tuple(islice(iterator, n)) for _ in count()))
+
+def _zip_longest(iterators, fillvalue):
+    active = len(iterators)
+    while active:
+        row = []
+        for i, iterator in enumerate(iterators):
+            item = _END if iterator is None else next(iterator, _END)
+            if item is _END and iterator is not None:
+                iterators[i], active = None, active - 1
+                if not active:
+                    return
+            row.append(fillvalue if item is _END else item)
+        yield tuple(row)
 
 
 def zip_longest(*iterables, fillvalue=None):
-    lists = [list(iterable) for iterable in iterables]
-    longest = max(map(len, lists), default=0)
-    return zip(*(items + [fillvalue] * (longest - len(items)) for items in lists))
-
+    return _zip_longest([iter(iterable) for iterable in iterables], fillvalue)
 
 def product(*iterables, repeat=1):
     rows = [()]

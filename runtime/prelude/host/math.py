@@ -98,6 +98,7 @@ def perm(n, k=None):
 
 
 def comb(n, k):
+    n, k = _natural(n), _natural(k)
     return perm(n, min(k, n - k)) // factorial(min(k, n - k)) if k <= n else 0
 
 

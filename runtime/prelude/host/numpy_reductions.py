@@ -48,15 +48,20 @@ def _reduce(name, a, axis, keepdims, if_empty=None):
     return result if result.ndim else result[()]
 
 
+def _accumulate(name, a, axis, keepdims, if_empty):
+    """Along its innermost axis, NumPy keeps a float16 total as a float32."""
+    order = _in_memory_order(a) if a.dtype == np.float16 else []
+    if order and order[-1] in _axes(a, axis):
+        return _reduce(name, a.astype(np.float32), axis, keepdims, if_empty).astype(np.float16)
+    return _reduce(name, a, axis, keepdims, if_empty)
+
+
 def sum(a, axis=None, dtype=None, *, keepdims=False):
-    a = _widened(a, dtype)
-    if a.dtype == np.float16:
-        return sum(a, axis, np.float32, keepdims=keepdims).astype(np.float16)
-    return _reduce("add", a, axis, keepdims, 0)
+    return _accumulate("add", _widened(a, dtype), axis, keepdims, 0)
 
 
 def prod(a, axis=None, dtype=None, *, keepdims=False):
-    return _reduce("multiply", _widened(a, dtype), axis, keepdims, 1)
+    return _accumulate("multiply", _widened(a, dtype), axis, keepdims, 1)
 
 
 def min(a, axis=None, *, keepdims=False):

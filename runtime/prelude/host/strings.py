@@ -2,7 +2,9 @@
 
 from _pyk import host
 
-_SPACE = " \t\n\r\x0b\x0c"
+_BREAKS = "\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
+_SPACE = _BREAKS + " \t\x1f\xa0\u1680\u202f\u205f\u3000"
+_SPACE += "\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
 _DIGITS = "0123456789"
 
 
@@ -39,7 +41,7 @@ class Str:
     def find(self, part, start=0, end=None):
         start = max(start + len(self), 0) if start < 0 else start
         at = host.find(self[start:end], part)
-        return at if at < 0 else at + start
+        return at + start if at >= 0 and start <= len(self[:end]) else -1
 
     def rfind(self, part):
         at = host.find(self[::-1], part[::-1])
@@ -84,6 +86,8 @@ class Str:
         return self.lstrip(characters).rstrip(characters)
 
     def partition(self, separator):
+        if not separator:
+            host.fail("ValueError", "the separator is empty")
         at = host.find(self, separator)
         return (self, "", "") if at < 0 else (self[:at], separator, self[at + len(separator) :])
 
@@ -95,8 +99,7 @@ class Str:
             host.fail("ValueError", "the separator is empty")
         parts, rest = [], self if sep else self.lstrip()
         while len(parts) != maxsplit:
-            found = [host.find(rest, each) for each in ([sep] if sep else _SPACE)]
-            at = min((place for place in found if place >= 0), default=-1)
+            at = host.find(rest, sep) if sep else next((i for i, c in enumerate(rest) if c in _SPACE), -1)
             if at < 0:
                 break
             parts.append(rest[:at])
@@ -107,7 +110,9 @@ class Str:
         return [part[::-1] for part in self[::-1].split(sep and sep[::-1], maxsplit)[::-1]]
 
     def splitlines(self):
-        text = self.replace("\r\n", "\n").replace("\r", "\n")
+        text = self.replace("\r\n", "\n")
+        for each in _BREAKS[1:]:
+            text = text.replace(each, "\n")
         return text.removesuffix("\n").split("\n") if text else []
 
     def replace(self, old, new, count=-1):

@@ -1,0 +1,95 @@
+"""Code that the evaluator cannot run must leave no value silently different from CPython's."""
+
+from collections import Counter
+
+from random_modules.compare import RandomModules
+from tools.programs import expect_values
+
+START = """import collections, contextlib, copy, functools, itertools, outside, types
+import numpy as np
+A, B, N = [1], [2], 0
+BOTH = [A, B]
+def count(x):
+    global N
+    N += 1
+    return x
+"""
+MAYBE = "if outside.same(True):\n    "
+
+STALE = [
+    # Through a value that is not known
+    "(A if outside.same(True) else B).append(3)",
+    "BOTH[outside.same(0)].append(3)",
+    "first = BOTH.pop(outside.same(0))\nfirst.append(3)",
+    "def pick():\n    if outside.same(True):\n        return A\n    return B\npick().append(3)",
+    f"{MAYBE}BOTH.reverse()\nBOTH[1].append(3)",
+    "(count if outside.same(True) else abs)(1)",
+    "items = iter([1, 2])\nlist([items][outside.same(0)])\nN = next(items, 0)",
+    "D = collections.defaultdict(list)\nD[outside.same('a')]",
+    # In skipped code
+    f"{MAYBE}sorted(BOTH)[0].append(3)",
+    f"{MAYBE}[a for a in BOTH][0].append(3)",
+    f"{MAYBE}box = []\n    box.append(A)\n    box[0].append(3)",
+    f"{MAYBE}(lambda a: a)(A).append(3)",
+    f"{MAYBE}list(map(list.clear, BOTH))",
+    f"add = A.append\n{MAYBE}add(3)",
+    f"x = []\n{MAYBE}for _ in 'ab':\n        x.append(3)\n        x = A",
+    f"class C:\n    def __neg__(self): count(0)\nc = C()\n-c\nN = 0\n{MAYBE}-c",
+    f"lazy = (count(x) for x in A)\ncount(0)\n{MAYBE}list(lazy)",
+    "match BOTH:\n    case [first, *_]:\n        first.append(3)",
+    "count(0)\nassert count(1)",
+    # Where an exception may cut code short
+    "try:\n    outside.fail(True)\n    A.append(3)\nexcept ValueError:\n    pass",
+    "try:\n    N = 1\n    outside.fail(True)\n    N = 0\nexcept ValueError:\n    pass",
+    "try:\n    N = 1\n    outside.fail(True)\nexcept ValueError:\n    M = N",
+    "try:\n    outside.fail(True)\n    N = 1\n    raise ValueError\nexcept ValueError:\n    pass",
+    "try:\n    x = [A[outside.same(5)]]\n    N = 1\nexcept IndexError:\n    N = 2",
+    "class M:\n    __enter__ = count\n    def __exit__(self, *_): A.clear()\n"
+    "M().__exit__()\nA = [1]\nwith M():\n    pass",
+    # After unknown code was given something
+    "outside.change(A)\nif A[0] > 5:\n    N = 1",
+    "outside.change(A)\nC = sorted(A)\nfor x in A:\n    B.append(0)",
+    "outside.call(A.append, 3)",
+    "count(0)\noutside.keep(count)\nN = 0\noutside.call_kept()",
+]
+
+# These must be computed, and equal.
+EXACT = [
+    "def g():\n    for x in (1, 2):\n        yield count(x)\nitems = g()\nnext(items)\nM = N",
+    "def g():\n    while True:\n        yield N\nM = next(g())",
+    "D = {'a': 1}\nview = D.values()\nD['b'] = 2\nM = sum(view)",
+    "back = reversed(A)\nA[0] = 5\nM = next(back)",
+    "items = iter(range(9))\nnext(itertools.pairwise(items))\nM = next(items)",
+    "f = functools.lru_cache(1)(count)\nf(1), f(2), f(1)",
+    "R = range(5, 9)[:3:2], range(0) == range(2, 2)",
+    "try:\n    list(zip(A, BOTH, strict=True))\nexcept ValueError:\n    N = 1",
+    "try:\n    int('_1')\nexcept ValueError:\n    N = float('1_0')",
+    "try:\n    try:\n        A[5]\n    except IndexError:\n        with contextlib.suppress(KeyError):\n"
+    "            {}[0]\n        raise\nexcept IndexError:\n    N = 1",
+    "match BOTH:\n    case [[N], []]:\n        pass",
+    "S = 'a\\x0cb'.splitlines(), 'ab'.find('', 3), 'a\\x1cb'.split()",
+    "D = collections.defaultdict(int).copy()\nN = D['a']",
+    "T = (np.arange(4, 8, dtype=np.float16) / 7).prod(), np.array([True]) ** 2",
+]
+
+
+def compare(tool, case):
+    counts = Counter()
+    failures = RandomModules().check(tool, {0: f"{START}{case}\ncount(0)\n"}, counts)
+    assert not failures, f"{case}\n{failures}"
+    return counts
+
+
+def test_no_value_is_stale(tool):
+    for case in STALE:
+        compare(tool, case)
+
+
+def test_lazy_and_unusual_code_is_computed(tool):
+    for case in EXACT:
+        assert all(name.endswith("equal") for name in compare(tool, case)), case
+
+
+def test_a_doubtful_item_of_a_tuple_warns(tool):
+    source = "import plots\nL = [1]\nplots.show(L)\nPAIR = (L[0], 2)"
+    expect_values(tool, source, {"PAIR[0]": 1}, warns="-Wchanged-value")
