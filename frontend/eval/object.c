@@ -117,7 +117,8 @@ void object_forget(Arena *arena, Object *object, const Object *why) {
     Object *former = arena_copy(arena, object, sizeof *object);
     former->is_standin = true;
     Objects referents = {arena_copy(arena, (void *)&former, sizeof(Object *)), 1, 0};
-    *object = (Object){OBJECT_UNKNOWN, .as.unknown = {why->as.unknown.reason, why->as.unknown.span, referents}};
+    *object = (Object){OBJECT_UNKNOWN,
+                       .as.unknown = {why->as.unknown.reason, why->as.unknown.span, referents}};
 }
 
 void object_suspect(Object *object, const Object *why) {
@@ -130,7 +131,8 @@ static void expose_within(Arena *arena, Object *object, const Object *why, size_
     --*visits;
     if (object->kind == OBJECT_ITERATOR) object_forget(arena, object, why);
     object_suspect(object, why);
-    if (is_sequence(object)) VEC_EACH (item, object->as.items) expose_within(arena, *item, why, visits);
+    if (is_sequence(object))
+        VEC_EACH (item, object->as.items) expose_within(arena, *item, why, visits);
     if (object->kind == OBJECT_DICT)
         VEC_EACH (item, object->as.dict->values) expose_within(arena, *item, why, visits);
     if (object->kind == OBJECT_INSTANCE && !enum_value(object))
@@ -144,12 +146,15 @@ void object_expose(Arena *arena, Object *object, const Object *why) {
 }
 
 const Object *object_doubt(const Object *object) {
-    return object->kind == OBJECT_ARRAY && !object->doubt ? object->as.array->storage->doubt : object->doubt;
+    return object->kind == OBJECT_ARRAY && !object->doubt ? object->as.array->storage->doubt
+                                                          : object->doubt;
 }
 
 static const Object *find_doubt(const Object *object, size_t depth, size_t *visits) {
     const Object *doubt = object_doubt(object);
-    Objects items = is_sequence(object) ? object->as.items : object->kind == OBJECT_DICT ? object->as.dict->values : (Objects){0};
+    Objects items = is_sequence(object)           ? object->as.items
+                    : object->kind == OBJECT_DICT ? object->as.dict->values
+                                                  : (Objects){0};
     for (size_t i = 0; i < items.count && !doubt && depth < LIMIT_NESTING && *visits; i++) {
         --*visits;
         doubt = find_doubt(items.items[i], depth + 1, visits);
@@ -177,7 +182,8 @@ static bool items_equal(Objects a, Objects b) {
 static bool ranges_equal(const Object *a, const Object *b) {
     Object *const *x = a->as.items.items, *const *y = b->as.items.items;
     Wide length = range_length(a);
-    return length == range_length(b) && (length < 1 || objects_equal(x[0], y[0])) && (length < 2 || objects_equal(x[2], y[2]));
+    return length == range_length(b) && (length < 1 || objects_equal(x[0], y[0])) &&
+           (length < 2 || objects_equal(x[2], y[2]));
 }
 
 bool objects_equal(const Object *a, const Object *b) {
@@ -189,7 +195,7 @@ bool objects_equal(const Object *a, const Object *b) {
     case OBJECT_STRING: return bytes_equal(a->as.string, b->as.string);
     case OBJECT_TUPLE:
     case OBJECT_SLICE: return items_equal(a->as.items, b->as.items);
-case OBJECT_RANGE: return ranges_equal(a, b);
+    case OBJECT_RANGE: return ranges_equal(a, b);
     case OBJECT_BIG_INT:
         return a->as.big.count == b->as.big.count &&
                !memcmp(a->as.big.limbs, b->as.big.limbs, a->as.big.count * sizeof(uint32_t));
@@ -228,9 +234,13 @@ static uint64_t hash_key(const Object *key) {
         return hash_mix(0, float_to_bits(type_float64, number_real(key->as.number) + 0.0));
     if (key->kind == OBJECT_BIG_INT)
         return hash_mix(key->as.big.limbs[0], key->as.big.limbs[key->as.big.count - 2]);
+    if (key->kind == OBJECT_FUNCTION) return hash_mix(0, (uintptr_t)key->as.function);
+    if (key->kind == OBJECT_CLASS) return hash_mix(0, (uintptr_t)key->as.class);
+    if (key->kind == OBJECT_PARTIAL || key->kind == OBJECT_SET) return hash_mix(0, (uintptr_t)key);
+    if (key->kind == OBJECT_RANGE) return hash_mix(0, (uint64_t)range_length(key));
     uint64_t hash =
         hash_mix(key->kind, key->kind == OBJECT_INSTANCE ? (uintptr_t)key->instance : 0);
-    if (key->kind == OBJECT_TUPLE)
+    if (key->kind == OBJECT_TUPLE || key->kind == OBJECT_SLICE)
         VEC_EACH (item, key->as.items) hash = hash_mix(hash, hash_key(*item));
     return hash;
 }
@@ -264,9 +274,11 @@ void dict_put(Arena *arena, Dict *dict, Object *key, Object *value) {
 bool dict_remove(Arena *arena, Dict *dict, const Object *key) {
     const DictSlot *slot = table_find(&dict->index, hash_key(key), holds_key, key);
     if (!slot) return false;
-    Wide slots = dict->keys.count * 5 / 3 > 8 ? dict->keys.count * 5 / 3 : 8; /* CPython's, at least */
-bool had_own_slot = is_index(key) && key->as.number.integer >= 0 && key->as.number.integer < slots;
-Dict rest = {.factory = dict->factory, .is_shuffled = dict->is_shuffled || !had_own_slot};
+    Wide slots =
+        dict->keys.count * 5 / 3 > 8 ? dict->keys.count * 5 / 3 : 8; /* CPython's, at least */
+    bool had_own_slot =
+        is_index(key) && key->as.number.integer >= 0 && key->as.number.integer < slots;
+    Dict rest = {.factory = dict->factory, .is_shuffled = dict->is_shuffled || !had_own_slot};
     for (size_t i = 0; i < dict->keys.count; i++)
         if (i != slot->position) dict_put(arena, &rest, dict->keys.items[i], dict->values.items[i]);
     *dict = rest;

@@ -142,7 +142,7 @@ FORMS = {
         $str.replace($str, $key); $str.replace('a', '', $small); $str.center($count + 4, '*');
         $str.ljust($small); $str.rjust(7, '.'); $str.removeprefix($str); $str.removesuffix($str);
         $key.join($strs); f'{@int:$int_spec}'; f'{@float:$float_spec}'; f'{@str:$str_spec}';
-        f'{@int}{{}}{@str!r:>8}'; f'{@float:{$count + 5}.{$count}f}'; f'{@int=} {@bool:5}';
+        f'{@int}{{}}{@str!r:>8}'; f'{@float:{$count + 5}.{$count}f}'; f'{@global=}  {@bool:5}';
         format($int, '$int_spec'); format($float, '$float_spec'); format($float, '$float_spec');
         '$int_percent' % $int; '$float_percent' % $float; '%s-%5s' % ($str[:9], $bool);
         '%(a)d' % $dict; '{} {:$int_spec}'.format($bool, $int); '{1}{0!r}{k}'.format(1, $key, k=2);

@@ -32,6 +32,9 @@ static Object *survey_leaf(Survey *s, Object *leaf, size_t axis) {
             if (!fits_axis(s, axis++, leaf->as.array->shape[i])) return ragged(s);
     } else if (leaf->kind == OBJECT_NUMBER) {
         type = leaf->as.number.integer > INT64_MAX ? type_uint64 : leaf->as.number.type;
+        if (!s->wanted &&
+            (leaf->as.number.integer > UINT64_MAX || leaf->as.number.integer < INT64_MIN))
+            type = NULL; /* NumPy would make an array of objects */
     }
     bool mixes_records =
         s->found && type && s->found != type && !(is_number(type) && is_number(s->found));
@@ -44,7 +47,7 @@ static Object *survey_leaf(Survey *s, Object *leaf, size_t axis) {
 
 static Object *survey(Survey *s, Object *object, size_t axis) {
     note_doubt(s->ev, object);
-if (object->kind == OBJECT_RANGE) object = to_list(s->ev, object, s->span);
+    if (object->kind == OBJECT_RANGE) object = to_list(s->ev, object, s->span);
     Object *unknown = is_unknown(object) ? object : spend(s->ev, s->span, 1);
     if (unknown) return unknown;
     bool is_record = object->kind == OBJECT_TUPLE && s->wanted && s->wanted->kind == TYPE_RECORD;
