@@ -245,7 +245,7 @@ const OptionRow option_rows[] = {
     {"--promotion", "numba|numpy2", set_promotion, 0, "numpy2: literals adapt to the other operand", 0},
     {"--bounds-check", NULL, set_flag, SETTING(bounds_check), "raise IndexError for an index outside its array", 0},
     {"-lineinfo --generate-line-info -g", NULL, set_flag, SETTING(line_info), "line information for profilers and debuggers", 0},
-    {"-G --device-debug", NULL, set_flag, SETTING(debug), "debug=True for all, --bounds-check, and -O0 by default", 0},
+    {"-G --device-debug", NULL, set_flag, SETTING(debug), "debug=True for all, --bounds-check, -O0 by default", 0},
     {"--sanitize", NULL, set_flag, SETTING(sanitize), "on the CPU, also check barriers and shared memory", 0},
     {"-ffile-prefix-map", "OLD=NEW", add_prefix_map, FIELD(image.prefix_maps), "rewrite the paths in line information", RARE},
     {"-maxrregcount --maxrregcount", "N", set_registers, SETTING(max_registers), "make each thread fit in N registers", RARE},

@@ -14,6 +14,10 @@
 
 enum { SPARE_STACK_BYTES = 64 << 10, MESSAGE_BYTES = 4096 };
 
+/* Before a call that never returns, ASan would try to clear a stack too large for it, and say so.
+ */
+#define WITHOUT_ASAN __attribute__((no_sanitize("address")))
+
 static const char OUR_BUG[] =
     "note: this is a bug in pyk2cubin; please report it with the source file\n";
 
@@ -74,7 +78,7 @@ static void say_place(void) {
 }
 
 /* Of threads that fail at once, only the first returns from this. */
-static void begin_ending(void) {
+WITHOUT_ASAN static void begin_ending(void) {
     static atomic_flag has_begun = ATOMIC_FLAG_INIT;
     static _Thread_local bool is_this_thread;
     if (is_this_thread) _exit(EXIT_INTERNAL);
@@ -84,7 +88,7 @@ static void begin_ending(void) {
     leftovers_remove();
 }
 
-static _Noreturn void end_with(const char *text, const char *advice) {
+WITHOUT_ASAN static _Noreturn void end_with(const char *text, const char *advice) {
     begin_ending();
     say_place();
     say(": internal error: ");
@@ -111,7 +115,7 @@ void out_of_memory(void) {
                               "it with the source file\n");
 }
 
-static void on_crash(int number) {
+WITHOUT_ASAN static void on_crash(int number) {
     if (*users_crash) {
         begin_ending();
         say(users_crash);

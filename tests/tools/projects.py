@@ -44,6 +44,8 @@ class Project:
         need("cmake", "ninja" if generator == "Ninja" else "make")
         package = self("pyk2cubin", "--cmake-dir").strip()
         settings = f"-Dpyk2cubin_DIR={package}", f"-DPYK2CUBIN_TARGET={self.tool.target}"
+        if self.tool.is_sanitized:  # in a checkout, the package looks only in build/
+            settings += (f"-DPYK2CUBIN_EXECUTABLE={self.tool.compiler}",)
         return self("cmake", "-B", "build", "-G", generator, *settings, *words, status=status)
 
     def build(self):
