@@ -40,7 +40,8 @@ typedef struct {
     Symbols fields;            /* of a namedtuple */
     Objects defaults;          /* one for each field; NULL where there is none */
     Objects members;           /* of an enum, without aliases; each name is also bound in `scope` */
-    const Type *instance_type; /* see frontend/eval/instance_types.h */
+    Object *lost_member; /* an unknown, if `members` lacks one */
+const Type *instance_type; /* see frontend/eval/instance_types.h */
 } Class;
 
 /* What makes an object an instance of one of the program's classes. A namedtuple is a tuple with

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 
 from campaign import Campaign, Failure
+
 from random_modules.generate import generate
 from random_modules.reference import finish, run_files, split_files
 from random_modules.values import DATA, NEAR_ULPS, DifferenceError, verdict

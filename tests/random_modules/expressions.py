@@ -52,7 +52,8 @@ LEAVES = {
     "float_percent": "%f; %.2f; %8.3e; %g; %s; %-9.1f|; %+.0f; %010.3g; %r; %d",
     "itype": "np.int8; np.uint8; np.int16; np.uint16; np.int32; np.uint32; np.int64",
     "ftype": "np.float16; np.float32; np.float32; np.float64; np.float64",
-    "ivec": "np.arange(4, dtype=$itype); np.array([100, 7, 0, 127], $itype); np.array([3, -1, 2, 2])",
+    "ivec": """np.arange(4, dtype=$itype); np.array([100, 7, 0, 127], $itype);
+        np.array([3, -1, 2, 2])""",
     "vec": """np.linspace($plain, $plain, 4); np.array([$float, $plain, $plain, 0.7], $ftype);
         np.zeros(4, $ftype); np.full(4, $plain)""",
     "mat": "np.arange(16, dtype=$ftype).reshape(4, 4) / 7; np.eye(4, k=$index, dtype=$ftype)",
@@ -181,7 +182,8 @@ FORMS = {
         map(sum, itertools.product($tuple[:3], repeat=2)); map(sum, itertools.pairwise($stream));
         map(max, itertools.combinations($ints[:4], $positive)); itertools.compress($stream, $tuple);
         (p[0] for p in itertools.permutations($tuple[:3])); @generator($int); @generator($int);
-        @generator($int); itertools.starmap(max, itertools.zip_longest($stream, $tuple, fillvalue=0))""",
+        @generator($int);
+        itertools.starmap(max, itertools.zip_longest($stream, $tuple, fillvalue=0))""",
     "function": """lambda x: $int~x; lambda x, y=$int: x - y; functools.partial(operator.add, $int);
         functools.partial(@flexible, k=$int); @thing.method; @flexible; @maker($int); @thing;
         functools.cache($function); functools.lru_cache(1)($function); @decorator($function);
@@ -214,15 +216,18 @@ FORMS = {
         $ivec / $ivec; $ivec $ring $plain; $vec $ring $ivec; $vec $ring $iscalar; abs($vec);
         $vec.astype($ftype); $ivec.astype($ftype); $vec ** 2; $vec ** -1; $vec ** 0.5;
         np.sqrt($vec); np.sqrt($ivec); np.floor($vec); np.rint($vec); np.round($vec, $small);
-        np.sign($vec); np.where($mask, $vec, $plain); np.minimum($vec, $vec) + 0; np.fmod($vec, $vec);
+        np.sign($vec); np.where($mask, $vec, $plain); np.minimum($vec, $vec) + 0;
+        np.fmod($vec, $vec);
         np.clip($vec, -1, $count) + 0; np.sort($vec) + 0; $vec.cumsum(); $vec.cumprod();
         $vec[::-1]; $vec[...]; $vec.view(); $vec.copy(); np.asarray($vec); np.array($vec);
         $vec.reshape(2, 2).ravel(); $vec.reshape(2, 2).T.ravel(); np.flip($vec); $vec.real;
         $vec.astype($ftype, copy=False); np.ascontiguousarray($vec); np.atleast_2d($vec)[0];
         np.expand_dims($vec, 0)[0]; $mat[$place]; $mat[:, $place]; $mat.ravel()[2:6];
         $mat.sum($axis); $mat.mean($axis); $mat.max($axis) + 0; $mat.prod($axis); np.diag($mat) + 0;
-        $mat.flatten()[::4]; $mat[[0, 1, 2, 3], [1, 1, 0, -1]]; np.concatenate([$vec[:1], $vec[1:]]);
-        np.tile($vec[:2], 2); np.repeat($vec[2:], 2); np.pad($vec[1:3], 1); np.diff($mat.ravel()[:5]);
+        $mat.flatten()[::4]; $mat[[0, 1, 2, 3], [1, 1, 0, -1]];
+        np.concatenate([$vec[:1], $vec[1:]]);
+        np.tile($vec[:2], 2); np.repeat($vec[2:], 2); np.pad($vec[1:3], 1);
+        np.diff($mat.ravel()[:5]);
         np.arange($plain, 99, $positive * 0.3, dtype=$ftype)[:4]; np.polyval([$plain, 2, 1], $vec);
         np.linspace($plain, $count, 4, endpoint=$bool, dtype=$ftype); np.zeros_like($vec);
         np.deg2rad($vec); np.reciprocal($vec); np.nextafter($vec, 1); $long[4150:4154];
@@ -241,8 +246,10 @@ FORMS = {
         slice($bound, $bound); (-abs($plain)) ** $plain; $ivec.sum(); $ivec.prod(); $ivec.cumsum();
         $ivec.astype(np.uint64) $ring $ivec; $ivec.astype(np.uint64) $compare $ivec; $vec[$mask];
         $mat[$mask, 1:]; $mat[1:, None, ::2]; np.nonzero($ivec); np.unique($ivec); $mask + $mask;
-        $vec + $complex; $vec.astype(np.complex64).conj(); np.array([$int, $float]); np.array($ints);
-        np.array([$iscalar, $bool, $scalar]); $ivec.copy().view(np.uint8); np.arange($small, $small);
+        $vec + $complex; $vec.astype(np.complex64).conj(); np.array([$int, $float]);
+        np.array($ints);
+        np.array([$iscalar, $bool, $scalar]); $ivec.copy().view(np.uint8);
+        np.arange($small, $small);
         np.searchsorted(np.sort($ivec), $count); $mat.sum((0, 1), keepdims=True); $mask ** 2;
         dataclasses.astuple(@record($int, $ints)); dataclasses.asdict(@record($int));
         @pair($int, $int)._asdict(); list(enumerate($str[:3])); sorted($dict.items());

@@ -26,7 +26,7 @@ class Form:
     def __init__(self, text):
         self.text, self.uses_numpy = text, bool(NUMPY.search(text))
         self.parts = MARK.split(text)  # text, then mark, kind, extra name and text again
-        marks = set(zip(self.parts[1::4], self.parts[2::4], strict=True)) 
+        marks = set(zip(self.parts[1::4], self.parts[2::4], strict=True))
         marks -= {("@", word) for word in DECORATORS}
         self.reads = {kind for mark, kind in marks if mark == "@"}
         self.writes = {kind for mark, kind in marks if mark == "!"}
@@ -107,7 +107,9 @@ class Generator:
             elif mark == "@" and kind in DECORATORS:
                 piece = mark + kind
             elif mark != "$":
-                piece = self.random.choice((inner.readable if mark == "@" else inner.writable)[kind])
+                piece = self.random.choice(
+                    (inner.readable if mark == "@" else inner.writable)[kind]
+                )
             elif kind in BLOCKS:
                 indent = "\n" + pieces[-1].rpartition("\n")[2]
                 piece = self.block(kind, inner, "".join(pieces)).replace("\n", indent)
@@ -213,7 +215,11 @@ class Generator:
             text = self.top_statement(scope, made, at)
             self.extend(run, scope, text, made)
             for kind in sorted(made.keys() & statements.FIRST_CALLS.keys()):
-                if "def " in text and made[kind] in scope.readable.get(kind, ()) and self.chance(0.9):
+                if (
+                    "def " in text
+                    and made[kind] in scope.readable.get(kind, ())
+                    and self.chance(0.9)
+                ):
                     self.extend(run, scope, statements.FIRST_CALLS[kind].format(made[kind]), {})
 
     def library(self):

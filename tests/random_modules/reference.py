@@ -8,12 +8,33 @@ import types
 import warnings
 
 import numpy as np
+
 from random_modules import outside
 
 LIBRARY_BLOCK = "if LIBRARY:"
-MODULES = """bisect cmath collections contextlib copy dataclasses enum functools heapq io itertools
-    math operator os random types typing""".split()
-IMPORTED = {name: importlib.import_module(name) for name in MODULES} | {"np": np, "outside": outside}
+MODULES = [
+    "bisect",
+    "cmath",
+    "collections",
+    "contextlib",
+    "copy",
+    "dataclasses",
+    "enum",
+    "functools",
+    "heapq",
+    "io",
+    "itertools",
+    "math",
+    "operator",
+    "os",
+    "random",
+    "types",
+    "typing",
+]
+IMPORTED = {name: importlib.import_module(name) for name in MODULES} | {
+    "np": np,
+    "outside": outside,
+}
 
 # What a well-typed program may raise.
 CAUGHT = (ZeroDivisionError, OverflowError, IndexError, KeyError, ValueError, StopIteration)

@@ -1,9 +1,9 @@
 """The forms of statements. Forms end at a blank line, and have the marks of expressions.py, and:
 
-    !kind     a variable of that kind which this scope may assign
-    ?kind     a new variable, the same one throughout the form
-    $block    some statements; `$loop` may also break or continue
-    $body     a function's body, up to its `return`. In a `$steps` there are also yields
+!kind     a variable of that kind which this scope may assign
+?kind     a new variable, the same one throughout the form
+$block    some statements; `$loop` may also break or continue
+$body     a function's body, up to its `return`. In a `$steps` there are also yields
 """
 
 SIMPLE = """!int = $int; !int += $int; !int -= $int; !int //= $int; !int ^= $int; !int *= $small;
@@ -130,10 +130,52 @@ IN_FUNCTIONS = "if $bool: return $int"
 IN_GENERATORS = "yield $int; yield $int; yield $int; yield from $tuple[:2]; if $bool: return"
 
 # These bind names that later statements use, so they stand only where they always run.
-VARIABLES = """int int int int float float complex bool str str ints ints ints tuple nested nested dict
-    shelf set stream function action obj any any any any view""".split()
+VARIABLES = [
+    "int",
+    "int",
+    "int",
+    "int",
+    "float",
+    "float",
+    "complex",
+    "bool",
+    "str",
+    "str",
+    "ints",
+    "ints",
+    "ints",
+    "tuple",
+    "nested",
+    "nested",
+    "dict",
+    "shelf",
+    "set",
+    "stream",
+    "function",
+    "action",
+    "obj",
+    "any",
+    "any",
+    "any",
+    "any",
+    "view",
+]
 FIRST_VARIABLES = ("int", "ints", "ints", "nested")
-NUMPY_VARIABLES = "vec vec vec ivec ivec mat mat mask scalar iscalar long near any".split()
+NUMPY_VARIABLES = [
+    "vec",
+    "vec",
+    "vec",
+    "ivec",
+    "ivec",
+    "mat",
+    "mat",
+    "mask",
+    "scalar",
+    "iscalar",
+    "long",
+    "near",
+    "any",
+]
 
 DEFINITIONS = """
 def ?function(x):
@@ -325,8 +367,10 @@ OPEN_SIMPLE = """outside.change($ints); outside.change($nested); outside.change(
     $set.discard(outside.same($count)); $set.add(outside.same($count)); $set and $set.pop();
     $shelf[outside.same($key)].append($int); setattr($obj, outside.same('n'), $int);
     globals()[outside.same('@global')] = $int; exec(outside.same('@global = 6'), globals());
-    np.put($vec, 1, $plain); np.add.at($vec, [1], 2); $vec.put(0, $plain); np.cumsum($vec, out=$vec);
-    np.multiply($vec, 2, out=$vec, where=$mask); $vec[outside.same(1)] = $plain; $vec.byteswap(True);
+    np.put($vec, 1, $plain); np.add.at($vec, [1], 2); $vec.put(0, $plain);
+    np.cumsum($vec, out=$vec);
+    np.multiply($vec, 2, out=$vec, where=$mask); $vec[outside.same(1)] = $plain;
+    $vec.byteswap(True);
     $vec[outside.same(1):] *= 2; $vec.clip(0.5, 1, $vec); $vec.flat = $plain"""
 
 OPEN_COMPOUND = """

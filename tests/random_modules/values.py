@@ -88,7 +88,10 @@ def same_scalar(parts, theirs, kind, ulps):
 
 def same_array(parts, theirs, kind, ulps):
     ours = np.frombuffer(bytes.fromhex(parts[2]), dtype_named(parts[0])).reshape(parts[1])
-    is_alike = type(theirs) is np.ndarray and (theirs.dtype, theirs.shape) == (ours.dtype, ours.shape)
+    is_alike = type(theirs) is np.ndarray and (theirs.dtype, theirs.shape) == (
+        ours.dtype,
+        ours.shape,
+    )
     return is_alike and same_numbers(ours, theirs, ulps)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from random_modules.compare import RandomModules
 from tools.programs import expect_values
 
-START = """import collections, contextlib, copy, functools, itertools, outside, types
+START = """import collections, contextlib, copy, enum, functools, itertools, outside, types
 import numpy as np
 A, B, N = [1], [2], 0
 BOTH = [A, B]
@@ -26,7 +26,14 @@ STALE = [
     "(count if outside.same(True) else abs)(1)",
     "items = iter([1, 2])\nlist([items][outside.same(0)])\nN = next(items, 0)",
     "D = collections.defaultdict(list)\nD[outside.same('a')]",
+    "S = str(collections.defaultdict(int))",
+    "T = np.array([2**70, 0.5])",
+    "class E(enum.Enum):\n    X = 1\n    Y = outside.same(2)\nN = len(list(E))",
+    "T = np.ones(2)\nnp.cumsum([1, 2], out=[T][outside.same(0)])",
+    "def g():\n    try:\n        outside.fail(True)\n        yield 1\n    except ValueError:\n"
+    "        pass\nC = list(g())",
     # In skipped code
+    f"T = np.ones(4)\n{MAYBE}T.reshape(2, 2)[0][1] = 0",
     f"{MAYBE}sorted(BOTH)[0].append(3)",
     f"{MAYBE}[a for a in BOTH][0].append(3)",
     f"{MAYBE}box = []\n    box.append(A)\n    box[0].append(3)",
@@ -46,6 +53,7 @@ STALE = [
     "try:\n    x = [A[outside.same(5)]]\n    N = 1\nexcept IndexError:\n    N = 2",
     "class M:\n    __enter__ = count\n    def __exit__(self, *_): A.clear()\n"
     "M().__exit__()\nA = [1]\nwith M():\n    pass",
+    "x = outside.same([])\ntry:\n    (y,) = x\n    N = 1\nexcept ValueError:\n    pass",
     # After unknown code was given something
     "outside.change(A)\nif A[0] > 5:\n    N = 1",
     "outside.change(A)\nC = sorted(A)\nfor x in A:\n    B.append(0)",
@@ -61,10 +69,13 @@ EXACT = [
     "back = reversed(A)\nA[0] = 5\nM = next(back)",
     "items = iter(range(9))\nnext(itertools.pairwise(items))\nM = next(items)",
     "f = functools.lru_cache(1)(count)\nf(1), f(2), f(1)",
+    "import math\ntry:\n    N = 0**-1\nexcept ZeroDivisionError:\n    N = math.ulp(math.inf)",
+    "T = np.array([-0.0, -0.0]).sum()",
     "R = range(5, 9)[:3:2], range(0) == range(2, 2)",
     "try:\n    list(zip(A, BOTH, strict=True))\nexcept ValueError:\n    N = 1",
     "try:\n    int('_1')\nexcept ValueError:\n    N = float('1_0')",
-    "try:\n    try:\n        A[5]\n    except IndexError:\n        with contextlib.suppress(KeyError):\n"
+    "try:\n    try:\n        A[5]\n    except IndexError:\n"
+    "        with contextlib.suppress(KeyError):\n"
     "            {}[0]\n        raise\nexcept IndexError:\n    N = 1",
     "match BOTH:\n    case [[N], []]:\n        pass",
     "S = 'a\\x0cb'.splitlines(), 'ab'.find('', 3), 'a\\x1cb'.split()",

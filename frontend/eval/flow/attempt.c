@@ -268,7 +268,7 @@ static Flow finish_uncertain(Attempt *a, Asts handlers, Flow flow) {
     Asts orelse = a->node->as.attempt->orelse;
     a->paths.why = a->missing ? a->missing : a->unknown;
     if (flow == FLOW_RAISE) return handle_one_of_several(a, handlers);
-    if (!scope->is_probe && (flow != FLOW_NEXT || may_leave(handlers) || may_leave(orelse))) return skip_attempt(a);
+    if (!scope->is_probe && (flow != FLOW_NEXT || has_yield(ev, a->node) || may_leave(handlers) || may_leave(orelse))) return skip_attempt(a);
     Objects names = names_at_failure(a);
     a->ahead[2] = find_changes(ev, scope, orelse);
     if (flow == FLOW_NEXT) flow = run_block(ev, scope, orelse);

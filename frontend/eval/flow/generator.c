@@ -41,7 +41,10 @@ static void enter_block(Evaluator *ev, Generator *g, Asts block) {
 }
 
 static void follow(Evaluator *ev, Generator *g, Flow flow) {
-    if (flow == FLOW_UNSURE) g->stuck = ev->returned;
+    if (flow == FLOW_UNSURE) {
+g->stuck = ev->returned;
+g->queue.count = 0; /* these may not be yielded */
+}
     if (flow == FLOW_RETURN) g->frames.count = 0;
     if (flow != FLOW_BREAK && flow != FLOW_CONTINUE) return;
     while (g->frames.count > 1 && !VEC_LAST(g->frames).loop) g->frames.count--;

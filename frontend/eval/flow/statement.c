@@ -4,7 +4,8 @@
 static void unpack(Evaluator *ev, Scope *scope, const Ast *target, Object *value) {
     Asts targets = target->as.items;
     Object *list = to_list(ev, value, target->span);
-    size_t star = 0;
+    if (is_unknown(list) && !ev->raised) ev->program->may_have_raised = list;
+size_t star = 0;
     while (star < targets.count && targets.items[star]->kind != AST_STARRED) star++;
     bool has_star = star < targets.count;
     if (!is_unknown(list) && (has_star ? list->as.items.count + 1 < targets.count
@@ -74,7 +75,8 @@ static void execute_augmented(Evaluator *ev, Scope *scope, const Ast *node) {
     if (ev->raised) return;
     bool is_lost = is_unknown(old) || (is_unknown(other) && !is_mutable(old));
     Object *value = is_lost ? skip_update(ev, op, old, other, node->span) : apply_in_place(ev, op, old, other, place_of(ev, node));
-    if (is_unknown(value)) ev->program->may_have_raised = value;
+    if (ev->raised) return;
+if (is_unknown(value)) ev->program->may_have_raised = value;
     const Object *doubt = value_state(ev)->doubt;
     store(ev, scope, place, doubt ? with_doubt(ev, value, doubt) : value);
 }

@@ -160,6 +160,12 @@ static Object *declare_member(Call *call) {
     return call->x[0];
 }
 
+/* check_member(class, member): the member may be unknown. */
+static Object *check_member(Call *call) {
+    if (is_unknown(call->x[1])) call->x[0]->as.class->lost_member = call->x[1];
+    return call->x[1];
+}
+
 static Object *with_binding(const Call *call, Binds binding) {
     if (is_mutable(call->x[0]) || is_unknown(call->x[0])) return call->x[0];
     Object *copy = arena_copy(call->ev->arena, call->x[0], sizeof(Object));
@@ -234,7 +240,8 @@ const Primitive class_primitives[] = {
     {HOST "declare_fields", "cqq", declare_fields},
     {HOST "declare_enum", "ci", declare_enum},
     {HOST "declare_member", "**i", declare_member},
-    {HOST "cached", "f", cached},
+    {HOST "check_member", "c?", check_member},
+{HOST "cached", "f", cached},
 {HOST "is_cached", "f", is_cached},
     {HOST "library_has", "*s", library_has},
     {HOST "library_name", "*", library_name},

@@ -196,23 +196,41 @@ Objects attribute_at(const Skip *skip, const Ast *node, Objects owners) {
     return first_unknown(owners) ? joined(skip, found, stored_by_name(skip, node)) : found;
 }
 
-/* Stands for the view that `array[key]` may be: only its storage and rank count. NULL if that is a
- * number. */
-static Object *view_of(const Skip *skip, Object *array, const Ast *key) {
+/* Stands for a view of the array: only its storage and rank count. */
+static Object *view_with_rank(const Skip *skip, Object *array, size_t ndim) {
     const HostArray *whole = array->as.array;
-    Asts parts = key && key->kind == AST_TUPLE ? key->as.items : (Asts){(Ast **)&key, 1, 0};
-    VEC_EACH (part, parts)
-        if (*part && ((*part)->kind == AST_SLICE ||
-                      ((*part)->kind == AST_CONSTANT && (*part)->as.literal.kind != LITERAL_INT)))
-            return array;
-    if (!is_number(whole->element)) return array;
-    if (parts.count >= whole->ndim) return NULL;
-    Object **view = made_for(skip, whole->storage, position_key(skip->ev, whole->ndim - parts.count));
+    if (ndim == whole->ndim || ndim > LIMIT_DIMENSIONS) return array;
+    Object **view = made_for(skip, whole->storage, position_key(skip->ev, ndim));
     if (*view) return *view;
     *view = arena_copy(skip->ev->arena, array, sizeof *array);
     (*view)->as.array = arena_copy(skip->ev->arena, whole, sizeof *whole);
-    (*view)->as.array->ndim -= parts.count;
+    (*view)->as.array->ndim = ndim;
     return *view;
+}
+
+Objects views_of(const Skip *skip, Objects objects, size_t added_axes, size_t least_rank) {
+    Objects views = {0};
+    VEC_EACH (each, objects) {
+        if ((*each)->kind != OBJECT_ARRAY) continue;
+        size_t ndim = (*each)->as.array->ndim + added_axes;
+        add_referent(skip, &views, view_with_rank(skip, *each, ndim > least_rank ? ndim : least_rank));
+    }
+    return views;
+}
+
+/* What `array[key]` may be, or NULL if that is a number. */
+static Object *view_of(const Skip *skip, Object *array, const Ast *key) {
+    const HostArray *whole = array->as.array;
+    Asts parts = key && key->kind == AST_TUPLE ? key->as.items : (Asts){(Ast **)&key, 1, 0};
+    size_t added = 0;
+    bool is_view = !is_number(whole->element);
+    VEC_EACH (part, parts) {
+        bool is_constant = *part && (*part)->kind == AST_CONSTANT;
+        added += is_constant && (*part)->as.literal.kind == LITERAL_NONE;
+        is_view |= is_constant ? (*part)->as.literal.kind != LITERAL_INT : *part && (*part)->kind == AST_SLICE;
+    }
+    if (is_view) return view_with_rank(skip, array, whole->ndim + added);
+    return parts.count < whole->ndim ? view_with_rank(skip, array, whole->ndim - parts.count) : NULL;
 }
 
 static Objects consume(const Skip *skip, Object *object, Span span) {

@@ -109,8 +109,8 @@ bool has_changes(const Walk *walk) { return walk->changes.count > 0; }
 void forget_changes(Walk *walk, Object *why) {
     size_t kept = 0;
     VEC_EACH (change, walk->changes) {
-        bool is_own = change->scope == walk->scope && change->is_direct;
-        if (!is_own && change->kind != CHANGES_UNSEEN && !(change->kind == CHANGES_ANY_NAME && change->scope))
+        bool is_own = change->scope == walk->scope && (change->is_direct || change->kind == CHANGES_ANY_NAME);
+if (!is_own && change->kind != CHANGES_UNSEEN)
             walk->changes.items[kept++] = *change;
     }
     walk->changes.count = kept;

@@ -103,10 +103,10 @@ static void walk_mutation(const LibraryCall *call, Symbol name) {
     store_item(call->skip, call->first, NULL, given, call->span);
 }
 
-static Objects only_arrays(const Skip *skip, Objects objects, bool wanted) {
+static Objects without_arrays(const Skip *skip, Objects objects) {
     Objects found = {0};
     VEC_EACH (each, objects)
-        if (((*each)->kind == OBJECT_ARRAY) == wanted) add_referent(skip, &found, *each);
+        if ((*each)->kind != OBJECT_ARRAY) add_referent(skip, &found, *each);
     return found;
 }
 
@@ -122,6 +122,14 @@ static void change_out(const LibraryCall *call, size_t position) {
         change_all(call->skip, call->passed.items[position].referents, NOTHING, call->span);
 }
 
+/* Of the shape that follows the array; a shape that is not written out may have any. */
+static size_t rank_given(const LibraryCall *call) {
+    const Ast *shape = key_given(call);
+    if (call->passed.count > 2 && !call->passed.items[2].keyword) return call->passed.count - 1;
+    if (shape && (shape->kind == AST_TUPLE || shape->kind == AST_LIST)) return shape->as.items.count;
+    return shape && (shape->kind == AST_CONSTANT || shape->kind == AST_UNARY) ? 1 : LIMIT_DIMENSIONS;
+}
+
 static size_t position_of_out(const char *function) {
     if (has_word(" round dot ", function)) return 2;
     return has_word(" clip cumsum cumprod take ", function) ? 3 : SIZE_MAX;
@@ -129,11 +137,11 @@ static size_t position_of_out(const char *function) {
 
 Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, const void *site, Span span) {
     LibraryCall call = library_call(skip, passed, site, span);
-    Objects given = all_passed(skip, passed, 1), containers = only_arrays(skip, call.first, false);
+    Objects given = all_passed(skip, passed, 1), containers = without_arrays(skip, call.first);
     if (has_word(mutating_methods, name)) walk_mutation(&call, name);
     if (!containers.count) change_out(&call, position_of_out(name));
-    if (has_word(viewing_methods, name))
-        return string_equal(name, "astype") && !has_keyword(&call, "copy") ? NOTHING : call.first;
+    if (string_equal(name, "reshape")) return views_of(skip, call.first, 0, rank_given(&call));
+if (has_word(viewing_methods, name)) return string_equal(name, "astype") && !has_keyword(&call, "copy") ? NOTHING : call.first;
     if (has_word(picking_methods, name)) {
         const Ast *key = has_word(" get setdefault ", name) ? key_given(&call) : NULL;
         Objects items = {0};
@@ -164,7 +172,8 @@ static Objects walk_numpy_call(const LibraryCall *call, const char *name) {
                             " expand_dims swapaxes moveaxis transpose real imag broadcast_to"
                             " lib.stride_tricks.as_strided ", name) ||
                    (has_word(" array nan_to_num ", name) && call->passed.count > 1 && has_keyword(call, "copy"));
-    return is_view ? only_arrays(skip, call->first, true) : NOTHING;
+    size_t rank = has_word(" reshape broadcast_to ", name) ? rank_given(call) : string_equal(name, "atleast_3d") ? 3 : string_equal(name, "atleast_2d") ? 2 : 0;
+return is_view ? views_of(skip, call->first, string_equal(name, "expand_dims"), rank) : NOTHING;
 }
 
 /* `setattr`, `getattr` and `exec` take names that are data. False for other functions. */

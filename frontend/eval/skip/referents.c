@@ -11,6 +11,12 @@ bool may_go_on(const Skip *skip, Span span) {
     return walk->work <= MOST_WORK;
 }
 
+/* The library's markers, such as `_MISSING`, are shared by all programs and never change. */
+static bool is_marker(const Object *object) {
+    const Class *class = object->kind == OBJECT_INSTANCE ? object_class(object)->as.class : NULL;
+    return class && class->tree && !span_is_users(class->tree->span) && has_word(" Object _Marker ", class->name);
+}
+
 bool can_be_referent(const Object *object) {
     switch (object->kind) {
     case OBJECT_TUPLE:
@@ -20,7 +26,7 @@ bool can_be_referent(const Object *object) {
     case OBJECT_PARTIAL:
     case OBJECT_JIT:
     case OBJECT_LIBRARY: return true;
-    default: return is_mutable(object);
+    default: return is_mutable(object) && !is_marker(object);
     }
 }
 

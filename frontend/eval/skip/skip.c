@@ -57,7 +57,9 @@ static Objects walk_call_with(const Skip *skip, Object *callee, const Arguments 
         VEC_PUSH(skip->ev->arena, passed,
                  (Passed){i < positional ? NULL : arguments->keywords.items[i - positional], referents_of(skip, arguments->values.items[i]), arguments->is_incomplete && i < positional,
 i >= positional && !arguments->keywords.items[i - positional], NULL});
-    return call_all(skip, referents_of(skip, callee), passed, NULL, arguments->span);
+    VEC_EACH (each, passed)
+if (each->keyword && string_equal(each->keyword, "out") && !is_unknown(callee)) change_all(skip, each->referents, NOTHING, arguments->span);
+return call_all(skip, referents_of(skip, callee), passed, NULL, arguments->span);
 }
 
 Object *skip_call(Evaluator *ev, Object *callee, const Arguments *arguments, Object *why) {

@@ -110,6 +110,7 @@ Objects name_referents(const Skip *skip, Symbol name);
 Objects items_of(const Skip *skip, Objects containers, const Ast *key, Span span);
 Objects attribute_of(const Skip *skip, Objects owners, Symbol name, Span span);
 Objects attribute_at(const Skip *skip, const Ast *node, Objects owners);
+Objects views_of(const Skip *skip, Objects objects, size_t added_axes, size_t least_rank);
 Objects bound_to(const Skip *skip, Object *function, Object *first);
 Object *enclosing_class(Evaluator *ev, const Scope *scope); /* or NULL */
 

@@ -154,6 +154,9 @@ static Object *run_job(Evaluator *ev, const Job *job, char *bytes) {
     return NULL;
 }
 
+/* Computing an element takes twice as long as copying one. */
+static int64_t price_of(const Job *job) { return array_size(&job->target) * (job->formula.compute ? 2 : 1); }
+
 /* Work comes out of `*allowance`, or out of the evaluator's budget if that is NULL. */
 static Object *pay(Evaluator *ev, int64_t elements, int64_t *allowance, Span span) {
     if (!allowance) return spend_on(ev, span, elements, 2);
@@ -166,8 +169,7 @@ static Object *compute(Evaluator *ev, Contents *contents, int64_t *allowance) {
     Job *job = contents->job;
     if (!job && !contents->bytes) contents->bytes = arena_alloc(ev->arena, contents->size);
     if (!job || contents->failure) return contents->failure;
-    int64_t work =
-        array_size(&job->target) + (job->before->is_held ? (int64_t)contents->size / 32 : 0);
+    int64_t work = (allowance ? array_size(&job->target) : price_of(job)) + (job->before->is_held ? (int64_t)contents->size / 32 : 0);
     Object *unknown = pay(ev, work, allowance, job->span);
     if (!unknown) unknown = compute(ev, job->before, allowance);
     for (size_t i = 0; i < job->count && !unknown; i++)
@@ -268,7 +270,7 @@ Object *array_fill(Evaluator *ev, const HostArray *target, Formula formula, Obje
     char *data = NULL;
     for (size_t i = 0; i < job.count; i++)
         if (job.operands[i].contents) compute(ev, job.operands[i].contents, NULL);
-    unknown = pay(ev, array_size(target), NULL, span);
+    unknown = pay(ev, price_of(&job), NULL, span);
     if (!unknown) unknown = array_data(ev, target, true, &data, span);
     target->storage->unknown = unknown ? unknown : run_job(ev, &job, data - target->offset);
     return NULL;

@@ -180,7 +180,7 @@ Object *big_binary(Evaluator *ev, Operator op, const Object *a, const Object *b,
     Object *unknown =
         spend_on(ev, span, (Wide)(x.count + 8) * (Wide)(y.count + 8), divides ? 1 : 16);
     if (unknown) return unknown;
-    if (divides && is_zero(y))
+    if (divides ? is_zero(y) : op == OP_POW && is_zero(x) && is_negative(y))
         return raise_exception(ev, span, "ZeroDivisionError", "division by zero");
     switch (op) {
     case OP_MUL: return to_object(ev, multiply(ev, x, y), span);
@@ -235,18 +235,23 @@ Object *big_parse(Evaluator *ev, const char *digits, int base, Span span) {
     return to_object(ev, value, span);
 }
 
+/* Each division gives as many digits as fit in a limb. */
 const char *big_digits(Evaluator *ev, const Object *a, uint32_t base) {
     BigInt rest = shift(ev, magnitude(ev, of_object(ev, a)), 0); /* a copy */
-    size_t room = bit_length(rest) + 1;
+    size_t room = bit_length(rest) + 1, per_limb = 1;
+    uint32_t divisor = base;
+    for (; divisor <= UINT32_MAX / base; divisor *= base) per_limb++;
     char *digits = ARENA_ARRAY(ev->arena, char, room + 1) + room;
+    ev->steps += rest.count * rest.count / 8;
     do {
         uint64_t carry = 0;
-        for (size_t i = rest.count; i-- > 0; carry %= base) {
+        for (size_t i = rest.count; i-- > 0; carry %= divisor) {
             carry = carry << 32 | rest.limbs[i];
-            rest.limbs[i] = (uint32_t)(carry / base);
+            rest.limbs[i] = (uint32_t)(carry / divisor);
         }
-        *--digits = "0123456789abcdef"[carry];
         rest = trimmed(rest);
+        for (size_t i = 0; i < per_limb && (!i || carry || !is_zero(rest)); i++, carry /= base)
+            *--digits = "0123456789abcdef"[carry % base];
     } while (!is_zero(rest));
     return digits;
 }

@@ -26,7 +26,9 @@ if (source->kind == OBJECT_STRING) return next_character(ev, iterator);
     switch (source->kind) {
     case OBJECT_UNKNOWN: *stuck = source; break;
     case OBJECT_DICT: items = source->as.dict->keys; break;
-    case OBJECT_CLASS: items = source->as.class->members; break;
+    case OBJECT_CLASS: items = source->as.class->members;
+*stuck = source->as.class->lost_member;
+break;
     case OBJECT_ARRAY:
         return (int64_t)at < source->as.array->shape[0]
                    ? get_item(ev, source, object_int(ev->arena, (Wide)at), span)

@@ -109,6 +109,8 @@ class Dict:
         return Keys(self)
 
     def __repr__(self):
+        if host.factory(self):
+            return host.unknown("the text of a defaultdict is not computed at compile time")
         return "{" + ", ".join(f"{key!r}: {self[key]!r}" for key in self) + "}"
 
     @staticmethod

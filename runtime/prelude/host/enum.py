@@ -55,7 +55,7 @@ class Enum:
                 value = cls._generate_next_value_(name, 1, len(values), values)
             same = [member for member in cls.__members__.values() if member.value == value]
             member = same[0] if same else _new_member(cls, name, value, cls._is_listed_(value))
-            cls.__members__[name] = member
+            cls.__members__[name] = host.check_member(cls, member)
             setattr(cls, name, member)
             values.append(value)
         return cls.__members__

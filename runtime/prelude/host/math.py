@@ -50,8 +50,9 @@ def frexp(x):
 
 
 def ulp(x):
-    return math.nextafter(math.fabs(x), math.inf) - math.fabs(x)
-
+    x = math.fabs(x)
+    above = math.nextafter(x, math.inf)
+    return above - x if isfinite(above) else x - math.nextafter(x, 0) if isfinite(x) else x
 
 def _exactly(x):
     """A finite float as a whole number of the smallest one."""

@@ -43,6 +43,8 @@ def _reduce(name, a, axis, keepdims, if_empty=None):
         count = math.prod(a.shape[i] for i in axes)
         rows = a.transpose(kept + outer).reshape([*shape, count // inner, inner])
         result = host.fold(name, host.fold("pairwise", rows, False), False)
+        if name == "add" and a.dtype.kind in "fc":
+            result += 0  # NumPy starts from 0.0, which -0.0 does not change
     if keepdims:
         result = result.reshape([1 if i in axes else n for i, n in enumerate(a.shape)])
     return result if result.ndim else result[()]

@@ -12,6 +12,10 @@ def _ascii(text):
     return text if text.isascii() else host.unknown("only ASCII is classified at compile time")
 
 
+def _first_space(text):
+    return next((i for i, c in enumerate(text) if c in _SPACE), -1)
+
+
 def _shifted(text, first, last, distance):
     return "".join(chr(ord(c) + distance) if first <= c <= last else c for c in _ascii(text))
 
@@ -99,7 +103,7 @@ class Str:
             host.fail("ValueError", "the separator is empty")
         parts, rest = [], self if sep else self.lstrip()
         while len(parts) != maxsplit:
-            at = host.find(rest, sep) if sep else next((i for i, c in enumerate(rest) if c in _SPACE), -1)
+            at = host.find(rest, sep) if sep else _first_space(rest)
             if at < 0:
                 break
             parts.append(rest[:at])
