@@ -64,7 +64,6 @@ typedef struct {
     Scope *spare;     /* from an earlier call, to be used again */
 } Summary;
 
-
 static void find_capture(void *found, const Ast *node) {
     *(bool *)found |=
         ast_is_definition(node) || node->kind == AST_LAMBDA || node->kind == AST_GENERATOR ||
@@ -157,7 +156,7 @@ static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arg
         why = tree->kind == AST_ASYNC_FUNCTION
                   ? not_computed(ev, arguments->span, "`async` on", callee)
                   : nested_too_deeply(ev, arguments->span);
-if (why) return skip_call(ev, callee, arguments, why);
+    if (why) return skip_call(ev, callee, arguments, why);
     Summary *summary = summary_of(ev, tree);
     Scope *scope = scope_for_call(ev, function, summary);
     const char *problem = bind_parameters(ev, function, summary, scope, arguments);
@@ -170,8 +169,10 @@ if (why) return skip_call(ev, callee, arguments, why);
     return generator_new(ev, tree, scope);
 }
 
-/* An entry of a cache is (result, time of its last use). With a size, only so many count as kept. */
-static bool is_evicted(Evaluator *ev, const Function *function, const Dict *cache, const Object *entry) {
+/* An entry of a cache is (result, time of its last use). With a size, only so many count as kept.
+ */
+static bool is_evicted(Evaluator *ev, const Function *function, const Dict *cache,
+                       const Object *entry) {
     const Object *size = map_get(&function->attributes, intern(ev->c, "__cache_size__"));
     if (!size || !is_index(size)) return false;
     Wide used = entry->as.items.items[1]->as.number.integer, later = 0;
@@ -185,19 +186,24 @@ static bool is_evicted(Evaluator *ev, const Function *function, const Dict *cach
  * is unknown it is run, though perhaps it would not be. */
 static Object *call_cached(Evaluator *ev, Object *callee, const Arguments *arguments) {
     const Function *function = callee->as.function;
-    Object *cache = function->attributes.entries.count ? map_get(&function->attributes, intern(ev->c, "__cache__")) : NULL;
+    Object *cache = function->attributes.entries.count
+                        ? map_get(&function->attributes, intern(ev->c, "__cache__"))
+                        : NULL;
     if (!cache) return call_function(ev, callee, arguments);
     Object *key = object_sequence(ev->arena, OBJECT_TUPLE, arguments->values);
-    VEC_EACH (keyword, arguments->keywords) VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
+    VEC_EACH (keyword, arguments->keywords)
+        VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
     Object *unknown = cache->kind == OBJECT_DICT ? check_key(ev, key, arguments->span) : cache;
     Object *entry = unknown ? NULL : dict_get(cache->as.dict, key);
     bool is_kept = entry && !is_evicted(ev, function, cache->as.dict, entry);
     Object *result = is_kept ? entry->as.items.items[0] : call_function(ev, callee, arguments);
     note_doubt(ev, cache);
     if (unknown && is_unknown(unknown)) skip_call(ev, callee, arguments, unknown);
-    if (unknown || ev->raised || spend(ev, arguments->span, 0) || cache->kind != OBJECT_DICT) return result;
+    if (unknown || ev->raised || spend(ev, arguments->span, 0) || cache->kind != OBJECT_DICT)
+        return result;
     Object *now = object_int(ev->arena, ++value_state(ev)->cache_uses);
-    dict_put(ev->arena, cache->as.dict, key, object_sequence(ev->arena, OBJECT_TUPLE, OBJECTS(result, now)));
+    dict_put(ev->arena, cache->as.dict, key,
+             object_sequence(ev->arena, OBJECT_TUPLE, OBJECTS(result, now)));
     return result;
 }
 
@@ -217,12 +223,14 @@ static Object *call_partial(Evaluator *ev, const Object *partial, const Argument
     return call_object(ev, partial->as.partial.callee, &all);
 }
 
-
 static Object *call_unknown(Evaluator *ev, Object *callee, const Arguments *arguments) {
     Object *why = NULL;
     VEC_EACH (value, arguments->values) {
-        if (callee->as.unknown.referents.count && !first_unknown(callee->as.unknown.referents)) break;
-        if (!why) why = object_unknown(ev->arena, arguments->span, "it is passed here to code that is not run at compile time");
+        if (callee->as.unknown.referents.count && !first_unknown(callee->as.unknown.referents))
+            break;
+        if (!why)
+            why = object_unknown(ev->arena, arguments->span,
+                                 "it is passed here to code that is not run at compile time");
         object_expose(ev->arena, *value, why);
     }
     return skip_call(ev, callee, arguments, callee);

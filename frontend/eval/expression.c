@@ -59,7 +59,8 @@ static Object *evaluate_items(Evaluator *ev, Scope *scope, Asts nodes, Objects *
         }
         Object *list = to_list(ev, evaluate(ev, scope, (*node)->as.value), place_of(ev, *node));
         if (is_unknown(list)) unknown = list;
-if (is_unknown(list)) VEC_PUSH(ev->arena, *values, skip_items(ev, list, list));
+        if (is_unknown(list))
+            VEC_PUSH(ev->arena, *values, skip_items(ev, list, list));
         else
             VEC_EACH (item, list->as.items) VEC_PUSH(ev->arena, *values, *item);
     }
@@ -70,7 +71,7 @@ static Object *evaluate_display(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *sequence = object_new(ev->arena, node->kind == AST_TUPLE ? OBJECT_TUPLE : OBJECT_LIST);
     Object *unknown = evaluate_items(ev, scope, node->as.items, &sequence->as.items);
     if (unknown) return holder_of(ev, sequence->as.items, unknown);
-if (node->kind != AST_SET) return sequence;
+    if (node->kind != AST_SET) return sequence;
     return call_named(ev, "builtins.set", OBJECTS(sequence), place_of(ev, node));
 }
 
@@ -78,7 +79,8 @@ if (node->kind != AST_SET) return sequence;
 static Object *evaluate_mapping(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value = evaluate(ev, scope, node);
     if (is_unknown(value)) return value;
-if (value->kind != OBJECT_DICT) return call_named(ev, "builtins.dict", OBJECTS(value), place_of(ev, node));
+    if (value->kind != OBJECT_DICT)
+        return call_named(ev, "builtins.dict", OBJECTS(value), place_of(ev, node));
     Object *unknown = spend(ev, node->span, value->as.dict->keys.count);
     return unknown ? unknown : value;
 }
@@ -91,7 +93,7 @@ static Object *evaluate_dict(Evaluator *ev, Scope *scope, const Ast *node) {
         Object *first = key ? evaluate(ev, scope, key) : evaluate_mapping(ev, scope, value);
         if (key) set_item(ev, dict, first, evaluate(ev, scope, value), span);
         if (is_unknown(first)) object_forget(ev->arena, dict, first);
-if (is_unknown(first) && !key) note_held(ev, dict, skip_items(ev, first, first));
+        if (is_unknown(first) && !key) note_held(ev, dict, skip_items(ev, first, first));
         for (size_t k = 0; !key && !is_unknown(first) && k < first->as.dict->keys.count; k++)
             set_item(ev, dict, first->as.dict->keys.items[k], first->as.dict->values.items[k],
                      span);
@@ -107,11 +109,11 @@ static Object *add_keyword(Evaluator *ev, Scope *scope, const Ast *keyword, Argu
         return NULL;
     }
     Object *value = evaluate_mapping(ev, scope, keyword->as.named.value);
-if (is_unknown(value)) {
-VEC_PUSH(ev->arena, arguments->keywords, NULL);
-VEC_PUSH(ev->arena, arguments->values, skip_items(ev, value, value));
-return value;
-}
+    if (is_unknown(value)) {
+        VEC_PUSH(ev->arena, arguments->keywords, NULL);
+        VEC_PUSH(ev->arena, arguments->values, skip_items(ev, value, value));
+        return value;
+    }
     for (size_t i = 0; i < value->as.dict->keys.count; i++) {
         const Object *key = value->as.dict->keys.items[i];
         if (key->kind != OBJECT_STRING)
@@ -133,7 +135,8 @@ bool writes_to_its_argument(const Ast *callee) {
 /* Whether the call is the library's, whose unknown results do not say what they may be. */
 static bool is_library_code(const Object *callee) {
     while (callee->kind == OBJECT_PARTIAL) callee = callee->as.partial.callee;
-    return callee->kind == OBJECT_LIBRARY || (callee->kind == OBJECT_FUNCTION && !span_is_users(callee->as.function->tree->span));
+    return callee->kind == OBJECT_LIBRARY ||
+           (callee->kind == OBJECT_FUNCTION && !span_is_users(callee->as.function->tree->span));
 }
 
 static Object *evaluate_call(Evaluator *ev, Scope *scope, const Ast *node) {
@@ -146,25 +149,33 @@ static Object *evaluate_call(Evaluator *ev, Scope *scope, const Ast *node) {
     }
     if (ev->raised) return ev->raised;
     arguments.is_incomplete = unknown != NULL;
-    Object *result = unknown ? skip_call(ev, callee, &arguments, unknown) : call_on_scope(ev, scope, callee, &arguments);
+    Object *result = unknown ? skip_call(ev, callee, &arguments, unknown)
+                             : call_on_scope(ev, scope, callee, &arguments);
     if (!result) result = call_object(ev, callee, &arguments);
     if (!is_unknown(result) || ev->raised) return result;
     if (arguments.values.count && writes_to_its_argument(node->as.call.callee)) {
         object_forget(ev->arena, arguments.values.items[0], result);
         note_held(ev, arguments.values.items[0], VEC_LAST(arguments.values));
     }
-    return !unknown && span_is_users(node->span) && is_library_code(callee) ? library_result(ev, callee, &arguments, result) : result;
+    return !unknown && span_is_users(node->span) && is_library_code(callee)
+               ? library_result(ev, callee, &arguments, result)
+               : result;
 }
 
 /* Gives `unknown` for an operation that could not be made. */
-static Object *skip_operation(Evaluator *ev, Scope *scope, const Ast *node, Evaluated operands, Object *unknown) {
-    return ev->raised || !has_referents(operands.values) ? unknown : skip_rest(ev, scope, node, operands, unknown);
+static Object *skip_operation(Evaluator *ev, Scope *scope, const Ast *node, Evaluated operands,
+                              Object *unknown) {
+    return ev->raised || !has_referents(operands.values)
+               ? unknown
+               : skip_rest(ev, scope, node, operands, unknown);
 }
 
-#define OPERANDS(first, a, second, b) ((Evaluated){LIST_OF(Asts, Ast *, first, second), OBJECTS(a, b)})
+#define OPERANDS(first, a, second, b)                                                              \
+    ((Evaluated){LIST_OF(Asts, Ast *, first, second), OBJECTS(a, b)})
 
 Object *read_attribute(Evaluator *ev, Scope *scope, const Ast *node, Object *owner) {
-    if (is_unknown(owner)) return skip_operation(ev, scope, node, EVALUATED(node->as.attribute.value, owner), owner);
+    if (is_unknown(owner))
+        return skip_operation(ev, scope, node, EVALUATED(node->as.attribute.value, owner), owner);
     Object *value = find_attribute(ev, owner, node->as.attribute.name, place_of(ev, node));
     if (value) return value;
     value = missing_attribute(ev, owner, node->as.attribute.name, place_of(ev, node));
@@ -179,34 +190,41 @@ static Object *evaluate_bool_op(Evaluator *ev, Scope *scope, const Ast *node) {
         Object *value = evaluate(ev, scope, operands.items[i]),
                *test = truth(ev, value, place_of(ev, node));
         if (ev->raised) return ev->raised;
-if (is_unknown(test)) {
-Ast rest = *node;
-rest.as.bool_op.values = (Asts){operands.items + i, operands.count - i, 0};
-return skip_rest(ev, scope, &rest, EVALUATED(operands.items[i], value), test);
-}
+        if (is_unknown(test)) {
+            Ast rest = *node;
+            rest.as.bool_op.values = (Asts){operands.items + i, operands.count - i, 0};
+            return skip_rest(ev, scope, &rest, EVALUATED(operands.items[i], value), test);
+        }
         if (object_is_true(test) == (node->as.bool_op.op == OP_OR)) return value;
     }
     return evaluate(ev, scope, VEC_LAST(operands));
 }
 
 /* Skips the comparisons from the one at `at`, whose operands have been evaluated. */
-static Object *skip_comparisons(Evaluator *ev, Scope *scope, const Ast *node, size_t at, Objects operands, Object *why) {
+static Object *skip_comparisons(Evaluator *ev, Scope *scope, const Ast *node, size_t at,
+                                Objects operands, Object *why) {
     size_t left = node->as.compare.ops.count - at;
     if (ev->raised || (left == 1 && !has_referents(operands))) return why;
     Ast rest = *node;
     rest.as.compare.ops = (Operators){node->as.compare.ops.items + at, left, 0};
     rest.as.compare.rights = (Asts){node->as.compare.rights.items + at, left, 0};
-    return skip_rest(ev, scope, &rest, (Evaluated){LIST_OF(Asts, Ast *, rest.as.compare.left, rest.as.compare.rights.items[0]), operands}, why);
+    return skip_rest(
+        ev, scope, &rest,
+        (Evaluated){LIST_OF(Asts, Ast *, rest.as.compare.left, rest.as.compare.rights.items[0]),
+                    operands},
+        why);
 }
 
 static Object *evaluate_compare(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *left = evaluate(ev, scope, node->as.compare.left);
     for (size_t i = 0;; i++) {
         Object *right = evaluate(ev, scope, node->as.compare.rights.items[i]);
-        Object *result = apply_comparison(ev, node->as.compare.ops.items[i], left, right, place_of(ev, node));
+        Object *result =
+            apply_comparison(ev, node->as.compare.ops.items[i], left, right, place_of(ev, node));
         bool is_last = i + 1 == node->as.compare.ops.count;
         Object *test = is_last ? result : truth(ev, result, place_of(ev, node));
-        if (is_unknown(test)) return skip_comparisons(ev, scope, node, i, OBJECTS(left, right), test);
+        if (is_unknown(test))
+            return skip_comparisons(ev, scope, node, i, OBJECTS(left, right), test);
         if (is_last || !object_is_true(test)) return result;
         left = right;
     }
@@ -217,7 +235,8 @@ static Object *evaluate_choice(Evaluator *ev, Scope *scope, const Ast *node) {
     if (!is_unknown(test))
         return evaluate(ev, scope,
                         object_is_true(test) ? node->as.choice.body : node->as.choice.orelse);
-    return ev->raised ? test : skip_rest(ev, scope, node, EVALUATED(node->as.choice.test, ev->none), test);
+    return ev->raised ? test
+                      : skip_rest(ev, scope, node, EVALUATED(node->as.choice.test, ev->none), test);
 }
 
 static Object *evaluate_slice(Evaluator *ev, Scope *scope, const Ast *node) {
@@ -231,9 +250,12 @@ static Object *evaluate_slice(Evaluator *ev, Scope *scope, const Ast *node) {
 
 Object *read_item(Evaluator *ev, Scope *scope, const Ast *node, Object *container, Object *key) {
     Object *value = get_item(ev, container, key, place_of(ev, node));
-    if (!is_unknown(value) || !(is_unknown(container) || container->kind == OBJECT_ARRAY || unknown_within(OBJECTS(key))))
+    if (!is_unknown(value) ||
+        !(is_unknown(container) || container->kind == OBJECT_ARRAY || unknown_within(OBJECTS(key))))
         return value;
-    return skip_operation(ev, scope, node, OPERANDS(node->as.pair.first, container, node->as.pair.second, key), value);
+    return skip_operation(ev, scope, node,
+                          OPERANDS(node->as.pair.first, container, node->as.pair.second, key),
+                          value);
 }
 
 static Object *evaluate_subscript(Evaluator *ev, Scope *scope, const Ast *node) {
@@ -243,7 +265,8 @@ static Object *evaluate_subscript(Evaluator *ev, Scope *scope, const Ast *node) 
 
 static Object *evaluate_unary(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *operand = evaluate(ev, scope, node->as.binary.right);
-    if (is_unknown(operand)) return skip_operation(ev, scope, node, EVALUATED(node->as.binary.right, operand), operand);
+    if (is_unknown(operand))
+        return skip_operation(ev, scope, node, EVALUATED(node->as.binary.right, operand), operand);
     return apply_unary(ev, node->as.binary.op, operand, place_of(ev, node));
 }
 
@@ -271,8 +294,9 @@ static Object *evaluate_binary(Evaluator *ev, Scope *scope, const Ast *node) {
     }
     Object *value = apply_binary(ev, op, a, b, place_of(ev, node));
     ev->values->temporary = NULL;
-if (!is_unknown(a) && !is_unknown(b)) return value;
-return skip_operation(ev, scope, node, OPERANDS(node->as.binary.left, a, node->as.binary.right, b), value);
+    if (!is_unknown(a) && !is_unknown(b)) return value;
+    return skip_operation(ev, scope, node,
+                          OPERANDS(node->as.binary.left, a, node->as.binary.right, b), value);
 }
 
 static Object *evaluate_field(Evaluator *ev, Scope *scope, const Ast *node) {
@@ -331,7 +355,8 @@ static Object *evaluate_node(Evaluator *ev, Scope *scope, const Ast *node) {
     case AST_YIELD:
     case AST_YIELD_FROM: return evaluate_yield(ev, scope, node);
     case AST_SLICE: return evaluate_slice(ev, scope, node);
-    case AST_ATTRIBUTE: return read_attribute(ev, scope, node, evaluate(ev, scope, node->as.attribute.value));
+    case AST_ATTRIBUTE:
+        return read_attribute(ev, scope, node, evaluate(ev, scope, node->as.attribute.value));
     case AST_CALL: return evaluate_call(ev, scope, node);
     case AST_LAMBDA: return make_function(ev, scope, node);
     default:
@@ -344,7 +369,8 @@ static Object *evaluate_node(Evaluator *ev, Scope *scope, const Ast *node) {
 /* The items of a plain tuple have their own doubt. The library's own objects are shared. */
 static Object *result_in_doubt(Evaluator *ev, const Ast *node, Object *value, const Object *why) {
     bool is_plain_tuple = node->kind == AST_TUPLE;
-    for (size_t i = 0; is_plain_tuple && i < node->as.items.count; i++) is_plain_tuple = node->as.items.items[i]->kind != AST_STARRED;
+    for (size_t i = 0; is_plain_tuple && i < node->as.items.count; i++)
+        is_plain_tuple = node->as.items.items[i]->kind != AST_STARRED;
     if (is_plain_tuple) return value;
     return (span_is_users(node->span) ? chosen_in_doubt : with_doubt)(ev, value, why);
 }
@@ -359,8 +385,9 @@ Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node) {
     state->doubt = NULL;
     Object *value = evaluate_node(ev, scope, node);
     if (ev->raised) value = ev->raised;
-    if (is_unknown(value) && node->kind != AST_NAME && !ev->raised && span_is_users(node->span)) ev->program->may_have_raised = value;
-if (state->doubt) value = result_in_doubt(ev, node, value, state->doubt);
+    if (is_unknown(value) && node->kind != AST_NAME && !ev->raised && span_is_users(node->span))
+        ev->program->may_have_raised = value;
+    if (state->doubt) value = result_in_doubt(ev, node, value, state->doubt);
     if (!state->doubt) state->doubt = value->doubt ? value->doubt : earlier;
     return value;
 }

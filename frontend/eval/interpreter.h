@@ -11,9 +11,10 @@ struct Evaluator {
     Module *running;  /* whose top level is being run */
     Scope type_scope; /* where signatures in strings are evaluated */
     Object *none;
-    Object *returned;         /* while FLOW_RETURN unwinds */
-    Object *raised;           /* the unknown that stands for an exception in flight, or NULL */
-    const char *raised_class; /* a builtin's name; "" for a class of the program's; "?" if unknown */
+    Object *returned; /* while FLOW_RETURN unwinds */
+    Object *raised;   /* the unknown that stands for an exception in flight, or NULL */
+    const char
+        *raised_class; /* a builtin's name; "" for a class of the program's; "?" if unknown */
 
     size_t steps, depth;
     struct ProgramState *program; /* frontend/eval/modules/modules.h */

@@ -290,7 +290,7 @@ bool slice_range(const Object *slice, int64_t length, SliceRange *range) {
     }
     *range = (SliceRange){(int64_t)bounds[0], (int64_t)step,
                           (int64_t)clamped(-floor_divide(bounds[0] - bounds[1], step), 0, length)};
-return true;
+    return true;
 }
 
 int64_t slice_stop(const Object *slice, int64_t length) {

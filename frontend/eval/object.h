@@ -22,9 +22,9 @@ typedef struct {
 typedef struct {
     Objects keys, values;
     Table index;
-    Object *factory; /* of a defaultdict */
-    bool is_frozen;  /* a frozenset */
-bool is_shuffled; /* a set that has lost an item which may have displaced another in CPython */
+    Object *factory;  /* of a defaultdict */
+    bool is_frozen;   /* a frozenset */
+    bool is_shuffled; /* a set that has lost an item which may have displaced another in CPython */
 } Dict;
 
 typedef enum { CLASS_PLAIN, CLASS_NAMED_TUPLE, CLASS_ENUM, CLASS_FLAG } ClassKind;
@@ -40,8 +40,8 @@ typedef struct {
     Symbols fields;            /* of a namedtuple */
     Objects defaults;          /* one for each field; NULL where there is none */
     Objects members;           /* of an enum, without aliases; each name is also bound in `scope` */
-    Object *lost_member; /* an unknown, if `members` lacks one */
-const Type *instance_type; /* see frontend/eval/instance_types.h */
+    Object *lost_member;       /* an unknown, if `members` lacks one */
+    const Type *instance_type; /* see frontend/eval/instance_types.h */
 } Class;
 
 /* What makes an object an instance of one of the program's classes. A namedtuple is a tuple with
@@ -60,7 +60,7 @@ typedef struct {
     Objects values;
     Symbols keywords;
     Span span;
-bool is_incomplete; /* an unknown `*x` is among them, or a `**x`, whose keyword is NULL */
+    bool is_incomplete; /* an unknown `*x` is among them, or a `**x`, whose keyword is NULL */
 } Arguments;
 
 typedef enum {
@@ -97,7 +97,7 @@ typedef enum { BINDS_SELF, BINDS_NOTHING, BINDS_CLASS, BINDS_AND_CALLS } Binds;
 struct Object {
     ObjectKind kind;
     Binds binding;
-bool is_standin; /* for what skipped code would make, or for what was forgotten */
+    bool is_standin;        /* for what skipped code would make, or for what was forgotten */
     InstanceData *instance; /* or NULL */
     const Object *doubt;    /* see object_doubt */
     union {

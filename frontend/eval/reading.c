@@ -74,7 +74,7 @@ Scope *unrun_scope(Evaluator *ev, Scope *outer, const Ast *tree) {
     Locals locals = {ev, scope_new(ev, SCOPE_FUNCTION, outer, NULL),
                      object_unknown(ev->arena, tree->span, "this function is not run")};
     locals.scope->is_unrun = true;
-Asts body = function_body(tree), parameters = ast_parameter_list(ev->arena, tree);
+    Asts body = function_body(tree), parameters = ast_parameter_list(ev->arena, tree);
     VEC_EACH (statement, body) read_declarations(&locals, *statement);
     VEC_EACH (parameter, parameters) add_local(&locals, (*parameter)->as.named.name, tree->span);
     VEC_EACH (statement, body) ast_each_binding(ev->c, *statement, add_local, &locals);

@@ -18,8 +18,8 @@ typedef struct Scope {
     Symbols globals, nonlocals; /* as declared */
     Map decorated;              /* Symbol to Decorated */
     unsigned loops, attempts;   /* the loops and `try` bodies that are running in it */
-    bool is_unrun; /* of a call that is not made */
-bool is_probe;              /* of a function that is run only to see what it defines */
+    bool is_unrun;              /* of a call that is not made */
+    bool is_probe;              /* of a function that is run only to see what it defines */
 } Scope;
 
 /* What a decorated `def` went through. A project's own decorators may hide a kernel. */

@@ -12,16 +12,25 @@ static const char *builtin_name(const Object *object) {
 
 static bool derives_from(const char *class, const char *base) {
     static const char *const parents[][2] = {
-        {"ModuleNotFoundError", "ImportError"}, {"KeyError", "LookupError"},
-        {"IndexError", "LookupError"},          {"ZeroDivisionError", "ArithmeticError"},
-        {"OverflowError", "ArithmeticError"},   {"NotImplementedError", "RuntimeError"},
-        {"RecursionError", "RuntimeError"},     {"FileNotFoundError", "OSError"}, {"FileNotFoundError", "IOError"}, {"IOError", "OSError"}, {"OSError", "IOError"}, {"FloatingPointError", "ArithmeticError"},
+        {"ModuleNotFoundError", "ImportError"},
+        {"KeyError", "LookupError"},
+        {"IndexError", "LookupError"},
+        {"ZeroDivisionError", "ArithmeticError"},
+        {"OverflowError", "ArithmeticError"},
+        {"NotImplementedError", "RuntimeError"},
+        {"RecursionError", "RuntimeError"},
+        {"FileNotFoundError", "OSError"},
+        {"FileNotFoundError", "IOError"},
+        {"IOError", "OSError"},
+        {"OSError", "IOError"},
+        {"FloatingPointError", "ArithmeticError"},
     };
     if (string_equal(class, base) || string_equal(base, "BaseException")) return true;
-if (*class == '?') return string_equal(base, "Exception");
+    if (*class == '?') return string_equal(base, "Exception");
     for (size_t i = 0; i < COUNT_OF(parents); i++)
         if (string_equal(class, parents[i][0]) && string_equal(base, parents[i][1])) return true;
-    return string_equal(base, "Exception") && !has_word(" SystemExit KeyboardInterrupt BaseException ", class);
+    return string_equal(base, "Exception") &&
+           !has_word(" SystemExit KeyboardInterrupt BaseException ", class);
 }
 
 /* The class of an exception: a builtin's name, or else one of the program's. */
@@ -81,7 +90,8 @@ static Flow handle_exception(Evaluator *ev, Scope *scope, Asts handlers) {
     VEC_EACH (handler, handlers) {
         Object *fits = handles(ev, scope, *handler, exception);
         if (ev->raised) return FLOW_RAISE;
-        if (is_unknown(fits)) return skip_block(ev, scope, (Asts){handler, (size_t)(handler_end - handler), 0}, fits);
+        if (is_unknown(fits))
+            return skip_block(ev, scope, (Asts){handler, (size_t)(handler_end - handler), 0}, fits);
         if (object_is_true(fits)) return run_handler(ev, scope, *handler, exception);
     }
     raise_again(ev, exception);
@@ -111,16 +121,15 @@ static void add_handler_path(Paths *paths, const Ast *handler, bool import_faile
     Evaluator *ev = paths->ev;
     ev->program->missing_import = NULL;
     Walk *ahead = find_changes(ev, paths->scope, handler->as.clause.body);
-paths->scope->attempts++;
+    paths->scope->attempts++;
     Flow flow = run_handler(ev, paths->scope, handler, (Exception){paths->why, "?", NULL});
-if (flow == FLOW_RAISE) ev->program->may_have_raised = paths->why;
+    if (flow == FLOW_RAISE) ev->program->may_have_raised = paths->why;
     paths->scope->attempts--;
     paths_add(paths, handler->as.clause.body, flow);
-forget_changes(ahead, paths->why);
+    forget_changes(ahead, paths->why);
     if (flow != FLOW_RAISE && import_failed && !ev->program->missing_import)
         prefer_imports(ev, handler, &VEC_LAST(paths->outcomes));
 }
-
 
 /* The run of a `try` body. It may have been cut short in any statement from `first` to `last`. */
 typedef struct {
@@ -128,11 +137,13 @@ typedef struct {
     const Ast *node;
     Object *missing, *unknown; /* the reasons: an import, and anything else */
     size_t first, last;
-bool is_cut_short; /* for certain, so that later bindings may not have been made */
+    bool is_cut_short; /* for certain, so that later bindings may not have been made */
     Walk *ahead[3]; /* of the statement `first`, of those after it and of `else`, before they ran */
 } Attempt;
 
-static Asts from(Asts block, size_t first) { return (Asts){block.items + first, block.count - first, 0}; }
+static Asts from(Asts block, size_t first) {
+    return (Asts){block.items + first, block.count - first, 0};
+}
 
 static void note_hazards(Attempt *a, size_t at, bool walks) {
     Evaluator *ev = a->paths.ev;
@@ -141,7 +152,8 @@ static void note_hazards(Attempt *a, size_t at, bool walks) {
     if (!a->missing && !a->unknown) {
         Exception raised = take_exception(ev);
         a->first = at;
-        if (walks) a->ahead[1] = find_changes(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
+        if (walks)
+            a->ahead[1] = find_changes(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
         raise_again(ev, raised);
     }
     a->last = at;
@@ -158,7 +170,8 @@ static Flow run_body(Attempt *a, bool walks) {
     ev->program->missing_import = ev->program->may_have_raised = NULL;
     scope->attempts++, ev->program->attempts++;
     for (size_t i = 0; i < body.count && flow == FLOW_NEXT; i++) {
-        if (walks && !a->missing && !a->unknown) a->ahead[0] = find_changes(ev, scope, ONE_STATEMENT(body.items[i]));
+        if (walks && !a->missing && !a->unknown)
+            a->ahead[0] = find_changes(ev, scope, ONE_STATEMENT(body.items[i]));
         flow = run_block(ev, scope, ONE_STATEMENT(body.items[i]));
         if (flow == FLOW_UNSURE) skip_block(ev, scope, from(body, i + 1), ev->returned);
         note_hazards(a, i, walks);
@@ -187,7 +200,8 @@ static size_t times_bound(const Attempt *a, Symbol name, size_t first, size_t en
     BindingCount counted = {name, 0};
     for (size_t i = first; i < end; i++)
         for (int again = 0; again <= is_compound(a->node->as.attempt->body.items[i]); again++)
-            ast_each_binding(a->paths.ev->c, a->node->as.attempt->body.items[i], count_binding, &counted);
+            ast_each_binding(a->paths.ev->c, a->node->as.attempt->body.items[i], count_binding,
+                             &counted);
     return counted.count;
 }
 
@@ -195,15 +209,23 @@ static size_t times_bound(const Attempt *a, Symbol name, size_t first, size_t en
 static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object *after) {
     Asts body = a->node->as.attempt->body;
     const Ast *last = body.items[a->last];
-    bool binds_at_end = last->kind == AST_IMPORT || last->kind == AST_IMPORT_FROM || ast_is_definition(last) ||
-                        (last->kind == AST_ASSIGN && last->as.assign.targets.count == 1 && last->as.assign.targets.items[0]->kind == AST_NAME);
-    size_t end = a->last + (a->is_cut_short || !binds_at_end), early = times_bound(a, name, 0, a->first);
-    size_t between = times_bound(a, name, a->first, end), late = times_bound(a, name, end, body.count);
-    if (!between && !early) return late || before == after ? before : paths_join(&a->paths, name, before, after);
+    bool binds_at_end = last->kind == AST_IMPORT || last->kind == AST_IMPORT_FROM ||
+                        ast_is_definition(last) ||
+                        (last->kind == AST_ASSIGN && last->as.assign.targets.count == 1 &&
+                         last->as.assign.targets.items[0]->kind == AST_NAME);
+    size_t end = a->last + (a->is_cut_short || !binds_at_end),
+           early = times_bound(a, name, 0, a->first);
+    size_t between = times_bound(a, name, a->first, end),
+           late = times_bound(a, name, end, body.count);
+    if (!between && !early)
+        return late || before == after ? before : paths_join(&a->paths, name, before, after);
     if (!between && !late) return after;
-    bool is_definition = after && !is_mutable(after) && after->kind >= OBJECT_MODULE && after->kind <= OBJECT_TYPE;
-    if (early + between + late == 1 || is_definition) return paths_join(&a->paths, name, before, after);
-    return apply_defines(a->paths.ev, a->paths.scope, name, one_of(a->paths.ev, OBJECTS(before, after, a->paths.why), a->paths.why));
+    bool is_definition =
+        after && !is_mutable(after) && after->kind >= OBJECT_MODULE && after->kind <= OBJECT_TYPE;
+    if (early + between + late == 1 || is_definition)
+        return paths_join(&a->paths, name, before, after);
+    return apply_defines(a->paths.ev, a->paths.scope, name,
+                         one_of(a->paths.ev, OBJECTS(before, after, a->paths.why), a->paths.why));
 }
 
 /* The names that handlers start from. */
@@ -214,9 +236,11 @@ static Objects names_at_failure(const Attempt *a) {
     VEC_EACH (statement, a->node->as.attempt->body)
         ast_each_binding(ev->c, *statement, list_name, &(NameList){ev->arena, &bound});
     MAP_EACH (binding, a->paths.scope->names) {
-        Object *before = values.count < a->paths.before.count ? a->paths.before.items[values.count] : NULL;
+        Object *before =
+            values.count < a->paths.before.count ? a->paths.before.items[values.count] : NULL;
         bool is_kept = before == (*binding)->value && !symbols_contain(bound, (*binding)->key);
-        VEC_PUSH(ev->arena, values, is_kept ? before : at_failure(a, (*binding)->key, before, (*binding)->value));
+        VEC_PUSH(ev->arena, values,
+                 is_kept ? before : at_failure(a, (*binding)->key, before, (*binding)->value));
     }
     return values;
 }
@@ -244,16 +268,20 @@ static Asts possible_handlers(const Attempt *a) {
     Asts handlers = {0};
     VEC_EACH (handler, a->node->as.attempt->handlers)
         if (a->unknown || object_is_true(handles(ev, a->paths.scope, *handler, not_found)))
-            if (!ast_ends_in_raise((*handler)->as.clause.body)) VEC_PUSH(ev->arena, handlers, *handler);
+            if (!ast_ends_in_raise((*handler)->as.clause.body))
+                VEC_PUSH(ev->arena, handlers, *handler);
     raise_again(ev, raised);
     return handlers;
 }
 
-/* The body raised, but may have failed before that. With one handler, only the state is in doubt. */
+/* The body raised, but may have failed before that. With one handler, only the state is in doubt.
+ */
 static Flow handle_one_of_several(Attempt *a, Asts handlers) {
     Evaluator *ev = a->paths.ev;
     Exception raised = take_exception(ev);
-    Object *fits = a->node->as.attempt->handlers.count == 1 ? handles(ev, a->paths.scope, handlers.items[0], raised) : ev->none;
+    Object *fits = a->node->as.attempt->handlers.count == 1
+                       ? handles(ev, a->paths.scope, handlers.items[0], raised)
+                       : ev->none;
     if (is_unknown(fits) || !object_is_true(fits)) return skip_attempt(a);
     a->last = a->node->as.attempt->body.count - 1;
     a->is_cut_short = true;
@@ -268,7 +296,9 @@ static Flow finish_uncertain(Attempt *a, Asts handlers, Flow flow) {
     Asts orelse = a->node->as.attempt->orelse;
     a->paths.why = a->missing ? a->missing : a->unknown;
     if (flow == FLOW_RAISE) return handle_one_of_several(a, handlers);
-    if (!scope->is_probe && (flow != FLOW_NEXT || has_yield(ev, a->node) || may_leave(handlers) || may_leave(orelse))) return skip_attempt(a);
+    if (!scope->is_probe &&
+        (flow != FLOW_NEXT || has_yield(ev, a->node) || may_leave(handlers) || may_leave(orelse)))
+        return skip_attempt(a);
     Objects names = names_at_failure(a);
     a->ahead[2] = find_changes(ev, scope, orelse);
     if (flow == FLOW_NEXT) flow = run_block(ev, scope, orelse);
@@ -288,10 +318,12 @@ static Flow execute_guarded(Evaluator *ev, Scope *scope, const Ast *node) {
     ProgramState *program = ev->program;
     Object *outer_missing = program->missing_import, *outer_unknown = program->may_have_raised;
     bool has_paths = span_is_users(node->span) && node->as.attempt->handlers.count;
-    Attempt a = {has_paths ? paths_begin(ev, scope) : (Paths){.ev = ev, .scope = scope}, .node = node};
+    Attempt a = {has_paths ? paths_begin(ev, scope) : (Paths){.ev = ev, .scope = scope},
+                 .node = node};
     Flow flow = run_body(&a, has_paths && is_worth_walking(ev, node->as.attempt->body.items));
     Asts handlers = has_paths && (a.missing || a.unknown) ? possible_handlers(&a) : (Asts){0};
-    flow = handlers.count ? finish_uncertain(&a, handlers, flow) : finish_certain(ev, scope, node, flow);
+    flow = handlers.count ? finish_uncertain(&a, handlers, flow)
+                          : finish_certain(ev, scope, node, flow);
     program->missing_import = outer_missing || handlers.count ? outer_missing : a.missing;
     if (!program->may_have_raised) program->may_have_raised = a.unknown ? a.unknown : outer_unknown;
     return flow;
@@ -309,7 +341,8 @@ Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node) {
     return flow;
 }
 
-/* Runs the body of a `with` as a `try` whose handler is empty. With no `classes`, that takes all. */
+/* Runs the body of a `with` as a `try` whose handler is empty. With no `classes`, that takes all.
+ */
 static Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node, Ast *classes) {
     Ast *handler = ARENA_NEW(ev->arena, Ast), *attempt = ARENA_NEW(ev->arena, Ast);
     *handler = (Ast){.kind = AST_HANDLER, .span = node->span, .as.clause.test = classes};
@@ -322,13 +355,15 @@ static Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node, Ast
 
 /* Only a class of the program's can be seen to swallow exceptions. */
 static bool may_swallow(Evaluator *ev, const Scope *scope, const Ast *manager) {
-    const Object *owner = peek_value(ev, scope, manager->kind == AST_CALL ? manager->as.call.callee : manager);
+    const Object *owner =
+        peek_value(ev, scope, manager->kind == AST_CALL ? manager->as.call.callee : manager);
     const Object *exit = owner ? peek_attribute(ev, owner, intern(ev->c, "__exit__")) : NULL;
     return exit && exit->kind == OBJECT_FUNCTION && ast_returns_value(exit->as.function->tree);
 }
 
 static bool is_suppress(Evaluator *ev, const Ast *manager) {
-    const char *name = manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
+    const char *name =
+        manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
     return name && ends_with(name, "suppress");
 }
 
@@ -338,13 +373,17 @@ static Flow run_managed(Evaluator *ev, Scope *scope, const Ast *node) {
         Ast classes = {AST_TUPLE, .span = node->span, .as.items = manager->as.call.args};
         return execute_suppressed(ev, scope, node, arena_copy(ev->arena, &classes, sizeof classes));
     }
-    return may_swallow(ev, scope, manager) ? execute_suppressed(ev, scope, node, NULL) : run_block(ev, scope, node->as.with.body);
+    return may_swallow(ev, scope, manager) ? execute_suppressed(ev, scope, node, NULL)
+                                           : run_block(ev, scope, node->as.with.body);
 }
 
-/* The body runs, and the context managers do not: what they may change, at either end, is unknown. */
+/* The body runs, and the context managers do not: what they may change, at either end, is unknown.
+ */
 Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node) {
-const Ast *first = node->as.with.items.items[0];
-if (node->as.with.items.count == 1 && !first->as.pair.second && is_suppress(ev, first->as.pair.first)) return run_managed(ev, scope, node);
+    const Ast *first = node->as.with.items.items[0];
+    if (node->as.with.items.count == 1 && !first->as.pair.second &&
+        is_suppress(ev, first->as.pair.first))
+        return run_managed(ev, scope, node);
     Object *why = object_unknown(ev->arena, node->as.with.items.items[0]->as.pair.first->span,
                                  "context managers are not run at compile time");
     skip_block(ev, scope, node->as.with.items, why);
@@ -369,25 +408,31 @@ static const char *message_of(Evaluator *ev, Scope *scope, const Ast *exception)
 void execute_raise(Evaluator *ev, Scope *scope, const Ast *node) {
     const Ast *exception = node->as.pair.first;
     Exception handled = ev->program->handled;
-    Object *class = exception ? evaluate(ev, scope, exception->kind == AST_CALL ? exception->as.call.callee : exception) : handled.why;
-    const char *message = exception ? message_of(ev, scope, exception) : "no exception is being handled";
+    Object *class =
+        exception ? evaluate(ev, scope,
+                             exception->kind == AST_CALL ? exception->as.call.callee : exception)
+                  : handled.why;
+    const char *message =
+        exception ? message_of(ev, scope, exception) : "no exception is being handled";
     if (ev->raised) return;
     if (class && class == handled.why) {
         raise_again(ev, handled);
         return;
     }
     bool is_own = class && class->kind == OBJECT_CLASS;
-    const char *name = !class ? "RuntimeError" : is_own ? class->as.class->name : builtin_name(class);
+    const char *name = !class   ? "RuntimeError"
+                       : is_own ? class->as.class->name
+                                : builtin_name(class);
     Object *why = raise_exception(ev, node->span, name ? name : "an exception", "%s", message);
     raise_again(ev, (Exception){why, is_own ? "" : name ? name : "?", class});
 }
-
 
 /* Outside `try`, a failure ends the program, so the test is run only for what it may change. */
 static bool is_assert_needed(Evaluator *ev, Scope *scope, const Ast *node) {
     ProgramState *program = ev->program;
     if (program->attempts || map_get(&program->needed_asserts, node)) return true;
-    if (!is_worth_walking(ev, node->as.pair.first) || !has_changes(find_changes(ev, scope, ONE_STATEMENT(node->as.pair.first))))
+    if (!is_worth_walking(ev, node->as.pair.first) ||
+        !has_changes(find_changes(ev, scope, ONE_STATEMENT(node->as.pair.first))))
         return false;
     map_put(ev->arena, &program->needed_asserts, node, node);
     return true;

@@ -4,7 +4,8 @@
 
 /* A display of names only passes on its items, which have their own doubt. */
 static bool only_moves(const Ast *node) {
-    if (node->kind != AST_TUPLE && node->kind != AST_LIST) return node->kind == AST_NAME || node->kind == AST_CONSTANT;
+    if (node->kind != AST_TUPLE && node->kind != AST_LIST)
+        return node->kind == AST_NAME || node->kind == AST_CONSTANT;
     VEC_EACH (item, node->as.items)
         if (!only_moves(*item)) return false;
     return true;

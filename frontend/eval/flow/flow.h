@@ -29,7 +29,7 @@ Exception take_exception(Evaluator *ev);
 void raise_again(Evaluator *ev, Exception exception);
 void execute_raise(Evaluator *ev, Scope *scope, const Ast *node);
 
-void execute_assert(Evaluator *ev, Scope *scope, const Ast *node); 
+void execute_assert(Evaluator *ev, Scope *scope, const Ast *node);
 
 /* match.c */
 Flow execute_match(Evaluator *ev, Scope *scope, const Ast *node);
@@ -62,5 +62,6 @@ Object *paths_join(const Paths *paths, Symbol name, Object *a, Object *b);
 
 /* An `if` or a loop whose condition is the unknown `why`. */
 Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *why);
-Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why);
+Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator,
+                            Object *why);
 Flow skip_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why);

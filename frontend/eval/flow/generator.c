@@ -42,9 +42,9 @@ static void enter_block(Evaluator *ev, Generator *g, Asts block) {
 
 static void follow(Evaluator *ev, Generator *g, Flow flow) {
     if (flow == FLOW_UNSURE) {
-g->stuck = ev->returned;
-g->queue.count = 0; /* these may not be yielded */
-}
+        g->stuck = ev->returned;
+        g->queue.count = 0; /* these may not be yielded */
+    }
     if (flow == FLOW_RETURN) g->frames.count = 0;
     if (flow != FLOW_BREAK && flow != FLOW_CONTINUE) return;
     while (g->frames.count > 1 && !VEC_LAST(g->frames).loop) g->frames.count--;
@@ -79,7 +79,8 @@ static void begin_statement(Evaluator *ev, Scope *scope, Generator *g, const Ast
         follow(ev, g, run_block(ev, scope, ONE_STATEMENT(node)));
     } else if (is_loop) {
         Asts body = node->as.flow.body;
-        Object *iterator = node->kind == AST_FOR ? iterator_of(ev, scope, node->as.flow.test) : NULL;
+        Object *iterator =
+            node->kind == AST_FOR ? iterator_of(ev, scope, node->as.flow.test) : NULL;
         VEC_PUSH(ev->arena, g->frames, (Frame){body, body.count, node, iterator});
     } else {
         Object *test = truth(ev, evaluate(ev, scope, node->as.flow.test), place_of(ev, node));
@@ -125,7 +126,8 @@ static void refill(Evaluator *ev, Scope *scope, Generator *g, Span span) {
 static Object *give_up(Evaluator *ev, const Iterator *iterator, const Generator *g) {
     VEC_EACH (frame, g->frames)
         if (frame->iterator)
-            skip_rest(ev, iterator->scope, frame->loop, EVALUATED(frame->loop->as.flow.test, frame->iterator), g->stuck);
+            skip_rest(ev, iterator->scope, frame->loop,
+                      EVALUATED(frame->loop->as.flow.test, frame->iterator), g->stuck);
     if (g->delegate) skip_items(ev, g->delegate, g->stuck);
     return g->stuck;
 }
@@ -133,8 +135,9 @@ static Object *give_up(Evaluator *ev, const Iterator *iterator, const Generator 
 static Object *next_yielded(Evaluator *ev, Iterator *iterator, Span span, Object **stuck) {
     Generator *g = iterator->state;
     if (g->is_running || ev->depth >= LIMIT_CALL_DEPTH) {
-        *stuck = g->is_running ? object_unknown(ev->arena, span, "this generator needs its own items")
-                               : nested_too_deeply(ev, span);
+        *stuck = g->is_running
+                     ? object_unknown(ev->arena, span, "this generator needs its own items")
+                     : nested_too_deeply(ev, span);
         return NULL;
     }
     if (g->given == g->queue.count && !g->raised.why) refill(ev, iterator->scope, g, span);
@@ -150,7 +153,9 @@ Object *generator_new(Evaluator *ev, const Ast *tree, Scope *scope) {
     Generator *g = ARENA_NEW(ev->arena, Generator);
     Ast *lambda_body = ARENA_NEW(ev->arena, Ast);
     *lambda_body = (Ast){AST_EXPRESSION, .span = tree->span, .as.value = tree->as.def->value};
-    Asts body = tree->kind == AST_LAMBDA ? (Asts){arena_copy(ev->arena, (void *)&lambda_body, sizeof(Ast *)), 1, 0} : tree->as.def->body;
+    Asts body = tree->kind == AST_LAMBDA
+                    ? (Asts){arena_copy(ev->arena, (void *)&lambda_body, sizeof(Ast *)), 1, 0}
+                    : tree->as.def->body;
     enter_block(ev, g, body);
     map_put(ev->arena, &ev->program->started, body.items, (void *)body.items);
     return iterator_new(ev, (Iterator){next_yielded, .code = tree, .scope = scope, .state = g});

@@ -11,9 +11,9 @@ typedef struct {
 static Object *matches(Match *m, const Ast *pattern, Object *subject);
 
 static Object *matches_sequence(Match *m, Asts patterns, Object *subject, Span span) {
-Evaluator *ev = m->ev;
-if (subject->kind == OBJECT_RANGE) subject = to_list(ev, subject, span);
-if (is_unknown(subject)) return subject;
+    Evaluator *ev = m->ev;
+    if (subject->kind == OBJECT_RANGE) subject = to_list(ev, subject, span);
+    if (is_unknown(subject)) return subject;
     Object *result =
         object_bool(ev->arena, is_sequence(subject) && subject->as.items.count == patterns.count);
     for (size_t i = 0; i < patterns.count && !is_unknown(result) && object_is_true(result); i++)
@@ -29,9 +29,9 @@ static bool has_star(Asts patterns) {
 
 /* A bool, or an unknown. */
 static Object *matches(Match *m, const Ast *pattern, Object *subject) {
-Evaluator *ev = m->ev;
-Scope *scope = m->scope;
-note_doubt(ev, subject);
+    Evaluator *ev = m->ev;
+    Scope *scope = m->scope;
+    note_doubt(ev, subject);
     Span span = pattern->span;
     Object *result = subject;
     if (is_unknown(subject)) return subject;
@@ -64,7 +64,8 @@ note_doubt(ev, subject);
     }
 }
 
-static Flow skip_cases(Evaluator *ev, Scope *scope, const Ast *node, Asts cases, Object *subject, Object *why) {
+static Flow skip_cases(Evaluator *ev, Scope *scope, const Ast *node, Asts cases, Object *subject,
+                       Object *why) {
     Ast *rest = arena_copy(ev->arena, node, sizeof *node);
     rest->as.match.cases = cases;
     ev->returned = skip_rest(ev, scope, rest, EVALUATED(node->as.match.subject, subject), why);
@@ -76,14 +77,16 @@ Flow execute_match(Evaluator *ev, Scope *scope, const Ast *node) {
     VEC_EACH (each, node->as.match.cases) {
         const Ast *guard = (*each)->as.clause.guard;
         Match match = {.ev = ev, .scope = scope};
-Object *result = matches(&match, (*each)->as.clause.test, subject);
-if (!is_unknown(result) && object_is_true(result))
-MAP_EACH (capture, match.captures) scope_bind(ev, scope, (*capture)->key, (*capture)->value);
+        Object *result = matches(&match, (*each)->as.clause.test, subject);
+        if (!is_unknown(result) && object_is_true(result))
+            MAP_EACH (capture, match.captures)
+                scope_bind(ev, scope, (*capture)->key, (*capture)->value);
         if (guard && !is_unknown(result) && object_is_true(result))
             result = truth(ev, evaluate(ev, scope, guard), guard->span);
         if (ev->raised) return FLOW_RAISE;
         if (is_unknown(result))
-            return skip_cases(ev, scope, node, (Asts){each, (size_t)(each_end - each), 0}, subject, result);
+            return skip_cases(ev, scope, node, (Asts){each, (size_t)(each_end - each), 0}, subject,
+                              result);
         if (object_is_true(result)) return run_block(ev, scope, (*each)->as.clause.body);
     }
     return FLOW_NEXT;

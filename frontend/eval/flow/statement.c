@@ -5,14 +5,15 @@ static void unpack(Evaluator *ev, Scope *scope, const Ast *target, Object *value
     Asts targets = target->as.items;
     Object *list = to_list(ev, value, target->span);
     if (is_unknown(list) && !ev->raised) ev->program->may_have_raised = list;
-size_t star = 0;
+    size_t star = 0;
     while (star < targets.count && targets.items[star]->kind != AST_STARRED) star++;
     bool has_star = star < targets.count;
     if (!is_unknown(list) && (has_star ? list->as.items.count + 1 < targets.count
                                        : list->as.items.count != targets.count))
         list =
             raise_exception(ev, target->span, "ValueError", "the wrong number of values to unpack");
-    for (size_t i = 0; i < targets.count && !ev->raised; i++) { Object *item = !is_unknown(list) ? NULL : i == star ? list : skip_items(ev, list, list);
+    for (size_t i = 0; i < targets.count && !ev->raised; i++) {
+        Object *item = !is_unknown(list) ? NULL : i == star ? list : skip_items(ev, list, list);
         if (!item) {
             size_t starred = list->as.items.count + 1 - targets.count;
             Object **at = list->as.items.items + (i > star ? i + starred - 1 : i);
@@ -42,21 +43,24 @@ static Place locate(Evaluator *ev, Scope *scope, const Ast *node) {
 static Object *load(Evaluator *ev, Scope *scope, Place place) {
     const Ast *node = place.node;
     if (ev->raised || !place.owner) return evaluate(ev, scope, node);
-    return place.key ? read_item(ev, scope, node, place.owner, place.key) : read_attribute(ev, scope, node, place.owner);
+    return place.key ? read_item(ev, scope, node, place.owner, place.key)
+                     : read_attribute(ev, scope, node, place.owner);
 }
 
 /* Deletes where `value` is NULL. */
 static void store(Evaluator *ev, Scope *scope, Place place, Object *value) {
     const Ast *node = place.node;
     if (ev->raised) return;
-    Object *unknown = place.owner ? first_unknown(OBJECTS(place.owner, place.key ? place.key : ev->none)) : NULL;
+    Object *unknown =
+        place.owner ? first_unknown(OBJECTS(place.owner, place.key ? place.key : ev->none)) : NULL;
     if (unknown) ev->program->may_have_raised = unknown;
     if (place.owner && is_unknown(place.owner))
         skip_store(ev, node, place.owner, place.key, value, place.owner);
     else if (place.key)
         set_item(ev, place.owner, place.key, value, place_of(ev, node));
     else if (place.owner)
-        set_attribute(ev, place.owner, node->as.attribute.name, value ? value : object_unknown(ev->arena, node->span, "it is deleted here"));
+        set_attribute(ev, place.owner, node->as.attribute.name,
+                      value ? value : object_unknown(ev->arena, node->span, "it is deleted here"));
     else
         scope_bind(ev, scope, node->as.name, value);
 }
@@ -74,9 +78,10 @@ static void execute_augmented(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *old = load(ev, scope, place), *other = evaluate(ev, scope, node->as.update.value);
     if (ev->raised) return;
     bool is_lost = is_unknown(old) || (is_unknown(other) && !is_mutable(old));
-    Object *value = is_lost ? skip_update(ev, op, old, other, node->span) : apply_in_place(ev, op, old, other, place_of(ev, node));
+    Object *value = is_lost ? skip_update(ev, op, old, other, node->span)
+                            : apply_in_place(ev, op, old, other, place_of(ev, node));
     if (ev->raised) return;
-if (is_unknown(value)) ev->program->may_have_raised = value;
+    if (is_unknown(value)) ev->program->may_have_raised = value;
     const Object *doubt = value_state(ev)->doubt;
     store(ev, scope, place, doubt ? with_doubt(ev, value, doubt) : value);
 }
@@ -88,7 +93,7 @@ static void execute_delete(Evaluator *ev, Scope *scope, Asts targets) {
             continue;
         }
         store(ev, scope, locate(ev, scope, *target), NULL);
-}
+    }
 }
 
 /* Unknown code may call the functions that it is given. */
@@ -104,7 +109,6 @@ static void allow_for_unknown_call(Evaluator *ev, Scope *scope, const Ast *call)
         }
     }
 }
-
 
 static Object *evaluate_whole(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value = evaluate(ev, scope, node);
@@ -127,7 +131,7 @@ static void execute_assignment(Evaluator *ev, Scope *scope, Asts targets, const 
     bool is_replaced =
         targets.count == 1 && first->kind == AST_NAME && define_for(ev, scope, first->as.name);
     Object *value = is_replaced ? ev->none : evaluate_whole(ev, scope, node);
-    
+
     if (node->kind == AST_CALL && value->kind == OBJECT_INSTANCE)
         note_wrapping_call(ev, scope, first, node, value);
     VEC_EACH (target, targets)
@@ -136,7 +140,7 @@ static void execute_assignment(Evaluator *ev, Scope *scope, Asts targets, const 
 
 static Flow execute_if(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *test = evaluate_test(ev, scope, node->as.flow.test);
-if (ev->raised) return FLOW_RAISE;
+    if (ev->raised) return FLOW_RAISE;
     if (is_unknown(test)) return execute_uncertain_if(ev, scope, node, test);
     bool holds = object_is_true(test);
     Flow flow = run_block(ev, scope, holds ? node->as.flow.body : node->as.flow.orelse);
@@ -174,8 +178,6 @@ static Flow execute_loop(Evaluator *ev, Scope *scope, const Ast *node) {
     }
     return FLOW_RAISE;
 }
-
-
 
 static Flow execute(Evaluator *ev, Scope *scope, const Ast *node) {
     switch (node->kind) {

@@ -39,9 +39,10 @@ static bool are_same(const Object *a, const Object *b) {
     if (a->kind == OBJECT_NUMBER &&
         (a->as.number.type != b->as.number.type || a->as.number.is_numpy != b->as.number.is_numpy))
         return false;
-    
-if (a->kind == OBJECT_NUMBER && signbit(a->as.number.real) != signbit(b->as.number.real)) return false;
-if (a->kind != OBJECT_TUPLE) return objects_equal(a, b);
+
+    if (a->kind == OBJECT_NUMBER && signbit(a->as.number.real) != signbit(b->as.number.real))
+        return false;
+    if (a->kind != OBJECT_TUPLE) return objects_equal(a, b);
     bool same = a->as.items.count == b->as.items.count;
     for (size_t i = 0; same && i < a->as.items.count; i++)
         same = are_same(a->as.items.items[i], b->as.items.items[i]);
@@ -57,10 +58,11 @@ static bool is_for_gpu(const Object *object) {
 
 Object *paths_join(const Paths *paths, Symbol name, Object *a, Object *b) {
     if (!a || !b) return a ? a : b;
-if (are_same(a, b)) return doubt_within(b) ? b : a;
+    if (are_same(a, b)) return doubt_within(b) ? b : a;
     if (is_for_gpu(a) != is_for_gpu(b)) return is_for_gpu(a) ? a : b;
     if (a->kind == OBJECT_MODULE && b->kind == OBJECT_NONE && !a->as.module->absence) return a;
-    return apply_defines(paths->ev, paths->scope, name, one_of(paths->ev, OBJECTS(a, b), paths->why));
+    return apply_defines(paths->ev, paths->scope, name,
+                         one_of(paths->ev, OBJECTS(a, b), paths->why));
 }
 
 static bool was_not_imported(const Object *object) {
@@ -119,7 +121,7 @@ static Object *under_condition(Evaluator *ev, const Ast *node, Object *why) {
 
 /* The code is walked before it runs too, while its containers still hold what it takes out. */
 static void try_path(Paths *paths, Asts code) {
-Walk *ahead = find_changes(paths->ev, paths->scope, code);
+    Walk *ahead = find_changes(paths->ev, paths->scope, code);
     Flow flow = run_block(paths->ev, paths->scope, code);
     if (paths->ev->raised && !ast_ends_in_raise(code)) {
         Object *raised = paths->ev->raised;
@@ -128,7 +130,7 @@ Walk *ahead = find_changes(paths->ev, paths->scope, code);
         flow = FLOW_NEXT;
     }
     paths_add(paths, code, ast_ends_in_raise(code) ? FLOW_RAISE : flow);
-forget_changes(ahead, paths->why);
+    forget_changes(ahead, paths->why);
 }
 
 Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *why) {
@@ -139,9 +141,9 @@ Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *
     }
     why = under_condition(ev, node, why);
     if (!is_worth_trying(ev, scope, node)) {
-ev->returned = skip_rest(ev, scope, node, EVALUATED(node->as.flow.test, ev->none), why);
-return ast_may_leave(node) ? FLOW_UNSURE : FLOW_NEXT;
-}
+        ev->returned = skip_rest(ev, scope, node, EVALUATED(node->as.flow.test, ev->none), why);
+        return ast_may_leave(node) ? FLOW_UNSURE : FLOW_NEXT;
+    }
     Paths paths = paths_begin(ev, scope);
     paths.why = why;
     try_path(&paths, body);
@@ -151,12 +153,14 @@ return ast_may_leave(node) ? FLOW_UNSURE : FLOW_NEXT;
 }
 
 Flow skip_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why) {
-    ev->returned = skip_rest(ev, scope, node, iterator ? EVALUATED(node->as.flow.test, iterator) : (Evaluated){0}, why);
+    ev->returned = skip_rest(
+        ev, scope, node, iterator ? EVALUATED(node->as.flow.test, iterator) : (Evaluated){0}, why);
     return ast_may_leave(node) ? FLOW_UNSURE : FLOW_NEXT;
 }
 
 /* What the loop changes is unknown. With that so, its definitions are the same in every round. */
-Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator, Object *why) {
+Flow execute_uncertain_loop(Evaluator *ev, Scope *scope, const Ast *node, Object *iterator,
+                            Object *why) {
     if (why != ev->program->budget.exceeded) why = under_condition(ev, node, why);
     Flow flow = skip_loop(ev, scope, node, iterator, why);
     if (!span_is_users(node->span)) return flow;

@@ -113,7 +113,7 @@ static Object *join(Call *call) {
     Bytes separator = {"", 0};
     VEC_EACH (item, call->x[1]->as.items) {
         note_doubt(call->ev, *item);
-if ((*item)->kind != OBJECT_STRING) return is_unknown(*item) ? *item : NULL;
+        if ((*item)->kind != OBJECT_STRING) return is_unknown(*item) ? *item : NULL;
         Object *unknown =
             spend(call->ev, call->span, 1 + (separator.size + (*item)->as.string.size) / 16);
         if (unknown) return unknown;
@@ -218,14 +218,16 @@ static Object *next_or_default(Call *call) {
 }
 
 /* With `strict`, which is its state, the others must end where the first does. */
-static Object *end_zip(Evaluator *ev, const Iterator *iterator, size_t ended, Span span, Object **stuck) {
+static Object *end_zip(Evaluator *ev, const Iterator *iterator, size_t ended, Span span,
+                       Object **stuck) {
     Objects sources = iterator->source->as.items;
     bool is_uneven = ended > 0;
     for (size_t i = 1; iterator->state && !is_uneven && !*stuck && i < sources.count; i++) {
         is_uneven = next_item(ev, sources.items[i], span) != NULL;
         if (is_unknown(sources.items[i])) *stuck = sources.items[i];
     }
-    if (iterator->state && is_uneven && !*stuck) raise_exception(ev, span, "ValueError", "the sequences differ in length");
+    if (iterator->state && is_uneven && !*stuck)
+        raise_exception(ev, span, "ValueError", "the sequences differ in length");
     return NULL;
 }
 
@@ -241,13 +243,14 @@ static Object *next_tuple(Evaluator *ev, Iterator *iterator, Span span, Object *
 }
 
 static Object *native_zip(Evaluator *ev, const Arguments *arguments) {
-const Object *strict = argument(arguments, SIZE_MAX, "strict");
-bool is_strict = strict && !is_unknown(strict) && object_is_true(strict);
+    const Object *strict = argument(arguments, SIZE_MAX, "strict");
+    bool is_strict = strict && !is_unknown(strict) && object_is_true(strict);
     Object *sources = object_new(ev->arena, OBJECT_TUPLE);
     for (size_t i = 0; i < positional_count(arguments); i++)
         VEC_PUSH(ev->arena, sources->as.items,
                  iterate(ev, arguments->values.items[i], arguments->span));
-    return iterator_new(ev, (Iterator){next_tuple, .source = sources, .is_zip = true, .state = is_strict ? sources : NULL});
+    return iterator_new(ev, (Iterator){next_tuple, .source = sources, .is_zip = true,
+                                       .state = is_strict ? sources : NULL});
 }
 
 static Object *native_range(Evaluator *ev, const Arguments *arguments) {
@@ -341,8 +344,8 @@ const Primitive builtin_primitives[] = {
     {HOST "new_set", "i", new_set},
     {HOST "keys", "d", keys},
     {HOST "clear", "d", clear},
-{HOST "shuffled", "di", shuffled},
-{HOST "factory", "d", factory},
+    {HOST "shuffled", "di", shuffled},
+    {HOST "factory", "d", factory},
     {HOST "sorted_pairs", "l", sorted_pairs},
     {HOST "is_known", "?", is_known},
     {HOST "unknown", "s", unknown},

@@ -199,7 +199,8 @@ static Object *cached(Call *call) {
 }
 
 static Object *is_cached(Call *call) {
-    return shared_bool(call->ev, map_get(&call->x[0]->as.function->attributes, intern(call->ev->c, "__cache__")));
+    return shared_bool(
+        call->ev, map_get(&call->x[0]->as.function->attributes, intern(call->ev->c, "__cache__")));
 }
 
 static Object *super(Call *call) {
@@ -241,8 +242,8 @@ const Primitive class_primitives[] = {
     {HOST "declare_enum", "ci", declare_enum},
     {HOST "declare_member", "**i", declare_member},
     {HOST "check_member", "c?", check_member},
-{HOST "cached", "f", cached},
-{HOST "is_cached", "f", is_cached},
+    {HOST "cached", "f", cached},
+    {HOST "is_cached", "f", is_cached},
     {HOST "library_has", "*s", library_has},
     {HOST "library_name", "*", library_name},
     {0},

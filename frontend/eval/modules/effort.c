@@ -37,16 +37,19 @@ bool grant_more_effort(Evaluator *ev) {
             if (blames(*diag, *reason) && !contains(effort->granted, *reason))
                 VEC_PUSH(ev->arena, effort->granted, *reason);
     effort->rounds++;
-effort->steps = 0;
+    effort->steps = 0;
     return effort->granted.count > before;
 }
 
 void start_budget(Evaluator *ev, Scope *scope, const Ast *statement) {
     bool is_small =
         statement && span_is_users(statement->span) && ev->setup.effort->rounds < CAREFUL_ROUNDS;
-    if (ev->steps > FIRST_STEPS) ev->setup.effort->steps += (ev->steps < ev->program->budget.limit ? ev->steps : ev->program->budget.limit) - FIRST_STEPS;
-ev->steps = 0;
-ev->program->budget = (Budget){scope, statement, is_small ? FIRST_STEPS : FULL_STEPS, NULL};
+    if (ev->steps > FIRST_STEPS)
+        ev->setup.effort->steps +=
+            (ev->steps < ev->program->budget.limit ? ev->steps : ev->program->budget.limit) -
+            FIRST_STEPS;
+    ev->steps = 0;
+    ev->program->budget = (Budget){scope, statement, is_small ? FIRST_STEPS : FULL_STEPS, NULL};
 }
 
 /* A statement that may make a kernel is never put off: no message would show that one is missing.
@@ -71,9 +74,13 @@ Object *spend(Evaluator *ev, Span span, size_t steps) {
             object_unknown(ev->arena, span, "computing this takes more than %d million steps",
                            FULL_STEPS / 1000000);
     else if (ev->setup.effort->steps + ev->steps > LIMIT_MODULE_STEPS)
-budget->exceeded = object_unknown(ev->arena, span, "computing this and what comes before it takes more than %d million steps", LIMIT_MODULE_STEPS / 1000000);
-else if (ev->arena->reserved - ev->program->memory_before > LIMIT_MODULE_BYTES)
-budget->exceeded = object_unknown(ev->arena, span, "computing this takes more than %d MiB", LIMIT_MODULE_BYTES >> 20);
+        budget->exceeded = object_unknown(
+            ev->arena, span,
+            "computing this and what comes before it takes more than %d million steps",
+            LIMIT_MODULE_STEPS / 1000000);
+    else if (ev->arena->reserved - ev->program->memory_before > LIMIT_MODULE_BYTES)
+        budget->exceeded = object_unknown(ev->arena, span, "computing this takes more than %d MiB",
+                                          LIMIT_MODULE_BYTES >> 20);
     else if (ev->steps > budget->limit)
         budget->exceeded = put_off_statement(ev, span);
     if (!budget->exceeded && ev->steps > budget->limit) budget->limit = FULL_STEPS;

@@ -120,8 +120,9 @@ void doubt_names(Evaluator *ev, Scope *scope, Object *why) {
         Object *value = (*binding)->value;
         if (!value || is_defined_value(ev, value) || starts_with((*binding)->key, "__")) continue;
         object_expose(ev->arena, value, why);
-        bool is_data = value->kind != OBJECT_FUNCTION && value->kind != OBJECT_LIBRARY && value->kind != OBJECT_TYPE;
-if (is_data) (*binding)->value = with_doubt(ev, value, why);
+        bool is_data = value->kind != OBJECT_FUNCTION && value->kind != OBJECT_LIBRARY &&
+                       value->kind != OBJECT_TYPE;
+        if (is_data) (*binding)->value = with_doubt(ev, value, why);
     }
 }
 

@@ -43,15 +43,15 @@ typedef struct ProgramState {
 
     VEC(Function *) functions; /* the users', at module and class level */
     Map started;               /* the bodies of the functions that ran */
-    Map stored_in_standins; /* frontend/eval/skip/walk.h */
-Object *any_instance; /* a stand-in with what skipped code stores in attributes, by name */
-Map callbacks; /* a module to the functions with effects that it gave to unknown code */
-Map walk_counts, needed_asserts; /* of statements */
-size_t attempts; /* the `try` bodies that are running, in any scope */
-Exception handled; /* by the innermost handler that is running */
-Map probes;                /* Function to Scope */
-    Object *may_have_raised;   /* the unknown behind the latest statement that might have failed */
-    Object *missing_import;    /* the same, for a module that was not found */
+    Map stored_in_standins;    /* frontend/eval/skip/walk.h */
+    Object *any_instance;      /* a stand-in with what skipped code stores in attributes, by name */
+    Map callbacks; /* a module to the functions with effects that it gave to unknown code */
+    Map walk_counts, needed_asserts; /* of statements */
+    size_t attempts;                 /* the `try` bodies that are running, in any scope */
+    Exception handled;               /* by the innermost handler that is running */
+    Map probes;                      /* Function to Scope */
+    Object *may_have_raised; /* the unknown behind the latest statement that might have failed */
+    Object *missing_import;  /* the same, for a module that was not found */
 
     Object *raised_class; /* of the exception in flight, if it is not a builtin */
 

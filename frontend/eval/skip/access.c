@@ -9,7 +9,8 @@ Object *enclosing_class(Evaluator *ev, const Scope *scope) {
     return scope ? map_get(&value_state(ev)->classes, scope) : NULL;
 }
 
-/* False if the scope has no such name. A local that the walk has bound is only what it was given. */
+/* False if the scope has no such name. A local that the walk has bound is only what it was given.
+ */
 static bool add_from_scope(const Skip *skip, Objects *found, const Scope *scope, Symbol name) {
     Object *value = map_get(&scope->names, name);
     const Objects *stored = map_get(&stored_in_scope(skip, scope)->named, name);
@@ -56,7 +57,8 @@ static Objects as_attribute(const Skip *skip, Object *member, Object *owner, Spa
     if (member->binding == BINDS_CLASS) return bound_to(skip, member, class);
     if (!owner->instance || member->binding == BINDS_NOTHING) return referents_of(skip, member);
     if (object_function(member)) return bound_to(skip, member, owner);
-    if (!member->instance || !class_lookup(object_class(member), intern(skip->ev->c, "__get__"), NULL))
+    if (!member->instance ||
+        !class_lookup(object_class(member), intern(skip->ev->c, "__get__"), NULL))
         return referents_of(skip, member);
     PassedList passed = PASSED({.referents = referents_of(skip, owner)});
     Object *getter = map_get(&member->instance->attributes, intern(skip->ev->c, "fget"));
@@ -69,7 +71,8 @@ static Objects from_class(const Skip *skip, Object *owner, Symbol name, const Ob
     Objects found = {0};
     Objects members =
         class_member_of(skip, owner->instance ? object_class(owner) : owner, name, after);
-    VEC_EACH (member, members) add_referents(skip, &found, as_attribute(skip, *member, owner, span));
+    VEC_EACH (member, members)
+        add_referents(skip, &found, as_attribute(skip, *member, owner, span));
     return found;
 }
 
@@ -83,8 +86,9 @@ Objects call_methods(const Skip *skip, Objects owners, const char *names, Passed
             if (!method || method->kind != OBJECT_FUNCTION ||
                 !span_is_users(method->as.function->tree->span))
                 continue;
-            add_referents(skip, &results,
-                          call_all(skip, from_class(skip, *owner, name, NULL, span), passed, NULL, span));
+            add_referents(
+                skip, &results,
+                call_all(skip, from_class(skip, *owner, name, NULL, span), passed, NULL, span));
         }
     }
     return results;
@@ -103,8 +107,9 @@ static Objects instance_attribute(const Skip *skip, Object *self, Symbol name, S
     if (class_lookup(object_class(self), name, NULL))
         add_referents(skip, &found, from_class(skip, self, name, NULL, span));
     else if (!own)
-        found = joined(skip, joined(skip, found, class_member_of(skip, object_class(self), name, NULL)),
-                       call_methods(skip, OBJECTS(self), " __getattr__ ", (PassedList){0}, span));
+        found =
+            joined(skip, joined(skip, found, class_member_of(skip, object_class(self), name, NULL)),
+                   call_methods(skip, OBJECTS(self), " __getattr__ ", (PassedList){0}, span));
     return found.count || own ? found : builtin_method_of(skip, self, name); /* of its `vars` */
 }
 
@@ -126,7 +131,8 @@ static Objects function_member(const Skip *skip, Object *owner, Symbol name) {
 static Objects one_attribute(const Skip *skip, Object *owner, Symbol name, Span span) {
     if (string_equal(name, "__dict__")) return referents_of(skip, owner);
     if (string_equal(name, "__class__"))
-        return referents_of(skip, owner->instance ? object_class(owner) : enclosing_class(skip->ev, skip->scope));
+        return referents_of(skip, owner->instance ? object_class(owner)
+                                                  : enclosing_class(skip->ev, skip->scope));
     if (owner->instance) return instance_attribute(skip, owner, name, span);
     switch (owner->kind) {
     case OBJECT_UNKNOWN: return referents_of(skip, owner);
@@ -213,7 +219,8 @@ Objects views_of(const Skip *skip, Objects objects, size_t added_axes, size_t le
     VEC_EACH (each, objects) {
         if ((*each)->kind != OBJECT_ARRAY) continue;
         size_t ndim = (*each)->as.array->ndim + added_axes;
-        add_referent(skip, &views, view_with_rank(skip, *each, ndim > least_rank ? ndim : least_rank));
+        add_referent(skip, &views,
+                     view_with_rank(skip, *each, ndim > least_rank ? ndim : least_rank));
     }
     return views;
 }
@@ -227,10 +234,12 @@ static Object *view_of(const Skip *skip, Object *array, const Ast *key) {
     VEC_EACH (part, parts) {
         bool is_constant = *part && (*part)->kind == AST_CONSTANT;
         added += is_constant && (*part)->as.literal.kind == LITERAL_NONE;
-        is_view |= is_constant ? (*part)->as.literal.kind != LITERAL_INT : *part && (*part)->kind == AST_SLICE;
+        is_view |= is_constant ? (*part)->as.literal.kind != LITERAL_INT
+                               : *part && (*part)->kind == AST_SLICE;
     }
     if (is_view) return view_with_rank(skip, array, whole->ndim + added);
-    return parts.count < whole->ndim ? view_with_rank(skip, array, whole->ndim - parts.count) : NULL;
+    return parts.count < whole->ndim ? view_with_rank(skip, array, whole->ndim - parts.count)
+                                     : NULL;
 }
 
 static Objects consume(const Skip *skip, Object *object, Span span) {
@@ -238,8 +247,9 @@ static Objects consume(const Skip *skip, Object *object, Span span) {
     note_change(skip, (Change){CHANGES_CONTENTS, object, .span = span});
     if (iterator->code) return walk_lazy_code(skip, iterator);
     Objects items = items_of(skip, referents_of(skip, iterator->source), NULL, span);
-    return iterator->is_zip ? container_at(skip, iterator, OBJECT_LIST, items_of(skip, items, NULL, span))
-                            : items;
+    return iterator->is_zip
+               ? container_at(skip, iterator, OBJECT_LIST, items_of(skip, items, NULL, span))
+               : items;
 }
 
 /* A lazy sequence runs its sources, and its functions on their items, each time that it is read. */
@@ -262,30 +272,36 @@ static Objects view_items(const Skip *skip, const Object *view, Object *dict, Sp
     return has_pairs ? container_at(skip, view, OBJECT_LIST, values) : values;
 }
 
-/* The functions that reach a thread index among the attributes of a project's own kernel wrapper. */
+/* The functions that reach a thread index among the attributes of a project's own kernel wrapper.
+ */
 static Objects wrapped_kernels(const Skip *skip, const Object *self) {
     Objects found = {0};
     MAP_EACH (entry, self->instance->attributes) {
         Object *value = (*entry)->value;
         if (!value || !object_function(value)) continue;
         Object **is_kernel = made_for(skip, value, self);
-        if (!*is_kernel) *is_kernel = shared_bool(skip->ev, object_reaches(skip->ev, value, is_thread_index, NULL));
+        if (!*is_kernel)
+            *is_kernel =
+                shared_bool(skip->ev, object_reaches(skip->ev, value, is_thread_index, NULL));
         if (object_is_true(*is_kernel)) add_referent(skip, &found, value);
     }
     return found;
 }
 
-/* What a launch does to a wrapper is left out, so that a trial launch can still show its options. */
+/* What a launch does to a wrapper is left out, so that a trial launch can still show its options.
+ */
 static Objects instance_items(const Skip *skip, Object *self, const Ast *key, Span span) {
-Objects kernels = key ? wrapped_kernels(skip, self) : NOTHING;
-if (kernels.count) return kernels;
+    Objects kernels = key ? wrapped_kernels(skip, self) : NOTHING;
+    if (kernels.count) return kernels;
     Symbol name = constant_key(skip->ev, key);
     Objects found = contents_of(skip, self, name);
     if (name) add_referent(skip, &found, map_get(&self->instance->attributes, name));
     Object *viewed = map_get(&self->instance->attributes, intern(skip->ev->c, "_owner"));
-if (viewed) add_referents(skip, &found, view_items(skip, self, viewed, span));
+    if (viewed) add_referents(skip, &found, view_items(skip, self, viewed, span));
     Objects selves = OBJECTS(self);
-    add_referents(skip, &found, call_methods(skip, selves, key ? " __getitem__ " : " __next__ ", (PassedList){0}, span));
+    add_referents(
+        skip, &found,
+        call_methods(skip, selves, key ? " __getitem__ " : " __next__ ", (PassedList){0}, span));
     if (key) return found;
     Objects iterators = call_methods(skip, selves, " __iter__ ", (PassedList){0}, span);
     return joined(skip, found, items_of(skip, iterators, NULL, span));
@@ -314,9 +330,11 @@ static Objects one_item(const Skip *skip, Object *container, const Ast *key, Spa
     if (container->kind == OBJECT_MODULE || container->kind == OBJECT_CLASS)
         return namespace_items(skip, container, key, span);
     if (!is_mutable(container) && container->kind != OBJECT_TUPLE)
-        return key || is_unknown(container) ? referents_of(skip, container) : NOTHING; /* `k[1, 1]` */
+        return key || is_unknown(container) ? referents_of(skip, container)
+                                            : NOTHING; /* `k[1, 1]` */
     Stored *stored = stored_in(skip, container);
-    if (stored->is_busy || skip->depth >= LIMIT_CALL_DEPTH || !may_go_on(skip, span)) return contents_of(skip, container, NULL);
+    if (stored->is_busy || skip->depth >= LIMIT_CALL_DEPTH || !may_go_on(skip, span))
+        return contents_of(skip, container, NULL);
     Skip inside = *skip;
     inside.depth++;
     stored->is_busy = true;

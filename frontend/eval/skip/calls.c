@@ -1,14 +1,12 @@
 /* Walks calls that are not made. */
 #include "frontend/eval/skip/walk.h"
 
-
-
 typedef struct WalkedCall {
-const Ast *code;
+    const Ast *code;
     const Scope *scope;
     uint64_t context; /* a hash of all else that the walk depends on */
     Objects results;
-const struct WalkedCall *caller;
+    const struct WalkedCall *caller;
 } WalkedCall;
 
 /* Deeper calls of a function inside itself could only shuffle its arguments further. */
@@ -20,20 +18,26 @@ static bool is_same_call(const void *entry, const void *key) {
 }
 
 /* Then a function is walked only once more, whatever it is given. */
-static bool is_hurried(const Skip *skip) { return skip->walk->work > MOST_WORK / 2; }
+static bool is_hurried(const Skip *skip) {
+    return skip->walk->work > MOST_WORK / 2;
+}
 
 static uint64_t context_of(const Skip *skip, const Scope *scope, PassedList passed) {
     if (is_hurried(skip)) return 0;
     uint64_t hash = hash_mix(1, scope->is_unrun ? skip->walk->growth : skip->walk->shared_growth);
     for (size_t i = 0; i < passed.count; i++)
         VEC_EACH (object, passed.items[i].referents)
-            if (matters(skip, *object) || ((*object)->is_standin && skip->walk->is_expected) || (*object)->kind == OBJECT_LIBRARY) hash = hash_mix(hash_mix(hash_mix(hash, i), (uintptr_t)passed.items[i].keyword), (uintptr_t)*object);
+            if (matters(skip, *object) || ((*object)->is_standin && skip->walk->is_expected) ||
+                (*object)->kind == OBJECT_LIBRARY)
+                hash = hash_mix(hash_mix(hash_mix(hash, i), (uintptr_t)passed.items[i].keyword),
+                                (uintptr_t)*object);
     return hash;
 }
 
 static size_t times_under_way(const Skip *skip, const Ast *code) {
     size_t times = 0;
-    for (const WalkedCall *call = skip->call; call; call = call->caller) times += call->code == code;
+    for (const WalkedCall *call = skip->call; call; call = call->caller)
+        times += call->code == code;
     return times;
 }
 
@@ -49,7 +53,8 @@ static bool begin_call(const Skip *skip, const Ast *code, const Scope *scope, Pa
     return skip->depth < LIMIT_CALL_DEPTH && may_go_on(skip, code->span);
 }
 
-static bool may_receive(const Ast *tree, Asts parameters, size_t index, Passed passed, size_t position) {
+static bool may_receive(const Ast *tree, Asts parameters, size_t index, Passed passed,
+                        size_t position) {
     const Ast *list = tree->as.def->parameters, *parameter = parameters.items[index];
     if (parameter == list->as.parameters->star_star) return passed.keyword || passed.is_mapping;
     if (passed.is_mapping) return parameter != list->as.parameters->star;
@@ -81,7 +86,9 @@ static void bind_parameters(const Skip *inside, const Function *function, Passed
 }
 
 static Skip inside_call(const Skip *skip, Scope *scope, WalkedCall *call) {
-    return (Skip){skip->ev, skip->walk, scope, outside_comprehensions(skip->ev, scope), &call->results, skip->depth + 1, skip->nesting, call};
+    return (Skip){
+        skip->ev,       skip->walk,      scope,         outside_comprehensions(skip->ev, scope),
+        &call->results, skip->depth + 1, skip->nesting, call};
 }
 
 /* What the callee does to its own locals is nothing new to its caller. */
@@ -101,7 +108,7 @@ Objects walk_function(const Skip *skip, const Function *function, PassedList pas
     WalkedCall *call;
     if (!span_is_users(tree->span)) return NOTHING;
     if (times_under_way(skip, tree) >= MOST_RECURSION) return all_passed(skip, passed, 0);
-if (!begin_call(skip, tree, function->scope, passed, &call)) {
+    if (!begin_call(skip, tree, function->scope, passed, &call)) {
         if (is_hurried(skip)) hand_over(skip, all_passed(skip, passed, 0), NULL, tree->span);
         return call->results;
     }
@@ -112,14 +119,15 @@ if (!begin_call(skip, tree, function->scope, passed, &call)) {
     walk_callee(&inside, tree, NOTHING);
     if (!has_yield(ev, tree)) return call->results;
     Object *generator = standin_new(skip, OBJECT_ITERATOR);
-    generator->as.iterator = arena_copy(ev->arena, &(Iterator){.code = tree, .scope = inside.scope}, sizeof(Iterator));
+    generator->as.iterator =
+        arena_copy(ev->arena, &(Iterator){.code = tree, .scope = inside.scope}, sizeof(Iterator));
     return call->results = referents_of(skip, generator);
 }
 
 Objects walk_lazy_code(const Skip *skip, const Iterator *iterator) {
     WalkedCall *call;
     if (times_under_way(skip, iterator->code) >= MOST_RECURSION) return NOTHING;
-Objects first = referents_of(skip, iterator->source);
+    Objects first = referents_of(skip, iterator->source);
     if (begin_call(skip, iterator->code, iterator->scope, PASSED({.referents = first}), &call)) {
         Skip inside = inside_call(skip, iterator->scope, call);
         walk_callee(&inside, iterator->code, first);
@@ -129,14 +137,16 @@ Objects first = referents_of(skip, iterator->source);
 
 Objects all_passed(const Skip *skip, PassedList passed, size_t first) {
     Objects all = {0};
-    for (size_t i = first; i < passed.count; i++) add_referents(skip, &all, passed.items[i].referents);
+    for (size_t i = first; i < passed.count; i++)
+        add_referents(skip, &all, passed.items[i].referents);
     return all;
 }
 
 Objects *callbacks_of(Evaluator *ev) {
     const void *module = ev->running ? (const void *)ev->running : ev;
     Objects *known = map_get(&ev->program->callbacks, module);
-    if (!known) map_put(ev->arena, &ev->program->callbacks, module, known = ARENA_NEW(ev->arena, Objects));
+    if (!known)
+        map_put(ev->arena, &ev->program->callbacks, module, known = ARENA_NEW(ev->arena, Objects));
     return known;
 }
 
@@ -148,41 +158,48 @@ static bool is_callable(const Object *object) {
 static void hand_over_one(const Skip *skip, Object *object, const Object *callee, Span span) {
     if (is_unknown(object) || skip->depth >= LIMIT_CALL_DEPTH) return;
     Stored *stored = stored_in(skip, object);
-    if ((stored->handed_by == skip->walk && stored->handed_at == skip->walk->shared_growth) || !may_go_on(skip, span)) return;
+    if ((stored->handed_by == skip->walk && stored->handed_at == skip->walk->shared_growth) ||
+        !may_go_on(skip, span))
+        return;
     stored->handed_by = skip->walk;
-stored->handed_at = skip->walk->shared_growth;
+    stored->handed_at = skip->walk->shared_growth;
     Skip inside = *skip;
     inside.depth++;
     Objects reached = contents_of(skip, object, NULL);
-    if (is_mutable(object)) note_change(skip, (Change){CHANGES_UNSEEN, object, .span = span, .callee = callee});
+    if (is_mutable(object))
+        note_change(skip, (Change){CHANGES_UNSEEN, object, .span = span, .callee = callee});
     if (object->kind == OBJECT_ITERATOR || stored->pending.count)
         add_referents(skip, &reached, items_of(&inside, OBJECTS(object), NULL, span));
     if (object->kind == OBJECT_INSTANCE)
-        MAP_EACH (entry, object->instance->attributes) add_referent(skip, &reached, (*entry)->value);
+        MAP_EACH (entry, object->instance->attributes)
+            add_referent(skip, &reached, (*entry)->value);
     if (is_callable(object) || object->instance || stored->pending.count) {
         bool was_unseen = skip->walk->is_unseen;
         size_t before = skip->walk->changes.count;
         skip->walk->is_unseen = true;
-        add_referents(skip, &reached, call_all(&inside, OBJECTS(object), (PassedList){0}, NULL, span));
+        add_referents(skip, &reached,
+                      call_all(&inside, OBJECTS(object), (PassedList){0}, NULL, span));
         skip->walk->is_unseen = was_unseen;
         if (skip->walk->changes.count > before) add_referent(skip, callbacks_of(skip->ev), object);
     }
     hand_over(&inside, reached, callee, span);
-    
 }
 
-/* Unknown code may change what it is given and all that this leads to, and may call the functions. */
+/* Unknown code may change what it is given and all that this leads to, and may call the functions.
+ */
 void hand_over(const Skip *skip, Objects objects, const Object *callee, Span span) {
     if (!skip->walk->is_expected) return;
     VEC_EACH (object, objects)
-        if ((*object)->kind != OBJECT_MODULE && (*object)->kind != OBJECT_CLASS && (*object)->kind != OBJECT_LIBRARY)
+        if ((*object)->kind != OBJECT_MODULE && (*object)->kind != OBJECT_CLASS &&
+            (*object)->kind != OBJECT_LIBRARY)
             hand_over_one(skip, *object, callee, span);
 }
 
 /* It may call again what it was given earlier. A decorator may give its function back. */
 static Objects call_unknown(const Skip *skip, Object *callee, PassedList passed, Span span) {
     Objects given = all_passed(skip, passed, 0), results = referents_of(skip, callee);
-    if (span_is_users(span)) hand_over(skip, joined(skip, given, *callbacks_of(skip->ev)), callee, span);
+    if (span_is_users(span))
+        hand_over(skip, joined(skip, given, *callbacks_of(skip->ev)), callee, span);
     VEC_EACH (each, given)
         if (is_callable(*each)) add_referent(skip, &results, *each);
     return results;
@@ -195,7 +212,8 @@ static Symbols field_names(const Skip *skip, const Object *class, Objects *facto
     if (!fields || fields->kind != OBJECT_DICT) return class->as.class->fields;
     Symbols names = {0};
     VEC_EACH (key, fields->as.dict->keys)
-        if ((*key)->kind == OBJECT_STRING) VEC_PUSH(ev->arena, names, intern_bytes(ev->c, (*key)->as.string));
+        if ((*key)->kind == OBJECT_STRING)
+            VEC_PUSH(ev->arena, names, intern_bytes(ev->c, (*key)->as.string));
     VEC_EACH (field, fields->as.dict->values)
         add_referent(skip, factories, peek_attribute(ev, *field, intern(ev->c, "default_factory")));
     return names;
@@ -209,12 +227,17 @@ static void store_fields(const Skip *skip, Object *self, PassedList passed, Span
     for (size_t i = 0; i < passed.count; i++) {
         Passed each = passed.items[i];
         bool has_place = !each.is_spread && !each.is_mapping && i < names.count;
-        add_stored(skip, stored, each.keyword ? each.keyword : has_place ? names.items[i] : NULL, each.referents, true);
+        add_stored(skip, stored,
+                   each.keyword ? each.keyword
+                   : has_place  ? names.items[i]
+                                : NULL,
+                   each.referents, true);
     }
     call_methods(skip, OBJECTS(self), " __post_init__ ", (PassedList){0}, span);
 }
 
-static Objects make_instance(const Skip *skip, Object *class, PassedList passed, const void *site, Span span) {
+static Objects make_instance(const Skip *skip, Object *class, PassedList passed, const void *site,
+                             Span span) {
     Object **self = made_for(skip, class, site ? site : class);
     if (!*self) (*self = instance_new(skip->ev, class, NULL))->is_standin = true;
     Object *init = class_lookup(class, intern(skip->ev->c, "__init__"), NULL);
@@ -227,16 +250,19 @@ static Objects make_instance(const Skip *skip, Object *class, PassedList passed,
     return (Objects){self, 1, 0};
 }
 
-static Objects call_partial(const Skip *skip, const Object *partial, PassedList later, const void *site, Span span) {
+static Objects call_partial(const Skip *skip, const Object *partial, PassedList later,
+                            const void *site, Span span) {
     const Arguments *first = partial->as.partial.first;
     size_t positional = positional_count(first);
     PassedList passed = {0};
     for (size_t i = 0; i < positional; i++)
-        VEC_PUSH(skip->ev->arena, passed, (Passed){.referents = referents_of(skip, first->values.items[i])});
+        VEC_PUSH(skip->ev->arena, passed,
+                 (Passed){.referents = referents_of(skip, first->values.items[i])});
     VEC_EACH (each, later) VEC_PUSH(skip->ev->arena, passed, *each);
     for (size_t i = positional; i < first->values.count; i++)
         VEC_PUSH(skip->ev->arena, passed,
-                 (Passed){first->keywords.items[i - positional], .referents = referents_of(skip, first->values.items[i])});
+                 (Passed){first->keywords.items[i - positional],
+                          .referents = referents_of(skip, first->values.items[i])});
     return call_all(skip, referents_of(skip, partial->as.partial.callee), passed, site, span);
 }
 
@@ -245,8 +271,11 @@ static Objects call_standin(const Skip *skip, Object *callee, PassedList later, 
     Stored *stored = stored_in(skip, callee);
     if (stored->is_busy || !stored->pending.count) return NOTHING;
     PassedList passed = {0};
-    VEC_PUSH(skip->ev->arena, passed, (Passed){.referents = joined(skip, stored->items, all_passed(skip, later, 0)), .is_spread = true});
-    VEC_PUSH(skip->ev->arena, passed, (Passed){.referents = contents_of(skip, callee, NULL), .is_mapping = true});
+    VEC_PUSH(skip->ev->arena, passed,
+             (Passed){.referents = joined(skip, stored->items, all_passed(skip, later, 0)),
+                      .is_spread = true});
+    VEC_PUSH(skip->ev->arena, passed,
+             (Passed){.referents = contents_of(skip, callee, NULL), .is_mapping = true});
     stored->is_busy = true;
     Objects results = call_all(skip, stored->pending, passed, NULL, span);
     stored->is_busy = false;
@@ -256,25 +285,31 @@ static Objects call_standin(const Skip *skip, Object *callee, PassedList later, 
 /* Whether a later call of a cached function has its effects depends on this one. */
 static Objects note_cached(const Skip *skip, const Function *function, Objects results, Span span) {
     Object *cache = map_get(&function->attributes, intern(skip->ev->c, "__cache__"));
-    
+
     if (!cache) return results;
-    if (skip->walk->changes.count) note_change(skip, (Change){CHANGES_ANY_NAME, cache, .span = span});
+    if (skip->walk->changes.count)
+        note_change(skip, (Change){CHANGES_ANY_NAME, cache, .span = span});
     return joined(skip, results, items_of(skip, contents_of(skip, cache, NULL), NULL, span));
 }
 
-static Objects call_function(const Skip *skip, Object *callee, PassedList passed, const void *site, Span span) {
+static Objects call_function(const Skip *skip, Object *callee, PassedList passed, const void *site,
+                             Span span) {
     const Function *function = object_function(callee);
     if (!function) return all_passed(skip, passed, 0); /* a decorator with its options */
     const Ast *tree = function->tree;
-    if (span_is_users(tree->span)) return note_cached(skip, function, walk_function(skip, function, passed), span);
-Object *wrapped = map_get(&function->attributes, intern(skip->ev->c, "__wrapped__"));
-if (wrapped) return note_cached(skip, function, call_all(skip, referents_of(skip, wrapped), passed, site, span), span);
+    if (span_is_users(tree->span))
+        return note_cached(skip, function, walk_function(skip, function, passed), span);
+    Object *wrapped = map_get(&function->attributes, intern(skip->ev->c, "__wrapped__"));
+    if (wrapped)
+        return note_cached(skip, function,
+                           call_all(skip, referents_of(skip, wrapped), passed, site, span), span);
     if (function->scope->kind == SCOPE_CLASS)
         return walk_builtin_method(skip, tree->as.def->name, passed, site, span);
     return walk_library_call(skip, tree->as.def->name, passed, site, span);
 }
 
-static Objects call_one(const Skip *skip, Object *callee, PassedList passed, const void *site, Span span) {
+static Objects call_one(const Skip *skip, Object *callee, PassedList passed, const void *site,
+                        Span span) {
     switch (callee->kind) {
     case OBJECT_UNKNOWN: return call_unknown(skip, callee, passed, span);
     case OBJECT_FUNCTION:
@@ -287,11 +322,13 @@ static Objects call_one(const Skip *skip, Object *callee, PassedList passed, con
     }
 }
 
-Objects call_all(const Skip *skip, Objects callees, PassedList passed, const void *site, Span span) {
+Objects call_all(const Skip *skip, Objects callees, PassedList passed, const void *site,
+                 Span span) {
     Objects results = {0};
     Skip inside = *skip;
     if (++inside.nesting > LIMIT_NESTING * 4 || !may_go_on(skip, span)) return results;
-    VEC_EACH (callee, callees) add_referents(skip, &results, call_one(&inside, *callee, passed, site, span));
+    VEC_EACH (callee, callees)
+        add_referents(skip, &results, call_one(&inside, *callee, passed, site, span));
     return results;
 }
 
@@ -300,13 +337,17 @@ static PassedList walk_arguments(const Skip *skip, const Ast *call) {
     bool is_spread = false;
     VEC_EACH (each, call->as.call.args) {
         is_spread |= (*each)->kind == AST_STARRED;
-        VEC_PUSH(skip->ev->arena, passed, (Passed){.referents = walk_expression(skip, *each), .is_spread = is_spread, .node = *each});
+        VEC_PUSH(skip->ev->arena, passed,
+                 (Passed){.referents = walk_expression(skip, *each),
+                          .is_spread = is_spread,
+                          .node = *each});
     }
     VEC_EACH (each, call->as.call.keywords) {
         Symbol name = (*each)->as.named.name;
         Objects value = walk_expression(skip, (*each)->as.named.value);
         VEC_PUSH(skip->ev->arena, passed,
-                 (Passed){name, name ? value : items_of(skip, value, NULL, call->span), .is_mapping = !name});
+                 (Passed){name, name ? value : items_of(skip, value, NULL, call->span),
+                          .is_mapping = !name});
         if (name && string_equal(name, "out")) change_all(skip, value, NOTHING, call->span);
     }
     return passed;
@@ -321,7 +362,8 @@ static Objects any_method(const Skip *skip, Symbol name, Object *receiver) {
             function->scope->module != skip->scope->module)
             continue;
         Object **object = made_for(skip, function, NULL);
-        if (!*object) (*object = object_new(skip->ev->arena, OBJECT_FUNCTION))->as.function = function;
+        if (!*object)
+            (*object = object_new(skip->ev->arena, OBJECT_FUNCTION))->as.function = function;
         add_referents(skip, &found, bound_to(skip, *object, receiver));
     }
     return found;
@@ -332,7 +374,9 @@ static Objects walk_method(const Skip *skip, const Ast *node) {
     Objects callees = attribute_at(skip, node, owners);
     Symbol name = node->as.attribute.name;
     if (!first_unknown(owners)) return callees;
-    Objects guessed = skip->walk->is_expected && skip->scope ? any_method(skip, name, first_unknown(owners)) : NOTHING;
+    Objects guessed = skip->walk->is_expected && skip->scope
+                          ? any_method(skip, name, first_unknown(owners))
+                          : NOTHING;
     if (!guessed.count && !has_word(" format copy_to_device copy_to_host ", name)) return callees;
     VEC_EACH (callee, callees)
         if (!is_unknown(*callee)) add_referent(skip, &known, *callee);
@@ -342,7 +386,9 @@ static Objects walk_method(const Skip *skip, const Ast *node) {
 /* The kernel of `k.forall(n)`; else the callee itself. */
 static const Ast *launched(const Ast *callee) {
     const Ast *inner = callee->kind == AST_CALL ? callee->as.call.callee : NULL;
-    return inner && inner->kind == AST_ATTRIBUTE && string_equal(inner->as.attribute.name, "forall") ? inner->as.attribute.value : callee;
+    return inner && inner->kind == AST_ATTRIBUTE && string_equal(inner->as.attribute.name, "forall")
+               ? inner->as.attribute.value
+               : callee;
 }
 
 Objects walk_call(const Skip *skip, const Ast *node) {

@@ -9,7 +9,9 @@ static Object *reason_for(Evaluator *ev, const Change *change, Object *why) {
                               "it is passed to code that is not known at compile time%s%s",
                               is_named ? ": " : "", is_named ? callee->as.unknown.reason : "");
     }
-    return why ? why : object_unknown(ev->arena, change->span, "%s changes it here, and is not run at compile time", change->who);
+    return why ? why
+               : object_unknown(ev->arena, change->span,
+                                "%s changes it here, and is not run at compile time", change->who);
 }
 
 /* Where a name or attribute is kept. */
@@ -36,9 +38,11 @@ static void forget_name(const Skip *skip, const Change *change, Object *why) {
     Map *names = names_of(change);
     Object *old = names ? map_get(names, change->name) : NULL;
     if (!names || is_defined_value(ev, old)) return;
-    Objects referents = joined(skip, named_in(stored_by(skip, change), change->name), referents_of(skip, old));
+    Objects referents =
+        joined(skip, named_in(stored_by(skip, change), change->name), referents_of(skip, old));
     Object *value = standing_for(ev, why, referents);
-    map_put(ev->arena, names, change->name, change->scope ? apply_defines(ev, change->scope, change->name, value) : value);
+    map_put(ev->arena, names, change->name,
+            change->scope ? apply_defines(ev, change->scope, change->name, value) : value);
 }
 
 /* Where the code put one of several objects, a later change may reach any of them. */
@@ -66,7 +70,8 @@ static void doubt_change(const Skip *skip, const Change *change, const Object *w
         MAP_EACH (entry, stored->named) doubt_all(skip, *(Objects *)(*entry)->value, why);
     if (!old && change->object)
         doubt_all(skip, OBJECTS(change->object), why);
-    else if (old && !is_defined_value(ev, old) && !(change->scope && map_get(&change->scope->decorated, change->name)))
+    else if (old && !is_defined_value(ev, old) &&
+             !(change->scope && map_get(&change->scope->decorated, change->name)))
         map_put(ev->arena, names, change->name, chosen_in_doubt(ev, old, why));
     else if (!old && names && change->scope->kind == SCOPE_CLASS)
         doubt_names(ev, change->scope, (Object *)why);
@@ -74,7 +79,8 @@ static void doubt_change(const Skip *skip, const Change *change, const Object *w
 
 static void apply_change(const Skip *skip, const Change *change, Object *why) {
     if (change->kind == CHANGES_UNSEEN) {
-        if (!is_defined_value(skip->ev, change->object)) object_expose(skip->ev->arena, change->object, why);
+        if (!is_defined_value(skip->ev, change->object))
+            object_expose(skip->ev->arena, change->object, why);
     } else if (change->kind == CHANGES_ANY_NAME && change->scope) {
         doubt_names(skip->ev, change->scope, why);
     } else if (change->kind == CHANGES_ANY_NAME || change->is_doubtful) {
@@ -87,8 +93,10 @@ static void apply_change(const Skip *skip, const Change *change, Object *why) {
 }
 
 static void doubt_everything(Evaluator *ev, Span span) {
-    Object *why = object_unknown(ev->arena, span, "what this code may change is too much to follow");
-    MAP_EACH (entry, ev->program->by_path) doubt_names(ev, &((Module *)(*entry)->value)->scope, why);
+    Object *why =
+        object_unknown(ev->arena, span, "what this code may change is too much to follow");
+    MAP_EACH (entry, ev->program->by_path)
+        doubt_names(ev, &((Module *)(*entry)->value)->scope, why);
 }
 
 /* Names go first: forgetting an instance takes away the place of its attributes. */
@@ -99,19 +107,21 @@ void apply_changes(Walk *walk, Object *why) {
             if ((change->kind == CHANGES_NAME) == !pass)
                 apply_change(&skip, change, reason_for(walk->ev, change, why));
     if (walk->abandoned.source) doubt_everything(walk->ev, walk->abandoned);
-walk->changes.count = 0;
+    walk->changes.count = 0;
     walk->ev->steps += walk->work * WALK_STEPS;
     walk->work = 0;
 }
 
-bool has_changes(const Walk *walk) { return walk->changes.count > 0; }
+bool has_changes(const Walk *walk) {
+    return walk->changes.count > 0;
+}
 
 void forget_changes(Walk *walk, Object *why) {
     size_t kept = 0;
     VEC_EACH (change, walk->changes) {
-        bool is_own = change->scope == walk->scope && (change->is_direct || change->kind == CHANGES_ANY_NAME);
-if (!is_own && change->kind != CHANGES_UNSEEN)
-            walk->changes.items[kept++] = *change;
+        bool is_own =
+            change->scope == walk->scope && (change->is_direct || change->kind == CHANGES_ANY_NAME);
+        if (!is_own && change->kind != CHANGES_UNSEEN) walk->changes.items[kept++] = *change;
     }
     walk->changes.count = kept;
     apply_changes(walk, why);

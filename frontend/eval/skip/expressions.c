@@ -21,7 +21,8 @@ Objects walk_operator(const Skip *skip, const void *site, Operator op, Objects a
     Objects both = joined(skip, a, b), results = {0}, items = {0};
     if (has_instance(both)) {
         const char *function = operator_function(op), *end = ends_with(function, "_") ? "_" : "__";
-        const char *names = arena_printf(skip->ev->arena, " __%s%s __r%s%s ", function, end, function, end);
+        const char *names =
+            arena_printf(skip->ev->arena, " __%s%s __r%s%s ", function, end, function, end);
         if (op >= OP_EQ) names = " __eq__ __ne__ __lt__ __le__ __gt__ __ge__ __contains__ ";
         results = call_methods(skip, both, names, PASSED({.referents = both}), span);
     }
@@ -39,7 +40,10 @@ Objects walk_operator(const Skip *skip, const void *site, Operator op, Objects a
 
 static Objects walk_binary(const Skip *skip, const Ast *node) {
     Objects left = node->kind == AST_BINARY ? walk_expression(skip, node->as.binary.left) : NOTHING;
-    if (node->as.binary.op == OP_NOT) {walk_test(skip, node->as.binary.right); return NOTHING;}
+    if (node->as.binary.op == OP_NOT) {
+        walk_test(skip, node->as.binary.right);
+        return NOTHING;
+    }
     return walk_operator(skip, node, node->as.binary.op, left,
                          walk_expression(skip, node->as.binary.right), node->span);
 }
@@ -62,7 +66,6 @@ static Objects walk_alternatives(const Skip *skip, Asts nodes) {
 }
 
 /* The items of a tuple are told apart by position, and those of a dict by constant key. */
-
 
 static Objects walk_display(const Skip *skip, const Ast *node) {
     bool is_shared = *made_for(skip, node, NULL) != NULL, is_fixed = node->kind == AST_TUPLE;
@@ -95,10 +98,13 @@ Objects walk_comprehension(const Skip *skip, const Ast *node, Objects first) {
     inside.scope->is_unrun = true;
     VEC_EACH (clause, node->as.comp.generators) {
         const Ast *iterable = (*clause)->as.generator.iterable;
-        Objects source = clause == node->as.comp.generators.items ? first : walk_expression(&inside, iterable);
-        Ast loop = {.kind = AST_FOR, .as.flow = {(*clause)->as.generator.target, (*clause)->as.generator.target}};
+        Objects source =
+            clause == node->as.comp.generators.items ? first : walk_expression(&inside, iterable);
+        Ast loop = {.kind = AST_FOR,
+                    .as.flow = {(*clause)->as.generator.target, (*clause)->as.generator.target}};
         ast_each_binding(skip->ev->c, &loop, bind_own_name, &inside);
-        store_target(&inside, (*clause)->as.generator.target, items_of(&inside, source, NULL, node->span));
+        store_target(&inside, (*clause)->as.generator.target,
+                     items_of(&inside, source, NULL, node->span));
         walk_alternatives(&inside, (*clause)->as.generator.conditions);
     }
     if (node->kind == AST_DICT_COMP) walk_expression(&inside, node->as.comp.key);
@@ -115,7 +121,8 @@ static Objects walk_generator(const Skip *skip, const Ast *node, Objects first) 
     Iterator *iterator = (*made)->as.iterator;
     first = joined(skip, first, referents_of(skip, iterator->source));
     *iterator = (Iterator){.source = standing_for(skip->ev, anything(skip).items[0], first),
-                           .code = node, .scope = skip->scope};
+                           .code = node,
+                           .scope = skip->scope};
     walk_comprehension(skip, node, first);
     return (Objects){made, 1, 0};
 }
@@ -127,12 +134,18 @@ static Objects walk_repetition(const Skip *skip, const Ast *node) {
 }
 
 /* The module that `sys.modules[name]` or `import_module(name)` gives. */
-static Objects named_module(const Skip *skip, const Ast *function, const char *ending, const Ast *name) {
-    const char *dotted = function->kind == AST_NAME || (function->kind == AST_ATTRIBUTE && function->as.attribute.value->kind == AST_NAME)
-                             ? ast_dotted_name(skip->ev->arena, function) : NULL;
+static Objects named_module(const Skip *skip, const Ast *function, const char *ending,
+                            const Ast *name) {
+    const char *dotted =
+        function->kind == AST_NAME ||
+                (function->kind == AST_ATTRIBUTE && function->as.attribute.value->kind == AST_NAME)
+            ? ast_dotted_name(skip->ev->arena, function)
+            : NULL;
     if (!dotted || !ends_with(dotted, ending)) return NOTHING;
-    const Object *known = name->kind == AST_NAME ? scope_peek(skip->ev, skip->scope, name->as.name) : NULL;
-    const char *text = known && known->kind == OBJECT_STRING ? known->as.string.data : constant_key(skip->ev, name);
+    const Object *known =
+        name->kind == AST_NAME ? scope_peek(skip->ev, skip->scope, name->as.name) : NULL;
+    const char *text = known && known->kind == OBJECT_STRING ? known->as.string.data
+                                                             : constant_key(skip->ev, name);
     return referents_of(skip, text ? loaded_module(skip->ev, text) : NULL);
 }
 
@@ -154,7 +167,8 @@ static Objects walk_named(const Skip *skip, const Ast *node) {
 
 static Objects walk_yield(const Skip *skip, const Ast *node) {
     Objects value = node->as.value ? walk_expression(skip, node->as.value) : NOTHING;
-    add_referents(skip, skip->results, node->kind == AST_YIELD ? value : items_of(skip, value, NULL, node->span));
+    add_referents(skip, skip->results,
+                  node->kind == AST_YIELD ? value : items_of(skip, value, NULL, node->span));
     return NOTHING;
 }
 
@@ -190,17 +204,22 @@ static Objects walk_new(const Skip *skip, const Ast *node) {
     case AST_LIST:
     case AST_SET:
     case AST_DICT: return walk_display(skip, node);
-    case AST_STARRED: return items_of(skip, walk_expression(skip, node->as.value), NULL, node->span);
+    case AST_STARRED:
+        return items_of(skip, walk_expression(skip, node->as.value), NULL, node->span);
     case AST_LIST_COMP:
     case AST_SET_COMP:
     case AST_DICT_COMP:
     case AST_GENERATOR: return walk_repetition(skip, node);
     case AST_LAMBDA: return walk_definition(skip, node);
-    case AST_ATTRIBUTE: return attribute_at(skip, node, walk_expression(skip, node->as.attribute.value));
+    case AST_ATTRIBUTE:
+        return attribute_at(skip, node, walk_expression(skip, node->as.attribute.value));
     case AST_SUBSCRIPT: return walk_subscript(skip, node);
     case AST_CALL:
         return joined(skip, walk_call(skip, node),
-                      node->as.call.args.count ? named_module(skip, node->as.call.callee, "import_module", node->as.call.args.items[0]) : NOTHING);
+                      node->as.call.args.count
+                          ? named_module(skip, node->as.call.callee, "import_module",
+                                         node->as.call.args.items[0])
+                          : NOTHING);
     case AST_AWAIT: return walk_expression(skip, node->as.value);
     case AST_YIELD:
     case AST_YIELD_FROM: return walk_yield(skip, node);

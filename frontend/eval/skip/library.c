@@ -1,11 +1,13 @@
-/* What the library's functions and the methods of built-in objects do, for calls that are not made. */
+/* What the library's functions and the methods of built-in objects do, for calls that are not made.
+ */
 #include <string.h>
 
 #include "frontend/eval/skip/walk.h"
 #include "frontend/eval/tables/operations.h"
 
 static const char mutating_methods[] =
-    " append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse rotate"
+    " append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse "
+    "rotate"
     " update setdefault add discard difference_update intersection_update"
     " symmetric_difference_update move_to_end fill put resize itemset partition setfield byteswap"
     " __setitem__ __delitem__ __iadd__ __imul__ __ior__ ";
@@ -55,8 +57,10 @@ static bool is_function(const Object *object) {
 static Objects call_back(const LibraryCall *call, Objects items) {
     Objects functions = {0}, all = all_passed(call->skip, call->passed, 0);
     VEC_EACH (each, all)
-        if (is_function(*each) || (*each)->instance || (*each)->is_standin) add_referent(call->skip, &functions, *each);
-    return call_all(call->skip, functions, PASSED({.referents = items, .is_spread = true}), NULL, call->span);
+        if (is_function(*each) || (*each)->instance || (*each)->is_standin)
+            add_referent(call->skip, &functions, *each);
+    return call_all(call->skip, functions, PASSED({.referents = items, .is_spread = true}), NULL,
+                    call->span);
 }
 
 /* The items of a mapping or of a sequence of pairs. */
@@ -78,7 +82,8 @@ static void update_from(const LibraryCall *call, Objects owners, size_t first) {
     const Skip *skip = call->skip;
     for (size_t i = first; i < call->passed.count; i++) {
         Passed each = call->passed.items[i];
-        Ast key = {.kind = AST_CONSTANT, .as.literal = {LITERAL_STRING, bytes_of(each.keyword ? each.keyword : "")}};
+        Ast key = {.kind = AST_CONSTANT,
+                   .as.literal = {LITERAL_STRING, bytes_of(each.keyword ? each.keyword : "")}};
         bool is_value = each.keyword || each.is_mapping;
         store_item(skip, owners, each.keyword ? &key : NULL,
                    is_value ? each.referents : mapped_values(call, each.referents), call->span);
@@ -126,8 +131,10 @@ static void change_out(const LibraryCall *call, size_t position) {
 static size_t rank_given(const LibraryCall *call) {
     const Ast *shape = key_given(call);
     if (call->passed.count > 2 && !call->passed.items[2].keyword) return call->passed.count - 1;
-    if (shape && (shape->kind == AST_TUPLE || shape->kind == AST_LIST)) return shape->as.items.count;
-    return shape && (shape->kind == AST_CONSTANT || shape->kind == AST_UNARY) ? 1 : LIMIT_DIMENSIONS;
+    if (shape && (shape->kind == AST_TUPLE || shape->kind == AST_LIST))
+        return shape->as.items.count;
+    return shape && (shape->kind == AST_CONSTANT || shape->kind == AST_UNARY) ? 1
+                                                                              : LIMIT_DIMENSIONS;
 }
 
 static size_t position_of_out(const char *function) {
@@ -135,19 +142,23 @@ static size_t position_of_out(const char *function) {
     return has_word(" clip cumsum cumprod take ", function) ? 3 : SIZE_MAX;
 }
 
-Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, const void *site, Span span) {
+Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, const void *site,
+                            Span span) {
     LibraryCall call = library_call(skip, passed, site, span);
     Objects given = all_passed(skip, passed, 1), containers = without_arrays(skip, call.first);
     if (has_word(mutating_methods, name)) walk_mutation(&call, name);
     if (!containers.count) change_out(&call, position_of_out(name));
     if (string_equal(name, "reshape")) return views_of(skip, call.first, 0, rank_given(&call));
-if (has_word(viewing_methods, name)) return string_equal(name, "astype") && !has_keyword(&call, "copy") ? NOTHING : call.first;
+    if (has_word(viewing_methods, name))
+        return string_equal(name, "astype") && !has_keyword(&call, "copy") ? NOTHING : call.first;
     if (has_word(picking_methods, name)) {
         const Ast *key = has_word(" get setdefault ", name) ? key_given(&call) : NULL;
         Objects items = {0};
         VEC_EACH (each, containers)
-            add_referents(skip, &items, (*each)->kind == OBJECT_DICT ? contents_of(skip, *each, constant_key(skip->ev, key))
-                                                                     : items_of(skip, OBJECTS(*each), key, span));
+            add_referents(skip, &items,
+                          (*each)->kind == OBJECT_DICT
+                              ? contents_of(skip, *each, constant_key(skip->ev, key))
+                              : items_of(skip, OBJECTS(*each), key, span));
         return joined(skip, items, all_passed(skip, passed, 2));
     }
     if (!containers.count && !has_word(" fromkeys from_iterable ", name)) return NOTHING;
@@ -161,35 +172,46 @@ if (has_word(viewing_methods, name)) return string_equal(name, "astype") && !has
 static Objects walk_numpy_call(const LibraryCall *call, const char *name) {
     const Skip *skip = call->skip;
     const Ufunc *ufunc = find_ufunc(skip->ev, name);
-    bool writes_first = has_word(" copyto put place putmask fill_diagonal put_along_axis random.shuffle ", name) ||
-                        ends_with(name, ".at") || (string_equal(name, "nan_to_num") && call->passed.count > 1);
+    bool writes_first =
+        has_word(" copyto put place putmask fill_diagonal put_along_axis random.shuffle ", name) ||
+        ends_with(name, ".at") || (string_equal(name, "nan_to_num") && call->passed.count > 1);
     change_out(call, writes_first ? 0 : ufunc ? ufunc_arity(ufunc) : position_of_out(name));
     if (has_word(" fromiter stack vstack hstack concatenate ", name)) items_in(call, call->first);
     if (has_word(" split array_split hsplit vsplit nditer broadcast_arrays ", name))
         return new_list(call, 0, all_passed(skip, call->passed, 0));
-    bool is_view = has_word(" asarray asanyarray ascontiguousarray asfortranarray require atleast_1d"
-                            " atleast_2d atleast_3d flip flipud fliplr rot90 ravel reshape squeeze"
-                            " expand_dims swapaxes moveaxis transpose real imag broadcast_to"
-                            " lib.stride_tricks.as_strided ", name) ||
-                   (has_word(" array nan_to_num ", name) && call->passed.count > 1 && has_keyword(call, "copy"));
-    size_t rank = has_word(" reshape broadcast_to ", name) ? rank_given(call) : string_equal(name, "atleast_3d") ? 3 : string_equal(name, "atleast_2d") ? 2 : 0;
-return is_view ? views_of(skip, call->first, string_equal(name, "expand_dims"), rank) : NOTHING;
+    bool is_view =
+        has_word(" asarray asanyarray ascontiguousarray asfortranarray require atleast_1d"
+                 " atleast_2d atleast_3d flip flipud fliplr rot90 ravel reshape squeeze"
+                 " expand_dims swapaxes moveaxis transpose real imag broadcast_to"
+                 " lib.stride_tricks.as_strided ",
+                 name) ||
+        (has_word(" array nan_to_num ", name) && call->passed.count > 1 &&
+         has_keyword(call, "copy"));
+    size_t rank = has_word(" reshape broadcast_to ", name) ? rank_given(call)
+                  : string_equal(name, "atleast_3d")       ? 3
+                  : string_equal(name, "atleast_2d")       ? 2
+                                                           : 0;
+    return is_view ? views_of(skip, call->first, string_equal(name, "expand_dims"), rank) : NOTHING;
 }
 
 /* `setattr`, `getattr` and `exec` take names that are data. False for other functions. */
 static bool walk_reflection(const LibraryCall *call, const char *name, Objects *result) {
     const Skip *skip = call->skip;
     Symbol key = constant_key(skip->ev, key_given(call));
-    Objects rest = all_passed(skip, call->passed, 2), own = referents_of(skip, skip->scope ? skip->scope->module->object : NULL);
+    Objects rest = all_passed(skip, call->passed, 2),
+            own = referents_of(skip, skip->scope ? skip->scope->module->object : NULL);
     bool is_top = skip->scope && skip->scope->kind == SCOPE_MODULE;
     if (has_word(" setattr delattr ", name) && key) {
         store_attribute(skip, call->first, key, rest, call->span);
     } else if (has_word(" setattr delattr ", name)) {
         store_item(skip, call->first, NULL, rest, call->span);
     } else if (has_word(" getattr hasattr ", name)) {
-        *result = joined(skip, rest, key ? attribute_of(skip, call->first, key, call->span) : anything(skip));
+        *result = joined(skip, rest,
+                         key ? attribute_of(skip, call->first, key, call->span) : anything(skip));
     } else if (has_word(" exec eval ", name)) {
-        Objects written = call->passed.count > 1 ? VEC_LAST(call->passed).referents : is_top ? own : NOTHING;
+        Objects written = call->passed.count > 1 ? VEC_LAST(call->passed).referents
+                          : is_top               ? own
+                                                 : NOTHING;
         if (string_equal(name, "exec")) store_item(skip, written, NULL, NOTHING, call->span);
         *result = anything(skip);
     } else if (has_word(" globals locals vars ", name)) {
@@ -230,7 +252,8 @@ static Objects walk_copy(const LibraryCall *call) {
         if (call->site) *made_for(skip, *copy, call->site) = *copy;
         add_stored(skip, stored_in(skip, *copy), NULL, stored_in(skip, *each)->items, true);
         MAP_EACH (entry, stored_in(skip, *each)->named)
-            add_stored(skip, stored_in(skip, *copy), (*entry)->key, *(Objects *)(*entry)->value, true);
+            add_stored(skip, stored_in(skip, *copy), (*entry)->key, *(Objects *)(*entry)->value,
+                       true);
         add_referent(skip, &copies, *copy);
     }
     return copies;
@@ -241,8 +264,10 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
     Objects all = all_passed(skip, call->passed, 0), result = {0};
     if (walk_reflection(call, name, &result)) return result;
     call_methods(skip, all, protocol, (PassedList){0}, call->span);
-    if (has_word(" len int float complex bool str repr format print range isinstance issubclass callable"
-                 " abs round pow divmod ord chr hex bin oct id hash slice super deepcopy field ", name))
+    if (has_word(
+            " len int float complex bool str repr format print range isinstance issubclass callable"
+            " abs round pow divmod ord chr hex bin oct id hash slice super deepcopy field ",
+            name))
         return NOTHING;
     if (has_word(" open input ", name)) return anything(skip);
     if (has_word(" dict OrderedDict defaultdict SimpleNamespace ", name)) {
@@ -252,19 +277,29 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
     if (has_word(" partial cache lru_cache wraps update_wrapper repeat ", name)) {
         result = lazy_result(call, positional(call, string_equal(name, "partial")));
         VEC_EACH (each, call->passed)
-            if (each->keyword) add_stored(skip, stored_in(skip, result.items[0]), each->keyword, each->referents, true);
-        return call->first.count && !string_equal(name, "wraps") ? result : referents_of(skip, library_object(skip->ev, "functools.cache"));
+            if (each->keyword)
+                add_stored(skip, stored_in(skip, result.items[0]), each->keyword, each->referents,
+                           true);
+        return call->first.count && !string_equal(name, "wraps")
+                   ? result
+                   : referents_of(skip, library_object(skip->ev, "functools.cache"));
     }
     Objects items = items_in(call, positional(call, 0)), results = call_back(call, items);
     if (has_word(" any all ", name)) return NOTHING;
     if (has_word(" list tuple set frozenset sorted deque ", name)) return new_list(call, 0, items);
     if (string_equal(name, "copy")) return walk_copy(call);
     if (has_word(" min max next getitem reduce ", name)) {
-        bool picks_argument = name[0] == 'm' && call->passed.count > 1 && !call->passed.items[1].keyword;
-        return joined(skip, picks_argument ? all : joined(skip, items, all_passed(skip, call->passed, 1)), results);
+        bool picks_argument =
+            name[0] == 'm' && call->passed.count > 1 && !call->passed.items[1].keyword;
+        return joined(skip,
+                      picks_argument ? all : joined(skip, items, all_passed(skip, call->passed, 1)),
+                      results);
     }
-    if (string_equal(name, "sum")) return call->passed.count > 1 ? new_list(call, 0, items_in(call, items)) : NOTHING;
-    if (has_word(" zip enumerate zip_longest product pairwise combinations permutations batched tee groupby ", name))
+    if (string_equal(name, "sum"))
+        return call->passed.count > 1 ? new_list(call, 0, items_in(call, items)) : NOTHING;
+    if (has_word(" zip enumerate zip_longest product pairwise combinations permutations batched "
+                 "tee groupby ",
+                 name))
         items = new_list(call, 1, items);
     return lazy_result(call, string_equal(name, "map") ? results : joined(skip, items, results));
 }
@@ -278,20 +313,24 @@ static bool walk_operator_call(const LibraryCall *call, const char *name, Object
     }
     for (Operator op = 0; op < OP_AND; op++) {
         const char *function = operator_function(op);
-        bool is_in_place = name[0] == 'i' && op < OP_INVERT && starts_with(function, name + 1) && name[1];
+        bool is_in_place =
+            name[0] == 'i' && op < OP_INVERT && starts_with(function, name + 1) && name[1];
         if (!is_in_place && !string_equal(name, function)) continue;
-        *result = is_in_place ? update_in_place(call->skip, op, call->first, rest, call->span)
-                              : walk_operator(call->skip, call->site, op, call->first, rest, call->span);
+        *result = is_in_place
+                      ? update_in_place(call->skip, op, call->first, rest, call->span)
+                      : walk_operator(call->skip, call->site, op, call->first, rest, call->span);
         return true;
     }
     return false;
 }
 
-Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, const void *site, Span span) {
+Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, const void *site,
+                          Span span) {
     LibraryCall call = library_call(skip, passed, site, span);
     const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
     Objects result = {0};
-    bool is_method = starts_with(name, HOST) || starts_with(name, "numpy.ndarray.") || starts_with(name, "itertools.chain.") ||
+    bool is_method = starts_with(name, HOST) || starts_with(name, "numpy.ndarray.") ||
+                     starts_with(name, "itertools.chain.") ||
                      (starts_with(name, "builtins.") && dot > name + sizeof "builtins");
     if (is_method) return walk_builtin_method(skip, intern(skip->ev->c, last), passed, site, span);
     if (starts_with(name, "numpy.")) return walk_numpy_call(&call, name + sizeof "numpy");
@@ -299,9 +338,12 @@ Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, cons
     if (starts_with(name, "numba.")) { /* it may be a decorator, or make one */
         VEC_EACH (each, call.first)
             if (object_function(*each)) add_referent(skip, &result, *each);
-        return result.count || !ends_with(name, "jit") ? result : referents_of(skip, library_object(skip->ev, name));
+        return result.count || !ends_with(name, "jit")
+                   ? result
+                   : referents_of(skip, library_object(skip->ev, name));
     }
-    if (starts_with(name, "math.") || starts_with(name, "cmath.") || starts_with(name, "scipy.") || starts_with(name, "os.")) {
+    if (starts_with(name, "math.") || starts_with(name, "cmath.") || starts_with(name, "scipy.") ||
+        starts_with(name, "os.")) {
         if (has_word(" fsum prod ", last)) items_in(&call, call.first);
         return NOTHING;
     }

@@ -14,7 +14,8 @@ bool may_go_on(const Skip *skip, Span span) {
 /* The library's markers, such as `_MISSING`, are shared by all programs and never change. */
 static bool is_marker(const Object *object) {
     const Class *class = object->kind == OBJECT_INSTANCE ? object_class(object)->as.class : NULL;
-    return class && class->tree && !span_is_users(class->tree->span) && has_word(" Object _Marker ", class->name);
+    return class && class->tree && !span_is_users(class->tree->span) &&
+           has_word(" Object _Marker ", class->name);
 }
 
 bool can_be_referent(const Object *object) {
@@ -42,7 +43,8 @@ static void append_new(const Skip *skip, Objects *found, Objects more) {
     Map seen = {0};
     bool hashes = more.count > FEW && found->count + more.count > (size_t)FEW * FEW;
     skip->walk->work += hashes ? found->count + more.count : found->count * more.count / 2;
-    if (hashes) VEC_EACH (each, all) map_put(skip->ev->arena, &seen, *each, *each);
+    if (hashes)
+        VEC_EACH (each, all) map_put(skip->ev->arena, &seen, *each, *each);
     VEC_EACH (each, more) {
         if (hashes && !is_unknown(*each) ? map_get(&seen, *each) != NULL : is_among(all, *each))
             continue;
@@ -75,11 +77,15 @@ static Objects expanded(const Skip *skip, Objects objects) {
     return found;
 }
 
-Objects referents_of(const Skip *skip, Object *object) { return expanded(skip, OBJECTS(object)); }
+Objects referents_of(const Skip *skip, Object *object) {
+    return expanded(skip, OBJECTS(object));
+}
 
 void add_referents(const Skip *skip, Objects *found, Objects more) {
-    if (!found->count) *found = (Objects){more.items, more.count, 0};
-else if (more.count) append_new(skip, found, more);
+    if (!found->count)
+        *found = (Objects){more.items, more.count, 0};
+    else if (more.count)
+        append_new(skip, found, more);
 }
 
 void add_referent(const Skip *skip, Objects *found, Object *object) {
@@ -169,8 +175,11 @@ Stored *stored_in_scope(const Skip *skip, const Scope *scope) {
 
 bool matters(const Skip *skip, const Object *object) {
     if (is_unknown(object) || object->kind == OBJECT_LIBRARY) return false;
-    if (!object->is_standin || object->kind == OBJECT_FUNCTION || object->kind == OBJECT_ITERATOR) return true;
-if (object->instance ? object->instance->attributes.entries.count : !is_sequence(object) || object->as.items.count) return true;
+    if (!object->is_standin || object->kind == OBJECT_FUNCTION || object->kind == OBJECT_ITERATOR)
+        return true;
+    if (object->instance ? object->instance->attributes.entries.count
+                         : !is_sequence(object) || object->as.items.count)
+        return true;
     const Stored *stored = stored_in(skip, object);
     return stored->holds_what_matters;
 }
@@ -184,8 +193,8 @@ void add_stored(const Skip *skip, Stored *stored, Symbol key, Objects values, bo
     for (size_t i = before; i < known->count; i++) {
         skip->walk->growth++;
         if (!matters(skip, known->items[i])) continue;
-stored->holds_what_matters = true;
-skip->walk->shared_growth += is_shared;
+        stored->holds_what_matters = true;
+        skip->walk->shared_growth += is_shared;
     }
 }
 
@@ -199,7 +208,8 @@ static Objects own_contents(const Skip *skip, const Object *object, Symbol key) 
     bool is_position = key && key[0] == '#';
     if (object->kind == OBJECT_TUPLE && is_position) {
         size_t at = strtoull(key + 1, NULL, 10);
-        return at < object->as.items.count ? referents_of(skip, object->as.items.items[at]) : NOTHING;
+        return at < object->as.items.count ? referents_of(skip, object->as.items.items[at])
+                                           : NOTHING;
     }
     if (is_sequence(object)) return expanded(skip, object->as.items);
     if (object->kind != OBJECT_DICT && object->kind != OBJECT_SET) return NOTHING;

@@ -3,12 +3,15 @@
 
 enum { MOST_WALKS = 16 }; /* that one statement gets only in case */
 
-enum { EACH_FUNCTION = 500 }; /* free work, so that a package does not pass the limit by size alone */
+enum {
+    EACH_FUNCTION = 500
+}; /* free work, so that a package does not pass the limit by size alone */
 
 static Skip skip_new(Evaluator *ev, Scope *scope) {
     Walk *walk = ARENA_NEW(ev->arena, Walk);
     *walk = (Walk){.ev = ev, .scope = scope, .is_expected = true};
-    Skip skip = {ev, walk, scope, scope ? outside_comprehensions(ev, scope) : NULL, &walk->results, 0, 0, NULL};
+    Skip skip = {ev, walk, scope, scope ? outside_comprehensions(ev, scope) : NULL, &walk->results,
+                 0,  0,    NULL};
     if (!ev->program->any_instance) ev->program->any_instance = standin_new(&skip, OBJECT_LIST);
     return skip;
 }
@@ -20,7 +23,8 @@ static Object *finish(const Skip *skip, Objects result, Object *why) {
 
 bool has_referents(Objects values) {
     VEC_EACH (value, values)
-        if (*value && (is_unknown(*value) ? (*value)->as.unknown.referents.count : can_be_referent(*value)))
+        if (*value &&
+            (is_unknown(*value) ? (*value)->as.unknown.referents.count : can_be_referent(*value)))
             return true;
     return false;
 }
@@ -38,7 +42,7 @@ Flow skip_block(Evaluator *ev, Scope *scope, Asts code, Object *why) {
     Objects earlier = why == ev->returned ? why->as.unknown.referents : NOTHING;
     ev->returned = finish(&skip, joined(&skip, skip.walk->results, earlier), why);
     if (code.count && span_is_users(code.items[0]->span)) ev->program->may_have_raised = why;
-return may_leave(code) ? FLOW_UNSURE : FLOW_NEXT;
+    return may_leave(code) ? FLOW_UNSURE : FLOW_NEXT;
 }
 
 Object *skip_rest(Evaluator *ev, Scope *scope, const Ast *node, Evaluated done, Object *why) {
@@ -48,22 +52,26 @@ Object *skip_rest(Evaluator *ev, Scope *scope, const Ast *node, Evaluated done, 
     walk_statement(&skip, node);
     Objects earlier = why == ev->returned ? why->as.unknown.referents : NOTHING;
     if (span_is_users(node->span)) ev->program->may_have_raised = why;
-return finish(&skip, joined(&skip, skip.walk->results, earlier), why);
+    return finish(&skip, joined(&skip, skip.walk->results, earlier), why);
 }
 
 static Objects walk_call_with(const Skip *skip, Object *callee, const Arguments *arguments) {
     PassedList passed = {0};
     for (size_t i = 0, positional = positional_count(arguments); i < arguments->values.count; i++)
         VEC_PUSH(skip->ev->arena, passed,
-                 (Passed){i < positional ? NULL : arguments->keywords.items[i - positional], referents_of(skip, arguments->values.items[i]), arguments->is_incomplete && i < positional,
-i >= positional && !arguments->keywords.items[i - positional], NULL});
+                 (Passed){i < positional ? NULL : arguments->keywords.items[i - positional],
+                          referents_of(skip, arguments->values.items[i]),
+                          arguments->is_incomplete && i < positional,
+                          i >= positional && !arguments->keywords.items[i - positional], NULL});
     VEC_EACH (each, passed)
-if (each->keyword && string_equal(each->keyword, "out") && !is_unknown(callee)) change_all(skip, each->referents, NOTHING, arguments->span);
-return call_all(skip, referents_of(skip, callee), passed, NULL, arguments->span);
+        if (each->keyword && string_equal(each->keyword, "out") && !is_unknown(callee))
+            change_all(skip, each->referents, NOTHING, arguments->span);
+    return call_all(skip, referents_of(skip, callee), passed, NULL, arguments->span);
 }
 
 Object *skip_call(Evaluator *ev, Object *callee, const Arguments *arguments, Object *why) {
-    if (!has_referents(arguments->values) && !has_referents(OBJECTS(callee)) && !callbacks_of(ev)->count)
+    if (!has_referents(arguments->values) && !has_referents(OBJECTS(callee)) &&
+        !callbacks_of(ev)->count)
         return why;
     Skip skip = skip_new(ev, NULL);
     return finish(&skip, walk_call_with(&skip, callee, arguments), why);
@@ -72,19 +80,23 @@ Object *skip_call(Evaluator *ev, Object *callee, const Arguments *arguments, Obj
 Object *library_result(Evaluator *ev, Object *callee, const Arguments *arguments, Object *why) {
     Skip skip = skip_new(ev, NULL);
     Objects result = walk_call_with(&skip, callee, arguments);
-    Object *receiver = callee->kind == OBJECT_PARTIAL ? argument(callee->as.partial.first, 0, NULL) : NULL;
-size_t kept = 0;
-VEC_EACH (change, skip.walk->changes)
-    if (first_unknown(arguments->values) && change->object != receiver) skip.walk->changes.items[kept++] = *change;
-skip.walk->changes.count = kept;
+    Object *receiver =
+        callee->kind == OBJECT_PARTIAL ? argument(callee->as.partial.first, 0, NULL) : NULL;
+    size_t kept = 0;
+    VEC_EACH (change, skip.walk->changes)
+        if (first_unknown(arguments->values) && change->object != receiver)
+            skip.walk->changes.items[kept++] = *change;
+    skip.walk->changes.count = kept;
     bool may_be_own = result.count || callee->kind == OBJECT_PARTIAL; /* as what `pop` removed */
-    return finish(&skip, may_be_own ? joined(&skip, result, why->as.unknown.referents) : result, why);
+    return finish(&skip, may_be_own ? joined(&skip, result, why->as.unknown.referents) : result,
+                  why);
 }
 
 Object *skip_items(Evaluator *ev, Object *iterable, Object *why) {
     if (!has_referents(OBJECTS(iterable))) return standing_for(ev, why, NOTHING);
     Skip skip = skip_new(ev, NULL);
-    return finish(&skip, items_of(&skip, referents_of(&skip, iterable), NULL, why->as.unknown.span), why);
+    return finish(&skip, items_of(&skip, referents_of(&skip, iterable), NULL, why->as.unknown.span),
+                  why);
 }
 
 static Objects all_referents(const Skip *skip, Objects values) {
@@ -99,7 +111,8 @@ Object *one_of(Evaluator *ev, Objects values, Object *why) {
 
 Object *holder_of(Evaluator *ev, Objects values, Object *why) {
     Skip skip = skip_new(ev, NULL);
-    return standing_for(ev, why, container_at(&skip, NULL, OBJECT_LIST, all_referents(&skip, values)));
+    return standing_for(ev, why,
+                        container_at(&skip, NULL, OBJECT_LIST, all_referents(&skip, values)));
 }
 
 void note_held(Evaluator *ev, Object *container, Object *value) {
@@ -110,7 +123,8 @@ void note_held(Evaluator *ev, Object *container, Object *value) {
         if ((*each)->is_standin) add_stored(&skip, stored_in(&skip, *each), NULL, values, false);
 }
 
-void skip_store(Evaluator *ev, const Ast *target, Object *owner, Object *key, Object *value, Object *why) {
+void skip_store(Evaluator *ev, const Ast *target, Object *owner, Object *key, Object *value,
+                Object *why) {
     if (!has_referents(OBJECTS(owner, value))) return;
     Skip skip = skip_new(ev, NULL);
     Objects owners = referents_of(&skip, owner), values = referents_of(&skip, value);
@@ -125,7 +139,10 @@ Object *skip_update(Evaluator *ev, Operator op, Object *target, Object *value, S
     Object *why = is_unknown(target) ? target : value;
     if (!has_referents(OBJECTS(target, value))) return why;
     Skip skip = skip_new(ev, NULL);
-    return finish(&skip, update_in_place(&skip, op, referents_of(&skip, target), referents_of(&skip, value), span), why);
+    return finish(
+        &skip,
+        update_in_place(&skip, op, referents_of(&skip, target), referents_of(&skip, value), span),
+        why);
 }
 
 void pass_to_unknown(Evaluator *ev, Objects values, Object *why) {
@@ -143,7 +160,8 @@ Walk *find_changes(Evaluator *ev, Scope *scope, Asts code) {
 
 bool is_worth_walking(Evaluator *ev, const void *node) {
     size_t *count = map_get(&ev->program->walk_counts, node);
-    if (!count) map_put(ev->arena, &ev->program->walk_counts, node, count = ARENA_NEW(ev->arena, size_t));
+    if (!count)
+        map_put(ev->arena, &ev->program->walk_counts, node, count = ARENA_NEW(ev->arena, size_t));
     return (*count)++ < MOST_WALKS;
 }
 
@@ -156,16 +174,19 @@ void skip_main_block(Evaluator *ev, Scope *scope, Asts code) {
 
 static bool is_class_method(const Ast *tree) {
     VEC_EACH (decorator, tree->as.def->decorators)
-        if ((*decorator)->kind == AST_NAME && string_equal((*decorator)->as.name, "classmethod")) return true;
+        if ((*decorator)->kind == AST_NAME && string_equal((*decorator)->as.name, "classmethod"))
+            return true;
     return false;
 }
 
 static void walk_uncalled(const Skip *skip, const Function *function) {
     skip->walk->who = arena_printf(skip->ev->arena, "`%s`", function->dotted_name);
     skip->walk->is_expected = false;
-skip->walk->work -= skip->walk->work < EACH_FUNCTION ? skip->walk->work : EACH_FUNCTION;
-    Object *class = is_class_method(function->tree) ? enclosing_class(skip->ev, function->scope) : NULL;
-    walk_function(skip, function, PASSED({.referents = referents_of(skip, class), .is_spread = !class}));
+    skip->walk->work -= skip->walk->work < EACH_FUNCTION ? skip->walk->work : EACH_FUNCTION;
+    Object *class =
+        is_class_method(function->tree) ? enclosing_class(skip->ev, function->scope) : NULL;
+    walk_function(skip, function,
+                  PASSED({.referents = referents_of(skip, class), .is_spread = !class}));
 }
 
 void skip_function(Evaluator *ev, const Function *function) {
@@ -179,8 +200,11 @@ void skip_uncalled_functions(Evaluator *ev) {
     for (size_t i = 0; i < ev->program->functions.count; i++) {
         const Function *function = ev->program->functions.items[i];
         /* A module's `__getattr__` binds only the names that are missing. */
-        if (function->scope->kind == SCOPE_MODULE && string_equal(function->dotted_name, "__getattr__")) continue;
-        if (!map_get(&ev->program->started, function->tree->as.def->body.items)) walk_uncalled(&skip, function);
-}
-apply_changes(skip.walk, NULL);
+        if (function->scope->kind == SCOPE_MODULE &&
+            string_equal(function->dotted_name, "__getattr__"))
+            continue;
+        if (!map_get(&ev->program->started, function->tree->as.def->body.items))
+            walk_uncalled(&skip, function);
+    }
+    apply_changes(skip.walk, NULL);
 }

@@ -8,7 +8,9 @@ static void walk_block(const Skip *skip, Asts block) {
     VEC_EACH (statement, block) walk_statement(skip, *statement);
 }
 
-static void walk_child(void *context, const Ast *node) { walk_statement(context, node); }
+static void walk_child(void *context, const Ast *node) {
+    walk_statement(context, node);
+}
 
 /* After `x = x.copy()` on a function's main path, `x` no longer stands for what it did. */
 static void walk_main_path(const Skip *skip, const Ast *node) {
@@ -45,7 +47,9 @@ static Object *function_at(const Skip *skip, const Ast *node) {
     Asts defaults = parameter_defaults(arena, node);
     VEC_EACH (each, defaults)
         VEC_PUSH(arena, function.defaults,
-                 *each ? standing_for(skip->ev, anything(skip).items[0], walk_expression(skip, *each)) : NULL);
+                 *each
+                     ? standing_for(skip->ev, anything(skip).items[0], walk_expression(skip, *each))
+                     : NULL);
     *(*made)->as.function = function;
     return *made;
 }
@@ -67,14 +71,17 @@ Objects walk_definition(const Skip *skip, const Ast *node) {
     for (size_t i = node->as.def->decorators.count; i-- > 0;) {
         const Ast *decorator = node->as.def->decorators.items[i];
         Objects callees = walk_expression(skip, decorator);
-        value = joined(skip, value, call_all(skip, callees, PASSED({.referents = value}), decorator, decorator->span));
+        value = joined(
+            skip, value,
+            call_all(skip, callees, PASSED({.referents = value}), decorator, decorator->span));
     }
     return value;
 }
 
 static bool is_library_import(const Ast *from) {
     Symbol module = from->as.import_from.module;
-    return !from->as.import_from.level && (is_library_package(module) || is_standard_module(module));
+    return !from->as.import_from.level &&
+           (is_library_package(module) || is_standard_module(module));
 }
 
 /* Nothing is loaded for skipped code, but it can reach the modules that already are. */
@@ -86,15 +93,18 @@ static void walk_import(const Skip *skip, const Ast *node) {
         if (node->kind == AST_IMPORT && is_library_package(full))
             value = library_object(skip->ev, (*alias)->as.alias.as ? full : name);
         if (name[0] != '*')
-            store_name(skip, name, value ? referents_of(skip, value) : anything(skip), (*alias)->span);
+            store_name(skip, name, value ? referents_of(skip, value) : anything(skip),
+                       (*alias)->span);
         else if (skip->walk->who && !is_library_import(node))
-            note_change(skip, (Change){CHANGES_ANY_NAME, .scope = &skip->scope->module->scope, .span = node->span});
+            note_change(skip, (Change){CHANGES_ANY_NAME, .scope = &skip->scope->module->scope,
+                                       .span = node->span});
     }
 }
 
 static void walk_loop(const Skip *skip, const Ast *node) {
     size_t before = SIZE_MAX;
-    for (size_t i = 0; i < MOST_ROUNDS && before != skip->walk->growth && may_go_on(skip, node->span); i++) {
+    for (size_t i = 0;
+         i < MOST_ROUNDS && before != skip->walk->growth && may_go_on(skip, node->span); i++) {
         Objects test = walk_expression(skip, node->as.flow.test);
         if (node->kind == AST_WHILE)
             call_methods(skip, test, " __bool__ __len__ ", (PassedList){0}, node->span);
@@ -109,7 +119,8 @@ static void walk_loop(const Skip *skip, const Ast *node) {
 /* A manager that is not a class of the program's may give anything that it was made from. */
 static void walk_manager(const Skip *skip, const Ast *item) {
     Objects manager = walk_expression(skip, item->as.pair.first), others = {0};
-    Objects value = call_methods(skip, manager, " __enter__ __exit__ ", (PassedList){0}, item->span);
+    Objects value =
+        call_methods(skip, manager, " __enter__ __exit__ ", (PassedList){0}, item->span);
     VEC_EACH (each, manager)
         if (!(*each)->instance) add_referent(skip, &others, *each);
     add_referents(skip, &value, items_of(skip, others, NULL, item->span));
@@ -134,10 +145,13 @@ static void walk_pattern(void *context, const Ast *node) {
             add_referents(skip, &inner.subject, attribute_of(skip, m->subject, *name, node->span));
     }
     if (node->kind == AST_MATCH_MAPPING && node->as.mapping.rest)
-        store_name(skip, node->as.mapping.rest, container_at(skip, node, OBJECT_LIST, inner.subject), node->span);
+        store_name(skip, node->as.mapping.rest,
+                   container_at(skip, node, OBJECT_LIST, inner.subject), node->span);
     if ((node->kind == AST_MATCH_AS || node->kind == AST_MATCH_STAR) && node->as.named.name)
         store_name(skip, node->as.named.name,
-                   node->kind == AST_MATCH_AS ? m->subject : container_at(skip, node, OBJECT_LIST, m->subject), node->span);
+                   node->kind == AST_MATCH_AS ? m->subject
+                                              : container_at(skip, node, OBJECT_LIST, m->subject),
+                   node->span);
     ast_each_child(node, walk_pattern, &inner);
 }
 
@@ -152,7 +166,8 @@ static void walk_match(const Skip *skip, const Ast *node) {
 
 static void walk_update(const Skip *skip, const Ast *node) {
     const Ast *target = node->as.update.target;
-    Objects old = walk_expression(skip, target), value = walk_expression(skip, node->as.update.value);
+    Objects old = walk_expression(skip, target),
+            value = walk_expression(skip, node->as.update.value);
     store_target(skip, target, update_in_place(skip, node->as.update.op, old, value, target->span));
 }
 
@@ -167,14 +182,18 @@ void walk_statement(const Skip *skip, const Ast *node) {
     case AST_ASSIGN: walk_assignment(skip, node->as.assign.targets, node->as.assign.value); break;
     case AST_DELETE: walk_assignment(skip, node->as.items, NULL); break;
     case AST_ANN_ASSIGN:
-        if (node->as.update.value) walk_assignment(skip, ONE_STATEMENT(node->as.update.target), node->as.update.value);
+        if (node->as.update.value)
+            walk_assignment(skip, ONE_STATEMENT(node->as.update.target), node->as.update.value);
         break;
     case AST_AUG_ASSIGN: walk_update(skip, node); break;
     case AST_FUNCTION:
     case AST_ASYNC_FUNCTION:
-    case AST_CLASS: store_name(skip, node->as.def->name, walk_definition(skip, node), node->as.def->name_span); break;
+    case AST_CLASS:
+        store_name(skip, node->as.def->name, walk_definition(skip, node), node->as.def->name_span);
+        break;
     case AST_RETURN:
-        if (node->as.value) add_referents(skip, skip->results, walk_expression(skip, node->as.value));
+        if (node->as.value)
+            add_referents(skip, skip->results, walk_expression(skip, node->as.value));
         break;
     case AST_FOR:
     case AST_ASYNC_FOR:
@@ -190,7 +209,8 @@ void walk_statement(const Skip *skip, const Ast *node) {
         if (node->kind == AST_HANDLER && node->as.clause.name)
             store_name(skip, node->as.clause.name, NOTHING, node->span);
         if (ast_is_expression(node))
-            call_methods(skip, walk_expression(skip, node), " __bool__ __len__ ", (PassedList){0}, node->span);
+            call_methods(skip, walk_expression(skip, node), " __bool__ __len__ ", (PassedList){0},
+                         node->span);
         else
             ast_each_child(node, walk_child, (void *)skip);
     }

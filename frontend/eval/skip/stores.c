@@ -4,8 +4,8 @@
 void note_change(const Skip *skip, Change change) {
     if (change.object ? change.object->is_standin : change.scope->is_unrun) return;
     change.who = skip->walk->who;
-change.is_direct = !skip->depth;
-change.is_doubtful = skip->walk->is_unseen;
+    change.is_direct = !skip->depth;
+    change.is_doubtful = skip->walk->is_unseen;
     VEC_PUSH(skip->ev->arena, skip->walk->changes, change);
 }
 
@@ -52,7 +52,8 @@ static void store_by_name(const Skip *skip, Symbol name, Objects values) {
 }
 
 /* False unless a property takes the value. */
-static bool store_by_setter(const Skip *skip, Object *self, Symbol name, Objects values, Span span) {
+static bool store_by_setter(const Skip *skip, Object *self, Symbol name, Objects values,
+                            Span span) {
     Object *member = class_lookup(object_class(self), name, NULL);
     PassedList passed = PASSED({.referents = referents_of(skip, self)}, {.referents = values});
     call_methods(skip, OBJECTS(self), " __setattr__ ", PASSED({0}, {.referents = values}), span);
@@ -86,7 +87,8 @@ void store_item(const Skip *skip, Objects owners, const Ast *key, Objects values
     Symbol name = constant_key(skip->ev, key);
     if (name && name[0] == '#') name = NULL;
     if (key && key->kind == AST_SLICE) values = items_of(skip, values, NULL, span);
-    call_methods(skip, owners, " __setitem__ __delitem__ ", PASSED({0}, {.referents = values}), span);
+    call_methods(skip, owners, " __setitem__ __delitem__ ", PASSED({0}, {.referents = values}),
+                 span);
     VEC_EACH (owner, owners) {
         Scope *scope = scope_of_owner(*owner);
         if (scope && name) {
@@ -139,13 +141,15 @@ void store_target(const Skip *skip, const Ast *target, Objects values) {
 
 Objects update_in_place(const Skip *skip, Operator op, Objects target, Objects value, Span span) {
     const char *function = operator_function(op);
-    const char *method = arena_printf(skip->ev->arena, " __i%s%s ", function,
-                                      ends_with(function, "_") ? "_" : "__");
+    const char *method =
+        arena_printf(skip->ev->arena, " __i%s%s ", function, ends_with(function, "_") ? "_" : "__");
     Objects results = call_methods(skip, target, method, PASSED({.referents = value}), span);
     Objects added = op == OP_ADD || op == OP_BIT_OR ? items_of(skip, value, NULL, span) : NOTHING;
     VEC_EACH (object, target)
         if ((*object)->kind != OBJECT_TUPLE && !(*object)->instance)
             change_all(skip, OBJECTS(*object), added, span);
-    results = joined(skip, results, walk_operator(skip, span.source ? span.source->text.data + span.end : NULL, op, target, value, span));
+    results = joined(skip, results,
+                     walk_operator(skip, span.source ? span.source->text.data + span.end : NULL, op,
+                                   target, value, span));
     return joined(skip, results, target);
 }

@@ -1,8 +1,9 @@
 /* frontend/eval/skip/walk.h: the walk over code that is not run. Private to this folder.
  * It interprets the code abstractly. The value of an expression is a set of *referents*: the
- * containers, instances, modules and functions that it may be. Numbers and strings are left out, and
- * an unknown among them stands for anything from outside. What the code would make has a *stand-in*.
- * The walk itself alters nothing that the program has: it lists the changes, for changes.c. */
+ * containers, instances, modules and functions that it may be. Numbers and strings are left out,
+ * and an unknown among them stands for anything from outside. What the code would make has a
+ * *stand-in*. The walk itself alters nothing that the program has: it lists the changes, for
+ * changes.c. */
 #pragma once
 
 #include "frontend/eval/flow/flow.h"
@@ -11,7 +12,7 @@
 #define NOTHING ((Objects){0})
 
 enum { MOST_WORK = 1000000 }; /* of one walk, which is then abandoned */
-enum { WALK_STEPS = 1 }; /* the price of walking one node */
+enum { WALK_STEPS = 1 };      /* the price of walking one node */
 
 /* What the code puts into an object or a scope. */
 typedef struct {
@@ -19,9 +20,9 @@ typedef struct {
     Map named;       /* Symbol to Objects: names, attributes and constant keys */
     Objects pending; /* of a lazy sequence: the functions and iterators that reading it runs */
     bool holds_what_matters;
-bool is_busy; /* this ends the walk of what holds itself */
-const Walk *handed_by; /* to unknown code, */
-size_t handed_at; /* at this `shared_growth` */
+    bool is_busy;          /* this ends the walk of what holds itself */
+    const Walk *handed_by; /* to unknown code, */
+    size_t handed_at;      /* at this `shared_growth` */
 } Stored;
 
 typedef enum { CHANGES_CONTENTS, CHANGES_NAME, CHANGES_ANY_NAME, CHANGES_UNSEEN } ChangeKind;
@@ -34,8 +35,8 @@ typedef struct {
     Span span;
     const char *who;
     const Object *callee; /* of CHANGES_UNSEEN: the unknown that was given the object */
-bool is_direct; /* it is written in the code where the walk starts */
-bool is_doubtful; /* so it keeps the value, in doubt */
+    bool is_direct;       /* it is written in the code where the walk starts */
+    bool is_doubtful;     /* so it keeps the value, in doubt */
 } Change;
 
 struct Walk {
@@ -43,16 +44,17 @@ struct Walk {
     Scope *scope;     /* where it starts, or NULL */
     const char *who;  /* the code that is skipped, for messages */
     bool is_expected; /* to run, so that what it hands to unknown code is in doubt */
-    bool is_unseen; /* it is in a function that only unknown code would call */
-Evaluated done;
-Objects results;
+    bool is_unseen;   /* it is in a function that only unknown code would call */
+    Evaluated done;
+    Objects results;
     Map stored;  /* one of the program's objects or scopes to its Stored */
     Table calls; /* calls.c */
     Table made;  /* referents.c */
     VEC(Change) changes;
-    size_t growth, shared_growth; /* referents added: anywhere, and where other calls can see them */
+    size_t growth,
+        shared_growth; /* referents added: anywhere, and where other calls can see them */
     size_t work;
-Span abandoned; /* where the work passed its limit, or nowhere */
+    Span abandoned; /* where the work passed its limit, or nowhere */
 };
 
 /* Where the walk is. */
@@ -60,20 +62,20 @@ typedef struct {
     Evaluator *ev;
     Walk *walk;
     Scope *scope;
-    Scope *home;      /* the same, outside comprehensions */
-    Objects *results; /* what the function returns or yields */
-    size_t depth; /* of functions and containers being walked */
-size_t nesting; /* of calls of any kind */
-const struct WalkedCall *call; /* the innermost, or NULL */
+    Scope *home;                   /* the same, outside comprehensions */
+    Objects *results;              /* what the function returns or yields */
+    size_t depth;                  /* of functions and containers being walked */
+    size_t nesting;                /* of calls of any kind */
+    const struct WalkedCall *call; /* the innermost, or NULL */
 } Skip;
 
 /* An argument of a call that is not made. */
 typedef struct {
     Symbol keyword; /* or NULL */
     Objects referents;
-    bool is_spread; /* it is or follows a `*x`, so its position may be a later one */
+    bool is_spread;  /* it is or follows a `*x`, so its position may be a later one */
     bool is_mapping; /* it is a `**x` */
-const Ast *node; /* or NULL */
+    const Ast *node; /* or NULL */
 } Passed;
 typedef VEC(Passed) PassedList;
 #define PASSED(...) LIST_OF(PassedList, Passed, __VA_ARGS__)
@@ -130,7 +132,8 @@ Symbol attribute_key(const Skip *skip, const Object *class, Symbol name);
 
 /* expressions.c and statements.c */
 Objects walk_expression(const Skip *skip, const Ast *node);
-Objects walk_operator(const Skip *skip, const void *site, Operator op, Objects a, Objects b, Span span);
+Objects walk_operator(const Skip *skip, const void *site, Operator op, Objects a, Objects b,
+                      Span span);
 Objects walk_comprehension(const Skip *skip, const Ast *node, Objects first);
 Objects walk_definition(const Skip *skip, const Ast *node);
 void walk_statement(const Skip *skip, const Ast *node);
@@ -155,4 +158,5 @@ Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, co
                             Span span);
 
 /* changes.c */
-void apply_changes(Walk *walk, Object *why); /* NULL: each change gives its own place as the reason */
+void apply_changes(Walk *walk,
+                   Object *why); /* NULL: each change gives its own place as the reason */

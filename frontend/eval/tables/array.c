@@ -155,7 +155,9 @@ static Object *run_job(Evaluator *ev, const Job *job, char *bytes) {
 }
 
 /* Computing an element takes twice as long as copying one. */
-static int64_t price_of(const Job *job) { return array_size(&job->target) * (job->formula.compute ? 2 : 1); }
+static int64_t price_of(const Job *job) {
+    return array_size(&job->target) * (job->formula.compute ? 2 : 1);
+}
 
 /* Work comes out of `*allowance`, or out of the evaluator's budget if that is NULL. */
 static Object *pay(Evaluator *ev, int64_t elements, int64_t *allowance, Span span) {
@@ -169,7 +171,8 @@ static Object *compute(Evaluator *ev, Contents *contents, int64_t *allowance) {
     Job *job = contents->job;
     if (!job && !contents->bytes) contents->bytes = arena_alloc(ev->arena, contents->size);
     if (!job || contents->failure) return contents->failure;
-    int64_t work = (allowance ? array_size(&job->target) : price_of(job)) + (job->before->is_held ? (int64_t)contents->size / 32 : 0);
+    int64_t work = (allowance ? array_size(&job->target) : price_of(job)) +
+                   (job->before->is_held ? (int64_t)contents->size / 32 : 0);
     Object *unknown = pay(ev, work, allowance, job->span);
     if (!unknown) unknown = compute(ev, job->before, allowance);
     for (size_t i = 0; i < job->count && !unknown; i++)

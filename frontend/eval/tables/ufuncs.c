@@ -213,8 +213,9 @@ static bool is_square_of_mask(const Object *base, const Object *exponent) {
 }
 
 Object *array_operator(Evaluator *ev, Operator op, Objects operands, Span span) {
-if (op == OP_POW && is_square_of_mask(operands.items[0], operands.items[1]))
-    return array_copy(ev, operands.items[0], type_int8, span);
-for (size_t i = 0; i < COUNT_OF(ufuncs); i++) if (ufuncs[i].op == op) return apply_ufunc(ev, &ufuncs[i], operands, span);
+    if (op == OP_POW && is_square_of_mask(operands.items[0], operands.items[1]))
+        return array_copy(ev, operands.items[0], type_int8, span);
+    for (size_t i = 0; i < COUNT_OF(ufuncs); i++)
+        if (ufuncs[i].op == op) return apply_ufunc(ev, &ufuncs[i], operands, span);
     return call_named(ev, "numpy.matmul", operands, span);
 }

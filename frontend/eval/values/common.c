@@ -81,7 +81,8 @@ void note_doubt(Evaluator *ev, const Object *object) {
 
 /* Modules, classes and kernels are known by their address, so they are never copied. */
 Object *with_doubt(Evaluator *ev, Object *value, const Object *why) {
-    bool is_unique = value->kind == OBJECT_MODULE || value->kind == OBJECT_CLASS || value->kind == OBJECT_JIT || value->kind == OBJECT_OPAQUE;
+    bool is_unique = value->kind == OBJECT_MODULE || value->kind == OBJECT_CLASS ||
+                     value->kind == OBJECT_JIT || value->kind == OBJECT_OPAQUE;
     if (value->doubt || is_unique || is_unknown(value) || is_mutable(value)) return value;
     value = arena_copy(ev->arena, value, sizeof *value);
     value->doubt = why;

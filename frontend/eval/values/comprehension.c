@@ -49,7 +49,8 @@ static Object *next_element(Evaluator *ev, Iterator *iterator, Span span, Object
         Object *inner = evaluate(ev, state->scope, clauses.items[level]->as.generator.iterable);
         VEC_PUSH(ev->arena, state->iterators, iterate(ev, inner, span));
     }
-    if (*stuck && !ev->raised) VEC_EACH (inner, state->iterators) skip_items(ev, *inner, *stuck);
+    if (*stuck && !ev->raised)
+        VEC_EACH (inner, state->iterators) skip_items(ev, *inner, *stuck);
     return NULL;
 }
 
@@ -60,7 +61,8 @@ Object *evaluate_comprehension(Evaluator *ev, Scope *scope, const Ast *node) {
     scope_bind(ev, state->scope, intern(ev->c, marker), ev->none);
     Object *first = evaluate(ev, scope, node->as.comp.generators.items[0]->as.generator.iterable);
     VEC_PUSH(ev->arena, state->iterators, iterate(ev, first, span));
-    Object *iterator = iterator_new(ev, (Iterator){next_element, state->iterators.items[0], .state = state, .code = node, .scope = scope});
+    Object *iterator = iterator_new(ev, (Iterator){next_element, state->iterators.items[0],
+                                                   .state = state, .code = node, .scope = scope});
     if (node->kind == AST_GENERATOR) return iterator;
     Object *list = to_list(ev, iterator, span);
     if (node->kind == AST_LIST_COMP || is_unknown(list)) return list;

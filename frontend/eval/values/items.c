@@ -56,13 +56,19 @@ static Object *string_part(Evaluator *ev, Object *string, SliceRange range, int6
     return object_string(ev->arena, text_bytes(&text));
 }
 
-static Object *range_part(Evaluator *ev, const Object *whole, SliceRange range, const Object *key, Span span) {
-    Wide first = whole->as.items.items[0]->as.number.integer, step = whole->as.items.items[2]->as.number.integer;
-    if (step != integer_wrap(type_int64, step)) return not_computed(ev, span, "this item of", whole);
+static Object *range_part(Evaluator *ev, const Object *whole, SliceRange range, const Object *key,
+                          Span span) {
+    Wide first = whole->as.items.items[0]->as.number.integer,
+         step = whole->as.items.items[2]->as.number.integer;
+    if (step != integer_wrap(type_int64, step))
+        return not_computed(ev, span, "this item of", whole);
     Object *start = object_int(ev->arena, first + range.start * step);
     if (is_index(key)) return start;
-    return object_sequence(ev->arena, OBJECT_RANGE,
-                           OBJECTS(start, object_int(ev->arena, first + slice_stop(key, (int64_t)range_length(whole)) * step), object_int(ev->arena, step * range.step)));
+    return object_sequence(
+        ev->arena, OBJECT_RANGE,
+        OBJECTS(start,
+                object_int(ev->arena, first + slice_stop(key, (int64_t)range_length(whole)) * step),
+                object_int(ev->arena, step * range.step)));
 }
 
 static Object *sequence_item(Evaluator *ev, Object *sequence, const Object *key, Span span) {
@@ -200,6 +206,6 @@ void set_item(Evaluator *ev, Object *container, Object *key, Object *value, Span
     if (!unknown || ev->raised) return;
     ev->program->may_have_raised = unknown;
     object_forget(ev->arena, container, unknown);
-    note_held(ev, container, value && key->kind == OBJECT_SLICE ? skip_items(ev, value, unknown) : value);
+    note_held(ev, container,
+              value && key->kind == OBJECT_SLICE ? skip_items(ev, value, unknown) : value);
 }
-

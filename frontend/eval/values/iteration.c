@@ -20,15 +20,16 @@ static Object *next_character(Evaluator *ev, Iterator *iterator) {
 static Object *next_stored(Evaluator *ev, Iterator *iterator, Span span, Object **stuck) {
     Object *source = iterator->source;
     note_doubt(ev, source);
-if (source->kind == OBJECT_STRING) return next_character(ev, iterator);
+    if (source->kind == OBJECT_STRING) return next_character(ev, iterator);
     size_t at = iterator->position++;
     Objects items = {0};
     switch (source->kind) {
     case OBJECT_UNKNOWN: *stuck = source; break;
     case OBJECT_DICT: items = source->as.dict->keys; break;
-    case OBJECT_CLASS: items = source->as.class->members;
-*stuck = source->as.class->lost_member;
-break;
+    case OBJECT_CLASS:
+        items = source->as.class->members;
+        *stuck = source->as.class->lost_member;
+        break;
     case OBJECT_ARRAY:
         return (int64_t)at < source->as.array->shape[0]
                    ? get_item(ev, source, object_int(ev->arena, (Wide)at), span)
@@ -85,7 +86,10 @@ Object *iterate(Evaluator *ev, Object *iterable, Span span) {
 
 /* StopIteration ends one of the library's iterators, and must not escape from a generator. */
 static void convert_stop(Evaluator *ev, const Iterator *iterator) {
-    if (!iterator->code || (iterator->code->kind != AST_GENERATOR && !ast_is_definition(iterator->code)) || !string_equal(ev->raised_class, "StopIteration")) return;
+    if (!iterator->code ||
+        (iterator->code->kind != AST_GENERATOR && !ast_is_definition(iterator->code)) ||
+        !string_equal(ev->raised_class, "StopIteration"))
+        return;
     if (span_is_users(iterator->code->span))
         ev->raised_class = "RuntimeError";
     else
@@ -106,8 +110,10 @@ Object *next_item(Evaluator *ev, Object *object, Span span) {
     state->doubt = object->doubt;
     Object *stuck = iterator->finished ? NULL : enter(ev, span), *item = NULL;
     if (!stuck && !iterator->finished) item = leave(ev, iterator->next(ev, iterator, span, &stuck));
-    if (state->doubt) object_suspect(object, state->doubt);
-    else state->doubt = earlier;
+    if (state->doubt)
+        object_suspect(object, state->doubt);
+    else
+        state->doubt = earlier;
     if (ev->raised) {
         convert_stop(ev, iterator);
         stuck = ev->raised, item = NULL;
@@ -120,7 +126,7 @@ Object *next_item(Evaluator *ev, Object *object, Span span) {
 
 Object *to_list(Evaluator *ev, Object *iterable, Span span) {
     note_doubt(ev, iterable);
-if (is_sequence(iterable)) {
+    if (is_sequence(iterable)) {
         Object *unknown = spend_on(ev, span, (Wide)iterable->as.items.count, 4);
         return unknown ? unknown : object_sequence(ev->arena, OBJECT_LIST, iterable->as.items);
     }
@@ -133,6 +139,6 @@ if (is_sequence(iterable)) {
     for (Object *item; (item = next_item(ev, iterator, span));)
         VEC_PUSH(ev->arena, list->as.items, item);
     if (!is_unknown(iterator) || ev->raised) return ev->raised ? ev->raised : list;
-VEC_PUSH(ev->arena, list->as.items, skip_items(ev, iterator, iterator));
-return holder_of(ev, list->as.items, iterator);
+    VEC_PUSH(ev->arena, list->as.items, skip_items(ev, iterator, iterator));
+    return holder_of(ev, list->as.items, iterator);
 }

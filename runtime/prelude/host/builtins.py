@@ -61,6 +61,7 @@ def _parse_int(text, base):
         value = value * (base or 10) + digit
     return sign * value
 
+
 def int(x=0, base=10):
     if type(x) is b.str:
         return _parse_int(x, base)
@@ -160,6 +161,7 @@ def _filled(result, items):
         host.shuffled(result, host.shuffled(items, False))
     return result
 
+
 def set(items=()):
     return _filled(host.new_set(False), items)
 
@@ -205,6 +207,7 @@ def reversed(sequence):
     if not host.library_name(type(sequence)) and hasattr(sequence, "__reversed__"):
         return sequence.__reversed__()
     return iter(sequence[::-1] if type(sequence) is range else b.list(sequence)[::-1])
+
 
 def sorted(iterable, /, *, key=None, reverse=False):
     pairs = [(item if key is None else key(item), item) for item in b.list(_unordered(iterable))]

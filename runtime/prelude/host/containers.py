@@ -273,5 +273,6 @@ def _become(target, source):
         target[item] = item
     return _shuffled_if(target, host.shuffled(source, False))
 
+
 def _lose_track(target):
     return host.forget(target, host.unknown("which item a set pops is not known at compile time"))

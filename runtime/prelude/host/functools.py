@@ -22,6 +22,7 @@ def cache(function, size=None):
     cached.cache_info = host.unknown("a cache keeps no statistics at compile time")
     return cached
 
+
 def lru_cache(maxsize=128, typed=False):
     if host.is_known(maxsize) and callable(maxsize):
         return cache(maxsize, 128)

@@ -25,6 +25,7 @@ def _cycle(iterator):
 def cycle(iterable):
     return _cycle(iter(iterable))
 
+
 def chain(*iterables):
     return _Chain.from_iterable(iterables)
 
@@ -43,6 +44,7 @@ def islice(iterable, *bounds):
         host.fail("ValueError", "a bound is negative, or the step is not positive")
     numbered = zip(range(max(start, stop)), iterable)
     return (x for i, x in numbered if i >= start and (i - start) % step == 0)
+
 
 def starmap(function, iterable):
     return (function(*items) for items in iterable)
@@ -84,9 +86,11 @@ def _pairwise(iterator):
 def pairwise(iterable):
     return _pairwise(iter(iterable))
 
+
 def batched(iterable, n):
     iterator = iter(iterable)
     return takewhile(bool, (tuple(islice(iterator, n)) for _ in count()))
+
 
 def _zip_longest(iterators, fillvalue):
     active = len(iterators)
@@ -104,6 +108,7 @@ def _zip_longest(iterators, fillvalue):
 
 def zip_longest(*iterables, fillvalue=None):
     return _zip_longest([iter(iterable) for iterable in iterables], fillvalue)
+
 
 def product(*iterables, repeat=1):
     rows = [()]

@@ -54,6 +54,7 @@ def ulp(x):
     above = math.nextafter(x, math.inf)
     return above - x if isfinite(above) else x - math.nextafter(x, 0) if isfinite(x) else x
 
+
 def _exactly(x):
     """A finite float as a whole number of the smallest one."""
     fraction, exponent = frexp(x)
