@@ -131,8 +131,8 @@ LLVMValueRef emit_memory(Emitter *e, const IrNode *node);
 LLVMValueRef constant_text(Emitter *e, const char *text);
 void make_alias_scopes(Emitter *e);
 
-/* narrow_stores.c: works around a fault of ptxas. */
-Bytes mend_narrow_stores(Arena *arena, Bytes ptx);
+/* ptxas_faults.c */
+Bytes avoid_ptxas_faults(Arena *arena, Bytes ptx);
 
 /* libdevice.c: links in what the module calls. False after reporting. */
 bool link_libdevice(Emitter *e, Diags *diags);

@@ -91,7 +91,7 @@ static Bytes machine_code(Emitter *e, LLVMTargetMachineRef machine) {
     size_t size = LLVMGetBufferSize(buffer);
     Bytes code = {arena_string(e->arena, LLVMGetBufferStart(buffer), size), size};
     LLVMDisposeMemoryBuffer(buffer);
-    return is_gpu(e) ? mend_narrow_stores(e->arena, code) : code;
+    return is_gpu(e) ? avoid_ptxas_faults(e->arena, code) : code;
 }
 
 static void emit_kernels(Emitter *e, const Image *image) {
