@@ -251,7 +251,8 @@ static Object *evaluate_slice(Evaluator *ev, Scope *scope, const Ast *node) {
 Object *read_item(Evaluator *ev, Scope *scope, const Ast *node, Object *container, Object *key) {
     Object *value = get_item(ev, container, key, place_of(ev, node));
     if (!is_unknown(value) ||
-        !(is_unknown(container) || container->kind == OBJECT_ARRAY || unknown_within(OBJECTS(key))))
+        !(is_unknown(container) || container->kind == OBJECT_ARRAY ||
+          value == ev->program->budget.exceeded || unknown_within(OBJECTS(key))))
         return value;
     return skip_operation(ev, scope, node,
                           OPERANDS(node->as.pair.first, container, node->as.pair.second, key),
@@ -294,7 +295,9 @@ static Object *evaluate_binary(Evaluator *ev, Scope *scope, const Ast *node) {
     }
     Object *value = apply_binary(ev, op, a, b, place_of(ev, node));
     ev->values->temporary = NULL;
-    if (!is_unknown(a) && !is_unknown(b)) return value;
+    if (!is_unknown(value) ||
+        (!is_unknown(a) && !is_unknown(b) && value != ev->program->budget.exceeded))
+        return value;
     return skip_operation(ev, scope, node,
                           OPERANDS(node->as.binary.left, a, node->as.binary.right, b), value);
 }

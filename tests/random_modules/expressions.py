@@ -90,7 +90,7 @@ FORMS = {
         math.gcd($int, $int); math.lcm($small, $int); math.isqrt($int); math.comb($small, $small);
         math.perm($small, $small); math.factorial($small); math.prod($ints[:2]) % 2**140;
         math.frexp($float)[1]; len($ints); len($dict); len($set); sum($ints); sum($set);
-        max($ints); min($tuple, default=$int); max($ints, key=$function, default=0);
+        max($ints); min($tuple, default=$int); max($ints[:6], key=$function, default=0);
         $ints[$index]; $ints[$index]; $tuple[$index]; $ints.count($small); $ints.index($small);
         $ints.pop(); $dict[$key]; $dict.get($key, $int); $dict.pop($key, 0); sum($dict.values());
         $dict.setdefault($key, $int); $str.find($str); $str.find($str, $small, $bound);
@@ -171,7 +171,8 @@ FORMS = {
     "shelf": "{'a': $ints, 'b': $ints, 'c': $ints}; $shelf.copy(); dict.fromkeys('abc', $ints)",
     "set": """$set $bits $set; $set - $set; set($ints); {x % 9 for x in $ints}; $set.union($ints);
         $set.intersection($tuple); $set.symmetric_difference($ints); $set.copy()""",
-    "stream": """iter($tuple); iter(@ints); ($int~x for x in $ints[:4]); map($function, $tuple);
+    "stream": """iter($tuple); itertools.islice(@ints, 9);
+         ($int~x for x in $ints[:4]); map($function, $tuple);
         filter($function, $stream); reversed($ints); (i + x for i, x in enumerate($stream, 2));
         (x - y for x, y in zip($stream, $stream)); itertools.chain($stream, $tuple);
         (x - y for x, y in zip($tuple, $tuple, strict=True));

@@ -32,6 +32,7 @@ STALE = [
     "T = np.ones(2)\nnp.cumsum([1, 2], out=[T][outside.same(0)])",
     "def g():\n    try:\n        outside.fail(True)\n        yield 1\n    except ValueError:\n"
     "        pass\nC = list(g())",
+    "def slow():\n    sum(range(50000))\n    ([A] + [])[0].append(3)\nslow()",
     # In skipped code
     f"T = np.ones(4)\n{MAYBE}T.reshape(2, 2)[0][1] = 0",
     f"{MAYBE}sorted(BOTH)[0].append(3)",

@@ -128,7 +128,8 @@ Object *to_list(Evaluator *ev, Object *iterable, Span span) {
     note_doubt(ev, iterable);
     if (is_sequence(iterable)) {
         Object *unknown = spend_on(ev, span, (Wide)iterable->as.items.count, 4);
-        return unknown ? unknown : object_sequence(ev->arena, OBJECT_LIST, iterable->as.items);
+        return unknown ? one_of(ev, OBJECTS(iterable), unknown)
+                       : object_sequence(ev->arena, OBJECT_LIST, iterable->as.items);
     }
     /* Paying first makes a range that is too long fail at once. */
     Object *list =
