@@ -32,7 +32,7 @@ SIMPLE = """!int = $int; !int += $int; !int -= $int; !int //= $int; !int ^= $int
     $vec[[0, 2]] += $plain; $vec[...] = $vec; !vec $field= $vec; !vec *= $float; $vec.fill($plain);
     !ivec $ring= $ivec; !ivec >>= 1; $ivec[$place] = $int; $ivec[:2] = $iscalar; $ivec.sort();
     $mat[$place] = $vec; $mat[:, $place] $ring= $vec; !mat += $mat; $mat.flat[$count] = $plain;
-    np.add($vec, $vec, out=$vec); np.negative($vec, $vec); np.copyto($vec, $vec);
+    np.add($vec, $vec, out=$vec); np.floor($vec, $vec); np.copyto($vec, $vec);
     np.fill_diagonal($mat, $plain); !long $ring= $long; $long[4151] = $plain; !scalar += $scalar"""
 
 COMPOUND = """

@@ -98,6 +98,8 @@ def test_endless_work_ends_as_one_error(tool):
         "(lambda f: f(f))(lambda f: f(f))",
         "loop == [loop]",
         "len(repr(loop))",
+        "sum(len(str(2**16000)) for _ in range(10**9))",
+        "sum(len(repr(1 / 3)) for _ in range(10**9))",
     ):
         source = f"import numpy as np\nloop = [0]\nloop[0] = [loop]\nX = {expression}\n"
         tool.write("k.py", source + "from numba import cuda\n@cuda.jit\ndef k(): print(X)\n")

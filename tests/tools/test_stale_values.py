@@ -72,6 +72,8 @@ EXACT = [
     "f = functools.lru_cache(1)(count)\nf(1), f(2), f(1)",
     "import math\ntry:\n    N = 0**-1\nexcept ZeroDivisionError:\n    N = math.ulp(math.inf)",
     "T = np.array([-0.0, -0.0]).sum()",
+    "T = np.full(1, np.uint8(255), np.int8)\nwith contextlib.suppress(OverflowError):\n"
+    "    T[0] = np.uint8(254)",
     "R = range(5, 9)[:3:2], range(0) == range(2, 2)",
     "try:\n    list(zip(A, BOTH, strict=True))\nexcept ValueError:\n    N = 1",
     "try:\n    int('_1')\nexcept ValueError:\n    N = float('1_0')",

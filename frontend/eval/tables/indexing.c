@@ -121,6 +121,12 @@ Object *array_item(Evaluator *ev, Object *array, Object *key, Span span) {
 
 Object *array_store_item(Evaluator *ev, Object *array, Object *key, Object *value, Span span) {
     Object *view = view_of(ev, array->as.array, key, span);
+    if (view && !is_unknown(view) && is_numpy_scalar(value) && is_signed(view->as.array->element)) {
+        Number plain = value->as.number; /* NumPy checks its range as it does a Python number's */
+        plain.is_numpy = false;
+        NumberResult fitted = number_convert(plain, view->as.array->element, true);
+        if (fitted.error && !is_complex(plain.type)) return number_result(ev, fitted, span);
+    }
     if (view) return is_unknown(view) ? view : array_assign(ev, view->as.array, value, span);
     Object *outcome = call_with(ev, host_object(ev, "numpy_indexing.put_items"),
                                 OBJECTS(array, key, value), span);

@@ -76,6 +76,7 @@ static Object *padded(Evaluator *ev, Spec spec, const char *prefix, Bytes body) 
 static const char *float_digits(Evaluator *ev, Spec spec, double x) {
     int precision = spec.precision < 0 ? 6 : (int)spec.precision;
     if (spec.alternate) return NULL;
+    ev->steps += spec.type ? 16 : 256; /* the shortest digits are found by trial */
     switch (tolower(spec.type)) {
     case 'e': return arena_printf(ev->arena, "%.*e", precision, x);
     case 'f': return arena_printf(ev->arena, "%.*f", precision, x);

@@ -19,9 +19,14 @@ def zeros(shape, dtype=None, order="C"):
 empty = zeros
 
 
+def _cast_freely(value):
+    """A scalar of NumPy's must fit where it is stored, but an array need not."""
+    return value if not host.is_known(value) or host.library_name(type(value)) else asarray(value)
+
+
 def full(shape, fill_value, dtype=None, order="C"):
     result = zeros(shape, asarray(fill_value).dtype if dtype is None else dtype, order)
-    result[...] = fill_value
+    result[...] = _cast_freely(fill_value)
     return result
 
 
@@ -46,7 +51,7 @@ empty_like = zeros_like
 
 def full_like(a, fill_value, dtype=None, order="K", shape=None):
     result = zeros_like(a, dtype, order, shape)
-    result[...] = fill_value
+    result[...] = _cast_freely(fill_value)
     return result
 
 
