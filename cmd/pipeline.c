@@ -282,27 +282,18 @@ static void add_entry_point(Compilation *k, Inference *inference, const Entry *e
         VEC_PUSH(arena, k->program.entries, point);
 }
 
-/* Returns its first error, or NULL. */
-static Diag *add_entry(Compilation *k, Inference *inference, const Entry *entry) {
+static void add_entry(Compilation *k, Inference *inference, const Entry *entry) {
     EntrySearch search = entry_search(k);
     size_t before = k->c->diags.list.count;
     size_t count = check_entry(&search, entry) ? entry->overloads.count : 0;
     for (size_t i = 0; i < count && !diags_first_error(&k->c->diags, before); i++)
         add_entry_point(k, inference, entry, i);
-    return diags_first_error(&k->c->diags, before);
 }
 
 ExitStatus build_program(Compilation *k) {
     k->program = (Program){.prefix = k->prefix, .source_name = k->source->path};
     Inference *inference = inference_new(k->c, k->ev);
-    size_t failures = 0;
-    VEC_EACH (entry, k->entries) {
-        Diag *error = add_entry(k, inference, entry);
-        if (!error || ++failures < LIMIT_FAILED_ENTRIES) continue;
-        diag_note(error, (Span){0}, "compiling stops here, after %zu entry points with errors",
-                  failures);
-        break;
-    }
+    VEC_EACH (entry, k->entries) add_entry(k, inference, entry);
     if (diags_first_error(&k->c->diags, 0)) return EXIT_SOURCE;
     warn_of_unread_defines(k->ev);
     return EXIT_OK;

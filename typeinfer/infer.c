@@ -28,7 +28,8 @@ static Operand type_global(Typer *t, Symbol name) {
     if (object) warn_if_rebound(t, name, object);
     if (object) return operand_from_object(t, object, name);
     Suggestion meant = {.word = name};
-    suggest_globals(t->function->owner, &meant);
+    enum { MANY_MESSAGES = 200 }; /* searching all globals for each of thousands is quadratic */
+    if (t->c->diags.list.count < MANY_MESSAGES) suggest_globals(t->function->owner, &meant);
     VEC_EACH (variable, t->function->variables) suggestion_offer(&meant, *variable);
     Diag *diag = report(t, "`%s` is not defined", name);
     const char *qualified = strlen(name) > 2 ? builtin_elsewhere(t, name) : NULL;

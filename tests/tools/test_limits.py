@@ -124,9 +124,14 @@ def test_endless_module_code(tool):
     refuses(tool, kernel("a[0] = X", recursion), "200", "a[0] = X")
 
 
+def test_many_endless_loops(tool):
+    loops = repeat("X# = 0\nwhile True:\n    X# += 1", 20)
+    refuses(tool, kernel(f"a[0] = {repeat('X#', 20, ' + ')}", loops), "is not known", "a[0] = X0")
+
+
 def test_module_memory(tool):
     growth = "X = []\nwhile True:\n    X.append([0] * 1000)"
-    refuses(tool, kernel("a[0] = len(X)", growth), "MiB", "X")
+    refuses(tool, kernel("a[0] = len(X)", growth), "640 MiB", "len(X)")
     refuses(tool, kernel("print(X)", "X = f'{1:2000000000}'"), "is not known", "print(X)")
 
 
@@ -222,7 +227,7 @@ def test_many_kernels(tool):
     head, each = "from numba import cuda\n", "@cuda.jit('void(f8[:])')\ndef k#(a): a[0] = "
     accepts(tool, head + repeat(each + "#", 2000))
     stderr = run_within_bounds(tool, tool.write("k.py", head + repeat(each + "x#", 5000)), 1)
-    assert stderr.count("error: ") == 200 and "stops here, after 200 entry points" in stderr
+    assert stderr.count("error: ") == 5000
 
 
 def test_an_empty_array_prints_at_once_whatever_its_shape(tool):
