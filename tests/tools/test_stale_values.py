@@ -33,6 +33,7 @@ STALE = [
     "def g():\n    try:\n        outside.fail(True)\n        yield 1\n    except ValueError:\n"
     "        pass\nC = list(g())",
     "def slow():\n    sum(range(50000))\n    ([A] + [])[0].append(3)\nslow()",
+    "T = np.arange(4.0)\nT.clip(0, 1, [T][outside.same(0)])",
     # In skipped code
     f"T = np.ones(4)\n{MAYBE}T.reshape(2, 2)[0][1] = 0",
     f"{MAYBE}sorted(BOTH)[0].append(3)",
@@ -59,6 +60,7 @@ STALE = [
     "outside.change(A)\nif A[0] > 5:\n    N = 1",
     "outside.change(A)\nC = sorted(A)\nfor x in A:\n    B.append(0)",
     "outside.call(A.append, 3)",
+    "list(map(outside.change, [BOTH][outside.same(0)]))",
     "count(0)\noutside.keep(count)\nN = 0\noutside.call_kept()",
 ]
 
@@ -74,6 +76,7 @@ EXACT = [
     "T = np.array([-0.0, -0.0]).sum()",
     "T = np.full(1, np.uint8(255), np.int8)\nwith contextlib.suppress(OverflowError):\n"
     "    T[0] = np.uint8(254)",
+    "T = (1 - np.linspace(-0.3, 0.25, 4)) ** -1",
     "R = range(5, 9)[:3:2], range(0) == range(2, 2)",
     "try:\n    list(zip(A, BOTH, strict=True))\nexcept ValueError:\n    N = 1",
     "try:\n    int('_1')\nexcept ValueError:\n    N = float('1_0')",

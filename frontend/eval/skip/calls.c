@@ -399,5 +399,9 @@ Objects walk_call(const Skip *skip, const Ast *node) {
     PassedList passed = walk_arguments(skip, node);
     if (passed.count && writes_to_its_argument(written))
         change_all(skip, passed.items[0].referents, all_passed(skip, passed, 1), node->span);
-    return call_all(skip, callees, passed, node, node->span);
+    /* What the library calls by a plain name may be the program's, as the function of a `map` is.
+     */
+    const Ast *statement = skip->ev->program->budget.node;
+    bool is_borrowed = !span_is_users(node->span) && written->kind == AST_NAME && statement;
+    return call_all(skip, callees, passed, node, is_borrowed ? statement->span : node->span);
 }

@@ -84,7 +84,8 @@ Object *library_result(Evaluator *ev, Object *callee, const Arguments *arguments
         callee->kind == OBJECT_PARTIAL ? argument(callee->as.partial.first, 0, NULL) : NULL;
     size_t kept = 0;
     VEC_EACH (change, skip.walk->changes)
-        if (first_unknown(arguments->values) && change->object != receiver)
+        if (first_unknown(arguments->values) &&
+            (change->object != receiver || !receiver || receiver->kind == OBJECT_ARRAY))
             skip.walk->changes.items[kept++] = *change;
     skip.walk->changes.count = kept;
     bool may_be_own = result.count || callee->kind == OBJECT_PARTIAL; /* as what `pop` removed */

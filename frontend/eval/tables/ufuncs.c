@@ -29,12 +29,15 @@ static NumberResult comparison(const Ufunc *ufunc, const Number *x) {
     return of_truth(number_compare(ufunc->op, x[0], x[1]));
 }
 
-/* NumPy takes `** 0.5` as a square root. */
+/* NumPy takes `** 0.5` as a square root, `** 2` as a product and `** -1` as a quotient. */
 static NumberResult power(const Ufunc *ufunc, const Number *x) {
     NumberResult result = arithmetic(ufunc, x);
-    if (result.error || !is_float(result.value.type) || x[1].is_numpy || x[1].real != 0.5)
-        return result;
-    result.value.real = float_round(result.value.type, sqrt(number_real(x[0])));
+    if (result.error || !is_float(result.value.type) || x[1].is_numpy) return result;
+    double base = number_real(x[0]), exponent = number_real(x[1]);
+    if (exponent == 0.5 || exponent == -1 || exponent == 2)
+        result.value.real = float_round(result.value.type, exponent == 2  ? base * base
+                                                           : exponent < 0 ? 1 / base
+                                                                          : sqrt(base));
     return result;
 }
 
