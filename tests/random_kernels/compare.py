@@ -30,6 +30,7 @@ TUNINGS = (
     ("-fhoist-bounds", "-fno-invariant-division", "-fno-drop-zero-fill"),
     ("-fswap-axes", "-fcoarsen=2x2", "-fno-hoist-bounds", "-fno-unroll"),
     ("-O1",),
+    ("-O0", "-g", "--sanitize"),  # which must change nothing, and find nothing
 )
 CHECKS = "-O0", "--bounds-check", "--sanitize"
 REMARK = re.compile(r"^\S+:(\d+):\d+: note: (.*) \[-f([\w-]+)\]$", re.MULTILINE)
@@ -56,6 +57,8 @@ class RandomKernels(Campaign):
     def check(self, tool, sources, counts):
         machine, failures = Gpu() if tool.target == "cuda" else Cpu(), {}
         for tunings, seeds in groupby(sources, self.tunings_of):
+            if tool.target == "cuda":
+                tunings = ["--bounds-check" if flag == "--sanitize" else flag for flag in tunings]
             group = {seed: sources[seed] for seed in seeds}
             batch = Batch(tool, machine, group, tunings, self.options.numba, counts)
             failures |= {seed: failure for seed in group if (failure := batch.check(seed))}
