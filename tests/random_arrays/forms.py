@@ -261,7 +261,7 @@ for J in range(3):
 
 Y, J = V + Q, 0
 while J < 3 and Y.max() > S:
-    Y = Y - V[::-1]
+    Y = Y + V[::-1]
     J += 1
 
 for J in range(len(R)):

@@ -225,9 +225,11 @@ class Run:
     def part(self, a):
         return self.value(a[()] if isinstance(a, np.ndarray) and not a.ndim else a)
 
-    def named(self, name, value):
-        kind = self.types.setdefault(name, type_of(value))
-        require(kind == type_of(value), "a variable has one type")
+    def named(self, target, value):
+        names = re.findall(r"\w+", target)
+        for name, part in zip(names, value if len(names) > 1 else [value], strict=True):
+            kind = self.types.setdefault(name, type_of(part))
+            require(kind == type_of(part), "a variable has one type")
         return value
 
     def store(self, value, a, key):
