@@ -186,7 +186,10 @@ static NumberResult complex_binary(Operator op, Number a, Number b, bool is_nump
     case OP_MUL: return of_complex(x * y);
     case OP_DIV:
         return y == 0 && !is_numpy ? BY_ZERO : of_complex(complex_quotient(x, y, is_numpy));
-    case OP_POW: return of_complex(complex_power(x, y, is_numpy));
+    case OP_POW:
+        return !is_numpy && x == 0 && (creal(y) < 0 || cimag(y) != 0)
+                   ? BY_ZERO
+                   : of_complex(complex_power(x, y, is_numpy));
     default: return WRONG_TYPE;
     }
 }

@@ -205,6 +205,13 @@ static size_t times_bound(const Attempt *a, Symbol name, size_t first, size_t en
     return counted.count;
 }
 
+static Object *any_value_on_the_way(const Attempt *a, Symbol name, Object *before, Object *after) {
+    Object *values[2 + COUNT_OF(a->ahead)] = {before, after};
+    for (size_t i = 0; i < COUNT_OF(a->ahead); i++)
+        if (a->ahead[i]) values[2 + i] = bound_by(a->ahead[i], name, a->paths.why);
+    return one_of(a->paths.ev, (Objects){values, COUNT_OF(values), 0}, a->paths.why);
+}
+
 /* What a handler finds in a name that the body took from `before` to `after`. */
 static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object *after) {
     Asts body = a->node->as.attempt->body;
@@ -225,7 +232,7 @@ static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object 
     if (early + between + late == 1 || is_definition)
         return paths_join(&a->paths, name, before, after);
     return apply_defines(a->paths.ev, a->paths.scope, name,
-                         one_of(a->paths.ev, OBJECTS(before, after, a->paths.why), a->paths.why));
+                         any_value_on_the_way(a, name, before, after));
 }
 
 /* The names that handlers start from. */

@@ -112,6 +112,11 @@ void apply_changes(Walk *walk, Object *why) {
     walk->work = 0;
 }
 
+Object *bound_by(Walk *walk, Symbol name, Object *why) {
+    Skip skip = {walk->ev, walk, .depth = 0};
+    return standing_for(walk->ev, why, named_in(stored_in_scope(&skip, walk->scope), name));
+}
+
 bool has_changes(const Walk *walk) {
     return walk->changes.count > 0;
 }

@@ -332,6 +332,7 @@ Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, cons
     bool is_method = starts_with(name, HOST) || starts_with(name, "numpy.ndarray.") ||
                      starts_with(name, "itertools.chain.") ||
                      (starts_with(name, "builtins.") && dot > name + sizeof "builtins");
+    if (has_word(" " HOST "store " HOST "become " HOST "scatter ", name)) change_out(&call, 0);
     if (is_method) return walk_builtin_method(skip, intern(skip->ev->c, last), passed, site, span);
     if (starts_with(name, "numpy.")) return walk_numpy_call(&call, name + sizeof "numpy");
     if (starts_with(name, "numba.cuda.atomic.")) change_out(&call, 0);

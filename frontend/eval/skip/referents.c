@@ -15,7 +15,7 @@ bool may_go_on(const Skip *skip, Span span) {
 static bool is_marker(const Object *object) {
     const Class *class = object->kind == OBJECT_INSTANCE ? object_class(object)->as.class : NULL;
     return class && class->tree && !span_is_users(class->tree->span) &&
-           has_word(" Object _Marker ", class->name);
+           has_word(" Object _Marker Field ", class->name);
 }
 
 bool can_be_referent(const Object *object) {

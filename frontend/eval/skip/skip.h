@@ -44,6 +44,7 @@ bool has_referents(Objects values);
 /* For code that runs, but might not have. The result of a walk can be applied later. */
 typedef struct Walk Walk;
 Walk *find_changes(Evaluator *ev, Scope *scope, Asts code);
+Object *bound_by(Walk *walk, Symbol name, Object *why); /* `why`, for all that it binds to a name */
 bool has_changes(const Walk *walk);
 void forget_changes(Walk *walk, Object *why); /* but for the names that it binds in its scope */
 void doubt_changes(Walk *walk, const Object *doubt);
