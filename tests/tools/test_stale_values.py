@@ -35,7 +35,8 @@ STALE = [
     "def slow():\n    sum(range(50000))\n    ([A] + [])[0].append(3)\nslow()",
     "T = np.arange(4.0)\nT.clip(0, 1, [T][outside.same(0)])",
     # In skipped code
-    "import dataclasses as d\n@d.dataclass\nclass R:\n    x: list = d.field(default_factory=list)\n"
+    "import dataclasses as d\n@d.dataclass\nclass R:\n"
+    "    x: list = d.field(default_factory=list)\n"
     f"{MAYBE}R().x.append(1)\nr = R()",
     f"T = np.ones(4)\n{MAYBE}T.reshape(2, 2)[0][1] = 0",
     f"{MAYBE}sorted(BOTH)[0].append(3)",
@@ -58,7 +59,8 @@ STALE = [
     "class M:\n    __enter__ = count\n    def __exit__(self, *_): A.clear()\n"
     "M().__exit__()\nA = [1]\nwith M():\n    pass",
     "x = outside.same([])\ntry:\n    (y,) = x\n    N = 1\nexcept ValueError:\n    pass",
-    "try:\n    for x in BOTH:\n        outside.fail(True)\nexcept ValueError:\n    pass\nx.append(3)",
+    "try:\n    for x in BOTH:\n        outside.fail(True)\nexcept ValueError:\n    pass\n"
+    "x.append(3)",
     # After unknown code was given something
     "outside.change(A)\nif A[0] > 5:\n    N = 1",
     "outside.change(A)\nC = sorted(A)\nfor x in A:\n    B.append(0)",
