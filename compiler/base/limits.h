@@ -4,7 +4,6 @@
 enum {
     LIMIT_SOURCE_BYTES = 16 << 20,
     LIMIT_MEMORY_BYTES = 768 << 20, /* of everything between parsing and LLVM, for one file */
-    LIMIT_FAILED_ENTRIES = 200,     /* entry points with errors, after which the rest are left */
     LIMIT_OPERATIONS = 300000,      /* in one kernel or function, once it is expanded */
     LIMIT_LOOPS = 2000,             /* likewise */
     LIMIT_NESTING = 200,            /* brackets, blocks and unary operators inside one another */

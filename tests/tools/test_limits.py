@@ -118,7 +118,7 @@ def test_import_depth(tool):
 def test_endless_module_code(tool):
     loop = "X = 0\nwhile True:\n    X += 1"
     accepts(tool, kernel("a[0] = 1", loop))
-    refuses(tool, kernel("a[0] = X", loop), "million steps", "a[0] = X")
+    refuses(tool, kernel("a[0] = X", loop), "computing this takes more than", "a[0] = X")
     refuses(tool, kernel("a[0] = X", "X = 10**10**10"), "bits", "a[0] = X")
     recursion = "def f(n):\n    return f(n + 1) + f(n + 2)\nX = f(0)"
     refuses(tool, kernel("a[0] = X", recursion), "200", "a[0] = X")
