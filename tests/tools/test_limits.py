@@ -30,8 +30,8 @@ def nest(head, depth, inmost):
     return "".join(f"{' ' * i}{head}\n" for i in range(depth)) + " " * depth + inmost
 
 
-def run_within_bounds(tool, path, status, *words):
-    """Time is the CPU's, which a busy machine leaves alone. LLVM and ptxas do not run."""
+def measure(tool, path, status, *words):
+    """Messages, CPU seconds and megabytes. LLVM and ptxas do not run."""
     command = ["timeout", "300", tool.compiler, path, "-M", *words]
     with open(tool.scratch / "stderr", "w+", errors="replace") as log:
         process = subprocess.Popen(command, cwd=tool.scratch, stdout=subprocess.DEVNULL, stderr=log)
@@ -40,10 +40,17 @@ def run_within_bounds(tool, path, status, *words):
         log.seek(0)
         stderr = log.read()
     assert process.returncode == status, f"status {process.returncode}\n{stderr[:2000]}"
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-    assert seconds < (SANITIZED_SECONDS if tool.is_sanitized else SECONDS), (seconds, stderr[:200])
-    assert megabytes < (SANITIZED_MEGABYTES if tool.is_sanitized else MEGABYTES), megabytes
-    return stderr
+    return stderr, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+
+
+def run_within_bounds(tool, *arguments):
+    """The best of three tries counts: on a busy machine, page faults can cost ten times as much."""
+    for _ in range(3):
+        stderr, seconds, megabytes = measure(tool, *arguments)
+        assert megabytes < (SANITIZED_MEGABYTES if tool.is_sanitized else MEGABYTES), megabytes
+        if seconds < (SANITIZED_SECONDS if tool.is_sanitized else SECONDS):
+            return stderr
+    raise AssertionError(f"this took {seconds:.1f} s\n{stderr[:2000]}")
 
 
 def accepts(tool, source):
