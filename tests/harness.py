@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -61,6 +62,13 @@ class Tool:
     @cached_property
     def is_sanitized(self):
         return b"__asan_default_options" in self.compiler.read_bytes()
+
+    def need(self, name):
+        """The path of a program, which may be the CUDA Toolkit's."""
+        found = shutil.which(name) or shutil.which(name, path="/usr/local/cuda/bin")
+        if not found:
+            raise SkipError(f"needs {name}")
+        return found
 
     def need_gpu(self):
         if self.target != "cuda":

@@ -16,7 +16,7 @@ enum {
     LIMIT_DIMENSIONS = 32,          /* of an array */
     LIMIT_TABLE_BYTES = 64 << 20,
     LIMIT_STATEMENT_STEPS = 30000000, /* of one top-level statement, at compile time */
-    LIMIT_MODULE_STEPS = 45000000,    /* of all of them, past the first 40,000 of each */
+    LIMIT_MODULE_STEPS = 45000000,    /* of one, and all that were given up before it */
     LIMIT_MODULE_BYTES = 640 << 20,   /* that running them may take */
     LIMIT_INTEGER_BITS = 16384,
     LIMIT_VALUE_NESTING = 1000,    /* containers inside one another, when compared or shown */

@@ -25,7 +25,7 @@ typedef VEC(Define *) Defines;
 typedef struct {
     Strings granted; /* the reasons of those unknowns */
     unsigned rounds;
-    size_t steps; /* of this round, past the first few of each statement */
+    size_t steps; /* of the statements that this round gave up, past the first few of each */
 } Effort;
 
 typedef struct {

@@ -205,8 +205,8 @@ NumberResult number_binary(Operator op, Number a, Number b) {
     const Type *type = number_common_type(a, b);
     if (type == type_int64 && !is_numpy && op != OP_DIV && op != OP_POW)
         return integer_binary(op, a.integer, b.integer, false);
-    if (a.type == type_float64 && b.type == type_float64) {
-        NumberResult exact = float_binary(op, a.real, b.real, is_numpy);
+    if (type == type_float64) {
+        NumberResult exact = float_binary(op, number_real(a), number_real(b), is_numpy);
         exact.value.is_numpy = is_numpy;
         return exact;
     }

@@ -1,7 +1,6 @@
 """gdb on the CPU target, and NVIDIA's tools on a GPU, over tests/hosts/debugged."""
 
 import re
-import shutil
 
 from harness import TESTS, SkipError
 
@@ -12,13 +11,6 @@ LINES = {
     if (mark := re.search(r"# mark: (\w+)", line))
 }
 SIXTH = "if blockIdx.x == 1 && threadIdx.x == 1"  # the thread whose a[i] is 6
-
-
-def program(name):
-    found = shutil.which(name) or shutil.which(name, path="/usr/local/cuda/bin")
-    if not found:
-        raise SkipError(f"needs {name}")
-    return found
 
 
 def build(tool, target, *flags):
@@ -32,7 +24,7 @@ def build(tool, target, *flags):
 def debug(tool, *commands, debugger="gdb"):
     """The whole session, and the values that `print` gave."""
     words = [word for command in commands for word in ("-ex", command)]
-    done = tool.execute(program(debugger), "-nx", "-q", "-batch", *words, "./main", status=None)
+    done = tool.execute(tool.need(debugger), "-nx", "-q", "-batch", *words, "./main", status=None)
     if "ptrace" in done.stderr:
         raise SkipError("may not trace programs")
     return done.stdout + done.stderr, re.findall(r"^\$\d+ = (.*)$", done.stdout, re.MULTILINE)
@@ -100,7 +92,7 @@ def test_cuda_gdb_stops_at_lines(tool):
 
 def test_compute_sanitizer_names_the_line(tool):
     build(tool, "cuda", "-lineinfo")
-    report = tool.execute(program("compute-sanitizer"), "./main", "astray", status=None).stdout
+    report = tool.execute(tool.need("compute-sanitizer"), "./main", "astray", status=None).stdout
     assert re.search(rf"Invalid __global__ write.*\n.*stray.* in .*{at('stray')}\n", report), report
 
 
@@ -108,7 +100,7 @@ def test_nsight_compute_maps_instructions_to_lines(tool):
     build(tool, "cuda", "-lineinfo")
     words = "--clock-control", "none", "--section", "SourceCounters", "-k", "regex:plain"
     page = "--page", "source", "--print-source", "cuda,sass"
-    report = tool.execute(program("ncu"), *words, *page, "./main", status=None).stdout
+    report = tool.execute(tool.need("ncu"), *words, *page, "./main", status=None).stdout
     if "ERR_NVGPUCTRPERM" in report:
         raise SkipError("may not read the GPU's counters")
     after_line = report.partition("out[i] = total")[2]

@@ -135,6 +135,7 @@ def test_other_failures_of_ptxas_are_not(tool):
 
 
 def test_a_fatal_error_in_llvm_names_a_line(tool):
+    tool.need("clang-22")
     """In this libdevice, a sine needs an instruction that the GPU lacks."""
     tool.write("k.py", KERNELS)
     kit = make_kit(tool)

@@ -1,6 +1,5 @@
 """The stub under real conditions, on a GPU: the scenarios of tests/hosts/conditions/gpu.c."""
 
-import shutil
 from pathlib import Path
 
 from harness import TESTS, SkipError
@@ -119,9 +118,5 @@ def test_fatbin_by_its_ptx(tool):
 
 def test_compute_sanitizer_is_clean(tool):
     tool.need_gpu()
-    sanitizer = shutil.which("compute-sanitizer") or shutil.which(
-        "compute-sanitizer", path="/usr/local/cuda/bin"
-    )
-    if not sanitizer:
-        raise SkipError("needs compute-sanitizer")
+    sanitizer = tool.need("compute-sanitizer")
     run(tool, "everything_once", under=(sanitizer, "--error-exitcode=1", "--leak-check=full"))

@@ -44,7 +44,7 @@ bool grant_more_effort(Evaluator *ev) {
 void start_budget(Evaluator *ev, Scope *scope, const Ast *statement) {
     bool is_small =
         statement && span_is_users(statement->span) && ev->setup.effort->rounds < CAREFUL_ROUNDS;
-    if (ev->steps > FIRST_STEPS)
+    if (ev->steps > FIRST_STEPS && ev->program->budget.exceeded)
         ev->setup.effort->steps +=
             (ev->steps < ev->program->budget.limit ? ev->steps : ev->program->budget.limit) -
             FIRST_STEPS;
@@ -76,7 +76,7 @@ Object *spend(Evaluator *ev, Span span, size_t steps) {
     else if (ev->setup.effort->steps + ev->steps > LIMIT_MODULE_STEPS)
         budget->exceeded = object_unknown(
             ev->arena, span,
-            "computing this and what comes before it takes more than %d million steps",
+            "computing this and what was given up before it takes more than %d million steps",
             LIMIT_MODULE_STEPS / 1000000);
     else if (ev->arena->reserved - ev->program->memory_before > LIMIT_MODULE_BYTES)
         budget->exceeded = object_unknown(ev->arena, span, "computing this takes more than %d MiB",

@@ -195,11 +195,26 @@ void hand_over(const Skip *skip, Objects objects, const Object *callee, Span spa
             hand_over_one(skip, *object, callee, span);
 }
 
+/* What one callback stores another may find, so they go round. A call of unknown code from inside
+ * one leaves that to these rounds: each would otherwise start all the others again. */
+static void run_callbacks(const Skip *skip, Objects given, const Object *callee, Span span) {
+    if (skip->walk->is_in_callbacks) {
+        hand_over(skip, given, callee, span);
+        return;
+    }
+    skip->walk->is_in_callbacks = true;
+    for (size_t round = 0; round < MOST_RECURSION; round++) {
+        size_t growth = skip->walk->shared_growth;
+        hand_over(skip, joined(skip, given, *callbacks_of(skip->ev)), callee, span);
+        if (growth == skip->walk->shared_growth) break;
+    }
+    skip->walk->is_in_callbacks = false;
+}
+
 /* It may call again what it was given earlier. A decorator may give its function back. */
 static Objects call_unknown(const Skip *skip, Object *callee, PassedList passed, Span span) {
     Objects given = all_passed(skip, passed, 0), results = referents_of(skip, callee);
-    if (span_is_users(span))
-        hand_over(skip, joined(skip, given, *callbacks_of(skip->ev)), callee, span);
+    if (span_is_users(span)) run_callbacks(skip, given, callee, span);
     VEC_EACH (each, given)
         if (is_callable(*each)) add_referent(skip, &results, *each);
     return results;

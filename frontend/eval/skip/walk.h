@@ -41,10 +41,11 @@ typedef struct {
 
 struct Walk {
     Evaluator *ev;
-    Scope *scope;     /* where it starts, or NULL */
-    const char *who;  /* the code that is skipped, for messages */
-    bool is_expected; /* to run, so that what it hands to unknown code is in doubt */
-    bool is_unseen;   /* it is in a function that only unknown code would call */
+    Scope *scope;         /* where it starts, or NULL */
+    const char *who;      /* the code that is skipped, for messages */
+    bool is_expected;     /* to run, so that what it hands to unknown code is in doubt */
+    bool is_unseen;       /* it is in a function that only unknown code would call */
+    bool is_in_callbacks; /* which a call of unknown code is going through */
     Evaluated done;
     Objects results;
     Map stored;  /* one of the program's objects or scopes to its Stored */

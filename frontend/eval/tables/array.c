@@ -94,7 +94,12 @@ static void store_float(const Type *type, char *at, double value) {
 Number load_element(const Type *type, const char *at) {
     Number value = {.type = type, .is_numpy = true};
     uint64_t bits = 0;
-    if (is_integral(type)) {
+    if (type == type_float64) {
+        memcpy(&value.real, at, sizeof value.real);
+    } else if (type == type_int64) {
+        memcpy(&bits, at, sizeof bits);
+        value.integer = (int64_t)bits;
+    } else if (is_integral(type)) {
         memcpy(&bits, at, type->size);
         value.integer = is_bool(type) ? bits != 0 : integer_wrap(type, bits);
     } else {
@@ -109,6 +114,10 @@ const char *store_element(const Type *type, char *at, Number value) {
         memcpy(at, &value.real, sizeof value.real);
         return NULL;
     }
+    if (type == type_int64 && value.type == type && value.is_numpy) {
+        memcpy(at, &value.integer, sizeof(int64_t));
+        return NULL;
+    }
     NumberResult result = number_convert(value, type, true);
     if (result.error) return result.error;
     value = result.value;
@@ -120,43 +129,59 @@ const char *store_element(const Type *type, char *at, Number value) {
     return NULL;
 }
 
-static const char *element_of(const Operand *operand, int64_t index) {
-    return operand->contents->bytes + operand->layout.offset +
-           element_offset(&operand->layout, index);
+/* A place in an array, and the bytes to the next element along its last axis. */
+typedef struct {
+    char *at;
+    int64_t step;
+} Cursor;
+
+static Cursor cursor_at(const HostArray *array, char *bytes, int64_t index) {
+    return (Cursor){bytes + array->offset + element_offset(array, index),
+                    array->ndim ? array->strides[array->ndim - 1] : 0};
 }
 
-static const char *fill_element(const Job *job, int64_t index, char *at) {
+static const char *fill_element(const Job *job, const Cursor *from, Number *numbers, char *at) {
     const Type *type = job->target.element;
     if (type->kind == TYPE_RECORD) {
-        memcpy(at, element_of(&job->operands[0], index), type->size);
+        memcpy(at, from->at, type->size);
         return NULL;
     }
-    Number numbers[MOST_OPERANDS] = {{.type = type_int64, .is_numpy = true, .integer = index}};
-    for (size_t i = 0; i < job->count; i++) {
-        const Operand *operand = &job->operands[i];
-        numbers[i] = operand->contents
-                         ? load_element(operand->layout.element, element_of(operand, index))
-                         : operand->number;
-    }
+    for (size_t i = 0; i < job->count; i++)
+        if (from[i].at) numbers[i] = load_element(job->operands[i].layout.element, from[i].at);
     if (!job->formula.compute) return store_element(type, at, numbers[0]);
     NumberResult result = job->formula.compute(job->formula.detail, numbers);
     return result.error ? result.error : store_element(type, at, result.value);
 }
 
+/* With no operands, an element is computed from its index. */
+static const char *fill_row(const Job *job, char *bytes, int64_t first, int64_t count) {
+    Cursor to = cursor_at(&job->target, bytes, first), from[MOST_OPERANDS] = {0};
+    Number numbers[MOST_OPERANDS] = {{.type = type_int64, .is_numpy = true}};
+    for (size_t i = 0; i < job->count; i++) {
+        const Operand *operand = &job->operands[i];
+        numbers[i] = operand->number;
+        if (operand->contents)
+            from[i] = cursor_at(&operand->layout, operand->contents->bytes, first);
+    }
+    for (int64_t index = first;; to.at += to.step) {
+        if (!job->count) numbers[0].integer = index;
+        const char *error = fill_element(job, from, numbers, to.at);
+        if (error || ++index == first + count) return error;
+        for (size_t i = 0; i < job->count; i++)
+            if (from[i].at) from[i].at += from[i].step;
+    }
+}
+
 static Object *run_job(Evaluator *ev, const Job *job, char *bytes) {
-    for (int64_t i = 0, size = array_size(&job->target); i < size; i++) {
-        const char *error =
-            fill_element(job, i, bytes + job->target.offset + element_offset(&job->target, i));
+    const HostArray *target = &job->target;
+    int64_t size = array_size(target), row = target->ndim ? target->shape[target->ndim - 1] : 1;
+    for (int64_t first = 0; first < size; first += row) {
+        const char *error = fill_row(job, bytes, first, row);
         if (error)
             return object_unknown(ev->arena, job->span, "an element has no defined value: %s",
                                   number_error_text(error));
     }
     return NULL;
-}
-
-/* Computing an element takes twice as long as copying one. */
-static int64_t price_of(const Job *job) {
-    return array_size(&job->target) * (job->formula.compute ? 2 : 1);
 }
 
 /* Work comes out of `*allowance`, or out of the evaluator's budget if that is NULL. */
@@ -171,8 +196,8 @@ static Object *compute(Evaluator *ev, Contents *contents, int64_t *allowance) {
     Job *job = contents->job;
     if (!job && !contents->bytes) contents->bytes = arena_alloc(ev->arena, contents->size);
     if (!job || contents->failure) return contents->failure;
-    int64_t work = (allowance ? array_size(&job->target) : price_of(job)) +
-                   (job->before->is_held ? (int64_t)contents->size / 32 : 0);
+    int64_t work =
+        array_size(&job->target) + (job->before->is_held ? (int64_t)contents->size / 32 : 0);
     Object *unknown = pay(ev, work, allowance, job->span);
     if (!unknown) unknown = compute(ev, job->before, allowance);
     for (size_t i = 0; i < job->count && !unknown; i++)
@@ -273,7 +298,7 @@ Object *array_fill(Evaluator *ev, const HostArray *target, Formula formula, Obje
     char *data = NULL;
     for (size_t i = 0; i < job.count; i++)
         if (job.operands[i].contents) compute(ev, job.operands[i].contents, NULL);
-    unknown = pay(ev, price_of(&job), NULL, span);
+    unknown = pay(ev, array_size(target), NULL, span);
     if (!unknown) unknown = array_data(ev, target, true, &data, span);
     target->storage->unknown = unknown ? unknown : run_job(ev, &job, data - target->offset);
     return NULL;
