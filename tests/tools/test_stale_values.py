@@ -51,6 +51,8 @@ STALE = [
     "match BOTH:\n    case [first, *_]:\n        first.append(3)",
     "count(0)\nassert count(1)",
     # Where an exception may cut code short
+    "x = A\ntry:\n    import absent\n    x = 0\n    undefined()\nexcept ImportError:\n    pass\n"
+    "x.append(3)",
     "try:\n    outside.fail(True)\n    A.append(3)\nexcept ValueError:\n    pass",
     "try:\n    N = 1\n    outside.fail(True)\n    N = 0\nexcept ValueError:\n    pass",
     "try:\n    N = 1\n    outside.fail(True)\nexcept ValueError:\n    M = N",
@@ -71,6 +73,9 @@ STALE = [
 
 # These must be computed, and equal.
 EXACT = [
+    "T = abs(np.arange(6).reshape(2, 3).T)\nnp.asfortranarray(T)[0] = 9",
+    "T = (np.ones((2, 3, 4)).transpose(1, 2, 0) + np.ones((4, 1))).strides",
+    "T = np.fmod(np.int8([-128, 5, -7]), [[3], [-3], [0]])\nU = np.fmod(np.int8([-128]), 3.0)",
     "def g():\n    for x in (1, 2):\n        yield count(x)\nitems = g()\nnext(items)\nM = N",
     "def g():\n    while True:\n        yield N\nM = next(g())",
     "D = {'a': 1}\nview = D.values()\nD['b'] = 2\nM = sum(view)",

@@ -260,9 +260,18 @@ static void rewind_to_failure(Attempt *a, Objects names, Flow flow) {
         if (a->ahead[i]) forget_changes(a->ahead[i], a->paths.why);
 }
 
+/* The body has run, so a name that it bound may also still stand for what it did before. */
 static Flow skip_attempt(const Attempt *a) {
     Evaluator *ev = a->paths.ev;
     ev->raised = NULL;
+    for (size_t i = 0; i < a->paths.before.count; i++) {
+        MapEntry *binding = a->paths.scope->names.entries.items[i];
+        Object *before = a->paths.before.items[i];
+        if (before != binding->value && has_referents(OBJECTS(before)))
+            binding->value =
+                apply_defines(ev, a->paths.scope, binding->key,
+                              any_value_on_the_way(a, binding->key, before, binding->value));
+    }
     for (size_t i = 0; i < COUNT_OF(a->ahead); i++)
         if (a->ahead[i]) forget_changes(a->ahead[i], a->paths.why);
     return skip_block(ev, a->paths.scope, ONE_STATEMENT(a->node), a->paths.why);

@@ -105,7 +105,10 @@ def fmin(x, y):
 
 
 def fmod(x, y):
-    rest = np.remainder(np.abs(x), np.abs(y)).astype(np.add(x, y).dtype)
+    rest = np.remainder(x, y)
+    if rest.dtype.kind != "f":
+        return np.where((rest != 0) & np.not_equal(np.less(x, 0), np.less(y, 0)), rest - y, rest)
+    rest = np.remainder(np.abs(np.asarray(x, rest.dtype)), np.abs(np.asarray(y, rest.dtype)))
     return np.where(signbit(x), -rest, rest)
 
 
