@@ -35,6 +35,7 @@ STALE = [
     "def slow():\n    sum(range(50000))\n    ([A] + [])[0].append(3)\nslow()",
     "T = np.arange(4.0)\nT.clip(0, 1, [T][outside.same(0)])",
     # In skipped code
+    f"T = np.ones(2)\n{MAYBE}np.zeros(2).clip(0, 1, T)",
     "import dataclasses as d\n@d.dataclass\nclass R:\n"
     "    x: list = d.field(default_factory=list)\n"
     f"{MAYBE}R().x.append(1)\nr = R()",
@@ -73,6 +74,10 @@ STALE = [
 
 # These must be computed, and equal.
 EXACT = [
+    "import math\ntry:\n    N = math.fsum([1, -math.inf])\nexcept OverflowError:\n    pass",
+    "T = np.sort(np.arange(16, dtype='f4').reshape(4, 4) / 7, 0).sum()",
+    "class P:\n    __lt__ = __add__ = __radd__ = lambda *_: 1\nclass R(P): pass\n"
+    "class Q(P):\n    __gt__ = __radd__ = lambda *_: 2\nM = P() < Q(), P() + Q(), Q() + P(), P() + R()",
     "T = abs(np.arange(6).reshape(2, 3).T)\nnp.asfortranarray(T)[0] = 9",
     "T = (np.ones((2, 3, 4)).transpose(1, 2, 0) + np.ones((4, 1))).strides",
     "T = np.fmod(np.int8([-128, 5, -7]), [[3], [-3], [0]])\nU = np.fmod(np.int8([-128]), 3.0)",

@@ -414,6 +414,12 @@ Objects walk_call(const Skip *skip, const Ast *node) {
     PassedList passed = walk_arguments(skip, node);
     if (passed.count && writes_to_its_argument(written))
         change_all(skip, passed.items[0].referents, all_passed(skip, passed, 1), node->span);
+    /* A new array stands for nothing, so its methods are not among the callees. */
+    size_t out = written->kind == AST_ATTRIBUTE && !callees.count
+                     ? position_of_out(written->as.attribute.name) - 1
+                     : SIZE_MAX;
+    if (out < passed.count && !passed.items[out].keyword)
+        change_all(skip, passed.items[out].referents, NOTHING, node->span);
     /* What the library calls by a plain name may be the program's, as the function of a `map` is.
      */
     const Ast *statement = skip->ev->program->budget.node;

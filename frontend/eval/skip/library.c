@@ -137,7 +137,7 @@ static size_t rank_given(const LibraryCall *call) {
                                                                               : LIMIT_DIMENSIONS;
 }
 
-static size_t position_of_out(const char *function) {
+size_t position_of_out(const char *function) {
     if (has_word(" round dot ", function)) return 2;
     return has_word(" clip cumsum cumprod take ", function) ? 3 : SIZE_MAX;
 }

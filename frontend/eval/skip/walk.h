@@ -155,6 +155,7 @@ Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, cons
                           Span span);
 
 /* The first argument is the receiver: a built-in container, an array or a namespace. */
+size_t position_of_out(const char *function); /* counting its array; SIZE_MAX if it has none */
 Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, const void *site,
                             Span span);
 

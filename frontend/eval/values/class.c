@@ -63,6 +63,15 @@ Object *class_lookup(const Object *class, Symbol name, const Object *after) {
     return NULL;
 }
 
+bool is_of_subclass(const Object *object, const Object *other) {
+    const Object *class = object->instance ? object->instance->class : NULL,
+                 *base = other->instance ? other->instance->class : NULL;
+    if (!class || !base || class == base) return false;
+    VEC_EACH (ancestor, class->as.class->ancestors)
+        if (*ancestor == base) return true;
+    return false;
+}
+
 static bool is_users_function(const Object *object) {
     return object_function(object) && span_is_users(object_function(object)->tree->span);
 }

@@ -63,7 +63,8 @@ static Object *compare_big(Evaluator *ev, Operator op, Object *a, Object *b, Spa
 static Object *compare_by_methods(Evaluator *ev, Operator op, Object *a, Object *b, Span span) {
     static const Operator mirrored[OP_COUNT] = {[OP_EQ] = OP_EQ, [OP_NE] = OP_NE, [OP_LT] = OP_GT,
                                                 [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE};
-    for (size_t side = 0; side < 2; side++) {
+    for (size_t turn = 0; turn < 2; turn++) {
+        bool side = turn != is_of_subclass(b, a);
         const char *name =
             arena_printf(ev->arena, "__%s__", operator_function(side ? mirrored[op] : op));
         Object *result = call_special(ev, name, OBJECTS(side ? b : a, side ? a : b), span);

@@ -54,21 +54,34 @@ static bool can_concatenate(const Object *object) {
     return is_sequence(object) || object->kind == OBJECT_STRING;
 }
 
+static const char *method_name(Evaluator *ev, const char *prefix, Operator op) {
+    const char *function = operator_function(op);
+    return arena_printf(ev->arena, "__%s%s%s", prefix, function,
+                        ends_with(function, "_") ? "_" : "__");
+}
+
 /* Calls `__add__`, `__radd__`, `__iadd__` or the like; NULL if it is missing or declines. */
 static Object *call_operator(Evaluator *ev, const char *prefix, Operator op, Objects operands,
                              Span span) {
     if (is_number_of_any_size(operands.items[0]) && !operands.items[0]->instance) return NULL;
-    const char *function = operator_function(op);
-    const char *name = arena_printf(ev->arena, "__%s%s%s", prefix, function,
-                                    ends_with(function, "_") ? "_" : "__");
-    Object *result = call_special(ev, name, operands, span);
+    Object *result = call_special(ev, method_name(ev, prefix, op), operands, span);
     return result && !is_library(result, "builtins.NotImplemented") ? result : NULL;
+}
+
+/* A subclass on the right goes first if it has a reflected method of its own. */
+static bool overrides_reflection(Evaluator *ev, Operator op, const Object *a, const Object *b) {
+    if (!is_of_subclass(b, a)) return false;
+    Symbol name = intern(ev->c, method_name(ev, "r", op));
+    return class_lookup(b->instance->class, name, NULL) !=
+           class_lookup(a->instance->class, name, NULL);
 }
 
 Object *apply_binary(Evaluator *ev, Operator op, Object *a, Object *b, Span span) {
     if (is_unknown(a) || is_unknown(b)) return is_unknown(a) ? a : b;
-    Object *result = a->instance ? call_operator(ev, "", op, OBJECTS(a, b), span) : NULL;
-    if (!result && b->instance) result = call_operator(ev, "r", op, OBJECTS(b, a), span);
+    bool yields = overrides_reflection(ev, op, a, b);
+    Object *result = yields ? call_operator(ev, "r", op, OBJECTS(b, a), span) : NULL;
+    if (!result && a->instance) result = call_operator(ev, "", op, OBJECTS(a, b), span);
+    if (!result && b->instance && !yields) result = call_operator(ev, "r", op, OBJECTS(b, a), span);
     if (result) return result;
     if (is_number_of_any_size(a) && is_number_of_any_size(b)) return arithmetic(ev, op, a, b, span);
     if (a->kind != OBJECT_STRING && (a->kind == OBJECT_ARRAY || b->kind == OBJECT_ARRAY))

@@ -62,6 +62,12 @@ def _exactly(x):
 
 
 def fsum(values):
+    values = list(values)
+    endless = [float(x) for x in values if not isfinite(x)]
+    if math.inf in endless and -math.inf in endless:
+        raise ValueError("-inf + inf in fsum")
+    if endless:
+        return sum(endless)
     return sum(_exactly(x) for x in values) / (1 << 1074)
 
 

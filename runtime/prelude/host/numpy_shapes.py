@@ -261,11 +261,13 @@ def _sorting_order(row):
 
 def argsort(a, axis=-1, kind=None):
     """Equal elements keep their order, which NumPy promises only for the stable kinds."""
-    return _along(a, axis, _sorting_order, np.int64)
+    return np.ascontiguousarray(_along(a, axis, _sorting_order, np.int64))
 
 
 def sort(a, axis=-1, kind=None):
-    return _along(a, axis, lambda row: row[_sorting_order(row)], None)
+    result = ravel(a).copy() if axis is None else np.array(a)
+    result[...] = _along(a, axis, lambda row: row[_sorting_order(row)], None)
+    return result
 
 
 def unique(ar):
