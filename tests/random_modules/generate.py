@@ -202,7 +202,7 @@ class Generator:
                 scope.add(kind, name)
                 if kind == "int":
                     scope.readable["global"] = [*scope.readable.get("global", ()), name]
-        elif isinstance(error, CAUGHT):
+        elif isinstance(error, CAUGHT) and not isinstance(error.__context__, TypeError):
             kind = next(kind for kind in CAUGHT if isinstance(error, kind)).__name__
             handler = f"except {kind}:\n    {self.new_name('caught')} = True"
             run.lines.append(f"try:\n{textwrap.indent(text, '    ')}\n{handler}")

@@ -35,6 +35,7 @@ STALE = [
     "def slow():\n    sum(range(50000))\n    ([A] + [])[0].append(3)\nslow()",
     "T = np.arange(4.0)\nT.clip(0, 1, [T][outside.same(0)])",
     # In skipped code
+    f"add = outside.same(lambda a: a.append(3))\n{MAYBE}list(map(add, BOTH))",
     f"T = np.ones(2)\n{MAYBE}np.zeros(2).clip(0, 1, T)",
     "import dataclasses as d\n@d.dataclass\nclass R:\n"
     "    x: list = d.field(default_factory=list)\n"
@@ -52,6 +53,8 @@ STALE = [
     "match BOTH:\n    case [first, *_]:\n        first.append(3)",
     "count(0)\nassert count(1)",
     # Where an exception may cut code short
+    "try:\n    try:\n        import absent\n    except ImportError:\n        globals()['N'] = 1\n"
+    "        {}[0]\nexcept KeyError:\n    pass",
     "x = A\ntry:\n    import absent\n    x = 0\n    undefined()\nexcept ImportError:\n    pass\n"
     "x.append(3)",
     "try:\n    outside.fail(True)\n    A.append(3)\nexcept ValueError:\n    pass",

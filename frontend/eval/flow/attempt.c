@@ -125,7 +125,8 @@ static void add_handler_path(Paths *paths, const Ast *handler, bool import_faile
     Flow flow = run_handler(ev, paths->scope, handler, (Exception){paths->why, "?", NULL});
     if (flow == FLOW_RAISE) ev->program->may_have_raised = paths->why;
     paths->scope->attempts--;
-    paths_add(paths, handler->as.clause.body, flow);
+    bool may_be_caught = flow == FLOW_RAISE && ev->program->attempts; /* with what it has bound */
+    paths_add(paths, handler->as.clause.body, may_be_caught ? FLOW_NEXT : flow);
     forget_changes(ahead, paths->why);
     if (flow != FLOW_RAISE && import_failed && !ev->program->missing_import)
         prefer_imports(ev, handler, &VEC_LAST(paths->outcomes));

@@ -54,11 +54,17 @@ static bool is_function(const Object *object) {
 }
 
 /* Calls the functions among the arguments, as for `key=`, and gives their results. */
-static Objects call_back(const LibraryCall *call, Objects items) {
+static Objects call_back(const LibraryCall *call, const char *name, Objects items) {
     Objects functions = {0}, all = all_passed(call->skip, call->passed, 0);
     VEC_EACH (each, all)
         if (is_function(*each) || (*each)->instance || (*each)->is_standin)
             add_referent(call->skip, &functions, *each);
+    bool calls_first =
+        has_word(" map filter filterfalse reduce starmap takewhile dropwhile ", name);
+    VEC_EACH (each, call->passed) /* an unknown is a function only where one is expected */
+        if (each->keyword ? string_equal(each->keyword, "key")
+                          : calls_first && each == call->passed.items)
+            add_referent(call->skip, &functions, first_unknown(each->referents));
     return call_all(call->skip, functions, PASSED({.referents = items, .is_spread = true}), NULL,
                     call->span);
 }
@@ -101,7 +107,7 @@ static void walk_mutation(const LibraryCall *call, Symbol name) {
         update_from(call, call->first, 1);
         return;
     }
-    if (string_equal(name, "sort")) call_back(call, items_in(call, call->first));
+    if (string_equal(name, "sort")) call_back(call, name, items_in(call, call->first));
     if (has_word(" extend extendleft __iadd__ __ior__ ", name) || ends_with(name, "_update"))
         given = items_in(call, given);
     if (has_word(" sort pop remove discard ", name)) given = NOTHING;
@@ -284,7 +290,7 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
                    ? result
                    : referents_of(skip, library_object(skip->ev, "functools.cache"));
     }
-    Objects items = items_in(call, positional(call, 0)), results = call_back(call, items);
+    Objects items = items_in(call, positional(call, 0)), results = call_back(call, name, items);
     if (has_word(" any all ", name)) return NOTHING;
     if (has_word(" list tuple set frozenset sorted deque ", name)) return new_list(call, 0, items);
     if (string_equal(name, "copy")) return walk_copy(call);

@@ -7,6 +7,7 @@ enum { FEW = 8 }; /* so many are compared one by one; more are hashed */
 
 bool may_go_on(const Skip *skip, Span span) {
     Walk *walk = skip->walk;
+    if (skip->ev->arena->reserved > walk->last_byte) walk->work = MOST_WORK;
     if (++walk->work > MOST_WORK && !walk->abandoned.source) walk->abandoned = span;
     return walk->work <= MOST_WORK;
 }

@@ -1,7 +1,8 @@
 /* Starts the walks that skip.h offers, and applies what they find. */
 #include "frontend/eval/skip/walk.h"
 
-enum { MOST_WALKS = 16 }; /* that one statement gets only in case */
+enum { LEAST_BYTES = 1 << 20 }; /* that a walk may take, beside a share of what is left */
+enum { MOST_WALKS = 16 };       /* that one statement gets only in case */
 
 enum {
     EACH_FUNCTION = 500
@@ -9,7 +10,12 @@ enum {
 
 static Skip skip_new(Evaluator *ev, Scope *scope) {
     Walk *walk = ARENA_NEW(ev->arena, Walk);
-    *walk = (Walk){.ev = ev, .scope = scope, .is_expected = true};
+    size_t used = ev->arena->reserved - ev->program->memory_before;
+    size_t left = used < LIMIT_MODULE_BYTES ? LIMIT_MODULE_BYTES - used : 0;
+    *walk = (Walk){.ev = ev,
+                   .scope = scope,
+                   .is_expected = true,
+                   .last_byte = ev->arena->reserved + LEAST_BYTES + left / 4};
     Skip skip = {ev, walk, scope, scope ? outside_comprehensions(ev, scope) : NULL, &walk->results,
                  0,  0,    NULL};
     if (!ev->program->any_instance) ev->program->any_instance = standin_new(&skip, OBJECT_LIST);

@@ -55,7 +55,8 @@ struct Walk {
     size_t growth,
         shared_growth; /* referents added: anywhere, and where other calls can see them */
     size_t work;
-    Span abandoned; /* where the work passed its limit, or nowhere */
+    size_t last_byte; /* of the arena, past which it is abandoned too */
+    Span abandoned;   /* where the work passed its limit, or nowhere */
 };
 
 /* Where the walk is. */
