@@ -28,15 +28,9 @@ static void add_files(Search *s, const LinkedFiles *files) {
     }
 }
 
-static bool same_types(IrNodes a, IrNodes b) {
-    bool same = a.count == b.count;
-    for (size_t i = 0; same && i < a.count; i++) same = a.items[i]->type == b.items[i]->type;
-    return same;
-}
-
 static void check_redeclaration(Search *s, const IrNode *first, const IrNode *again) {
-    if (first->type == again->type && same_types(first->args, again->args) &&
-        same_types(first->results, again->results))
+    if (first->type == again->type && ir_same_types(first->args, again->args) &&
+        ir_same_types(first->results, again->results))
         return;
     Diag *diag = diag_error(s->diags, again->as.external->span,
                             "`%s` is declared in two different ways", again->as.external->name);

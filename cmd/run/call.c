@@ -342,7 +342,8 @@ static void expect_crashes(Compilation *k) {
     Diags diags = {.arena = k->c->arena};
     Diag *diag = diag_error(&diags, entry->span, "the kernel `%s` crashed", entry->name);
     diag_note(diag, (Span){0}, "the usual causes are a bad index and recursion that is too deep");
-    diag_help(diag, "run it with `--bounds-check`, which finds bad indices");
+    if (!k->c->settings.bounds_check)
+        diag_help(diag, "run it with `--bounds-check`, which finds bad indices");
     Text text = {.arena = diags.arena};
     diag_render(&text, diag, false);
     fatal_blame_user(text_string(&text));

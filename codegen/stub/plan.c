@@ -1,5 +1,7 @@
 #include "codegen/stub/plan.h"
 
+#include "compiler/base/file.h"
+
 #include "codegen/stub/names.h"
 
 void plan_line(PlanWriter *w, const char *format, ...) {
@@ -82,11 +84,14 @@ static void write_raise(PlanWriter *w, const IrNode *node) {
     Text message = {.arena = w->out->arena}, values = {.arena = w->out->arena};
     text_add_c_string(&message,
                       bytes_of(shortened_message(w->out->arena, node->as.exception->message)));
+    Span span = span_is_users(node->span) ? node->span : w->entry->span;
     VEC_EACH (arg, node->args) text_addf(&values, "(int64_t)%s, ", value(w, *arg));
     plan_line(w, "int64_t values%u[] = {%s0};", node->id, text_string(&values));
-    plan_line(w, "return pyk_refuse(%s, %s, values%u);",
+    plan_line(w, "return pyk_refuse(%s, %s, values%u, %s, %u);",
               quoted_name(w->out->arena, w->entry->name, node->as.exception->type),
-              text_string(&message), node->id);
+              text_string(&message), node->id,
+              quoted_name(w->out->arena, path_name(span.source->path), NULL),
+              span_position(span).line);
 }
 
 static void write_return(PlanWriter *w, const IrNode *node) {

@@ -14,6 +14,12 @@ bool ir_same(const IrNode *a, const IrNode *b) {
     return float_to_bits(type_float64, a->as.real) == float_to_bits(type_float64, b->as.real);
 }
 
+bool ir_same_types(IrNodes a, IrNodes b) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++) same = a.items[i]->type == b.items[i]->type;
+    return same;
+}
+
 bool ir_is_terminator(const IrNode *node) {
     return (node->op >= IR_JUMP && node->op <= IR_UNREACHABLE) || node->op == IR_PY_RAISE;
 }

@@ -197,6 +197,7 @@ static inline bool ir_is_constant(const IrNode *node) {
 
 bool ir_is_integer(const IrNode *node, Wide value); /* a constant, of an integer or bool type */
 bool ir_same(const IrNode *a, const IrNode *b);     /* one node, or equal constants */
+bool ir_same_types(IrNodes a, IrNodes b);
 bool ir_is_terminator(const IrNode *node);
 bool ir_is_terminated(const IrBlock *block);
 bool ir_is_loop(const IrNode *node);

@@ -16,12 +16,6 @@ static void require(const Verifier *v, const IrNode *node, bool condition, const
                    v->fn->name, what);
 }
 
-static bool same_types(IrNodes a, IrNodes b) {
-    bool same = a.count == b.count;
-    for (size_t i = 0; same && i < a.count; i++) same = a.items[i]->type == b.items[i]->type;
-    return same;
-}
-
 static bool have_types(IrNodes values, Types types) {
     bool same = values.count == types.count;
     for (size_t i = 0; same && i < values.count; i++)
@@ -37,11 +31,11 @@ static bool all_of_type(IrNodes values, const Type *type) {
 
 static bool loop_is_typed(const IrNode *node) {
     IrNodes carried = ir_jump_destinations(node);
-    if (!same_types(ir_slice(node->args, ir_control_operands(node)), carried)) return false;
+    if (!ir_same_types(ir_slice(node->args, ir_control_operands(node)), carried)) return false;
     if (node->op == IR_LOOP) return !node->results.count;
     const Type *counter = ir_counter(node)->type;
     return is_signed(counter) && all_of_type((IrNodes){node->args.items, 3, 0}, counter) &&
-           same_types(node->results, carried);
+           ir_same_types(node->results, carried);
 }
 
 static bool element_is_typed(IrNodes args) {
@@ -58,10 +52,10 @@ static bool operands_are_typed(const Verifier *v, const IrNode *node) {
     case IR_IF: return first == type_boolean;
     case IR_LOOP:
     case IR_FOR: return loop_is_typed(node);
-    case IR_JUMP: return same_types(args, ir_jump_destinations(node->as.target));
+    case IR_JUMP: return ir_same_types(args, ir_jump_destinations(node->as.target));
     case IR_RETURN: return have_types(args, v->fn->result_types);
     case IR_CALL:
-        return same_types(args, node->as.callee->body->parameters) &&
+        return ir_same_types(args, node->as.callee->body->parameters) &&
                have_types(node->results, node->as.callee->result_types);
     case IR_DIV:
     case IR_FMA: return is_float(node->type) && all_of_type(args, node->type);

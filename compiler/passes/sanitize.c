@@ -20,6 +20,7 @@ typedef struct {
     size_t barrier_count, next_barrier;
     Barriers *leaving; /* by id: those inside a structure from which its end can be reached */
     VEC(Loop) loops;   /* around the block that is being traced */
+    bool *has_sequel;  /* by id: something observable may happen after a structure */
 } Watcher;
 
 static bool is_sync(const IrNode *node) {
@@ -43,6 +44,31 @@ static size_t barriers_inside(const IrNode *node) {
 
 static void add_all(const Watcher *w, Barriers to, const bool *from) {
     for (size_t i = 0; i < w->barrier_count; i++) to[i] |= from[i];
+}
+
+typedef struct {
+    const Watcher *w;
+    const IrNode *last; /* whose own jumps are of no account */
+    bool is_found;
+} SequelSearch;
+
+static void note_sequel(void *context, IrNode *node) {
+    SequelSearch *search = context;
+    const IrNode *target = node->op == IR_JUMP ? node->as.target : NULL;
+    search->is_found |= (ir_effects(node) & EFFECTS_OBSERVABLE) ||
+                        (target && target->id < search->last->id &&
+                         (ir_is_loop(target) || search->w->has_sequel[target->id]));
+}
+
+static void find_sequels(const Watcher *w, const IrBlock *block) {
+    SequelSearch search = {w, NULL, false};
+    for (size_t i = block->nodes.count; i--;) {
+        search.last = block->nodes.items[i];
+        w->has_sequel[search.last->id] = search.is_found;
+        ir_walk(&(IrBlock){.nodes = {block->nodes.items + i, 1, 0}}, note_sequel, &search);
+    }
+    VEC_EACH (node, block->nodes)
+        for (size_t i = 0; i < 2 && (*node)->blocks[i]; i++) find_sequels(w, (*node)->blocks[i]);
 }
 
 static void trace_block(Watcher *w, const IrBlock *block, Barriers passed);
@@ -77,18 +103,19 @@ static void trace_block(Watcher *w, const IrBlock *block, Barriers passed) {
     }
 }
 
-static void mark_guess(Watcher *w, const IrNode *value) {
+static void mark_guess(Watcher *w, const IrNode *value, const IrNode *address) {
     if (ir_is_constant(value) || w->is_guess[value->id]) return;
+    if (value->op == IR_LOAD && value->args.items[0] != address) return;
     w->is_guess[value->id] = true;
     IrNodes sources = value->op == IR_CAST || value->op == IR_BITCAST
                           ? value->args
                           : incoming_values(w->arena, value);
-    VEC_EACH (source, sources) mark_guess(w, *source);
+    VEC_EACH (source, sources) mark_guess(w, *source, address);
 }
 
 static void note_guesses(void *context, IrNode *node) {
     if (node->op == IR_ATOMIC && node->as.atomic == ATOMIC_COMPARE_SWAP)
-        mark_guess(context, node->args.items[1]);
+        mark_guess(context, node->args.items[1], node->args.items[0]);
 }
 
 /* The first line of what the user wrote there. */
@@ -129,11 +156,10 @@ static void watch_memory(IrRewriter *rw, const IrNode *node) {
     const Watcher *w = rw->context;
     IrBuilder *b = &rw->b;
     IrNode **args = rewritten_list(rw, node->args).items;
-    LoweringKind lowering = node->op == IR_BUILTIN ? node->as.builtin->lowering.kind : LOWER_OP;
     if (node->op == IR_LOAD) {
         watch_access(b, w->is_guess[node->id] ? WATCH_ATOMIC : WATCH_LOAD, args[0],
                      size_of(b, node), NULL);
-    } else if (node->op == IR_STORE || (lowering == LOWER_HINTED && !node->type)) {
+    } else if (node->op == IR_STORE) {
         watch_access(b, WATCH_STORE, args[0], size_of(b, args[1]), args[1]);
     } else if (node->op == IR_ATOMIC) {
         watch_access(b, node->as.atomic == ATOMIC_EXCHANGE ? WATCH_EXCHANGE : WATCH_ATOMIC, args[0],
@@ -142,7 +168,7 @@ static void watch_memory(IrRewriter *rw, const IrNode *node) {
         IrNode *bytes = args[node->args.count - 1];
         if (node->op == IR_COPY) watch_access(b, WATCH_COPY_FROM, args[1], bytes, NULL);
         watch_access(b, WATCH_COPY_TO, args[0], bytes, NULL);
-    } else if (lowering == LOWER_FENCE) {
+    } else if (node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_FENCE) {
         watch_event(b, WATCH_FENCE, ir_int64(b, 0));
     }
 }
@@ -161,10 +187,12 @@ static void watch_wait(IrRewriter *rw, const IrNode *node) {
     if (is_barrier(node) || is_syncwarp) watch_event(b, WATCH_RESUME, ir_int64(b, 0));
 }
 
+/* A thread that leaves it with nothing more to do is as good as ended. */
 static void watch_structure(IrRewriter *rw, const IrNode *node) {
     const Watcher *w = rw->context;
     rewrite_copy(rw, node);
-    for (size_t i = 0; i < w->barrier_count; i++)
+    rw->b.span = node->span;
+    for (size_t i = 0; w->has_sequel[node->id] && i < w->barrier_count; i++)
         if (w->leaving[node->id][i]) watch_event(&rw->b, WATCH_PASS, ir_int64(&rw->b, (int64_t)i));
 }
 
@@ -184,7 +212,9 @@ static bool watch_node(IrRewriter *rw, const IrNode *node) {
 
 static IrFunc *watched(Arena *arena, const IrFunc *fn) {
     Watcher w = {arena, ARENA_ARRAY(arena, bool, fn->node_count),
-                 .leaving = ARENA_ARRAY(arena, Barriers, fn->node_count)};
+                 .leaving = ARENA_ARRAY(arena, Barriers, fn->node_count),
+                 .has_sequel = ARENA_ARRAY(arena, bool, fn->node_count)};
+    find_sequels(&w, fn->body);
     ir_walk(fn->body, note_guesses, &w);
     ir_walk(fn->body, count_barrier, &w.barrier_count);
     if (w.barrier_count) trace_block(&w, fn->body, ARENA_ARRAY(arena, bool, w.barrier_count));

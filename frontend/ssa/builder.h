@@ -95,6 +95,7 @@ IrNode *join_close(Builder *s, const Join *join);
 
 /* expression.c */
 IrNode *build_expression(Builder *s, const Ast *node);
+IrNode *build_truth(Builder *s, Span span, IrNode *value); /* what every `if` must be given */
 IrNode *build_condition(Builder *s, const Ast *node);
 IrNode *build_message(Builder *s, const Ast *node); /* of an exception: it may be an f-string */
 

@@ -32,7 +32,7 @@ static IrNode *apply(Builder *s, Span span, Operator op, IrNodes args) {
     return emit_operator(s, span, operator_function(op), operator_spelling(op), args);
 }
 
-static IrNode *build_truth(Builder *s, Span span, IrNode *value) {
+IrNode *build_truth(Builder *s, Span span, IrNode *value) {
     return emit_operator(s, span, "truth", "bool()", IR_LIST(value));
 }
 

@@ -67,7 +67,8 @@ static void build_pattern(Builder *s, const Ast *pattern, IrNode *subject, const
     switch (pattern->kind) {
     case AST_MATCH_VALUE:
         value = build_expression(s, pattern->as.value);
-        leave_unless(s, emit_operator(s, span, "eq", "==", IR_LIST(subject, value)), failed);
+        value = emit_operator(s, span, "eq", "==", IR_LIST(subject, value));
+        leave_unless(s, build_truth(s, span, value), failed);
         break;
     case AST_MATCH_SINGLETON:
         value = build_expression(s, &singleton);

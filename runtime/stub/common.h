@@ -126,9 +126,11 @@ PYK_HELPER void pyk_format_fault(const char *format, const int64_t *values) {
 }
 
 /* An exception that the stub finds by itself. `name` reads "entry: type". */
-PYK_COLD pyk_status pyk_refuse(const char *name, const char *format, const int64_t *values) {
+PYK_COLD pyk_status pyk_refuse(const char *name, const char *format, const int64_t *values,
+                               const char *file, int line) {
     pyk_format_fault(format, values);
-    return pyk_fail(PYK_E_ARG, "%s%s%s", name, *format ? ": " : "", pyk_fault_message);
+    return pyk_fail(PYK_E_ARG, "%s%s%s (at %s:%d)", name, *format ? ": " : "", pyk_fault_message,
+                    file, line);
 }
 
 /* Turns a record, and the text in pyk_fault_message, into a status, a message and, if `fault` is

@@ -14,7 +14,7 @@ typedef struct {
     int32_t thread;
 } pyk_access;
 
-/* One byte. Two readers are enough to show a writer that it is not the only one. */
+/* One byte. Two readers show a writer that it is not alone, unless a syncwarp orders just those. */
 typedef struct {
     pyk_access write, reads[2], atomics[2];
     uint64_t set_in; /* an epoch */
@@ -23,8 +23,7 @@ typedef struct {
 /* How often in this epoch a thread has left the branches and loops around one barrier. */
 typedef struct {
     uint32_t count;
-    uint32_t worked; /* the count when it last wrote memory */
-    uint32_t site;   /* where it first did so at that count */
+    uint32_t site; /* of the first */
 } pyk_passes;
 
 typedef struct {
@@ -33,7 +32,6 @@ typedef struct {
     uint64_t operand;   /* of that arrival */
     pyk_passes *passes; /* by barrier */
     size_t barrier_count;
-    int has_passed; /* since it last wrote */
 } pyk_follower;
 
 typedef struct {
@@ -178,24 +176,14 @@ PYK_HELPER void pyk_join_clocks(uint32_t *to, const uint32_t *from, int32_t firs
     for (int32_t i = first; i < end; i++) to[i] = from[i] > to[i] ? from[i] : to[i];
 }
 
-PYK_HELPER void pyk_note_work(const pyk_scene *at) {
-    pyk_follower *self = &at->block->threads[at->thread];
-    for (size_t i = 0; self->has_passed && i < self->barrier_count; i++) {
-        if (self->passes[i].worked != self->passes[i].count) self->passes[i].site = at->site;
-        self->passes[i].worked = self->passes[i].count;
-    }
-    self->has_passed = 0;
-}
-
-PYK_HELPER void pyk_watch_access(const pyk_scene *at, const pyk_thread *thread, pyk_event event,
-                                 const char *address, uint64_t bytes, uint64_t value) {
+/* Its offset in the block's shared memory, or -1. */
+PYK_HELPER int64_t pyk_shared_offset(const pyk_thread *thread, const char *address,
+                                     uint64_t bytes) {
+    const pyk_watch_state *state =
+        (const pyk_watch_state *)((pyk_worker *)thread->spare)->watch_state;
     uint64_t offset = (uintptr_t)address - (uintptr_t)thread->shared,
-             size = pyk_shared_size(at->state->job);
-    if ((event == PYK_WATCH_ATOMIC || event == PYK_WATCH_EXCHANGE) && at->block->has_fence)
-        pyk_join_clocks(pyk_clocks(at, at->thread), pyk_clocks(at, at->size), 0, at->size);
-    if (event != PYK_WATCH_LOAD && event != PYK_WATCH_COPY_FROM) pyk_note_work(at);
-    if (offset < size && bytes <= size - offset)
-        pyk_watch_shared(at, event, at->block->cells + offset, address, bytes, value);
+             size = pyk_shared_size(state->job);
+    return offset < size && bytes <= size - offset ? (int64_t)offset : -1;
 }
 
 PYK_HELPER void pyk_watch_fence(const pyk_scene *at) {
@@ -216,8 +204,7 @@ PYK_HELPER void pyk_watch_pass(const pyk_scene *at, size_t barrier) {
         self->passes = more;
         self->barrier_count = barrier + 1;
     }
-    self->passes[barrier].count++;
-    self->has_passed = 1;
+    if (!self->passes[barrier].count++) self->passes[barrier].site = at->site;
 }
 
 PYK_HELPER void pyk_start_epoch(pyk_watched_block *block, int32_t size) {
@@ -230,8 +217,7 @@ PYK_HELPER void pyk_start_epoch(pyk_watched_block *block, int32_t size) {
     }
 }
 
-/* A thread that has ended counts as having arrived, unless it went round the barrier and did some
- * of the work that comes after it. */
+/* A thread that has ended counts as having arrived, unless it went round the barrier first. */
 PYK_HELPER void pyk_leave_barrier(const pyk_scene *at) {
     const pyk_follower *threads = at->block->threads, *self = &threads[at->thread];
     size_t barrier = (size_t)self->operand;
@@ -240,7 +226,7 @@ PYK_HELPER void pyk_leave_barrier(const pyk_scene *at) {
         const pyk_follower *other = &threads[i];
         if (other->waits_in == PYK_WATCH_ARRIVE_BARRIER) {
             if (other->operand != barrier) pyk_find(at, PYK_OTHER_BARRIER, i, other->site);
-        } else if (barrier < other->barrier_count && other->passes[barrier].worked > own_passes) {
+        } else if (barrier < other->barrier_count && other->passes[barrier].count > own_passes) {
             pyk_find(at, PYK_SKIPPED_BARRIER, i, other->passes[barrier].site);
         }
     }
@@ -294,11 +280,16 @@ PYK_HELPER pyk_scene pyk_scene_of(const pyk_worker *worker, const pyk_thread *th
  */
 static void pyk_watch(pyk_thread *thread, uint32_t site, int32_t kind, const char *address,
                       uint64_t bytes, uint64_t value) {
+    pyk_event event = (pyk_event)kind;
+    int64_t offset = pyk_shared_offset(thread, address, bytes);
+    if (event < PYK_WATCH_ATOMIC && offset < 0) return;
     pyk_scene at = pyk_scene_of((const pyk_worker *)thread->spare, thread, site);
     pyk_follower *self = &at.block->threads[at.thread];
-    pyk_event event = (pyk_event)kind;
     if (event <= PYK_WATCH_EXCHANGE) {
-        pyk_watch_access(&at, thread, event, address, bytes, value);
+        if (event >= PYK_WATCH_ATOMIC && at.block->has_fence)
+            pyk_join_clocks(pyk_clocks(&at, at.thread), pyk_clocks(&at, at.size), 0, at.size);
+        if (offset >= 0)
+            pyk_watch_shared(&at, event, at.block->cells + offset, address, bytes, value);
     } else if (event == PYK_WATCH_FENCE) {
         pyk_watch_fence(&at);
     } else if (event == PYK_WATCH_PASS) {
@@ -381,7 +372,7 @@ static const char *pyk_describe_finding(const pyk_site *sites, const pyk_fault_r
          "`%.60s` reads unset shared memory: no thread of the block has initialized it", NULL,
          NULL},
         {"BarrierError", "not all live threads reach this barrier:", "waits", ""},
-        {"BarrierError", "not all live threads reach this barrier:", "went past it and wrote", ""},
+        {"BarrierError", "not all live threads reach this barrier:", "goes round it", ""},
         {"BarrierError",
          "deadlock: not all live threads reach this barrier or warp operation:", "waits", ""},
     };

@@ -118,3 +118,10 @@ def endless(x):
 @cuda.jit("void(float32[:])")
 def comprehension(x):
     x[0] = sum(v for v in x)  # error: a comprehension ... `for` loop
+
+
+@cuda.jit("void(int64[:])")
+def matches_an_array(x):
+    match x:
+        case 1:  # error: array
+            x[0] = 2

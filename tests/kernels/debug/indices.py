@@ -73,6 +73,11 @@ def debug_alone(a, i):
     a[1:3][i] = 7
 
 
+def beyond_the_end(a):
+    doubled = a * 2
+    return doubled[5]
+
+
 def line_of_way(way):
     return 12 if way == 11 else 23 + 2 * way
 
@@ -103,6 +108,8 @@ def check_others(launch):
     assert f"index {2**64 - 1} is out of bounds" in message
     message = launch.fails("nested", 1, 1, np.zeros(1, RECORD), 5, flags=flags)
     assert "index 5 is out of bounds for axis 0 with size 5" in message
+    message = launch.fails("beyond_the_end", 1, 1, np.zeros(5), flags=flags)
+    assert "index 5 is out of bounds for axis 0 with size 5 (at indices.py:78)" in message
     states = np.ones(3, np.dtype([("s0", "u8"), ("s1", "u8")], align=True))
     message = launch.fails("noise", 1, 1, states, np.zeros(1), flags=flags)
     assert "indices.py:68: IndexError: index 3 is out of bounds" in message

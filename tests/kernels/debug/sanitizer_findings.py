@@ -103,9 +103,31 @@ def copies_unset_record(a):
 @cuda.jit(SIGNATURE)
 def skips_barrier(a):
     t = cuda.threadIdx.x
-    if t < 16:
-        cuda.syncthreads()  # at: skips_barrier BarrierError thread (16, 0, 0) went past it
-    a[t] = 1  # with: skips_barrier
+    if t < 16:  # with: skips_barrier
+        cuda.syncthreads()  # at: skips_barrier BarrierError thread (16, 0, 0) goes round it
+    a[t] = 1
+
+
+@cuda.jit(SIGNATURE)
+def barrier_inside_the_tree(a):
+    s, t = cuda.shared.array(64, float64), cuda.threadIdx.x
+    s[t] = a[t]
+    cuda.syncthreads()
+    for half in (32, 16, 8, 4, 2, 1):
+        if t < half:  # with: barrier_inside_the_tree
+            s[t] += s[t + half]
+            cuda.syncthreads()  # at: barrier_inside_the_tree BarrierError thread (32, 0, 0) goes round it
+    if t == 0:
+        a[0] = s[0]
+
+
+@cuda.jit(SIGNATURE)
+def guesses_from_another_cell(a):
+    s = cuda.shared.array(2, int32)
+    s[0] = s[1] = 0
+    cuda.syncthreads()
+    cuda.atomic.cas(s, 1, s[0], 1)  # at: guesses_from_another_cell RaceError `s[0]` reads what
+    cuda.atomic.add(s, 0, 1)
 
 
 @cuda.jit(SIGNATURE)
@@ -119,23 +141,23 @@ def two_barriers(a):
 @cuda.jit(SIGNATURE)
 def uneven_rounds(a):
     t = cuda.threadIdx.x
-    while t < 100:
-        cuda.syncthreads()  # at: uneven_rounds BarrierError thread (36, 0, 0) went past it
+    while t < 100:  # with: uneven_rounds
+        cuda.syncthreads()  # at: uneven_rounds BarrierError thread (36, 0, 0) goes round it
         t += 64
-    a[t % 64] = 1  # with: uneven_rounds
+    a[t % 64] = 1
 
 
 @cuda.jit(device=True)
 def meet_if_small(t):
     if t >= 8:
         return
-    cuda.syncthreads()  # at: callee_returns_early BarrierError thread (8, 0, 0) went past it
+    cuda.syncthreads()  # at: callee_returns_early BarrierError thread (8, 0, 0) goes round it
 
 
 @cuda.jit(SIGNATURE)
 def callee_returns_early(a):
-    meet_if_small(cuda.threadIdx.x)
-    a[0] = 1  # with: callee_returns_early
+    meet_if_small(cuda.threadIdx.x)  # with: callee_returns_early
+    a[0] = 1
 
 
 @cuda.jit(SIGNATURE)
@@ -155,7 +177,7 @@ def check_each(launch):
     lines = list(enumerate(Path(launch.path).read_text().split("\n"), 1))
     others = {m[1]: n for n, line in lines if (m := re.search(r"  # with: (\w+)$", line))}
     marks = [(n, m) for n, line in lines if (m := re.search(r"  # at: (\w+) (\w+) (.*)", line))]
-    assert len(marks) == 17
+    assert len(marks) == 19
     for line, mark in marks:
         name, kind, words = mark.groups()
         flags = ["--target", "cpu", "--sanitize", f"-O{3 * (line % 2)}"]

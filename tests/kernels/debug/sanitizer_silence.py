@@ -51,6 +51,16 @@ def others_work_elsewhere(a, out):
 
 
 @cuda.jit(SIGNATURE)
+def nothing_follows(a, out):
+    s, t = cuda.shared.array(96, float64), cuda.threadIdx.x
+    s[t] = a[cuda.grid(1)]
+    if t < 3:
+        for _ in range(t + 1):
+            cuda.syncthreads()
+            out[cuda.blockIdx.x] = s.sum()
+
+
+@cuda.jit(SIGNATURE)
 def under_a_lock(a, out):
     total, lock = cuda.shared.array(1, float64), cuda.shared.array(1, int32)
     total[0], lock[0] = 0, 0  # every thread stores the same
@@ -106,7 +116,7 @@ def uniform_branches(a, out):
 def check_each(launch):
     a = np.arange(192.0)
     names = """tree_then_warp early_returns others_work_elsewhere under_a_lock by_compare_and_swap
-        padded_records uniform_branches"""
+        padded_records uniform_branches nothing_follows"""
     for name in names.split():
         out = np.zeros(3)
         launch(name, 2, 96, a, out, flags=["--target", "cpu", "--sanitize"])
