@@ -67,8 +67,8 @@ Definition *new_definition(Compiler *c, const Ast *tree, const Definition *outer
     d.function->ssa = (SsaFunction){.owner = outer ? outer->ssa.owner : NULL, .tree = tree};
     Asts body = tree->as.def->value ? NODES(tree->as.def->value) : tree->as.def->body;
     Asts parameters = ast_parameter_list(c->arena, tree);
-    VEC_EACH (node, body) add_declared(&d, *node);
     VEC_EACH (parameter, parameters) add_bound(&d, (*parameter)->as.named.name, (*parameter)->span);
+    VEC_EACH (node, body) add_declared(&d, *node);
     VEC_EACH (node, body) ast_each_binding(c, *node, add_bound, &d);
     if (outer)
         VEC_EACH (node, body) find_captures(&d, *node);

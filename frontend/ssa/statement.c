@@ -214,6 +214,14 @@ static void warn_if_unused(Builder *s, const Ast *value) {
     emit(s, IR_PY_REFUSE, value->span, NULL, diag, (IrNodes){0});
 }
 
+/* Of the names that it declares, only a parameter can be the function's own. */
+static void check_declaration(Builder *s, const Ast *node) {
+    VEC_EACH (name, node->as.names)
+        if (symbols_contain(s->function->ssa.variables, *name))
+            refuse(s, node->span, "a parameter that is also declared `global` or `nonlocal`",
+                   "rename the parameter, or remove the declaration");
+}
+
 static void build_statement(Builder *s, const Ast *node) {
     const Ast *value = node->as.value;
     switch (node->kind) {
@@ -250,9 +258,9 @@ static void build_statement(Builder *s, const Ast *node) {
         assign_name(s, node->as.def->name, node->as.def->name_span, build_definition(s, node));
         break;
     case AST_DELETE: build_deletion(s, node->as.items); break;
-    case AST_PASS:
+    case AST_PASS: break;
     case AST_GLOBAL:
-    case AST_NONLOCAL: break;
+    case AST_NONLOCAL: check_declaration(s, node); break;
     default: refuse_statement(s, node);
     }
 }

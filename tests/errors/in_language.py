@@ -125,3 +125,8 @@ def matches_an_array(x):
     match x:
         case 1:  # error: array
             x[0] = 2
+
+
+@cuda.jit("void(int64[:])")
+def global_parameter(x):
+    global x  # error: a parameter that is also declared `global`
