@@ -79,13 +79,33 @@ static bool mend_selection(Text *out, Bytes line, const Table *logic) {
     return true;
 }
 
+/* ptxas may turn a 64-bit shift by 31 into a product with the int32 `1 << 31`, which is negative.
+ * It leaves alone the two 32-bit shifts that the machine needs anyway.
+ *
+ * Appends the mended form of such a `shl`. False for any other line. */
+static bool mend_shift(Text *out, Bytes line) {
+    char result[24], value[24], count[24];
+    if (!starts_with(line.data, "\tshl.b64") ||
+        sscanf(arena_string(out->arena, line.data, line.size), " shl.b64 %23[^,], %23[^,], %23[^;]",
+               result, value, count) != 3 ||
+        !string_equal(count, "31"))
+        return false;
+    text_addf(
+        out,
+        "\t{ .reg .b32 low, high; mov.b64 {low, high}, %s; shf.l.clamp.b32 high, low, high, 31; "
+        "shl.b32 low, low, 31; mov.b64 %s, {low, high}; }",
+        value, result);
+    return true;
+}
+
 Bytes avoid_ptxas_faults(Arena *arena, Bytes ptx) {
     Text out = {.arena = arena};
     Table logic = {0};
     for (const char *at = ptx.data, *end = at + ptx.size; at < end;) {
         Bytes line = line_at(at, end);
         if (*at == '{') logic = logic_operands(arena, at, end);
-        if (!mend_store(&out, line) && !mend_selection(&out, line, &logic))
+        if (!mend_store(&out, line) && !mend_selection(&out, line, &logic) &&
+            !mend_shift(&out, line))
             text_add_bytes(&out, line.data, line.size);
         text_add_char(&out, '\n');
         at += line.size + 1;

@@ -80,7 +80,8 @@ EXACT = [
     "import math\ntry:\n    N = math.fsum([1, -math.inf])\nexcept OverflowError:\n    pass",
     "T = np.sort(np.arange(16, dtype='f4').reshape(4, 4) / 7, 0).sum()",
     "class P:\n    __lt__ = __add__ = __radd__ = lambda *_: 1\nclass R(P): pass\n"
-    "class Q(P):\n    __gt__ = __radd__ = lambda *_: 2\nM = P() < Q(), P() + Q(), Q() + P(), P() + R()",
+    "class Q(P):\n    __gt__ = __radd__ = lambda *_: 2\n"
+    "M = P() < Q(), P() + Q(), Q() + P(), P() + R()",
     "T = abs(np.arange(6).reshape(2, 3).T)\nnp.asfortranarray(T)[0] = 9",
     "T = (np.ones((2, 3, 4)).transpose(1, 2, 0) + np.ones((4, 1))).strides",
     "T = np.fmod(np.int8([-128, 5, -7]), [[3], [-3], [0]])\nU = np.fmod(np.int8([-128]), 3.0)",
