@@ -14,7 +14,7 @@ class Fault(NamedTuple):
 LIKELIEST = {
     "typing": ["kernels/arithmetic", "kernels/core", "kernels/arrays", "sweep"],
     "ranges": ["unit/", "kernels/variants", "random_kernels"],
-    "variants": ["kernels/variants", "kernels/tuning", "test_stub", "random_kernels"],
+    "variants": ["unit/", "kernels/variants", "kernels/tuning", "test_stub", "random_kernels"],
     "stub": ["unit/", "test_stub", "kernels/threads", "kernels/functions", "test_ufuncs"],
 }
 

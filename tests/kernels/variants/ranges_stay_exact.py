@@ -18,7 +18,8 @@ def edge_cases(a, b):
         total += a - k
     either = a if a > b or a < -b else b
     return (small, grown, total, either + 1, a + b, a * b, -a, abs(a + 0) + 1, (a * b) >> 31, (a << 3) // 7,
-            (a * b) & 0xFFFFFFFF, min(a * b, 5), (a ^ b) - 1, ~a + b, a // -1, (a + b) % 2**31, a + b > 2**31 - 1)
+            (a * b) & 0xFFFFFFFF, min(a * b, 5), (a ^ b) - 1, ~a + b, a // -1, (a + b) % 2**31, a + b > 2**31 - 1,
+            (a * 7 - b) & 0x1FFFFFFFF)
 
 
 @cuda.jit("void(int32[:, :], int64[:, :])")
@@ -31,6 +32,6 @@ def tabulate(pairs, out):
 def check(launch):
     edges = -(2**31), -(2**31) + 1, -(2**30), -6, -5, -1, 0, 1, 3, 65535, 2**30, 2**31 - 2, 2**31 - 1
     pairs = list(itertools.product(edges, edges))
-    out = np.zeros((len(pairs), 17), np.int64)
+    out = np.zeros((len(pairs), 18), np.int64)
     launch("tabulate", 3, 64, np.int32(pairs), out)
     assert out.tolist() == [list(edge_cases(a, b)) for a, b in pairs]
