@@ -5,9 +5,10 @@ Only the kind is tracked. The exact type is the compiler's to infer, and shows i
 
 import re
 
-from random_kernels.interface import COMPLEX, REAL, SIGNED, TYPES, UNSIGNED, Dice
+from random_kernels.interface import COMPLEX, LONGEST_AXIS, REAL, SIGNED, TYPES, UNSIGNED, Dice
 from random_kernels.scope import Array, Scope
 
+MOST_ROUNDS = 2 * LONGEST_AXIS**2  # of one statement in one thread
 SMALL = 0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 16, 31, -1, -1, -2, -5
 EDGES = 127, 128, 255, 256, 32767, 65535, 2**30, 2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**62
 EDGES += -128, -32768, -(2**30), -(2**31), -(2**31) - 1, 2**63 - 1, 6364136223846793005
@@ -26,6 +27,7 @@ class Expressions(Dice):
     def __init__(self, interface):
         super().__init__(f"body {interface.seed}")
         self.interface, self.scope = interface, Scope()
+        self.busiest = 1  # the most `Scope.rounds` in the current function
         # A kernel that keeps to a few features takes each of them further.
         self.kinds = "iii" + "".join(self.sample("iiuuufffbbc", 3))
 
@@ -90,7 +92,11 @@ class Expressions(Dice):
         )
 
     def call(self, helper, depth):
-        """None if no array here suits it."""
+        """None if no array here suits it, or if the kernel would run for too long."""
+        rounds = self.scope.rounds * helper.rounds
+        if rounds > MOST_ROUNDS:
+            return None
+        self.busiest = max(self.busiest, rounds)
         arguments = []
         for wanted in helper.parameters:
             is_array = isinstance(wanted, Array)

@@ -64,6 +64,7 @@ class Writer(Statements):
 
     def helper(self, arrays, scope):
         name, self.scope = self.fresh(f"{self.interface.name}_helper"), scope
+        self.busiest = 1
         parameters = {self.fresh("v"): kind for kind in ("i", self.any_kind())}
         scope.variables += parameters.items()
         models = [array for array in arrays if array.shape]
@@ -78,7 +79,7 @@ class Writer(Statements):
             self.scope.exits = [self.returning(results)]
             self.body(self.pick(1, 2, 3))
             self.line(self.returning(results))
-        return Helper(name, list(parameters.values()), results)
+        return Helper(name, list(parameters.values()), results, self.busiest)
 
     def returning(self, kinds):
         """Numba does not join tuples whose members differ in type, so those are cast."""

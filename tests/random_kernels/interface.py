@@ -16,6 +16,7 @@ ANY_TYPE = *SIGNED * 2, *UNSIGNED, *REAL * 2, "boolean", *COMPLEX
 ATOMIC_INTEGERS = "int32", "int64", "uint32", "uint64"
 POSITIONS = "x", "y", "z"
 MOST_LANES = 96  # threads in a block
+LONGEST_AXIS = 200  # that a loop walks
 
 
 def kind_of(type_name):

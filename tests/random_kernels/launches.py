@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from random_kernels.interface import MOST_LANES, Dice
+from random_kernels.interface import LONGEST_AXIS, MOST_LANES, Dice
 
 WILDNESS = 0, 0.5, 0, 0.15, 0, 0, 0, 0.3  # of each launch of a kernel
 LAUNCHES, FIRST_ALONE = len(WILDNESS), 5
@@ -18,6 +18,7 @@ GRIDS = (
     ((1, 1), (2, 3), (5, 2), (4, 4), (9, 1), (1, 9)),
     ((1, 1, 1), (2, 1, 3), (4, 5, 1), (3, 2, 2)),
 )
+LARGEST_INPUTS = {1: LONGEST_AXIS, 2: 40, 3: 9}  # extents, by the number of axes
 HUGE_EXTENTS = 2**30 - 1, 2**30, 2**31 - 1, 2**31 + 3, 2**32 + 5
 SPECIAL_FLOATS = 0.0, -0.0, np.inf, -np.inf, np.nan, 1e-40, 3e38, 2.0**31, 0.5
 ALIGNMENT = 16
@@ -96,7 +97,7 @@ class Launch(Dice):
         return np.array((wild if self.is_wild() else tame) % 2**64, np.uint64).astype(dtype)[()]
 
     def shape(self, parameter):
-        largest = {1: 200, 2: 40, 3: 9}[len(parameter.axes)] if parameter.role == "input" else 11
+        largest = LARGEST_INPUTS[len(parameter.axes)] if parameter.role == "input" else 11
         if self.is_alone:
             largest = self.pick(1, 2, 3, largest)
         shape = [

@@ -41,6 +41,7 @@ class Helper:
     name: str
     parameters: list  # each a kind, or an Array whose like it takes
     results: str  # kinds; several make a tuple
+    rounds: int  # of its busiest statement, roughly
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Scope:
     helpers: list = field(default_factory=list)
     exits: list = field(default_factory=list)  # statements that may end a branch
     loops: int = 0
+    rounds: int = 1  # how often this line may run, roughly
     is_uniform: bool = False  # whether all threads of a block come here together
 
     def nested(self):

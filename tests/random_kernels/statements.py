@@ -4,10 +4,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from random_kernels.expressions import RELATIONS, Expressions
-from random_kernels.interface import ATOMIC_INTEGERS
+from random_kernels.interface import ATOMIC_INTEGERS, LONGEST_AXIS
 from random_kernels.scope import Array
 
 DEEPEST_BLOCK, DEEPEST_LOOP = 5, 2
+SHORT_ROUNDS = 20
 UPDATES = {"i": "+-*^|&", "u": "+-*^", "f": "+-", "b": "^|&", "c": "+-"}
 
 
@@ -39,10 +40,12 @@ class Statements(Expressions):
         self.scope = outer
 
     @contextmanager
-    def loop_block(self, head, counter=None, is_uniform=False):
+    def loop_block(self, head, counter=None, is_uniform=False, rounds=SHORT_ROUNDS):
         with self.block(head, is_uniform):
             scope = self.scope
             scope.loops += 1
+            scope.rounds *= rounds
+            self.busiest = max(self.busiest, scope.rounds)
             scope.counters += [counter] * bool(counter)
             scope.exits = [] if scope.is_uniform else ["break", "continue"] * 2 + scope.exits[-1:]
             yield
@@ -263,7 +266,7 @@ class Statements(Expressions):
         strided = "cuda.grid(1), {}, cuda.gridsize(1)"
         form = self.pick("{}", "{}", "{}", "1, {}", "1, {}", "0, {}, 2", "{} - 1, -1, -1", strided)
         indices = [k, f"{k} - 1"] if form == "1, {}" else [k]
-        with self.loop_block(f"for {k} in range({form.format(stop)}):", k):
+        with self.loop_block(f"for {k} in range({form.format(stop)}):", k, rounds=LONGEST_AXIS):
             self.scope.inside += [(index, each) for index in indices for each in extents]
             self.loop_body(array, partner)
         return self.loop_tail()
@@ -306,7 +309,7 @@ class Statements(Expressions):
             (f"{k}, {e} in enumerate({text})", [(k, "i")]),
             (f"{k}, {e} in zip({other.at([':'])}, {text})", [(k, other.kind)]),
         )
-        with self.loop_block(f"for {head}:"):
+        with self.loop_block(f"for {head}:", rounds=LONGEST_AXIS):
             self.scope.constants += [*names, (e, row.kind)]
             self.accumulate(e, row.kind)
             self.pick(self.statements, None)
