@@ -14,7 +14,8 @@ typedef struct {
     int32_t thread;
 } pyk_access;
 
-/* One byte. Two readers show a writer that it is not alone, unless a syncwarp orders just those. */
+/* One byte. Two readers show a writer that it is not alone, unless a lock or a syncwarp of part of
+ * a warp orders just those. */
 typedef struct {
     pyk_access write, reads[2], atomics[2];
     uint64_t set_in; /* an epoch */
@@ -130,6 +131,15 @@ PYK_HELPER void pyk_check_set(const pyk_scene *at, const pyk_cell *cell) {
     at->state->found_in = at->block->epoch;
 }
 
+/* Two from different warps are never given up, since no syncwarp orders a writer after both. */
+PYK_HELPER void pyk_remember(const pyk_scene *at, pyk_access pair[2], pyk_access access) {
+    if (!pyk_is_unordered(at, &pair[0]))
+        pair[0] = access;
+    else if (!pyk_is_unordered(at, &pair[1]) ||
+             pair[0].thread / PYK_WARP == pair[1].thread / PYK_WARP)
+        pair[1] = access;
+}
+
 PYK_HELPER void pyk_touch(const pyk_scene *at, pyk_cell *cell, pyk_event event) {
     pyk_access access = {at->block->epoch, pyk_clocks(at, at->thread)[at->thread], at->site,
                          at->thread};
@@ -141,9 +151,8 @@ PYK_HELPER void pyk_touch(const pyk_scene *at, pyk_cell *cell, pyk_event event) 
     if (!reads) pyk_check_order(at, cell, cell->reads, 2, PYK_WRITE_AFTER_READ);
     if (event == PYK_WATCH_LOAD || event == PYK_WATCH_ATOMIC) pyk_check_set(at, cell);
     if (!reads) cell->set_in = at->block->epoch;
-    pyk_access *pair = reads ? cell->reads : cell->atomics;
     if (reads || is_atomic)
-        pair[pyk_is_unordered(at, &pair[0])] = access;
+        pyk_remember(at, reads ? cell->reads : cell->atomics, access);
     else
         cell->write = access;
 }

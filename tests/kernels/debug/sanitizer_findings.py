@@ -60,6 +60,19 @@ def reads_counts_too_soon(a):
 
 
 @cuda.jit(SIGNATURE)
+def forgets_a_reader_in_another_warp(a):
+    s, t = cuda.shared.array(64, float64), cuda.threadIdx.x
+    s[t] = t
+    cuda.syncthreads()
+    for readers in (0, 40), (1, 2):
+        if t in readers:
+            a[t] = s[0]  # with: forgets_a_reader_in_another_warp
+        cuda.syncwarp()
+    if t == 0:
+        s[0] = 1  # at: forgets_a_reader_in_another_warp RaceError thread (40, 0, 0) read
+
+
+@cuda.jit(SIGNATURE)
 def trusts_syncwarp_across_warps(a):
     s, t = cuda.shared.array(64, float64), cuda.threadIdx.x
     s[t] = t  # with: trusts_syncwarp_across_warps
@@ -177,7 +190,7 @@ def check_each(launch):
     lines = list(enumerate(Path(launch.path).read_text().split("\n"), 1))
     others = {m[1]: n for n, line in lines if (m := re.search(r"  # with: (\w+)$", line))}
     marks = [(n, m) for n, line in lines if (m := re.search(r"  # at: (\w+) (\w+) (.*)", line))]
-    assert len(marks) == 19
+    assert len(marks) == 20
     for line, mark in marks:
         name, kind, words = mark.groups()
         flags = ["--target", "cpu", "--sanitize", f"-O{3 * (line % 2)}"]
