@@ -4,16 +4,12 @@ const char *cpu_kernel_symbol(Arena *arena, const Kernel *kernel) {
     return arena_printf(arena, "pyk_%s_as_%s", kernel->entry->c_name, kernel->fn->name);
 }
 
-static bool is_lowered_as(const IrNode *node, LoweringKind kind) {
-    return node->op == IR_BUILTIN && node->as.builtin->lowering.kind == kind;
-}
-
 static bool polls(const IrBlock *block, bool in_loop) {
     VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
-        if (in_loop && is_lowered_as(node, LOWER_FENCE)) return true;
+        if (in_loop && ir_is_lowered_as(node, LOWER_FENCE)) return true;
         VEC_EACH (arg, node->args)
-            if (in_loop && ((*arg)->op == IR_ATOMIC || is_lowered_as(*arg, LOWER_HINTED)))
+            if (in_loop && ((*arg)->op == IR_ATOMIC || ir_is_lowered_as(*arg, LOWER_HINTED)))
                 return true;
         bool inside = node->op == IR_LOOP ? !(node->proved & PROVED_LOCK_FREE) : in_loop;
         for (size_t i = 0; i < 2 && node->blocks[i]; i++)

@@ -95,7 +95,7 @@ typedef struct {
 static void survey_node(void *context, IrNode *node) {
     Survey *survey = context;
     Program *program = survey->program;
-    if (node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_SYNC)
+    if (ir_is_lowered_as(node, LOWER_SYNC))
         survey->kernel.is_cooperative |= node->as.builtin->lowering.code == SYNC_GRID;
     if (node->op == IR_EXTERNAL) survey->kernel.is_cooperative |= node->as.external->is_cooperative;
     if ((node->op != IR_RAISE && node->op != IR_FAULT && node->op != IR_WATCH) ||

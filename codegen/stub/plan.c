@@ -63,9 +63,7 @@ static void write_launch(PlanWriter *w, const IrNode *node) {
 
 static void write_value(PlanWriter *w, const IrNode *node) {
     Arena *arena = w->out->arena;
-    int calling = node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_HOST
-                      ? node->as.builtin->lowering.code
-                      : 0;
+    int calling = ir_is_lowered_as(node, LOWER_HOST) ? node->as.builtin->lowering.code : 0;
     if (calling & HOST_TAKES_LIST)
         plan_line(w, "const void *list%u[] = {%s};", node->id,
                   node->args.count > 1 ? plan_value_list(arena, ir_slice(node->args, 1)) : "NULL");

@@ -28,6 +28,10 @@ bool ir_is_terminated(const IrBlock *block) {
     return block->nodes.count && ir_is_terminator(VEC_LAST(block->nodes));
 }
 
+bool ir_is_lowered_as(const IrNode *node, LoweringKind kind) {
+    return node->op == IR_BUILTIN && node->as.builtin->lowering.kind == kind;
+}
+
 bool ir_is_loop(const IrNode *node) {
     return node->op == IR_LOOP || node->op == IR_FOR || node->op == IR_PY_ITERATE;
 }

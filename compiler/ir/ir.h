@@ -201,6 +201,7 @@ bool ir_same_types(IrNodes a, IrNodes b);
 bool ir_is_terminator(const IrNode *node);
 bool ir_is_terminated(const IrBlock *block);
 bool ir_is_loop(const IrNode *node);
+bool ir_is_lowered_as(const IrNode *node, LoweringKind kind); /* a builtin of this kind */
 
 /* Of a loop: how many of its operands, and of its body's parameters, precede the carried ones. */
 size_t ir_control_operands(const IrNode *node);

@@ -23,12 +23,8 @@ typedef struct {
     bool *has_sequel;  /* by id: something observable may happen after a structure */
 } Watcher;
 
-static bool is_sync(const IrNode *node) {
-    return node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_SYNC;
-}
-
 static bool is_barrier(const IrNode *node) {
-    return is_sync(node) && node->as.builtin->lowering.code <= SYNC_GRID;
+    return ir_is_lowered_as(node, LOWER_SYNC) && node->as.builtin->lowering.code <= SYNC_GRID;
 }
 
 static void count_barrier(void *count, IrNode *node) {
@@ -168,7 +164,7 @@ static void watch_memory(IrRewriter *rw, const IrNode *node) {
         IrNode *bytes = args[node->args.count - 1];
         if (node->op == IR_COPY) watch_access(b, WATCH_COPY_FROM, args[1], bytes, NULL);
         watch_access(b, WATCH_COPY_TO, args[0], bytes, NULL);
-    } else if (node->op == IR_BUILTIN && node->as.builtin->lowering.kind == LOWER_FENCE) {
+    } else if (ir_is_lowered_as(node, LOWER_FENCE)) {
         watch_event(b, WATCH_FENCE, ir_int64(b, 0));
     }
 }
@@ -200,7 +196,7 @@ static void watch_structure(IrRewriter *rw, const IrNode *node) {
 static bool watch_node(IrRewriter *rw, const IrNode *node) {
     if (node->blocks[0]) {
         watch_structure(rw, node);
-    } else if (is_sync(node)) {
+    } else if (ir_is_lowered_as(node, LOWER_SYNC)) {
         watch_wait(rw, node);
     } else {
         if (node->op != IR_ATOMIC) watch_memory(rw, node);

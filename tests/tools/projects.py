@@ -3,13 +3,7 @@
 import os
 import shutil
 
-from harness import ROOT, SkipError
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            raise SkipError(f"needs {program}")
+from harness import ROOT
 
 
 def environment(tool):
@@ -41,7 +35,8 @@ class Project:
         return self("make", "-j4", f"PYK_TARGET={self.tool.target}", *words)
 
     def configure(self, generator, *words, status=0):
-        need("cmake", "ninja" if generator == "Ninja" else "make")
+        self.tool.need("cmake")
+        self.tool.need("ninja" if generator == "Ninja" else "make")
         package = self("pyk2cubin", "--cmake-dir").strip()
         settings = f"-Dpyk2cubin_DIR={package}", f"-DPYK2CUBIN_TARGET={self.tool.target}"
         if self.tool.is_sanitized:  # in a checkout, the package looks only in build/

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 from harness import ROOT
-from tools.projects import Project, need
+from tools.projects import Project
 
 
 def heat_report(rate):
@@ -98,7 +98,7 @@ def test_the_make_fragment(tool):
 
 
 def test_the_commit_hook_checks_what_is_staged(tool):
-    need("git")
+    tool.need("git")
     project = Project(tool, "ci")
     kernel = project.folder / "kernels" / "k.py"
     good = (ROOT / "examples/saxpy/kernel.py").read_text()

@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import shutil
 
 from harness import ROOT, TESTS, SkipError
 
@@ -41,8 +40,7 @@ def test_without_a_driver_there_is_a_status_and_a_message(tool):
 
 def compiles_cleanly(tool, c, cxx):
     """Optimised once in each language, for the warnings that need data flow."""
-    if not shutil.which(c) or not shutil.which(cxx):
-        raise SkipError(f"needs {c} and {cxx}")
+    c, cxx = tool.need(c), tool.need(cxx)
     kinds = TESTS / "hosts" / "kinds"
     for target, optimised in ("cuda", "c99"), ("cpu", "c++20"):
         tool(kinds / "kernels.py", f"@{kinds}/options.txt", "--target", target, "-o", "kernels.bin")
