@@ -52,7 +52,10 @@ STALE = [
     f"lazy = (count(x) for x in A)\ncount(0)\n{MAYBE}list(lazy)",
     "match BOTH:\n    case [first, *_]:\n        first.append(3)",
     "count(0)\nassert count(1)",
+    "S = type(collections.defaultdict(int)).__name__, type(int).__name__",
     # Where an exception may cut code short
+    "try:\n    count(0)\n    import absent\n    N = 0\nexcept ImportError:\n    pass",
+    "M = 0\ntry:\n    exec('M = 4')\n    import absent\n    M = 0\nexcept ImportError:\n    pass",
     "try:\n    try:\n        import absent\n    except ImportError:\n        globals()['N'] = 1\n"
     "        {}[0]\nexcept KeyError:\n    pass",
     "x = A\ntry:\n    import absent\n    x = 0\n    undefined()\nexcept ImportError:\n    pass\n"
@@ -93,6 +96,8 @@ EXACT = [
     "f = functools.lru_cache(1)(count)\nf(1), f(2), f(1)",
     "import math\ntry:\n    N = 0**-1\nexcept ZeroDivisionError:\n    N = math.ulp(math.inf)",
     "T = np.array([-0.0, -0.0]).sum()",
+    "with contextlib.suppress(OverflowError):\n    N = np.arange(4) + 3**100\n"
+    "T = np.arange(2) < 3**100, np.arange(2) / 3**100, np.ones(2) + 3**100",
     "T = np.full(1, np.uint8(255), np.int8)\nwith contextlib.suppress(OverflowError):\n"
     "    T[0] = np.uint8(254)",
     "T = (1 - np.linspace(-0.3, 0.25, 4)) ** -1",

@@ -138,7 +138,8 @@ typedef struct {
     const Ast *node;
     Object *missing, *unknown; /* the reasons: an import, and anything else */
     size_t first, last;
-    bool is_cut_short; /* for certain, so that later bindings may not have been made */
+    Objects after_first; /* the values of the scope's names */
+    bool is_cut_short;   /* for certain, so that later bindings may not have been made */
     Walk *ahead[3]; /* of the statement `first`, of those after it and of `else`, before they ran */
 } Attempt;
 
@@ -153,6 +154,7 @@ static void note_hazards(Attempt *a, size_t at, bool walks) {
     if (!a->missing && !a->unknown) {
         Exception raised = take_exception(ev);
         a->first = at;
+        if (a->paths.before.count) a->after_first = paths_begin(ev, a->paths.scope).before;
         if (walks)
             a->ahead[1] = find_changes(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
         raise_again(ev, raised);
@@ -236,6 +238,14 @@ static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object 
                          any_value_on_the_way(a, name, before, after));
 }
 
+/* A call or `exec` may have bound the name before the failure, where no statement shows it. */
+static Object *with_hidden_binding(const Attempt *a, Symbol name, size_t index, Object *before) {
+    if (index >= a->after_first.count || a->after_first.items[index] == before ||
+        times_bound(a, name, 0, a->first + 1))
+        return before;
+    return paths_join(&a->paths, name, before, a->after_first.items[index]);
+}
+
 /* The names that handlers start from. */
 static Objects names_at_failure(const Attempt *a) {
     Objects values = {0};
@@ -247,6 +257,7 @@ static Objects names_at_failure(const Attempt *a) {
         Object *before =
             values.count < a->paths.before.count ? a->paths.before.items[values.count] : NULL;
         bool is_kept = before == (*binding)->value && !symbols_contain(bound, (*binding)->key);
+        if (!is_kept) before = with_hidden_binding(a, (*binding)->key, values.count, before);
         VEC_PUSH(ev->arena, values,
                  is_kept ? before : at_failure(a, (*binding)->key, before, (*binding)->value));
     }

@@ -104,6 +104,12 @@ static Object *eval_or_exec(Evaluator *ev, Scope *caller, bool is_eval,
     return result;
 }
 
+/* The prelude is content with `object` and `dict` for these, but a program must not be told so. */
+static bool has_inexact_class(const Object *object) {
+    return object->kind == OBJECT_LIBRARY ||
+           (object->kind == OBJECT_DICT && object->as.dict->factory);
+}
+
 Object *call_on_scope(Evaluator *ev, Scope *scope, const Object *callee,
                       const Arguments *arguments) {
     if (callee->kind != OBJECT_LIBRARY) return NULL;
@@ -111,6 +117,10 @@ Object *call_on_scope(Evaluator *ev, Scope *scope, const Object *callee,
         return scope->module->folder
                    ? eval_or_exec(ev, scope, is_library(callee, "builtins.eval"), arguments)
                    : NULL;
+    if (is_library(callee, "builtins.type") && scope->module->folder &&
+        arguments->values.count == 1 && has_inexact_class(arguments->values.items[0]))
+        return object_unknown(ev->arena, arguments->span,
+                              "the class of this is not known at compile time");
     if (arguments->values.count) return NULL;
     if (is_library(callee, "builtins.super")) return implicit_super(ev, scope, arguments->span);
     bool wants_own = is_library(callee, "builtins.locals") || is_library(callee, "builtins.vars");

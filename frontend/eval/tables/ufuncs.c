@@ -138,8 +138,23 @@ NumberResult ufunc_compute(const void *ufunc, const Number *operands) {
     return ((const Ufunc *)ufunc)->compute(ufunc, operands);
 }
 
+/* It stays an integer beside integers, so that a result which must hold it overflows. */
+static Object *narrowed(Evaluator *ev, const Object *big, const Ufunc *ufunc, Objects operands) {
+    double real = big_to_float(ev, big);
+    bool is_real = ufunc->op == OP_DIV || ufunc->function;
+    VEC_EACH (operand, operands) {
+        const Object *x = *operand;
+        is_real |= x->kind == OBJECT_ARRAY    ? !is_integral(x->as.array->element)
+                   : x->kind == OBJECT_NUMBER ? !is_integral(x->as.number.type)
+                                              : x != big;
+    }
+    return is_real ? object_float(ev->arena, real)
+                   : object_int(ev->arena, (real < 0 ? -1 : 1) * ((Wide)1 << 100));
+}
+
 /* Makes each operand a number or an array. Python's numbers adapt to NumPy's, if there are any. */
-static Object *prepare(Evaluator *ev, Objects operands, Object **prepared, Span span) {
+static Object *prepare(Evaluator *ev, const Ufunc *ufunc, Objects operands, Object **prepared,
+                       Span span) {
     size_t first = operands.count == 3; /* the condition of `where` has no say in the type */
     bool has_numpy = false;
     for (size_t i = first; i < operands.count; i++)
@@ -147,7 +162,7 @@ static Object *prepare(Evaluator *ev, Objects operands, Object **prepared, Span 
     for (size_t i = 0; i < operands.count; i++) {
         Object *operand = operands.items[i];
         if (operand->kind == OBJECT_BIG_INT && has_numpy)
-            operand = object_float(ev->arena, big_to_float(ev, operand));
+            operand = narrowed(ev, operand, ufunc, operands);
         if (operand->kind != OBJECT_NUMBER || !has_numpy)
             operand = as_array(ev, operand, NULL, span);
         if (is_unknown(operand)) return operand;
@@ -212,7 +227,7 @@ static void lay_out_like(HostArray *result, Objects operands) {
 }
 
 static Object *apply_ufunc(Evaluator *ev, const Ufunc *ufunc, Objects given, Span span) {
-    Object *prepared[MOST_OPERANDS] = {0}, *result = prepare(ev, given, prepared, span);
+    Object *prepared[MOST_OPERANDS] = {0}, *result = prepare(ev, ufunc, given, prepared, span);
     if (result) return result;
     Number samples[MOST_OPERANDS] = {0}; /* one element, to learn the result's type */
     for (size_t i = 0; i < given.count; i++)
