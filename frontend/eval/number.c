@@ -35,7 +35,7 @@ double number_real(Number a) {
 }
 
 bool number_is_true(Number a) {
-    return number_real(a) != 0 || a.imag != 0;
+    return is_integral(a.type) ? a.integer != 0 : a.real != 0 || a.imag != 0;
 }
 
 int literal_base(Literal integer) {

@@ -80,14 +80,6 @@ bool is_numpy_scalar(const Object *object) {
     return object->kind == OBJECT_NUMBER && object->as.number.is_numpy;
 }
 
-bool is_unknown(const Object *object) {
-    return object->kind == OBJECT_UNKNOWN;
-}
-
-bool is_index(const Object *object) {
-    return object->kind == OBJECT_NUMBER && is_integral(object->as.number.type);
-}
-
 bool is_sequence(const Object *object) {
     return object->kind == OBJECT_TUPLE || object->kind == OBJECT_LIST;
 }

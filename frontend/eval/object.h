@@ -88,7 +88,6 @@ typedef enum {
     OBJECT_INSTANCE,
     OBJECT_ARRAY,
     OBJECT_OPAQUE,
-
 } ObjectKind;
 
 /* What a function found in a class is called with first. */
@@ -131,7 +130,6 @@ struct Object {
             const char *description; /* as "a declared function"; also its tag */
             const void *data;
         } opaque;
-
     } as;
 };
 
@@ -148,10 +146,17 @@ Object *object_type(Arena *arena, const Type *type, bool is_numpy);
 
 Object *object_dtype(Arena *arena, const Type *type); /* as `numpy.dtype` gives it */
 
+static inline bool is_unknown(const Object *object) {
+    return object->kind == OBJECT_UNKNOWN;
+}
+
+/* An integer or bool. */
+static inline bool is_index(const Object *object) {
+    return object->kind == OBJECT_NUMBER && is_integral(object->as.number.type);
+}
+
 bool is_enum_class(const Object *object);
-bool is_unknown(const Object *object);
 bool is_numpy_scalar(const Object *object);
-bool is_index(const Object *object);    /* an integer or bool */
 bool is_sequence(const Object *object); /* a tuple or list */
 bool is_library(const Object *object, const char *name);
 bool is_mutable(const Object *object);

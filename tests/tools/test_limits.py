@@ -218,6 +218,14 @@ def test_arrays(tool):
         body = f"b = cuda.{memory}.array(SIZE, np.int8)\nb[int(a[0])] = 1\na[0] = b[int(a[1])]"
         accepts(tool, kernel(body, f"SIZE = {limit}"))
         refuses(tool, kernel(body, f"SIZE = {limit + 1}"), f"the limit is {limit}", memory)
+    refuses(tool, kernel("b = cuda.local.array((1 << 40, 4), np.int8)"), "two billion", "local")
+    product = "T = np.ones((300, 300)) @ np.ones((300, 300))"
+    accepts(tool, kernel("a[0] = N", f"{product}\nN = T.shape[1]"))
+    refuses(tool, kernel("a[0] = T[1, int(a[0])]", product), "needs an array of 27000000", "T[")
+
+
+def test_the_largest_table_can_be_computed(tool):
+    accepts(tool, kernel("a[0] = T[int(a[0])]", "T = np.cumsum(np.linspace(0, 1, 8 << 20))"))
 
 
 def test_parameters_and_raised_values(tool):

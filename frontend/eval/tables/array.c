@@ -75,8 +75,10 @@ Object *array_new(Evaluator *ev, const Type *element, size_t ndim, const int64_t
     array.storage->contents = ARENA_NEW(ev->arena, Contents);
     array.storage->contents->size = (size_t)array_size(&array) * element->size;
     if (array.storage->contents->size > LIMIT_TABLE_BYTES)
-        array.storage->unknown = object_unknown(ev->arena, span, "this array is larger than %d MiB",
-                                                LIMIT_TABLE_BYTES >> 20);
+        array.storage->unknown = object_unknown(
+            ev->arena, span,
+            "computing this needs an array of %lld elements, which is larger than %d MiB",
+            (long long)array_size(&array), LIMIT_TABLE_BYTES >> 20);
     return array_view(ev, array);
 }
 

@@ -110,7 +110,7 @@ def arange(start=0, stop=None, step=None, dtype=None):
     indices = host.count_up(count, first_two.dtype)
     values = first_two[0] + indices * (first_two[1] - first_two[0])
     if first_two.dtype.kind == "f":
-        values = np.where(indices == 1, first_two[1], values)
+        values[1:2] = first_two[1]
     return asarray(values, dtype)
 
 
@@ -119,11 +119,11 @@ def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None):
     start, stop = kind.type(start), kind.type(stop)
     if start.ndim or stop.ndim:
         return host.unknown("`linspace` between arrays is not computed at compile time")
-    indices, gaps = arange(int(num)), int(num) - bool(endpoint)
+    gaps = int(num) - bool(endpoint)
     step = (stop - start) / gaps if gaps > 0 else np.nan
-    values = indices.astype(kind) * (step if gaps > 0 else stop - start) + start
+    values = host.count_up(int(num), kind) * (step if gaps > 0 else stop - start) + start
     if endpoint and num > 1:
-        values = np.where(indices == gaps, stop, values)
+        values[-1:] = stop
     if dtype is not None:
         values = (np.floor(values) if np.dtype(dtype).kind in "iu" else values).astype(dtype)
     return (values, step) if retstep else values

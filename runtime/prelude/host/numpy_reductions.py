@@ -137,7 +137,8 @@ def std(a, axis=None, *, ddof=0, keepdims=False):
 
 def _running(name, a, axis, dtype):
     rows = _widened(np.ravel(a) if axis is None else np.moveaxis(a, axis, -1), dtype)
-    return np.moveaxis(host.fold(name, rows, True) if rows.size else rows, -1, axis or 0).copy()
+    totals = host.fold(name, rows, True) if rows.size else rows.copy()
+    return np.ascontiguousarray(np.moveaxis(totals, -1, axis or 0))
 
 
 def cumsum(a, axis=None, dtype=None):

@@ -1,4 +1,5 @@
 /* `cuda`: thread positions, shared and local arrays, barriers and fences. */
+#include "compiler/base/limits.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/overload.h"
@@ -73,7 +74,11 @@ static Wide constant_shape(Typer *t, const Call *call, IrNodes *shape) {
         VEC_PUSH(t->arena, *shape, value);
         count = count * value->as.integer < INT32_MAX ? count * value->as.integer : INT32_MAX;
     }
-    return count;
+    if (count < INT32_MAX) return count;
+    fail(t, "use a smaller shape, or pass a scratch array as an argument",
+         "this array has over two billion elements, and the limit for %s memory is %d bytes",
+         is_shared ? "static shared" : "local", is_shared ? LIMIT_SHARED_BYTES : LIMIT_LOCAL_BYTES);
+    return -1;
 }
 
 /* The alignment in bytes, or 0 after reporting. */
