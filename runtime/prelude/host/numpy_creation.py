@@ -34,16 +34,27 @@ def ones(shape, dtype=None, order="C"):
     return full(shape, 1, np.dtype(dtype), order)
 
 
-def _is_fortran(a, order):
-    if order in ("K", "A", None):
-        return a.ndim > 1 and a.flags.f_contiguous and not a.flags.c_contiguous
-    return order == "F"
+def _axes_outermost_first(a, order):
+    """How an array like `a` is laid out in memory."""
+    axes = list(range(a.ndim))
+    if a.ndim < 2 or order == "C" or (order != "F" and a.flags.c_contiguous):
+        return axes
+    if order == "F" or a.flags.f_contiguous:
+        return axes[::-1]
+    return axes if order == "A" else sorted(axes, key=lambda i: -abs(a.strides[i]))
+
+
+def _with_axes_restored(a, axes):
+    return a.transpose([axes.index(i) for i in range(a.ndim)]) if a.ndim > 1 else a
 
 
 def zeros_like(a, dtype=None, order="K", shape=None):
     a = asarray(a)
     shape, dtype = a.shape if shape is None else shape, a.dtype if dtype is None else dtype
-    return zeros(shape, dtype, "F" if _is_fortran(a, order) else "C")
+    if np.ndim(shape) == 0 or len(shape) != a.ndim:
+        return zeros(shape, dtype, "F" if order == "F" else "C")
+    axes = _axes_outermost_first(a, order)
+    return _with_axes_restored(zeros([shape[i] for i in axes], dtype), axes)
 
 
 empty_like = zeros_like
@@ -65,8 +76,9 @@ def array(object, dtype=None, *, copy=True, order="K", ndmin=0):
     dtype = object.dtype if dtype is None else np.dtype(dtype)
     is_laid_out = order in ("K", "A", None) or object.flags[f"{order}_contiguous"]
     if copy or dtype != object.dtype or not is_laid_out:
-        fortran = _is_fortran(object, order)
-        object = host.copy(object.T, dtype).T if fortran else host.copy(object, dtype)
+        axes = _axes_outermost_first(object, order)
+        object = host.copy(object.transpose(axes) if object.ndim > 1 else object, dtype)
+        object = _with_axes_restored(object, axes)
     missing = ndmin - object.ndim
     return object[(None,) * missing] if missing > 0 else object
 

@@ -26,6 +26,15 @@ def _in_memory_order(a):
     return sorted((i for i in range(a.ndim) if a.shape[i] > 1), key=lambda i: -abs(a.strides[i]))
 
 
+def _laid_out_like(model, values):
+    """Whether a later `reshape` gives a view depends on it."""
+    if values.ndim < 2:
+        return values
+    result = np.empty_like(model, values.dtype)
+    result[...] = values
+    return result
+
+
 def _reduce(name, a, axis, keepdims, if_empty=None):
     """Adds as NumPy does: pairwise along the innermost axes, and in turn along the others."""
     axes, order = _axes(a, axis), _in_memory_order(a)
@@ -45,6 +54,8 @@ def _reduce(name, a, axis, keepdims, if_empty=None):
         result = host.fold(name, host.fold("pairwise", rows, False), False)
         if name == "add" and a.dtype.kind in "fc":
             result += 0  # NumPy starts from 0.0, which -0.0 does not change
+        if len(kept) > 1 and not a.flags.c_contiguous:
+            result = _laid_out_like(a.transpose(axes + kept)[(0,) * len(axes)], result)
     if keepdims:
         result = result.reshape([1 if i in axes else n for i, n in enumerate(a.shape)])
     return result if result.ndim else result[()]
@@ -138,7 +149,7 @@ def std(a, axis=None, *, ddof=0, keepdims=False):
 def _running(name, a, axis, dtype):
     rows = _widened(np.ravel(a) if axis is None else np.moveaxis(a, axis, -1), dtype)
     totals = host.fold(name, rows, True) if rows.size else rows.copy()
-    return np.ascontiguousarray(np.moveaxis(totals, -1, axis or 0))
+    return _laid_out_like(a, np.moveaxis(totals, -1, axis or 0))
 
 
 def cumsum(a, axis=None, dtype=None):
