@@ -15,6 +15,7 @@ def count(x):
     return x
 """
 MAYBE = "if outside.same(True):\n    "
+SLOW = "def slow():\n    for _ in range(50000):\n        pass\n    "
 
 STALE = [
     # Through a value that is not known
@@ -53,7 +54,12 @@ STALE = [
     "match BOTH:\n    case [first, *_]:\n        first.append(3)",
     "count(0)\nassert count(1)",
     "S = type(collections.defaultdict(int)).__name__, type(int).__name__",
+    # After the budget has run out
+    f"{SLOW}types.SimpleNamespace(v=A).v.append(3)\nslow()",
+    f"P = collections.namedtuple('P', 'v')\n{SLOW}P(A).v.append(3)\nslow()",
+    f"{SLOW}exec('A = 4', globals())\nslow()",
     # Where an exception may cut code short
+    "try:\n    M = 0\n    outside.fail(1)\n    globals()['M'] = 2\nexcept ValueError:\n    pass",
     "try:\n    count(0)\n    import absent\n    N = 0\nexcept ImportError:\n    pass",
     "M = 0\ntry:\n    exec('M = 4')\n    import absent\n    M = 0\nexcept ImportError:\n    pass",
     "try:\n    try:\n        import absent\n    except ImportError:\n        globals()['N'] = 1\n"
@@ -96,6 +102,8 @@ EXACT = [
     "f = functools.lru_cache(1)(count)\nf(1), f(2), f(1)",
     "import math\ntry:\n    N = 0**-1\nexcept ZeroDivisionError:\n    N = math.ulp(math.inf)",
     "T = np.array([-0.0, -0.0]).sum()",
+    "T = np.ones((2, 3, 4)).transpose(1, 2, 0)[::-1]\n"
+    "S = [x.strides for x in (T.cumsum(1), T.sum(0), T.T.max(1), np.array(T), np.ones_like(T))]",
     "with contextlib.suppress(OverflowError):\n    N = np.arange(4) + 3**100\n"
     "T = np.arange(2) < 3**100, np.arange(2) / 3**100, np.ones(2) + 3**100",
     "T = np.full(1, np.uint8(255), np.int8)\nwith contextlib.suppress(OverflowError):\n"
@@ -130,6 +138,11 @@ def test_no_value_is_stale(tool):
 def test_lazy_and_unusual_code_is_computed(tool):
     for case in EXACT:
         assert all(name.endswith("equal") for name in compare(tool, case)), case
+
+
+def test_copies_in_skipped_code_do_not_multiply(tool):
+    again = f"{MAYBE}A = copy.copy(A)\n    A.append(B)\n"
+    assert not any("doubt" in verdict for verdict in compare(tool, again * 40))
 
 
 def test_a_doubtful_item_of_a_tuple_warns(tool):

@@ -1,80 +1,6 @@
-/* `try` and `raise`. A body that imports a missing module, or computes an unknown, may or may not
+/* `try`. A body that imports a missing module, or computes an unknown, may or may not
  * raise where the program really runs, so its handlers are paths too. */
-#include <string.h>
-
 #include "frontend/eval/flow/flow.h"
-
-static const char *builtin_name(const Object *object) {
-    bool is_builtin =
-        object->kind == OBJECT_LIBRARY && starts_with(object->as.library, "builtins.");
-    return is_builtin ? object->as.library + sizeof "builtins" : NULL;
-}
-
-static bool derives_from(const char *class, const char *base) {
-    static const char *const parents[][2] = {
-        {"ModuleNotFoundError", "ImportError"},
-        {"KeyError", "LookupError"},
-        {"IndexError", "LookupError"},
-        {"ZeroDivisionError", "ArithmeticError"},
-        {"OverflowError", "ArithmeticError"},
-        {"NotImplementedError", "RuntimeError"},
-        {"RecursionError", "RuntimeError"},
-        {"FileNotFoundError", "OSError"},
-        {"FileNotFoundError", "IOError"},
-        {"IOError", "OSError"},
-        {"OSError", "IOError"},
-        {"FloatingPointError", "ArithmeticError"},
-    };
-    if (string_equal(class, base) || string_equal(base, "BaseException")) return true;
-    if (*class == '?') return string_equal(base, "Exception");
-    for (size_t i = 0; i < COUNT_OF(parents); i++)
-        if (string_equal(class, parents[i][0]) && string_equal(base, parents[i][1])) return true;
-    return string_equal(base, "Exception") &&
-           !has_word(" SystemExit KeyboardInterrupt BaseException ", class);
-}
-
-/* The class of an exception: a builtin's name, or else one of the program's. */
-typedef struct {
-    const char *name;
-    const Object *class;
-} Raised;
-
-static bool catches(const Object *caught, Raised raised) {
-    if (caught->kind == OBJECT_TUPLE)
-        VEC_EACH (item, caught->as.items)
-            if (catches(*item, raised)) return true;
-    if (!raised.class)
-        return builtin_name(caught) && derives_from(raised.name, builtin_name(caught));
-    VEC_EACH (base, raised.class->as.class->bases) {
-        Raised parent = {builtin_name(*base), (*base)->kind == OBJECT_CLASS ? *base : NULL};
-        if (catches(caught, parent.name || parent.class ? parent : (Raised){"Exception", NULL}))
-            return true;
-    }
-    return caught == raised.class;
-}
-
-Exception take_exception(Evaluator *ev) {
-    Exception exception = {ev->raised, ev->raised_class, ev->program->raised_class};
-    ev->raised = NULL;
-    return exception;
-}
-
-void raise_again(Evaluator *ev, Exception exception) {
-    ev->raised = exception.why;
-    ev->raised_class = exception.name;
-    ev->program->raised_class = exception.class;
-}
-
-/* A bool, or an unknown. */
-static Object *handles(Evaluator *ev, Scope *scope, const Ast *handler, Exception exception) {
-    if (!handler->as.clause.test) return shared_bool(ev, true);
-    Object *caught = evaluate(ev, scope, handler->as.clause.test);
-    Raised raised = {exception.name, *exception.name ? NULL : exception.class};
-    if (catches(caught, raised)) return shared_bool(ev, true);
-    if (*exception.name == '?') return exception.why;
-    Object *unknown = unknown_within(OBJECTS(caught));
-    return unknown && exception.why ? unknown : shared_bool(ev, false);
-}
 
 static Flow run_handler(Evaluator *ev, Scope *scope, const Ast *handler, Exception exception) {
     Exception outer = ev->program->handled;
@@ -138,6 +64,7 @@ typedef struct {
     const Ast *node;
     Object *missing, *unknown; /* the reasons: an import, and anything else */
     size_t first, last;
+    bool has_paths;      /* it is the user's, and has handlers */
     Objects after_first; /* the values of the scope's names */
     bool is_cut_short;   /* for certain, so that later bindings may not have been made */
     Walk *ahead[3]; /* of the statement `first`, of those after it and of `else`, before they ran */
@@ -154,7 +81,7 @@ static void note_hazards(Attempt *a, size_t at, bool walks) {
     if (!a->missing && !a->unknown) {
         Exception raised = take_exception(ev);
         a->first = at;
-        if (a->paths.before.count) a->after_first = paths_begin(ev, a->paths.scope).before;
+        if (a->has_paths) a->after_first = paths_begin(ev, a->paths.scope).before;
         if (walks)
             a->ahead[1] = find_changes(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
         raise_again(ev, raised);
@@ -215,8 +142,10 @@ static Object *any_value_on_the_way(const Attempt *a, Symbol name, Object *befor
     return one_of(a->paths.ev, (Objects){values, COUNT_OF(values), 0}, a->paths.why);
 }
 
-/* What a handler finds in a name that the body took from `before` to `after`. */
-static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object *after) {
+/* What a handler finds in a name that the body took from `before` to `after`. `midway`, its value
+ * after the statement `first`, tells of bindings that no statement shows, as by a call. */
+static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object *midway,
+                          Object *after) {
     Asts body = a->node->as.attempt->body;
     const Ast *last = body.items[a->last];
     bool binds_at_end = last->kind == AST_IMPORT || last->kind == AST_IMPORT_FROM ||
@@ -227,23 +156,18 @@ static Object *at_failure(const Attempt *a, Symbol name, Object *before, Object 
            early = times_bound(a, name, 0, a->first);
     size_t between = times_bound(a, name, a->first, end),
            late = times_bound(a, name, end, body.count);
+    if (midway != before && !times_bound(a, name, 0, a->first + 1))
+        before = paths_join(&a->paths, name, before, midway);
     if (!between && !early)
         return late || before == after ? before : paths_join(&a->paths, name, before, after);
-    if (!between && !late) return after;
+    if (!between && !late)
+        return midway == after ? after : paths_join(&a->paths, name, midway, after);
     bool is_definition =
         after && !is_mutable(after) && after->kind >= OBJECT_MODULE && after->kind <= OBJECT_TYPE;
     if (early + between + late == 1 || is_definition)
         return paths_join(&a->paths, name, before, after);
     return apply_defines(a->paths.ev, a->paths.scope, name,
                          any_value_on_the_way(a, name, before, after));
-}
-
-/* A call or `exec` may have bound the name before the failure, where no statement shows it. */
-static Object *with_hidden_binding(const Attempt *a, Symbol name, size_t index, Object *before) {
-    if (index >= a->after_first.count || a->after_first.items[index] == before ||
-        times_bound(a, name, 0, a->first + 1))
-        return before;
-    return paths_join(&a->paths, name, before, a->after_first.items[index]);
 }
 
 /* The names that handlers start from. */
@@ -254,12 +178,11 @@ static Objects names_at_failure(const Attempt *a) {
     VEC_EACH (statement, a->node->as.attempt->body)
         ast_each_binding(ev->c, *statement, list_name, &(NameList){ev->arena, &bound});
     MAP_EACH (binding, a->paths.scope->names) {
-        Object *before =
-            values.count < a->paths.before.count ? a->paths.before.items[values.count] : NULL;
-        bool is_kept = before == (*binding)->value && !symbols_contain(bound, (*binding)->key);
-        if (!is_kept) before = with_hidden_binding(a, (*binding)->key, values.count, before);
+        Object *before = value_in(a->paths.before, values.count), *after = (*binding)->value;
+        Object *midway = value_in(a->after_first, values.count);
+        bool is_kept = before == after && !symbols_contain(bound, (*binding)->key);
         VEC_PUSH(ev->arena, values,
-                 is_kept ? before : at_failure(a, (*binding)->key, before, (*binding)->value));
+                 is_kept ? before : at_failure(a, (*binding)->key, before, midway, after));
     }
     return values;
 }
@@ -342,12 +265,12 @@ static Flow finish_certain(Evaluator *ev, Scope *scope, const Ast *node, Flow fl
     return flow == FLOW_NEXT ? run_block(ev, scope, node->as.attempt->orelse) : flow;
 }
 
-static Flow execute_guarded(Evaluator *ev, Scope *scope, const Ast *node) {
+Flow execute_guarded(Evaluator *ev, Scope *scope, const Ast *node) {
     ProgramState *program = ev->program;
     Object *outer_missing = program->missing_import, *outer_unknown = program->may_have_raised;
     bool has_paths = span_is_users(node->span) && node->as.attempt->handlers.count;
     Attempt a = {has_paths ? paths_begin(ev, scope) : (Paths){.ev = ev, .scope = scope},
-                 .node = node};
+                 .node = node, .has_paths = has_paths};
     Flow flow = run_body(&a, has_paths && is_worth_walking(ev, node->as.attempt->body.items));
     Asts handlers = has_paths && (a.missing || a.unknown) ? possible_handlers(&a) : (Asts){0};
     flow = handlers.count ? finish_uncertain(&a, handlers, flow)
@@ -367,110 +290,4 @@ Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node) {
     raise_again(ev, pending);
     ev->returned = returned;
     return flow;
-}
-
-/* Runs the body of a `with` as a `try` whose handler is empty. With no `classes`, that takes all.
- */
-static Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node, Ast *classes) {
-    Ast *handler = ARENA_NEW(ev->arena, Ast), *attempt = ARENA_NEW(ev->arena, Ast);
-    *handler = (Ast){.kind = AST_HANDLER, .span = node->span, .as.clause.test = classes};
-    *attempt = (Ast){.kind = AST_TRY, .span = node->span};
-    attempt->as.attempt = arena_alloc(ev->arena, sizeof *attempt->as.attempt);
-    attempt->as.attempt->body = node->as.with.body;
-    VEC_PUSH(ev->arena, attempt->as.attempt->handlers, handler);
-    return execute_guarded(ev, scope, attempt);
-}
-
-/* Only a class of the program's can be seen to swallow exceptions. */
-static bool may_swallow(Evaluator *ev, const Scope *scope, const Ast *manager) {
-    const Object *owner =
-        peek_value(ev, scope, manager->kind == AST_CALL ? manager->as.call.callee : manager);
-    const Object *exit = owner ? peek_attribute(ev, owner, intern(ev->c, "__exit__")) : NULL;
-    return exit && exit->kind == OBJECT_FUNCTION && ast_returns_value(exit->as.function->tree);
-}
-
-static bool is_suppress(Evaluator *ev, const Ast *manager) {
-    const char *name =
-        manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
-    return name && ends_with(name, "suppress");
-}
-
-static Flow run_managed(Evaluator *ev, Scope *scope, const Ast *node) {
-    const Ast *manager = node->as.with.items.items[0]->as.pair.first;
-    if (is_suppress(ev, manager)) {
-        Ast classes = {AST_TUPLE, .span = node->span, .as.items = manager->as.call.args};
-        return execute_suppressed(ev, scope, node, arena_copy(ev->arena, &classes, sizeof classes));
-    }
-    return may_swallow(ev, scope, manager) ? execute_suppressed(ev, scope, node, NULL)
-                                           : run_block(ev, scope, node->as.with.body);
-}
-
-/* The body runs, and the context managers do not: what they may change, at either end, is unknown.
- */
-Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node) {
-    const Ast *first = node->as.with.items.items[0];
-    if (node->as.with.items.count == 1 && !first->as.pair.second &&
-        is_suppress(ev, first->as.pair.first))
-        return run_managed(ev, scope, node);
-    Object *why = object_unknown(ev->arena, node->as.with.items.items[0]->as.pair.first->span,
-                                 "context managers are not run at compile time");
-    skip_block(ev, scope, node->as.with.items, why);
-    Flow flow = run_managed(ev, scope, node);
-    Exception raised = take_exception(ev);
-    forget_changes(find_changes(ev, scope, node->as.with.items), why);
-    raise_again(ev, raised);
-    return flow;
-}
-
-/* Evaluates the arguments of `Class(...)`, and gives the first if it is text. */
-static const char *message_of(Evaluator *ev, Scope *scope, const Ast *exception) {
-    const char *message = NULL;
-    if (exception->kind == AST_CALL)
-        VEC_EACH (each, exception->as.call.args) {
-            Object *text = evaluate(ev, scope, *each);
-            if (!message && text->kind == OBJECT_STRING) message = text->as.string.data;
-        }
-    return message ? message : "the code asks for it";
-}
-
-void execute_raise(Evaluator *ev, Scope *scope, const Ast *node) {
-    const Ast *exception = node->as.pair.first;
-    Exception handled = ev->program->handled;
-    Object *class =
-        exception ? evaluate(ev, scope,
-                             exception->kind == AST_CALL ? exception->as.call.callee : exception)
-                  : handled.why;
-    const char *message =
-        exception ? message_of(ev, scope, exception) : "no exception is being handled";
-    if (ev->raised) return;
-    if (class && class == handled.why) {
-        raise_again(ev, handled);
-        return;
-    }
-    bool is_own = class && class->kind == OBJECT_CLASS;
-    const char *name = !class   ? "RuntimeError"
-                       : is_own ? class->as.class->name
-                                : builtin_name(class);
-    Object *why = raise_exception(ev, node->span, name ? name : "an exception", "%s", message);
-    raise_again(ev, (Exception){why, is_own ? "" : name ? name : "?", class});
-}
-
-/* Outside `try`, a failure ends the program, so the test is run only for what it may change. */
-static bool is_assert_needed(Evaluator *ev, Scope *scope, const Ast *node) {
-    ProgramState *program = ev->program;
-    if (program->attempts || map_get(&program->needed_asserts, node)) return true;
-    if (!is_worth_walking(ev, node->as.pair.first) ||
-        !has_changes(find_changes(ev, scope, ONE_STATEMENT(node->as.pair.first))))
-        return false;
-    map_put(ev->arena, &program->needed_asserts, node, node);
-    return true;
-}
-
-void execute_assert(Evaluator *ev, Scope *scope, const Ast *node) {
-    if (!is_assert_needed(ev, scope, node)) return;
-    Object *test = truth(ev, evaluate(ev, scope, node->as.pair.first), node->span);
-    if (is_unknown(test))
-        ev->program->may_have_raised = test;
-    else if (!object_is_true(test))
-        raise_exception(ev, node->span, "AssertionError", "the condition is false");
 }

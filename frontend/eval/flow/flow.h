@@ -24,11 +24,16 @@ void note_wrapping_call(Evaluator *ev, Scope *scope, const Ast *target, const As
 
 /* attempt.c */
 Flow execute_try(Evaluator *ev, Scope *scope, const Ast *node);
+Flow execute_guarded(Evaluator *ev, Scope *scope, const Ast *node); /* all of it but `finally` */
+
+/* with.c */
 Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node);
+
+/* exception.c. `handles` gives a bool, or an unknown. */
 Exception take_exception(Evaluator *ev);
 void raise_again(Evaluator *ev, Exception exception);
+Object *handles(Evaluator *ev, Scope *scope, const Ast *handler, Exception exception);
 void execute_raise(Evaluator *ev, Scope *scope, const Ast *node);
-
 void execute_assert(Evaluator *ev, Scope *scope, const Ast *node);
 
 /* match.c */
@@ -52,6 +57,7 @@ typedef struct {
 } Paths;
 
 Paths paths_begin(Evaluator *ev, Scope *scope);
+Object *value_in(Objects values, size_t index); /* NULL for a name that was bound later */
 
 /* Records the names after `code` has run and ended with `flow`, and puts back those from before. */
 void paths_add(Paths *paths, Asts code, Flow flow);

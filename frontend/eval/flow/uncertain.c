@@ -9,7 +9,7 @@ static Objects snapshot(Arena *arena, const Scope *scope) {
     return values;
 }
 
-static Object *value_in(Objects values, size_t index) {
+Object *value_in(Objects values, size_t index) {
     return index < values.count ? values.items[index] : NULL;
 }
 

@@ -72,7 +72,9 @@ static Object *skip_text(Evaluator *ev, Scope *scope, Object *written, Span span
     Object *why =
         object_unknown(ev->arena, span, "the code that this runs is not known at compile time%s%s",
                        cause ? ": " : "", cause ? cause->as.unknown.reason : "");
-    if (written && !module_behind(ev, written))
+    if (written && is_unknown(written)) /* it may be `globals()` */
+        doubt_names(ev, &scope->module->scope, why);
+    else if (written && !module_behind(ev, written))
         object_forget(ev->arena, written, why);
     else
         doubt_names(ev, written ? &module_behind(ev, written)->scope : scope, why);

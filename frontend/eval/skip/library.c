@@ -247,15 +247,19 @@ static Objects lazy_result(const LibraryCall *call, Objects items) {
     return made;
 }
 
-/* A shallow copy shares the items or attributes of its original. */
+/* A shallow copy shares the items or attributes of its original. A stand-in stands for its own
+ * copies too, or `x = copy(x)` would double them with each walk. */
 static Objects walk_copy(const LibraryCall *call) {
     const Skip *skip = call->skip;
     Objects copies = {0};
     VEC_EACH (each, call->first) {
         if ((*each)->kind == OBJECT_ARRAY) continue;
+        if ((*each)->is_standin) {
+            add_referent(skip, &copies, *each);
+            continue;
+        }
         Object **copy = made_for(skip, *each, call->site);
         if (!*copy) (*copy = arena_copy(skip->ev->arena, *each, sizeof **each))->is_standin = true;
-        if (call->site) *made_for(skip, *copy, call->site) = *copy;
         add_stored(skip, stored_in(skip, *copy), NULL, stored_in(skip, *each)->items, true);
         MAP_EACH (entry, stored_in(skip, *each)->named)
             add_stored(skip, stored_in(skip, *copy), (*entry)->key, *(Objects *)(*entry)->value,

@@ -40,6 +40,8 @@ static bool is_among(Objects objects, const Object *object) {
 
 /* Sets are passed by value, so none may grow into memory that another shares. */
 static void append_new(const Skip *skip, Objects *found, Objects more) {
+    const Ast *statement = skip->ev->program->budget.node;
+    if (statement && !may_go_on(skip, statement->span)) return;
     Objects all = {found->items, found->count, 0};
     Map seen = {0};
     bool hashes = more.count > FEW && found->count + more.count > (size_t)FEW * FEW;

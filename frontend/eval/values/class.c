@@ -131,10 +131,15 @@ Object *call_class(Evaluator *ev, Object *class, const Arguments *arguments) {
     Object *new = class_lookup(class, intern(ev->c, "__new__"), NULL);
     Object *self = new ? call_object(ev, bind_first(ev, new, class), arguments)
                        : instance_new(ev, class, NULL);
+    if (new && is_unknown(self) && !ev->raised && !is_users_function(new))
+        return skip_call(ev, class, arguments, self);
     Object *init = class_lookup(class, intern(ev->c, "__init__"), NULL);
     if (!init || object_class(self) != class || enum_value(self)) return self;
     Object *outcome = call_object(ev, bind_first(ev, init, self), arguments);
-    if (is_unknown(outcome) && !is_users_function(init)) object_forget(ev->arena, self, outcome);
+    if (is_unknown(outcome) && !is_users_function(init)) {
+        object_forget(ev->arena, self, outcome);
+        VEC_EACH (value, arguments->values) note_held(ev, self, *value);
+    }
     return ev->raised ? ev->raised : self;
 }
 
