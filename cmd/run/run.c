@@ -123,12 +123,31 @@ static ExitStatus save_results(Compilation *k, const RunArguments *arguments) {
     return write_outputs(k->c, outputs);
 }
 
+static bool has_dynamic_shared(Compilation *k) {
+    VEC_EACH (kernel, k->program.kernels) {
+        Storages storages = kernel_storages(k->c->arena, kernel->fn);
+        VEC_EACH (storage, storages)
+            if ((*storage)->kind == STORAGE_DYNAMIC_SHARED) return true;
+    }
+    return false;
+}
+
+static void note_missing_shared(Compilation *k) {
+    const Entry *entry = &k->entries.items[0];
+    if (entry->kind == ENTRY_KERNEL && !k->options->run.shared_bytes && has_dynamic_shared(k))
+        fprintf(stderr,
+                "pyk2cubin: note: %s has a dynamic shared array, which is empty without "
+                "--shared BYTES\n",
+                entry->name);
+}
+
 ExitStatus command_run(Arena *arena, const Options *options) {
     Compilation k = compilation_new(arena, options);
     Run run = {0};
     const char *variant = "";
     ExitStatus status = compile_for_arguments(&k, &run);
     print_diags(&k.c->diags);
+    if (!status) note_missing_shared(&k);
     if (!status) status = call_stub(&k, &run.arguments, &run.ufunc, &variant);
     if (!status) {
         bool is_cpu = k.c->settings.target == TARGET_CPU;

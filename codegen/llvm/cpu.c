@@ -81,9 +81,14 @@ void start_stepping(Emitter *e) {
     emit_sync(e, SYNC_YIELD, (Values){0});
 }
 
+#define SAME(kind) ((int)PYK_WATCH_##kind == (int)WATCH_##kind)
+_Static_assert(SAME(LOAD) && SAME(STORE) && SAME(COPY_FROM) && SAME(COPY_TO) && SAME(ATOMIC) &&
+                   SAME(EXCHANGE) && SAME(FENCE) && SAME(ARRIVE) && SAME(ARRIVE_WARP) &&
+                   SAME(ARRIVE_BARRIER) && SAME(RESUME) && SAME(ROUND) && SAME(PASS),
+               "pyk_event follows WatchKind");
+#undef SAME
+
 void emit_watch(Emitter *e, const IrNode *node) {
-    _Static_assert(PYK_WATCH_PASS - PYK_WATCH_LOAD == WATCH_PASS - WATCH_LOAD,
-                   "pyk_event follows WatchKind");
     Values args = VALUES(e->frame.thread,
                          const_i32(e, (int64_t)program_site(e->program, e->kernel->entry, node)));
     VEC_EACH (arg, node->args) VEC_PUSH(e->arena, args, value_of(e, *arg));

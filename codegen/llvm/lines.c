@@ -1,4 +1,3 @@
-/* Line information, for profilers and debuggers. It does not change the code. */
 #include "codegen/llvm/lines.h"
 
 #include "compiler/base/file.h"

@@ -98,6 +98,20 @@ static bool mend_shift(Text *out, Bytes line) {
     return true;
 }
 
+/* ptxas ends a string at `\"`, so the quotes in a `.file` go in octal. False for any other line. */
+static bool mend_file_name(Text *out, Bytes line) {
+    if (!starts_with(line.data, "\t.file")) return false;
+    for (size_t i = 0; i < line.size; i++) {
+        text_add_char(out, line.data[i]);
+        if (line.data[i] != '\\') continue;
+        if (line.data[++i] == '"')
+            text_add(out, "042");
+        else
+            text_add_char(out, line.data[i]);
+    }
+    return true;
+}
+
 Bytes avoid_ptxas_faults(Arena *arena, Bytes ptx) {
     Text out = {.arena = arena};
     Table logic = {0};
@@ -105,7 +119,7 @@ Bytes avoid_ptxas_faults(Arena *arena, Bytes ptx) {
         Bytes line = line_at(at, end);
         if (*at == '{') logic = logic_operands(arena, at, end);
         if (!mend_store(&out, line) && !mend_selection(&out, line, &logic) &&
-            !mend_shift(&out, line))
+            !mend_shift(&out, line) && !mend_file_name(&out, line))
             text_add_bytes(&out, line.data, line.size);
         text_add_char(&out, '\n');
         at += line.size + 1;

@@ -1,8 +1,7 @@
 #include "codegen/stub/plan.h"
 
-#include "compiler/base/file.h"
-
 #include "codegen/stub/names.h"
+#include "compiler/base/file.h"
 
 void plan_line(PlanWriter *w, const char *format, ...) {
     va_list args;

@@ -102,6 +102,7 @@ typedef enum {
     WATCH_ARRIVE_WARP,    /* at a syncwarp: its mask as the value */
     WATCH_ARRIVE_BARRIER, /* of the block or grid: its number as the value */
     WATCH_RESUME,         /* after either of those two */
+    WATCH_ROUND,          /* begins a round of a loop around the barrier of that number */
     WATCH_PASS,           /* has left a branch or loop around the barrier of that number */
 } WatchKind;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/base/file.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
@@ -18,9 +19,10 @@ typedef struct {
     Arena *arena;
     bool *is_guess; /* by id: a load that only gives a compare-and-swap its first expected value */
     size_t barrier_count, next_barrier;
-    Barriers *leaving; /* by id: those inside a structure from which its end can be reached */
-    VEC(Loop) loops;   /* around the block that is being traced */
-    bool *has_sequel;  /* by id: something observable may happen after a structure */
+    Barriers *leaving;     /* by id: those inside a structure from which its end can be reached */
+    VEC(Loop) loops;       /* around the block that is being traced */
+    bool *has_sequel;      /* by id: something observable may happen after a structure */
+    const IrNode *entered; /* the loop whose body starts with the next node, or NULL */
 } Watcher;
 
 static bool is_barrier(const IrNode *node) {
@@ -122,9 +124,23 @@ static const char *quotation(Arena *arena, Span span) {
     return arena_string(arena, text.data, end ? (size_t)(end - text.data) : text.size);
 }
 
+/* Tells apart the copies of a barrier in a device function. */
+static const char *callers(Arena *arena, const IrInlining *inlined) {
+    Text text = {.arena = arena};
+    for (; inlined; inlined = inlined->outer)
+        if (span_is_users(inlined->call) && span_is_users(inlined->definition) &&
+            !span_equal(inlined->call, inlined->definition))
+            text_addf(&text, "%s %s:%u", text.size ? "," : " (called from",
+                      path_name(inlined->call.source->path),
+                      source_line_at(inlined->call.source, inlined->call.begin));
+    if (text.size) text_add_char(&text, ')');
+    return text_bytes(&text).data;
+}
+
 static void emit_watch(IrBuilder *b, WatchKind kind, IrNode *address, IrNode *bytes,
                        IrNode *value) {
-    IrException site = {"", quotation(b->arena, b->span)};
+    IrException site = {"", kind < WATCH_FENCE ? quotation(b->arena, b->span)
+                                               : callers(b->arena, b->inlined)};
     ir_emit(b, IR_WATCH, NULL, IR_LIST(ir_integer(b, type_int32, kind), address, bytes, value))
         ->as.exception = arena_copy(b->arena, &site, sizeof site);
 }
@@ -185,15 +201,27 @@ static void watch_wait(IrRewriter *rw, const IrNode *node) {
 
 /* A thread that leaves it with nothing more to do is as good as ended. */
 static void watch_structure(IrRewriter *rw, const IrNode *node) {
-    const Watcher *w = rw->context;
+    Watcher *w = rw->context;
+    w->entered = ir_is_loop(node) ? node : NULL;
     rewrite_copy(rw, node);
     rw->b.span = node->span;
+    rw->b.inlined = node->inlined;
     for (size_t i = 0; w->has_sequel[node->id] && i < w->barrier_count; i++)
         if (w->leaving[node->id][i]) watch_event(&rw->b, WATCH_PASS, ir_int64(&rw->b, (int64_t)i));
 }
 
+static void watch_round(const Watcher *w, IrBuilder b, const IrNode *loop) {
+    b.span = loop->span;
+    b.inlined = loop->inlined;
+    for (size_t i = 0, count = barriers_inside(loop); i < count; i++)
+        watch_event(&b, WATCH_ROUND, ir_int64(&b, (int64_t)(w->next_barrier + i)));
+}
+
 /* An atomic may give up its turn before it acts, so the sanitizer hears of it afterwards. */
 static bool watch_node(IrRewriter *rw, const IrNode *node) {
+    Watcher *w = rw->context;
+    if (w->entered) watch_round(w, rw->b, w->entered);
+    w->entered = NULL;
     if (node->blocks[0]) {
         watch_structure(rw, node);
     } else if (ir_is_lowered_as(node, LOWER_SYNC)) {

@@ -1,4 +1,5 @@
 /* Makes and calls functions. */
+#include "frontend/eval/library/library.h"
 #include "frontend/eval/values/common.h"
 #include "frontend/syntax/binding.h"
 
@@ -113,9 +114,8 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
         why = object_unknown(ev->arena, arguments->span, "at compile time, `%s` %s",
                              tree->as.def->name, problem);
     /* A positional argument beyond those that we model may be an `out`. */
-    size_t modelled = tree->as.def->parameters->as.parameters->star
-                          ? SIZE_MAX
-                          : ast_parameter_list(ev->arena, tree).count;
+    const Ast *list = tree->as.def->parameters;
+    size_t modelled = list->as.parameters->star ? SIZE_MAX : list->as.parameters->positional_only.count + list->as.parameters->positional.count;
     for (size_t i = modelled; i < positional_count(arguments); i++)
         if (arguments->values.items[i]->kind == OBJECT_ARRAY)
             object_forget(ev->arena, arguments->values.items[i], why);
@@ -182,6 +182,23 @@ static bool is_evicted(Evaluator *ev, const Function *function, const Dict *cach
     return later >= size->as.number.integer;
 }
 
+/* As in CPython, a lone `int` is its own key, so `f(1)` and `f(1.0)` are kept apart. */
+static Object *cache_key(Evaluator *ev, const Function *function, const Arguments *arguments) {
+    Object *first = argument(arguments, 0, NULL);
+    if (arguments->values.count == 1 && first && is_index(first) && !is_numpy_scalar(first) &&
+        !is_bool(first->as.number.type))
+        return first;
+    Object *key = object_sequence(ev->arena, OBJECT_TUPLE, arguments->values);
+    VEC_EACH (keyword, arguments->keywords)
+        VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
+    const Object *typed = map_get(&function->attributes, intern(ev->c, "__cache_typed__"));
+    for (size_t i = 0; typed && object_is_true(typed) && i < arguments->values.count; i++)
+        VEC_PUSH(
+            ev->arena, key->as.items,
+            call_named(ev, "builtins.type", OBJECTS(arguments->values.items[i]), arguments->span));
+    return key;
+}
+
 /* A function under `functools.cache` gives the very same object for equal arguments. With one that
  * is unknown it is run, though perhaps it would not be. */
 static Object *call_cached(Evaluator *ev, Object *callee, const Arguments *arguments) {
@@ -190,9 +207,7 @@ static Object *call_cached(Evaluator *ev, Object *callee, const Arguments *argum
                         ? map_get(&function->attributes, intern(ev->c, "__cache__"))
                         : NULL;
     if (!cache) return call_function(ev, callee, arguments);
-    Object *key = object_sequence(ev->arena, OBJECT_TUPLE, arguments->values);
-    VEC_EACH (keyword, arguments->keywords)
-        VEC_PUSH(ev->arena, key->as.items, string_of(ev, *keyword));
+    Object *key = cache_key(ev, function, arguments);
     Object *unknown = cache->kind == OBJECT_DICT ? check_key(ev, key, arguments->span) : cache;
     Object *entry = unknown ? NULL : dict_get(cache->as.dict, key);
     bool is_kept = entry && !is_evicted(ev, function, cache->as.dict, entry);

@@ -320,13 +320,14 @@ static Object *evaluate_fstring(Evaluator *ev, Scope *scope, const Ast *node) {
 static Object *evaluate_yield(Evaluator *ev, Scope *scope, const Ast *node) {
     Object *value = node->as.value ? evaluate(ev, scope, node->as.value) : ev->none;
     Objects *yielded = value_state(ev)->yielded;
+    const Object *source = value;
     if (node->kind == AST_YIELD_FROM) value = to_list(ev, value, place_of(ev, node));
     if (!yielded || (node->kind == AST_YIELD_FROM && is_unknown(value)))
         return raise_exception(ev, node->span, "BaseException", "what this yields is not known");
     Objects items = node->kind == AST_YIELD_FROM ? value->as.items : (Objects){&value, 1, 0};
     VEC_EACH (item, items)
         if (!ev->raised) VEC_PUSH(ev->arena, *yielded, *item);
-    return ev->none;
+    return node->kind == AST_YIELD_FROM ? generator_result(ev, source) : ev->none;
 }
 
 static Object *evaluate_node(Evaluator *ev, Scope *scope, const Ast *node) {

@@ -16,6 +16,8 @@ Object *nested_too_deeply(Evaluator *ev, Span span);
 /* flow/generator.c */
 bool has_yield(Evaluator *ev, const Ast *node); /* a statement, or a function */
 Object *generator_new(Evaluator *ev, const Ast *tree, Scope *scope);
+Object *generator_result(Evaluator *ev,
+                         const Object *iterable); /* of a `yield from` that is over */
 
 /* launched.c */
 void note_launch(Evaluator *ev, const Jit *jit, Span launch);

@@ -18,20 +18,28 @@ typedef struct {
  * a warp orders just those. */
 typedef struct {
     pyk_access write, reads[2], atomics[2];
-    uint64_t set_in; /* an epoch */
+    pyk_access
+        equals[2];       /* earlier writes of the same value, which nothing orders before `write` */
+    pyk_access replaced; /* the last write of another value */
+    uint64_t set_in;     /* an epoch */
 } pyk_cell;
 
-/* How often in this epoch a thread has left the branches and loops around one barrier. */
 typedef struct {
     uint32_t count;
     uint32_t site; /* of the first */
-} pyk_passes;
+} pyk_tally;
+
+/* How often in this epoch a thread has left the branches and loops around one barrier, and how many
+ * rounds of those loops it has begun. */
+typedef struct {
+    pyk_tally passes, rounds;
+} pyk_approach;
 
 typedef struct {
     pyk_event waits_in; /* its last arrival, or PYK_WATCH_RESUME once that is dealt with */
     uint32_t site;
-    uint64_t operand;   /* of that arrival */
-    pyk_passes *passes; /* by barrier */
+    uint64_t operand;         /* of that arrival */
+    pyk_approach *approaches; /* by barrier */
     size_t barrier_count;
 } pyk_follower;
 
@@ -67,6 +75,7 @@ typedef enum {
     PYK_UNSET,
     PYK_OTHER_BARRIER,
     PYK_SKIPPED_BARRIER,
+    PYK_OTHER_ROUND,
     PYK_STUCK
 } pyk_finding;
 
@@ -140,39 +149,53 @@ PYK_HELPER void pyk_remember(const pyk_scene *at, pyk_access pair[2], pyk_access
         pair[1] = access;
 }
 
-PYK_HELPER void pyk_touch(const pyk_scene *at, pyk_cell *cell, pyk_event event) {
+PYK_HELPER pyk_access pyk_this_access(const pyk_scene *at) {
     pyk_access access = {at->block->epoch, pyk_clocks(at, at->thread)[at->thread], at->site,
                          at->thread};
+    return access;
+}
+
+PYK_HELPER int pyk_has_unordered_write(const pyk_scene *at, const pyk_cell *cell) {
+    return pyk_is_unordered(at, &cell->write) || pyk_is_unordered(at, &cell->equals[0]) ||
+           pyk_is_unordered(at, &cell->equals[1]);
+}
+
+PYK_HELPER void pyk_touch(const pyk_scene *at, pyk_cell *cell, pyk_event event) {
     int reads = event == PYK_WATCH_LOAD || event == PYK_WATCH_COPY_FROM;
     int is_atomic = event == PYK_WATCH_ATOMIC || event == PYK_WATCH_EXCHANGE;
     pyk_finding after_write = reads ? PYK_READ_AFTER_WRITE : PYK_WRITE_AFTER_WRITE;
     pyk_check_order(at, cell, &cell->write, 1, after_write);
     if (!is_atomic) pyk_check_order(at, cell, cell->atomics, 2, after_write);
+    if (!reads) pyk_check_order(at, cell, cell->equals, 2, after_write);
     if (!reads) pyk_check_order(at, cell, cell->reads, 2, PYK_WRITE_AFTER_READ);
     if (event == PYK_WATCH_LOAD || event == PYK_WATCH_ATOMIC) pyk_check_set(at, cell);
     if (!reads) cell->set_in = at->block->epoch;
     if (reads || is_atomic)
-        pyk_remember(at, reads ? cell->reads : cell->atomics, access);
+        pyk_remember(at, reads ? cell->reads : cell->atomics, pyk_this_access(at));
     else
-        cell->write = access;
+        cell->write = pyk_this_access(at);
 }
 
 /* Many threads may store one value: whichever wins, the result is the same. */
-PYK_HELPER int pyk_repeats_store(const pyk_scene *at, pyk_cell *cells, const char *address,
-                                 uint64_t bytes, uint64_t value) {
-    int repeats = memcmp(address, &value, bytes) == 0;
-    for (uint64_t i = 0; repeats && i < bytes; i++) repeats = pyk_is_unordered(at, &cells[i].write);
-    for (uint64_t i = 0; repeats && i < bytes; i++) {
-        pyk_access access = {at->block->epoch, pyk_clocks(at, at->thread)[at->thread], at->site,
-                             at->thread};
-        cells[i].write = access;
+PYK_HELPER void pyk_watch_store(const pyk_scene *at, pyk_cell *cells, const char *address,
+                                uint64_t bytes, uint64_t value) {
+    int is_same = memcmp(address, &value, bytes) == 0, repeats = is_same;
+    for (uint64_t i = 0; repeats && i < bytes; i++)
+        repeats = pyk_has_unordered_write(at, &cells[i]);
+    for (pyk_cell *cell = cells; cell < cells + bytes; cell++) {
+        if (!is_same) cell->replaced = cell->write;
+        if (repeats) {
+            pyk_check_order(at, cell, &cell->replaced, 1, PYK_WRITE_AFTER_WRITE);
+            if (pyk_is_unordered(at, &cell->write)) pyk_remember(at, cell->equals, cell->write);
+            cell->write = pyk_this_access(at);
+        } else {
+            pyk_touch(at, cell, PYK_WATCH_STORE);
+        }
     }
-    return repeats;
 }
 
 PYK_HELPER void pyk_watch_shared(const pyk_scene *at, pyk_event event, pyk_cell *cells,
-                                 const char *address, uint64_t bytes, uint64_t value) {
-    if (event == PYK_WATCH_STORE && pyk_repeats_store(at, cells, address, bytes, value)) return;
+                                 uint64_t bytes) {
     int is_any_set = 0;
     for (uint64_t i = 0; i < bytes; i++) {
         pyk_touch(at, &cells[i], event);
@@ -201,19 +224,27 @@ PYK_HELPER void pyk_watch_fence(const pyk_scene *at) {
     at->block->has_fence = 1;
 }
 
-PYK_HELPER void pyk_watch_pass(const pyk_scene *at, size_t barrier) {
+PYK_HELPER void pyk_watch_approach(const pyk_scene *at, pyk_event event, size_t barrier) {
     pyk_follower *self = &at->block->threads[at->thread];
     if (barrier >= self->barrier_count) {
-        pyk_passes *more = (pyk_passes *)realloc(self->passes, (barrier + 1) * sizeof *more);
+        pyk_approach *more =
+            (pyk_approach *)realloc(self->approaches, (barrier + 1) * sizeof *more);
         if (!more) {
             __atomic_store_n(&at->state->job->failure, PYK_OUT_OF_MEMORY, __ATOMIC_RELAXED);
             return;
         }
         memset(more + self->barrier_count, 0, (barrier + 1 - self->barrier_count) * sizeof *more);
-        self->passes = more;
+        self->approaches = more;
         self->barrier_count = barrier + 1;
     }
-    if (!self->passes[barrier].count++) self->passes[barrier].site = at->site;
+    pyk_approach *approach = &self->approaches[barrier];
+    pyk_tally *tally = event == PYK_WATCH_PASS ? &approach->passes : &approach->rounds;
+    if (!tally->count++) tally->site = at->site;
+}
+
+PYK_HELPER pyk_approach pyk_approach_of(const pyk_follower *thread, size_t barrier) {
+    pyk_approach none = {{0, 0}, {0, 0}};
+    return barrier < thread->barrier_count ? thread->approaches[barrier] : none;
 }
 
 PYK_HELPER void pyk_start_epoch(pyk_watched_block *block, int32_t size) {
@@ -222,7 +253,7 @@ PYK_HELPER void pyk_start_epoch(pyk_watched_block *block, int32_t size) {
     for (pyk_follower *each = block->threads; each < block->threads + size; each++) {
         each->waits_in = PYK_WATCH_RESUME;
         for (size_t i = 0; i < each->barrier_count; i++)
-            memset(&each->passes[i], 0, sizeof(pyk_passes));
+            memset(&each->approaches[i], 0, sizeof(pyk_approach));
     }
 }
 
@@ -230,13 +261,18 @@ PYK_HELPER void pyk_start_epoch(pyk_watched_block *block, int32_t size) {
 PYK_HELPER void pyk_leave_barrier(const pyk_scene *at) {
     const pyk_follower *threads = at->block->threads, *self = &threads[at->thread];
     size_t barrier = (size_t)self->operand;
-    uint32_t own_passes = barrier < self->barrier_count ? self->passes[barrier].count : 0;
+    pyk_approach own = pyk_approach_of(self, barrier);
     for (int32_t i = 0; i < at->size; i++) {
         const pyk_follower *other = &threads[i];
-        if (other->waits_in == PYK_WATCH_ARRIVE_BARRIER) {
-            if (other->operand != barrier) pyk_find(at, PYK_OTHER_BARRIER, i, other->site);
-        } else if (barrier < other->barrier_count && other->passes[barrier].count > own_passes) {
-            pyk_find(at, PYK_SKIPPED_BARRIER, i, other->passes[barrier].site);
+        pyk_approach its = pyk_approach_of(other, barrier);
+        if (other->waits_in != PYK_WATCH_ARRIVE_BARRIER) {
+            if (its.passes.count > own.passes.count)
+                pyk_find(at, PYK_SKIPPED_BARRIER, i, its.passes.site);
+        } else if (other->operand != barrier) {
+            pyk_find(at, PYK_OTHER_BARRIER, i, other->site);
+        } else if (its.rounds.count != own.rounds.count) {
+            pyk_find(at, PYK_OTHER_ROUND, i,
+                     (its.rounds.count > own.rounds.count ? its : own).rounds.site);
         }
     }
     pyk_start_epoch(at->block, at->size);
@@ -297,12 +333,14 @@ static void pyk_watch(pyk_thread *thread, uint32_t site, int32_t kind, const cha
     if (event <= PYK_WATCH_EXCHANGE) {
         if (event >= PYK_WATCH_ATOMIC && at.block->has_fence)
             pyk_join_clocks(pyk_clocks(&at, at.thread), pyk_clocks(&at, at.size), 0, at.size);
-        if (offset >= 0)
-            pyk_watch_shared(&at, event, at.block->cells + offset, address, bytes, value);
+        if (event == PYK_WATCH_STORE)
+            pyk_watch_store(&at, at.block->cells + offset, address, bytes, value);
+        else if (offset >= 0)
+            pyk_watch_shared(&at, event, at.block->cells + offset, bytes);
     } else if (event == PYK_WATCH_FENCE) {
         pyk_watch_fence(&at);
-    } else if (event == PYK_WATCH_PASS) {
-        pyk_watch_pass(&at, (size_t)value);
+    } else if (event == PYK_WATCH_ROUND || event == PYK_WATCH_PASS) {
+        pyk_watch_approach(&at, event, (size_t)value);
     } else if (event != PYK_WATCH_RESUME) {
         self->waits_in = event;
         self->site = site;
@@ -356,7 +394,8 @@ static int pyk_stop_watching(pyk_job *job, pyk_worker *worker, int failure) {
     if (failure == PYK_DEADLOCK) pyk_explain_deadlock(worker);
     for (int64_t i = 0; state && state->blocks && i < job->group_blocks; i++) {
         pyk_watched_block *block = &state->blocks[i];
-        for (int j = 0; block->threads && j < job->block_size; j++) free(block->threads[j].passes);
+        for (int j = 0; block->threads && j < job->block_size; j++)
+            free(block->threads[j].approaches);
         free(block->cells);
         free(block->threads);
         free(block->clocks);
@@ -366,7 +405,8 @@ static int pyk_stop_watching(pyk_job *job, pyk_worker *worker, int failure) {
     return failure == PYK_DEADLOCK ? 0 : failure;
 }
 
-/* Writes the message, and returns the exception's type. */
+/* Writes the message, and returns the exception's type. A site's message is the text of an access,
+ * or else the calls that lead to the site. */
 static const char *pyk_describe_finding(const pyk_site *sites, const pyk_fault_record *record) {
     static const struct {
         const char *type, *own, *other, *end;
@@ -380,10 +420,13 @@ static const char *pyk_describe_finding(const pyk_site *sites, const pyk_fault_r
         {"UnsetError",
          "`%.60s` reads unset shared memory: no thread of the block has initialized it", NULL,
          NULL},
-        {"BarrierError", "not all live threads reach this barrier:", "waits", ""},
-        {"BarrierError", "not all live threads reach this barrier:", "goes round it", ""},
+        {"BarrierError", "not all live threads reach this barrier%.60s:", "waits", NULL},
+        {"BarrierError", "not all live threads reach this barrier%.60s:", "goes round it", NULL},
         {"BarrierError",
-         "deadlock: not all live threads reach this barrier or warp operation:", "waits", ""},
+         "not all live threads reach this barrier%.60s:", "is in another round of the loop", NULL},
+        {"BarrierError",
+         "deadlock: not all live threads reach this barrier or warp operation%.60s:", "waits",
+         NULL},
     };
     const int64_t *values = record->values, *thread = values + PYK_OTHER_THREAD;
     const pyk_site *other = &sites[values[PYK_OTHER_SITE]];
@@ -392,9 +435,9 @@ static const char *pyk_describe_finding(const pyk_site *sites, const pyk_fault_r
                           sites[record->site].message);
     if (texts[finding].other)
         snprintf(pyk_fault_message + length, sizeof pyk_fault_message - (size_t)length,
-                 " thread (%d, %d, %d) %s at %.60s:%u%s", (int)thread[0], (int)thread[1],
+                 " thread (%d, %d, %d) %s at %.60s:%u%.60s", (int)thread[0], (int)thread[1],
                  (int)thread[2], texts[finding].other, other->file, other->line,
-                 texts[finding].end);
+                 texts[finding].end ? texts[finding].end : other->message);
     return texts[finding].type;
 }
 

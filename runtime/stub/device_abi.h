@@ -31,7 +31,7 @@ typedef enum {
     PYK_WAIT_ACTIVE_MASK
 } pyk_wait;
 
-/* What a thread tells the sanitizer. */
+/* What a thread tells the sanitizer. The accesses come first, and the atomics last among them. */
 typedef enum {
     PYK_WATCH_LOAD,
     PYK_WATCH_STORE,
@@ -44,6 +44,7 @@ typedef enum {
     PYK_WATCH_ARRIVE_WARP,
     PYK_WATCH_ARRIVE_BARRIER,
     PYK_WATCH_RESUME,
+    PYK_WATCH_ROUND,
     PYK_WATCH_PASS
 } pyk_event;
 
@@ -59,9 +60,10 @@ typedef struct pyk_thread {
     uint32_t site;                /* which wait of the kernel it is */
     void *frame; /* where a waiting thread keeps its values; NULL before it starts */
     void *(*allocate)(struct pyk_thread *, uint64_t bytes); /* makes the frame */
+    /* Only --sanitize sets or calls it. `event` is a pyk_event. */
     void (*watch)(struct pyk_thread *, uint32_t site, int32_t event, const char *address,
                   uint64_t bytes, uint64_t value);
-    void *spare;
+    void *spare; /* the stub's own */
 } pyk_thread;
 
 typedef void pyk_cpu_kernel(void **arguments, pyk_thread *thread);

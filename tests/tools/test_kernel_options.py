@@ -46,6 +46,21 @@ def test_line_information(tool):
     assert re.search(r"\.file\s+1 \".*k\.py\"", text) and re.search(r"\.loc\s+1 4 ", text), text
 
 
+def test_line_information_takes_any_file_name(tool):
+    path = tool.write('a"b\\"é.py', SOURCE.format(options="", callee=""))
+    tool(path.name, "-lineinfo", "-o", "k.cubin")
+    assert b".debug_line" in path.with_name("k.cubin").read_bytes()
+
+
+def test_run_points_out_an_empty_dynamic_shared_array(tool):
+    text = SOURCE.format(options="", callee="")
+    path = tool.write("k.py", text + "    x[0] = cuda.shared.array(0, float32).sum()\n")
+    np.save(path.with_name("x.npy"), np.ones(1, np.float32))
+    run = "run", "k.py", "kernel", "x.npy", "--block", 1, "--target", "cpu"
+    assert "empty without --shared" in tool(*run).stderr
+    assert "--shared" not in tool(*run, "--shared", 8).stderr
+
+
 def test_without_optimisation_there_is_one_variant_as_written(tool):
     assert ptx(tool, "opt=False").count(".entry") == 1
     assert "optnone" in tool(source(tool, "opt=False"), "--emit=llvm").stdout

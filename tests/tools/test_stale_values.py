@@ -1,7 +1,11 @@
 """Code that the evaluator cannot run must leave no value silently different from CPython's."""
 
+import contextlib
+import inspect
+import json
 from collections import Counter
 
+import numpy as np
 from random_modules.compare import RandomModules
 from tools.programs import expect_values
 
@@ -84,8 +88,54 @@ STALE = [
     "count(0)\noutside.keep(count)\nN = 0\noutside.call_kept()",
 ]
 
+STALE += [
+    f"T = np.zeros(2)\n{before}{change}"
+    for before in ("", MAYBE)
+    for change in (
+        "np.add(1, 2, out=(T,))",
+        "np.add(*(1, 2, T))",
+        "np.add(1, 2, **dict(out=(T,)))",
+        "np.copyto(dst=T, src=3)",
+        "np.add.reduce(np.ones((2, 2)), 0, None, T)",
+        "np.ones((2, 2)).sum(0, None, T)",
+        "np.random.default_rng(0).random(2, np.float64, T)",
+        "np.apply_along_axis(lambda row: row.fill(1), 0, T)",
+        "T.__isub__(1)",
+        "T.conj()[0] = 1",
+        "memoryview(T)[0] = 1",
+        "np.frombuffer(T)[0] = 1",
+        "np.asarray(a=T)[0] = 1",
+        "np.einsum('i->i', T)[0] = 1",
+        "np.ndarray(2, buffer=T)[0] = 1",
+        "np.meshgrid(T, copy=False)[0][0] = 1",
+    )
+]
+STALE += [
+    f"def f(a, b=None):\n    a.append(3)\n{MAYBE}f(*[], A)",
+    f"from operator import *\n{MAYBE}itemgetter(0)(BOTH).append(3)",
+    f"from operator import *\nfirst = itemgetter(0)\n{MAYBE}first(BOTH).append(3)",
+    f"import operator\n{MAYBE}operator.methodcaller('append', 3)(A)",
+    f"import operator\nP = types.SimpleNamespace(a=A)\n{MAYBE}operator.attrgetter('a')(P).pop()",
+    f"{MAYBE}list(itertools.starmap(lambda a, b: a.append(b), [(A, 3)]))",
+    f"{MAYBE}collections.defaultdict(lambda: A)[0].append(3)",
+    f"D = collections.defaultdict(lambda: A)\n{MAYBE}D[0].append(3)",
+    "if outside.same(False):\n    class K:\n        held = A\n    K.held.append(3)",
+    "if outside.same(False):\n    class K:\n        def __init__(self, a):\n"
+    "            a.append(3)\n    K(A)",
+    "try:\n    with outside.guard(), contextlib.suppress(IndexError):\n        A[3]\n"
+    "except IndexError:\n    N = 2",
+]
+
 # These must be computed, and equal.
 EXACT = [
+    "from contextlib import suppress as quiet\nwith quiet(IndexError):\n    N = 5\n    N = A[3]",
+    "def g():\n    yield 1\n    return 5\ndef h():\n    yield (yield from g())\nC = list(h())",
+    "with contextlib.suppress(Exception):\n    with contextlib.suppress(Warning):\n"
+    "        raise UserWarning from count(None)\n    N += 5",
+    "f, g = functools.cache(count), functools.lru_cache(9, True)(count)\n"
+    "C = f(1), f(1.0), f(True), g(2.0), g(2.0), g(np.float64(2))",
+    "D = {1: 2, 3: 4}\nC = list(reversed(D.items())), list(reversed(D.values()))",
+    "with contextlib.suppress(ValueError):\n    N = int('z', 99)",
     "import math\ntry:\n    N = math.fsum([1, -math.inf])\nexcept OverflowError:\n    pass",
     "T = np.sort(np.arange(16, dtype='f4').reshape(4, 4) / 7, 0).sum()",
     "class P:\n    __lt__ = __add__ = __radd__ = lambda *_: 1\nclass R(P): pass\n"
@@ -138,6 +188,30 @@ def test_no_value_is_stale(tool):
 def test_lazy_and_unusual_code_is_computed(tool):
     for case in EXACT:
         assert all(name.endswith("equal") for name in compare(tool, case)), case
+
+
+def position_of_out(function):
+    if isinstance(function, np.ufunc):
+        return function.nin
+    with contextlib.suppress(TypeError, ValueError):
+        for position, each in enumerate(inspect.signature(function).parameters.values()):
+            if each.name == "out" and each.kind != each.KEYWORD_ONLY:
+                return position
+    return None
+
+
+def test_numpy_writes_its_out_and_no_other_argument(tool):
+    source, is_written = "import outside, numpy as np\n", {}
+    for name, function in vars(np).items():
+        for position in filter(None, [position_of_out(function)]):
+            arguments = f"{'0, ' * (position - 1)}in_{name}, out_{name}"
+            source += f"in_{name}, out_{name} = np.ones(1), np.ones(1)\n"
+            source += f"{MAYBE}np.{name}({arguments})\n"
+            is_written |= {f"in_{name}": False, f"out_{name}": True}
+    lines = tool("--emit=values", tool.write("k.py", source)).stdout.splitlines()
+    kinds = {name: value[0] for _, name, value in map(json.loads, lines)}
+    wrong = [name for name, writes in is_written.items() if (kinds[name] != "array") != writes]
+    assert len(is_written) > 200 and not wrong, wrong
 
 
 def test_copies_in_skipped_code_do_not_multiply(tool):

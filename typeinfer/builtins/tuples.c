@@ -109,7 +109,9 @@ static Operand get_item(Typer *t, const Call *call) {
     if (ir_is_integer(outside, true) || !count)
         return fail(t, "if this is a shape, check the array's rank in the signature",
                     "this index is out of range for a tuple of %zu", count);
-    ir_raise_if(&t->b, outside, "IndexError", "tuple index out of range", (IrNodes){0});
+    ir_raise_if(&t->b, outside, "IndexError",
+                is_list(tuple.type) ? "list index out of range" : "tuple index out of range",
+                (IrNodes){0});
     return pick_member(t, tuple, index);
 }
 

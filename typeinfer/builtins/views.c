@@ -87,12 +87,14 @@ static void require_dense(Typer *t, View view, size_t first_axis, const char *me
 static Operand reshape_to(Typer *t, View view, IrNodes extents) {
     IrBuilder *b = &t->b;
     IrNode *known = ir_int64(b, 1), *total = view_size(t, view), *zero = ir_int64(b, 0);
-    IrNode *has_unknown = ir_bool(b, false);
+    IrNode *has_unknown = ir_bool(b, false), *has_two = has_unknown;
     VEC_EACH (extent, extents) {
         IrNode *is_unknown = ir_binary(b, IR_LT, *extent, zero);
         known = ir_binary(b, IR_MUL, known, ir_select(b, is_unknown, ir_int64(b, 1), *extent));
+        has_two = ir_binary(b, IR_OR, has_two, ir_binary(b, IR_AND, has_unknown, is_unknown));
         has_unknown = ir_binary(b, IR_OR, has_unknown, is_unknown);
     }
+    ir_raise_if(b, has_two, "ValueError", "can only specify one unknown dimension", (IrNodes){0});
     IrNode *rest = ir_binary(b, IR_FLOORDIV, total, known);
     VEC_EACH (extent, extents)
         *extent = ir_select(b, ir_binary(b, IR_LT, *extent, zero), rest, *extent);

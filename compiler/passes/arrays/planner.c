@@ -286,7 +286,10 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results
     IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
     p.host.slot_memory = emit_scratch(&p.host, slot_bytes);
     begin_marking(&p.host, &p.placement);
-    if (p.host.has_mark) slot_offset(&p.host, &(IrNode){.id = 0}); /* fetched with the mark */
+    if (p.host.has_mark) { /* one copy fetches this slot and the mark before it */
+        size_t offset = slot_offset(&p.host, &(IrNode){.id = 0});
+        CHECK(offset == SLOT_BYTES);
+    }
     plan_block(&p, host.fn->body);
     slot_bytes->as.integer = (Wide)p.host.slot_count * SLOT_BYTES;
     entry->waits |= p.first_wait != NULL;

@@ -26,8 +26,9 @@ static bool derives_from(const char *class, const char *base) {
     if (*class == '?') return string_equal(base, "Exception");
     for (size_t i = 0; i < COUNT_OF(parents); i++)
         if (string_equal(class, parents[i][0]) && string_equal(base, parents[i][1])) return true;
+    if (string_equal(base, "Warning")) return ends_with(class, base);
     return string_equal(base, "Exception") &&
-           !has_word(" SystemExit KeyboardInterrupt BaseException ", class);
+           !has_word(" GeneratorExit SystemExit KeyboardInterrupt BaseException ", class);
 }
 
 /* The class of an exception: a builtin's name, or else one of the program's. */
@@ -92,6 +93,7 @@ void execute_raise(Evaluator *ev, Scope *scope, const Ast *node) {
                   : handled.why;
     const char *message =
         exception ? message_of(ev, scope, exception) : "no exception is being handled";
+    if (node->as.pair.second) evaluate(ev, scope, node->as.pair.second);
     if (ev->raised) return;
     if (class && class == handled.why) {
         raise_again(ev, handled);

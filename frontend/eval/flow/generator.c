@@ -19,6 +19,7 @@ typedef struct {
     Object *delegate; /* of a `yield from` */
     Object *stuck;    /* why it cannot go on after the queue */
     Exception raised; /* or what it raises then */
+    Object *returned; /* or NULL */
     bool is_running;
 } Generator;
 
@@ -45,7 +46,10 @@ static void follow(Evaluator *ev, Generator *g, Flow flow) {
         g->stuck = ev->returned;
         g->queue.count = 0; /* these may not be yielded */
     }
-    if (flow == FLOW_RETURN) g->frames.count = 0;
+    if (flow == FLOW_RETURN) {
+        g->frames.count = 0;
+        g->returned = ev->returned;
+    }
     if (flow != FLOW_BREAK && flow != FLOW_CONTINUE) return;
     while (g->frames.count > 1 && !VEC_LAST(g->frames).loop) g->frames.count--;
     if (flow == FLOW_BREAK)
@@ -147,6 +151,15 @@ static Object *next_yielded(Evaluator *ev, Iterator *iterator, Span span, Object
     else if (g->stuck)
         *stuck = give_up(ev, iterator, g);
     return NULL;
+}
+
+Object *generator_result(Evaluator *ev, const Object *iterable) {
+    bool is_generator =
+        iterable->kind == OBJECT_ITERATOR && iterable->as.iterator->next == next_yielded;
+    Generator *g = is_generator ? iterable->as.iterator->state : NULL;
+    Object *result = g && g->returned ? g->returned : ev->none;
+    if (g) g->returned = NULL;
+    return result;
 }
 
 Object *generator_new(Evaluator *ev, const Ast *tree, Scope *scope) {

@@ -1,5 +1,6 @@
 /* `with`, which may swallow an exception as `try` does. */
 #include "frontend/eval/flow/flow.h"
+#include "frontend/eval/library/library.h"
 
 /* Runs the body of a `with` as a `try` whose handler is empty. With no `classes`, that takes all.
  */
@@ -13,28 +14,41 @@ static Flow execute_suppressed(Evaluator *ev, Scope *scope, const Ast *node, Ast
     return execute_guarded(ev, scope, attempt);
 }
 
+/* The manager itself, or what is called to make it; or NULL. */
+static const Object *origin_of(Evaluator *ev, const Scope *scope, const Ast *manager) {
+    return peek_value(ev, scope, manager->kind == AST_CALL ? manager->as.call.callee : manager);
+}
+
 /* Only a class of the program's can be seen to swallow exceptions. */
 static bool may_swallow(Evaluator *ev, const Scope *scope, const Ast *manager) {
-    const Object *owner =
-        peek_value(ev, scope, manager->kind == AST_CALL ? manager->as.call.callee : manager);
+    const Object *owner = origin_of(ev, scope, manager);
     const Object *exit = owner ? peek_attribute(ev, owner, intern(ev->c, "__exit__")) : NULL;
     return exit && exit->kind == OBJECT_FUNCTION && ast_returns_value(exit->as.function->tree);
 }
 
-static bool is_suppress(Evaluator *ev, const Ast *manager) {
-    const char *name =
-        manager->kind == AST_CALL ? ast_dotted_name(ev->arena, manager->as.call.callee) : NULL;
-    return name && ends_with(name, "suppress");
+/* An expression for the classes of a `contextlib.suppress`; NULL for any other manager. */
+static Ast *suppressed_by(Evaluator *ev, const Scope *scope, Ast *manager) {
+    const Object *owner = origin_of(ev, scope, manager);
+    const Object *class = owner && owner->instance ? object_class(owner) : owner;
+    if (class != host_object(ev, "contextlib.suppress")) return NULL;
+    Ast classes =
+        manager->kind == AST_CALL
+            ? (Ast){AST_TUPLE, .span = manager->span, .as.items = manager->as.call.args}
+            : (Ast){AST_ATTRIBUTE, .span = manager->span,
+                    .as.attribute = {.value = manager, .name = intern(ev->c, "_exceptions")}};
+    return arena_copy(ev->arena, &classes, sizeof classes);
 }
 
 static Flow run_managed(Evaluator *ev, Scope *scope, const Ast *node) {
-    const Ast *manager = node->as.with.items.items[0]->as.pair.first;
-    if (is_suppress(ev, manager)) {
-        Ast classes = {AST_TUPLE, .span = node->span, .as.items = manager->as.call.args};
-        return execute_suppressed(ev, scope, node, arena_copy(ev->arena, &classes, sizeof classes));
+    Ast all = {AST_TUPLE, .span = node->span};
+    VEC_EACH (item, node->as.with.items) {
+        Ast *manager = (*item)->as.pair.first, *classes = suppressed_by(ev, scope, manager);
+        if (may_swallow(ev, scope, manager)) return execute_suppressed(ev, scope, node, NULL);
+        if (classes) VEC_PUSH(ev->arena, all.as.items, classes);
     }
-    return may_swallow(ev, scope, manager) ? execute_suppressed(ev, scope, node, NULL)
-                                           : run_block(ev, scope, node->as.with.body);
+    return all.as.items.count
+               ? execute_suppressed(ev, scope, node, arena_copy(ev->arena, &all, sizeof all))
+               : run_block(ev, scope, node->as.with.body);
 }
 
 /* The body runs, and the context managers do not: what they may change, at either end, is unknown.
@@ -42,7 +56,7 @@ static Flow run_managed(Evaluator *ev, Scope *scope, const Ast *node) {
 Flow execute_with(Evaluator *ev, Scope *scope, const Ast *node) {
     const Ast *first = node->as.with.items.items[0];
     if (node->as.with.items.count == 1 && !first->as.pair.second &&
-        is_suppress(ev, first->as.pair.first))
+        suppressed_by(ev, scope, first->as.pair.first))
         return run_managed(ev, scope, node);
     Object *why = object_unknown(ev->arena, node->as.with.items.items[0]->as.pair.first->span,
                                  "context managers are not run at compile time");

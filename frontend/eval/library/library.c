@@ -39,6 +39,7 @@ static const Package packages[] = {
     {"abc", "abc ", false},
     {"collections", "collections ", true},
     {"collections.abc", "", false},
+    {"contextlib", "contextlib ", true},
     {"copy", "copy ", true},
     {"dataclasses", "dataclasses ", true},
     {"distutils", "", true},
@@ -111,7 +112,7 @@ static const char python_builtin_names[] =
     " MemoryError ModuleNotFoundError NameError NotImplementedError OSError OverflowError"
     " RecursionError RuntimeError StopIteration SystemError SystemExit TypeError ValueError"
     " ZeroDivisionError KeyboardInterrupt Warning UserWarning DeprecationWarning RuntimeWarning"
-    "  FutureWarning SyntaxError  ";
+    " FutureWarning GeneratorExit SyntaxError ";
 
 static bool is_inside(const char *name, const char *package) {
     size_t length = strlen(package);

@@ -145,7 +145,7 @@ static Objects one_attribute(const Skip *skip, Object *owner, Symbol name, Span 
                    ? from_class(skip, owner, name, NULL, span)
                    : builtin_method_of(skip, owner, name);
     case OBJECT_ARRAY:
-        if (has_word(" T flat real imag base ", name)) return referents_of(skip, owner);
+        if (has_word(" T mT flat real imag base data ", name)) return referents_of(skip, owner);
         return builtin_method_of(skip, owner, name);
     default:
         return joined(skip, builtin_method_of(skip, owner, name),
@@ -321,7 +321,11 @@ static Objects container_items(const Skip *skip, Object *container, const Ast *k
     Objects found = contents_of(skip, container, name);
     bool may_add = key && container->kind == OBJECT_DICT && container->as.dict->factory &&
                    !(name && dict_get(container->as.dict, string_of(skip->ev, name)));
-    if (may_add) note_change(skip, (Change){CHANGES_ANY_NAME, container, .span = span});
+    if (may_add) {
+        Objects factory = referents_of(skip, container->as.dict->factory);
+        note_change(skip, (Change){CHANGES_ANY_NAME, container, .span = span});
+        add_referents(skip, &found, call_all(skip, factory, (PassedList){0}, key, span));
+    }
     return key && key->kind == AST_SLICE ? container_at(skip, key, OBJECT_LIST, found) : found;
 }
 

@@ -70,9 +70,11 @@ static void bind_parameters(const Skip *inside, const Function *function, Passed
         const Ast *parameter = parameters.items[i];
         Objects given = {0};
         bool is_given = false;
-        for (size_t k = 0; k < passed.count; k++) {
+        for (size_t k = 0, earliest = 0; k < passed.count; k++) { /* a `*x` may be empty */
             Passed each = passed.items[k];
-            if (!may_receive(function->tree, parameters, i, each, k)) continue;
+            size_t position = each.is_spread ? earliest : k;
+            earliest += !each.is_spread;
+            if (!may_receive(function->tree, parameters, i, each, position)) continue;
             is_given |= !each.is_spread && !each.is_mapping;
             add_referents(inside, &given, each.referents);
         }
@@ -281,9 +283,13 @@ static Objects call_partial(const Skip *skip, const Object *partial, PassedList 
     return call_all(skip, referents_of(skip, partial->as.partial.callee), passed, site, span);
 }
 
-/* What the library made of some functions and values: `partial`, a cache, a getter. */
+/* A class, or what the library made of some functions and values: `partial`, a cache. */
 static Objects call_standin(const Skip *skip, Object *callee, PassedList later, Span span) {
     Stored *stored = stored_in(skip, callee);
+    Objects initializers = named_in(stored, intern(skip->ev->c, "__init__"));
+    VEC_EACH (each, initializers)
+        if (object_function(*each))
+            call_all(skip, bound_to(skip, *each, anything(skip).items[0]), later, NULL, span);
     if (stored->is_busy || !stored->pending.count) return NOTHING;
     PassedList passed = {0};
     VEC_PUSH(skip->ev->arena, passed,
@@ -415,11 +421,8 @@ Objects walk_call(const Skip *skip, const Ast *node) {
     if (passed.count && writes_to_its_argument(written))
         change_all(skip, passed.items[0].referents, all_passed(skip, passed, 1), node->span);
     /* A new array stands for nothing, so its methods are not among the callees. */
-    size_t out = written->kind == AST_ATTRIBUTE && !callees.count
-                     ? position_of_out(written->as.attribute.name) - 1
-                     : SIZE_MAX;
-    if (out < passed.count && !passed.items[out].keyword)
-        change_all(skip, passed.items[out].referents, NOTHING, node->span);
+    if (written->kind == AST_ATTRIBUTE && !callees.count)
+        change_method_outs(skip, written->as.attribute.name, passed, 0, node->span);
     /* What the library calls by a plain name may be the program's, as the function of a `map` is.
      */
     const Ast *statement = skip->ev->program->budget.node;

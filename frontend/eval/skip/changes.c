@@ -108,7 +108,7 @@ void apply_changes(Walk *walk, Object *why) {
                 apply_change(&skip, change, reason_for(walk->ev, change, why));
     if (walk->abandoned.source) doubt_everything(walk->ev, walk->abandoned);
     walk->changes.count = 0;
-    walk->ev->steps += walk->work * WALK_STEPS;
+    walk->ev->steps += walk->work;
     walk->work = 0;
 }
 

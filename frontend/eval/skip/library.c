@@ -3,16 +3,16 @@
 #include <string.h>
 
 #include "frontend/eval/skip/walk.h"
-#include "frontend/eval/tables/operations.h"
 
 static const char mutating_methods[] =
-    " append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse "
-    "rotate"
-    " update setdefault add discard difference_update intersection_update"
+    " append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse"
+    " rotate update setdefault add discard difference_update intersection_update"
     " symmetric_difference_update move_to_end fill put resize itemset partition setfield byteswap"
-    " __setitem__ __delitem__ __iadd__ __imul__ __ior__ ";
-static const char viewing_methods[] =
-    " reshape ravel view transpose squeeze swapaxes diagonal astype values keys __iter__ ";
+    " __setitem__ __delitem__ __iadd__ __isub__ __imul__ __itruediv__ __ifloordiv__ __imod__"
+    " __ipow__ __imatmul__ __ilshift__ __irshift__ __iand__ __ior__ __ixor__ ";
+static const char viewing_methods[] = " reshape ravel view transpose squeeze swapaxes diagonal "
+                                      "astype conj conjugate getfield __array__"
+                                      " values keys __iter__ ";
 static const char picking_methods[] = " get setdefault pop popleft __getitem__ __next__ send ";
 static const char other_methods[] =
     " copy items popitem union intersection difference symmetric_difference join clip round cumsum"
@@ -22,25 +22,17 @@ static const char other_methods[] =
 static const char protocol[] = " __len__ __bool__ __str__ __repr__ __format__ __int__ __float__"
                                " __index__ __abs__ __round__ __lt__ __gt__ __eq__ __hash__ ";
 
-typedef struct {
-    const Skip *skip;
-    PassedList passed;
-    Objects first;
-    const char *site; /* each byte from here on names one container */
-    Span span;
-} LibraryCall;
-
 static LibraryCall library_call(const Skip *skip, PassedList passed, const void *site, Span span) {
     bool has_first = passed.count && !passed.items[0].keyword;
     if (!site && span.source) site = made_for(skip, span.source->text.data + span.begin, protocol);
     return (LibraryCall){skip, passed, has_first ? passed.items[0].referents : NOTHING, site, span};
 }
 
-static Objects new_list(const LibraryCall *call, size_t level, Objects items) {
+Objects new_list(const LibraryCall *call, size_t level, Objects items) {
     return container_at(call->skip, call->site ? call->site + level : NULL, OBJECT_LIST, items);
 }
 
-static Objects items_in(const LibraryCall *call, Objects containers) {
+Objects items_in(const LibraryCall *call, Objects containers) {
     return items_of(call->skip, containers, NULL, call->span);
 }
 
@@ -53,8 +45,7 @@ static bool is_function(const Object *object) {
            object->kind != OBJECT_MODULE;
 }
 
-/* Calls the functions among the arguments, as for `key=`, and gives their results. */
-static Objects call_back(const LibraryCall *call, const char *name, Objects items) {
+Objects call_back(const LibraryCall *call, const char *name, Objects items) {
     Objects functions = {0}, all = all_passed(call->skip, call->passed, 0);
     VEC_EACH (each, all)
         if (is_function(*each) || (*each)->instance || (*each)->is_standin)
@@ -121,20 +112,13 @@ static Objects without_arrays(const Skip *skip, Objects objects) {
     return found;
 }
 
-static bool has_keyword(const LibraryCall *call, const char *keyword) {
+bool has_keyword(const LibraryCall *call, const char *keyword) {
     VEC_EACH (each, call->passed)
         if (each->keyword && string_equal(each->keyword, keyword)) return true;
     return false;
 }
 
-/* `position` is where a positional `out` may stand. */
-static void change_out(const LibraryCall *call, size_t position) {
-    if (position < call->passed.count && !call->passed.items[position].keyword)
-        change_all(call->skip, call->passed.items[position].referents, NOTHING, call->span);
-}
-
-/* Of the shape that follows the array; a shape that is not written out may have any. */
-static size_t rank_given(const LibraryCall *call) {
+size_t rank_given(const LibraryCall *call) {
     const Ast *shape = key_given(call);
     if (call->passed.count > 2 && !call->passed.items[2].keyword) return call->passed.count - 1;
     if (shape && (shape->kind == AST_TUPLE || shape->kind == AST_LIST))
@@ -143,17 +127,12 @@ static size_t rank_given(const LibraryCall *call) {
                                                                               : LIMIT_DIMENSIONS;
 }
 
-size_t position_of_out(const char *function) {
-    if (has_word(" round dot ", function)) return 2;
-    return has_word(" clip cumsum cumprod take ", function) ? 3 : SIZE_MAX;
-}
-
 Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, const void *site,
                             Span span) {
     LibraryCall call = library_call(skip, passed, site, span);
     Objects given = all_passed(skip, passed, 1), containers = without_arrays(skip, call.first);
     if (has_word(mutating_methods, name)) walk_mutation(&call, name);
-    if (!containers.count) change_out(&call, position_of_out(name));
+    if (!containers.count) change_method_outs(skip, name, passed, 1, span);
     if (string_equal(name, "reshape")) return views_of(skip, call.first, 0, rank_given(&call));
     if (has_word(viewing_methods, name))
         return string_equal(name, "astype") && !has_keyword(&call, "copy") ? NOTHING : call.first;
@@ -175,29 +154,15 @@ Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, co
     return new_list(&call, 0, string_equal(name, "fromkeys") ? given : items);
 }
 
-static Objects walk_numpy_call(const LibraryCall *call, const char *name) {
-    const Skip *skip = call->skip;
-    const Ufunc *ufunc = find_ufunc(skip->ev, name);
-    bool writes_first =
-        has_word(" copyto put place putmask fill_diagonal put_along_axis random.shuffle ", name) ||
-        ends_with(name, ".at") || (string_equal(name, "nan_to_num") && call->passed.count > 1);
-    change_out(call, writes_first ? 0 : ufunc ? ufunc_arity(ufunc) : position_of_out(name));
-    if (has_word(" fromiter stack vstack hstack concatenate ", name)) items_in(call, call->first);
-    if (has_word(" split array_split hsplit vsplit nditer broadcast_arrays ", name))
-        return new_list(call, 0, all_passed(skip, call->passed, 0));
-    bool is_view =
-        has_word(" asarray asanyarray ascontiguousarray asfortranarray require atleast_1d"
-                 " atleast_2d atleast_3d flip flipud fliplr rot90 ravel reshape squeeze"
-                 " expand_dims swapaxes moveaxis transpose real imag broadcast_to"
-                 " lib.stride_tricks.as_strided ",
-                 name) ||
-        (has_word(" array nan_to_num ", name) && call->passed.count > 1 &&
-         has_keyword(call, "copy"));
-    size_t rank = has_word(" reshape broadcast_to ", name) ? rank_given(call)
-                  : string_equal(name, "atleast_3d")       ? 3
-                  : string_equal(name, "atleast_2d")       ? 2
-                                                           : 0;
-    return is_view ? views_of(skip, call->first, string_equal(name, "expand_dims"), rank) : NOTHING;
+static Objects any_attribute(const Skip *skip, Objects owners) {
+    Objects found = anything(skip);
+    VEC_EACH (owner, owners) {
+        if (!(*owner)->instance) continue;
+        add_referents(skip, &found, contents_of(skip, *owner, NULL));
+        MAP_EACH (entry, (*owner)->instance->attributes)
+            add_referent(skip, &found, (*entry)->value);
+    }
+    return found;
 }
 
 /* `setattr`, `getattr` and `exec` take names that are data. False for other functions. */
@@ -213,7 +178,8 @@ static bool walk_reflection(const LibraryCall *call, const char *name, Objects *
         store_item(skip, call->first, NULL, rest, call->span);
     } else if (has_word(" getattr hasattr ", name)) {
         *result = joined(skip, rest,
-                         key ? attribute_of(skip, call->first, key, call->span) : anything(skip));
+                         key ? attribute_of(skip, call->first, key, call->span)
+                             : any_attribute(skip, call->first));
     } else if (has_word(" exec eval ", name)) {
         Objects written = call->passed.count > 1 ? VEC_LAST(call->passed).referents
                           : is_top               ? own
@@ -279,11 +245,18 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
             " abs round pow divmod ord chr hex bin oct id hash slice super deepcopy field ",
             name))
         return NOTHING;
-    if (has_word(" open input ", name)) return anything(skip);
+    if (has_word(" open input methodcaller ", name)) return anything(skip);
     if (has_word(" dict OrderedDict defaultdict SimpleNamespace ", name)) {
-        update_from(call, result = new_list(call, 0, NOTHING), 0);
+        Objects made = string_equal(name, "defaultdict")
+                           ? call_all(skip, call->first, (PassedList){0}, call->site, call->span)
+                           : NOTHING;
+        update_from(call, result = new_list(call, 1, made), 0);
         return result;
     }
+    if (string_equal(name, "memoryview")) return call->first;
+    if (has_word(" itemgetter attrgetter ", name))
+        return referents_of(
+            skip, library_object(skip->ev, *name == 'i' ? "operator.getitem" : "builtins.getattr"));
     if (has_word(" partial cache lru_cache wraps update_wrapper repeat ", name)) {
         result = lazy_result(call, positional(call, string_equal(name, "partial")));
         VEC_EACH (each, call->passed)
@@ -294,7 +267,9 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
                    ? result
                    : referents_of(skip, library_object(skip->ev, "functools.cache"));
     }
-    Objects items = items_in(call, positional(call, 0)), results = call_back(call, name, items);
+    Objects items = items_in(call, positional(call, 0));
+    Objects results =
+        call_back(call, name, string_equal(name, "starmap") ? items_in(call, items) : items);
     if (has_word(" any all ", name)) return NOTHING;
     if (has_word(" list tuple set frozenset sorted deque ", name)) return new_list(call, 0, items);
     if (string_equal(name, "copy")) return walk_copy(call);
@@ -342,10 +317,11 @@ Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, cons
     bool is_method = starts_with(name, HOST) || starts_with(name, "numpy.ndarray.") ||
                      starts_with(name, "itertools.chain.") ||
                      (starts_with(name, "builtins.") && dot > name + sizeof "builtins");
-    if (has_word(" " HOST "store " HOST "become " HOST "scatter ", name)) change_out(&call, 0);
+    if (has_word(" " HOST "store " HOST "become " HOST "scatter ", name))
+        change_all(skip, call.first, NOTHING, span);
     if (is_method) return walk_builtin_method(skip, intern(skip->ev->c, last), passed, site, span);
-    if (starts_with(name, "numpy.")) return walk_numpy_call(&call, name + sizeof "numpy");
-    if (starts_with(name, "numba.cuda.atomic.")) change_out(&call, 0);
+    if (starts_with(name, "numpy.")) return walk_numpy_call(&call, last);
+    if (starts_with(name, "numba.cuda.atomic.")) change_all(skip, call.first, NOTHING, span);
     if (starts_with(name, "numba.")) { /* it may be a decorator, or make one */
         VEC_EACH (each, call.first)
             if (object_function(*each)) add_referent(skip, &result, *each);

@@ -4,9 +4,8 @@
 enum { LEAST_BYTES = 1 << 20 }; /* that a walk may take, beside a share of what is left */
 enum { MOST_WALKS = 16 };       /* that one statement gets only in case */
 
-enum {
-    EACH_FUNCTION = 500
-}; /* free work, so that a package does not pass the limit by size alone */
+/* Free work, so that a package does not pass the limit by size alone. */
+enum { EACH_FUNCTION = 500 };
 
 static Skip skip_new(Evaluator *ev, Scope *scope) {
     Walk *walk = ARENA_NEW(ev->arena, Walk);

@@ -49,7 +49,7 @@ bool has_changes(const Walk *walk);
 void forget_changes(Walk *walk, Object *why); /* but for the names that it binds in its scope */
 void doubt_changes(Walk *walk, const Object *doubt);
 
-/* False once a walk of `node` has been asked for often: the next would find nothing new. */
+/* Counts a request to walk `node` only in case. False after many, to bound what a loop costs. */
 bool is_worth_walking(Evaluator *ev, const void *node);
 
 /* A program that runs the file may have run these, so what they change is unknown too. */

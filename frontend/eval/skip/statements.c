@@ -54,16 +54,26 @@ static Object *function_at(const Skip *skip, const Ast *node) {
     return *made;
 }
 
-/* A function that is defined may be called, with anything. The methods of a class are such
- * functions, and the class itself is not followed. */
+/* The stand-in has what the body binds. The instances are not followed. */
+static Objects walk_class(const Skip *skip, const Ast *node) {
+    Skip inside = *skip;
+    inside.home = inside.scope = scope_new(skip->ev, SCOPE_CLASS, skip->scope, NULL);
+    inside.scope->is_unrun = true;
+    walk_block(skip, node->as.def->bases);
+    walk_block(&inside, node->as.def->body);
+    Objects class = container_at(skip, node, OBJECT_LIST, NOTHING);
+    MAP_EACH (entry, stored_in_scope(skip, inside.scope)->named)
+        if (!named_in(stored_in(skip, class.items[0]), (*entry)->key).count)
+            add_stored(skip, stored_in(skip, class.items[0]), (*entry)->key,
+                       *(Objects *)(*entry)->value, false);
+    return joined(skip, anything(skip), class);
+}
+
+/* A function that is defined may be called, with anything. So may the methods of a class. */
 Objects walk_definition(const Skip *skip, const Ast *node) {
-    Objects value = anything(skip);
+    Objects value;
     if (node->kind == AST_CLASS) {
-        Skip inside = *skip;
-        inside.home = inside.scope = scope_new(skip->ev, SCOPE_CLASS, skip->scope, NULL);
-        inside.scope->is_unrun = true;
-        walk_block(skip, node->as.def->bases);
-        walk_block(&inside, node->as.def->body);
+        value = walk_class(skip, node);
     } else {
         value = referents_of(skip, function_at(skip, node));
         walk_function(skip, value.items[0]->as.function, (PassedList){0});

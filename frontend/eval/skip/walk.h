@@ -12,7 +12,6 @@
 #define NOTHING ((Objects){0})
 
 enum { MOST_WORK = 1000000 }; /* of one walk, which is then abandoned */
-enum { WALK_STEPS = 1 };      /* the price of walking one node */
 
 /* What the code puts into an object or a scope. */
 typedef struct {
@@ -151,14 +150,36 @@ Objects *callbacks_of(Evaluator *ev); /* of the module that is running */
 Objects all_passed(const Skip *skip, PassedList passed, size_t first);
 
 /* library.c */
+typedef struct {
+    const Skip *skip;
+    PassedList passed;
+    Objects first;    /* if that is given by position */
+    const char *site; /* each byte from here on names one container */
+    Span span;
+} LibraryCall;
+
+Objects new_list(const LibraryCall *call, size_t level, Objects items);
+Objects items_in(const LibraryCall *call, Objects containers);
+bool has_keyword(const LibraryCall *call, const char *keyword);
+
+/* Of the shape that follows the array; a shape that is not written out may have any. */
+size_t rank_given(const LibraryCall *call);
+
+/* Calls the functions among the arguments, as for `key=`, and gives their results. */
+Objects call_back(const LibraryCall *call, const char *name, Objects items);
 bool is_followed_method(Symbol name);
 Objects walk_library_call(const Skip *skip, Symbol name, PassedList passed, const void *site,
                           Span span);
 
 /* The first argument is the receiver: a built-in container, an array or a namespace. */
-size_t position_of_out(const char *function); /* counting its array; SIZE_MAX if it has none */
 Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, const void *site,
                             Span span);
+
+/* numpy.c. `name` is the last part of the function's. `receivers` is 1 if `passed` starts with the
+ * method's array, else 0. */
+Objects walk_numpy_call(const LibraryCall *call, const char *name);
+void change_method_outs(const Skip *skip, Symbol name, PassedList passed, size_t receivers,
+                        Span span);
 
 /* changes.c */
 void apply_changes(Walk *walk,

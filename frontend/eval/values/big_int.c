@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { MOST_BITS = LIMIT_INTEGER_BITS, WIDE_LIMBS = 4 };
+enum { WIDE_LIMBS = 4 };
 
 bool is_number_of_any_size(const Object *object) {
     return object->kind == OBJECT_NUMBER || object->kind == OBJECT_BIG_INT;
@@ -48,12 +48,13 @@ static BigInt of_object(Evaluator *ev, const Object *a) {
 }
 
 static Object *too_large(Evaluator *ev, Span span) {
-    return object_unknown(ev->arena, span, "this integer has more than %d bits", MOST_BITS);
+    return object_unknown(ev->arena, span, "this integer has more than %d bits",
+                          LIMIT_INTEGER_BITS);
 }
 
 static Object *to_object(Evaluator *ev, BigInt a, Span span) {
     if (a.count <= WIDE_LIMBS) return object_int(ev->arena, to_wide(a));
-    if (a.count > MOST_BITS / 32) return too_large(ev, span);
+    if (a.count > LIMIT_INTEGER_BITS / 32) return too_large(ev, span);
     Object *object = object_new(ev->arena, OBJECT_BIG_INT);
     object->as.big = a;
     return object;
@@ -157,7 +158,7 @@ static double ratio(Evaluator *ev, BigInt a, BigInt b) {
 static Object *power(Evaluator *ev, BigInt base, BigInt exponent, Span span) {
     size_t bits = bit_length(magnitude(ev, base));
     if (bits <= 1) exponent = of_wide(ev, is_zero(exponent) ? 0 : 2 - (exponent.limbs[0] & 1));
-    if (exponent.count > 1 || (bits > 1 && (bits - 1) * exponent.limbs[0] > MOST_BITS))
+    if (exponent.count > 1 || (bits > 1 && (bits - 1) * exponent.limbs[0] > LIMIT_INTEGER_BITS))
         return too_large(ev, span);
     BigInt result = of_wide(ev, 1);
     for (uint32_t n = exponent.limbs[0]; n; n >>= 1) {
@@ -170,7 +171,8 @@ static Object *power(Evaluator *ev, BigInt base, BigInt exponent, Span span) {
 
 static Object *shifted(Evaluator *ev, Operator op, BigInt a, BigInt count, Span span) {
     if (is_negative(count)) return raise_exception(ev, span, "ValueError", "the shift is negative");
-    int64_t bits = count.count > 1 || count.limbs[0] > MOST_BITS ? MOST_BITS : count.limbs[0];
+    int64_t bits = count.count > 1 || count.limbs[0] > LIMIT_INTEGER_BITS ? LIMIT_INTEGER_BITS
+                                                                          : count.limbs[0];
     return to_object(ev, shift(ev, a, op == OP_LSHIFT ? bits : -bits), span);
 }
 
@@ -226,7 +228,7 @@ Object *big_from_float(Evaluator *ev, double x, Span span) {
 
 Object *big_parse(Evaluator *ev, const char *digits, int base, Span span) {
     BigInt value = of_wide(ev, 0), radix = of_wide(ev, base);
-    for (; *digits && value.count <= MOST_BITS / 32; digits++) {
+    for (; *digits && value.count <= LIMIT_INTEGER_BITS / 32; digits++) {
         int digit = *digits <= '9' ? *digits - '0' : tolower((unsigned char)*digits) - 'a' + 10;
         Object *unknown = spend(ev, span, 1 + value.count / 8);
         if (unknown) return unknown;

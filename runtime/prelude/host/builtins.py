@@ -64,6 +64,8 @@ def _parse_int(text, base):
 
 def int(x=0, base=10):
     if type(x) is b.str:
+        if base == 1 or not 0 <= base <= 36:
+            host.fail("ValueError", "the base must be 0, or from 2 to 36")
         return _parse_int(x, base)
     number = x if type(x) is b.int else x.__int__()
     return b.int(number) if host.is_known(number) else number

@@ -76,6 +76,9 @@ class View:
     def __len__(self):
         return len(self._owner)
 
+    def __reversed__(self):
+        return reversed(list(self))
+
 
 class Values(View):
     def __iter__(self):

@@ -12,12 +12,12 @@ def wraps(wrapped, assigned=(), updated=()):
     return lambda wrapper: update_wrapper(wrapper, wrapped)
 
 
-def cache(function, size=None):
+def cache(function, size=None, typed=False):
     if type(function).__name__ == "Dispatcher" or not host.is_known(function):
         return function
     is_plain = type(function).__name__ == "function" and not host.is_cached(function)
     cached = host.cached(function if is_plain else lambda *args, **named: function(*args, **named))
-    cached.__wrapped__, cached.__cache_size__ = function, size
+    cached.__wrapped__, cached.__cache_size__, cached.__cache_typed__ = function, size, typed
     cached.cache_clear = cached.__cache__.clear
     cached.cache_info = host.unknown("a cache keeps no statistics at compile time")
     return cached
@@ -26,7 +26,7 @@ def cache(function, size=None):
 def lru_cache(maxsize=128, typed=False):
     if host.is_known(maxsize) and callable(maxsize):
         return cache(maxsize, 128)
-    return lambda function: function if typed else cache(function, maxsize)
+    return lambda function: cache(function, maxsize, typed)
 
 
 class cached_property:

@@ -34,7 +34,7 @@ class Shared:
     sum, prod, min, max, mean, var, std = np.sum, np.prod, np.min, np.max, np.mean, np.var, np.std
     any, all, argmin, argmax, argsort = np.any, np.all, np.argmin, np.argmax, np.argsort
     cumsum, cumprod, dot, trace, nonzero = np.cumsum, np.cumprod, np.dot, np.trace, np.nonzero
-    clip, round, conj, conjugate, __abs__ = np.clip, np.round, np.conj, np.conj, np.abs
+    clip, round, __abs__ = np.clip, np.round, np.abs
     ravel, squeeze, swapaxes, repeat, take = np.ravel, np.squeeze, np.swapaxes, np.repeat, np.take
 
     def reshape(self, *shape, order="C"):
@@ -45,6 +45,11 @@ class Shared:
 
     def flatten(self, order="C"):
         return np.ravel(self, order).copy()
+
+    def conj(self):
+        return np.conj(self) if self.dtype.kind == "c" else self
+
+    conjugate = conj
 
     def item(self, *index):
         if not index and self.size != 1:
@@ -155,7 +160,7 @@ class Array(Shared):
         else:
             host.become(self, host.unknown(f"setting `.{name}` is not followed at compile time"))
 
-    def astype(self, dtype, order="K", casting="unsafe", copy=True):
+    def astype(self, dtype, order="K", casting="unsafe", subok=True, copy=True):
         return np.array(self, dtype, copy=copy or None, order=order)
 
     def copy(self, order="C"):

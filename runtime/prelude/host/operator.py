@@ -34,10 +34,19 @@ abs = lambda a: builtins.abs(a)
 index = lambda a: a.__index__()
 
 
+# In code that is not run, a getter is taken for the library function whose name it has.
 def itemgetter(*keys):
-    return lambda x: x[keys[0]] if len(keys) == 1 else tuple(x[key] for key in keys)
+    def getitem(x):
+        return x[keys[0]] if len(keys) == 1 else tuple(x[key] for key in keys)
+
+    return getitem
 
 
 def attrgetter(name):
     first, _, rest = name.partition(".")
-    return lambda x: attrgetter(rest)(getattr(x, first)) if rest else getattr(x, first)
+
+    def getattr(x):
+        value = builtins.getattr(x, first)
+        return attrgetter(rest)(value) if rest else value
+
+    return getattr

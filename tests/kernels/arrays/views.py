@@ -38,6 +38,11 @@ def reshape_strided(a):
     a[0] = a.reshape(2, 2).T.reshape(-1, 1)[1, 0]
 
 
+@cuda.jit("void(f8[:], i8)")
+def reshape_vaguely(a, n):
+    a[0] = a.reshape(n, -1).ndim
+
+
 def check(launch):
     from oracle import same_as_python
 
@@ -45,3 +50,4 @@ def check(launch):
     z = np.array([1 + 2j, 3 - 4j, 5j], np.complex64)
     same_as_python(launch, views, a, z, 1, np.zeros((26, 40)))
     assert "ValueError: only a C-contiguous" in launch.fails("reshape_strided", 1, 1, np.zeros(4))
+    assert "only specify one unknown" in launch.fails("reshape_vaguely", 1, 1, np.zeros(1), -1)

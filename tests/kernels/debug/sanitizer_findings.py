@@ -42,6 +42,30 @@ def all_write_one_cell(a):
 
 
 @cuda.jit(SIGNATURE)
+def last_thread_overwrites(a):
+    s = cuda.shared.array(1, float64)
+    s[0] = 0  # with: last_thread_overwrites
+    if cuda.threadIdx.x == 63:
+        s[0] = 1  # at: last_thread_overwrites RaceError writes what thread (0, 0, 0) wrote
+
+
+@cuda.jit(SIGNATURE)
+def last_thread_adds(a):
+    s = cuda.shared.array(1, float64)
+    s[0] = 0  # with: last_thread_adds
+    if cuda.threadIdx.x == 63:
+        cuda.atomic.add(s, 0, 1)  # at: last_thread_adds RaceError writes what thread (0, 0, 0)
+
+
+@cuda.jit(SIGNATURE)
+def first_thread_changes_its_mind(a):
+    s = cuda.shared.array(1, float64)
+    if cuda.threadIdx.x == 0:
+        s[0] = 1  # with: first_thread_changes_its_mind
+    s[0] = 0  # at: first_thread_changes_its_mind RaceError writes what thread (0, 0, 0) wrote
+
+
+@cuda.jit(SIGNATURE)
 def views_overlap(a):
     s, t = cuda.shared.array(0, float64), cuda.threadIdx.x
     if t == 0:
@@ -160,6 +184,34 @@ def uneven_rounds(a):
     a[t % 64] = 1
 
 
+@cuda.jit(SIGNATURE)
+def continues_past_barrier(a):
+    for i in range(a.size):  # with: continues_past_barrier
+        if cuda.threadIdx.x % 2 == i % 2:
+            continue
+        cuda.syncthreads()  # at: continues_past_barrier BarrierError is in another round
+
+
+@cuda.jit(SIGNATURE)
+def uneven_inner_rounds(a):
+    for i in range(a.size):  # with: uneven_inner_rounds
+        for _ in range(1 + (cuda.threadIdx.x + i) % 2):
+            cuda.syncthreads()  # at: uneven_inner_rounds BarrierError is in another round
+
+
+@cuda.jit(device=True)
+def meet():
+    cuda.syncthreads()  # at: two_calls BarrierError barrier (called from sanitizer_findings.py:
+
+
+@cuda.jit(SIGNATURE)
+def two_calls(a):
+    if cuda.threadIdx.x % 2 == 0:
+        meet()
+    else:
+        meet()  # with: two_calls
+
+
 @cuda.jit(device=True)
 def meet_if_small(t):
     if t >= 8:
@@ -190,10 +242,10 @@ def check_each(launch):
     lines = list(enumerate(Path(launch.path).read_text().split("\n"), 1))
     others = {m[1]: n for n, line in lines if (m := re.search(r"  # with: (\w+)$", line))}
     marks = [(n, m) for n, line in lines if (m := re.search(r"  # at: (\w+) (\w+) (.*)", line))]
-    assert len(marks) == 20
+    assert len(marks) == 26
     for line, mark in marks:
         name, kind, words = mark.groups()
         flags = ["--target", "cpu", "--sanitize", f"-O{3 * (line % 2)}"]
         message = launch.fails(name, 2, 64, np.arange(64.0), shared_bytes=8, flags=flags)
         assert f"findings.py:{line}: {kind}: " in message and words in message, (name, message)
-        assert name not in others or f"at sanitizer_findings.py:{others[name]}" in message, message
+        assert name not in others or f" sanitizer_findings.py:{others[name]}" in message, message

@@ -113,10 +113,34 @@ def uniform_branches(a, out):
     out[cuda.blockIdx.x] = s.sum()
 
 
+@cuda.jit(SIGNATURE)
+def raises_a_flag_again(a, out):
+    flag = cuda.shared.array(1, float64)
+    for i in range(a.size):
+        if a[i] >= cuda.threadIdx.x:
+            flag[0] = 1
+            out[2] = flag[0]
+    cuda.syncthreads()
+    out[cuda.blockIdx.x] = flag[0] * a[96 * cuda.blockIdx.x :][:96].sum()
+
+
+@cuda.jit(SIGNATURE)
+def continues_after_barrier(a, out):
+    s, t = cuda.shared.array(96, float64), cuda.threadIdx.x
+    for i in range(a.size):
+        if i < 96:
+            cuda.syncthreads()
+            if t != i:
+                continue
+            s[t] = a[cuda.grid(1)]
+    cuda.syncthreads()
+    out[cuda.blockIdx.x] = s.sum()
+
+
 def check_each(launch):
     a = np.arange(192.0)
     names = """tree_then_warp early_returns others_work_elsewhere under_a_lock by_compare_and_swap
-        padded_records uniform_branches nothing_follows"""
+        padded_records uniform_branches nothing_follows raises_a_flag_again continues_after_barrier"""
     for name in names.split():
         out = np.zeros(3)
         launch(name, 2, 96, a, out, flags=["--target", "cpu", "--sanitize"])
