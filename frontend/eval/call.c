@@ -115,7 +115,9 @@ static Object *misfit(Evaluator *ev, const Ast *tree, const Arguments *arguments
                              tree->as.def->name, problem);
     /* A positional argument beyond those that we model may be an `out`. */
     const Ast *list = tree->as.def->parameters;
-    size_t modelled = list->as.parameters->star ? SIZE_MAX : list->as.parameters->positional_only.count + list->as.parameters->positional.count;
+    size_t modelled = list->as.parameters->star ? SIZE_MAX
+                                                : list->as.parameters->positional_only.count +
+                                                      list->as.parameters->positional.count;
     for (size_t i = modelled; i < positional_count(arguments); i++)
         if (arguments->values.items[i]->kind == OBJECT_ARRAY)
             object_forget(ev->arena, arguments->values.items[i], why);

@@ -4,7 +4,10 @@ import time
 
 from tools.programs import expect_error, expect_unknown, expect_values, run, write, write_reader
 
-TABLE = "import os, sys\nimport numpy as np\nT = np.zeros(4)\nGRID = np.zeros((2, 2))\nL = [1, 2]\n"
+TABLE = (
+    "import contextlib, os, sys\nimport numpy as np\n"
+    "T = np.zeros(4)\nGRID = np.zeros((2, 2))\nL = [1, 2]\n"
+)
 MAIN = "if __name__ == '__main__':\n    "
 
 

@@ -48,7 +48,7 @@ def _with_axes_restored(a, axes):
     return a.transpose([axes.index(i) for i in range(a.ndim)]) if a.ndim > 1 else a
 
 
-def zeros_like(a, dtype=None, order="K", shape=None):
+def zeros_like(a, dtype=None, order="K", subok=True, shape=None):
     a = asarray(a)
     shape, dtype = a.shape if shape is None else shape, a.dtype if dtype is None else dtype
     if np.ndim(shape) == 0 or len(shape) != a.ndim:
@@ -60,14 +60,14 @@ def zeros_like(a, dtype=None, order="K", shape=None):
 empty_like = zeros_like
 
 
-def full_like(a, fill_value, dtype=None, order="K", shape=None):
-    result = zeros_like(a, dtype, order, shape)
+def full_like(a, fill_value, dtype=None, order="K", subok=True, shape=None):
+    result = zeros_like(a, dtype, order, subok, shape)
     result[...] = _cast_freely(fill_value)
     return result
 
 
-def ones_like(a, dtype=None, order="K", shape=None):
-    return full_like(a, 1, dtype, order, shape)
+def ones_like(a, dtype=None, order="K", subok=True, shape=None):
+    return full_like(a, 1, dtype, order, subok, shape)
 
 
 def array(object, dtype=None, *, copy=True, order="K", ndmin=0):
