@@ -19,12 +19,25 @@ def count(x):
     return x
 """
 MAYBE = "if outside.same(True):\n    "
+PAIR = "Pair = collections.namedtuple('Pair', 'x y')\n"
+BOX = "import dataclasses\n@dataclasses.dataclass\nclass Box:\n    x: list\nbox = Box(A)\n"
 SLOW = "def slow():\n    for _ in range(50000):\n        pass\n    "
 
 STALE = [
     # Through a value that is not known
     "(A if outside.same(True) else B).append(3)",
     "BOTH[outside.same(0)].append(3)",
+    "with contextlib.nullcontext(A) as same:\n    pass\ndel same[0]",
+    f"D = {{'a': 1}}\n{MAYBE}collections.ChainMap(D)['a'] = 2",
+    f"import typing\n{MAYBE}typing.cast(list, A).append(3)",
+    f"import typing\nRow = typing.NewType('Row', list)\n{MAYBE}Row(A).append(3)",
+    f"{PAIR}{MAYBE}Pair(A, 0)._asdict()['x'].append(3)",
+    f"{PAIR}{MAYBE}Pair._make(BOTH).y.append(3)",
+    f"{PAIR}{MAYBE}Pair(A, 0)._replace(y=B).y.append(3)",
+    f"{BOX}{MAYBE}dataclasses.replace(box).x.append(3)",
+    f"{BOX}{MAYBE}dataclasses.replace(box, x=B).x.append(3)",
+    f"{MAYBE}next(itertools.accumulate([], initial=A)).append(3)",
+    f"{MAYBE}next(itertools.zip_longest([], [1], fillvalue=A))[0].append(3)",
     "first = BOTH.pop(outside.same(0))\nfirst.append(3)",
     "def pick():\n    if outside.same(True):\n        return A\n    return B\npick().append(3)",
     f"{MAYBE}BOTH.reverse()\nBOTH[1].append(3)",

@@ -35,6 +35,7 @@ Object *host_object(Evaluator *ev, const char *name);
 Object *python_for(Evaluator *ev, Symbol name);
 
 Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span);
+bool is_unknown_member(Evaluator *ev, Symbol name); /* as `contextlib.closing`: it has no model */
 Object *call_named(Evaluator *ev, const char *name, Objects values, Span span);
 
 /* dynamic.c: calls a builtin that looks at its caller's scope. NULL for any other callee. */

@@ -148,6 +148,9 @@ static Objects one_attribute(const Skip *skip, Object *owner, Symbol name, Span 
         if (has_word(" T mT flat real imag base data ", name)) return referents_of(skip, owner);
         return builtin_method_of(skip, owner, name);
     default:
+        if (owner->is_standin && !is_followed_method(name)) /* as the field of a namedtuple */
+            return joined(skip, stored_in(skip, owner)->items,
+                          named_in(stored_in(skip, owner), name));
         return joined(skip, builtin_method_of(skip, owner, name),
                       named_in(stored_in(skip, owner), name));
     }

@@ -329,6 +329,14 @@ static Objects call_function(const Skip *skip, Object *callee, PassedList passed
     return walk_library_call(skip, tree->as.def->name, passed, site, span);
 }
 
+/* What the library does not model is unknown code, as it would be if it ran. */
+static Objects call_in_library(const Skip *skip, Symbol name, PassedList passed, const void *site,
+                               Span span) {
+    Objects results = walk_library_call(skip, name, passed, site, span);
+    if (!is_unknown_member(skip->ev, name)) return results;
+    return joined(skip, results, call_unknown(skip, anything(skip).items[0], passed, span));
+}
+
 static Objects call_one(const Skip *skip, Object *callee, PassedList passed, const void *site,
                         Span span) {
     switch (callee->kind) {
@@ -338,7 +346,7 @@ static Objects call_one(const Skip *skip, Object *callee, PassedList passed, con
     case OBJECT_PARTIAL: return call_partial(skip, callee, passed, site, span);
     case OBJECT_CLASS: return make_instance(skip, callee, passed, site, span);
     case OBJECT_INSTANCE: return call_methods(skip, OBJECTS(callee), " __call__ ", passed, span);
-    case OBJECT_LIBRARY: return walk_library_call(skip, callee->as.library, passed, site, span);
+    case OBJECT_LIBRARY: return call_in_library(skip, callee->as.library, passed, site, span);
     default: return callee->is_standin ? call_standin(skip, callee, passed, span) : NOTHING;
     }
 }

@@ -16,7 +16,7 @@ static const char viewing_methods[] = " reshape ravel view transpose squeeze swa
 static const char picking_methods[] = " get setdefault pop popleft __getitem__ __next__ send ";
 static const char other_methods[] =
     " copy items popitem union intersection difference symmetric_difference join clip round cumsum"
-    " cumprod dot take fromkeys from_iterable _replace ";
+    " cumprod dot take fromkeys from_iterable _replace _asdict _make ";
 
 /* What builtins call on an instance that they are given. */
 static const char protocol[] = " __len__ __bool__ __str__ __repr__ __format__ __int__ __float__"
@@ -151,6 +151,7 @@ Objects walk_builtin_method(const Skip *skip, Symbol name, PassedList passed, co
     Objects items = joined(skip, items_in(&call, containers), items_in(&call, given));
     if (string_equal(name, "items")) return new_list(&call, 0, new_list(&call, 1, items));
     if (string_equal(name, "from_iterable")) items = items_in(&call, items);
+    if (string_equal(name, "_replace")) items = joined(skip, items, given);
     return new_list(&call, 0, string_equal(name, "fromkeys") ? given : items);
 }
 
@@ -235,6 +236,16 @@ static Objects walk_copy(const LibraryCall *call) {
     return copies;
 }
 
+/* Lets each of the stand-ins that a call makes hold its keyword arguments. */
+static Objects with_keywords(const LibraryCall *call, Objects made) {
+    VEC_EACH (object, made)
+        VEC_EACH (each, call->passed)
+            if (each->keyword || each->is_mapping)
+                add_stored(call->skip, stored_in(call->skip, *object), each->keyword,
+                           each->referents, true);
+    return made;
+}
+
 static Objects walk_python_call(const LibraryCall *call, const char *name) {
     const Skip *skip = call->skip;
     Objects all = all_passed(skip, call->passed, 0), result = {0};
@@ -253,16 +264,13 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
         update_from(call, result = new_list(call, 1, made), 0);
         return result;
     }
-    if (string_equal(name, "memoryview")) return call->first;
+    if (has_word(" memoryview cast _unchanged ", name)) return all;
     if (has_word(" itemgetter attrgetter ", name))
         return referents_of(
             skip, library_object(skip->ev, *name == 'i' ? "operator.getitem" : "builtins.getattr"));
     if (has_word(" partial cache lru_cache wraps update_wrapper repeat ", name)) {
-        result = lazy_result(call, positional(call, string_equal(name, "partial")));
-        VEC_EACH (each, call->passed)
-            if (each->keyword)
-                add_stored(skip, stored_in(skip, result.items[0]), each->keyword, each->referents,
-                           true);
+        Objects held = positional(call, string_equal(name, "partial"));
+        result = with_keywords(call, lazy_result(call, held));
         return call->first.count && !string_equal(name, "wraps")
                    ? result
                    : referents_of(skip, library_object(skip->ev, "functools.cache"));
@@ -273,6 +281,7 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
     if (has_word(" any all ", name)) return NOTHING;
     if (has_word(" list tuple set frozenset sorted deque ", name)) return new_list(call, 0, items);
     if (string_equal(name, "copy")) return walk_copy(call);
+    if (string_equal(name, "replace")) return with_keywords(call, walk_copy(call));
     if (has_word(" min max next getitem reduce ", name)) {
         bool picks_argument =
             name[0] == 'm' && call->passed.count > 1 && !call->passed.items[1].keyword;
@@ -282,6 +291,9 @@ static Objects walk_python_call(const LibraryCall *call, const char *name) {
     }
     if (string_equal(name, "sum"))
         return call->passed.count > 1 ? new_list(call, 0, items_in(call, items)) : NOTHING;
+    VEC_EACH (each, call->passed)
+        if (each->keyword && has_word(" initial fillvalue ", each->keyword))
+            items = joined(skip, items, each->referents);
     if (has_word(" zip enumerate zip_longest product pairwise combinations permutations batched "
                  "tee groupby ",
                  name))

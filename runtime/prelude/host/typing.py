@@ -68,8 +68,12 @@ def ParamSpec(name, **options):
     return Any
 
 
+def _unchanged(value):
+    return value
+
+
 def NewType(name, base):
-    return lambda value: value
+    return _unchanged
 
 
 def cast(kind, value):
