@@ -37,9 +37,20 @@ FloatFormat float_format(const Type *type) {
     return type->kind == TYPE_FLOAT16 ? (FloatFormat){10, 15} : (FloatFormat){7, 127};
 }
 
+/* For a normal result. This and `half_exponent` run for each element of a table, where `ldexp` and
+ * `ilogb` would take most of the time. */
+static double power_of_two(int exponent) {
+    uint64_t bits = (uint64_t)(exponent + 1023) << 52;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* The exponent of `value`'s leading bit, or the lowest normal one for a subnormal. */
 static int half_exponent(FloatFormat format, double value) {
-    int exponent = value == 0 ? -format.bias : ilogb(value);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    int exponent = (int)(bits >> 52 & 0x7FF) - 1023;
     return exponent < 1 - format.bias ? 1 - format.bias : exponent;
 }
 
@@ -48,8 +59,8 @@ double float_round(const Type *type, double value) {
     if (type->size == 4) return (float)value;
     FloatFormat format = float_format(type);
     int unit = half_exponent(format, value) - format.fraction_bits;
-    double rounded = ldexp(nearbyint(ldexp(value, -unit)), unit);
-    return fabs(rounded) >= ldexp(1, format.bias + 1) ? copysign(INFINITY, value) : rounded;
+    double rounded = rint(value * power_of_two(-unit)) * power_of_two(unit);
+    return fabs(rounded) >= power_of_two(format.bias + 1) ? copysign(INFINITY, value) : rounded;
 }
 
 double float_from_integer(const Type *type, Wide value) {
@@ -69,7 +80,7 @@ uint64_t float_to_bits(const Type *type, double value) {
     if (isinf(value)) return sign | infinity;
     /* A normal value's leading bit carries into the exponent field. */
     int exponent = half_exponent(format, value);
-    uint64_t significand = (uint64_t)ldexp(fabs(value), format.fraction_bits - exponent);
+    uint64_t significand = (uint64_t)(fabs(value) * power_of_two(format.fraction_bits - exponent));
     return sign | (((uint64_t)(exponent + format.bias - 1) << format.fraction_bits) + significand);
 }
 
@@ -81,12 +92,12 @@ double float_from_bits(const Type *type, uint64_t bits) {
     if (type->size != 2) return type->size == 8 ? value : single;
     FloatFormat format = float_format(type);
     int one = 1 << format.fraction_bits;
-    int field = (int)(bits & 0x7FFF) / one, fraction = (int)(bits & 0x7FFF) % one;
+    int field = (int)(bits & 0x7FFF) >> format.fraction_bits, fraction = (int)bits & (one - 1);
     if (field == 2 * format.bias + 1)
         value = fraction ? NAN : INFINITY;
     else
-        value = ldexp(field ? one + fraction : 2 * fraction,
-                      field - format.bias - format.fraction_bits);
+        value = (field ? one + fraction : 2 * fraction) *
+                power_of_two(field - format.bias - format.fraction_bits);
     return bits & 0x8000 ? -value : value;
 }
 

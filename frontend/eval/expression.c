@@ -289,6 +289,7 @@ static Object *evaluate_binary(Evaluator *ev, Scope *scope, const Ast *node) {
     if (is_plain_number(a) && is_plain_number(b) &&
         (op != OP_DIV || !is_index(a) || !is_index(b))) {
         NumberResult result = number_binary(op, a->as.number, b->as.number);
+        ev->steps += result.surcharge;
         if (!result.error && spare) spare->as.number = result.value;
         if (!result.error)
             return ev->values->temporary = spare ? spare : object_number(ev->arena, result.value);

@@ -121,9 +121,23 @@ static NumberResult integer_binary(Operator op, Wide x, Wide y, bool is_numpy) {
     return overflow && !is_numpy ? TOO_LARGE : of_integer(result);
 }
 
-static double float_modulo(double x, double y) {
+/* The C library divides bit by bit. */
+unsigned remainder_surcharge(double x, double y) {
+    bool divides = isfinite(x) && y != 0 && fabs(x) > fabs(y);
+    return divides ? (unsigned)(ilogb(x) - ilogb(y)) / 8 : 0;
+}
+
+/* `%` or `//`. */
+static NumberResult floored_division(Operator op, double x, double y) {
     double rest = fmod(x, y);
-    return rest == 0 ? copysign(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
+    bool overshoots = rest != 0 && (rest < 0) != (y < 0);
+    double modulo = rest == 0 ? copysign(0, y) : overshoots ? rest + y : rest;
+    double quotient = y == 0 ? x / y : round((x - rest) / y) - overshoots;
+    NumberResult result = of_float(op == OP_MOD    ? modulo
+                                   : quotient == 0 ? copysign(0, x / y)
+                                                   : quotient);
+    result.surcharge = 1 + remainder_surcharge(x, y);
+    return result;
 }
 
 static double complex polar_power(double complex x, double complex y) {
@@ -154,12 +168,8 @@ static NumberResult float_binary(Operator op, double x, double y, bool is_numpy)
     case OP_SUB: return of_float(x - y);
     case OP_MUL: return of_float(x * y);
     case OP_DIV: return of_float(x / y);
-    case OP_MOD: return of_float(float_modulo(x, y));
-    case OP_FLOORDIV: {
-        double quotient =
-            y == 0 ? x / y : round((x - fmod(x, y)) / y) - (float_modulo(x, y) != fmod(x, y));
-        return of_float(quotient == 0 ? copysign(0, x / y) : quotient);
-    }
+    case OP_MOD:
+    case OP_FLOORDIV: return floored_division(op, x, y);
     case OP_POW:
         if (is_numpy || !isfinite(x) || !isfinite(y)) return of_float(pow(x, y));
         if (x < 0 && y != floor(y)) return of_complex(polar_power(x, y));
@@ -200,6 +210,11 @@ const Type *number_common_type(Number a, Number b) {
     return a.is_numpy ? promote_weak(a.type, b.type) : promote_weak(b.type, a.type);
 }
 
+static unsigned type_surcharge(Operator op, const Type *type) {
+    if (is_complex(type)) return op == OP_POW ? 4 : 1;
+    return is_half(type) || op == OP_POW;
+}
+
 NumberResult number_binary(Operator op, Number a, Number b) {
     bool is_numpy = a.is_numpy || b.is_numpy, is_bitwise = op >= OP_BIT_OR && op <= OP_BIT_AND;
     const Type *type = number_common_type(a, b);
@@ -208,6 +223,7 @@ NumberResult number_binary(Operator op, Number a, Number b) {
     if (type == type_float64) {
         NumberResult exact = float_binary(op, number_real(a), number_real(b), is_numpy);
         exact.value.is_numpy = is_numpy;
+        exact.surcharge += is_numpy && op == OP_POW;
         return exact;
     }
     if (is_bool(type) && !is_bitwise && !(is_numpy && (op == OP_ADD || op == OP_MUL)))
@@ -226,7 +242,9 @@ NumberResult number_binary(Operator op, Number a, Number b) {
     }
     if (result.error || (is_complex(result.value.type) && !is_complex(type))) return result;
     result.value.is_numpy = is_numpy; /* so that it wraps */
-    return number_convert(result.value, type, is_numpy);
+    NumberResult fitted = number_convert(result.value, type, is_numpy);
+    fitted.surcharge = result.surcharge + type_surcharge(op, type);
+    return fitted;
 }
 
 NumberResult number_unary(Operator op, Number a) {

@@ -8,7 +8,10 @@
 typedef struct {
     Number value;
     const char *error;
+    unsigned surcharge; /* the steps that it took beyond those of an addition */
 } NumberResult;
+
+unsigned remainder_surcharge(double x, double y);
 
 const char *number_error_text(const char *error);
 

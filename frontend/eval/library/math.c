@@ -107,6 +107,8 @@ Object *call_math(Evaluator *ev, const RealFunction *function, bool is_cmath,
     if (is_cmath)
         return checked(ev, complex_function(function, given.items[0]->as.number), x,
                        arguments->span);
+    if (function->of_two == fmod || function->of_two == remainder)
+        ev->steps += remainder_surcharge(x[0], x[1]);
     Number result = {.type = type_float64,
                      .real =
                          function->of_one ? function->of_one(x[0]) : function->of_two(x[0], x[1])};

@@ -131,18 +131,14 @@ const char *store_element(const Type *type, char *at, Number value) {
     return NULL;
 }
 
-/* A place in an array, and the bytes to the next element along its last axis. */
-typedef struct {
-    char *at;
-    int64_t step;
-} Cursor;
-
-static Cursor cursor_at(const HostArray *array, char *bytes, int64_t index) {
-    return (Cursor){bytes + array->offset + element_offset(array, index),
-                    array->ndim ? array->strides[array->ndim - 1] : 0};
+static Row row_at(const HostArray *array, char *bytes, int64_t index) {
+    return (Row){bytes + array->offset + element_offset(array, index),
+                 array->ndim ? array->strides[array->ndim - 1] : 0,
+                 {.type = array->element, .is_numpy = true}};
 }
 
-static const char *fill_element(const Job *job, const Cursor *from, Number *numbers, char *at) {
+static const char *fill_element(const Job *job, const Row *from, Number *numbers, char *at,
+                                size_t *surcharge) {
     const Type *type = job->target.element;
     if (type->kind == TYPE_RECORD) {
         memcpy(at, from->at, type->size);
@@ -152,33 +148,40 @@ static const char *fill_element(const Job *job, const Cursor *from, Number *numb
         if (from[i].at) numbers[i] = load_element(job->operands[i].layout.element, from[i].at);
     if (!job->formula.compute) return store_element(type, at, numbers[0]);
     NumberResult result = job->formula.compute(job->formula.detail, numbers);
+    *surcharge += result.surcharge;
     return result.error ? result.error : store_element(type, at, result.value);
 }
 
 /* With no operands, an element is computed from its index. */
-static const char *fill_row(const Job *job, char *bytes, int64_t first, int64_t count) {
-    Cursor to = cursor_at(&job->target, bytes, first), from[MOST_OPERANDS] = {0};
+static const char *fill_row(const Job *job, char *bytes, int64_t first, int64_t count,
+                            size_t *surcharge) {
+    Row to = row_at(&job->target, bytes, first), from[MOST_OPERANDS] = {0};
     Number numbers[MOST_OPERANDS] = {{.type = type_int64, .is_numpy = true}};
     for (size_t i = 0; i < job->count; i++) {
         const Operand *operand = &job->operands[i];
         numbers[i] = operand->number;
-        if (operand->contents)
-            from[i] = cursor_at(&operand->layout, operand->contents->bytes, first);
+        from[i] = operand->contents ? row_at(&operand->layout, operand->contents->bytes, first)
+                                    : (Row){.number = operand->number};
     }
+    const Formula *formula = &job->formula;
+    if (formula->compute_row && formula->compute_row(formula->detail, &to, from, count))
+        return NULL;
     for (int64_t index = first;; to.at += to.step) {
         if (!job->count) numbers[0].integer = index;
-        const char *error = fill_element(job, from, numbers, to.at);
+        const char *error = fill_element(job, from, numbers, to.at, surcharge);
         if (error || ++index == first + count) return error;
         for (size_t i = 0; i < job->count; i++)
             if (from[i].at) from[i].at += from[i].step;
     }
 }
 
-static Object *run_job(Evaluator *ev, const Job *job, char *bytes) {
+/* The elements are paid for beforehand. What slow arithmetic costs on top is added to `*surcharge`.
+ */
+static Object *run_job(Evaluator *ev, const Job *job, char *bytes, size_t *surcharge) {
     const HostArray *target = &job->target;
     int64_t size = array_size(target), row = target->ndim ? target->shape[target->ndim - 1] : 1;
     for (int64_t first = 0; first < size; first += row) {
-        const char *error = fill_row(job, bytes, first, row);
+        const char *error = fill_row(job, bytes, first, row, surcharge);
         if (error)
             return object_unknown(ev->arena, job->span, "an element has no defined value: %s",
                                   number_error_text(error));
@@ -209,7 +212,10 @@ static Object *compute(Evaluator *ev, Contents *contents, int64_t *allowance) {
     *contents =
         (Contents){job->before->is_held ? arena_copy(ev->arena, bytes, contents->size) : bytes,
                    contents->size, .is_held = contents->is_held};
-    return contents->failure = run_job(ev, job, contents->bytes);
+    size_t surcharge = 0;
+    contents->failure = run_job(ev, job, contents->bytes, &surcharge);
+    if (!allowance) ev->steps += surcharge;
+    return contents->failure;
 }
 
 Object *array_data(Evaluator *ev, const HostArray *array, bool to_write, char **data, Span span) {
@@ -302,6 +308,7 @@ Object *array_fill(Evaluator *ev, const HostArray *target, Formula formula, Obje
         if (job.operands[i].contents) compute(ev, job.operands[i].contents, NULL);
     unknown = pay(ev, array_size(target), NULL, span);
     if (!unknown) unknown = array_data(ev, target, true, &data, span);
-    target->storage->unknown = unknown ? unknown : run_job(ev, &job, data - target->offset);
+    target->storage->unknown =
+        unknown ? unknown : run_job(ev, &job, data - target->offset, &ev->steps);
     return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/eval/tables/array.h"
+#include "frontend/eval/tables/rows.h"
 #include "frontend/eval/values/common.h"
 
 /* A new array of zeros in C order, or an unknown. One that is too large has unknown elements. */
@@ -27,6 +28,8 @@ enum { MOST_OPERANDS = 3 };
 typedef struct {
     NumberResult (*compute)(const void *detail, const Number *operands);
     const void *detail;
+    /* Optional: does the same for a whole row, or returns false. */
+    bool (*compute_row)(const void *detail, const Row *to, const Row *operands, int64_t count);
 } Formula;
 
 /* Fills `target` from numbers and arrays that are broadcast to its shape and do not overlap it.

@@ -44,7 +44,9 @@ static NumberResult power(const Ufunc *ufunc, const Number *x) {
 
 static NumberResult extreme(const Ufunc *ufunc, const Number *x) {
     bool first = is_nan(x[0]) || (!is_nan(x[1]) && number_compare(ufunc->op, x[0], x[1]));
-    return number_convert(x[!first], number_common_type(x[0], x[1]), true);
+    NumberResult result = number_convert(x[!first], number_common_type(x[0], x[1]), true);
+    result.surcharge = 1;
+    return result;
 }
 
 static NumberResult choose(const Ufunc *ufunc, const Number *x) {
@@ -82,7 +84,9 @@ static NumberResult elementary(const Ufunc *ufunc, const Number *x) {
         result.real = function->of_one
                           ? function->of_one(a.real)
                           : function->of_two(a.real, number_convert(x[1], type, true).value.real);
-    return number_convert(result, type, true);
+    NumberResult rounded = number_convert(result, type, true);
+    rounded.surcharge = is_complex(type) ? 4 : 1;
+    return rounded;
 }
 
 #define ROW(name, arity, compute, tag) {name, arity, compute, OP_##tag, NULL}
@@ -136,6 +140,19 @@ size_t ufunc_arity(const Ufunc *ufunc) {
 
 NumberResult ufunc_compute(const void *ufunc, const Number *operands) {
     return ((const Ufunc *)ufunc)->compute(ufunc, operands);
+}
+
+static bool is_two(const Row *row) {
+    return !row->number.is_numpy && !is_complex(row->number.type) && number_real(row->number) == 2;
+}
+
+static bool ufunc_compute_row(const void *detail, const Row *to, const Row *operands,
+                              int64_t count) {
+    const Ufunc *ufunc = detail;
+    if (ufunc->op == OP_POW && is_two(&operands[1]) && operands->number.type == to->number.type)
+        return row_binary(OP_MUL, to, (Row[]){operands[0], operands[0]}, count);
+    return ufunc->arity == 2 && (ufunc->compute == arithmetic || ufunc->compute == comparison) &&
+           row_binary(ufunc->op, to, operands, count);
 }
 
 /* It stays an integer beside integers, so that a result which must hold it overflows. */
@@ -245,8 +262,8 @@ static Object *apply_ufunc(Evaluator *ev, const Ufunc *ufunc, Objects given, Spa
     result = array_new(ev, sample.value.type, broadcast_shape(operands, shape), shape, span);
     if (is_unknown(result)) return result;
     lay_out_like(result->as.array, operands);
-    Object *unknown =
-        array_fill(ev, result->as.array, (Formula){ufunc_compute, ufunc}, operands, span);
+    Object *unknown = array_fill(
+        ev, result->as.array, (Formula){ufunc_compute, ufunc, ufunc_compute_row}, operands, span);
     if (unknown || result->as.array->ndim) return unknown ? unknown : result;
     return array_item(ev, result, object_new(ev->arena, OBJECT_TUPLE), span);
 }

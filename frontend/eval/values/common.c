@@ -54,6 +54,7 @@ Object *shared_bool(Evaluator *ev, bool value) {
 }
 
 Object *number_result(Evaluator *ev, NumberResult result, Span span) {
+    ev->steps += result.surcharge;
     if (!result.error) return shared_number(ev, result.value);
     return raise_exception(ev, span, result.error, "%s", number_error_text(result.error));
 }

@@ -77,6 +77,7 @@ static const char *float_digits(Evaluator *ev, Spec spec, double x) {
     int precision = spec.precision < 0 ? 6 : (int)spec.precision;
     if (spec.alternate) return NULL;
     ev->steps += spec.type ? 16 : 256; /* the shortest digits are found by trial */
+    if (isnormal(x)) ev->steps += (size_t)abs(ilogb(x)) / 4; /* printf works on the exact value */
     switch (tolower(spec.type)) {
     case 'e': return arena_printf(ev->arena, "%.*e", precision, x);
     case 'f': return arena_printf(ev->arena, "%.*f", precision, x);
