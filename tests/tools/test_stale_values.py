@@ -22,8 +22,22 @@ MAYBE = "if outside.same(True):\n    "
 PAIR = "Pair = collections.namedtuple('Pair', 'x y')\n"
 BOX = "import dataclasses\n@dataclasses.dataclass\nclass Box:\n    x: list\nbox = Box(A)\n"
 SLOW = "def slow():\n    for _ in range(50000):\n        pass\n    "
+FAILS = "try:\n    import absent\n    {}\nexcept ImportError:\n    {}.append(3)"
 
 STALE = [
+    # Through what the rest of a `try` body would have replaced
+    "C = A\ndef f():\n global C\n try:\n  import absent\n  C = []\n"
+    " except ImportError:\n  C.append(3)\nf()",
+    "def f(x):\n def g():\n  nonlocal x\n  try:\n   import absent\n   x = []\n"
+    "  except ImportError:\n   pass\n g()\n x.append(3)\nf(A)",
+    FAILS.format("BOTH[0] = []", "BOTH[0]"),
+    FAILS.format("BOTH.clear()", "BOTH[0]"),
+    BOX + FAILS.format("box.x = []", "box.x"),
+    "D = {'a': A}\n" + FAILS.format("del D['a']", "D['a']"),
+    "class K:\n    x = A\n" + FAILS.format("K.x = []", "K.x"),
+    "C = A\ndef f():\n    global C\n    C = []\n" + FAILS.format("f()", "C"),
+    "if outside.same(False):\n    import math\n    BOTH[0] = []\nBOTH[0].append(3)",
+    f"{BOX}if outside.same(False):\n    import math\n    box.x = []\nbox.x.append(3)",
     # Through a value that is not known
     "(A if outside.same(True) else B).append(3)",
     "BOTH[outside.same(0)].append(3)",

@@ -46,7 +46,7 @@ static void prefer_imports(Evaluator *ev, const Ast *handler, Outcome *outcome) 
 static void add_handler_path(Paths *paths, const Ast *handler, bool import_failed) {
     Evaluator *ev = paths->ev;
     ev->program->missing_import = NULL;
-    Walk *ahead = find_changes(ev, paths->scope, handler->as.clause.body);
+    Walk *ahead = find_changes_ahead(ev, paths->scope, handler->as.clause.body);
     paths->scope->attempts++;
     Flow flow = run_handler(ev, paths->scope, handler, (Exception){paths->why, "?", NULL});
     if (flow == FLOW_RAISE) ev->program->may_have_raised = paths->why;
@@ -83,7 +83,8 @@ static void note_hazards(Attempt *a, size_t at, bool walks) {
         a->first = at;
         if (a->has_paths) a->after_first = paths_begin(ev, a->paths.scope).before;
         if (walks)
-            a->ahead[1] = find_changes(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
+            a->ahead[1] =
+                find_changes_ahead(ev, a->paths.scope, from(a->node->as.attempt->body, at + 1));
         raise_again(ev, raised);
     }
     a->last = at;
@@ -101,7 +102,7 @@ static Flow run_body(Attempt *a, bool walks) {
     scope->attempts++, ev->program->attempts++;
     for (size_t i = 0; i < body.count && flow == FLOW_NEXT; i++) {
         if (walks && !a->missing && !a->unknown)
-            a->ahead[0] = find_changes(ev, scope, ONE_STATEMENT(body.items[i]));
+            a->ahead[0] = find_changes_ahead(ev, scope, ONE_STATEMENT(body.items[i]));
         flow = run_block(ev, scope, ONE_STATEMENT(body.items[i]));
         if (flow == FLOW_UNSURE) skip_block(ev, scope, from(body, i + 1), ev->returned);
         note_hazards(a, i, walks);
@@ -251,7 +252,7 @@ static Flow finish_uncertain(Attempt *a, Asts handlers, Flow flow) {
         (flow != FLOW_NEXT || has_yield(ev, a->node) || may_leave(handlers) || may_leave(orelse)))
         return skip_attempt(a);
     Objects names = names_at_failure(a);
-    a->ahead[2] = find_changes(ev, scope, orelse);
+    a->ahead[2] = find_changes_ahead(ev, scope, orelse);
     if (flow == FLOW_NEXT) flow = run_block(ev, scope, orelse);
     rewind_to_failure(a, names, flow);
     VEC_EACH (handler, handlers) add_handler_path(&a->paths, *handler, a->missing != NULL);

@@ -121,7 +121,7 @@ static Object *under_condition(Evaluator *ev, const Ast *node, Object *why) {
 
 /* The code is walked before it runs too, while its containers still hold what it takes out. */
 static void try_path(Paths *paths, Asts code) {
-    Walk *ahead = find_changes(paths->ev, paths->scope, code);
+    Walk *ahead = find_changes_ahead(paths->ev, paths->scope, code);
     Flow flow = run_block(paths->ev, paths->scope, code);
     if (paths->ev->raised && !ast_ends_in_raise(code)) {
         Object *raised = paths->ev->raised;

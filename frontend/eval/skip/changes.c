@@ -17,8 +17,41 @@ static Object *reason_for(Evaluator *ev, const Change *change, Object *why) {
 /* Where a name or attribute is kept. */
 static Map *names_of(const Change *change) {
     if (change->scope) return &change->scope->names;
-    if (change->object->instance) return &change->object->instance->attributes;
-    return object_function(change->object) ? &object_function(change->object)->attributes : NULL;
+    const Object *owner = change->object;
+    if (is_unknown(owner) && change->earlier) owner = owner->as.unknown.referents.items[0];
+    if (owner->instance) return &owner->instance->attributes;
+    return object_function(owner) ? &object_function(owner)->attributes : NULL;
+}
+
+/* A stand-in with the items that a container has now; NULL if none of them leads anywhere. */
+static Object *present_contents(const Skip *skip, const Object *object) {
+    Arena *arena = skip->ev->arena;
+    bool is_keyed = object->kind == OBJECT_DICT || object->kind == OBJECT_SET;
+    if (!is_keyed && object->kind != OBJECT_LIST) return NULL;
+    Objects values = is_keyed ? object->as.dict->values : object->as.items;
+    skip->ev->steps += values.count / 8;
+    if (!has_referents(values) && !(is_keyed && has_referents(object->as.dict->keys))) return NULL;
+    Object *copy = standin_new(skip, object->kind);
+    if (is_keyed) copy->as.dict = ARENA_NEW(arena, Dict);
+    for (size_t i = 0; i < values.count; i++)
+        if (is_keyed)
+            dict_put(arena, copy->as.dict, object->as.dict->keys.items[i], values.items[i]);
+        else
+            VEC_PUSH(arena, copy->as.items, values.items[i]);
+    return copy;
+}
+
+Walk *find_changes_ahead(Evaluator *ev, Scope *scope, Asts code) {
+    Skip skip = {ev, find_changes(ev, scope, code), .depth = 0};
+    Map copied = {0};
+    VEC_EACH (change, skip.walk->changes) {
+        Map *names = change->kind == CHANGES_NAME ? names_of(change) : NULL;
+        if (names) change->earlier = map_get(names, change->name);
+        if (change->kind != CHANGES_CONTENTS || map_get(&copied, change->object)) continue;
+        map_put(ev->arena, &copied, change->object, change->object);
+        change->earlier = present_contents(&skip, change->object);
+    }
+    return skip.walk;
 }
 
 static Stored *stored_by(const Skip *skip, const Change *change) {
@@ -26,11 +59,15 @@ static Stored *stored_by(const Skip *skip, const Change *change) {
 }
 
 /* The unknown that takes an object's place stands for what it held, and what it may now hold. */
-static void forget_contents(const Skip *skip, Object *object, const Object *why) {
-    if (is_unknown(object) || is_defined_value(skip->ev, object)) return;
-    const Stored *stored = stored_in(skip, object);
-    object_forget(skip->ev->arena, object, why);
-    if (is_unknown(object)) *stored_in(skip, object->as.unknown.referents.items[0]) = *stored;
+static void forget_contents(const Skip *skip, const Change *change, const Object *why) {
+    Object *object = change->object;
+    if (!is_unknown(object) && !is_defined_value(skip->ev, object)) {
+        const Stored *stored = stored_in(skip, object);
+        object_forget(skip->ev->arena, object, why);
+        if (is_unknown(object)) *stored_in(skip, object->as.unknown.referents.items[0]) = *stored;
+    }
+    if (is_unknown(object) && change->earlier)
+        add_referent(skip, &object->as.unknown.referents, change->earlier);
 }
 
 static void forget_name(const Skip *skip, const Change *change, Object *why) {
@@ -40,6 +77,7 @@ static void forget_name(const Skip *skip, const Change *change, Object *why) {
     if (!names || is_defined_value(ev, old)) return;
     Objects referents =
         joined(skip, named_in(stored_by(skip, change), change->name), referents_of(skip, old));
+    add_referent(skip, &referents, change->earlier);
     Object *value = standing_for(ev, why, referents);
     map_put(ev->arena, names, change->name,
             change->scope ? apply_defines(ev, change->scope, change->name, value) : value);
@@ -88,7 +126,7 @@ static void apply_change(const Skip *skip, const Change *change, Object *why) {
     } else if (change->kind == CHANGES_NAME) {
         forget_name(skip, change, why);
     } else {
-        forget_contents(skip, change->object, why);
+        forget_contents(skip, change, why);
     }
 }
 

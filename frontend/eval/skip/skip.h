@@ -44,6 +44,8 @@ bool has_referents(Objects values);
 /* For code that runs, but might not have. The result of a walk can be applied later. */
 typedef struct Walk Walk;
 Walk *find_changes(Evaluator *ev, Scope *scope, Asts code);
+/* The same before it runs. What it replaces or removes may still be where it was. */
+Walk *find_changes_ahead(Evaluator *ev, Scope *scope, Asts code);
 Object *bound_by(Walk *walk, Symbol name, Object *why); /* `why`, for all that it binds to a name */
 bool has_changes(const Walk *walk);
 void forget_changes(Walk *walk, Object *why); /* but for the names that it binds in its scope */

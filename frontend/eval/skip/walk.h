@@ -34,6 +34,7 @@ typedef struct {
     Span span;
     const char *who;
     const Object *callee; /* of CHANGES_UNSEEN: the unknown that was given the object */
+    Object *earlier;      /* of a walk ahead: the name's value then, or a stand-in for the object */
     bool is_direct;       /* it is written in the code where the walk starts */
     bool is_doubtful;     /* so it keeps the value, in doubt */
 } Change;
