@@ -211,8 +211,8 @@ const Type *number_common_type(Number a, Number b) {
 }
 
 static unsigned type_surcharge(Operator op, const Type *type) {
-    if (is_complex(type)) return op == OP_POW ? 4 : 1;
-    return is_half(type) || op == OP_POW;
+    if (is_complex(type) || is_half(type)) return op == OP_POW ? 4 : 2;
+    return op == OP_POW;
 }
 
 NumberResult number_binary(Operator op, Number a, Number b) {

@@ -134,6 +134,13 @@ def test_endless_module_code(tool):
     refuses(tool, kernel("a[0] = X", recursion), "200", "a[0] = X")
 
 
+def test_endless_slow_arithmetic(tool):
+    start = "import math\nx, A = 1e308, np.linspace(1, 9, 1000)\nH, Z = A.astype('f2'), A * 1j\n"
+    for slow in ["x // 3e-300", "math.fmod(x, 3e-300)", "A % 3e-300", "H + H", "Z**Z", "A < A"]:
+        loop = f"{start}while True:\n    X = {slow}"
+        refuses(tool, kernel("a[0] = X", loop), "computing this takes more than", "a[0] = X")
+
+
 def test_many_endless_loops(tool):
     loops = repeat("X# = 0\nwhile True:\n    X# += 1", 20)
     refuses(tool, kernel(f"a[0] = {repeat('X#', 20, ' + ')}", loops), "is not known", "a[0] = X0")

@@ -60,7 +60,10 @@ static NumberResult absolute(const Ufunc *ufunc, const Number *x) {
         return x->integer < 0 ? number_unary(OP_MINUS, *x) : (NumberResult){.value = *x};
     Number length = {.type = type_float64,
                      .real = is_complex(x->type) ? hypot(x->real, x->imag) : fabs(x->real)};
-    return number_convert(length, is_complex(x->type) ? x->type->element : x->type, true);
+    NumberResult result =
+        number_convert(length, is_complex(x->type) ? x->type->element : x->type, true);
+    result.surcharge = is_complex(x->type);
+    return result;
 }
 
 static NumberResult conjugate(const Ufunc *ufunc, const Number *x) {
