@@ -64,7 +64,7 @@ static inline Wide integer_result(Operator op, Wide x, Wide y) {
         COMPARISON_CASES(x, y);
     case OP_ADD: return x + y;
     case OP_SUB: return x - y;
-    case OP_MUL: return (Wide)((uint64_t)x * (uint64_t)y);
+    case OP_MUL: return (Wide)(int64_t)x * (int64_t)y;
     case OP_FLOORDIV: return y ? floor_divide(x, y) : 0;
     case OP_MOD: return y ? floor_modulo(x, y) : 0;
     case OP_LSHIFT: return y >= 0 && y < 64 ? (uint64_t)x << y : 0;
