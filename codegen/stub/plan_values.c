@@ -69,6 +69,12 @@ static const char *conversion(Arena *arena, const IrNode *node, const char *x) {
                                                     : x;
 }
 
+static const char *integer_comparison(Arena *arena, const Type *type, const char *x,
+                                      const char *symbol, const char *y) {
+    return arena_printf(arena, "pyk_order%s(%s, %s) %s 0", type == type_uint64 ? "_unsigned" : "",
+                        x, y, symbol);
+}
+
 static const char *integer_expression(Arena *arena, const IrNode *node, const char *x,
                                       const char *y) {
     static const char *const wrapping[] = {[IR_ADD] = "+", [IR_SUB] = "-", [IR_MUL] = "*"};
@@ -88,8 +94,9 @@ static const char *integer_expression(Arena *arena, const IrNode *node, const ch
     case IR_MOD: return arena_printf(arena, "pyk_floor_modulo(%s, %s)", x, y);
     case IR_MIN:
     case IR_MAX:
-        return arena_printf(arena, "%1$s %2$s %3$s ? %1$s : %3$s", x,
-                            node->op == IR_MIN ? "<" : ">", y);
+        return arena_printf(
+            arena, "%s ? %s : %s",
+            integer_comparison(arena, node->type, x, node->op == IR_MIN ? "<" : ">", y), x, y);
     case IR_NOT: return arena_printf(arena, "%s%s", is_bool(node->type) ? "!" : "~", x);
     case IR_SHL: return arena_printf(arena, "%2$s < 64 ? (uint64_t)%1$s << (%2$s & 63) : 0", x, y);
     case IR_SHR: return arena_printf(arena, "(int64_t)%1$s >> (%2$s < 63 ? %2$s : 63)", x, y);
@@ -115,12 +122,9 @@ const char *plan_expression(Arena *arena, const IrNode *node) {
     if (node->op == IR_NEG && is_float(node->type)) return arena_printf(arena, "-%s", x);
     bool is_plain =
         node->op <= IR_LE && symbols[node->op] && (node->op > IR_MUL || is_float(node->type));
-    bool compares_small = node->op >= IR_EQ && node->op <= IR_LE &&
-                          node->args.items[0]->type != type_uint64 &&
-                          is_integral(node->args.items[0]->type);
-    /* Compilers warn of a comparison that a small type decides. */
-    if (compares_small && !is_signed(node->args.items[0]->type))
-        return arena_printf(arena, "(int64_t)%s - (int64_t)%s %s 0", x, y, symbols[node->op]);
+    const Type *operands = node->args.items[0]->type;
+    if (node->op >= IR_EQ && node->op <= IR_LE && is_integral(operands))
+        return integer_comparison(arena, operands, x, symbols[node->op], y);
     return is_plain ? arena_printf(arena, "%s %s %s", x, symbols[node->op], y)
                     : integer_expression(arena, node, x, y);
 }

@@ -128,6 +128,12 @@ static const char *served_gpus(Arena *arena, Archs archs, Images images) {
     return text_string(&names);
 }
 
+/* C has no empty arrays, and a function that does nothing has no kernels. */
+static void end_kernel_table(Text *out, const Program *program, const char *blank_row) {
+    if (!program->kernels.count) text_addf(out, "    {%s}\n", blank_row);
+    text_add(out, "};\n");
+}
+
 static void write_cuda_module(Text *out, const Program *program, Archs archs, Images images) {
     write_images(out, archs, images);
     size_t *image_of = ARENA_ARRAY(out->arena, size_t, program->kernels.count),
@@ -142,10 +148,11 @@ static void write_cuda_module(Text *out, const Program *program, Archs archs, Im
                   *image_of++, align_up(kernel->shared_bytes, 256), kernel->is_cooperative,
                   (int)kernel->fn->options.shared_carveout - 1);
     }
+    end_kernel_table(out, program, "NULL, NULL, 0, 0, 0, 0, 0");
     text_addf(out,
-              "};\nstatic void *pyk_libraries[%1$zu], *pyk_handles[%2$zu];\n"
+              "static void *pyk_libraries[%1$zu], *pyk_handles[%2$zu];\n"
               "static int pyk_thread_limits[%2$zu], pyk_shared_form;\n",
-              images.count * forms, program->kernels.count * forms);
+              images.count * forms, program->kernels.count ? program->kernels.count * forms : 1);
     text_addf(
         out,
         "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, "
@@ -167,8 +174,9 @@ static void write_cpu_module(Text *out, const Program *program, bool sanitizes) 
                   kernel->is_cooperative, cpu_kernel_is_serial(kernel),
                   kernel->fn->options.max_threads);
     }
+    end_kernel_table(out, program, "NULL, NULL, 0, 0, 0, 0, 0, 0");
     text_addf(out,
-              "};\nstatic pyk_fault_record pyk_first_fault;\nstatic const pyk_module "
+              "static pyk_fault_record pyk_first_fault;\nstatic const pyk_module "
               "pyk_this_module = {pyk_sites, pyk_kernels, &pyk_first_fault, %s};\n",
               sanitizes ? "&pyk_the_sanitizer" : "NULL");
 }

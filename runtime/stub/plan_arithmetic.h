@@ -13,6 +13,15 @@ PYK_HELPER int64_t pyk_floor_modulo(int64_t x, int64_t y) {
     return x % y + (x % y != 0 && (x < 0) != (y < 0) ? y : 0);
 }
 
+/* The sign of x - y. A C compiler would warn of a plain comparison that the types decide. */
+PYK_HELPER int pyk_order(int64_t x, int64_t y) {
+    return (x > y) - (x < y);
+}
+
+PYK_HELPER int pyk_order_unsigned(uint64_t x, uint64_t y) {
+    return (x > y) - (x < y);
+}
+
 /* Of a `range`. */
 PYK_HELPER uint64_t pyk_rounds(int64_t start, int64_t stop, int64_t step) {
     if (step > 0)

@@ -73,7 +73,8 @@ class Watcher(ast.NodeTransformer):
         target = self.generic_visit(node).targets[0]
         if isinstance(target, ast.Subscript):
             return ast.Expr(call("run.store", node.value, target.value, key_of(target)))
-        node.value = call("run.named", ast.Constant(ast.unparse(target)), node.value)
+        if not any(isinstance(part, ast.Subscript) for part in ast.walk(target)):
+            node.value = call("run.named", ast.Constant(ast.unparse(target)), node.value)
         return node
 
     def visit_AugAssign(self, node):
@@ -213,10 +214,12 @@ class Run:
     def reshape(self, a, *shape):
         has_view = a.ndim < 2 or a.flags.c_contiguous
         require(has_view or not self.is_device_code, "a thread cannot copy it")
-        return (a if has_view else a.copy()).reshape(*shape)
+        return (a if has_view else in_c_order(a)).reshape(*shape)
 
     def ravel(self, a):
-        return self.reshape(a, -1) if self.is_device_code else a.ravel()
+        if self.is_device_code:
+            return self.reshape(a, -1)
+        return (a if a.flags.c_contiguous else in_c_order(a)).ravel()
 
     def reduced(self, a):
         require(np.ndim(a) or not self.is_device_code, "Numba's numbers have no reductions")

@@ -1,6 +1,7 @@
 """What array functions are turned into, as --explain and the header tell it."""
 
 import numpy as np
+from array_calls import Functions
 from harness import ROOT, TESTS, Launcher, SkipError
 
 
@@ -49,3 +50,30 @@ def test_reversed_rounds_show_a_race_in_a_prange(tool):
         a = np.arange(4)
         Launcher(tool, source, flags).call("f", a)
         assert a.tolist() == expected
+
+
+def test_a_function_that_does_nothing_has_a_valid_stub(tool):
+    source = tool.write("k.py", "def f(a):\n    pass\n")
+    assert Functions(tool, source, "--sig", "f(float64[:])").start("f", np.ones(2)) == []
+    tool(source, "--sig", "f(float64[:])", "-o", "gpu.cubin")
+    tool.execute("cc", "-std=c99", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only", "gpu.c")
+
+
+def test_comparisons_that_a_type_decides_draw_no_warning(tool):
+    """The stub sizes each result, and `Functions` builds it with -Wextra -Werror."""
+    forms = "{0} < {1}", "{1} <= {0}", "{0} <= {1}", "{1} < {0}", "min({0}, {1}) == {0}"
+    forms += "max({0}, {1}) == {0}", "min({1}, {0}) == {0}", "max({1}, {0}) == {0}"
+    dtypes = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 32, 64)]
+    source = "import numpy as np\n"
+    for dtype in dtypes:
+        limits = [f"np.{dtype}({x})" for x in (np.iinfo(dtype).min, np.iinfo(dtype).max)]
+        tests = [form.format("n", limit) for limit in limits for form in forms]
+        sizes = ", ".join(f"np.ones(1 + int({test}))" for test in tests)
+        source += f"def of_{dtype}(n):\n    return {sizes}\n"
+    signatures = [word for dtype in dtypes for word in ("--sig", f"of_{dtype}({dtype})")]
+    library, python = Functions(tool, tool.write("k.py", source), *signatures), {}
+    exec(source, python)
+    for dtype in dtypes:
+        for n in np.array([np.iinfo(dtype).min, 1, np.iinfo(dtype).max], dtype):
+            shapes = [result.shape for result in library.start(f"of_{dtype}", n)]
+            assert shapes == [result.shape for result in python[f"of_{dtype}"](n)], n

@@ -70,9 +70,10 @@ Operand assign_view(Typer *t, View view, Operand value) {
     const IrStorage *storage = direct_storage(view.address);
     if (view.readonly || (storage && storage->kind == STORAGE_CONSTANT))
         return fail(t,
-                    storage ? "arrays from module scope are constants: pass the array as an "
-                              "argument to change it"
-                            : "pass a writable array: tables from module scope are constants",
+                    storage
+                        ? "arrays from module scope are constants: pass the array as an "
+                          "argument to change it"
+                        : "use a writable array: module-scope tables and broadcast views are not",
                     "this array is read-only");
     value = unwrap(t, value);
     if (is_array(value.type) && !value.type->ndim)
