@@ -28,6 +28,7 @@ REFUSALS = [
     "depends on its data, and the caller must provide that array",
     "cannot take a stack of matrices second",
     "a kernel cannot allocate",
+    "is out of bounds for an array of dimension 0",
     "a kernel cannot keep this new array",
 ]
 LATE_REFUSAL = "the shape of the result depends on the data"
