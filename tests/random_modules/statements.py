@@ -29,7 +29,7 @@ SIMPLE = """!int = $int; !int += $int; !int -= $int; !int //= $int; !int ^= $int
     [a.append($int) for a in $nested[:3]]; list(map($action, $nested[:3])); assert $bool;
     $bool and $ints.append($int); globals()['@global'] = $int; exec('@global = 4', globals());
     $vec[$place] = $float; $vec[$place] = $float; $vec[1:3] = $vec[:2]; $vec[$mask] = $plain;
-    $vec[[0, 2]] += $plain; $vec[...] = $vec; !vec $field= $vec; !vec *= $float; $vec.fill($plain);
+    $vec[[0, 2]] += $plain; $vec[...] = +$vec; !vec $field= $vec; !vec *= $float; $vec.fill($plain);
     !ivec $ring= $ivec; !ivec >>= 1; $ivec[$place] = $int; $ivec[:2] = $iscalar; $ivec.sort();
     $mat[$place] = +$vec; $mat[:, $place] $ring= $vec; !mat += $mat; $mat.flat[$count] = $plain;
     np.add($vec, $vec, out=$vec); np.floor($vec, $vec); np.copyto($vec, $vec);

@@ -54,3 +54,17 @@ def test_each_operator_on_each_pair_of_types(tool):
         failures = RandomModules().check(tool, {0: source}, counts)
         assert not failures, f"{failures}\n{source}"
     assert all(verdict.endswith("equal") for verdict in counts) and counts.total() > 4000, counts
+
+
+def test_averages_round_and_overflow_as_in_numpy(tool):
+    source = "import numpy as np\nx = (np.arange(35.0) * 37 % 101 / 7).reshape(5, 7)\n"
+    tables = [f"x.astype('{name}')" for name in ("bool", "int8", *FLOATS)]
+    tables += [f"(x * {scale}).astype('float16')" for scale in (20, 4000)]
+    tables += [f"(x + x[::-1] * 1j).astype('complex{bits}')" for bits in (64, 128)]
+    calls = "mean({})", "var({})", "std({}, ddof=1)", "var({}, ddof=40)", "std({}, keepdims=True)"
+    for i, (table, call, axis) in enumerate(itertools.product(tables, calls, (None, 0, 1))):
+        source += f"y{i} = {table}.{call.format(axis)}\n"
+    counts = Counter()
+    failures = RandomModules().check(tool, {0: source}, counts)
+    assert not failures, f"{failures}\n{source}"
+    assert all(verdict.endswith("equal") for verdict in counts) and counts.total() > 135, counts

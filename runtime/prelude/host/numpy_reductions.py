@@ -126,20 +126,28 @@ def argmax(a, axis=None):
     return _first_place(a, axis, max)
 
 
-def _average(a, axis, dtype, keepdims, lost):
-    a = np.asarray(a)
-    dtype = (a.dtype if a.dtype.kind in "fc" else np.float64) if dtype is None else dtype
-    total = sum(a, axis, np.promote_types(dtype, np.float32), keepdims=keepdims)
-    return (total / np.int64(math.prod(a.shape[i] for i in _axes(a, axis)) - lost)).astype(dtype)
+def _average(a, axis, dtype, keepdims, lost=0):
+    """The sum is rounded to `dtype` before it is divided, so it may overflow."""
+    if dtype is None:
+        dtype = a.dtype if a.dtype.kind in "fc" else np.float64
+    count = builtins.max(math.prod(a.shape[i] for i in _axes(a, axis)) - lost, 0)
+    return (sum(a, axis, dtype, keepdims=keepdims) / np.int64(count)).astype(dtype)
 
 
 def mean(a, axis=None, dtype=None, *, keepdims=False):
-    return _average(a, axis, dtype, keepdims, 0)
+    a = np.asarray(a)
+    if dtype is None and a.dtype == np.float16:
+        return _average(a, axis, np.float32, keepdims).astype(np.float16)
+    return _average(a, axis, dtype, keepdims)
 
 
 def var(a, axis=None, *, ddof=0, keepdims=False):
-    distance = np.abs(np.subtract(a, mean(a, axis, keepdims=True)))
-    return _average(distance * distance, axis, None, keepdims, ddof)
+    a = np.asarray(a)
+    distance = a - _average(a, axis, None, True)
+    squares = distance.real * distance.real
+    if a.dtype.kind == "c":
+        squares += distance.imag * distance.imag
+    return _average(squares, axis, None, keepdims, ddof)
 
 
 def std(a, axis=None, *, ddof=0, keepdims=False):
