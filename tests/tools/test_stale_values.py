@@ -23,6 +23,10 @@ PAIR = "Pair = collections.namedtuple('Pair', 'x y')\n"
 BOX = "import dataclasses\n@dataclasses.dataclass\nclass Box:\n    x: list\nbox = Box(A)\n"
 SLOW = "def slow():\n    for _ in range(50000):\n        pass\n    "
 FAILS = "try:\n    import absent\n    {}\nexcept ImportError:\n    {}.append(3)"
+RERAISES = (
+    "try:\n try:\n  outside.same(1) / 0\n except ZeroDivisionError:\n  {}\n  raise\n"
+    "except ArithmeticError:\n pass"
+)
 
 STALE = [
     # Through what the rest of a `try` body would have replaced
@@ -92,6 +96,11 @@ STALE = [
     # Where an exception may cut code short
     "try:\n    M = 0\n    outside.fail(1)\n    globals()['M'] = 2\nexcept ValueError:\n    pass",
     "try:\n    count(0)\n    import absent\n    N = 0\nexcept ImportError:\n    pass",
+    RERAISES.format("exec('N = 6')"),
+    RERAISES.format("globals()['N'] = 6"),
+    RERAISES.format("globals().update(N=6)"),
+    "def f():\n if outside.same(True):\n  globals()['N'] = 6\n  raise KeyError\n"
+    "try:\n f()\nexcept KeyError:\n pass",
     "M = 0\ntry:\n    exec('M = 4')\n    import absent\n    M = 0\nexcept ImportError:\n    pass",
     "try:\n    try:\n        import absent\n    except ImportError:\n        globals()['N'] = 1\n"
     "        {}[0]\nexcept KeyError:\n    pass",

@@ -59,6 +59,7 @@ def test_each_operator_on_each_pair_of_types(tool):
 def test_averages_round_and_overflow_as_in_numpy(tool):
     source = "import numpy as np\nx = (np.arange(35.0) * 37 % 101 / 7).reshape(5, 7)\n"
     tables = [f"x.astype('{name}')" for name in ("bool", "int8", *FLOATS)]
+    tables += [f"np.roll(x.astype('float32').T, 1, {axis})" for axis in (None, 0)]
     tables += [f"(x * {scale}).astype('float16')" for scale in (20, 4000)]
     tables += [f"(x + x[::-1] * 1j).astype('complex{bits}')" for bits in (64, 128)]
     calls = "mean({})", "var({})", "std({}, ddof=1)", "var({}, ddof=40)", "std({}, keepdims=True)"
@@ -67,4 +68,4 @@ def test_averages_round_and_overflow_as_in_numpy(tool):
     counts = Counter()
     failures = RandomModules().check(tool, {0: source}, counts)
     assert not failures, f"{failures}\n{source}"
-    assert all(verdict.endswith("equal") for verdict in counts) and counts.total() > 135, counts
+    assert all(verdict.endswith("equal") for verdict in counts) and counts.total() > 165, counts

@@ -218,10 +218,15 @@ static Asts possible_handlers(const Attempt *a) {
     Evaluator *ev = a->paths.ev;
     Exception raised = take_exception(ev), not_found = {NULL, "ModuleNotFoundError", NULL};
     Asts handlers = {0};
-    VEC_EACH (handler, a->node->as.attempt->handlers)
-        if (a->unknown || object_is_true(handles(ev, a->paths.scope, *handler, not_found)))
-            if (!ast_ends_in_raise((*handler)->as.clause.body))
-                VEC_PUSH(ev->arena, handlers, *handler);
+    VEC_EACH (handler, a->node->as.attempt->handlers) {
+        if (!a->unknown && !object_is_true(handles(ev, a->paths.scope, *handler, not_found)))
+            continue;
+        Asts body = (*handler)->as.clause.body;
+        if (ast_ends_in_raise(body))
+            skip_raising_block(ev, a->paths.scope, body, a->missing ? a->missing : a->unknown);
+        else
+            VEC_PUSH(ev->arena, handlers, *handler);
+    }
     raise_again(ev, raised);
     return handlers;
 }

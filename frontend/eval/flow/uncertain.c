@@ -137,7 +137,11 @@ Flow execute_uncertain_if(Evaluator *ev, Scope *scope, const Ast *node, Object *
     Asts body = node->as.flow.body, orelse = node->as.flow.orelse;
     if (span_is_users(node->span) && (ast_ends_in_raise(body) || ast_ends_in_raise(orelse))) {
         ev->program->may_have_raised = why; /* a check of the program's own: it passes */
-        if (!scope->attempts) return run_block(ev, scope, ast_ends_in_raise(body) ? orelse : body);
+        if (!scope->attempts) {
+            bool body_raises = ast_ends_in_raise(body);
+            skip_raising_block(ev, scope, body_raises ? body : orelse, why);
+            return run_block(ev, scope, body_raises ? orelse : body);
+        }
     }
     why = under_condition(ev, node, why);
     if (!is_worth_trying(ev, scope, node)) {

@@ -174,3 +174,26 @@ void doubt_changes(Walk *walk, const Object *doubt) {
     VEC_EACH (change, walk->changes) change->is_doubtful = true;
     apply_changes(walk, (Object *)doubt);
 }
+
+static void cross_out(void *name, Symbol bound, Span span) {
+    (void)span;
+    if (*(Symbol *)name == bound) *(Symbol *)name = NULL;
+}
+
+/* Whether `code` binds a name without saying so, as `globals()["n"] = 1` does. */
+static bool is_hidden_binding(Evaluator *ev, Asts code, const Change *change) {
+    if (change->kind != CHANGES_NAME) return change->kind == CHANGES_ANY_NAME;
+    Symbol name = change->scope && change->is_direct ? change->name : NULL;
+    VEC_EACH (node, code) ast_each_binding(ev->c, *node, cross_out, &name);
+    return name != NULL;
+}
+
+void skip_raising_block(Evaluator *ev, Scope *scope, Asts code, Object *why) {
+    if (!ev->program->attempts || !is_worth_walking(ev, code.items)) return;
+    Walk *walk = find_changes(ev, scope, code);
+    size_t kept = 0;
+    VEC_EACH (change, walk->changes)
+        if (is_hidden_binding(ev, code, change)) walk->changes.items[kept++] = *change;
+    walk->changes.count = kept;
+    doubt_changes(walk, why);
+}

@@ -51,6 +51,10 @@ bool has_changes(const Walk *walk);
 void forget_changes(Walk *walk, Object *why); /* but for the names that it binds in its scope */
 void doubt_changes(Walk *walk, const Object *doubt);
 
+/* For code that ends in `raise` and is taken not to run. A `try` around it allows for what it
+ * changes, except under names that no statement shows, as by `exec`: those are put in doubt. */
+void skip_raising_block(Evaluator *ev, Scope *scope, Asts code, Object *why);
+
 /* Counts a request to walk `node` only in case. False after many, to bound what a loop costs. */
 bool is_worth_walking(Evaluator *ev, const void *node);
 

@@ -207,7 +207,12 @@ def fliplr(m):
 
 def roll(a, shift, axis=None):
     count = size(a, axis)
-    return take(a, (np.arange(count) - int(shift)) % count, axis).reshape(shape(a))
+    rolled = take(a, (np.arange(count) - int(shift)) % count, axis).reshape(shape(a))
+    if axis is None:
+        return rolled
+    result = np.empty_like(np.asarray(a))  # its layout decides the order of a later sum
+    result[...] = rolled
+    return result
 
 
 def repeat(a, repeats, axis=None):
