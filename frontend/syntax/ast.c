@@ -90,6 +90,23 @@ void ast_each_binding(Compiler *c, const Ast *node, AstBinder *bind, void *conte
     find_bindings(&(BindingSearch){c, bind, context}, node);
 }
 
+typedef struct {
+    Symbol name;
+    size_t count;
+} BindingCount;
+
+static void count_binding(void *context, Symbol name, Span span) {
+    (void)span;
+    BindingCount *counted = context;
+    counted->count += counted->name == name;
+}
+
+size_t ast_binding_count(Compiler *c, const Ast *node, Symbol name) {
+    BindingCount counted = {name, 0};
+    ast_each_binding(c, node, count_binding, &counted);
+    return counted.count;
+}
+
 Asts ast_parameter_list(Arena *arena, const Ast *function) {
     const Ast *node = function->as.def->parameters;
     Asts list = {0};

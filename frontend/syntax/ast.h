@@ -122,6 +122,7 @@ void ast_each_child(const Ast *node, AstVisitor *visit, void *context);
 /* Calls `bind` on each name that `node` binds or deletes in the scope it runs in. */
 typedef void AstBinder(void *context, Symbol name, Span span);
 void ast_each_binding(Compiler *c, const Ast *node, AstBinder *bind, void *context);
+size_t ast_binding_count(Compiler *c, const Ast *node, Symbol name); /* of those, for one name */
 
 /* The parameter nodes of a def or lambda: positional, `*args`, keyword-only, `**kwargs`. */
 Asts ast_parameter_list(Arena *arena, const Ast *function);

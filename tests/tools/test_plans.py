@@ -1,4 +1,4 @@
-"""What array functions are turned into, as --explain and the header tell it."""
+"""What array functions are turned into, as --explain, the header and the stub tell it."""
 
 import numpy as np
 from array_calls import Functions

@@ -111,29 +111,18 @@ static Flow run_body(Attempt *a, bool walks) {
     return flow;
 }
 
-typedef struct {
-    Symbol name;
-    size_t count;
-} BindingCount;
-
-static void count_binding(void *context, Symbol name, Span span) {
-    (void)span;
-    BindingCount *counted = context;
-    counted->count += counted->name == name;
-}
-
 static bool is_compound(const Ast *node) {
     return node->kind >= AST_FOR && node->kind <= AST_TRY_STAR && node->kind != AST_RAISE;
 }
 
 /* How often the statements from `first` up to `end` may bind the name: 0, 1 or more. */
 static size_t times_bound(const Attempt *a, Symbol name, size_t first, size_t end) {
-    BindingCount counted = {name, 0};
-    for (size_t i = first; i < end; i++)
-        for (int again = 0; again <= is_compound(a->node->as.attempt->body.items[i]); again++)
-            ast_each_binding(a->paths.ev->c, a->node->as.attempt->body.items[i], count_binding,
-                             &counted);
-    return counted.count;
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        const Ast *statement = a->node->as.attempt->body.items[i];
+        count += ast_binding_count(a->paths.ev->c, statement, name) * (1 + is_compound(statement));
+    }
+    return count;
 }
 
 static Object *any_value_on_the_way(const Attempt *a, Symbol name, Object *before, Object *after) {

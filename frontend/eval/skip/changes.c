@@ -175,17 +175,13 @@ void doubt_changes(Walk *walk, const Object *doubt) {
     apply_changes(walk, (Object *)doubt);
 }
 
-static void cross_out(void *name, Symbol bound, Span span) {
-    (void)span;
-    if (*(Symbol *)name == bound) *(Symbol *)name = NULL;
-}
-
 /* Whether `code` binds a name without saying so, as `globals()["n"] = 1` does. */
 static bool is_hidden_binding(Evaluator *ev, Asts code, const Change *change) {
     if (change->kind != CHANGES_NAME) return change->kind == CHANGES_ANY_NAME;
-    Symbol name = change->scope && change->is_direct ? change->name : NULL;
-    VEC_EACH (node, code) ast_each_binding(ev->c, *node, cross_out, &name);
-    return name != NULL;
+    if (!change->scope || !change->is_direct) return false;
+    VEC_EACH (node, code)
+        if (ast_binding_count(ev->c, *node, change->name)) return false;
+    return true;
 }
 
 void skip_raising_block(Evaluator *ev, Scope *scope, Asts code, Object *why) {
