@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
 #include "typeinfer/external.h"
 #include "typeinfer/instance.h"
@@ -209,6 +210,9 @@ Operand call_function(Typer *t, const Function *function, const Jit *jit, const 
         diags_add_copy(t->diags, jit->problem);
         return error_operand();
     }
+    Operand by_path =
+        jit && !jit->is_interpreted ? call_compiled_on_unions(t, function, jit, call) : DECLINED;
+    if (by_path.type) return by_path;
     Callee callee = {.function = ssa_of(t->inference, function),
                      .jit = jit,
                      .is_inlined = jit && jit->is_inlined && t->mode.dialect != RULES_PYTHON};

@@ -3,7 +3,7 @@
 #include "compiler/ir/rewrite.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/sequences.h"
-#include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/unions.h"
 
 Checkpoint checkpoint(const Typer *t) {
     return (Checkpoint){t->b.block->nodes.count, t->edges.count, t->diags->list.count,
@@ -21,17 +21,14 @@ static const Type *without_literals(Typer *t, const Type *type) {
     return type_keeping_marks(t->c, type, ~(unsigned)MARK_LITERAL);
 }
 
-/* A float that may be an integer crosses a join with the flag that says so. */
-static void add_crossing(Typer *t, IrNodes *leaves, Operand given, Operand converted) {
-    VEC_EACH (leaf, leaves_of(converted)) VEC_PUSH(t->arena, *leaves, *leaf);
-    if (may_be_integer(converted.type)) VEC_PUSH(t->arena, *leaves, integer_flag(t, given));
+static void add_leaves(Typer *t, IrNodes *leaves, Operand value) {
+    VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, *leaves, *leaf);
 }
 
 static IrNodes converted_leaves(Typer *t, Operands values, Types types) {
     IrNodes leaves = {0};
     for (size_t i = 0; i < types.count; i++)
-        add_crossing(t, &leaves, values.items[i],
-                     convert_joined(t, values.items[i], types.items[i]));
+        add_leaves(t, &leaves, convert_joined(t, values.items[i], types.items[i]));
     return leaves;
 }
 
@@ -39,8 +36,7 @@ static Operands split_leaves(Typer *t, IrNodes leaves, Types types) {
     Operands values = {0};
     VEC_EACH (type, types) {
         VEC_PUSH(t->arena, values, (Operand){*type, leaves.items});
-        if (may_be_integer(*type)) with_integer_flag(t, VEC_LAST(values), leaves.items[1]);
-        leaves = ir_slice(leaves, (*type)->leaves.count + may_be_integer(*type));
+        leaves = ir_slice(leaves, (*type)->leaves.count);
     }
     return values;
 }
@@ -63,7 +59,7 @@ static IrNodes finish_edges(Typer *t, const IrNode *target, size_t first_edge, I
         for (size_t index = 0; index < types.count; index++) {
             Operand value = edge_value(t, &edge, index, types.items[index]);
             if (is_error(value.type)) value = zero_operand(t, types.items[index]);
-            add_crossing(t, &leaves, edge.is_dead ? value : edge.values.items[index], value);
+            add_leaves(t, &leaves, value);
         }
         agree_on_constants(t, &edge, leaves, &agreed);
         ir_jump(&t->b, typed, leaves);
@@ -81,10 +77,8 @@ static void type_inside(Typer *t, IrBlock *typed, const IrBlock *untyped) {
 }
 
 static void add_results(Typer *t, IrNode *typed, Types types) {
-    VEC_EACH (type, types) {
+    VEC_EACH (type, types)
         VEC_EACH (leaf, (*type)->leaves) ir_add_result(&t->b, typed, *leaf);
-        if (may_be_integer(*type)) ir_add_result(&t->b, typed, type_boolean);
-    }
 }
 
 /* `values` as operands of those types, which stay literals only if they are still constants. */
@@ -153,6 +147,17 @@ static Operands type_if(Typer *t, const IrNode *node) {
     return close_join(t, node, first_edge, typed, node->results.count);
 }
 
+/* A `prange` regroups its float sums, so one that starts from `0.0` has NumPy's type throughout. */
+static Operands as_regrouped(Operands carried, Operands initial) {
+    for (size_t i = 0; i < carried.count; i++) {
+        Operand common = in_common_type(carried.items[i]);
+        if (is_number(common.type) && !is_integral(common.type) &&
+            (initial.items[i].type->marks & MARK_TINY))
+            carried.items[i] = common;
+    }
+    return carried;
+}
+
 /* One attempt, with the carried values held as `types`. Returns the typed loop. */
 static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Types types) {
     bool iterates = node->op == IR_PY_ITERATE;
@@ -176,7 +181,9 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Ty
     if (iterates)
         t->values[node->blocks[0]->parameters.items[0]->id] =
             iteration_item(t, &iteration, counter);
-    define(t, ir_jump_destinations(node), split_leaves(t, ir_jump_destinations(typed), types));
+    Operands values = split_leaves(t, ir_jump_destinations(typed), types);
+    define(t, ir_jump_destinations(node),
+           typed->proved & ASKED_PARALLEL ? as_regrouped(values, initial) : values);
     type_block(t, node->blocks[0]);
     t->b = outer;
     t->mode = mode;

@@ -1,5 +1,6 @@
 /* Conversions between types: how Numba rates each, and the code for it. */
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/unions.h"
 #include "typeinfer/misfit.h"
 
 static Rating rate_integers(const Type *from, const Type *to) {
@@ -38,8 +39,8 @@ static bool has_members_like(const Type *a, const Type *b) {
 }
 
 Rating rate_conversion(const Type *from, const Type *to) {
-    from = from->plain;
-    to = to->plain;
+    from = (is_union(from) ? from->element : from)->plain;
+    to = (is_union(to) ? to->element : to)->plain;
     if (from == to) return RATING_EXACT;
     if (is_number(from) && is_number(to)) return rate_numbers(from, to);
     if (is_array(from) && is_array(to)) {
@@ -158,6 +159,7 @@ Operand convert(Typer *t, Operand value, const Type *to) {
     if (to->kind == TYPE_OPTIONAL) return convert_to_optional(t, value, to);
     if (from->kind == TYPE_OPTIONAL || from->kind == TYPE_ENUM)
         return convert(t, unwrap(t, value), to);
+    if (is_union(from) || is_union(to)) return convert_union(t, value, to);
     if (is_number(from)) return convert_number(t, value, to);
     if (!has_members_like(from, to)) return (Operand){to, value.leaves};
     Operands parts = members(t, value);

@@ -1,7 +1,6 @@
 /* Where values meet. A jump or return cannot convert its values until all those that go to the same
  * place are known, so it waits as an Edge. */
 #include "typeinfer/builtins/strings.h"
-#include "typeinfer/dialects/dialects.h"
 
 void add_edge(Typer *t, const IrNode *source, Operands values) {
     VEC_PUSH(t->arena, t->edges,
@@ -21,8 +20,6 @@ const Type *join_values(Typer *t, const Type *a, const Type *b) {
 }
 
 Operand convert_joined(Typer *t, Operand value, const Type *type) {
-    if (is_integer(value.type) && type->plain == type_float64 && is_interpreted(t))
-        return operand_of(t, type, IR_LIST(exactly_as_float(t, value.leaves[0])));
     bool becomes_text = value.type->kind == TYPE_STRING && type == run_time_text_type(t);
     return becomes_text ? run_time_text(t, value) : convert(t, value, type);
 }

@@ -151,7 +151,8 @@ static void reject_conflicts(Typer *t, const IrNode *node, Operands operands) {
 
 /* An instance that is held by reference must not have its address taken. */
 static bool can_be_shown(const Type *type) {
-    bool can = type->kind != TYPE_CONFLICT && !is_reference(type) && type->kind != TYPE_CLOSURE;
+    bool can = type->kind != TYPE_CONFLICT && !is_reference(type) && type->kind != TYPE_CLOSURE &&
+               type->kind != TYPE_UNION;
     if (type->kind == TYPE_OPTIONAL) can = can_be_shown(type->element);
     VEC_EACH (part, type->members) can &= can_be_shown(*part);
     return can;

@@ -3,6 +3,7 @@
 #include "compiler/ir/origins.h"
 #include "frontend/eval/reading.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/unions.h"
 
 Inference *inference_new(Compiler *c, Evaluator *ev) {
     Inference *inference = ARENA_NEW(c->arena, Inference);
@@ -155,12 +156,16 @@ static const Type *finish_returns(Typer *t, Instance *instance) {
         report_conflict(t, result, arena_printf(t->arena, "the result of `%s`", t->b.fn->name));
         return type_error;
     }
+    const Type *joined = result;
+    if (t->inference->depth == 1) result = type_without_unions(t, result); /* for C */
     result = type_keeping_marks(
         t->c, result, t->mode.weak_literals ? ~(unsigned)MARK_LITERAL : MARK_UNSIGNED | MARK_MIXED);
     instance->constants = (IrNodes){0};
     VEC_EACH (edge, t->edges) {
         reopen_edge(t, edge);
         if (instance->key.drops_result) edge->values.items[0] = constant_operand(type_none);
+        if (t->inference->depth == 1 && !declared && !edge->is_dead)
+            edge->values.items[0] = without_unions(t, edge_value(t, edge, 0, joined));
         Operand value = returned_value(t, edge, result, declared != NULL);
         if (is_error(value.type)) value = zero_operand(t, result);
         bool is_first_error = !diags_first_error(t->diags, 0);

@@ -1,12 +1,9 @@
 /* The type of a variable where definitions meet. */
 #include "typeinfer/dialects/dialects.h"
-#include "typeinfer/typer.h"
+#include "typeinfer/dialects/unions.h"
 
 static const Type *join_numbers(Typer *t, const Type *a, const Type *b) {
     bool are_integers = is_integer(a) && is_integer(b);
-    const Type *as_python =
-        are_integers && is_interpreted(t) ? join_python_integers(t, a, b) : NULL;
-    if (as_python) return as_python;
     unsigned marks = (a->marks & b->marks & MARK_WEAK) | ((a->marks | b->marks) & MARK_MIXED);
     const Type *type = promote_types(a, b);
     /* A Python integer does not adapt to an integer type here: that might not hold it. */
@@ -19,8 +16,7 @@ static const Type *join_numbers(Typer *t, const Type *a, const Type *b) {
         marks = stays_unsigned ? 0 : MARK_MIXED;
     }
     if (is_signed(type) && stays_unsigned) marks |= MARK_UNSIGNED;
-    type = type_with_marks(t->c, type, type == type_int64 ? marks : marks & ~(unsigned)MARK_MIXED);
-    return is_float(type) && is_interpreted(t) ? join_with_float(t, type, a, b) : type;
+    return type_with_marks(t->c, type, type == type_int64 ? marks : marks & ~(unsigned)MARK_MIXED);
 }
 
 static const Type *conflict(Typer *t, const Type *a, const Type *b) {
@@ -62,7 +58,8 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
     if (is_error(b)) return a;
     if (a->is_integer_enum && is_number(b)) a = a->element;
     if (b->is_integer_enum && is_number(a)) b = b->element;
-    if (is_number(a) && is_number(b)) return join_numbers(t, a, b);
+    if (is_number(a) && is_number(b) && !is_interpreted(t)) return join_numbers(t, a, b);
+    if (is_number_or_union(a) && is_number_or_union(b)) return join_alternatives(t->c, a, b);
     if (a == type_none || b == type_none || a->kind == TYPE_OPTIONAL || b->kind == TYPE_OPTIONAL)
         return join_optional(t, a, b);
     if (is_array(a) && is_array(b) && a->element == b->element && a->ndim == b->ndim)

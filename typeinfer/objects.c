@@ -1,4 +1,6 @@
 /* Values from module scope, as device code sees them: constants. */
+#include <math.h>
+
 #include "frontend/eval/instance_types.h"
 #include "frontend/eval/tables/array.h"
 #include "typeinfer/builtins/memory.h"
@@ -18,14 +20,18 @@ static Operand from_number(Typer *t, Number number, const char *name) {
         return operand_of(t, type_with_marks(t->c, type, marks),
                           IR_LIST(ir_float(&t->b, type->element, number.real),
                                   ir_float(&t->b, type->element, number.imag)));
+    bool is_pythons = t->mode.dialect == RULES_PYTHON && !number.is_numpy;
+    if (is_pythons && is_float(type) &&
+        (isinf(number.real) ||
+         (fabs(number.real) <= INT8_MAX && number.real == trunc(number.real))))
+        marks |= MARK_TINY;
     if (is_float(type))
         return operand_of(t, type_with_marks(t->c, type, marks),
                           IR_LIST(ir_float(&t->b, type, number.real)));
     if (!number.is_numpy && number.integer > INT64_MAX) type = type_uint64;
     if (number.integer != integer_wrap(type, number.integer)) return too_large(t, name);
     if (is_signed(type) && number.integer >= 0) marks |= MARK_UNSIGNED;
-    if (t->mode.dialect == RULES_PYTHON && !number.is_numpy && is_integer(type) &&
-        number.integer == integer_wrap(type_int8, number.integer))
+    if (is_pythons && is_integer(type) && number.integer == integer_wrap(type_int8, number.integer))
         marks |= MARK_TINY;
     return operand_of(t, type_with_marks(t->c, type, marks),
                       IR_LIST(ir_integer(&t->b, type, number.integer)));
@@ -76,22 +82,47 @@ static Operand from_long_list(Typer *t, const Object *list, const char *name) {
     return has_error(values) ? error_operand() : table_of(t, list, values);
 }
 
+/* And not also in C order, as a single row is. */
+static bool is_in_fortran_order(const HostArray *array) {
+    int64_t stride = (int64_t)array->element->size, long_axes = 0;
+    for (size_t axis = 0; axis < array->ndim; stride *= array->shape[axis++]) {
+        if (array->shape[axis] != 1 && array->strides[axis] != stride) return false;
+        long_axes += array->shape[axis] > 1;
+    }
+    return stride && long_axes > 1;
+}
+
+static HostArray transposed(Typer *t, HostArray array) {
+    const HostArray given = array;
+    array.shape = ARENA_ARRAY(t->arena, int64_t, array.ndim);
+    array.strides = ARENA_ARRAY(t->arena, int64_t, array.ndim);
+    for (size_t axis = 0; axis < array.ndim; axis++) {
+        array.shape[axis] = given.shape[array.ndim - 1 - axis];
+        array.strides[axis] = given.strides[array.ndim - 1 - axis];
+    }
+    return array;
+}
+
+/* It keeps Fortran order, as in Numba; any other is stored in C order. */
 static Operand from_array(Typer *t, const HostArray *array, const char *name) {
     if (array->storage->on_device)
         return fail(t, "pass it to the kernel as an argument",
                     "`%s` is in device memory, whose address is not known at compile time", name);
+    bool is_fortran = is_in_fortran_order(array);
+    HostArray stored = is_fortran ? transposed(t, *array) : *array;
     const IrStorage *table = map_get(&t->inference->tables, array);
     if (!table) {
         Bytes bytes;
-        const Object *unknown = array_bytes(t->inference->ev, array, &bytes);
+        const Object *unknown = array_bytes(t->inference->ev, &stored, &bytes);
         if (unknown) return report_unknown(t, unknown, name);
         table = constant_table(t, bytes);
         map_put(t->arena, &t->inference->tables, array, table);
     }
     IrNodes shape = {0};
     for (size_t axis = 0; axis < array->ndim; axis++)
-        VEC_PUSH(t->arena, shape, ir_int64(&t->b, array->shape[axis]));
+        VEC_PUSH(t->arena, shape, ir_int64(&t->b, stored.shape[axis]));
     View view = dense_view(t, array->element, ir_storage(&t->b, table), shape);
+    if (is_fortran) view = reversed_axes(t, view);
     view.readonly = true;
     return array->ndim ? view_operand(t, view) : load_value(t, view.element, view.address);
 }

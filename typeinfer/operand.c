@@ -1,5 +1,5 @@
 /* Making operands and taking them apart. */
-#include "typeinfer/typer.h"
+#include "typeinfer/dialects/unions.h"
 
 Operand error_operand(void) {
     return constant_operand(type_error);
@@ -124,7 +124,7 @@ bool constant_integer(Operand operand, int64_t *value) {
 }
 
 IrNode *as_int64(Typer *t, Operand operand, const char *what) {
-    operand = unwrap(t, operand);
+    operand = in_common_type(unwrap(t, operand));
     if (is_array(operand.type) && !operand.type->ndim)
         operand = apply(t, "array.item", OPERANDS(operand));
     if (is_integer(operand.type)) return ir_cast(&t->b, type_int64, operand.leaves[0]);

@@ -9,6 +9,7 @@
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/unions.h"
 #include "typeinfer/misfit.h"
 
 typedef struct {
@@ -322,6 +323,8 @@ static Operand call_by_rules(Typer *t, const Call *call) {
     prepared.args = (Operands){0};
     bool is_raw = rows.count && (rows.items[0]->flags & BUILTIN_RAW);
     VEC_EACH (arg, call->args) VEC_PUSH(t->arena, prepared.args, is_raw ? *arg : unwrap(t, *arg));
+    Operand by_path = call_builtin_on_unions(t, &prepared);
+    if (by_path.type) return by_path;
     if (call->node && starts_with(call->name, "numpy.") && is_interpreted(t))
         pass_python_integers(t, prepared.args);
     Operand in_dialect =
@@ -341,6 +344,7 @@ static Operand call_by_rules(Typer *t, const Call *call) {
 Operand call_builtin(Typer *t, const Call *call) {
     uint32_t first_id = t->b.fn->node_count;
     Operand result = call_by_rules(t, call);
+    if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
     if (call->node) note_order(t, call, result, first_id);
     return result;
 }

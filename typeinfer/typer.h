@@ -70,7 +70,6 @@ typedef struct Typer {
     Map conflicts;  /* a conflict type to the spans of its two sides */
     Map unrounded;  /* see typeinfer/dialects/numba_expressions.c */
     Map powers;     /* see typeinfer/dialects/python_powers.c */
-    Map is_integer; /* see typeinfer/dialects/python_mixtures.c */
 } Typer;
 
 /* Puts other rules in force. Returns the mode to go back to. */

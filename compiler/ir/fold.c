@@ -83,6 +83,21 @@ static IrNode *fold_needless_double(IrBuilder *b, const IrNode *x) {
     return ir_binary(b, x->op, left, ir_cast(b, type_float32, x->args.items[1]));
 }
 
+static bool is_widened_from(const IrNode *x, const Type *narrow) {
+    return ir_is_constant(x) || (x->op == IR_CAST && x->args.items[0]->type == narrow);
+}
+
+/* Narrow integers that were widened for one operation, of which only the low bits are kept. */
+static IrNode *fold_needless_widening(IrBuilder *b, const Type *to, const IrNode *x) {
+    bool keeps_low_bits =
+        ir_has_trait(x->op, TRAIT_RING) || x->op == IR_AND || x->op == IR_OR || x->op == IR_XOR;
+    if (!keeps_low_bits || !is_integer(x->type) || x->type->size <= to->size ||
+        !is_widened_from(x->args.items[0], to) || !is_widened_from(x->args.items[1], to))
+        return NULL;
+    IrNode *left = ir_cast(b, to, x->args.items[0]);
+    return ir_binary(b, x->op, left, ir_cast(b, to, x->args.items[1]));
+}
+
 static IrNode *fold_cast(IrBuilder *b, const Type *to, IrNode *x) {
     if (x->type == to) return x;
     if (ir_is_constant(x)) {
@@ -91,6 +106,7 @@ static IrNode *fold_cast(IrBuilder *b, const Type *to, IrNode *x) {
         result->span = is_float(x->type) && x->type->size < to->size ? (Span){0} : x->span;
         return result;
     }
+    if (x->op != IR_CAST && is_integer(to)) return fold_needless_widening(b, to, x);
     if (x->op != IR_CAST) return to == type_float32 ? fold_needless_double(b, x) : NULL;
     IrNode *source = x->args.items[0];
     bool exact = holds_every_value(x->type, source->type) && (is_float(to) || !is_float(x->type));

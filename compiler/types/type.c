@@ -80,6 +80,10 @@ static Types leaves_of(Arena *arena, const Type *type) {
     Types leaves = {0};
     bool has_flag = type->kind == TYPE_OPTIONAL || type->kind == TYPE_PERHAPS_BOUND;
     if (has_flag) VEC_PUSH(arena, leaves, type_boolean);
+    if (type->kind == TYPE_UNION) {
+        add_leaves(arena, &leaves, type->element);
+        VEC_PUSH(arena, leaves, type_uint8);
+    }
     if (has_flag || type->kind == TYPE_ENUM) {
         add_leaves(arena, &leaves, type->element);
     } else if (type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER ||
@@ -95,6 +99,7 @@ static Types leaves_of(Arena *arena, const Type *type) {
 /* `type` with each part replaced by its plain form, or by its form with only `kept` marks. */
 static Type with_marks_kept(Compiler *c, const Type *type, unsigned kept) {
     Type result = *type;
+    if (type->kind == TYPE_UNION) return result;
     result.marks &= kept;
     if (type->element) result.element = type_keeping_marks(c, type->element, kept);
     result.members = (Types){0};

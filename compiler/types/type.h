@@ -32,6 +32,8 @@ typedef enum {
                     * and a list is a tuple whose `name` is "list" */
     TYPE_VECTOR,   /* float32x4 and its kin: `members` named by `fields` */
     TYPE_OPTIONAL, /* leaves: whether there is a value, then those of `element` */
+    TYPE_UNION,    /* of the numbers `members`, whose marks always count; leaves: those of their
+                    * common type `element`, a tag, then each one's. See typeinfer/dialects/unions.h */
     TYPE_ENUM,     /* a member of the class `object`, held as its value of type `element` */
     TYPE_BUNDLE,   /* a range, slice, zip and so on: `name` says which, `members` hold its state */
     TYPE_CLOSURE,  /* the inner function `object`; `members` are its captures and defaults */
@@ -57,11 +59,7 @@ enum {
     MARK_LITERAL = 1 << 1,  /* written as a constant, so a branch on it is pruned before typing */
     MARK_UNSIGNED = 1 << 2, /* computed only from unsigned values and non-negative literals */
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
-    MARK_TINY = 1 << 4,     /* a Python int that was written as a constant, and fits in int8 */
-
-    /* Where integers of several types met in interpreted code: the TypeKind of the narrowest. */
-    MARK_NARROWEST_SHIFT = 5,
-    MARK_NARROWEST = 15 << MARK_NARROWEST_SHIFT,
+    MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
 };
 
 typedef struct Type Type;

@@ -97,6 +97,7 @@ const char *type_name(Arena *arena, const Type *type) {
     case TYPE_ELLIPSIS: return "...";
     case TYPE_STRING: return "str";
     case TYPE_CLASS: return arena_printf(arena, "type[%s]", type_name(arena, type->element));
+    case TYPE_UNION:
     case TYPE_PERHAPS_BOUND: return type_name(arena, type->element);
     case TYPE_UNBOUND:
     case TYPE_CONFLICT:

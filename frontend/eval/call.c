@@ -41,14 +41,19 @@ static Object *parameter_value(Evaluator *ev, const Function *function, const Bi
                                                        : values[binding->argument[index]];
 }
 
+static bool is_jitclass_method(Evaluator *ev, const Ast *tree, const Scope *around) {
+    const Object *class =
+        span_is_users(tree->span) ? map_get(&value_state(ev)->classes, around) : NULL;
+    return class && is_jitclass(ev, class);
+}
+
 static Object *run_body(Evaluator *ev, const Ast *tree, Scope *scope, Span call) {
     ValueState *state = value_state(ev);
     Span outer_call = state->user_call;
     bool enters_library = span_is_users(call) && !span_is_users(tree->span);
     if (span_is_users(call)) state->user_call = call;
     bool was_in_jitclass = state->is_in_jitclass;
-    const Object *class = span_is_users(tree->span) ? map_get(&state->classes, scope->outer) : NULL;
-    state->is_in_jitclass |= class && is_jitclass(ev, class);
+    state->is_in_jitclass |= is_jitclass_method(ev, tree, scope->outer);
     ev->depth++;
     Object *result = tree->kind == AST_LAMBDA ? evaluate(ev, scope, tree->as.def->value)
                      : execute_block(ev, scope, tree->as.def->body) == FLOW_RETURN ? ev->returned
@@ -156,6 +161,9 @@ static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arg
     if (problem) return misfit(ev, tree, arguments, problem);
     if (summary->keeps_scope && span_is_users(tree->span))
         note_call(ev, callee->as.function, scope, arguments->span);
+    if (!ev->rehearsal && is_jitclass_method(ev, tree, scope->outer))
+        freeze_globals(ev, &(Jit){.kind = JIT_CPU, .function = callee->as.function},
+                       object_unknown(ev->arena, arguments->span, "it is compiled here"), NULL);
     if (summary->yields) return generator_new(ev, tree, scope);
     summary->runs++;
     Object *result = run_body(ev, tree, scope, arguments->span);

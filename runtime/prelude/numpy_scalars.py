@@ -16,6 +16,8 @@ def around(a, decimals=0):
     if isinstance(a, np.floating):
         scale = T(10.0 ** abs(decimals))
         return np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale
+    if isinstance(a, np.bool_):
+        return np.float16(a)
     return a if decimals >= 0 else T(np.round(float64(a), decimals))
 
 

@@ -134,6 +134,9 @@ LOOPS = bodies("""
 # Numba has no Python numbers, and leaves most of these undefined. It gets the first two wrong.
 ONLY_PYTHON = bodies("""
     v = a.T.reshape(2, 3, 6) | v[1] = -1 | a; a.flat[36];
+    np.array([len(k) * 75], np.uint8); np.array([[1, len(k) * 75.0]], dtype=np.uint8);
+    np.full_like(u, len(k) * 75); np.array([n[3] * 9], np.uint8); np.full(2, len(k) * 50, np.uint8);
+    np.round(m); m ** 2; ~ np.angle(s); np.arange(q[3], q[3] + 2).sum();
     2 ** -len(k); 10 ** (len(k) - 7) * 1.0; 1 - 10 ** (len(k) - 7) + d[0]; 3 ** len(k);
     (-1) ** len(k); a[2 ** (len(k) - 2), 0]; 2 ** (len(k) - 1030) * 1.0; 0 ** -len(k);
     int(64 / 2 ** len(k));
@@ -172,6 +175,35 @@ ONLY_PYTHON = bodies("""
     for i in prange(len(k)): d[i] = i // 0 | d; for i in prange(len(k) - 4): d[i] = i // 0 | d;
     t = 0 | for i in prange(len(a)): |   for j in prange(len(k)): t += j // 0 | t; k ** -1""")
 
+# A number whose type depends on the path taken. A result has one type, so most end in `float`.
+BY_PATH = bodies("""
+    y = 0 if u[3] < 5 else u[3] | int(y - 1); y = 0 if u[3] > 5 else u[3] | int(y - 1);
+    y = q[0] if k[0] > 0 else k[1] | y > 0; y = q[0] if k[0] < 0 else k[1] | y > 0;
+    t = u[0] | for i in range(3): t = (t + u[1]) / 2 | t; float(max(u[0], 0.5) * 2);
+    t = 0 | for v in u: t = 0.5 * (t + v + v) | t; t = 0 | for v in u: t += v | int(t + 250);
+    t = 0 | for v in u[4:]: t += v | int(t + 250 + 250);
+    best = 1e30 | for v in x[4:]: best = min(best, v) | float(best);
+    best = 0.05 | for v in x: best = min(best, v) | float(best / 3);
+    best = -0.9 | for v in x: best = min(best, v) | float(best / 3);
+    best = 1e8 + 1 | for v in x: |   if v > best: best = v | float(best * 0.1);
+    best = 0.3 | for r in g: |   for v in r: |     if v > best: best = v | float(best * 0.1);
+    best = 2 | for v in k: best = max(best, v) | float(x[0] * best);
+    best = 3 | for v in k: best = max(best, v) | float(x[0] * best);
+    float(1 / max(x[3], 1e-8)); math.log(max(x[3], 0.1)); math.log(max(x[0], 0.01));
+    d[0] = max(x[3], 0.1) | d; d * max(x[3], 0.1); x / max(1e-8, x[3]); x * max(1e-8, d[0]);
+    u * max(2, k[0]); x *= max(0.3, d[2]) | x; x > max(0.1, d[2]); x > max(0.1, d[3] + 0.1000000001);
+    np.where(m, d, max(x[3], 0.1)); np.clip(d, max(x[3], 0.1), 2); np.full(2, max(x[0], 0.01));
+    np.ones(max(2, n[2])).sum(); a[max(1, k[1]), min(5, n[2])]; a[: max(1, u[3])].sum();
+    t = 0.0 | for v in x: t += max(v, 0.3) | float(t); t = 0.0 | for v in x[3:]: t += max(v, 0.3) | float(t);
+    t = 0 | for v in k: t += max(v, 0) | float(x[0] / t);
+    t = 0 | for v in k[1:3]: t += max(v, 1) | float(x[0] / t);
+    t = 0 | for v in m[2:3]: |   if v: t += v | 1 // t; t = 0 | for v in m: t += v | 1 // (t - 3);
+    f = False | for v in d[4:]: f = v > 0 | int(f + f); f = False | for v in d[:1]: f = v > 0 | int(f + f);
+    p = (1, 0.1) if k[0] > 0 else (u[0], x[0]) | float(p[0] * 300 + p[1]);
+    y = 1 if k[0] > 0 else 1.5 | y << 2; y = 0.1 if k[0] > 0 else z[0] | complex(y * 3);
+    y = None if k[0] < 0 else 0.1 if k[1] < 0 else x[0] | float(y * 3);
+    t = 0.0 | for c in [0.1, x[0], 3]: t = float(t + c * 0.7) | t""")
+
 # Python goes on with a larger int, a float or a complex number, or as the path that it took says.
 RAISING_INSTEAD = {
     "OverflowError": bodies("""
@@ -181,10 +213,12 @@ RAISING_INSTEAD = {
         t = 0 | for i in prange(50000): t += i * i * i * i | t;
         t = 0 | for i in range(len(k) * 20): t += 2**57 | t;
         h = 1 | for v in u: h = (h * 6364136223846793005 + int(v)) % 1000003 | h;
-        y = 0 if u[3] < 5 else u[3] | y - 1; y = q[0] if k[0] > 0 else k[1] | y > 0;
-        t = u[0] | for i in range(3): t = (t + u[1]) / 2 | t; max(u[0], 0.5) * 2;
-        t = 0 | for v in u: t = 0.5 * (t + v + v) | t; u * (2 if k[0] > 2 else 0.5);
+        y = q[0] if k[0] > 0 else k[1] | y;
         y = int(k[0]) * 2**53 + 1 | if y < 0: y = 0.0 | y; len(k) * 2**53 + 1 == 2.0**55"""),
+    "TypeError": bodies("""
+        x * max(1e-8, d[2]); u * min(2, k[0]); u * (2 if k[0] > 2 else 0.5);
+        np.full(2, max(x[3], 0.1)); np.array([max(x[3], 0.1), x[0]]);
+        y = 1.5 if k[0] > 0 else 1 | y << 2"""),
     "ValueError": bodies("""
         (2 ** (len(k) - 5)) % 3; (-2.0 * len(k)) ** 0.5;
         w = a[::-1].T * 2 | w.reshape(-1)[3] = -1 | w"""),

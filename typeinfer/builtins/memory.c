@@ -184,7 +184,7 @@ static const IrStorage *new_table(Typer *t, const Type *element, Operands values
 Operand table_of(Typer *t, const void *key, Operands values) {
     const Type *element = values.items[0].type;
     VEC_EACH (value, values) element = join_types(t, element, value->type);
-    element = element->plain;
+    element = (element->kind == TYPE_UNION ? element->element : element)->plain;
     const IrStorage *table = key ? map_get(&t->inference->tables, key) : NULL;
     if (!table) table = new_table(t, element, values);
     if (key) map_put(t->arena, &t->inference->tables, key, table);

@@ -10,6 +10,10 @@
 
 /* references.c */
 bool is_reference(const Type *type);
+/* Notes that interpreted code gives this number to a field of the instance type `value`. True if
+ * the field cannot hold it as it is, which starts typing afresh. */
+bool note_assigned_number(Inference *inference, const Type *value, size_t index, const Type *given);
+
 bool is_mutable_class(const Inference *inference, const void *class);
 
 /* `type` with a reference for each mutable instance, at any depth. */

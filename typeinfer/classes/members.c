@@ -6,6 +6,7 @@
 
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/unions.h"
 #include "typeinfer/overload.h"
 
 static const Type *value_type(const Type *instance) {
@@ -52,26 +53,14 @@ const Jit *decorator_in_effect(Inference *inference, const Function *function, c
     return is_compiled ? &of_jitclass : jit;
 }
 
-/* A field that is ever given a NumPy scalar is no Python number. Finding one starts typing afresh.
- */
-static Symbol numpy_field_key(Inference *inference, const Object *class, Symbol field) {
-    return intern(inference->c,
-                  arena_printf(inference->c->arena, "%s.%s", class->as.class->dotted_name, field));
-}
-
-static bool is_python_field(Inference *inference, const Object *class, const ClassField *field) {
-    return field->is_python_number &&
-           !map_get(&inference->mutable_classes, numpy_field_key(inference, class, field->name));
-}
-
 const Type *with_python_fields(Inference *inference, const Type *type) {
     if (!is_tuple(type)) return type;
     ClassFields fields =
         type->is_instance ? declared_fields(inference->ev, type->object) : (ClassFields){0};
     Types types = {0};
     VEC_EACH (part, type->members) {
-        bool is_pythons = fields.count && is_number(*part) &&
-                          is_python_field(inference, type->object, fields.items + types.count);
+        bool is_pythons =
+            fields.count && is_number(*part) && fields.items[types.count].is_python_number;
         VEC_PUSH(inference->c->arena, types,
                  is_pythons ? type_with_marks(inference->c, *part, MARK_WEAK)
                             : with_python_fields(inference, *part));
@@ -121,6 +110,7 @@ static bool keeps_its_value(Operand value, const Type *type) {
 }
 
 static bool would_be_changed(Typer *t, const Object *class, Operand value, const Type *declared) {
+    value = in_common_type(value);
     return ignores_annotations(t, class) && is_number(value.type) && is_number(declared) &&
            !keeps_its_value(value, declared);
 }
@@ -147,6 +137,17 @@ static Operand field_value(Typer *t, const Type *type, size_t index, Operand val
                 name_of(t, value.type));
 }
 
+/* The field of an instance from C goes back there, so its annotation must be able to hold it. */
+static Operand number_for_field(Typer *t, const Type *type, size_t index, Operand value) {
+    const Type *annotated = instance_type(t->inference->ev, type->object);
+    if (annotated && would_be_changed(t, type->object, value, annotated->members.items[index]))
+        return field_value(t, annotated, index, value);
+    if (!note_assigned_number(t->inference, type, index, value.type))
+        return convert(t, value, type->members.items[index]);
+    return fail(t, "convert the value to the field's type", /* the next attempt will do */
+                "the field `%s` has no single type", type->fields.items[index]);
+}
+
 /* `self.x += y` on an array ends by assigning the field the view that it has. */
 static bool holds_already(Operand field, Operand value) {
     if (!is_array(value.type) || field.type != value.type) return false;
@@ -166,11 +167,10 @@ Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand valu
                     "the property `%s` has no setter", name);
     }
     if (is_reference(self.type)) {
-        if (is_number(value.type) &&
-            (type->members.items[index]->marks & ~value.type->marks & MARK_WEAK))
-            map_put(t->arena, &t->inference->mutable_classes,
-                    numpy_field_key(t->inference, type->object, name), name);
-        value = field_value(t, type, index, value);
+        bool keeps_type = ignores_annotations(t, type->object) && is_number_or_union(value.type) &&
+                          is_number_or_union(type->members.items[index]);
+        value = keeps_type ? number_for_field(t, type, index, value)
+                           : field_value(t, type, index, value);
         if (!is_error(value.type)) store_member(t, self, index, value);
         return is_error(value.type) ? value : constant_operand(type_none);
     }
@@ -206,20 +206,14 @@ static bool bind_fields(Typer *t, const char *class, ClassFields fields, const C
 }
 
 /* A field whose annotation is no device type, such as `np.ndarray`, takes its value's. So does a
- * number in interpreted code, unless the field may be assigned later and can hold it. */
+ * number in interpreted code. */
 static const Type *field_type(Typer *t, const Object *class, const ClassField *field,
                               Operand value) {
     if (!ignores_annotations(t, class))
         return field->type ? held_type(t->inference, field->type) : value.type->plain;
     const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK);
     if (!field->type || rate_conversion(given, field->type) == RATING_NONE) return given;
-    if (!is_number(given) || !is_number(field->type)) return is_array(given) ? field->type : given;
-    bool is_assigned = is_mutable_class(t->inference, class) ||
-                       class_member(t->inference->ev, class, "__post_init__");
-    if (!is_assigned || !keeps_its_value(value, field->type)) return given;
-    return type_with_marks(t->c, field->type,
-                           is_python_field(t->inference, class, field) ? given->marks & MARK_WEAK
-                                                                       : 0);
+    return is_array(given) ? field->type : given;
 }
 
 static Operand dataclass_value(Typer *t, const Object *class, const Call *call) {

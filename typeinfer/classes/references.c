@@ -1,5 +1,6 @@
 /* Instances that are held by reference, and the entry points that receive them as values. */
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/unions.h"
 
 bool is_reference(const Type *type) {
     return type->is_instance && type->kind == TYPE_BUNDLE;
@@ -20,11 +21,39 @@ static const Type *reference_to(Compiler *c, const Type *value) {
                                  .members = LIST_OF(Types, const Type *, pointer)});
 }
 
+static Symbol field_key(Inference *inference, const Type *value, size_t index, const void *detail) {
+    return intern(inference->c,
+                  arena_printf(inference->c->arena, "%p %zu %p", value->object, index, detail));
+}
+
+bool note_assigned_number(Inference *inference, const Type *value, size_t index,
+                          const Type *given) {
+    Compiler *c = inference->c;
+    const Type *held = value->members.items[index];
+    given = type_keeping_marks(c, given, MARK_WEAK);
+    if (join_alternatives(c, held, given) == held) return false;
+    Symbol key = field_key(inference, value, index, NULL);
+    const Type *earlier = map_get(&inference->mutable_classes, key);
+    const Type *all = join_alternatives(c, earlier ? earlier : given, given);
+    map_put(c->arena, &inference->mutable_classes, key, all);
+    map_put(c->arena, &inference->mutable_classes, field_key(inference, value, index, all), all);
+    return true;
+}
+
+/* A dataclass keeps the type of a number, so its field is a union of all that it is assigned. */
+static const Type *held_field(Inference *inference, const Type *value, size_t index) {
+    const Type *field = value->members.items[index];
+    if (!value->is_instance || !is_number_or_union(field)) return held_type(inference, field);
+    const Type *assigned =
+        map_get(&inference->mutable_classes, field_key(inference, value, index, NULL));
+    return assigned ? join_alternatives(inference->c, field, assigned) : field;
+}
+
 const Type *held_type(Inference *inference, const Type *type) {
     if (!is_tuple(type)) return type;
     Types members = {0};
-    VEC_EACH (part, type->members)
-        VEC_PUSH(inference->c->arena, members, held_type(inference, *part));
+    for (size_t i = 0; i < type->members.count; i++)
+        VEC_PUSH(inference->c->arena, members, held_field(inference, type, i));
     type = type_with_members(inference->c, type, members);
     return type->is_instance && is_mutable_class(inference, type->object)
                ? reference_to(inference->c, type)
@@ -41,7 +70,16 @@ void store_member(Typer *t, Operand reference, size_t index, Operand value) {
         ir_store(&t->b, slot_address(t, reference, leaf++), *each, (*each)->type->alignment);
 }
 
+static Operand with_held_numbers(Typer *t, Operand value) {
+    Operands parts = members(t, value);
+    for (size_t i = 0; i < parts.count; i++)
+        if (is_number_or_union(parts.items[i].type))
+            parts.items[i] = convert(t, parts.items[i], held_field(t->inference, value.type, i));
+    return composite(t, *value.type, parts);
+}
+
 Operand new_reference(Typer *t, Operand value, InstanceRole role) {
+    value = with_held_numbers(t, value);
     InstanceStorage about = {value.type->name, role};
     IrStorage storage = {STORAGE_LOCAL, INSTANCE_SLOT * (value.type->leaves.count + 1),
                          INSTANCE_SLOT, arena_copy(t->arena, &about, sizeof about), t->b.span};
@@ -100,12 +138,13 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
         VEC_PUSH(arena, held, hold(&t, (Operand){*type, leaves.items}, role));
         append_leaves(&t, &args, VEC_LAST(held));
     }
-    Operand result =
-        release(&t, operand_of(&t, inner->result, ir_call(&t.b, inner->fn, args)->results));
+    Operand result = without_unions(
+        &t, release(&t, operand_of(&t, inner->result, ir_call(&t.b, inner->fn, args)->results)));
     append_leaves(&t, &results, result);
-    VEC_EACH (argument, held)
-        if (argument->type->is_instance && role == INSTANCE_ARGUMENT)
-            append_leaves(&t, &results, release(&t, *argument));
+    for (size_t i = 0; i < held.count && role == INSTANCE_ARGUMENT; i++)
+        if (parameters.items[i]->is_instance)
+            append_leaves(&t, &results,
+                          convert(&t, release(&t, held.items[i]), parameters.items[i]));
     VEC_EACH (value, results) VEC_PUSH(arena, t.b.fn->result_types, (*value)->type);
     ir_emit(&t.b, IR_RETURN, NULL, results);
     outer->fn = t.b.fn;

@@ -14,6 +14,9 @@ bool is_interpreted(const Typer *t);
 /* The int, float or complex that has the value of `x`; the same for each number in a tuple. */
 Operand as_python_number(Typer *t, Operand x);
 
+const Type *python_float_type(Typer *t);
+bool compares(const char *ufunc);
+
 /* Calls the builtin as its table has it. On int64 and float64, that is nearly Python's. */
 Operand call_plainly(Typer *t, const Call *call);
 
@@ -39,6 +42,9 @@ IrNode *unless_overflowed(Typer *t, IrNode *value, IrNode *has_overflowed);
 /* The code raises, as Python and NumPy do, unless the Python number `x` fits an integer type. */
 void require_fit(Typer *t, Operand x, const Type *integer);
 
+/* The same for the numbers that a call such as `np.array([300], np.uint8)` has put in `result`. */
+void check_new_elements(Typer *t, const Call *call, Operand result);
+
 /* python_powers.c: `base ** exponent` of Python numbers. */
 Operand python_power(Typer *t, const Call *call);
 
@@ -48,21 +54,9 @@ IrNode *arithmetic_with_powers(Typer *t, IrOp op, IrNode *x, IrNode *y);
 /* The Python int `x` as a float64, which it may be already if it is such a power. */
 IrNode *python_int_as_float(Typer *t, IrNode *x);
 
-/* python_joins.c: integers of different types that meet in one variable. */
-const Type *join_python_integers(Typer *t, const Type *a, const Type *b);
-Operand call_on_joined_integers(Typer *t, const char *ufunc, Operands args);
-Operand python_extreme(Typer *t, const Call *call); /* `min` and `max` */
-bool can_wrap(const char *ufunc);
-
-/* python_mixtures.c: an integer and a float that meet in one variable, which is `held` as a float.
- */
-const Type *join_with_float(Typer *t, const Type *held, const Type *a, const Type *b);
-bool may_be_integer(const Type *type); /* it is such a float */
-IrNode *integer_flag(Typer *t, Operand x);
-Operand with_integer_flag(Typer *t, Operand x, IrNode *flag);
-IrNode *exactly_as_float(Typer *t, IrNode *integer); /* a float64; else the code raises */
-Operand follow_mixture(Typer *t, const char *ufunc, Operands args, Operand result);
-Operand call_on_mixtures(Typer *t, const Call *call); /* of a ufunc */
+/* Whether `x` is such a power that has turned out a float; NULL if it is no such power. */
+IrNode *is_negative_power(Typer *t, Operand x);
+Operand whole_value_of_power(Typer *t, Operand x); /* which does not raise if it is one */
 
 /* numba_cpu.c: a builtin under RULES_NUMBA_CPU. */
 Operand call_as_numba_cpu(Typer *t, const Call *call);

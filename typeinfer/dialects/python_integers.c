@@ -184,3 +184,18 @@ void require_fit(Typer *t, Operand x, const Type *integer) {
                           is_signed(x.type) ? 'd' : 'u', name_of(t, integer)),
              IR_LIST(ir_cast(b, type_int64, value)));
 }
+
+static void require_each_to_fit(Typer *t, Operand x, const Type *integer, bool takes_floats) {
+    Operands parts = is_tuple(x.type) ? members(t, x) : (Operands){0};
+    VEC_EACH (part, parts) require_each_to_fit(t, *part, integer, takes_floats);
+    if ((x.type->marks & MARK_WEAK) && (is_integer(x.type) || (takes_floats && is_float(x.type))))
+        require_fit(t, x, integer);
+}
+
+void check_new_elements(Typer *t, const Call *call, Operand result) {
+    bool lists = has_word(" numpy.array numpy.asarray ", call->name),
+         fills = has_word(" numpy.full numpy.full_like ", call->name);
+    if ((lists || fills) && call->args.count > call->keywords.count + fills &&
+        is_array(result.type) && is_integer(result.type->element))
+        require_each_to_fit(t, call->args.items[fills], result.type->element, lists);
+}

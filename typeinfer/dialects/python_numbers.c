@@ -4,6 +4,7 @@
 
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/unions.h"
 
 bool is_interpreted(const Typer *t) {
     return t->mode.dialect == RULES_PYTHON &&
@@ -40,6 +41,10 @@ Operand as_python_number(Typer *t, Operand x) {
                        : is_float(x.type)                              ? type_float64
                                                                        : type_complex128;
     return python_number(t, convert(t, x, type));
+}
+
+const Type *python_float_type(Typer *t) {
+    return type_with_marks(t->c, type_float64, MARK_WEAK);
 }
 
 Operand call_plainly(Typer *t, const Call *call) {
@@ -95,8 +100,24 @@ static bool divides(const char *ufunc) {
            ends_with(ufunc, "divmod");
 }
 
-static bool compares(const char *ufunc) {
+bool compares(const char *ufunc) {
     return strstr(ufunc, "equal") || strstr(ufunc, "less") || strstr(ufunc, "greater");
+}
+
+/* A float64; the code raises if that is another number. */
+static IrNode *exactly_as_float(Typer *t, IrNode *integer) {
+    static const IrException inexact = {
+        "OverflowError", "this integer meets a float that cannot hold it; convert one of the two"};
+    IrBuilder *b = &t->b;
+    IrNode *value = python_int_as_float(t, integer);
+    if (map_get(&t->powers, integer)) return value;
+    IrNode *limit = ir_integer(b, integer->type, (Wide)1 << 53);
+    IrNode *is_large = ir_binary(b, IR_LT, limit, integer);
+    if (is_signed(integer->type))
+        is_large =
+            ir_binary(b, IR_OR, is_large, ir_binary(b, IR_LT, integer, ir_unary(b, IR_NEG, limit)));
+    IrNode *changes = ir_binary(b, IR_NE, ir_cast(b, integer->type, value), integer);
+    return ir_checked(b, value, ir_binary(b, IR_AND, is_large, changes), &inexact, 0);
 }
 
 static Operand call_python_operator(Typer *t, const char *ufunc, const Call *call) {
@@ -117,10 +138,8 @@ static Operand call_python_operator(Typer *t, const char *ufunc, const Call *cal
 }
 
 static Operand call_operator(Typer *t, const char *ufunc, const Call *call) {
-    if (are_python_numbers(call->args)) return call_python_operator(t, ufunc, call);
-    Operand joined =
-        are_integral(call->args) ? call_on_joined_integers(t, ufunc, call->args) : DECLINED;
-    return joined.type ? joined : apply_operator_ufunc(t, ufunc, call);
+    return are_python_numbers(call->args) ? call_python_operator(t, ufunc, call)
+                                          : apply_operator_ufunc(t, ufunc, call);
 }
 
 static Operand call_math(Typer *t, const Call *call) {
@@ -139,6 +158,8 @@ static Operand in_own_precision(Typer *t, const Call *call) {
     if (!is_number(result.type)) return result;
     const Type *given = call->args.items[0].type->plain;
     if (is_complex(given) && !is_complex(result.type)) given = given->element;
+    if (is_integer(given) && given->size < 4 && string_equal(call->name, "numpy.angle"))
+        given = promote_types(given, type_float16);
     return convert(t, result, is_integral(given) ? result.type->plain : given);
 }
 
@@ -152,9 +173,7 @@ static Operand call_on_numbers(Typer *t, const Call *call) {
     const char *name = call->name, *ufunc = ufunc_of_operator(name);
     Operand first = call->args.items[0];
     if (ends_with(name, ".pow") && call->args.count == 3) return call_python(t, call);
-    if (ufunc && !ends_with(name, "matmul"))
-        return follow_mixture(t, ufunc, call->args, call_operator(t, ufunc, call));
-    if (starts_with(name, "numpy.")) return call_on_mixtures(t, call);
+    if (ufunc && !ends_with(name, "matmul")) return call_operator(t, ufunc, call);
     if (is_among(name, rounding) && call->args.count == 1 && is_real(first.type))
         return round_to_integer(t, name, first);
     if (string_equal(name, "builtins.round") && is_real(first.type)) return call_round(t, call);
@@ -177,7 +196,7 @@ Operand call_as_python(Typer *t, const Call *call) {
         return python_extreme(t, call);
     VEC_EACH (arg, call->args)
         if (has_word(" builtins.range numba.prange ", name) && is_float(arg->type) &&
-            !may_be_integer(arg->type) && is_interpreted(t))
+            is_interpreted(t))
             return fail(t, "convert it with `int(...)`", "a range cannot take a float");
     if (string_equal(name, "numpy.angle") || string_equal(name, "numpy.sinc"))
         return in_own_precision(t, call);

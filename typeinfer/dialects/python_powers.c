@@ -29,6 +29,16 @@ IrNode *python_int_as_float(Typer *t, IrNode *x) {
     return power ? ir_select(&t->b, power->is_float, power->as_float, whole) : whole;
 }
 
+IrNode *is_negative_power(Typer *t, Operand x) {
+    const Power *power = is_integer(x.type) ? map_get(&t->powers, x.leaves[0]) : NULL;
+    return power ? power->is_float : NULL;
+}
+
+Operand whole_value_of_power(Typer *t, Operand x) {
+    const Power *power = map_get(&t->powers, x.leaves[0]);
+    return operand_of(t, x.type, IR_LIST(power->as_int));
+}
+
 static Power power_of(Typer *t, IrNode *x) {
     const Power *known = map_get(&t->powers, x);
     return known ? *known : (Power){ir_bool(&t->b, false), x, NULL};

@@ -7,6 +7,9 @@
 #include "compiler/passes/arrays/access.h"
 #include "compiler/passes/tuning/tuner.h"
 
+/* Computes after a loop what it would carry only to say whether an extreme has changed. */
+IrFunc *derive_companions(Arena *arena, const IrFunc *fn);
+
 /* Replaces a load by an earlier one from the same address, where nothing is written in between. */
 IrFunc *share_loads(Arena *arena, const IrFunc *fn);
 

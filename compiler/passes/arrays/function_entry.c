@@ -242,6 +242,7 @@ bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, cons
     IrFunc *fn = verified(inline_calls(c->arena, called_once(c->arena, typed)), "inlining");
     fn->options = options;
     if (!promote_instances(c, fn) || !settle_views(c, fn) || !prepare_callees(c, fn)) return false;
+    fn = verified(derive_companions(c->arena, fn), "deriving companions");
     if (options.fast_math && !c->settings.no_fma) fn = fuse_multiply_adds(c->arena, fn);
     Types types = {0};
     add_result_types(c, result, &types);

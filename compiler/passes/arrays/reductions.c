@@ -31,7 +31,7 @@ static void spread(void *context, IrNode *node) {
 }
 
 static bool folds_with(Tracer *t, IrOp op, bool keeps_greater) {
-    if (!t->has_op) t->reduction = (Reduction){op, keeps_greater, t->reduction.overflow};
+    if (!t->has_op) t->reduction = (Reduction){op, keeps_greater, t->reduction.overflow, NULL};
     t->has_op = true;
     return t->reduction.op == op && t->reduction.keeps_greater == keeps_greater;
 }
@@ -52,10 +52,24 @@ static bool is_extreme(Tracer *t, const IrNode *select) {
            folds_with(t, IR_SELECT, keeps_greater);
 }
 
-static bool passes_on(const Tracer *t, IrNodes places, IrNodes values, bool is_own_loop) {
+/* `found = 1`: the one constant that may replace the running value. */
+static bool sets_to(Tracer *t, IrNode *value) {
+    if (!ir_is_constant(value) || (is_float(value->type) && value->as.real != value->as.real) ||
+        !folds_with(t, IR_CONSTANT, false))
+        return false;
+    if (!t->reduction.constant) t->reduction.constant = value;
+    return ir_same(t->reduction.constant, value);
+}
+
+static bool keeps_or_sets(Tracer *t, IrNode *value) {
+    return is_running(t, value) || sets_to(t, value);
+}
+
+static bool passes_on(Tracer *t, IrNodes places, IrNodes values, bool is_own_loop) {
     for (size_t i = 0; i < places.count; i++)
-        if (is_running(t, values.items[i]) !=
-            (is_own_loop ? i == t->index : is_running(t, places.items[i])))
+        if ((is_own_loop ? i == t->index : is_running(t, places.items[i]))
+                ? !keeps_or_sets(t, values.items[i])
+                : is_running(t, values.items[i]))
             return false;
     return true;
 }
@@ -88,7 +102,9 @@ static bool keeps_the_pattern(Tracer *t, const IrNode *node) {
     switch (node->op) {
     case IR_LT:
     case IR_LE: return running == 1;
-    case IR_SELECT: return is_running(t, args[0]) ? is_extreme(t, node) : running == 2;
+    case IR_SELECT:
+        return is_running(t, args[0]) ? is_extreme(t, node)
+                                      : keeps_or_sets(t, args[1]) && keeps_or_sets(t, args[2]);
     case IR_SUB: return running == 1 && is_running(t, args[0]) && folds_with(t, IR_ADD, false);
     case IR_ADD:
     case IR_MUL:
@@ -122,6 +138,8 @@ bool find_reduction(Arena *arena, const IrNode *loop, size_t index, Reduction *r
 IrNode *reduction_identity(IrBuilder *b, Reduction reduction, const Type *type) {
     IrOp op = reduction.op;
     bool is_lowest = op == IR_MAX || (op == IR_SELECT && reduction.keeps_greater);
+    if (op == IR_CONSTANT) /* any other value will do */
+        return ir_cast(b, type, ir_binary(b, IR_EQ, reduction.constant, ir_zero(b, type)));
     if (is_float(type))
         return ir_float(b, type,
                         op == IR_ADD      ? -0.0
@@ -148,6 +166,8 @@ void check_combined(IrBuilder *b, Reduction reduction, IrNode *result) {
 
 static IrNode *combine(IrBuilder *b, Reduction reduction, IrNode *x, IrNode *y) {
     bool greater = reduction.keeps_greater;
+    if (reduction.op == IR_CONSTANT)
+        return ir_select(b, ir_binary(b, IR_EQ, y, reduction.constant), y, x);
     if (reduction.op == IR_SELECT)
         return ir_select(b, ir_binary(b, IR_LT, greater ? x : y, greater ? y : x), y, x);
     IrNode *result = ir_binary(b, reduction.op, x, y);

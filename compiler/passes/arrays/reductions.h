@@ -5,10 +5,12 @@
 #include "compiler/ir/build.h"
 
 typedef struct {
-    /* IR_ADD to IR_XOR; IR_SELECT for a comparison that keeps one of its operands. */
+    /* IR_ADD to IR_XOR; IR_SELECT for a comparison that keeps one of its operands;
+     * IR_CONSTANT for a value that is only ever replaced by `constant`. */
     IrOp op;
     bool keeps_greater;
     const IrNode *overflow; /* of a Python int: the `raise` for leaving 64 bits; else NULL */
+    IrNode *constant;
 } Reduction;
 
 /* Whether each round only folds something into the carried value `index`, and nothing else in the

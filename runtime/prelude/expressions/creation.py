@@ -61,8 +61,8 @@ def arange(start, stop=None, step=1, dtype=None):
     if stop is None:
         start, stop = 0, start
     _pyk.check(step != 0, "ZeroDivisionError", "division by zero")
+    T = type_or(dtype, type(np.array((np.int64(0), start, stop, step))[0]))
     start, stop, step = start.item(), stop.item(), step.item()
-    T = type_or(dtype, type(start + stop + step))
     is_whole = isinstance(start + stop + step, np.integer)
     count = len(range(start, stop, step)) if is_whole else max(math.ceil((stop - start) / step), 0)
     first = T(start)

@@ -1,6 +1,7 @@
 # flags: --sig 'scaled(float32[:], float)' --sig 'widened(float32[:], float64)' --sig 'shifted(uint8[:], int)'
 # flags: --sig 'series(float64[:], int)' --sig 'stepped(float64[:])' --sig 'annotated(float32[:], float)'
 # flags: -Wno-serial-loop --sig 'counted(uint8[:], int64[:])' --sig 'looped(float32[:], int32[:], uint8[:])'
+# flags: --sig 'metered(float32[:])'
 # An undecorated function's numbers are Python's, whatever an annotation says.
 import enum
 import math
@@ -57,6 +58,18 @@ def counted(pixels, counts):
     return pixels * tally.count
 
 
+@dataclass
+class Meter:
+    total: float = 0.0
+
+
+def metered(x):
+    meter = Meter()
+    for value in x:
+        meter.total += value
+    return float(meter.total + 0.1)
+
+
 class Level(enum.Enum):
     HIGH = 200
 
@@ -75,6 +88,8 @@ def check_what_adapts(launch):
     for found, wanted in zip(launch.call("looped", *args), looped(*args), strict=True):
         assert found.dtype == wanted.dtype and np.array_equal(found, wanted)
     assert launch.call("counted", args[2], np.array([3])).tolist() == [600]
+    for x in np.array([0.1, 2**24, 1], np.float32), np.zeros(0, np.float32):
+        assert launch.call("metered", x) == metered(x)
 
 
 def check_arguments(launch):

@@ -40,7 +40,9 @@ def test_fastmath_lets_a_float_sum_go_parallel(tool):
 
 def remarks_on_loop(tool, decorator, *lines):
     body = "".join(f"    {line}\n" for line in lines)
-    source = f"from numba import njit, prange\n{decorator}\ndef f(a, k):\n{body}"
+    source = (
+        f"import numpy as np\nfrom numba import njit, prange\n{decorator}\ndef f(a, k):\n{body}"
+    )
     return explained(tool, tool.write("f.py", source), "f(int64[:], int64[:])")
 
 
@@ -64,6 +66,17 @@ def test_a_prange_with_no_dependence_to_prove_stays_parallel(tool):
         "        a[i] = a[i - 1] + a[i + 1]",
     )
     assert "runs in order" not in remarks_on_loop(tool, "", *red_cells)
+
+
+def test_a_number_whose_type_depends_on_the_path_does_not_tie_a_loop(tool):
+    for start, update in (
+        ("0", "t += max(k[i], 0)"),
+        ("0", "t += np.int32(k[i])"),
+        ("0", "t = max(t, k[i])"),
+        ("1e30", "t = min(t, np.float32(k[i]))"),
+    ):
+        lines = f"t = {start}", f"for i in range(len(k)): {update}", "a[0] = 7 // t"
+        assert "are independent" in remarks_on_loop(tool, "", *lines), update
 
 
 def test_counts_are_added_atomically(tool):

@@ -254,3 +254,15 @@ def test_numpy_writes_its_out(tool):
     kinds = {name: value[0] for _, name, value in map(json.loads, lines)}
     kept = [name for name in names if kinds[name] != "unknown"]
     assert len(names) > 100 and not kept, kept
+
+
+def test_a_global_that_changes_after_a_jitclass_method_has_run_is_unknown(tool):
+    source = (
+        "from numba import float64\nfrom numba.experimental import jitclass\nSCALE = 2.0\n"
+        "@jitclass([('x', float64)])\nclass Box:\n    def __init__(self): self.x = 1.0\n"
+        "    def scaled(self): return self.x * SCALE\nBox().scaled()\n"
+    )
+    words = "--check", "--sig", "Box.scaled()"
+    tool(tool.write("same.py", source), *words)
+    refused = tool(tool.write("changed.py", source + "SCALE = 3.0\n"), *words, status=1)
+    assert "it changes between places" in refused.stderr

@@ -25,6 +25,10 @@ def test_undecorated_views_indices_and_loops(tool):
     as_python(tool, snippets.VIEWS + snippets.INDICES + snippets.LOOPS)
 
 
+def test_a_number_has_the_type_that_its_path_gave_it(tool):
+    as_python(tool, snippets.BY_PATH)
+
+
 def test_what_cannot_be_computed_raises(tool):
     raising = snippets.RAISING_INSTEAD.items()
     require_answers(tool, {body: error for error, bodies in raising for body in bodies})

@@ -55,6 +55,10 @@ static bool has_computed(Typer *t, Operands args) {
 /* NumPy computes a float array to the Python powers 2, 0.5 and -1 without `pow`. */
 static const char *power_shortcut(Operand base, Operand exponent) {
     const Type *type = is_array(base.type) ? base.type->element : base.type;
+    int64_t count;
+    if (is_array(base.type) && is_bool(type) && (exponent.type->marks & MARK_WEAK) &&
+        constant_integer(exponent, &count) && count == 2)
+        return "numpy.square";
     if (!is_float(type) || !(exponent.type->marks & MARK_WEAK) || !is_real(exponent.type) ||
         !ir_is_constant(exponent.leaves[0]))
         return NULL;
@@ -172,8 +176,7 @@ bool fills_in_one_thread(Typer *t, const Call *call) {
 
 enum { NO_OUTPUT = 100 };
 
-/* How many arguments come before `out`, if `name` works element by element; else 0. */
-static size_t elementwise_inputs(Typer *t, const char *name) {
+size_t elementwise_inputs(Typer *t, const char *name) {
     Rows rows = builtin_rows(t->inference, name);
     if (!rows.count) return 0;
     const Builtin *row = rows.items[0];

@@ -104,6 +104,9 @@ bool has_array(Operands args);
 Operand take_output(Typer *t, Call *call, size_t inputs);
 size_t ufunc_inputs(Typer *t, const Builtin *ufunc);
 
+/* How many arguments come before `out`, if `name` works element by element; else 0. */
+size_t elementwise_inputs(Typer *t, const char *name);
+
 /* Whether a ufunc with an output is a plain loop in the calling thread, which needs no temporary.
  */
 bool fills_in_one_thread(Typer *t, const Call *call);
