@@ -191,14 +191,17 @@ BY_PATH = bodies("""
     best = 3 | for v in k: best = max(best, v) | float(x[0] * best);
     float(1 / max(x[3], 1e-8)); math.log(max(x[3], 0.1)); math.log(max(x[0], 0.01));
     d[0] = max(x[3], 0.1) | d; d * max(x[3], 0.1); x / max(1e-8, x[3]); x * max(1e-8, d[0]);
-    u * max(2, k[0]); x *= max(0.3, d[2]) | x; x > max(0.1, d[2]); x > max(0.1, d[3] + 0.1000000001);
+    u * max(2, k[0]); x *= max(0.3, d[2]) | x; x > max(0.1, d[2]);
+    x > max(0.1, d[3] + 0.1000000001);
     np.where(m, d, max(x[3], 0.1)); np.clip(d, max(x[3], 0.1), 2); np.full(2, max(x[0], 0.01));
     np.ones(max(2, n[2])).sum(); a[max(1, k[1]), min(5, n[2])]; a[: max(1, u[3])].sum();
-    t = 0.0 | for v in x: t += max(v, 0.3) | float(t); t = 0.0 | for v in x[3:]: t += max(v, 0.3) | float(t);
+    t = 0.0 | for v in x: t += max(v, 0.3) | float(t);
+    t = 0.0 | for v in x[3:]: t += max(v, 0.3) | float(t);
     t = 0 | for v in k: t += max(v, 0) | float(x[0] / t);
     t = 0 | for v in k[1:3]: t += max(v, 1) | float(x[0] / t);
     t = 0 | for v in m[2:3]: |   if v: t += v | 1 // t; t = 0 | for v in m: t += v | 1 // (t - 3);
-    f = False | for v in d[4:]: f = v > 0 | int(f + f); f = False | for v in d[:1]: f = v > 0 | int(f + f);
+    f = False | for v in d[4:]: f = v > 0 | int(f + f);
+    f = False | for v in d[:1]: f = v > 0 | int(f + f);
     p = (1, 0.1) if k[0] > 0 else (u[0], x[0]) | float(p[0] * 300 + p[1]);
     y = 1 if k[0] > 0 else 1.5 | y << 2; y = 0.1 if k[0] > 0 else z[0] | complex(y * 3);
     y = None if k[0] < 0 else 0.1 if k[1] < 0 else x[0] | float(y * 3);
@@ -220,7 +223,7 @@ RAISING_INSTEAD = {
         np.full(2, max(x[3], 0.1)); np.array([max(x[3], 0.1), x[0]]);
         y = 1.5 if k[0] > 0 else 1 | y << 2"""),
     "ValueError": bodies("""
-        (2 ** (len(k) - 5)) % 3; (-2.0 * len(k)) ** 0.5;
+        (2 ** (len(k) - 5)) % 3; (-2.0 * len(k)) ** 0.5; np.cumsum(k[:1], 0, out=k);
         w = a[::-1].T * 2 | w.reshape(-1)[3] = -1 | w"""),
 }
 

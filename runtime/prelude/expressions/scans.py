@@ -50,12 +50,21 @@ def accumulate(a, axis, dtype, combine):
     return result
 
 
+def store_along(out, axis, result):
+    """`out` may repeat the result along any other axis."""
+    if out is not None and out.ndim == result.ndim:
+        at = 0 if axis is None else axis
+        message = "provided out is the wrong size for the accumulation."
+        _pyk.check(out.shape[at] == result.shape[at], "ValueError", message)
+    return _pyk.store(out, result)
+
+
 def cumsum(a, axis=None, dtype=None, out=None):
-    return _pyk.store(out, accumulate(a, axis, dtype, np.add))
+    return store_along(out, axis, accumulate(a, axis, dtype, np.add))
 
 
 def cumprod(a, axis=None, dtype=None, out=None):
-    return _pyk.store(out, accumulate(a, axis, dtype, np.multiply))
+    return store_along(out, axis, accumulate(a, axis, dtype, np.multiply))
 
 
 def add_accumulate(array, axis=0, dtype=None):
