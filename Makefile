@@ -23,11 +23,13 @@ MINUTES ?= 20
 PROGRAMS ?= 5000
 
 # These are expanded only when a recipe runs, which is after `setup` has installed LLVM.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -isystem $(LLVM_INCLUDE)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -isystem $(LLVM_INCLUDE) -isystem $(LLVM_INCLUDE)/polly
 WARNINGS = -Wall -Wextra -Werror
 LLVM_INCLUDE = $(eval LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir))$(LLVM_INCLUDE)
 LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) \
-	$(shell $(LLVM_CONFIG) --link-static --libs nvptx nativecodegen passes linker bitreader)
+	$(shell $(LLVM_CONFIG) --link-static --libs nvptx nativecodegen passes linker bitreader) $(ISL)
+# LLVM's own build of isl, which needs no GMP.
+ISL = $(shell $(LLVM_CONFIG) --libdir)/libPollyISL.a
 # Static, and not position-independent: both shorten start-up, which is much of a small compile.
 LINK = -B$(shell $(LLVM_CONFIG) --bindir) -fuse-ld=lld -no-pie -Wl,--gc-sections -static-libgcc -pthread \
 	-Wl,--export-dynamic-symbol=fatal_start_thread
@@ -47,7 +49,7 @@ COVERAGE = -fprofile-instr-generate=$(abspath $(SANITIZED))/profiles/%8m.profraw
 	-fcoverage-mapping -fprofile-update=atomic
 
 .PHONY: all setup demo test test-gpu test-install bench lint format install uninstall dist deb clean \
-	sanitized test-sanitized fuzzers fuzz $(FUZZERS:%=fuzz-%) $(GENERATORS:random_%=fuzz-%)
+	sanitized test-sanitized test-sanitized-quick fuzzers fuzz $(FUZZERS:%=fuzz-%) $(GENERATORS:random_%=fuzz-%)
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pyk2cubin
@@ -79,7 +81,7 @@ $(BUILD)/embedded.o: tools/embed.sh $(EMBEDDED) | $(AFTER_SETUP)
 $(BUILD)/tests/unit/%: tests/unit/%.c $(filter $(BUILD)/compiler/% $(BUILD)/tests/%,$(OBJECTS)) \
 		$(BUILD)/embedded.o
 	@mkdir -p $(@D)
-	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -lcmocka -lstdc++ -pthread -lm
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) $(ISL) -lcmocka -lstdc++ -pthread -lm
 
 WRAPPED := file_read is_file is_folder spend arena_within # by tests/fuzz/harness.c
 
@@ -103,6 +105,11 @@ SANITIZED_UNIT_TESTS := $(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%)
 sanitized: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) CC="$(CLANG)" CFLAGS="$(SANITIZE) $(COVERAGE)" \
 		EXTRA_SOURCES=tests/sanitizer_options.c $(SANITIZED)/pyk2cubin $(SANITIZED_UNIT_TESTS)
+
+# What the sanitizers watch is the compiler, so this leaves out most of what only runs its output.
+test-sanitized-quick: sanitized
+	@$(PYTHON) tests/run.py --no-launches $(SANITIZED)/pyk2cubin \
+		$(addprefix --unit ,$(SANITIZED_UNIT_TESTS)) errors/ unit/ kernels/ tools/frontend/
 
 # Only a run of every test says anything about coverage.
 test-sanitized: sanitized

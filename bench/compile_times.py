@@ -84,15 +84,30 @@ def synthetic(folder: Path, kernels: int, steps: int) -> Path:
     return path
 
 
+def repeated(folder: Path, statement: str, array: str, count: int) -> list[str]:
+    path = folder / f"repeated{len(statement)}x{count}.py"
+    body = f"    {statement}\n" * count
+    path.write_text(f"import numpy as np\ndef f(u, c):\n{body}    return u\n")
+    return [str(path), "--sig", f"f({array}, float32)"]
+
+
+def scaled_programs(folder: Path) -> dict[str, list[list[str]]]:
+    """The arguments that compile each program, and one that is ten times as large."""
+    stencil = "u[1:-1, 1:-1] += c * (u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2])"
+    roll = "u = u + c * (np.roll(u, 1) - u) / u.max()"
+    return {
+        "100 kernels": [[str(synthetic(folder, n, 2))] for n in (100, 1000)],
+        "a kernel of 600 lines": [[str(synthetic(folder, 1, n))] for n in (100, 1000)],
+        "50 stencils": [repeated(folder, stencil, "float32[:, :]", n) for n in (50, 500)],
+        "50 rolls": [repeated(folder, roll, "float32[:]", n) for n in (50, 500)],
+    }
+
+
 def time_scaling(compiler: Path, folder: Path) -> bool:
     """Our own stages, which end where LLVM begins, on a program and on one ten times as large."""
     print(f"{'our stages':24}{'ms':>9}{'MB':>7}{'x10 ms':>9}{'x10 MB':>8}{'time':>7}{'memory':>8}")
-    for name, shapes in (
-        ("100 kernels", ((100, 2), (1000, 2))),
-        ("a kernel of 600 lines", ((1, 100), (1, 1000))),
-    ):
-        sources = (synthetic(folder, *shape) for shape in shapes)
-        commands = [[str(compiler), str(s), "--emit=ir", "-o", "/dev/null"] for s in sources]
+    for name, programs in scaled_programs(folder).items():
+        commands = [[str(compiler), *words, "--emit=ir", "-o", "/dev/null"] for words in programs]
         ms = [min(run_once(command) for _ in range(3)) for command in commands]
         mb = [peak_megabytes(command) for command in commands]
         ratios = f"{ms[1] / ms[0]:7.1f}{mb[1] / mb[0]:8.1f}"

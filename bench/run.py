@@ -1,6 +1,7 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
-    run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [small] [arrays] [ufuncs]
+    run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [small] [arrays]
+           [sources] [ufuncs]
 
 All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch and numba-cuda.
 """
@@ -40,6 +41,7 @@ def main() -> int:
         "held_out": late("kernel_times", "time_kernels", "held_out"),
         "small": late("kernel_times", "time_small_launches"),
         "arrays": late("array_times", "time_arrays"),
+        "sources": late("source_times", "time_sources"),
         "ufuncs": late("ufunc_times", "time_ufuncs"),
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -12,6 +12,7 @@
 #include "codegen/stub/exported.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
+#include "compiler/ufunc.h"
 #include "frontend/ssa/ssa.h"
 #include "frontend/syntax/parse.h"
 
@@ -33,6 +34,13 @@ const char *prefix_for(Arena *arena, const Options *options, const char *input) 
 static void print_functions(Text *out, IrFunc *root) {
     IrFuncs functions = ir_reachable_functions(out->arena, root);
     VEC_EACH (fn, functions) ir_print(out, *fn);
+}
+
+static void print_plans(Text *out, const EntryPoint *entry) {
+    IrFunc *plans[] = {entry->plan, entry->ufunc ? entry->ufunc->map_plan : NULL,
+                       entry->ufunc ? entry->ufunc->reduce_plan : NULL};
+    for (size_t i = 0; i < COUNT_OF(plans); i++)
+        if (plans[i]) print_functions(out, plans[i]);
 }
 
 static ExitStatus only_select(Compilation *k, void *context) {
@@ -63,7 +71,7 @@ static ExitStatus print_stage(Compilation *k, const char *input, Text *out) {
     if (status || emit == EMIT_SSA) return status;
     if (emit == EMIT_IR) {
         VEC_EACH (kernel, k->program.kernels) print_functions(out, kernel->fn);
-        VEC_EACH (entry, k->program.entries) ir_print(out, (*entry)->plan);
+        VEC_EACH (entry, k->program.entries) print_plans(out, *entry);
     }
     if (emit == EMIT_IR) return EXIT_OK;
     status = generate_code(k);

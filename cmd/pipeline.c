@@ -10,8 +10,8 @@
 #include "compiler/base/file.h"
 #include "compiler/base/phase.h"
 #include "compiler/base/process.h"
+#include "compiler/entry/entry.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/ufuncs/ufuncs.h"
 #include "frontend/data/linked_files.h"
 #include "frontend/syntax/decode.h"
 #include "typeinfer/array_function.h"
@@ -234,10 +234,10 @@ static bool check_regrouping(Compiler *c, const Jit *jit, const EntryPoint *poin
                              const IrFunc *core) {
     Ufunc *ufunc = point->ufunc;
     if (!can_reduce(ufunc)) return true;
+    ufunc->is_reorderable = may_reorder_terms(c->arena, jit, core);
     const char *example =
-        ufunc->is_reorderable ? show_not_associative(c->arena, core, point->name) : NULL;
-    ufunc->keeps_order = example || (!jit->targets_cuda && order_matters(c->arena, core));
-    if (!example || !ufunc->only_reduces) return true;
+        ufunc->only_reduces ? show_not_associative(c->arena, core, point->name) : NULL;
+    if (!example) return true;
     Diag *diag =
         diag_error(&c->diags, point->span,
                    "`%s` is not associative, so a reduction cannot regroup its terms", point->name);

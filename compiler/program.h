@@ -56,7 +56,7 @@ typedef struct EntryPoint {
     VEC(size_t) updated_leaves; /* the fields of instances that it may set */
     bool waits;                 /* for a value from the device */
 
-    struct Ufunc *ufunc; /* of a ufunc, gufunc or reduction, which has no plan */
+    struct Ufunc *ufunc; /* of a ufunc, gufunc or reduction, which has plans of its own */
 } EntryPoint;
 
 enum { PLAN_GRID = 0, PLAN_BLOCK = 3, PLAN_SHARED = 6, PLAN_ARGUMENTS = 7 };

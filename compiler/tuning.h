@@ -14,6 +14,8 @@
     X(FUSE, "fuse") \
     X(PARALLEL, "parallel-loops") \
     X(TILE, "tile") \
+    X(PACKETS, "packets") \
+    X(ROWS, "stage-rows") \
     X(REVERSE, "reverse-rounds") /* only when forced: it is for finding races */
 
 typedef enum {

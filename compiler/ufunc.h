@@ -1,6 +1,6 @@
-/* compiler/ufunc.h: one signature of a ufunc, gufunc or `cuda.reduce` function, and its kernels.
- * Ranks are known only at run time, so there is no launch plan: the stub gets this as a table, and
- * runtime/stub/ufunc/ chooses the launches. */
+/* compiler/ufunc.h: one signature of a ufunc, gufunc or `cuda.reduce` function, and its plans.
+ * Ranks are known only at run time. So runtime/stub/ufunc/ first merges the axes of a call and cuts
+ * it into pieces, and then runs a plan for each. */
 #pragma once
 
 #include "compiler/ir/ir.h"
@@ -10,8 +10,6 @@ enum {
     UFUNC_MOST_OPERANDS = 32,
     UFUNC_MOST_DIMENSIONS = 32, /* named in a layout, counting repeats */
     UFUNC_KERNEL_AXES = 5,      /* that one launch covers */
-    UFUNC_FOLD_THREADS = 256,
-    UFUNC_CORE_THREADS = 128,
 };
 
 typedef VEC(size_t) CoreAxes; /* indices among the ufunc's `dimensions` */
@@ -25,12 +23,6 @@ typedef struct {
     bool is_written;
 } UfuncOperand;
 
-typedef struct {
-    IrFunc *fn;      /* NULL if there is no such kernel */
-    unsigned width;  /* adjacent elements in one access */
-    unsigned rounds; /* accesses that a thread has in flight, for each operand */
-} UfuncKernel;
-
 typedef struct Ufunc {
     VEC(UfuncOperand) operands; /* the inputs, then the outputs */
     size_t input_count;
@@ -38,10 +30,8 @@ typedef struct Ufunc {
     Strings dimensions;
     bool only_reduces;   /* `cuda.reduce` */
     bool is_reorderable; /* a reduction may take its terms in any order */
-    bool keeps_order;    /* it must not, however much its function looks like a maximum */
 
     bool needs_operands_apart; /* its array expressions cannot work in place */
 
-    UfuncKernel general, fast, fold;
-    unsigned least_staged; /* items in a block, for a gufunc's fast kernel to pay off */
+    IrFunc *map_plan, *reduce_plan; /* either may be NULL */
 } Ufunc;

@@ -19,6 +19,7 @@ VARIANTS = ("general", "fast", "coarse")
 FORCED_TUNINGS = [
     ("fast", ("-fswap-axes", "-fhoist-bounds", "-funroll=2")),
     ("coarse", ("-fcoarsen=2",)),
+    ("coarse", ("-fpackets", "-fstage-rows", "-ftile")),
 ]
 MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
 LONGEST_MESSAGE = 12
@@ -38,6 +39,7 @@ class Tool:
     scratch: Path
     tuned: bool = False  # whether each launch also runs with every tuning forced on
     stubs: Path | None = None  # where cached_cc.sh keeps the libraries that launches build
+    launches: bool = True  # whether kernel files are run, and not only compiled
 
     def __call__(self, *words, status=0, **options):
         options.setdefault("cwd", self.scratch)
@@ -223,7 +225,7 @@ class Case:
         checked = self.verify_ptx()
         checks = [f for name, f in host_scope(self.path).items() if name.startswith("check")]
         assert checks or checked or marks, "this test expects nothing"
-        for check in checks:
+        for check in checks * self.tool.launches:
             check(Launcher(self.tool, self.path, self.flags))
 
     def verify_ptx(self):

@@ -1,7 +1,7 @@
 """Runs the tests, in parallel.
 
     run.py [--target cpu|cuda] [--tuned] [--verbose] [--stop-early] [--unit PROGRAM]...
-           [--stubs DIR] PYK2CUBIN [WORD...]
+           [--stubs DIR] [--no-launches] PYK2CUBIN [WORD...]
 
 With WORDs, only the tests whose names hold one of them run.
 """
@@ -52,7 +52,11 @@ def outcome_of(options, name, function):
     with tempfile.TemporaryDirectory() as scratch:
         try:
             compiler, stubs = options.compiler.resolve(), options.stubs.resolve()
-            function(Tool(compiler, options.target, Path(scratch), options.tuned, stubs))
+            function(
+                Tool(
+                    compiler, options.target, Path(scratch), options.tuned, stubs, options.launches
+                )
+            )
         except SkipError:
             return "skipped"
         except Exception:
@@ -80,6 +84,9 @@ def main():
     parser.add_argument("--stop-early", action="store_true", help="at the first failure")
     parser.add_argument("--unit", type=Path, action="append", default=[])
     parser.add_argument("--stubs", type=Path, help="keep built stubs there, for another run")
+    parser.add_argument(
+        "--no-launches", dest="launches", action="store_false", help="only compile the kernel files"
+    )
     parser.add_argument("compiler", type=Path)
     parser.add_argument("words", nargs="*")
     options = parser.parse_intermixed_args()

@@ -37,7 +37,7 @@ lay_out() {
     for file in README.md LICENSE; do
         [ ! -f "$source/$file" ] || install -m 644 "$source/$file" "$1/share/doc/pyk2cubin"
     done
-    for library in nlohmann-json3-dev libtomlplusplus-dev; do
+    for library in nlohmann-json3-dev libtomlplusplus-dev libpolly-22-dev; do
         notice=/usr/share/doc/$library/copyright
         [ ! -f $notice ] || install -D -m 644 $notice "$1/share/doc/pyk2cubin/licenses/${library%-dev}"
     done

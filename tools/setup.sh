@@ -6,7 +6,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-packages="gcc g++ llvm-22-dev lld-22 libffi-dev libunistring-dev libzstd-dev zlib1g-dev
+packages="gcc g++ llvm-22-dev libpolly-22-dev lld-22 libffi-dev libunistring-dev libzstd-dev zlib1g-dev
           nlohmann-json3-dev libtomlplusplus-dev libcmocka-dev python3 python3-venv"
 wheels="numpy>=2,<2.5"
 for goal in "$@"; do
@@ -58,7 +58,7 @@ install_debian_packages() {
 check_other_system() {
     command -v "${LLVM_CONFIG:-llvm-config-22}" >/dev/null && command -v python3 >/dev/null ||
         fail "this system has no apt. Install these with its own package manager:" \
-            "  a C and C++ compiler, LLVM 22 and lld, CMocka, Python 3.11 or later," \
+            "  a C and C++ compiler, LLVM 22 with lld and Polly, CMocka, Python 3.11 or later," \
             "  the headers of nlohmann/json and toml++," \
             "  and static libraries of LLVM, libffi, libunistring, zstd and zlib." \
             "Then run: make setup LLVM_CONFIG=/path/to/llvm-config"

@@ -1,6 +1,7 @@
 /* The samples are small and positive, so that they suit nearly every function's domain. */
 #include <math.h>
 
+#include "compiler/passes/passes.h"
 #include "typeinfer/instance.h"
 #include "typeinfer/ufunc_core.h"
 
@@ -60,7 +61,8 @@ const char *show_not_associative(Arena *arena, const IrFunc *core, const char *n
     return NULL;
 }
 
-bool order_matters(Arena *arena, const IrFunc *core) {
+/* It visibly is not commutative, as `a if a > b else b` is not with a NaN. */
+static bool order_matters(Arena *arena, const IrFunc *core) {
     static const double values[] = {0, 2, 5, NAN};
     Sampler s = {ir_new_function(arena, core->name, core->span), core};
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -69,4 +71,14 @@ bool order_matters(Arena *arena, const IrFunc *core) {
             if (differ_beyond_rounding(combine(&s, x, y), combine(&s, y, x))) return true;
         }
     return false;
+}
+
+/* numba-cuda reorders whatever it is given; on the CPU, a NaN must come out as it would in order.
+ */
+bool may_reorder_terms(Arena *arena, const Jit *jit, const IrFunc *core) {
+    if (jit->kind == JIT_REDUCE) return true;
+    if (!jit->targets_cuda && order_matters(arena, core)) return false;
+    if (jit->identity) return !show_not_associative(arena, core, core->name);
+    return is_plainly_reorderable(arena,
+                                  hide_variables(arena, inline_calls(arena, core), HIDE_ALL));
 }

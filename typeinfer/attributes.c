@@ -1,7 +1,9 @@
 /* `x.name`, read and written. */
+#include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/records.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
 
 static bool is_dict(const Type *type) {
@@ -10,14 +12,14 @@ static bool is_dict(const Type *type) {
 
 /* The prefix of the builtin rows that hold the attributes and methods of `type`. */
 static const char *attribute_owner(const Type *type) {
-    if (is_number(type)) return "number";
+    if (is_number_or_union(type)) return "number";
     switch (type->kind) {
     case TYPE_BUNDLE: return type->name;
     case TYPE_ARRAY: return "array";
     case TYPE_TUPLE: return "tuple";
     case TYPE_CLASS: return "dtype";
     case TYPE_ENUM: return "enum";
-    case TYPE_OBJECT: return is_dict(type) ? "dict" : "";
+    case TYPE_OBJECT: return is_dict(type) ? "dict" : is_ufunc(type) ? "ufunc" : "";
     default: return "";
     }
 }
@@ -68,7 +70,9 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
     if (type->is_instance) return instance_attribute(t, object, name);
-    if (type->kind == TYPE_LIBRARY || (type->kind == TYPE_OBJECT && !is_dict(type)))
+    bool is_ufunc_method = is_ufunc(type) && string_equal(name, "reduce");
+    if (type->kind == TYPE_LIBRARY ||
+        (type->kind == TYPE_OBJECT && !is_dict(type) && !is_ufunc_method))
         return static_attribute(t, type, name);
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
     Rows rows = builtin_rows(t->inference, full_name);
@@ -77,6 +81,7 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
         return load_field(t, object, name);
     Operand extended = extension_attribute(t, object, full_name);
     if (extended.type) return extended;
+    if (!rows.count && is_union(type)) return get_attribute(t, without_unions(t, object), name);
     if (!rows.count && acts_as_array(t, type, name))
         return get_attribute(t, apply(t, "_pyk.array", OPERANDS(object)), name);
     if (!rows.count) return no_such_attribute(t, type, name);

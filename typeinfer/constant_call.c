@@ -85,6 +85,7 @@ static IrNode *run_operation(Machine *m, const IrNode *node, IrNodes args) {
 
 static Exit run_node(Machine *m, IrNode **values, const IrNode *node, IrNodes args) {
     if (node->op == IR_JUMP || node->op == IR_RETURN) return (Exit){node, args};
+    if (node->op == IR_PARALLEL) return (Exit){0};
     if (ir_is_loop(node)) return run_loop(m, values, node, args);
     if (node->op == IR_CALL) {
         Exit exit = run_function(m, node->as.callee, args);
@@ -132,7 +133,7 @@ IrNodes sample_call(Arena *arena, const IrFunc *fn, IrNodes args) {
 
 static IrNode *compute(Machine *m, IrNode *value) {
     if (ir_is_constant(value)) return value;
-    const IrNode *node = value->op == IR_RESULT ? value->as.place.owner : value;
+    const IrNode *node = ir_definer(value);
     if (!m->steps_left || node->op == IR_PARAMETER || node->blocks[0]) return NULL;
     m->steps_left--;
     IrNodes args = {0};

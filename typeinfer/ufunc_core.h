@@ -12,5 +12,5 @@ IrFunc *infer_ufunc_core(Inference *inference, const Jit *jit, Types parameters,
  * visibly is not associative, as in "f(f(1, 2), 3) is 16, but f(1, f(2, 3)) is 34". Else NULL. */
 const char *show_not_associative(Arena *arena, const IrFunc *core, const char *name);
 
-/* Whether it visibly is not commutative, as `a if a > b else b` is not with a NaN. */
-bool order_matters(Arena *arena, const IrFunc *core);
+/* Whether a reduction by such a core, under `jit`, may take its terms in any order. */
+bool may_reorder_terms(Arena *arena, const Jit *jit, const IrFunc *core);

@@ -158,7 +158,7 @@ static bool add_reduced_output(Compilation *k, const UfuncCall *call, RunArgumen
     int64_t folded = call->axis < 0 ? call->axis + (int64_t)terms->ndim : call->axis;
     for (size_t axis = 0; call->axis != PYK_ALL_AXES && axis < terms->ndim; axis++)
         if ((int64_t)axis != folded) shape.shape[shape.ndim++] = terms->shape[axis];
-    if (entry->ufunc->fold.fn)
+    if (entry->ufunc->reduce_plan)
         return arguments->values.count > 1 || add_output(k->c, arguments, shape, 0, 1);
     diag_error(&k->c->diags, entry->span,
                "`%s` has no `reduce`, which needs two inputs and a result of one type",

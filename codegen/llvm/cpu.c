@@ -84,7 +84,7 @@ void start_stepping(Emitter *e) {
 #define SAME(kind) ((int)PYK_WATCH_##kind == (int)WATCH_##kind)
 _Static_assert(SAME(LOAD) && SAME(STORE) && SAME(COPY_FROM) && SAME(COPY_TO) && SAME(ATOMIC) &&
                    SAME(EXCHANGE) && SAME(FENCE) && SAME(ARRIVE) && SAME(ARRIVE_WARP) &&
-                   SAME(ARRIVE_BARRIER) && SAME(RESUME) && SAME(ROUND) && SAME(PASS),
+                   SAME(ARRIVE_BARRIER) && SAME(RESUME) && SAME(ITERATION) && SAME(PASS),
                "pyk_event follows WatchKind");
 #undef SAME
 

@@ -149,6 +149,35 @@ static LLVMValueRef aligned_access(Emitter *e, const IrNode *node, LLVMValueRef 
     return with_alias_facts(e, node, access);
 }
 
+static LLVMValueRef packet_access(Emitter *e, const IrNode *node, IrNodes words,
+                                  LLVMValueRef access) {
+    LLVMSetAlignment(access, (unsigned)(words.count * words.items[0]->type->size));
+    return with_alias_facts(e, node, access);
+}
+
+static LLVMTypeRef packet_type(Emitter *e, IrNodes words) {
+    return LLVMVectorType(memory_type(e, words.items[0]->type), (unsigned)words.count);
+}
+
+static LLVMValueRef load_packet(Emitter *e, const IrNode *node, LLVMValueRef address) {
+    IrNodes words = node->results;
+    LLVMValueRef packet = packet_access(
+        e, node, words, LLVMBuildLoad2(e->builder, packet_type(e, words), address, ""));
+    for (size_t i = 0; i < words.count; i++)
+        e->frame.values[words.items[i]->id] =
+            LLVMBuildExtractElement(e->builder, packet, const_i32(e, (int)i), "");
+    return packet;
+}
+
+static LLVMValueRef store_packet(Emitter *e, const IrNode *node, Values args) {
+    IrNodes words = ir_slice(node->args, 1);
+    LLVMValueRef packet = LLVMGetPoison(packet_type(e, words));
+    for (size_t i = 0; i < words.count; i++)
+        packet =
+            LLVMBuildInsertElement(e->builder, packet, args.items[1 + i], const_i32(e, (int)i), "");
+    return packet_access(e, node, words, LLVMBuildStore(e->builder, packet, args.items[0]));
+}
+
 LLVMValueRef emit_memory(Emitter *e, const IrNode *node) {
     LLVMBuilderRef b = e->builder;
     Values args = values_of(e, node->args);
@@ -166,6 +195,8 @@ LLVMValueRef emit_memory(Emitter *e, const IrNode *node) {
             LLVMBuildZExtOrBitCast(b, args.items[1], memory_type(e, node->args.items[1]->type), "");
         return aligned_access(e, node, LLVMBuildStore(b, value, args.items[0]));
     }
+    case IR_LOAD_PACKET: return load_packet(e, node, args.items[0]);
+    case IR_STORE_PACKET: return store_packet(e, node, args);
     case IR_CLEAR:
         return LLVMBuildMemSet(b, args.items[0], LLVMConstNull(e->i8), args.items[1],
                                alignment < 16 ? alignment : 16);

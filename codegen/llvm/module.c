@@ -2,6 +2,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -22,7 +23,11 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
         on_fatal_error(LLVMGetDiagInfoDescription(info));
 }
 
+/* The vector combiner would split the load of a packet, which nothing then joins across a branch.
+ */
 static void initialise_llvm(void) {
+    static const char *const options[] = {"pyk2cubin", "-disable-vector-combine"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     LLVMInstallFatalErrorHandler(on_fatal_error);
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();

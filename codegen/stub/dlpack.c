@@ -175,7 +175,7 @@ static void add_signature(DlFunction *f, const EntryPoint *entry, bool reduces, 
 
 static bool is_signature_of(const EntryPoint *entry, const char *name, bool reduces) {
     if (!entry->ufunc || !string_equal(entry->name, name)) return false;
-    return reduces ? entry->ufunc->fold.fn != NULL : !entry->ufunc->only_reduces;
+    return reduces ? entry->ufunc->reduce_plan != NULL : !entry->ufunc->only_reduces;
 }
 
 /* Nothing unless `entry` is the first of its signatures. */

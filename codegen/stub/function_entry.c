@@ -111,7 +111,7 @@ static void define_plan(FunctionWriter *f) {
         VEC_PUSH(arena, parameters, arena_printf(arena, "results[%zu]", i));
     VEC_EACH (leaf, w->entry->updated_leaves)
         VEC_PUSH(arena, w->updated, f->paths.items[*leaf].code);
-    write_plan(w, parameters);
+    write_plan(w, w->entry->plan, parameters);
     text_add(w->out, "}\n");
 }
 
@@ -122,7 +122,7 @@ static void define_measure(FunctionWriter *f) {
               f->parameters);
     plan_line(w, "const void *results[%zu] = {NULL};", entry->results.count + 1);
     plan_line(w, "int64_t extents[%zu] = {0};", count_extents(entry) + 1);
-    plan_line(w, "pyk_call call = pyk_begin_rehearsal(%s, extents);", name_of(f));
+    plan_line(w, "pyk_call call = pyk_begin_dry_run(%s, extents);", name_of(f));
     plan_line(w, "pyk_status status = 0;");
     plan_line(w, "if (!sizes) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);", name_of(f));
     write_argument_checks(w, f->paths);
@@ -138,7 +138,7 @@ static void define_measure(FunctionWriter *f) {
 }
 
 static void add_span(Text *spans, Text *names, const Type *type, const CPath *paths) {
-    text_addf(spans, "pyk_span_of(%s, %zu), ", array_geometry(spans->arena, type, paths),
+    text_addf(spans, "pyk_span_of(%1$s, %2$zu, %2$zu), ", array_geometry(spans->arena, type, paths),
               (type->element ? type->element : type)->size);
     text_addf(names, "%s, ", quoted_name(names->arena, paths[0].shown, NULL));
 }
@@ -176,6 +176,7 @@ void define_function_entry(Text *out, const Program *program, const Prototype *p
     const EntryPoint *entry = prototype->entry;
     FunctionWriter f = {.w = {out, program, entry, 1, {0}}, .prototype = prototype};
     list_parameters(&f);
+    define_called_plans(&f.w, entry->plan);
     define_plan(&f);
     define_measure(&f);
     text_addf(out, "\npyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",

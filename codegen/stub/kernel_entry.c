@@ -25,6 +25,6 @@ void define_kernel_entry(Text *out, const Program *program, const Prototype *pro
                 "launch.block[0]", "launch.block[1]", "launch.block[2]", "launch.shared_bytes");
     VEC_EACH (path, paths)
         if (path->code) VEC_PUSH(out->arena, parameters, path->code);
-    write_plan(&w, parameters);
+    write_plan(&w, entry->plan, parameters);
     text_add(out, "}\n");
 }

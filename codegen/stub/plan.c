@@ -37,12 +37,12 @@ static void declare(PlanWriter *w, const IrNode *place, const char *initial) {
 
 static void write_launch(PlanWriter *w, const IrNode *node) {
     Arena *arena = w->out->arena;
-    bool is_function = w->entry->kind == ENTRY_FUNCTION;
+    bool has_call = w->entry->kind != ENTRY_KERNEL;
     size_t index = 0;
     while (w->program->kernels.items[index].fn != node->as.callee) index++;
     IrNode **args = node->args.items;
     Text addresses = {.arena = arena};
-    open_brace(w, is_function ? "if (!call->is_rehearsal) " : "");
+    open_brace(w, has_call ? "if (!call->is_dry_run) " : "");
     for (size_t i = PLAN_ARGUMENTS; i < node->args.count; i++) {
         if (ir_is_constant(args[i]))
             plan_line(w, "%s c%zu = %s;", type_of(w, args[i]), i, value(w, args[i]));
@@ -53,19 +53,24 @@ static void write_launch(PlanWriter *w, const IrNode *node) {
     plan_line(w, "pyk_shape shape = {{%s}, {%s}, %s, %sstream};",
               plan_value_list(arena, (IrNodes){args + PLAN_GRID, 3, 0}),
               plan_value_list(arena, (IrNodes){args + PLAN_BLOCK, 3, 0}),
-              value(w, args[PLAN_SHARED]), is_function ? "call->" : "launch.");
+              value(w, args[PLAN_SHARED]), has_call ? "call->" : "launch.");
     plan_line(w, "status = pyk_launch_kernel(&pyk_this_module, %zu, &shape, arguments);", index);
     close_brace(w);
     plan_line(w, "if (status%s) return status;", node->type ? " && status != PYK_E_LAUNCH" : "");
     if (node->type) plan_line(w, "pyk_bool %s = !status;", value(w, node));
 }
 
+static void write_call(PlanWriter *w, const IrNode *node) {
+    plan_line(w, "if ((status = %s_plan(call%s%s))) return status;", node->as.callee->name,
+              node->args.count ? ", " : "", plan_value_list(w->out->arena, node->args));
+}
+
 static void write_value(PlanWriter *w, const IrNode *node) {
     Arena *arena = w->out->arena;
     int calling = ir_is_lowered_as(node, LOWER_HOST) ? node->as.builtin->lowering.code : 0;
     if (calling & HOST_TAKES_LIST)
-        plan_line(w, "const void *list%u[] = {%s};", node->id,
-                  node->args.count > 1 ? plan_value_list(arena, ir_slice(node->args, 1)) : "NULL");
+        plan_line(w, "const int64_t list%u[] = {%s};", node->id,
+                  plan_value_list(arena, node->args));
     const char *computed =
         arena_printf(arena, "(%s)(%s)", type_of(w, node), plan_expression(arena, node));
     if (calling & HOST_TAKES_CALL) {
@@ -95,9 +100,9 @@ static void write_return(PlanWriter *w, const IrNode *node) {
     for (size_t i = 0; i < node->args.count; i++) {
         const char *place = w->updated.items[i], *result = value(w, node->args.items[i]);
         if (node->args.items[i]->type == type_address)
-            plan_line(w, "if (!call->is_rehearsal) pyk_set_pointer(&%s, %s);", place, result);
+            plan_line(w, "if (!call->is_dry_run) pyk_set_pointer(&%s, %s);", place, result);
         else
-            plan_line(w, "if (!call->is_rehearsal) %s = %s;", place, result);
+            plan_line(w, "if (!call->is_dry_run) %s = %s;", place, result);
     }
     plan_line(w, "return 0;");
 }
@@ -134,13 +139,13 @@ static void write_loop(PlanWriter *w, const IrNode *loop) {
         declare(w, parameters.items[i],
                 value(w, loop->args.items[loop->op == IR_FOR && i ? i + 2 : i]));
     if (loop->op == IR_FOR)
-        open_brace(w,
-                   arena_printf(arena,
-                                "for (uint64_t left%1$u = pyk_rounds(%2$s); left%1$u; left%1$u--, "
-                                "%3$s = (%4$s)((uint64_t)%3$s + (uint64_t)%5$s)) ",
-                                loop->id, plan_value_list(arena, (IrNodes){loop->args.items, 3, 0}),
-                                value(w, parameters.items[0]), type_of(w, parameters.items[0]),
-                                value(w, loop->args.items[2])));
+        open_brace(
+            w, arena_printf(arena,
+                            "for (uint64_t left%1$u = pyk_iterations(%2$s); left%1$u; left%1$u--, "
+                            "%3$s = (%4$s)((uint64_t)%3$s + (uint64_t)%5$s)) ",
+                            loop->id, plan_value_list(arena, (IrNodes){loop->args.items, 3, 0}),
+                            value(w, parameters.items[0]), type_of(w, parameters.items[0]),
+                            value(w, loop->args.items[2])));
     else
         open_brace(w, "for (;;) ");
     write_block(w, "", loop->blocks[0]);
@@ -177,6 +182,7 @@ static void write_nodes(PlanWriter *w, IrNodes nodes) {
         case IR_RAISE: write_raise(w, node); break;
         case IR_UNREACHABLE: plan_line(w, "return status;"); break;
         case IR_LAUNCH: write_launch(w, node); break;
+        case IR_CALL: write_call(w, node); break;
         default: write_value(w, node);
         }
     }
@@ -188,9 +194,27 @@ static void write_block(PlanWriter *w, const char *head, const IrBlock *block) {
     close_brace(w);
 }
 
-void write_plan(PlanWriter *w, Strings parameters) {
-    const IrBlock *body = w->entry->plan->body;
+void write_plan(PlanWriter *w, const IrFunc *plan, Strings parameters) {
     for (size_t i = 0; i < parameters.count; i++)
-        declare(w, body->parameters.items[i], parameters.items[i]);
-    write_nodes(w, body->nodes);
+        declare(w, plan->body->parameters.items[i], parameters.items[i]);
+    write_nodes(w, plan->body->nodes);
+}
+
+static void define_called_plan(PlanWriter *w, const IrFunc *plan) {
+    Text unused = {.arena = w->out->arena};
+    text_addf(w->out, "\nstatic pyk_status %s_plan(pyk_call *call", plan->name);
+    VEC_EACH (parameter, plan->body->parameters) {
+        text_addf(w->out, ", %s %s", type_of(w, *parameter), value(w, *parameter));
+        text_addf(&unused, ", (void)%s", value(w, *parameter));
+    }
+    text_add(w->out, ") {\n");
+    plan_line(w, "pyk_status status = 0;");
+    plan_line(w, "(void)status, (void)call%s;", text_string(&unused));
+    write_nodes(w, plan->body->nodes);
+    text_add(w->out, "}\n");
+}
+
+void define_called_plans(PlanWriter *w, IrFunc *plan) {
+    IrFuncs plans = ir_reachable_functions(w->out->arena, plan);
+    for (size_t i = 1; i < plans.count; i++) define_called_plan(w, plans.items[i]);
 }

@@ -27,9 +27,12 @@ void write_argument_checks(PlanWriter *w, CPaths paths);
 /* `data, ndim, shape, strides`, as the stub's functions on arrays take them. */
 const char *array_geometry(Arena *arena, const Type *type, const CPath *paths);
 
-/* The entry point's plan, given a C expression for each of its parameters. It needs `pyk_status
- * status`, and for a kernel `pyk_launch launch`, for a function `pyk_call *call`. */
-void write_plan(PlanWriter *w, Strings parameters);
+/* One of the entry point's plans, given a C expression for each of its parameters. It needs
+ * `pyk_status status`, and for a kernel `pyk_launch launch`, for the others `pyk_call *call`. */
+void write_plan(PlanWriter *w, const IrFunc *plan, Strings parameters);
+
+/* The plans that it calls, as C functions. */
+void define_called_plans(PlanWriter *w, IrFunc *plan);
 
 /* plan_values.c */
 const char *plan_value(Arena *arena, const IrNode *value);

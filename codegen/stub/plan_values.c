@@ -34,11 +34,9 @@ static const char *call_expression(Arena *arena, const IrNode *node) {
     if (lowering.kind == LOWER_LLVM)
         return arena_printf(arena, "pyk_%s(%s)", lowering.name + strlen("llvm."),
                             plan_value_list(arena, node->args));
-    const char *args =
-        lowering.code & HOST_TAKES_LIST
-            ? arena_printf(arena, "%s, list%u, %zu", plan_value(arena, node->args.items[0]),
-                           node->id, node->args.count - 1)
-            : plan_value_list(arena, node->args);
+    const char *args = lowering.code & HOST_TAKES_LIST
+                           ? arena_printf(arena, "list%u, %zu", node->id, node->args.count)
+                           : plan_value_list(arena, node->args);
     return arena_printf(arena, "%s(%s%s)", lowering.name,
                         !(lowering.code & HOST_TAKES_CALL) ? ""
                         : *args                            ? "call, "

@@ -15,17 +15,16 @@ static void add_quoted(Text *out, const char *string, const char *after) {
     text_add(out, after);
 }
 
-#define UFUNC_FILES "ufunc/limits.h ufunc/operands.h ufunc/overlap.h ufunc/loop.h "
+#define UFUNC_FILES "call.h ufunc/limits.h ufunc/operands.h ufunc/overlap.h ufunc/loop.h "
 
 const EntryWriter *writer_for(const EntryPoint *entry) {
     static const EntryWriter writers[] = {
-        [ENTRY_KERNEL] = {declare_kernel, define_kernel_entry, false, ""},
-        [ENTRY_UFUNC] = {declare_ufunc, define_ufunc_entry, true,
-                         UFUNC_FILES "ufunc/broadcast.h ufunc/elementwise.h ufunc/reduce.h"},
-        [ENTRY_GUFUNC] = {declare_ufunc, define_ufunc_entry, false,
-                          UFUNC_FILES "ufunc/broadcast.h ufunc/generalised.h"},
-        [ENTRY_REDUCTION] = {declare_ufunc, define_ufunc_entry, true, UFUNC_FILES "ufunc/reduce.h"},
-        [ENTRY_FUNCTION] = {declare_function, define_function_entry, true, "function.h"},
+        [ENTRY_KERNEL] = {declare_kernel, define_kernel_entry, ""},
+        [ENTRY_UFUNC] = {declare_ufunc, define_ufunc_entry,
+                         UFUNC_FILES "ufunc/broadcast.h ufunc/reduce.h"},
+        [ENTRY_GUFUNC] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/broadcast.h"},
+        [ENTRY_REDUCTION] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/reduce.h"},
+        [ENTRY_FUNCTION] = {declare_function, define_function_entry, "call.h function.h"},
     };
     return &writers[entry->kind];
 }
@@ -200,7 +199,7 @@ static void write_entries_runtime(Text *out, const Program *program, bool is_cud
     Strings written = {0};
     VEC_EACH (entry, program->entries) {
         const EntryWriter *writer = writer_for(*entry);
-        if (writer->needs_scratch)
+        if ((*entry)->kind != ENTRY_KERNEL)
             add_runtime_files_once(out, is_cuda ? "scratch_cuda.h" : "scratch_cpu.h", &written);
         add_runtime_files_once(out, writer->runtime_files, &written);
     }
@@ -216,6 +215,7 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     add_runtime_file(out, is_cuda ? "cuda.h" : "cpu.h");
     if (options->settings.sanitize) add_runtime_file(out, "cpu_sanitizer.h");
     add_runtime_file(out, "plan_arithmetic.h");
+    add_runtime_file(out, "spans.h");
     write_entries_runtime(out, program, is_cuda);
     write_sites(out, program);
     if (is_cuda)

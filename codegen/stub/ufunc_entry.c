@@ -1,4 +1,5 @@
-/* The C functions of a ufunc, gufunc or reduction, which hand a table to runtime/stub/ufunc/. */
+/* The C functions of a ufunc, gufunc or reduction, which hand a table and plans to
+ * runtime/stub/ufunc/. */
 #include "codegen/stub/names.h"
 #include "codegen/stub/plan.h"
 #include "compiler/ufunc.h"
@@ -86,8 +87,7 @@ static void write_mapping(const UfuncWriter *w, bool is_dense) {
                   name_of(w, i));
         add_operand(w, &operands, i, is_dense);
     }
-    end_function(w, text_string(&operands), w->ufunc->layout ? "generalised" : "elementwise",
-                 "operands");
+    end_function(w, text_string(&operands), "map", "operands");
 }
 
 static void write_dense_reduction(const UfuncWriter *w) {
@@ -124,7 +124,7 @@ static void write_functions(const UfuncWriter *w) {
         write_mapping(w, true);
         write_mapping(w, false);
     }
-    if (!w->ufunc->fold.fn) return;
+    if (!w->ufunc->reduce_plan) return;
     write_reduction(w, false);
     write_reduction(w, true);
 }
@@ -161,26 +161,43 @@ static void write_operand_types(const UfuncWriter *w) {
     text_add(w->out, "NULL};\n");
 }
 
-static void write_kernel(Text *out, const Program *program, UfuncKernel kernel) {
-    long index = (long)program->kernels.count - 1;
-    while (index >= 0 && program->kernels.items[index].fn != kernel.fn) index--;
-    text_addf(out, "{%ld, %u, %u}, ", index, kernel.width, kernel.rounds);
+static const char *from_bits(Arena *arena, const Type *type, size_t index) {
+    const char *conversion = type == type_address ? "(const void *)(uintptr_t)"
+                             : !is_float(type) || is_half(type)
+                                 ? arena_printf(arena, "(%s)", c_leaf_type(arena, type))
+                             : type->size == 4 ? "pyk_float_of((uint32_t)"
+                                               : "pyk_double_of((uint64_t)";
+    return arena_printf(arena, "%sbits[%zu]%s", conversion, index, *conversion == '(' ? "" : ")");
+}
+
+/* Returns its name in C, or "NULL". */
+static const char *define_plan(const UfuncWriter *w, const Program *program, const IrFunc *plan,
+                               const char *role) {
+    if (!plan) return "NULL";
+    PlanWriter writer = {w->out, program, w->entry, 1, {0}};
+    const char *name = arena_printf(w->arena, "pyk_%s_plan_%s", role, w->entry->c_name);
+    Strings parameters = {0};
+    VEC_EACH (parameter, plan->body->parameters)
+        VEC_PUSH(w->arena, parameters, from_bits(w->arena, (*parameter)->type, parameters.count));
+    text_addf(w->out, "\nstatic pyk_status %s(pyk_call *call, const int64_t *bits) {\n", name);
+    plan_line(&writer, "pyk_status status = 0;");
+    write_plan(&writer, plan, parameters);
+    text_add(w->out, "}\n");
+    return name;
 }
 
 void define_ufunc_entry(Text *out, const Program *program, const Prototype *prototype) {
     UfuncWriter w = ufunc_writer(out, prototype, true);
     const Ufunc *ufunc = w.ufunc;
+    const char *map = define_plan(&w, program, ufunc->map_plan, "map");
+    const char *reduce = define_plan(&w, program, ufunc->reduce_plan, "reduce");
     write_operand_types(&w);
     text_addf(out,
-              "static const pyk_ufunc pyk_ufunc_%1$s = {&pyk_this_module, %2$s, %3$zu, %4$zu, "
-              "pyk_operands_%1$s, %5$zu, pyk_dimensions_%1$s,\n    ",
+              "static const pyk_ufunc pyk_ufunc_%1$s = {%2$s, %3$zu, %4$zu, pyk_operands_%1$s, "
+              "%5$zu, pyk_dimensions_%1$s,\n    %6$s, %7$s, %8$d};\n",
               w.entry->c_name, quoted_name(w.arena, w.entry->name, NULL), ufunc->input_count,
-              ufunc->operands.count, ufunc->dimensions.count);
-    write_kernel(out, program, ufunc->general);
-    write_kernel(out, program, ufunc->fast);
-    write_kernel(out, program, ufunc->fold);
-    text_addf(out, "%d, %d, %u};\n", ufunc->is_reorderable, ufunc->needs_operands_apart,
-              ufunc->least_staged);
+              ufunc->operands.count, ufunc->dimensions.count, map, reduce,
+              ufunc->needs_operands_apart);
     write_functions(&w);
 }
 
@@ -189,5 +206,3 @@ void define_ufunc_entry(Text *out, const Program *program, const Prototype *prot
 AGREE(UFUNC_MOST_OPERANDS, PYK_MOST_OPERANDS);
 AGREE(UFUNC_MOST_DIMENSIONS, PYK_MOST_AXES);
 AGREE(UFUNC_KERNEL_AXES, PYK_KERNEL_AXES);
-AGREE(UFUNC_FOLD_THREADS, 1 << PYK_FOLD_BITS);
-AGREE(UFUNC_CORE_THREADS, PYK_CORE_THREADS);

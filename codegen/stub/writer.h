@@ -38,7 +38,6 @@ void write_entry_comment(Text *out, const EntryPoint *entry, const char *after_s
 typedef struct {
     void (*declare)(Declarer *d, Prototype *prototype);
     void (*define)(Text *out, const Program *program, const Prototype *prototype);
-    bool needs_scratch;
     const char *runtime_files; /* separated by spaces */
 } EntryWriter;
 

@@ -26,6 +26,7 @@ enum { ALIGNMENT = 16 };
 enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_ARENA_BYTES = 16 << 20 };
 
 struct ArenaBudget {
+    Arena *owner; /* which outlasts the others, and so holds the list of them */
     size_t room;
     VEC(Arena *) scratch;
     jmp_buf abandon;
@@ -33,6 +34,7 @@ struct ArenaBudget {
 
 struct ArenaChunk {
     struct ArenaChunk *older;
+    size_t size;
     alignas(ALIGNMENT) char bytes[];
 };
 
@@ -41,6 +43,7 @@ static char *add_chunk(Arena *arena, size_t size) {
     if (arena->budget) arena->budget->room -= size;
     struct ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk) out_of_memory();
+    chunk->size = size;
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     arena->reserved += size;
@@ -88,10 +91,11 @@ void arena_free(Arena *arena) {
         free(arena->chunks);
         arena->chunks = older;
     }
-    *arena = (Arena){0};
+    *arena = (Arena){.budget = arena->budget};
 }
 
 Arena *arena_scratch(Arena *arena) {
+    if (arena->budget) arena = arena->budget->owner;
     Arena *scratch = arena_copy(arena, &(Arena){.budget = arena->budget}, sizeof *scratch);
     if (arena->budget) VEC_PUSH(arena, arena->budget->scratch, scratch);
     return scratch;
@@ -100,6 +104,7 @@ Arena *arena_scratch(Arena *arena) {
 bool arena_within(Arena *arena, size_t bytes, void work(void *context), void *context) {
     CHECK(!arena->budget);
     arena->budget = ARENA_NEW(arena, struct ArenaBudget);
+    arena->budget->owner = arena;
     arena->budget->room = bytes;
     if (setjmp(arena->budget->abandon)) {
         while (arena->budget->scratch.count) arena_free(VEC_POP(arena->budget->scratch));
@@ -143,5 +148,11 @@ void arena_adopt(Arena *arena, Arena *other) {
         arena->chunks = chunk;
     }
     arena->reserved += other->reserved;
-    *other = (Arena){0};
+    *other = (Arena){.budget = other->budget};
+}
+
+bool arena_owns(const Arena *arena, const void *pointer) {
+    for (const struct ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->older)
+        if ((uintptr_t)pointer - (uintptr_t)chunk->bytes < chunk->size) return true;
+    return false;
 }

@@ -19,7 +19,8 @@ typedef struct Arena {
 
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *data, size_t size);
-void arena_free(Arena *arena);
+void arena_free(Arena *arena); /* which leaves it empty, and ready to use */
+bool arena_owns(const Arena *arena, const void *pointer);
 
 /* Takes over what `other` has handed out, leaving it empty. */
 void arena_adopt(Arena *arena, Arena *other);

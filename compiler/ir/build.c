@@ -86,16 +86,56 @@ void ir_end_if(IrBuilder *b, IrOpenIf open) {
     b->block = open.outer;
 }
 
-IrNode *ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial) {
-    VEC_EACH (value, initial) VEC_PUSH(b->arena, control, *value);
-    IrNode *loop = ir_emit_structure(b, IR_FOR, control);
-    ir_add_parameter(b, loop, control.items[0]->type);
+void ir_else_with(IrBuilder *b, IrOpenIf open, IrNodes values) {
+    ir_jump(b, open.node, values);
+    ir_else(b, open);
+}
+
+IrNodes ir_end_if_with(IrBuilder *b, IrOpenIf open, IrNodes values) {
+    ir_jump(b, open.node, values);
+    VEC_EACH (value, values) ir_add_result(b, open.node, (*value)->type);
+    ir_end_if(b, open);
+    return open.node->results;
+}
+
+IrNodes ir_concatenate(Arena *arena, IrNodes first, IrNodes second) {
+    IrNodes both = {ARENA_ARRAY(arena, IrNode *, first.count + second.count), 0,
+                    first.count + second.count};
+    VEC_EACH (node, first) both.items[both.count++] = *node;
+    VEC_EACH (node, second) both.items[both.count++] = *node;
+    return both;
+}
+
+IrOpenFor ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial) {
+    IrNode *loop = ir_emit_structure(b, IR_FOR, ir_concatenate(b->arena, control, initial));
+    IrOpenFor open = {loop, ir_add_parameter(b, loop, control.items[0]->type), .outer = b->block};
     VEC_EACH (value, initial) {
         ir_add_parameter(b, loop, (*value)->type);
         ir_add_result(b, loop, (*value)->type);
     }
+    open.carried = ir_jump_destinations(loop);
     b->block = loop->blocks[0];
-    return loop;
+    return open;
+}
+
+IrNodes ir_end_for(IrBuilder *b, IrOpenFor open, IrNodes next) {
+    ir_jump(b, open.node, next);
+    b->block = open.outer;
+    return open.node->results;
+}
+
+IrNode *ir_has_iterations(IrBuilder *b, IrNode *const *control) {
+    IrNode *upwards = ir_binary(b, IR_LT, ir_zero(b, control[2]->type), control[2]);
+    IrNode *below = ir_binary(b, IR_LT, control[0], control[1]);
+    return ir_select(b, upwards, below, ir_binary(b, IR_LT, control[1], control[0]));
+}
+
+IrNode *ir_count_iterations(IrBuilder *b, IrNode *const *control) {
+    IrNode *start = ir_cast(b, type_int64, control[0]), *stop = ir_cast(b, type_int64, control[1]);
+    if (ir_is_integer(control[2], 1)) return ir_binary(b, IR_SUB, stop, start);
+    IrNode *behind = ir_binary(b, IR_SUB, start, stop);
+    return ir_unary(b, IR_NEG,
+                    ir_binary(b, IR_FLOORDIV, behind, ir_cast(b, type_int64, control[2])));
 }
 
 void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values) {
@@ -166,6 +206,10 @@ IrNode *ir_cast(IrBuilder *b, const Type *type, IrNode *x) {
 
 IrNode *ir_bitcast(IrBuilder *b, const Type *type, IrNode *x) {
     return ir_emit_like(b, &(IrNode){.op = IR_BITCAST, .type = type->plain}, IR_LIST(x));
+}
+
+IrNode *ir_divide_up(IrBuilder *b, IrNode *x, IrNode *y) {
+    return ir_unary(b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, x), y));
 }
 
 IrNode *ir_position(IrBuilder *b, PositionKind kind, unsigned axis) {

@@ -39,8 +39,24 @@ void ir_else(IrBuilder *b, IrOpenIf open); /* optional */
 void ir_end_if(IrBuilder *b, IrOpenIf open);
 
 /* A `for` over the start, stop and step in `control` that carries `initial`. Building goes on in
- * its body; the caller ends that with a jump, and goes back to the outer block. */
-IrNode *ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial);
+ * its body until ir_end_for, which passes on `next` and gives the results. */
+typedef struct {
+    IrNode *node, *counter;
+    IrNodes carried;
+    IrBlock *outer;
+} IrOpenFor;
+
+IrOpenFor ir_begin_for(IrBuilder *b, IrNodes control, IrNodes initial);
+IrNodes ir_end_for(IrBuilder *b, IrOpenFor open, IrNodes next);
+
+/* Of a `for` with this start, stop and step. The count is an int64, and below 1 if there are none.
+ */
+IrNode *ir_has_iterations(IrBuilder *b, IrNode *const *control);
+IrNode *ir_count_iterations(IrBuilder *b, IrNode *const *control);
+
+/* An `if` with results: each of these ends one side with its values. */
+void ir_else_with(IrBuilder *b, IrOpenIf open, IrNodes values);
+IrNodes ir_end_if_with(IrBuilder *b, IrOpenIf open, IrNodes values);
 
 void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values);
 void ir_raise_if(IrBuilder *b, IrNode *condition, const char *type, const char *message,
@@ -65,6 +81,11 @@ IrNode *ir_binary(IrBuilder *b, IrOp op, IrNode *x, IrNode *y);
 IrNode *ir_select(IrBuilder *b, IrNode *condition, IrNode *x, IrNode *y);
 IrNode *ir_cast(IrBuilder *b, const Type *type, IrNode *x);
 IrNode *ir_bitcast(IrBuilder *b, const Type *type, IrNode *x);
+
+IrNode *ir_divide_up(IrBuilder *b, IrNode *x, IrNode *y);
+
+/* A new list of these, and then those. */
+IrNodes ir_concatenate(Arena *arena, IrNodes first, IrNodes second);
 
 IrNode *ir_position(IrBuilder *b, PositionKind kind, unsigned axis);
 IrNode *ir_storage(IrBuilder *b, const IrStorage *storage);

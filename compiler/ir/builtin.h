@@ -24,7 +24,7 @@ typedef enum {
 
 enum {
     HOST_TAKES_CALL = 1 << 0, /* first, the state of the call, in which it may leave a failure */
-    HOST_TAKES_LIST = 1 << 1, /* its operands after the first, as an array and a count */
+    HOST_TAKES_LIST = 1 << 1, /* its operands, all int64, as an array and a count */
 };
 
 typedef struct {

@@ -36,6 +36,18 @@ bool ir_is_loop(const IrNode *node) {
     return node->op == IR_LOOP || node->op == IR_FOR || node->op == IR_PY_ITERATE;
 }
 
+bool ir_repeats(const IrNode *node) {
+    return ir_is_loop(node) || node->op == IR_PARALLEL;
+}
+
+bool ir_is_load(const IrNode *node) {
+    return node->op == IR_LOAD || node->op == IR_LOAD_PACKET;
+}
+
+bool ir_is_store(const IrNode *node) {
+    return node->op == IR_STORE || node->op == IR_STORE_PACKET;
+}
+
 bool ir_is_added_check(const IrNode *node) {
     return node->op == IR_IF && (node->proved & ADDED_CHECK);
 }
@@ -70,10 +82,12 @@ IrOp ir_overflow_test(IrOp op) {
 }
 
 size_t ir_control_operands(const IrNode *node) {
+    if (node->op == IR_PARALLEL) return node->args.count;
     return node->op == IR_FOR ? 3 : node->op == IR_IF || node->op == IR_PY_ITERATE;
 }
 
 size_t ir_control_parameters(const IrNode *node) {
+    if (node->op == IR_PARALLEL) return node->blocks[0]->parameters.count;
     return node->op == IR_FOR || node->op == IR_PY_ITERATE;
 }
 
@@ -82,9 +96,14 @@ IrNodes ir_jump_destinations(const IrNode *target) {
     return ir_slice(target->blocks[0]->parameters, ir_control_parameters(target));
 }
 
+IrFunc *ir_callee(const IrNode *node) {
+    if (node->op == IR_PARALLEL) return node->as.parallel.combiner;
+    return node->op == IR_CALL ? node->as.callee : NULL;
+}
+
 unsigned ir_effects(const IrNode *node) {
     if (node->op == IR_BUILTIN) return node->as.builtin->effects;
-    if (node->op == IR_CALL) return node->as.callee->effects;
+    if (ir_callee(node)) return ir_callee(node)->effects;
     return ir_ops[node->op].effects;
 }
 
@@ -139,7 +158,7 @@ static void reach(Reach *r, IrFunc *fn) {
 }
 
 static void reach_callee(void *context, IrNode *node) {
-    if (node->op == IR_CALL) reach(context, node->as.callee);
+    if (ir_callee(node)) reach(context, ir_callee(node));
 }
 
 IrFuncs ir_reachable_functions(Arena *arena, IrFunc *root) {

@@ -28,6 +28,7 @@ typedef enum {
     POSITION_GRID_SIZE,
     POSITION_LANE,
     POSITION_SHARED_BYTES, /* of dynamic shared memory */
+    POSITION_ELEMENT,      /* within a packet, until lanes are interleaved */
 } PositionKind;
 
 typedef enum {
@@ -57,6 +58,19 @@ typedef enum {
     ATOMIC_DECREMENT,
     ATOMIC_COMPARE_SWAP,
 } AtomicKind;
+
+typedef enum {
+    PARALLEL_MAP,     /* no iteration touches what another writes */
+    PARALLEL_SCATTER, /* likewise, but for atomic updates whose results are unused */
+    PARALLEL_REDUCE,  /* either of those, which also combines a contribution from each iteration */
+    PARALLEL_SCAN,    /* a map along one axis, with a `prefix` in its block */
+} ParallelKind;
+
+typedef struct {
+    ParallelKind kind;
+    bool is_ordered;  /* its iterations must go from first to last, in one thread */
+    IrFunc *combiner; /* of a reduce or scan */
+} IrParallel;
 
 typedef struct {
     const char *type;    /* as in "IndexError" */
@@ -102,7 +116,7 @@ typedef enum {
     WATCH_ARRIVE_WARP,    /* at a syncwarp: its mask as the value */
     WATCH_ARRIVE_BARRIER, /* of the block or grid: its number as the value */
     WATCH_RESUME,         /* after either of those two */
-    WATCH_ROUND,          /* begins a round of a loop around the barrier of that number */
+    WATCH_ITERATION,      /* begins an iteration of a loop around the barrier of that number */
     WATCH_PASS,           /* has left a branch or loop around the barrier of that number */
 } WatchKind;
 
@@ -119,14 +133,12 @@ enum {
     HINT_ROLLED = 1 << 6, /* a loop that is not worth unrolling, or already is */
     HINT_LIKELY = 1 << 7, /* an `if` whose condition nearly always holds */
 
-    /* Of a `for`. The first has independent rounds, and carries only what a combiner folds. */
-    PROVED_PARALLEL = 1 << 8,
-    ASKED_PARALLEL = 1 << 9, /* a `prange` */
+    ASKED_PARALLEL = 1 << 8, /* a `for` that is a `prange` */
 
-    ADDED_CHECK = 1 << 10,     /* an `if` that raises, which guards an operation of the user's */
-    CHECKS_OVERFLOW = 1 << 11, /* a `checked` whose value has the right low bits even if it fails */
-    SHOWS_LAYOUT = 1 << 12,    /* an `unsure` whose strides matter, and not whether it is a copy */
-    CHECKS_SIGN = 1 << 13,     /* a `checked` int64 that is right as a uint64 even if it fails */
+    ADDED_CHECK = 1 << 9,      /* an `if` that raises, which guards an operation of the user's */
+    CHECKS_OVERFLOW = 1 << 10, /* a `checked` whose value has the right low bits even if it fails */
+    SHOWS_LAYOUT = 1 << 11,    /* an `unsure` whose strides matter, and not whether it is a copy */
+    CHECKS_SIGN = 1 << 12,     /* a `checked` int64 that is right as a uint64 even if it fails */
 };
 
 struct IrNode {
@@ -150,6 +162,7 @@ struct IrNode {
             size_t index;
         } place; /* parameter, result; no owner in a function's */
         IrNode *target;
+        IrParallel parallel;
         IrFunc *callee; /* call, launch */
         const Builtin *builtin;
         struct {
@@ -188,7 +201,7 @@ struct IrFunc {
     Types result_types;
     uint32_t node_count; /* one more than the highest id */
     bool is_recursive;
-    bool is_combiner; /* of a reduction (nest.h); calls of it stay until loops are scheduled */
+    bool is_combiner; /* (parallel.h); calls of it stay until parallel operations are lowered */
     unsigned effects; /* of everything it reaches, once passes have run */
     KernelOptions options;
     unsigned alias_classes;
@@ -221,7 +234,10 @@ bool ir_same(const IrNode *a, const IrNode *b);     /* one node, or equal consta
 bool ir_same_types(IrNodes a, IrNodes b);
 bool ir_is_terminator(const IrNode *node);
 bool ir_is_terminated(const IrBlock *block);
-bool ir_is_loop(const IrNode *node);
+bool ir_is_loop(const IrNode *node); /* it carries values, unlike a parallel operation */
+bool ir_repeats(const IrNode *node); /* either of those */
+bool ir_is_load(const IrNode *node); /* of one value or a packet, like the next */
+bool ir_is_store(const IrNode *node);
 bool ir_is_added_check(const IrNode *node);
 
 /* Whether the low bits of an integer result depend only on the low bits of the integers that it is
@@ -233,7 +249,7 @@ IrOp ir_overflowing_op(IrOp op);
 IrOp ir_overflow_test(IrOp op);
 bool ir_is_lowered_as(const IrNode *node, LoweringKind kind); /* a builtin of this kind */
 
-/* Of a loop: how many of its operands, and of its body's parameters, precede the carried ones. */
+/* How many of a structure's operands, and of its body's parameters, precede the carried ones. */
 size_t ir_control_operands(const IrNode *node);
 size_t ir_control_parameters(const IrNode *node);
 
@@ -251,6 +267,9 @@ unsigned ir_block_effects(const IrBlock *block);
 size_t ir_block_size(const IrBlock *block);
 bool ir_block_has(const IrBlock *block, IrOp op); /* at any depth */
 
+/* The function that a call or a parallel operation runs; else NULL. */
+IrFunc *ir_callee(const IrNode *node);
+
 /* `root` and the functions that it calls at any depth, each once, in order of first call. */
 IrFuncs ir_reachable_functions(Arena *arena, IrFunc *root);
 
@@ -263,7 +282,15 @@ void ir_verify_order(const IrFunc *fn, const char *stage); /* see ir_precedes */
 /* A list that lasts to the end of the enclosing C block. */
 #define IR_LIST(...) LIST_OF(IrNodes, IrNode *, __VA_ARGS__)
 
-/* What a `for` gives each of its rounds. */
+/* The operation that defines `value`; a parameter is its own. */
+static inline IrNode *ir_definer(const IrNode *value) {
+    return value->op == IR_RESULT ? value->as.place.owner : (IrNode *)value;
+}
+
+/* A block of just this operation, for walks. It lasts to the end of the enclosing C block. */
+#define IR_BLOCK_OF(node) (&(IrBlock){.nodes = IR_LIST((IrNode *)(node))})
+
+/* What a `for` gives each of its iterations. */
 static inline IrNode *ir_counter(const IrNode *loop) {
     return loop->blocks[0]->parameters.items[0];
 }

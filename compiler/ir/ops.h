@@ -42,11 +42,14 @@ enum { ANY_COUNT = -1 };
     X(PARAMETER, "parameter", 0, 0, TRAIT_UNPLACED) /* of a block */ \
     X(RESULT, "result", 0, 0, TRAIT_UNPLACED) /* of an operation that has a list of results */ \
     /* Structure. A jump to an `if` or `scope` leaves it and gives its results; a jump to a loop */ \
-    /* starts the next round and gives the carried values. */ \
+    /* starts the next iteration and gives the carried values. */ \
     X(IF, "if", 1, 0, 0) \
     X(SCOPE, "scope", 0, 0, 0) \
     X(LOOP, "loop", ANY_COUNT, 0, 0) /* carried...; left only by a jump further out */ \
     X(FOR, "for", ANY_COUNT, 0, 0) /* start, stop, step (not 0), carried...; Python's range */ \
+    /* Extents..., identities...; its block has an index for each extent. See parallel.h. */ \
+    X(PARALLEL, "parallel", ANY_COUNT, 0, 0) \
+    X(PREFIX, "prefix", ANY_COUNT, 0, 0) /* in a scan: combines its operands over the iterations so far */ \
     X(JUMP, "jump", ANY_COUNT, 0, TRAIT_TERMINATOR) \
     X(RETURN, "return", ANY_COUNT, 0, TRAIT_TERMINATOR) \
     X(RAISE, "raise", ANY_COUNT, EFFECT_RAISES, TRAIT_TERMINATOR) /* integers for its message; ends the thread */ \
@@ -95,10 +98,13 @@ enum { ANY_COUNT = -1 };
     X(POSITION, "position", 0, EFFECT_POSITION, 0) \
     X(UNANIMOUS, "unanimous", 1, EFFECT_POSITION, 0) /* its operand, or false if a neighbour's is */ \
     X(STORAGE, "storage", 0, 0, 0) /* the address of a shared, local or constant array */ \
-    X(ALLOCATE, "allocate", ANY_COUNT, 0, 0) /* extents; gives an address and strides (nest.h) */ \
+    X(ALLOCATE, "allocate", ANY_COUNT, 0, 0) /* extents; gives an address and strides (parallel.h) */ \
     X(ELEMENT, "element", ANY_COUNT, 0, 0) /* base, (index, stride)...: base + scale * the sum */ \
     X(LOAD, "load", 1, EFFECT_READS, 0) \
     X(STORE, "store", 2, EFFECT_WRITES, 0) /* address, value */ \
+    /* A *packet* of adjacent words of one type, which is aligned as a whole. */ \
+    X(LOAD_PACKET, "load_packet", 1, EFFECT_READS, 0) /* address; gives the words */ \
+    X(STORE_PACKET, "store_packet", ANY_COUNT, EFFECT_WRITES, 0) /* address, words... */ \
     X(CLEAR, "clear", 2, EFFECT_WRITES, 0) /* address, bytes */ \
     X(COPY, "copy", 3, EFFECT_READS | EFFECT_WRITES, 0) /* to, from, bytes */ \
     X(ATOMIC, "atomic", ANY_COUNT, EFFECT_READS | EFFECT_WRITES, 0) /* address, [expected,] value */ \

@@ -14,7 +14,7 @@ IrNodes incoming_values(Arena *arena, const IrNode *value) {
     IrNodes values = {0};
     const IrNode *owner =
         value->op == IR_PARAMETER || value->op == IR_RESULT ? value->as.place.owner : NULL;
-    if (!owner) return values;
+    if (!owner || owner->op == IR_PARALLEL) return values;
     if (!owner->blocks[0]) {
         VEC_EACH (arg, owner->args)
             if ((*arg)->type == value->type) VEC_PUSH(arena, values, *arg);
@@ -46,4 +46,10 @@ IrNodes address_origins(Arena *arena, IrNode *address) {
         if (!sources.count) VEC_PUSH(arena, origins, value);
     }
     return origins;
+}
+
+const IrNode *allocation_of(const IrNode *root) {
+    const IrNode *owner =
+        root->op == IR_RESULT && root->as.place.index == 0 ? root->as.place.owner : NULL;
+    return owner && owner->op == IR_ALLOCATE ? owner : NULL;
 }

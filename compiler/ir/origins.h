@@ -4,7 +4,7 @@
 #include "compiler/ir/ir.h"
 
 /* The values that can flow unchanged into a result or a loop's parameter. A call's result may be
- * any of its arguments. Empty for other nodes. */
+ * any of its arguments. Empty for other nodes, and for those of a parallel operation. */
 IrNodes incoming_values(Arena *arena, const IrNode *value);
 
 /* What an address is derived from by `element` alone. */
@@ -13,3 +13,6 @@ const IrStorage *direct_storage(const IrNode *address); /* NULL unless that root
 
 /* The parameters, storages and other sources that `address` may point into, each once. */
 IrNodes address_origins(Arena *arena, IrNode *address);
+
+/* The `allocate` that gives this address, or NULL. */
+const IrNode *allocation_of(const IrNode *root);

@@ -26,16 +26,25 @@ static void print_values(Text *out, IrNodes values, bool with_types) {
 }
 
 static void print_attribute(Text *out, const IrNode *node) {
-    static const char *const positions[] = {"thread",    "block", "block_size",
-                                            "grid_size", "lane",  "shared_bytes"};
+    static const char *const positions[] = {"thread", "block",        "block_size", "grid_size",
+                                            "lane",   "shared_bytes", "element"};
+    static const char *const parallels[] = {"map", "scatter", "reduce", "scan"};
     static const char *const storages[] = {"local", "shared", "dynamic_shared", "constant", "text"};
     static const char *const atomics[] = {"add",       "and",         "or",       "xor",
                                           "min",       "max",         "exchange", "increment",
                                           "decrement", "compare_swap"};
     switch (node->op) {
     case IR_JUMP:
-        text_addf(out, " %s @%u", ir_is_loop(node->as.target) ? "repeat" : "leave",
+        text_addf(out, " %s @%u",
+                  ir_is_loop(node->as.target)   ? "repeat"
+                  : ir_repeats(node->as.target) ? "yield"
+                                                : "leave",
                   node->as.target->id);
+        break;
+    case IR_PARALLEL:
+        text_addf(out, " %s%s", node->as.parallel.is_ordered ? "ordered " : "",
+                  parallels[node->as.parallel.kind]);
+        if (ir_callee(node)) text_addf(out, " by %s", ir_callee(node)->name);
         break;
     case IR_CALL:
     case IR_LAUNCH: text_addf(out, " %s", node->as.callee->name); break;
@@ -61,8 +70,8 @@ static void print_attribute(Text *out, const IrNode *node) {
 
 static void print_proofs(Text *out, const IrNode *node) {
     static const char *const names[] = {
-        "no_overflow", "positive_divisor", "nonnegative", "small_offset", "read_only", "lock_free",
-        "rolled",      "likely",           "parallel",    "prange",       "check"};
+        "no_overflow", "positive_divisor", "nonnegative", "small_offset", "read_only",
+        "lock_free",   "rolled",           "likely",      "prange",       "check"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (node->proved >> i & 1) text_addf(out, " !%s", names[i]);
     if (node->alias_class) text_addf(out, " !alias%u", node->alias_class);

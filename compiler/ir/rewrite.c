@@ -1,5 +1,7 @@
 #include "compiler/ir/rewrite.h"
 
+#include "compiler/ir/parallel.h"
+
 IrNode *rewritten(const IrRewriter *rw, const IrNode *value) {
     return ir_is_constant(value) ? (IrNode *)value : rw->copies[value->id];
 }
@@ -36,7 +38,7 @@ static IrNodes dissolve_scope(IrBuilder *b, IrNode *scope) {
 
 IrNodes conclude_structure(IrBuilder *b, IrNode *structure) {
     IrNodes jumps = structure->jumps;
-    if (structure->op == IR_FOR) return structure->results;
+    if (structure->op == IR_FOR || structure->op == IR_PARALLEL) return structure->results;
     bool left_only_at_end =
         !jumps.count ||
         (jumps.count == 1 && jumps.items[0] == VEC_LAST(structure->blocks[0]->nodes));
@@ -69,25 +71,41 @@ void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
     IrNode *copy =
         ir_emit_structure(&rw->b, decided ? IR_SCOPE : node->op, decided ? (IrNodes){0} : args);
     copy->proved = node->proved;
+    copy->as = node->as;
     VEC_EACH (parameter, node->blocks[0]->parameters)
         rewrite_set(rw, *parameter, ir_add_parameter(&rw->b, copy, (*parameter)->type));
     VEC_EACH (result, node->results) ir_add_result(&rw->b, copy, (*result)->type);
     rewrite_blocks(rw, node, copy);
 }
 
-IrNodes rewrite_round(IrRewriter *rw, const IrNode *loop, const IrBlock *body, IrNodes carried) {
+IrNodes rewrite_iteration(IrRewriter *rw, const IrNode *loop, const IrBlock *body,
+                          IrNodes carried) {
     IrBlock *outer = rw->b.block;
-    if (ir_is_terminated(outer)) return carried; /* an earlier round always leaves the loop */
-    IrNode *round = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
-    VEC_EACH (value, carried) ir_add_result(&rw->b, round, (*value)->type);
-    rewrite_set(rw, loop, round);
+    if (ir_is_terminated(outer)) return carried; /* an earlier iteration always leaves the loop */
+    IrNode *iteration = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
+    VEC_EACH (value, carried) ir_add_result(&rw->b, iteration, (*value)->type);
+    rewrite_set(rw, loop, iteration);
     rewrite_set_list(rw, ir_jump_destinations(loop), carried);
-    rw->b.block = round->blocks[0];
+    rw->b.block = iteration->blocks[0];
     rewrite_block(rw, body);
     rw->b.block = outer;
     rw->b.span = loop->span;
     rw->b.inlined = loop->inlined;
-    return conclude_structure(&rw->b, round);
+    return conclude_structure(&rw->b, iteration);
+}
+
+void rewrite_nodes(IrRewriter *rw, IrNodes nodes) {
+    rewrite_block(rw, &(IrBlock){.nodes = nodes});
+}
+
+IrNodes rewrite_point(IrRewriter *rw, const IrNode *op, IrNodes indices) {
+    rewrite_set_list(rw, ir_indices(op), indices);
+    rewrite_nodes(rw, ir_parallel_body(op));
+    rw->b.span = op->span;
+    rw->b.inlined = op->inlined;
+    if (!op->results.count) return (IrNodes){0};
+    return rewritten_list(rw,
+                          ir_is_terminated(rw->b.block) ? ir_identities(op) : ir_contribution(op));
 }
 
 void rewrite_copy(IrRewriter *rw, const IrNode *node) {
@@ -132,4 +150,12 @@ IrFunc *rewrite_function(Arena *arena, const IrFunc *fn, IrRewriteHook *hook, vo
     rewrite_parameters(&rw, fn);
     rewrite_block(&rw, fn->body);
     return rw.b.fn;
+}
+
+IrNode *rewrite_expression(IrBuilder *b, const IrNode *value, IrNodes arguments) {
+    if (ir_is_constant(value)) return (IrNode *)value;
+    if (value->op == IR_PARAMETER) return arguments.items[value->as.place.index];
+    IrNodes args = {0};
+    VEC_EACH (arg, value->args) VEC_PUSH(b->arena, args, rewrite_expression(b, *arg, arguments));
+    return ir_emit_like(b, value, args);
 }

@@ -39,14 +39,22 @@ void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args);
  * concludes it. */
 void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy);
 
-/* Copies `body`, which is that of `loop` or part of it, as one round that starts with `carried`.
- * The counter must have been set. Returns what the round passes on. */
-IrNodes rewrite_round(IrRewriter *rw, const IrNode *loop, const IrBlock *body, IrNodes carried);
+/* Copies `body`, which is that of `loop` or part of it, as one iteration that starts with
+ * `carried`. The counter must have been set. Returns what the iteration passes on. */
+IrNodes rewrite_iteration(IrRewriter *rw, const IrNode *loop, const IrBlock *body, IrNodes carried);
+
+/* Copies the iteration of a parallel operation that has these indices. Returns its contribution. */
+IrNodes rewrite_point(IrRewriter *rw, const IrNode *op, IrNodes indices);
+
+void rewrite_nodes(IrRewriter *rw, IrNodes nodes); /* as rewrite_block does */
 
 /* Call once a structure's blocks are filled and the builder is back in the block that it ends.
  * Terminates that block if control never gets past it. Returns the values of its results, which
  * are no longer its own if it could be dissolved. */
 IrNodes conclude_structure(IrBuilder *b, IrNode *structure);
+
+/* Computes again a value that follows from its function's parameters alone, from `arguments`. */
+IrNode *rewrite_expression(IrBuilder *b, const IrNode *value, IrNodes arguments);
 
 IrNode *rewritten(const IrRewriter *rw, const IrNode *value);
 IrNodes rewritten_list(const IrRewriter *rw, IrNodes values);

@@ -1,5 +1,5 @@
 /* Checks typed IR: visibility of values, terminators, jumps, operand types and the order of ids. */
-#include "compiler/ir/ir.h"
+#include "compiler/ir/parallel.h"
 
 typedef struct {
     const IrFunc *fn;
@@ -7,7 +7,8 @@ typedef struct {
     const IrNode **visible; /* by id: values in scope, and the structures that we are inside */
     bool *open;
     size_t *jumps_seen;
-    const IrNode *latest; /* for the order: the youngest operation or value so far */
+    const IrNode *parallel; /* the innermost around this place, or NULL */
+    const IrNode *latest;   /* for the order: the youngest operation or value so far */
 } Verifier;
 
 static void require(const Verifier *v, const IrNode *node, bool condition, const char *what) {
@@ -39,6 +40,33 @@ static bool loop_is_typed(const IrNode *node) {
            ir_same_types(node->results, carried);
 }
 
+static bool combines(const IrFunc *combiner, IrNodes values) {
+    IrNodes parameters = combiner->body->parameters;
+    return combiner->is_combiner && parameters.count == 2 * values.count &&
+           have_types(values, combiner->result_types) &&
+           ir_same_types(values, (IrNodes){parameters.items, values.count, 0}) &&
+           ir_same_types(values, ir_slice(parameters, values.count));
+}
+
+static bool parallel_is_typed(const IrNode *op) {
+    IrParallel parallel = op->as.parallel;
+    if (!ir_rank(op) || op->args.count < ir_rank(op) || !all_of_type(ir_extents(op), type_int64) ||
+        !all_of_type(ir_indices(op), type_int64))
+        return false;
+    IrNodes identities = ir_identities(op);
+    if (parallel.kind == PARALLEL_MAP || parallel.kind == PARALLEL_SCATTER)
+        return !parallel.combiner && !identities.count && !op->results.count;
+    if (!parallel.combiner || !combines(parallel.combiner, identities)) return false;
+    return parallel.kind == PARALLEL_SCAN ? ir_rank(op) == 1 && !op->results.count
+                                          : ir_same_types(op->results, identities);
+}
+
+static bool prefix_is_typed(const Verifier *v, const IrNode *prefix) {
+    return v->parallel && ir_prefix_of(v->parallel) == prefix &&
+           ir_same_types(prefix->args, ir_identities(v->parallel)) &&
+           ir_same_types(prefix->args, prefix->results);
+}
+
 static bool element_is_typed(IrNodes args) {
     IrNodes terms = ir_slice(args, 1);
     bool typed = args.items[0]->type == type_address && terms.count % 2 == 0;
@@ -53,6 +81,8 @@ static bool operands_are_typed(const Verifier *v, const IrNode *node) {
     case IR_IF: return first == type_boolean;
     case IR_LOOP:
     case IR_FOR: return loop_is_typed(node);
+    case IR_PARALLEL: return parallel_is_typed(node);
+    case IR_PREFIX: return prefix_is_typed(v, node);
     case IR_JUMP: return ir_same_types(args, ir_jump_destinations(node->as.target));
     case IR_RETURN: return have_types(args, v->fn->result_types);
     case IR_CALL:
@@ -93,6 +123,8 @@ static bool operands_are_typed(const Verifier *v, const IrNode *node) {
     case IR_ELEMENT: return element_is_typed(args);
     case IR_LOAD:
     case IR_STORE:
+    case IR_LOAD_PACKET:
+    case IR_STORE_PACKET:
     case IR_CLEAR:
     case IR_COPY: return first == type_address;
     case IR_ATOMIC: return first == type_address && all_of_type(ir_slice(args, 1), node->type);
@@ -105,6 +137,14 @@ static void show(Verifier *v, IrNodes values, bool visible) {
 }
 
 static void verify_block(Verifier *v, const IrBlock *block);
+
+/* An iteration of a parallel operation ends only at the end of its block, or by raising. */
+static void verify_exit(const Verifier *v, const IrNode *exit) {
+    const IrNode *target = exit->op == IR_JUMP ? exit->as.target : NULL;
+    require(v, exit, target && !ir_precedes(target, v->parallel), "leaves a parallel operation");
+    require(v, exit, target != v->parallel || exit == VEC_LAST(target->blocks[0]->nodes),
+            "ends an iteration early");
+}
 
 static void verify_node(Verifier *v, const IrNode *node) {
     int expected = ir_ops[node->op].operands;
@@ -122,12 +162,16 @@ static void verify_node(Verifier *v, const IrNode *node) {
         v->jumps_seen[node->as.target->id]++;
     }
     require(v, node, operands_are_typed(v, node), "has operands of the wrong types");
+    if (v->parallel && (node->op == IR_JUMP || node->op == IR_RETURN)) verify_exit(v, node);
+    const IrNode *outer = v->parallel;
+    if (node->op == IR_PARALLEL) v->parallel = node;
     v->open[node->id] = true;
     for (size_t i = 0; i < 2 && node->blocks[i]; i++) {
         require(v, node, ir_is_terminated(node->blocks[i]), "has a block with no terminator");
         verify_block(v, node->blocks[i]);
     }
     v->open[node->id] = false;
+    v->parallel = outer;
     require(v, node, v->jumps_seen[node->id] == node->jumps.count, "does not list its jumps");
 }
 
@@ -153,6 +197,7 @@ void ir_verify(const IrFunc *fn, const char *stage) {
                   ARENA_ARRAY(&scratch, const IrNode *, count),
                   ARENA_ARRAY(&scratch, bool, count),
                   ARENA_ARRAY(&scratch, size_t, count),
+                  NULL,
                   NULL};
     if (!ir_is_terminated(fn->body))
         internal_error("after %s, %s has no terminator", stage, fn->name);

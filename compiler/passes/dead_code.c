@@ -46,7 +46,7 @@ static void keep_what_it_needs(Liveness *l, const IrNode *node) {
     }
     keep(l, l->enclosing[node->id]);
     VEC_EACH (jump, node->jumps) keep(l, *jump);
-    size_t needed = node->op == IR_JUMP ? 0
+    size_t needed = node->op == IR_JUMP ? (node->as.target->op == IR_PARALLEL) * node->args.count
                     : node->blocks[0]   ? ir_control_operands(node)
                                         : node->args.count;
     for (size_t i = 0; i < needed; i++) keep(l, node->args.items[i]);
@@ -65,6 +65,14 @@ static void drop_dead_places(const Liveness *l, IrNodes *places, size_t fixed) {
     for (size_t i = 0; i < places->count; i++) places->items[i]->as.place.index = i;
 }
 
+static void drop_dead_joins(const Liveness *l, IrNode *node) {
+    IrNodes destinations = ir_jump_destinations(node);
+    VEC_EACH (jump, node->jumps) drop_dead(l, &(*jump)->args, 0, destinations);
+    if (ir_is_loop(node)) drop_dead(l, &node->args, ir_control_operands(node), destinations);
+    drop_dead_places(l, &node->blocks[0]->parameters, ir_control_parameters(node));
+    drop_dead_places(l, &node->results, 0);
+}
+
 static void sweep(const Liveness *l, IrBlock *block) {
     size_t kept = 0;
     VEC_EACH (each, block->nodes) {
@@ -72,11 +80,7 @@ static void sweep(const Liveness *l, IrBlock *block) {
         if (!l->live[node->id] && !ir_is_terminator(node)) continue;
         block->nodes.items[kept++] = node;
         if (!node->blocks[0]) continue;
-        IrNodes destinations = ir_jump_destinations(node);
-        VEC_EACH (jump, node->jumps) drop_dead(l, &(*jump)->args, 0, destinations);
-        if (ir_is_loop(node)) drop_dead(l, &node->args, ir_control_operands(node), destinations);
-        drop_dead_places(l, &node->blocks[0]->parameters, ir_control_parameters(node));
-        drop_dead_places(l, &node->results, 0);
+        if (node->op != IR_PARALLEL) drop_dead_joins(l, node); /* a combiner ties its results */
         for (size_t i = 0; i < 2 && node->blocks[i]; i++) sweep(l, node->blocks[i]);
     }
     block->nodes.count = kept;

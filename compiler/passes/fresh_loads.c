@@ -4,11 +4,12 @@
  *
  *     any load after a fence, or after an atomic or a hinted load whose result is used
  *     a load of one address in a loop that waits, as in `while not stop[0]: cuda.nanosleep(100)` */
-#include "compiler/passes/effects.h"
+#include "compiler/analysis/variance.h"
+#include "compiler/passes/passes.h"
 
 typedef struct {
-    bool *is_used;   /* by id */
-    bool *is_moving; /* by id, within `waiting`: it may differ between iterations */
+    bool *is_used; /* by id */
+    Variances variances;
     bool has_acquired;
     const IrNode *waiting; /* the innermost loop around this place that waits, or NULL */
 } Finder;
@@ -33,18 +34,15 @@ static bool may_wait(const IrNode *loop) {
            (loop->op == IR_LOOP && ir_block_has(loop->blocks[0], IR_ATOMIC));
 }
 
-static bool is_moving(const Finder *f, const IrNode *value) {
-    return f->waiting && ir_precedes(f->waiting, value) &&
-           (!ir_is_operation(value) || f->is_moving[value->id]);
+static bool polls(const Finder *f, const IrNode *load) {
+    return f->waiting && !varies_with(&f->variances, load->args.items[0], f->waiting);
 }
 
 static void visit_block(Finder *f, const IrBlock *block) {
     VEC_EACH (each, block->nodes) {
         IrNode *node = *each;
         const IrNode *outer = f->waiting;
-        VEC_EACH (arg, node->args) f->is_moving[node->id] |= is_moving(f, *arg);
-        if (node->op == IR_LOAD && (f->has_acquired || (f->waiting && !f->is_moving[node->id])))
-            forget_aliasing(NULL, node);
+        if (node->op == IR_LOAD && (f->has_acquired || polls(f, node))) forget_aliasing(NULL, node);
         note_acquire(f, node);
         if (ir_is_loop(node)) ir_walk(node->blocks[0], note_acquire, f);
         if (ir_is_loop(node) && may_wait(node)) f->waiting = node;
@@ -61,8 +59,8 @@ void forget_aliasing(void *context, IrNode *node) {
 }
 
 void keep_loads_fresh(Arena *arena, IrFunc *kernel) {
-    Finder f = {.is_used = ARENA_ARRAY(arena, bool, kernel->node_count),
-                .is_moving = ARENA_ARRAY(arena, bool, kernel->node_count)};
+    Finder f = {ARENA_ARRAY(arena, bool, kernel->node_count), find_variances(arena, kernel), false,
+                NULL};
     ir_walk(kernel->body, note_uses, &f);
     visit_block(&f, kernel->body);
 }

@@ -44,19 +44,31 @@ static bool return_to_call_site(IrRewriter *rw, const IrNode *node) {
     return node->op == IR_RETURN;
 }
 
+static IrNodes expand_at(IrBuilder *b, const IrNode *call, const IrInlining *own,
+                         const IrFunc *callee, IrNodes args) {
+    CallSite site = {ir_emit_structure(b, IR_SCOPE, (IrNodes){0}), call, .own = own};
+    VEC_EACH (type, callee->result_types) ir_add_result(b, site.scope, *type);
+    IrRewriter body = {*b, ARENA_ARRAY(b->arena, IrNode *, callee->node_count), return_to_call_site,
+                       &site};
+    body.b.block = site.scope->blocks[0];
+    rewrite_set_list(&body, callee->body->parameters, args);
+    rewrite_block(&body, callee->body);
+    return conclude_structure(b, site.scope);
+}
+
 static void expand(IrRewriter *rw, const IrNode *call, const IrFunc *callee) {
     IrInlining inlining = {callee->name, callee->span, call->span, call->inlined};
-    CallSite site = {ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0}), call,
-                     .own = span_is_users(callee->span)
+    const IrInlining *own = span_is_users(callee->span)
                                 ? arena_copy(rw->b.arena, &inlining, sizeof inlining)
-                                : call->inlined};
-    VEC_EACH (result, call->results) ir_add_result(&rw->b, site.scope, (*result)->type);
-    IrRewriter body = {rw->b, ARENA_ARRAY(rw->b.arena, IrNode *, callee->node_count),
-                       return_to_call_site, &site};
-    body.b.block = site.scope->blocks[0];
-    rewrite_set_list(&body, callee->body->parameters, rewritten_list(rw, call->args));
-    rewrite_block(&body, callee->body);
-    rewrite_set_list(rw, call->results, conclude_structure(&rw->b, site.scope));
+                                : call->inlined;
+    rewrite_set_list(rw, call->results,
+                     expand_at(&rw->b, call, own, callee, rewritten_list(rw, call->args)));
+}
+
+IrNodes inline_call_at(IrBuilder *b, const IrFunc *callee, IrNodes args) {
+    if (ir_is_terminated(b->block)) return (IrNodes){0};
+    return expand_at(b, &(IrNode){.span = b->span, .inlined = b->inlined}, b->inlined, callee,
+                     args);
 }
 
 /* A long numerical routine of the prelude gains nothing from its caller, and each copy of it would
@@ -75,9 +87,9 @@ typedef struct {
 
 static void note_contents(void *context, IrNode *node) {
     Contents *contents = context;
-    contents->loops += ir_is_loop(node);
+    contents->loops += ir_repeats(node);
     contents->needs_caller |= node->op == IR_ALLOCATE || (ir_effects(node) & EFFECT_WAITS) ||
-                              (node->proved & (PROVED_PARALLEL | ASKED_PARALLEL));
+                              node->op == IR_PARALLEL || (node->proved & ASKED_PARALLEL);
 }
 
 static bool take_room_for_loops(Inliner *inliner, const IrFunc *callee) {
@@ -93,8 +105,13 @@ static bool take_room_for_loops(Inliner *inliner, const IrFunc *callee) {
 }
 
 static bool inline_call(IrRewriter *rw, const IrNode *node) {
-    if (node->op != IR_CALL) return false;
-    IrFunc *callee = prepare(rw->context, node->as.callee);
+    if (!ir_callee(node)) return false;
+    IrFunc *callee = prepare(rw->context, ir_callee(node));
+    if (node->op == IR_PARALLEL) {
+        rewrite_copy(rw, node);
+        rewritten(rw, node)->as.parallel.combiner = callee;
+        return true;
+    }
     bool has_room = rw->b.fn->node_count < CROWDED_SIZE || callee->node_count < ALWAYS_INLINED_SIZE;
     if (!callee->is_recursive && !is_routine(callee) && !callee->is_combiner && has_room &&
         take_room_for_loops(rw->context, callee)) {

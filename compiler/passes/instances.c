@@ -94,6 +94,7 @@ static IrNode *emit_widened(IrRewriter *rw, const IrNode *node, Slots slots) {
     IrNode *copy = ir_emit_structure(b, node->op,
                                      ir_is_loop(node) ? with_values(b->arena, args, slots) : args);
     copy->proved = node->proved;
+    copy->as = node->as;
     VEC_EACH (parameter, node->blocks[0]->parameters)
         rewrite_set(rw, *parameter, ir_add_parameter(b, copy, (*parameter)->type));
     VEC_EACH (result, node->results) ir_add_result(b, copy, (*result)->type);
@@ -105,11 +106,13 @@ static IrNode *emit_widened(IrRewriter *rw, const IrNode *node, Slots slots) {
     return copy;
 }
 
-/* A structure carries the slots that are stored inside it. */
+/* A structure carries the slots that are stored inside it. Those of a parallel operation belong to
+ * one iteration. */
 static void promote_structure(IrRewriter *rw, const IrNode *node) {
     Promoter *p = rw->context;
     StoreSearch search = {p, ARENA_NEW(rw->b.arena, Slots), {.index = {0}}};
-    for (size_t i = 0; i < 2 && node->blocks[i]; i++) ir_walk(node->blocks[i], note_store, &search);
+    for (size_t i = 0; i < 2 && node->blocks[i] && node->op != IR_PARALLEL; i++)
+        ir_walk(node->blocks[i], note_store, &search);
     map_put(rw->b.arena, &p->carried, node, search.stored);
     Slots slots = *search.stored;
     IrNodes before = with_values(rw->b.arena, (IrNodes){0}, slots);

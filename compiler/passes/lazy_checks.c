@@ -29,7 +29,8 @@ static void demand(Demand *d, IrNodes values, Need need) {
 static void demand_for_effects(void *context, IrNode *node) {
     if (node->blocks[0])
         demand(context, (IrNodes){node->args.items, ir_control_operands(node), 0}, NEEDS_ALL);
-    else if (node->op != IR_CHECKED && node->op != IR_JUMP && (!node->type || ir_effects(node)))
+    else if (node->op == IR_JUMP ? node->as.target->op == IR_PARALLEL
+                                 : node->op != IR_CHECKED && (!node->type || ir_effects(node)))
         demand(context, node->args, NEEDS_ALL);
 }
 

@@ -1,10 +1,10 @@
 /* Numba does all integer arithmetic in 64 bits, which a GPU does in two halves. This pass does it
  * in 32 where that gives the same results. Each narrowed operation is wrapped in casts, and the
  * builder folds away those that meet. */
+#include "compiler/analysis/ranges.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/ranges.h"
 
 static const Range INT32 = {INT32_MIN, INT32_MAX};
 

@@ -3,6 +3,7 @@
  * A pass returns a new function and leaves its input alone, unless it says otherwise. */
 #pragma once
 
+#include "compiler/ir/build.h"
 #include "compiler/program.h"
 
 /* Every pass leaves its result well formed and in order, as the next one expects. */
@@ -23,10 +24,19 @@ IrFunc *settle_lazy_checks(Arena *arena, IrFunc *fn);
 
 /* The next step: has the code raise where it could tell a view from the copy that NumPy makes, or
  * the other way round. Drops each `unsure` and `ordered_like`, in place. False after reporting. */
-bool settle_views(Compiler *c, IrFunc *fn);
+bool settle_views(Compiler *c, Arena *arena, IrFunc *fn);
+
+/* In a builder: the body of `callee` in place of a call. Gives its results. */
+IrNodes inline_call_at(IrBuilder *b, const IrFunc *callee, IrNodes args);
 
 /* Inlines the calls of combiners. */
 IrFunc *expand_combiners(Arena *arena, const IrFunc *fn, bool fuses_products);
+
+/* Does that, after turning each parallel operation into loops. It may return its input. */
+IrFunc *serialise(Arena *arena, IrFunc *fn, bool fuses_products);
+
+/* Turns into loops only those that are ordered, or have too few iterations for many threads. */
+IrFunc *serialise_light_work(Arena *arena, const IrFunc *fn);
 
 /* Folds, shares equal computations, turns small branches into selects and drops dead code. */
 IrFunc *simplify(Arena *arena, const IrFunc *fn);
@@ -56,11 +66,14 @@ bool check_kernel(Compiler *c, IrFunc *kernel, const Interface *interface);
 /* Warns, once, if float literals push a loop of a float32 kernel into float64. */
 void warn_of_double_promotion(Compiler *c, const IrFunc *kernel);
 
-/* The whole middle of the compiler for one typed kernel: prepares it, adds its variants to
- * `program`, and gives `entry` its launch plan. False after reporting an error. */
-bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
-                        KernelOptions options);
+/* fresh_loads.c: in place, takes what is assumed about other accesses from each load that may be
+ * meant to see a write from outside the kernel. */
+void keep_loads_fresh(Arena *arena, IrFunc *kernel);
+IrVisitor forget_aliasing; /* the same for any one operation */
 
-/* The same for an array function (typeinfer/array_function.h) that returns a `result`. */
-bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
-                          const Type *result, KernelOptions options);
+/* Turns each `raise` into a `fault` and a return, so that its position can be remapped. */
+IrFunc *spell_out_faults(Arena *arena, const IrFunc *kernel);
+
+/* reorderable.c: whether a function of two values, whose calls are inlined, is plainly commutative
+ * and, but for rounding and NaNs, associative. */
+bool is_plainly_reorderable(Arena *arena, const IrFunc *core);

@@ -71,7 +71,7 @@ static void find_sequels(const Watcher *w, const IrBlock *block) {
 
 static void trace_block(Watcher *w, const IrBlock *block, Barriers passed);
 
-/* A loop may be left in any round, so after any of its barriers. */
+/* A loop may be left in any iteration, so after any of its barriers. */
 static void trace_jump(const Watcher *w, const IrNode *target, const bool *passed) {
     Barriers leaving = w->leaving[target->id];
     add_all(w, leaving, passed);
@@ -210,17 +210,17 @@ static void watch_structure(IrRewriter *rw, const IrNode *node) {
         if (w->leaving[node->id][i]) watch_event(&rw->b, WATCH_PASS, ir_int64(&rw->b, (int64_t)i));
 }
 
-static void watch_round(const Watcher *w, IrBuilder b, const IrNode *loop) {
+static void watch_iteration(const Watcher *w, IrBuilder b, const IrNode *loop) {
     b.span = loop->span;
     b.inlined = loop->inlined;
     for (size_t i = 0, count = barriers_inside(loop); i < count; i++)
-        watch_event(&b, WATCH_ROUND, ir_int64(&b, (int64_t)(w->next_barrier + i)));
+        watch_event(&b, WATCH_ITERATION, ir_int64(&b, (int64_t)(w->next_barrier + i)));
 }
 
 /* An atomic may give up its turn before it acts, so the sanitizer hears of it afterwards. */
 static bool watch_node(IrRewriter *rw, const IrNode *node) {
     Watcher *w = rw->context;
-    if (w->entered) watch_round(w, rw->b, w->entered);
+    if (w->entered) watch_iteration(w, rw->b, w->entered);
     w->entered = NULL;
     if (node->blocks[0]) {
         watch_structure(rw, node);

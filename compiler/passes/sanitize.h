@@ -4,5 +4,5 @@
 #include "compiler/ir/ir.h"
 
 /* In place, and in its callees: adds a `watch` at each access, fence and wait, and wherever a
- * thread begins a round of a loop, or leaves a branch or loop, that holds a barrier. */
+ * thread begins an iteration of a loop, or leaves a branch or loop, that holds a barrier. */
 void add_watches(Arena *arena, IrFunc *kernel);

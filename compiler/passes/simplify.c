@@ -1,4 +1,5 @@
 /* Clean-up that later analyses rely on. General optimisation is LLVM's. */
+#include "compiler/ir/compare.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
 
@@ -23,23 +24,12 @@ static bool is_pure(const IrNode *node) {
     return node->type && !(ir_effects(node) & ~(unsigned)EFFECT_POSITION);
 }
 
-static uint64_t attribute_of(const IrNode *node) {
-    switch (node->op) {
-    case IR_BUILTIN: return (uintptr_t)node->as.builtin + node->approximate;
-    case IR_DIV: return node->approximate;
-    case IR_STORAGE: return (uintptr_t)node->as.storage;
-    case IR_POSITION: return 4 * (uint64_t)node->as.position.kind + node->as.position.axis;
-    case IR_ELEMENT: return node->as.scale;
-    default: return 0;
-    }
-}
-
 static bool computes_the_same(const void *entry, const void *key) {
     const Computation *computation = entry;
     const Wanted *wanted = key;
     const IrNode *node = computation->node, *model = wanted->model;
     bool same = node->op == model->op && node->type == model->type &&
-                attribute_of(node) == attribute_of(model) && node->args.count == wanted->args.count;
+                ir_attribute(node) == ir_attribute(model) && node->args.count == wanted->args.count;
     for (size_t i = 0; same && i < node->args.count; i++)
         same = ir_same(node->args.items[i], wanted->args.items[i]);
     return same;
@@ -48,12 +38,8 @@ static bool computes_the_same(const void *entry, const void *key) {
 static void share_computation(IrRewriter *rw, const IrNode *node) {
     Simplifier *s = rw->context;
     Wanted wanted = {node, rewritten_list(rw, node->args)};
-    uint64_t hash = hash_mix(hash_mix(node->op, node->type->kind), attribute_of(node));
-    VEC_EACH (arg, wanted.args)
-        hash =
-            hash_mix(hash, !ir_is_constant(*arg)    ? (*arg)->id
-                           : is_float((*arg)->type) ? float_to_bits(type_float64, (*arg)->as.real)
-                                                    : (uint64_t)(*arg)->as.integer);
+    uint64_t hash = hash_mix(hash_mix(node->op, node->type->kind), ir_attribute(node));
+    VEC_EACH (arg, wanted.args) hash = hash_mix(hash, ir_hash_value(*arg));
     Computation *earlier = table_find(&s->computed, hash, computes_the_same, &wanted);
     if (earlier && (earlier->block == rw->b.block || map_get(&s->enclosing, earlier->block))) {
         rewrite_set(rw, node, (IrNode *)earlier->node);

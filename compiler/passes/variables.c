@@ -1,7 +1,6 @@
 /* Hides variables from the debugger where showing them would stand in another pass's way. */
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/passes/arrays/access.h"
 #include "compiler/passes/passes.h"
 
 static bool views_new_array(Arena *arena, const IrNode *variable) {

@@ -9,13 +9,14 @@
  *
  * Where a program could tell the difference, it raises instead, or is refused if it always would.
  */
+#include "compiler/analysis/alias.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/passes/effects.h"
 #include "compiler/passes/passes.h"
 
 typedef struct {
     Compiler *c;
+    Arena *arena;
     IrFunc *fn;
     Regions regions;
     IrNodes marks; /* each `unsure` */
@@ -26,10 +27,10 @@ typedef struct {
 
 static void note_mark(void *context, IrNode *node) {
     Settler *s = context;
-    if (node->op == IR_UNSURE) VEC_PUSH(s->c->arena, s->marks, node);
+    if (node->op == IR_UNSURE) VEC_PUSH(s->arena, s->marks, node);
     if (node->op != IR_ORDERED_LIKE) return;
-    IrNodes origins = address_origins(s->c->arena, node->args.items[0]);
-    VEC_EACH (origin, origins) map_put(s->c->arena, &s->orders, *origin, node);
+    IrNodes origins = address_origins(s->arena, node->args.items[0]);
+    VEC_EACH (origin, origins) map_put(s->arena, &s->orders, *origin, node);
 }
 
 typedef struct {
@@ -59,10 +60,10 @@ static void note_use(void *context, IrNode *node) {
 /* A loop around the mark repeats what comes before it, on the same array if that is older. */
 static void note_repetition(void *context, IrNode *node) {
     Aftermath *a = context;
-    if (!ir_is_loop(node) || ir_precedes(a->from, node) ||
+    if (!ir_repeats(node) || ir_precedes(a->from, node) ||
         ir_precedes(VEC_LAST(node->blocks[0]->nodes), a->mark))
         return;
-    IrNodes origins = address_origins(a->s->c->arena, a->mark->args.items[0]);
+    IrNodes origins = address_origins(a->s->arena, a->mark->args.items[0]);
     VEC_EACH (origin, origins)
         if (ir_precedes(*origin, node)) a->from = node;
 }
@@ -71,7 +72,7 @@ static bool can_be_told_from_copy(const Settler *s, const IrNode *mark) {
     Aftermath a = {s, mark, mark, {0}};
     ir_walk(s->fn->body, note_repetition, &a);
     ir_walk(s->fn->body, note_use, &a);
-    IrNodes origins = address_origins(s->c->arena, mark->args.items[0]);
+    IrNodes origins = address_origins(s->arena, mark->args.items[0]);
     VEC_EACH (origin, origins)
         if ((*origin)->op == IR_PARAMETER) a.uses[1] |= USE_READ; /* by the caller */
     return a.uses[0] && a.uses[1] && ((a.uses[0] | a.uses[1]) & USE_WRITTEN);
@@ -80,7 +81,7 @@ static bool can_be_told_from_copy(const Settler *s, const IrNode *mark) {
 static void require(Settler *s, const IrNode *node, const IrNode *mark);
 
 static void require_orders(Settler *s, IrNode *address, const IrNode *mark) {
-    IrNodes origins = address_origins(s->c->arena, address);
+    IrNodes origins = address_origins(s->arena, address);
     VEC_EACH (origin, origins)
         if (map_get(&s->orders, *origin)) require(s, map_get(&s->orders, *origin), mark);
 }
@@ -96,7 +97,7 @@ static void refuse(Settler *s, const IrNode *order, const IrNode *mark) {
 
 static void require(Settler *s, const IrNode *node, const IrNode *mark) {
     if (map_get(&s->required, node) || s->has_failed) return;
-    map_put(s->c->arena, &s->required, node, mark);
+    map_put(s->arena, &s->required, node, mark);
     if (node->op == IR_UNSURE) require_orders(s, node->args.items[0], mark);
     if (node->op == IR_ORDERED_LIKE && ir_is_integer(node->args.items[1], false))
         refuse(s, node, mark);
@@ -117,22 +118,22 @@ static bool settle_node(IrRewriter *rw, const IrNode *node) {
     return true;
 }
 
-static bool settle_function(Compiler *c, IrFunc *fn) {
-    Settler s = {.c = c, .fn = fn};
+static bool settle_function(Compiler *c, Arena *arena, IrFunc *fn) {
+    Settler s = {.c = c, .arena = arena, .fn = fn};
     ir_walk(fn->body, note_mark, &s);
     if (!s.marks.count && !s.orders.entries.count) return true;
-    s.regions = find_regions(c->arena, fn);
+    s.regions = find_regions(arena, fn);
     VEC_EACH (mark, s.marks)
         if (((*mark)->proved & SHOWS_LAYOUT) || can_be_told_from_copy(&s, *mark))
             require(&s, *mark, *mark);
-    *fn = *simplify(c->arena, rewrite_function(c->arena, fn, settle_node, &s));
+    *fn = *simplify(arena, rewrite_function(arena, fn, settle_node, &s));
     fn->effects = fn->is_recursive ? fn->effects : ir_block_effects(fn->body);
     return !s.has_failed;
 }
 
-bool settle_views(Compiler *c, IrFunc *fn) {
-    IrFuncs functions = ir_reachable_functions(c->arena, fn);
+bool settle_views(Compiler *c, Arena *arena, IrFunc *fn) {
+    IrFuncs functions = ir_reachable_functions(arena, fn);
     VEC_EACH (function, functions)
-        if (!settle_function(c, *function)) return false;
+        if (!settle_function(c, arena, *function)) return false;
     return true;
 }

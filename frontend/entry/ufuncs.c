@@ -156,7 +156,6 @@ Ufunc *describe_ufunc(const EntrySearch *s, const Entry *entry, const Signature 
                      .layout = text,
                      .dimensions = layout.dimensions,
                      .only_reduces = entry->kind == ENTRY_REDUCTION};
-    ufunc->is_reorderable = ufunc->only_reduces || entry->jit->is_reorderable;
     for (size_t i = 0; i < (text ? layout.cores.count : types.count); i++) {
         const Type *type = i < types.count ? types.items[i] : type_none;
         VEC_PUSH(arena, ufunc->operands,

@@ -51,9 +51,9 @@ typedef struct {
     int shared_carveout; /* the percentage plus one; 0 for the default */
     Object *link;        /* as given, or NULL */
     KernelOptions options;
-    const char *layout;  /* of a gufunc */
-    bool is_reorderable; /* a ufunc was given an `identity` */
-    Diag *problem;       /* with the decorator's arguments; reported if the function is used */
+    const char *layout; /* of a gufunc */
+    Object *identity;   /* of a ufunc, as given; or NULL. As in NumPy, any one allows reordering */
+    Diag *problem;      /* with the decorator's arguments; reported if the function is used */
     bool is_problem_in_signature; /* so that a `--sig` makes it moot */
     Diag *warning;
     Object

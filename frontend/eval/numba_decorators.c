@@ -54,7 +54,6 @@ static const struct {
     SETTING("no_opt", no_opt),
     SETTING("inline", is_inlined),
     SETTING("targets_cuda", targets_cuda),
-    SETTING("reorderable", is_reorderable),
     SETTING("max_registers", options.max_registers),
     SETTING("max_threads", options.max_threads),
     SETTING("min_blocks", options.min_blocks),
@@ -77,6 +76,7 @@ static void take_setting(Evaluator *ev, Jit *jit, const char *name, Object *valu
         if (string_equal(name, plain_settings[i].name))
             memcpy((char *)jit + plain_settings[i].offset, &value->as.number.integer,
                    plain_settings[i].size);
+    if (string_equal(name, "identity")) jit->identity = value;
     if (string_equal(name, "link")) jit->link = value;
     if (string_equal(name, "stranger")) warn_of_option(ev, jit, value->as.string.data);
     if (string_equal(name, "locals") && !jit->targets_cuda)

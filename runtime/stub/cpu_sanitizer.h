@@ -30,9 +30,9 @@ typedef struct {
 } pyk_tally;
 
 /* How often in this epoch a thread has left the branches and loops around one barrier, and how many
- * rounds of those loops it has begun. */
+ * iterations of those loops it has begun. */
 typedef struct {
-    pyk_tally passes, rounds;
+    pyk_tally passes, iterations;
 } pyk_approach;
 
 typedef struct {
@@ -75,7 +75,7 @@ typedef enum {
     PYK_UNSET,
     PYK_OTHER_BARRIER,
     PYK_SKIPPED_BARRIER,
-    PYK_OTHER_ROUND,
+    PYK_OTHER_ITERATION,
     PYK_STUCK
 } pyk_finding;
 
@@ -238,7 +238,7 @@ PYK_HELPER void pyk_watch_approach(const pyk_scene *at, pyk_event event, size_t 
         self->barrier_count = barrier + 1;
     }
     pyk_approach *approach = &self->approaches[barrier];
-    pyk_tally *tally = event == PYK_WATCH_PASS ? &approach->passes : &approach->rounds;
+    pyk_tally *tally = event == PYK_WATCH_PASS ? &approach->passes : &approach->iterations;
     if (!tally->count++) tally->site = at->site;
 }
 
@@ -270,9 +270,9 @@ PYK_HELPER void pyk_leave_barrier(const pyk_scene *at) {
                 pyk_find(at, PYK_SKIPPED_BARRIER, i, its.passes.site);
         } else if (other->operand != barrier) {
             pyk_find(at, PYK_OTHER_BARRIER, i, other->site);
-        } else if (its.rounds.count != own.rounds.count) {
-            pyk_find(at, PYK_OTHER_ROUND, i,
-                     (its.rounds.count > own.rounds.count ? its : own).rounds.site);
+        } else if (its.iterations.count != own.iterations.count) {
+            pyk_find(at, PYK_OTHER_ITERATION, i,
+                     (its.iterations.count > own.iterations.count ? its : own).iterations.site);
         }
     }
     pyk_start_epoch(at->block, at->size);
@@ -339,7 +339,7 @@ static void pyk_watch(pyk_thread *thread, uint32_t site, int32_t kind, const cha
             pyk_watch_shared(&at, event, at.block->cells + offset, bytes);
     } else if (event == PYK_WATCH_FENCE) {
         pyk_watch_fence(&at);
-    } else if (event == PYK_WATCH_ROUND || event == PYK_WATCH_PASS) {
+    } else if (event == PYK_WATCH_ITERATION || event == PYK_WATCH_PASS) {
         pyk_watch_approach(&at, event, (size_t)value);
     } else if (event != PYK_WATCH_RESUME) {
         self->waits_in = event;
@@ -422,8 +422,8 @@ static const char *pyk_describe_finding(const pyk_site *sites, const pyk_fault_r
          NULL},
         {"BarrierError", "not all live threads reach this barrier%.60s:", "waits", NULL},
         {"BarrierError", "not all live threads reach this barrier%.60s:", "goes round it", NULL},
-        {"BarrierError",
-         "not all live threads reach this barrier%.60s:", "is in another round of the loop", NULL},
+        {"BarrierError", "not all live threads reach this barrier%.60s:",
+         "is in another iteration of the loop", NULL},
         {"BarrierError",
          "deadlock: not all live threads reach this barrier or warp operation%.60s:", "waits",
          NULL},

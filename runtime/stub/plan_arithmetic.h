@@ -36,7 +36,7 @@ PYK_HELPER int pyk_order_unsigned(uint64_t x, uint64_t y) {
 }
 
 /* Of a `range`. */
-PYK_HELPER uint64_t pyk_rounds(int64_t start, int64_t stop, int64_t step) {
+PYK_HELPER uint64_t pyk_iterations(int64_t start, int64_t stop, int64_t step) {
     if (step > 0)
         return start < stop ? ((uint64_t)stop - (uint64_t)start - 1) / (uint64_t)step + 1 : 0;
     return stop < start ? ((uint64_t)start - (uint64_t)stop - 1) / (0 - (uint64_t)step) + 1 : 0;

@@ -95,7 +95,7 @@ VIEWS = bodies("""
     v = np.squeeze(a[1, 2:3], 0) | v += 1 | a;
     v = x.conj() | v[0] = 1 | x; v = np.diff(k, 0) | v[0] = 1 | k;
     v = a.take(1, 0) | v += 1 | a;
-    np.nan_to_num(d, copy=False) | d;
+    np.nan_to_num(d, copy=False) | d; v = np.nan_to_num(k) | v[0] = 1 | k;
     v = (a * 2).reshape(-1) | v[3] = -1 | v;
     w = a * 2 | w.reshape(-1)[3] = -1 | w;
     w = a + a.T | w.ravel()[::7] = 0 | w;
@@ -205,6 +205,8 @@ BY_PATH = bodies("""
     p = (1, 0.1) if k[0] > 0 else (u[0], x[0]) | float(p[0] * 300 + p[1]);
     y = 1 if k[0] > 0 else 1.5 | y << 2; y = 0.1 if k[0] > 0 else z[0] | complex(y * 3);
     y = None if k[0] < 0 else 0.1 if k[1] < 0 else x[0] | float(y * 3);
+    float(max(x[0], 0.1).real * 3); float(min(x[0], 0.1).conjugate() * 3); max(x[0], -9.0).item();
+    max(u[3], 0).astype(np.int8);
     t = 0.0 | for c in [0.1, x[0], 3]: t = float(t + c * 0.7) | t""")
 
 # Python goes on with a larger int, a float or a complex number, or as the path that it took says.

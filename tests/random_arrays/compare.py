@@ -18,7 +18,8 @@ from ufuncs.library import owner
 
 BATCH = 20
 OPTIONS = ["", "-ftile", "--no-bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
-# The CPU takes parallel rounds in order, and each order hides races that the other shows.
+OPTIONS += ["-fpackets", "-fstage-rows -fno-swap-axes", "-ffuse -fpackets -fstage-rows -ftile"]
+# The CPU takes parallel iterations in order, and each order hides races that the other shows.
 BUILDS = [["-O0", "-freverse-rounds"], ["-O0"], ["-O3"]]
 VARIANTS = [None, None, "general", "coarse"]
 LARGEST_SCALING_PROBE = 130  # a program with larger arrays than this is not run on large cases

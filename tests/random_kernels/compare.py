@@ -29,6 +29,7 @@ TUNINGS = (
     ("-fcoarsen",),
     ("-fhoist-bounds", "-fno-invariant-division", "-fno-drop-zero-fill"),
     ("-fswap-axes", "-fcoarsen=2x2", "-fno-hoist-bounds", "-fno-unroll"),
+    ("-fpackets", "-fstage-rows"),
     ("-O1",),
     ("-O0", "-g", "--sanitize"),  # which must change nothing, and find nothing
 )

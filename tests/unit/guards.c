@@ -1,5 +1,6 @@
 /* The stub's tests of a launch and its arguments, against their definitions. */
-#include "compiler/passes/facts.h"
+#include "compiler/schedule/facts.h"
+#include "compiler/schedule/teams.h"
 #include "runtime/stub/cpu.h"
 #include "runtime/stub/scratch_cpu.h"
 #include "runtime/stub/ufunc/overlap.h"
@@ -42,28 +43,19 @@ static bool guard_holds(IrBuilder *b, Fact fact, IrNodes launch, IrNodes leaves)
     return holds->as.integer;
 }
 
-static Buffer add_array(Compiler *c, IrBuilder *b, Array a, IrNodes *leaves) {
-    Buffer buffer = {
-        type_array(c, type_integer((size_t)a.size, true), (size_t)a.ndim, LAYOUT_ANY, false),
-        leaves->count};
-    VEC_PUSH(&arena, *leaves, ir_int64(b, a.address));
-    for (int axis = 0; axis < a.ndim; axis++) VEC_PUSH(&arena, *leaves, ir_int64(b, a.shape[axis]));
-    for (int axis = 0; axis < a.ndim; axis++)
-        VEC_PUSH(&arena, *leaves, ir_int64(b, a.stride[axis]));
-    return buffer;
+static pyk_span listed_span(Array a) {
+    const int64_t one_axis[] = {a.address, a.size, a.shape[0], a.stride[0]};
+    const int64_t two_axes[] = {a.address,  a.size,      a.shape[0],
+                                a.shape[1], a.stride[0], a.stride[1]};
+    return pyk_listed_span(a.ndim == 1 ? one_axis : two_axes, (size_t)(2 + 2 * a.ndim));
 }
 
 TEST(arrays_are_disjoint_when_their_spans_are) {
-    for (int round = 0; round < 3000; round++, arena_free(&arena)) {
-        Compiler *c = compiler_new(&arena, (Settings){0});
-        IrBuilder b = ir_new_function(&arena, "f", (Span){0});
+    for (int trial = 0; trial < 3000; trial++) {
         Array x = random_array(), y = random_array();
         bool memory[MEMORY];
         Range first = occupy(x, memory), second = occupy(y, memory);
-        IrNodes leaves = {0};
-        Fact fact = {.kind = FACT_DISJOINT, .first = add_array(c, &b, x, &leaves)};
-        fact.second = add_array(c, &b, y, &leaves);
-        assert_int_equal(guard_holds(&b, fact, (IrNodes){0}, leaves),
+        assert_int_equal(!pyk_spans_meet(listed_span(x), listed_span(y)),
                          first.high < second.low || second.high < first.low);
     }
 }
@@ -112,6 +104,13 @@ TEST(views_overlap_when_they_share_a_byte) {
     }
 }
 
+TEST(few_terms_go_in_order_to_one_thread) {
+    for (int64_t outputs = 1; outputs < 1 << 24; outputs *= 3) {
+        assert_int_equal(pyk_team_bits(outputs, FEW_TERMS / 4, 1), 0);
+        assert_true(2 * pyk_part_packets(outputs, FEW_TERMS / 4, 0, INT32_MAX) > FEW_TERMS / 4);
+    }
+}
+
 /* The limits are those of the CUDA programming guide. */
 TEST(launches_reach_the_hardware_limits_and_no_further) {
     static const int64_t most[6] = {INT32_MAX, 65535, 65535, 1024, 1024, 64};
@@ -136,6 +135,7 @@ int main(void) {
         cmocka_unit_test(arrays_are_disjoint_when_their_spans_are),
         cmocka_unit_test(ranges_include_both_ends_and_no_more),
         cmocka_unit_test(views_overlap_when_they_share_a_byte),
+        cmocka_unit_test(few_terms_go_in_order_to_one_thread),
         cmocka_unit_test(launches_reach_the_hardware_limits_and_no_further),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,9 +2,9 @@
  * value must lie in its range, and narrowing must keep every result and prove nothing false. */
 #include <stdio.h>
 
+#include "compiler/analysis/ranges.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/ranges.h"
 #include "tests/unit/unit.h"
 
 enum { FUNCTIONS = 1500, RUNS = 12, PARAMETERS = 3, STEPS = 3000 };
@@ -104,7 +104,7 @@ static IrNode *write_loop(Writer *w) {
     IrNode *step = one_in(4) ? value_of(w, type_int64) : ir_int64(b, random_between(-2, 1));
     step = ir_select(b, ir_binary(b, IR_EQ, step, ir_int64(b, 0)), ir_int64(b, 1), step);
     IrNode *initial = value_of(w, type_int64);
-    IrNode *loop = ir_begin_for(b, IR_LIST(start, stop, step), IR_LIST(initial));
+    IrNode *loop = ir_begin_for(b, IR_LIST(start, stop, step), IR_LIST(initial)).node;
     b->block = outer;
     write_block(w, loop, 0, loop);
     return loop->results.items[0];

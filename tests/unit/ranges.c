@@ -1,5 +1,5 @@
 /* Intervals must hold every value that an operation can give. */
-#include "compiler/passes/ranges.h"
+#include "compiler/analysis/ranges.h"
 
 #include "compiler/ir/build.h"
 #include "tests/unit/unit.h"

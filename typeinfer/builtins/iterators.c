@@ -174,7 +174,7 @@ static Operand literal_unroll(Typer *t, const Call *call) {
 const Builtin sequence_rows[] = {
     {"builtins.range", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range),
      .doc = "`range(start, stop, step)`: int32 if all are, uint64 if all are unsigned, else int64."},
-    {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "In a kernel, the same as `range`. In an array function it can promise that rounds are independent."},
+    {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "In a kernel, the same as `range`. In an array function it can promise that iterations are independent."},
     {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple, range or string."},
     {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
     {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},

@@ -27,8 +27,8 @@ typedef struct {
 /* If `iterable` is not one, this reports it, and the items are errors. */
 Iteration begin_iteration(Typer *t, Operand iterable);
 
-/* Starts a round of `loop`. Its body may call `next` too, and then there are fewer items than
- * rounds. */
+/* Starts an iteration of `loop`. Its body may call `next` too, and then there are fewer items than
+ * iterations. */
 void skip_if_used_up(Typer *t, const Iteration *iteration, IrNode *loop);
 Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter);
 

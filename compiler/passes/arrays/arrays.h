@@ -1,66 +1,67 @@
-/* compiler/passes/arrays/arrays.h: the passes on whole-array operations (compiler/ir/nest.h), in
+/* compiler/passes/arrays/arrays.h: the passes on parallel operations (compiler/ir/parallel.h), in
  * the order in which an array function goes through them. Each takes a simplified function whose
- * calls are inlined, but for those of combiners. */
+ * calls are inlined, but for those of combiners. One that does not promise to leave it alone, by
+ * `const`, returns it if it finds nothing to do. */
 #pragma once
 
+#include "compiler/analysis/alias.h"
+#include "compiler/ir/parallel.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/passes/arrays/access.h"
-#include "compiler/passes/tuning/tuner.h"
+#include "compiler/passes/tuner.h"
 
 /* Computes after a loop what it would carry only to say whether an extreme has changed. */
-IrFunc *derive_companions(Arena *arena, const IrFunc *fn);
+IrFunc *derive_companions(Arena *arena, IrFunc *fn);
 
 /* Replaces a load by an earlier one from the same address, where nothing is written in between. */
-IrFunc *share_loads(Arena *arena, const IrFunc *fn);
+IrFunc *share_loads(Arena *arena, IrFunc *fn);
 
-/* Moves before each `for` the arithmetic that no round changes, and the checks that rest on it. */
+/* Moves before each `for` and parallel operation the arithmetic that no iteration changes, and the
+ * checks that rest on it. */
 IrFunc *hoist_invariants(Arena *arena, const IrFunc *fn);
 
 /* Drops the added checks that are proved never to fail. */
 IrFunc *drop_idle_checks(Arena *arena, const IrFunc *fn);
 
 /* Does that, and makes the checks that follow a loop's counter once, before the loop. The
- * invariants of `fn` must have been hoisted. It may return its input. */
+ * invariants of `fn` must have been hoisted. */
 IrFunc *hoist_checks_of_counters(Arena *arena, IrFunc *fn);
 
-/* Marks each `prange` with no evident dependence, and each `range` loop whose rounds are proved
- * independent, as parallel, and has it count from 0 and fold what it carries. Warns of the other
- * loops unless `t->diags` is NULL.
- */
-IrFunc *find_parallel_loops(const Tuner *t, Aliases *aliases, const IrFunc *fn);
+/* Makes a parallel operation of each `range` loop whose iterations are proved independent, and of
+ * each `prange` with no evident dependence. Warns of the other loops unless `t->diags` is NULL. */
+IrFunc *parallelise_loops(const Tuner *t, Aliases *aliases, IrFunc *fn);
+
+typedef struct {
+    bool is_kernel;  /* which fuses at any cost an array whose size is not constant */
+    Map overwritten; /* allocations not fused, because a write may change what they are made of */
+} Fusion;
 
 /* Computes the elements of a new array where they are read, instead of storing them, wherever that
- * means the same and costs little. In a kernel, it does so at any cost if the size is not constant.
- */
-IrFunc *fuse_arrays(const Tuner *t, Aliases *aliases, IrFunc *fn, bool is_kernel);
+ * means the same and costs little. */
+IrFunc *fuse_producers(const Tuner *t, Aliases *aliases, IrFunc *fn, Fusion *fusion);
 
-/* Broadcasts by a stride of 0, which the stub can compute, instead of an index of 0; and
- * drops the loops over axes that have one element. */
+/* Makes one parallel operation of several that go over the same space and read the same array. */
+IrFunc *fuse_siblings(const Tuner *t, Aliases *aliases, IrFunc *fn);
+
+/* Broadcasts by a stride of 0, which the stub can compute, instead of an index of 0; and drops the
+ * axes that have one element. */
 IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn);
 
-/* Splits parallel loops until each nest has one of the forms that schedule.h runs, and gives each
- * round its own part of what the nest allocated. */
-IrFunc *flatten_nests(const Tuner *t, IrFunc *fn);
+/* Splits and merges nested parallel operations until each outermost one is what a single launch can
+ * run (compiler/analysis/segments.h), and gives each iteration its own part of what it allocated.
+ * Those that are left are all heavy. */
+IrFunc *flatten(const Tuner *t, IrFunc *fn);
+
+/* local.c: arrays that live in one thread. */
 
 /* The bytes of an `allocate` with constant extents, if they are at most `limit`; else negative. */
 Wide constant_bytes_of(const IrNode *allocation, Wide limit);
 
-/* In a rewrite: a local array stands for an allocation of constant size. */
-void allocate_locally(IrRewriter *rw, const IrNode *allocation);
+/* Makes local arrays of the small allocations in loops whose iterations each run in one thread. */
+IrFunc *localise_small_arrays(Arena *arena, const IrFunc *fn);
 
-/* Gives scratch memory to each local array of a flattened function that two kernels would use. */
-IrFunc *share_split_arrays(Arena *arena, IrFunc *fn);
-
-/* Whether an allocation's memory may still be in use when it is made again, in a later round. */
-bool outlives_its_round(Arena *arena, const IrFunc *fn, const IrNode *allocation);
+/* Whether an allocation's memory may still be in use when a later iteration makes it again. */
+bool outlives_its_iteration(const IrFunc *fn, const Regions *regions, const IrNode *allocation);
 
 /* Makes a kernel's array expressions per-thread loops and local arrays. NULL after reporting one
  * that needs memory of a size not known now. `aliases` gains what the stub must then require. */
 IrFunc *lower_kernel_arrays(Compiler *c, Aliases *aliases, IrFunc *kernel);
-
-/* A function that only calls `fn`, so that once that is inlined there is one way out. */
-IrFunc *called_once(Arena *arena, const IrFunc *fn);
-
-/* What all variants of a kernel share, and so everything that could change a result. NULL after
- * reporting. */
-IrFunc *prepare_kernel(Compiler *c, Aliases *aliases, const IrFunc *typed);

@@ -97,6 +97,7 @@ static bool derive_results(IrRewriter *rw, const IrNode *node) {
     return true;
 }
 
-IrFunc *derive_companions(Arena *arena, const IrFunc *fn) {
+IrFunc *derive_companions(Arena *arena, IrFunc *fn) {
+    if (!ir_block_has(fn->body, IR_FOR)) return fn;
     return simplify(arena, rewrite_function(arena, fn, derive_results, NULL));
 }

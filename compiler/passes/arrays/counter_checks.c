@@ -7,10 +7,9 @@
  *         a[2 * i + k] = 0                 a[2 * i + k] = 0
  *
  * That needs a check which every iteration reaches, in a loop that cannot end early. */
-#include "compiler/ir/nest.h"
+#include "compiler/analysis/control.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/tuning/survey.h"
 
 enum { DEEPEST_INDEX = 12 };
 

@@ -1,89 +1,100 @@
-/* Fusion. A *producer* is an allocation with the one nest that fills it. When everything else only
- * loads from it, and what the nest reads is still the same at those loads, each load becomes the
- * nest's body at the load's indices. An assignment whose two sides overlap fails that test, keeps
- * its temporary, and so keeps NumPy's meaning. */
+/* Fusion of producers into consumers. A *producer* is an allocation with the one map that fills it.
+ * When everything else only loads from it, and what the map reads is still the same at those loads,
+ * each load becomes the map's iteration for that element:
+ *
+ *     t = allocate; map i: t[i] = a[i] * 2
+ *     map i: out[i] = t[i + 1] + b[i]          ->     map i: out[i] = a[i + 1] * 2 + b[i]
+ *
+ * An assignment whose two sides overlap fails that test, keeps its temporary, and so keeps NumPy's
+ * meaning. The producers and their loads form a graph. One walk finds it, one sweep in program
+ * order decides each producer, counting in what was fused into it, and one rewrite copies the lot.
+ * Sharing equal computations then makes others cheaper or plainer, so this repeats a few times. */
+#include "compiler/analysis/control.h"
+#include "compiler/analysis/cost.h"
+#include "compiler/analysis/dependence.h"
 #include "compiler/ir/origins.h"
-#include "compiler/ir/rewrite.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/tuning/survey.h"
 
-enum { COSTLIEST_REPEATED_ELEMENT = 60, COSTLIEST_FUSED_ELEMENT = 4000 };
+enum {
+    COSTLIEST_REPEATED_ELEMENT = 60,
+    COSTLIEST_FUSED_ELEMENT = 4000,
+    MOST_WRITES_PASSED = 512, /* between a producer and its last load */
+    MOST_SWEEPS = 12,
+};
 
 typedef struct {
-    const IrNode *allocation;
-    IrNodes loops, stores, loads;
-    IrNodes later;  /* the nodes of its block that follow the nest */
-    size_t places;  /* different elements that one round of its readers asks for */
+    const IrNode *allocation, *map; /* an array with no axes has no map */
+    const IrBlock *block;           /* of both */
+    Variance outer_axes;            /* around that block */
+    IrNodes stores, loads;
+    Map places;     /* the different elements that its readers ask for */
     bool is_reread; /* a loop around a load has no part in its index */
+    bool is_unfit, is_fused;
+
+    /* With all that is fused into it. */
+    unsigned cost;
+    bool reduces;
+    Map inherited; /* the roots that those others read */
 } Producer;
 
 typedef struct {
     const Tuner *t;
     Aliases *aliases;
-    bool is_kernel;
-    Producer chosen;
-    Map instances; /* an element's address to its Instance */
+    Fusion *fusion;
+    Indexing x;
+    Map producers;       /* by allocation, in order */
+    Accesses writes;     /* of the whole function, in order */
+    Map instances;       /* an element's address to its Instance */
+    size_t copies, copy; /* how many iterations of producers there are, and which is being made */
 } Fuser;
 
-typedef struct {
-    const IrBlock *block;
-    IrNodes values; /* one for each of the producer's stores */
-} Instance;
-
-typedef struct {
-    Arena *arena;
-    Producer *p;
-    IrNodes loops; /* around the place being searched */
-    Map places;
-    bool is_unfit;
-} UseSearch;
-
-static bool depends_on(const IrNode *value, const IrNode *counter) {
-    if (value == counter || ir_precedes(value, counter)) return value == counter;
-    VEC_EACH (arg, value->args)
-        if (depends_on(*arg, counter)) return true;
-    return !ir_is_operation(value) && value->as.place.owner->op != IR_FOR;
+static Producer *producer_at(const Fuser *f, const IrNode *address) {
+    const IrNode *allocation = allocation_of(root_of(address));
+    return allocation ? map_get(&f->producers, allocation) : NULL;
 }
 
-static void note_load(UseSearch *s, IrNode *load) {
-    VEC_PUSH(s->arena, s->p->loads, load);
-    map_put(s->arena, &s->places, element_of(load->args.items[0]), load);
-    VEC_EACH (loop, s->loops)
-        s->p->is_reread |=
-            (*loop)->op != IR_FOR || !depends_on(load->args.items[0], ir_counter(*loop));
-}
-
-static void find_uses(UseSearch *s, IrNodes nodes) {
-    VEC_EACH (each, nodes) {
-        IrNode *node = *each;
-        for (size_t i = 0; i < node->args.count && node->op != IR_ELEMENT; i++) {
-            if (allocation_of(root_of(node->args.items[i])) != s->p->allocation) continue;
-            if (node->op == IR_LOAD) note_load(s, node);
-            if (node->op == IR_STORE && !i) VEC_PUSH(s->arena, s->p->stores, node);
-            s->is_unfit |= node->op != IR_LOAD && (node->op != IR_STORE || i);
-        }
-        if (ir_is_loop(node)) VEC_PUSH(s->arena, s->loops, node);
-        for (size_t side = 0; side < 2 && node->blocks[side]; side++)
-            find_uses(s, node->blocks[side]->nodes);
-        s->loops.count -= ir_is_loop(node);
+static void note_uses(Fuser *f, IrNode *node, Variance open_axes) {
+    Arena *arena = f->x.arena;
+    for (size_t i = 0; i < node->args.count && node->op != IR_ELEMENT; i++) {
+        IrNode *address = node->args.items[i];
+        Producer *p = address->type == type_address ? producer_at(f, address) : NULL;
+        if (!p) continue;
+        if (node->op == IR_STORE && !i) VEC_PUSH(arena, p->stores, node);
+        p->is_unfit |= node->op != IR_LOAD && (node->op != IR_STORE || i);
+        if (node->op != IR_LOAD) continue;
+        VEC_PUSH(arena, p->loads, node);
+        map_put(arena, &p->places, element_of(address), node);
+        p->is_reread |= (open_axes & ~p->outer_axes & ~f->x.variances.of[address->id]) != 0;
     }
 }
 
-/* The node among `nodes` that is or holds `inner`. */
-static IrNode **holder_of(IrNodes nodes, const IrNode *inner) {
-    IrNode **holder = nodes.items;
-    while (holder + 1 < nodes.items + nodes.count && !ir_precedes(inner, holder[1])) holder++;
-    return holder;
+static void find_graph(Fuser *f, const IrBlock *block, Variance open_axes) {
+    VEC_EACH (each, block->nodes) {
+        IrNode *node = *each;
+        if (node->op == IR_ALLOCATE) {
+            Producer p = {node, .block = block, .outer_axes = open_axes};
+            map_put(f->x.arena, &f->producers, node, arena_copy(f->x.arena, &p, sizeof p));
+        }
+        note_uses(f, node, open_axes);
+        for (size_t side = 0; side < 2 && node->blocks[side]; side++) {
+            Variance inner = open_axes | f->x.variances.axis[node->id];
+            VEC_EACH (index, node->blocks[side]->parameters)
+                inner |= f->x.variances.axis[(*index)->id];
+            find_graph(f, node->blocks[side], inner);
+        }
+    }
 }
 
 static bool fills_in_order(Arena *arena, const Producer *p, IrNode *store) {
     Place place = locate(arena, store->args.items[0]);
-    bool fills = place.terms.count == p->loops.count &&
-                 *holder_of(VEC_LAST(p->loops)->blocks[0]->nodes, store) == store;
-    for (size_t axis = 0; fills && axis < p->loops.count; axis++)
-        fills = place.terms.items[axis].index == ir_counter(p->loops.items[axis]) &&
-                place.terms.items[axis].stride == p->allocation->results.items[1 + axis];
+    IrNodes indices = ir_indices(p->map);
+    bool fills =
+        place.terms.count == indices.count && *holder_of(p->map->blocks[0]->nodes, store) == store;
+    for (size_t axis = 0; fills && axis < indices.count; axis++)
+        fills = place.terms.items[axis].index == indices.items[axis] &&
+                place.terms.items[axis].stride == p->allocation->results.items[1 + axis] &&
+                ir_same(p->map->args.items[axis], p->allocation->args.items[axis]);
     return fills;
 }
 
@@ -91,23 +102,16 @@ static void count_side_effect(void *count, IrNode *node) {
     *(size_t *)count += (ir_effects(node) & EFFECTS_OBSERVABLE) || node->op == IR_ALLOCATE;
 }
 
-static bool find_nest(Arena *arena, Producer *p, IrNodes nodes) {
-    IrNode **first = holder_of(nodes, p->stores.items[0]);
-    p->later = ir_slice(nodes, (size_t)(first - nodes.items) + 1);
-    VEC_EACH (extent, p->allocation->args) {
-        IrNode *loop = *holder_of(nodes, p->stores.items[0]);
-        if (!(loop->op == IR_FOR && (loop->proved & PROVED_PARALLEL)) ||
-            !ir_same(loop->args.items[1], *extent) || loop->results.count || loop->jumps.count != 1)
-            return false;
-        VEC_PUSH(arena, p->loops, loop);
-        nodes = loop->blocks[0]->nodes;
-    }
+static bool find_map(Arena *arena, Producer *p) {
+    p->map = *holder_of(p->block->nodes, p->stores.items[0]);
+    if (!ir_is_parallel(p->map, PARALLEL_MAP) || ir_rank(p->map) != p->allocation->args.count)
+        return false;
     size_t side_effects = 0;
-    ir_walk(&(IrBlock){.nodes = {first, 1, 0}}, count_side_effect, &side_effects);
+    ir_walk(p->map->blocks[0], count_side_effect, &side_effects);
     VEC_EACH (store, p->stores)
-        if (!p->loops.count || !fills_in_order(arena, p, *store)) return false;
+        if (!fills_in_order(arena, p, *store)) return false;
     return side_effects == p->stores.count &&
-           (!p->loads.count || ir_precedes(VEC_LAST(nodes), p->loads.items[0]));
+           (!p->loads.count || ir_precedes(VEC_LAST(p->map->blocks[0]->nodes), p->loads.items[0]));
 }
 
 /* Which of the producer's stores a load reads; their count if it reads none of them whole. */
@@ -126,139 +130,122 @@ static size_t store_read_by(Arena *arena, const Producer *p, IrNode *load) {
     return index;
 }
 
-/* Whether `x`, in the producer at the indices of `read`, is the value `y`. */
-static bool is_same_there(const Producer *p, const Place *read, const IrNode *x, const IrNode *y) {
-    if (ir_precedes(x, p->loops.items[0])) return ir_same(x, y);
-    for (size_t axis = 0; axis < p->loops.count; axis++)
-        if (x == ir_counter(p->loops.items[axis])) return ir_same(read->terms.items[axis].index, y);
-    bool is_alike = x->op == y->op && x->type == y->type && x->args.count == y->args.count &&
-                    (ir_is_arithmetic(x) || (x->op == IR_ELEMENT && x->as.scale == y->as.scale));
-    for (size_t i = 0; is_alike && i < x->args.count; i++)
-        is_alike = is_same_there(p, read, x->args.items[i], y->args.items[i]);
-    return is_alike;
+static void note_reduction(void *found, IrNode *node) {
+    *(bool *)found |= node->op == IR_PARALLEL;
 }
 
-/* Drops the terms that choose a row of an axis along which the nest does not move. Their one stride
- * goes to `*row_stride`; false if they have several. */
-static bool drop_row(Arena *arena, Place *place, const IrNode *nest, const IrNode **row_stride) {
-    Place kept = {.root = place->root};
-    VEC_EACH (term, place->terms) {
-        bool is_row = true;
-        VEC_EACH (other, place->terms)
-            is_row &=
-                ir_precedes(other->index, nest) || !shares_an_axis(term->stride, other->stride);
-        if (is_row && *row_stride && !ir_same(*row_stride, term->stride)) return false;
-        if (is_row)
-            *row_stride = term->stride;
-        else
-            VEC_PUSH(arena, kept.terms, *term);
+static void take_in(Arena *arena, Producer *p, const Producer *inner, Accesses its_reads) {
+    p->cost += inner->cost;
+    p->reduces |= inner->reduces;
+    MAP_EACH (root, inner->inherited) map_put(arena, &p->inherited, (*root)->key, (*root)->value);
+    VEC_EACH (read, its_reads) {
+        IrNode *root = read->address ? root_of(read->address) : NULL;
+        map_put(arena, &p->inherited, root ? root : read->node, root);
     }
-    *place = kept;
-    return true;
 }
 
-/* As in `m[i] -= m[j]`: two rows of one array are the same or have nothing in common. */
-static bool is_same_column(Arena *arena, const Producer *p, const Place *element, Access read,
-                           Access write) {
-    Place x = locate(arena, read.address), y = locate(arena, write.address);
-    const IrNode *row_stride = NULL;
-    bool is_same = x.root == y.root && have_common_axes(arena, read.address, write.address) &&
-                   drop_row(arena, &x, p->loops.items[0], &row_stride) &&
-                   drop_row(arena, &y, *holder_of(p->later, write.node), &row_stride) &&
-                   x.terms.count == y.terms.count && x.offset == y.offset;
-    for (size_t i = 0; is_same && i < x.terms.count; i++)
-        is_same = x.terms.items[i].scale == y.terms.items[i].scale &&
-                  is_same_there(p, element, x.terms.items[i].stride, y.terms.items[i].stride) &&
-                  is_same_there(p, element, x.terms.items[i].index, y.terms.items[i].index);
-    return is_same;
+/* What its map reads itself, from memory that will still be there. */
+static Accesses own_reads(const Fuser *f, const Producer *p) {
+    Accesses reads = {0}, all = find_accesses(f->x.arena, p->map->blocks[0]->nodes);
+    VEC_EACH (access, all) {
+        const Producer *source = access->address ? producer_at(f, access->address) : NULL;
+        if (!access->writes && !(source && source->is_fused)) VEC_PUSH(f->x.arena, reads, *access);
+    }
+    return reads;
 }
 
-/* As in `a += b`: each round of a parallel nest reads just the element that it then writes. */
-static bool is_update_in_place(Arena *arena, const Producer *p, Access read, Access write) {
-    const IrNode *nest = *holder_of(p->later, write.node);
-    if (nest->op != IR_FOR || !(nest->proved & PROVED_PARALLEL) || write.node->op != IR_STORE ||
-        !read.address)
+static void sum_up(const Fuser *f, Producer *p) {
+    Arena *arena = f->x.arena;
+    Map elements = {0};
+    Accesses all = find_accesses(arena, p->map->blocks[0]->nodes);
+    p->cost = block_cost(p->map->blocks[0]);
+    ir_walk(p->map->blocks[0], note_reduction, &p->reduces);
+    VEC_EACH (access, all) {
+        const Producer *inner = access->address ? producer_at(f, access->address) : NULL;
+        if (!inner || !inner->is_fused) continue;
+        p->cost -= operation_cost(access->node);
+        if (!inner->map || map_get(&elements, element_of(access->address))) continue;
+        map_put(arena, &elements, element_of(access->address), inner);
+        take_in(arena, p, inner, own_reads(f, inner));
+    }
+}
+
+/* A reduction keeps its own map, so that it can be spread over many threads. */
+static bool pays(const Fuser *f, const Producer *p) {
+    bool is_repeated = p->places.entries.count > 1 || p->is_reread;
+    if (f->fusion->is_kernel && constant_bytes_of(p->allocation, LIMIT_LOCAL_BYTES) < 0)
+        return p->cost <= COSTLIEST_FUSED_ELEMENT;
+    if (is_forbidden(f->t, TUNE_FUSE) || (p->reduces && (is_repeated || !f->fusion->is_kernel)))
         return false;
-    VEC_EACH (load, p->loads) {
-        if (ir_precedes(*load, nest)) continue;
-        Place place = locate(arena, (*load)->args.items[0]);
-        bool is_plain = ir_precedes(*load, write.node) && place.terms.count == p->loops.count;
-        for (size_t axis = 0; is_plain && axis < p->loops.count; axis++) {
-            const IrNode *index = place.terms.items[axis].index;
-            is_plain = place.terms.items[axis].stride == p->allocation->results.items[1 + axis] &&
-                       index->op == IR_PARAMETER && ir_precedes(nest, index) &&
-                       (index->as.place.owner->proved & PROVED_PARALLEL);
-        }
-        if (!is_plain || p->is_reread) return false;
-        read.address = element_of(read.address);
-        write.address = element_of(write.address);
-        if (!is_same_there(p, &place, read.address, write.address) &&
-            !is_same_column(arena, p, &place, read, write))
+    return p->cost <= (is_repeated && !is_forced(f->t, TUNE_FUSE) ? COSTLIEST_REPEATED_ELEMENT
+                                                                  : COSTLIEST_FUSED_ELEMENT);
+}
+
+/* `a += b` is harmless, since each iteration reads just the element that it then writes. */
+static bool is_harmless(const Fuser *f, const Producer *p, Access read, Access write) {
+    const IrNode *writer = *holder_of(p->block->nodes, write.node);
+    if (writer->op != IR_PARALLEL || !is_within(VEC_LAST(p->loads), writer)) return false;
+    VEC_EACH (load, p->loads)
+        if (is_within(*load, writer) &&
+            would_see_write(&f->x, (Inlining){p->map, writer, *load, read, write}))
             return false;
-    }
     return true;
+}
+
+static bool survives(const Fuser *f, const Producer *p, Accesses reads, Access write) {
+    MAP_EACH (root, p->inherited)
+        if (may_overlap(f->aliases, (*root)->value, write.address)) return false;
+    VEC_EACH (read, reads)
+        if (may_overlap(f->aliases, read->address, write.address) &&
+            !is_harmless(f, p, *read, write))
+            return false;
+    return true;
+}
+
+static const Access *first_write_after(const Fuser *f, const IrNode *node) {
+    size_t low = 0, high = f->writes.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (ir_precedes(node, f->writes.items[middle].node))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return f->writes.items + low;
 }
 
 static bool inputs_last(const Fuser *f, const Producer *p) {
-    Arena *arena = f->t->arena;
-    IrNode **last = holder_of(p->later, VEC_LAST(p->loads));
-    Accesses reads = find_accesses(arena, (IrNodes){p->loops.items, 1, 0}),
-             later = find_accesses(
-                 arena, (IrNodes){p->later.items, (size_t)(last - p->later.items) + 1, 0});
-    VEC_EACH (write, later) {
-        if (!write->writes) continue;
-        VEC_EACH (read, reads)
-            if (!read->writes && may_overlap(f->aliases, read->address, write->address) &&
-                !is_update_in_place(arena, p, *read, *write))
-                return false;
+    const IrNode *reader = *holder_of(p->block->nodes, VEC_LAST(p->loads));
+    const Access *first = first_write_after(f, VEC_LAST(p->map->blocks[0]->nodes));
+    Accesses reads = own_reads(f, p);
+    if (!reads.count && !p->inherited.entries.count) return true;
+    for (const Access *write = first; write < f->writes.items + f->writes.count; write++) {
+        if (!ir_precedes(write->node, reader) && !is_within(write->node, reader)) break;
+        if (write - first > MOST_WRITES_PASSED || !survives(f, p, reads, *write)) return false;
     }
     return true;
 }
 
-static void note_loop(void *has_loop, IrNode *node) {
-    *(bool *)has_loop |= ir_is_loop(node) && (node->proved & PROVED_PARALLEL);
+static bool is_filled_at_once(const Producer *p) {
+    VEC_EACH (store, p->stores)
+        if (*holder_of(p->block->nodes, *store) != *store) return false;
+    return !p->loads.count || ir_precedes(VEC_LAST(p->stores), p->loads.items[0]);
 }
 
-/* A reduction keeps its own nest, so that it can be spread over many threads. */
-static bool pays(const Fuser *f, const Producer *p) {
-    const IrBlock *body = VEC_LAST(p->loops)->blocks[0];
-    bool has_reduction = false, is_repeated = p->places > 1 || p->is_reread;
-    ir_walk(body, note_loop, &has_reduction);
-    if (f->is_kernel && constant_bytes_of(p->allocation, LIMIT_LOCAL_BYTES) < 0)
-        return block_cost(body) <= COSTLIEST_FUSED_ELEMENT;
-    if (is_forbidden(f->t, TUNE_FUSE) || (has_reduction && (is_repeated || !f->is_kernel)))
+static bool can_fuse(Fuser *f, Producer *p) {
+    Arena *arena = f->x.arena;
+    if (p->is_unfit || !p->stores.count ||
+        !(p->allocation->args.count ? find_map(arena, p) : is_filled_at_once(p)))
         return false;
-    return block_cost(body) <= (is_repeated && !is_forced(f->t, TUNE_FUSE)
-                                    ? COSTLIEST_REPEATED_ELEMENT
-                                    : COSTLIEST_FUSED_ELEMENT);
-}
-
-static bool can_fuse(Fuser *f, const IrNode *allocation, IrNodes after) {
-    Arena *arena = f->t->arena;
-    Producer *p = &f->chosen;
-    *p = (Producer){.allocation = allocation};
-    UseSearch search = {.arena = arena, .p = p};
-    find_uses(&search, after);
-    p->places = search.places.entries.count;
-    if (search.is_unfit || !p->stores.count || !find_nest(arena, p, after)) return false;
     VEC_EACH (load, p->loads)
         if (store_read_by(arena, p, *load) == p->stores.count) return false;
+    if (!p->loads.count || !p->map) return true;
+    sum_up(f, p);
+    if (!pays(f, p)) return false;
     size_t assumed = f->aliases->assumed.count;
-    if (p->loads.count && !pays(f, p)) return false;
-    if (!p->loads.count || inputs_last(f, p)) return true;
-    map_put(arena, &f->aliases->overwritten, allocation, allocation);
+    if (inputs_last(f, p)) return true;
+    map_put(f->t->arena, &f->fusion->overwritten, p->allocation, p->allocation);
     f->aliases->assumed.count = assumed;
-    return false;
-}
-
-static bool choose_producer(Fuser *f, const IrBlock *block) {
-    for (size_t i = 0; i < block->nodes.count; i++) {
-        const IrNode *node = block->nodes.items[i];
-        if (node->op == IR_ALLOCATE && can_fuse(f, node, ir_slice(block->nodes, i + 1)))
-            return true;
-        for (size_t side = 0; side < 2 && node->blocks[side]; side++)
-            if (choose_producer(f, node->blocks[side])) return true;
-    }
     return false;
 }
 
@@ -274,54 +261,94 @@ static IrNode *steps_along(IrRewriter *rw, IrNode *index, const IrNode *stride,
         stride->args.items[inner], axis);
 }
 
-static IrNodes compute_element(IrRewriter *rw, const Producer *p, Place place) {
-    IrNodes values = {0};
-    for (size_t axis = 0; axis < p->loops.count; axis++) {
-        const IrNode *stride = p->allocation->results.items[1 + axis];
-        const IrBlock *body = p->loops.items[axis]->blocks[0];
-        IrNode *index = ir_int64(&rw->b, 0);
-        VEC_EACH (term, place.terms)
-            if (is_multiple_of(term->stride, stride))
-                index = ir_binary(
-                    &rw->b, IR_ADD,
-                    steps_along(rw, ir_cast(&rw->b, type_int64, rewritten(rw, term->index)),
-                                term->stride, stride),
-                    index);
-        rewrite_set(rw, body->parameters.items[0], index);
-        IrNode *const *inner = axis + 1 < p->loops.count ? &p->loops.items[axis + 1] : NULL;
-        for (IrNode **node = body->nodes.items;
-             !ir_is_terminator(*node) && !(inner && *node == *inner); node++)
-            if ((*node)->op != IR_STORE) rewrite_block(rw, &(IrBlock){.nodes = {node, 1, 0}});
+static IrNodes indices_at(IrRewriter *rw, const Producer *p, Place place) {
+    IrBuilder *b = &rw->b;
+    IrNodes indices = {0};
+    VEC_EACH (stride, ir_slice(p->allocation->results, 1)) {
+        IrNode *index = ir_int64(b, 0);
+        VEC_EACH (term, place.terms) {
+            if (!is_multiple_of(term->stride, *stride)) continue;
+            IrNode *own = ir_cast(b, type_int64, rewritten(rw, term->index));
+            index = ir_binary(b, IR_ADD, steps_along(rw, own, term->stride, *stride), index);
+        }
+        VEC_PUSH(b->arena, indices, index);
+    }
+    return indices;
+}
+
+/* The leaves of one element, which a complex number's two loads share. */
+typedef struct {
+    const IrBlock *block;
+    size_t copy;
+    IrNodes values; /* one for each of the producer's stores */
+} Instance;
+
+static Instance compute_element(IrRewriter *rw, const Producer *p, IrNode *element) {
+    Fuser *f = rw->context;
+    Instance made = {rw->b.block, f->copy, {0}};
+    if (p->map) {
+        rewrite_set_list(rw, ir_indices(p->map), indices_at(rw, p, locate(f->x.arena, element)));
+        f->copy = ++f->copies;
+        rewrite_nodes(rw, ir_parallel_body(p->map));
+        f->copy = made.copy;
     }
     VEC_EACH (store, p->stores)
-        VEC_PUSH(rw->b.arena, values, rewritten(rw, (*store)->args.items[1]));
-    return values;
+        VEC_PUSH(f->x.arena, made.values, rewritten(rw, (*store)->args.items[1]));
+    return made;
+}
+
+static bool is_fused_map(const Fuser *f, const IrNode *map) {
+    VEC_EACH (node, ir_parallel_body(map)) {
+        const Producer *p = (*node)->op == IR_STORE ? producer_at(f, (*node)->args.items[0]) : NULL;
+        if (p && p->map == map) return p->is_fused;
+    }
+    return false;
 }
 
 static bool fuse_node(IrRewriter *rw, const IrNode *node) {
     Fuser *f = rw->context;
-    const Producer *p = &f->chosen;
-    if (node == p->loops.items[0]) return true;
-    if (node->op != IR_LOAD || allocation_of(root_of(node->args.items[0])) != p->allocation)
-        return false;
+    if (node->op == IR_PARALLEL) return is_fused_map(f, node);
+    bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
+    const Producer *p = is_access ? producer_at(f, node->args.items[0]) : NULL;
+    if (!p || !p->is_fused) return false;
+    if (node->op == IR_STORE) return true;
     IrNode *element = element_of(node->args.items[0]);
     Instance *instance = map_get(&f->instances, element);
-    if (!instance || instance->block != rw->b.block) {
-        Instance made = {rw->b.block, compute_element(rw, p, locate(rw->b.arena, element))};
-        map_put(rw->b.arena, &f->instances, element,
-                instance = arena_copy(rw->b.arena, &made, sizeof made));
+    if (!instance || instance->block != rw->b.block || instance->copy != f->copy) {
+        Instance made = compute_element(rw, p, element);
+        map_put(f->x.arena, &f->instances, element,
+                instance = arena_copy(f->x.arena, &made, sizeof made));
     }
-    rewrite_set(rw, node, instance->values.items[store_read_by(rw->b.arena, p, (IrNode *)node)]);
+    rewrite_set(rw, node, instance->values.items[store_read_by(f->x.arena, p, (IrNode *)node)]);
     return true;
 }
 
-IrFunc *fuse_arrays(const Tuner *t, Aliases *aliases, IrFunc *fn, bool is_kernel) {
-    for (;;) {
-        Fuser f = {t, aliases, is_kernel, {0}, {.index = {0}}};
-        if (!choose_producer(&f, fn->body)) return fn;
-        explain(t, TUNE_FUSE, f.chosen.allocation->span,
+/* NULL if there is nothing to fuse. */
+static IrFunc *sweep(Fuser *f, const IrFunc *fn) {
+    Accesses all = find_accesses(f->x.arena, fn->body->nodes);
+    VEC_EACH (access, all)
+        if (access->writes) VEC_PUSH(f->x.arena, f->writes, *access);
+    find_graph(f, fn->body, 0);
+    bool has_any = false;
+    MAP_EACH (entry, f->producers) {
+        Producer *p = (*entry)->value;
+        has_any |= p->is_fused = can_fuse(f, p);
+        if (!p->is_fused || !p->map) continue;
+        explain(f->t, TUNE_FUSE, p->allocation->span,
                 "this is computed where it is used, and not stored");
-        fn = share_loads(t->arena,
-                         simplify(t->arena, rewrite_function(t->arena, fn, fuse_node, &f)));
     }
+    return has_any ? rewrite_function(f->t->arena, fn, fuse_node, f) : NULL;
+}
+
+IrFunc *fuse_producers(const Tuner *t, Aliases *aliases, IrFunc *fn, Fusion *fusion) {
+    for (int sweeps = 0; sweeps < MOST_SWEEPS && ir_block_has(fn->body, IR_ALLOCATE); sweeps++) {
+        Arena *scratch = arena_scratch(t->arena);
+        Fuser f = {t, aliases, fusion, analyse_indices(scratch, fn), .copies = 0};
+        f.x.sums_are_exact = true;
+        IrFunc *fused = sweep(&f, fn);
+        arena_free(scratch);
+        if (!fused) break;
+        fn = share_loads(t->arena, simplify(t->arena, fused));
+    }
+    return fn;
 }

@@ -1,10 +1,8 @@
-/* Shapes and their checks are the same in every round. Before the loop they are the stub's work,
- * and a mismatch is found with nothing launched. */
-#include "compiler/ir/nest.h"
-#include "compiler/ir/rewrite.h"
+/* Shapes and their checks are the same in every iteration. Before the loop they are the stub's
+ * work, and a mismatch is found with nothing launched. */
+#include "compiler/analysis/control.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/tuning/survey.h"
 
 typedef struct {
     IrRewriter *rw;
@@ -43,12 +41,26 @@ static const IrBlock *raising_side(const Hoister *h, const IrNode *node) {
     return NULL;
 }
 
-/* Those checks that every round reaches, in the loop or in loops inside it with invariant bounds.
+static bool is_counted(const IrNode *node) {
+    return node->op == IR_FOR || node->op == IR_PARALLEL;
+}
+
+static IrNode *has_iterations(IrRewriter *rw, const IrNode *loop) {
+    IrBuilder *b = &rw->b;
+    if (loop->op == IR_FOR) return ir_has_iterations(b, rewritten_list(rw, loop->args).items);
+    IrNode *has = ir_bool(b, true);
+    VEC_EACH (extent, ir_extents(loop))
+        has =
+            ir_binary(b, IR_AND, has, ir_binary(b, IR_LT, ir_int64(b, 0), rewritten(rw, *extent)));
+    return has;
+}
+
+/* Those checks that every iteration reaches, in the loop or in loops inside it with invariant
+ * bounds.
  */
 static void hoist_checks(Hoister *h, const IrNode *loop, IrNode *is_reached) {
     IrBuilder *b = &h->rw->b;
-    is_reached = ir_binary(b, IR_AND, is_reached,
-                           ir_has_iterations(b, rewritten_list(h->rw, loop->args).items));
+    is_reached = ir_binary(b, IR_AND, is_reached, has_iterations(h->rw, loop));
     VEC_EACH (each, loop->blocks[0]->nodes) {
         const IrNode *node = *each;
         const IrBlock *raises = h->is_hoisted[node->id] ? NULL : raising_side(h, node);
@@ -64,28 +76,27 @@ static void hoist_checks(Hoister *h, const IrNode *loop, IrNode *is_reached) {
             ir_end_if(b, fails);
             h->is_hoisted[node->id] = true;
         }
-        if (node->op == IR_FOR && has_invariant_operands(h, node))
-            hoist_checks(h, node, is_reached);
+        if (is_counted(node) && has_invariant_operands(h, node)) hoist_checks(h, node, is_reached);
         if (!h->is_hoisted[node->id] && escapes_by_design((IrNodes){each, 1, 0}, NULL)) return;
     }
 }
 
-/* Later passes rely on the rounds of a parallel loop coming to their end. */
-static void copy_raising_loop(IrRewriter *rw, const IrNode *loop) {
-    IrNodes args = rewritten_list(rw, loop->args);
-    IrOpenIf runs = ir_begin_if(&rw->b, ir_has_iterations(&rw->b, args.items));
-    rewrite_set(rw, ir_counter(loop), args.items[0]);
-    rewrite_round(rw, loop, loop->blocks[0], ir_slice(args, 3));
+/* Later passes rely on the iterations of a parallel operation coming to their end. */
+static void copy_raising_operation(IrRewriter *rw, const IrNode *op) {
+    IrOpenIf runs = ir_begin_if(&rw->b, has_iterations(rw, op));
+    IrNodes origin = {0};
+    while (origin.count < ir_rank(op)) VEC_PUSH(rw->b.arena, origin, ir_int64(&rw->b, 0));
+    rewrite_point(rw, op, origin);
     ir_end_if(&rw->b, runs);
-    rewrite_set_list(rw, loop->results, ir_slice(args, 3));
+    rewrite_set_list(rw, op->results, rewritten_list(rw, ir_identities(op)));
 }
 
 static bool hoist_from_loop(IrRewriter *rw, const IrNode *node) {
     Hoister h = {rw, node, rw->context};
     if (h.is_hoisted[node->id]) return true;
-    if (node->op != IR_FOR) return false;
-    if (!node->jumps.count && (node->proved & PROVED_PARALLEL)) {
-        copy_raising_loop(rw, node);
+    if (!is_counted(node)) return false;
+    if (!node->jumps.count && node->op == IR_PARALLEL) {
+        copy_raising_operation(rw, node);
         return true;
     }
     ir_walk(node->blocks[0], hoist_arithmetic, &h);
@@ -97,33 +108,4 @@ static bool hoist_from_loop(IrRewriter *rw, const IrNode *node) {
 IrFunc *hoist_invariants(Arena *arena, const IrFunc *fn) {
     return simplify(arena, rewrite_function(arena, fn, hoist_from_loop,
                                             ARENA_ARRAY(arena, bool, fn->node_count)));
-}
-
-static void copy_only_round(IrRewriter *rw, const IrNode *loop) {
-    rewrite_set(rw, ir_counter(loop), loop->args.items[0]);
-    rewrite_set_list(
-        rw, loop->results,
-        rewrite_round(rw, loop, loop->blocks[0], rewritten_list(rw, ir_slice(loop->args, 3))));
-}
-
-static bool broadcast_by_stride(IrRewriter *rw, const IrNode *node) {
-    if (constant_rounds(node) == 1) {
-        copy_only_round(rw, node);
-        return true;
-    }
-    if (node->op != IR_ELEMENT) return false;
-    IrNodes args = rewritten_list(rw, node->args);
-    for (IrNode **term = args.items + 1; term < args.items + args.count; term += 2) {
-        while (term[0]->op == IR_SELECT && ir_is_integer(term[0]->args.items[2], 0)) {
-            term[1] =
-                ir_select(&rw->b, term[0]->args.items[0], term[1], ir_zero(&rw->b, term[1]->type));
-            term[0] = term[0]->args.items[1];
-        }
-    }
-    rewrite_set(rw, node, ir_emit_like(&rw->b, node, args));
-    return true;
-}
-
-IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn) {
-    return hoist_invariants(arena, rewrite_function(arena, fn, broadcast_by_stride, NULL));
 }

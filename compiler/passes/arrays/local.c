@@ -1,11 +1,11 @@
 /* Arrays that live in one thread. */
-#include "compiler/ir/nest.h"
+#include "compiler/analysis/control.h"
+#include "compiler/analysis/cost.h"
 #include "compiler/ir/origins.h"
-#include "compiler/ir/rewrite.h"
 #include "compiler/passes/arrays/arrays.h"
-#include "compiler/passes/arrays/placement.h"
-#include "compiler/passes/effects.h"
 #include "compiler/passes/passes.h"
+
+enum { LARGEST_LOCAL_BYTES = 512 };
 
 Wide constant_bytes_of(const IrNode *allocation, Wide limit) {
     Wide bytes = (Wide)allocation->as.element->size;
@@ -17,7 +17,7 @@ Wide constant_bytes_of(const IrNode *allocation, Wide limit) {
     return bytes;
 }
 
-void allocate_locally(IrRewriter *rw, const IrNode *allocation) {
+static void allocate_locally(IrRewriter *rw, const IrNode *allocation) {
     IrBuilder *b = &rw->b;
     int64_t stride = 1;
     for (size_t axis = allocation->args.count; axis--;) {
@@ -32,90 +32,73 @@ void allocate_locally(IrRewriter *rw, const IrNode *allocation) {
 }
 
 typedef struct {
-    Arena *arena;
-    Placement placement;
-    const IrNode *step; /* what the stub hands to the device as a whole */
-    Map users;          /* a local storage to the first step that uses it */
-    Map split;          /* those that another uses too, to their new address */
-} Splits;
+    const IrNode *loop; /* the innermost around the place being copied */
+    Map joined;         /* allocations whose addresses go through a jump or a select */
+} Localiser;
 
-static void note_local_uses(void *context, IrNode *node) {
-    Splits *s = context;
+static void note_joined(void *context, IrNode *node) {
+    IrRewriter *rw = context;
+    if (node->op != IR_JUMP && node->op != IR_SELECT && node->op != IR_RETURN) return;
     VEC_EACH (arg, node->args) {
-        const IrNode *root = (*arg)->type == type_address ? root_of(*arg) : NULL;
-        if (!root || root->op != IR_STORAGE || root->as.storage->kind != STORAGE_LOCAL) continue;
-        const IrNode *first = map_get(&s->users, root->as.storage);
-        if (!first) map_put(s->arena, &s->users, root->as.storage, s->step);
-        if (first && first != s->step) map_put(s->arena, &s->split, root->as.storage, NULL);
+        const IrNode *allocation = allocation_of(root_of(*arg));
+        if (allocation)
+            map_put(rw->b.arena, &((Localiser *)rw->context)->joined, allocation, allocation);
     }
 }
 
-static void find_splits(Splits *s, const IrBlock *block) {
-    VEC_EACH (node, block->nodes) {
-        Placing placing = s->placement.placings[(*node)->id];
-        s->step = *node;
-        if (placing == IN_ONE_THREAD || placing == IN_PARALLEL)
-            ir_walk(&(IrBlock){.nodes = IR_LIST(*node)}, note_local_uses, s);
-        for (size_t side = 0; placing == ON_HOST && side < 2 && (*node)->blocks[side]; side++)
-            find_splits(s, (*node)->blocks[side]);
+/* A small array in a loop whose iterations each run in one thread stays in that thread. */
+static bool localise(IrRewriter *rw, const IrNode *node) {
+    Localiser *l = rw->context;
+    const IrNode *outer = l->loop;
+    if (ir_repeats(node)) {
+        l->loop = holds_heavy_work(node->blocks[0]->nodes) ? NULL : node;
+        rewrite_copy(rw, node);
+        l->loop = outer;
+        return true;
     }
+    bool is_local = node->op == IR_ALLOCATE && outer &&
+                    constant_bytes_of(node, LARGEST_LOCAL_BYTES) >= 0 && !map_get(&l->joined, node);
+    if (is_local) allocate_locally(rw, node);
+    return is_local;
 }
 
-static bool use_scratch(IrRewriter *rw, const IrNode *node) {
-    IrNode *address = node->op == IR_STORAGE ? map_get(rw->context, node->as.storage) : NULL;
-    if (address) rewrite_set(rw, node, address);
-    return address != NULL;
-}
-
-IrFunc *share_split_arrays(Arena *arena, IrFunc *fn) {
-    Splits s = {arena, .placement = find_placement(arena, fn)};
-    find_splits(&s, fn->body);
-    if (!s.split.entries.count) return fn;
-    IrRewriter rw = rewrite_start(arena, fn, use_scratch, &s.split);
+IrFunc *localise_small_arrays(Arena *arena, const IrFunc *fn) {
+    IrRewriter rw = rewrite_start(arena, fn, localise, &(Localiser){0});
+    ir_walk(fn->body, note_joined, &rw);
     rewrite_parameters(&rw, fn);
-    MAP_EACH (entry, s.split) {
-        IrNode *bytes = ir_int64(&rw.b, (int64_t)((const IrStorage *)(*entry)->key)->size);
-        (*entry)->value = ir_allocate(&rw.b, type_uint8, IR_LIST(bytes)).items[0];
-    }
     rewrite_block(&rw, fn->body);
-    return rw.b.fn;
+    return simplify(arena, rw.b.fn);
 }
 
-bool outlives_its_round(Arena *arena, const IrFunc *fn, const IrNode *allocation) {
-    Regions regions = find_regions(arena, fn);
+bool outlives_its_iteration(const IrFunc *fn, const Regions *regions, const IrNode *allocation) {
     const IrBlock *block = fn->body;
-    for (const IrNode *holder = NULL; holder != allocation;) {
-        VEC_EACH (node, block->nodes)
-            if (!ir_precedes(allocation, *node)) holder = *node;
-        if (holder == allocation) break;
+    for (const IrNode *holder; (holder = *holder_of(block->nodes, allocation)) != allocation;) {
         block = holder->blocks[holder->blocks[1] &&
                                !ir_precedes(allocation, holder->blocks[1]->nodes.items[0])];
         VEC_EACH (carried, block->parameters)
             if ((*carried)->type == type_address &&
-                region_of(&regions, *carried) == region_of(&regions, allocation->results.items[0]))
+                region_of(regions, *carried) == region_of(regions, allocation->results.items[0]))
                 return true;
     }
     return false;
 }
 
 typedef struct {
-    Arena *arena;
     const IrFunc *fn;
-    bool has_any;
+    Regions regions;
     const IrNode *unsized, *carried;
 } Leftovers;
 
 static void note_allocation(void *context, IrNode *node) {
     Leftovers *found = context;
     if (node->op != IR_ALLOCATE) return;
-    found->has_any = true;
     if (!found->unsized && constant_bytes_of(node, INT32_MAX) < 0) found->unsized = node;
-    if (found->fn && !found->carried && outlives_its_round(found->arena, found->fn, node))
+    if (!found->carried && outlives_its_iteration(found->fn, &found->regions, node))
         found->carried = node;
 }
 
 static Leftovers find_leftovers(Arena *arena, const IrFunc *fn) {
-    Leftovers found = {arena, fn, false, NULL, NULL};
+    Leftovers found = {fn, find_regions(arena, fn), NULL, NULL};
     ir_walk(fn->body, note_allocation, &found);
     return found;
 }
@@ -125,11 +108,11 @@ static bool make_local(IrRewriter *rw, const IrNode *node) {
     return node->op == IR_ALLOCATE;
 }
 
-static void report_leftovers(Compiler *c, const Aliases *aliases, const IrFunc *kernel,
+static void report_leftovers(Compiler *c, const Fusion *fusion, const IrFunc *kernel,
                              Leftovers found) {
     Span span = (found.unsized ? found.unsized : found.carried)->span;
     if (!span_is_users(span)) span = kernel->span;
-    if (found.unsized && map_get(&aliases->overwritten, found.unsized))
+    if (found.unsized && map_get(&fusion->overwritten, found.unsized))
         diag_help(diag_error(&c->diags, span,
                              "what this reads may be overwritten before it is used, and a kernel "
                              "cannot allocate a copy whose size is known only at run time"),
@@ -142,23 +125,23 @@ static void report_leftovers(Compiler *c, const Aliases *aliases, const IrFunc *
             "pass a scratch array");
     else
         diag_help(
-            diag_error(&c->diags, span,
-                       "a kernel cannot keep this new array from one round of a loop to the next"),
+            diag_error(
+                &c->diags, span,
+                "a kernel cannot keep this new array from one iteration of a loop to the next"),
             "make the array before the loop, and assign to it with `name[:] = ...`");
 }
 
 IrFunc *lower_kernel_arrays(Compiler *c, Aliases *aliases, IrFunc *kernel) {
-    Leftovers first = {.arena = c->arena};
-    ir_walk(kernel->body, note_allocation, &first);
-    if (!first.has_any) return kernel;
+    if (!ir_block_has(kernel->body, IR_ALLOCATE)) return kernel;
+    Fusion fusion = {.is_kernel = true};
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
     IrFunc *fn = hide_variables(c->arena, kernel, HIDE_NEW_ARRAYS);
-    fn = fuse_arrays(&tuner, &(Aliases){.arena = c->arena}, fn, true);
+    fn = fuse_producers(&tuner, &(Aliases){.arena = c->arena}, fn, &fusion);
     if (find_leftovers(c->arena, fn).unsized)
-        fn = fuse_arrays(&tuner, aliases, hide_variables(c->arena, fn, HIDE_ALL), true);
+        fn = fuse_producers(&tuner, aliases, hide_variables(c->arena, fn, HIDE_ALL), &fusion);
     Leftovers found = find_leftovers(c->arena, fn);
     if (!found.unsized && !found.carried)
         return simplify(c->arena, rewrite_function(c->arena, fn, make_local, NULL));
-    report_leftovers(c, aliases, kernel, found);
+    report_leftovers(c, &fusion, kernel, found);
     return NULL;
 }

@@ -54,7 +54,7 @@ static bool is_extreme(Tracer *t, const IrNode *select) {
 
 /* `found = 1`: the one constant that may replace the running value. */
 static bool sets_to(Tracer *t, IrNode *value) {
-    if (!ir_is_constant(value) || (is_float(value->type) && value->as.real != value->as.real) ||
+    if (!ir_is_constant(value) || (is_float(value->type) && isnan(value->as.real)) ||
         !folds_with(t, IR_CONSTANT, false))
         return false;
     if (!t->reduction.constant) t->reduction.constant = value;

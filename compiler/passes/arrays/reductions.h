@@ -13,13 +13,13 @@ typedef struct {
     IrNode *constant;
 } Reduction;
 
-/* Whether each round only folds something into the carried value `index`, and nothing else in the
- * loop depends on that value. If so, a round may as well start from the identity. */
+/* Whether each iteration only folds something into the carried value `index`, and nothing else in
+ * the loop depends on that value. If so, an iteration may as well start from the identity. */
 bool find_reduction(Arena *arena, const IrNode *loop, size_t index, Reduction *reduction);
 
 IrNode *reduction_identity(IrBuilder *b, Reduction reduction, const Type *type);
 
-/* The combiner (compiler/ir/nest.h) of one reduction for each of `carried`. */
+/* The combiner (compiler/ir/parallel.h) of one reduction for each of `carried`. */
 IrFunc *make_combiner(Arena *arena, const Reduction *reductions, IrNodes carried, Span span);
 
 /* Raises if a reduction with an `overflow` has met one while its partial results were combined. */

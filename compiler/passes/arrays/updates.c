@@ -29,18 +29,10 @@ static bool is_scattered(Arena *arena, const IrNode *loop, IrNode *address) {
     return survey.reads_data || survey.has_remainder != survey.has_quotient;
 }
 
-Dependence find_scattered_update(Aliases *aliases, const Ranges *ranges, const IrNode *loop,
-                                 Accesses accesses) {
-    VEC_EACH (write, accesses) {
-        if (write->node->op != IR_STORE || !is_scattered(aliases->arena, loop, write->address))
-            continue;
-        VEC_EACH (read, accesses)
-            if (read->node->op == IR_LOAD && root_of(read->address) == root_of(write->address) &&
-                is_scattered(aliases->arena, loop, read->address) &&
-                may_meet(aliases, ranges, loop, *write, *read))
-                return (Dependence){write->node, read->node};
-    }
-    return (Dependence){0};
+bool is_scattered_update(Arena *arena, const IrNode *loop, Access write, Access read) {
+    return write.node->op == IR_STORE && read.node->op == IR_LOAD &&
+           root_of(read.address) == root_of(write.address) &&
+           is_scattered(arena, loop, write.address) && is_scattered(arena, loop, read.address);
 }
 
 typedef struct {

@@ -2,14 +2,12 @@
  * element. For integers the order makes no difference, so each can be one atomic operation. */
 #pragma once
 
+#include "compiler/analysis/dependence.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/passes/arrays/dependence.h"
 
-/* A store that replaces an element which the loop has read, at an index that nothing suggests is
- * each iteration's own: it comes from the data, or from a remainder. Gives none if there is none.
- */
-Dependence find_scattered_update(Aliases *aliases, const Ranges *ranges, const IrNode *loop,
-                                 Accesses accesses);
+/* Whether these store and load one array, at indices that nothing suggests are each iteration's
+ * own: they come from the data, or from a remainder. */
+bool is_scattered_update(Arena *arena, const IrNode *loop, Access write, Access read);
 
 /* If all of `accesses` that may touch the array of `write` are integer updates of one kind, moves
  * them into `atomics` and returns true. */

@@ -1,9 +1,9 @@
 /* A GPU has no integer divider. For 0 <= n < 2^31 and 0 < d < 2^31, with s = ceil(log2(d)) and
  * m = ceil(2^(31 + s) / d), the quotient is exactly (2n * m) >> (32 + s). The stub computes m and
  * s; for d = 0 it gives m = 0, so the quotient is 0, as Numba's is. */
+#include "compiler/analysis/ranges.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/passes/ranges.h"
-#include "compiler/passes/tuning/tuner.h"
+#include "compiler/passes/tuning/tuning.h"
 #include "compiler/program.h"
 
 enum { DEEPEST_DIVISOR = 8, MOST_DIVISORS = 16 };
@@ -82,9 +82,8 @@ static IrNode **parameters_for(IrRewriter *rw, IrNode *divisor) {
 static IrNode *quotient(IrBuilder *b, IrNode *n, bool may_be_negative, IrNode *const *magic) {
     IrNode *sign = may_be_negative ? ir_binary(b, IR_SHR, n, ir_integer(b, type_uint32, 31))
                                    : ir_zero(b, type_int32);
-    IrNode *size = ir_cast(b, type_uint32, ir_binary(b, IR_XOR, n, sign));
-    IrNode *high = ir_binary(b, IR_MULHI, ir_binary(b, IR_ADD, size, size), magic[0]);
-    return ir_binary(b, IR_XOR, ir_cast(b, type_int32, ir_binary(b, IR_SHR, high, magic[1])), sign);
+    IrNode *size = ir_binary(b, IR_XOR, n, sign);
+    return ir_binary(b, IR_XOR, divide_by_multiplying(b, size, magic[0], magic[1]), sign);
 }
 
 static bool replace_division(IrRewriter *rw, const IrNode *node) {
@@ -113,4 +112,10 @@ IrFunc *multiply_for_division(const Tuner *t, IrFunc *kernel, IrNodes *divisors)
     *divisors = d.divisors;
     /* The new parameters were made late, so a second rewrite puts them in order. */
     return d.divisors.count ? rewrite_function(t->arena, result, NULL, NULL) : kernel;
+}
+
+IrNode *divide_by_multiplying(IrBuilder *b, IrNode *n, IrNode *multiplier, IrNode *shift) {
+    n = ir_cast(b, type_uint32, n);
+    IrNode *high = ir_binary(b, IR_MULHI, ir_binary(b, IR_ADD, n, n), multiplier);
+    return ir_cast(b, type_int32, ir_binary(b, IR_SHR, high, shift));
 }

@@ -1,7 +1,7 @@
 /* In `a[i, k]` inside a loop over k, the row's address is computed before the loop. */
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/tuning/tuner.h"
+#include "compiler/passes/tuning/tuning.h"
 
 typedef struct {
     const IrNode *loop; /* the innermost around the place being copied */

@@ -1,10 +1,12 @@
 /* Most threads of a stencil or convolution are far from every edge, yet test each neighbour. Here a
  * warp tests the extremes of its indices once, and if all are inside, runs a copy of the nest in
  * which each test is replaced by its outcome. */
+#include "compiler/analysis/control.h"
+#include "compiler/analysis/cost.h"
+#include "compiler/analysis/extremes.h"
+#include "compiler/analysis/variance.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/tuning/extremes.h"
-#include "compiler/passes/tuning/survey.h"
-#include "compiler/passes/tuning/tuner.h"
+#include "compiler/passes/tuning/tuning.h"
 
 enum {
     LARGEST_NEST = 400,
@@ -14,7 +16,7 @@ enum {
 typedef struct {
     const Tuner *t;
     Ranges ranges;
-    const unsigned *dependence;
+    const Variance *variances;
     Map outcomes; /* while a nest is copied without its tests: what each of them equals */
     bool changed;
 } Hoister;
@@ -24,18 +26,18 @@ typedef struct {
     ExtremesFinder finder;
     IrNode *all_inside;
     size_t removed;
-    double rounds, saved; /* expected: at the place being searched, and of the removed tests */
+    double iterations, saved; /* expected: at the place being searched, and of the removed tests */
 } Nest;
 
 /* An index that a thread moves over its own neighbourhood, and a limit that all threads share. */
 static bool is_index(const Nest *n, const IrNode *value) {
-    unsigned dependence = n->h->dependence[value->id];
-    return is_integer(value->type) && (dependence & ON_ROUND) &&
-           (dependence & (ON_POSITION | ON_DATA));
+    Variance variance = n->h->variances[value->id];
+    return is_integer(value->type) && (variance & ON_ITERATION) &&
+           (variance & (ON_POSITION | ON_DATA));
 }
 
 static bool is_limit(const Nest *n, const IrNode *value) {
-    return !n->h->dependence[value->id];
+    return !n->h->variances[value->id];
 }
 
 /* A test before the nest that implies `x op y` throughout it; false if there is none. */
@@ -50,7 +52,7 @@ static void settle(Nest *n, const IrNode *node, IrNode *test, const IrNode *outc
     n->all_inside = ir_binary(&n->finder.rw->b, IR_AND, n->all_inside, test);
     map_put(n->finder.rw->b.arena, &n->finder.equals, node, outcome);
     n->removed++;
-    n->saved += n->rounds;
+    n->saved += n->iterations;
 }
 
 static void expect(Nest *n, const IrNode *condition, bool holds) {
@@ -122,14 +124,14 @@ static void find_tests(Nest *n, const IrBlock *block) {
         if (node->op == IR_SELECT) expect_select(n, node);
         if (node->op == IR_MIN || node->op == IR_MAX) expect_no_clamping(n, node);
         if (node->op == IR_MOD) expect_no_wrapping(n, node);
-        if (node->op == IR_WRAP && (n->h->dependence[node->args.items[0]->id] & ON_ROUND)) {
+        if (node->op == IR_WRAP && (n->h->variances[node->args.items[0]->id] & ON_ITERATION)) {
             const IrNode *index = node->args.items[0];
             settle(n, node, always(n, IR_LE, ir_zero(&n->finder.rw->b, type_int32), index), index);
         }
-        double rounds = n->rounds;
-        if (ir_is_loop(node)) n->rounds *= expected_rounds(node);
+        double iterations = n->iterations;
+        if (ir_is_loop(node)) n->iterations *= expected_iterations(node);
         for (size_t k = 0; k < 2 && node->blocks[k]; k++) find_tests(n, node->blocks[k]);
-        n->rounds = rounds;
+        n->iterations = iterations;
     }
 }
 
@@ -169,7 +171,7 @@ static bool hoist_from_nest(IrRewriter *rw, const IrNode *node) {
     Nest nest = {h,
                  {.rw = rw, .nest = node, .ranges = &h->ranges},
                  ir_bool(&rw->b, true),
-                 .rounds = expected_rounds(node)};
+                 .iterations = expected_iterations(node)};
     find_tests(&nest, node->blocks[0]);
     if (!nest.removed || (nest.saved < FEWEST_SAVED_TESTS && !is_forced(h->t, TUNE_BOUNDS)))
         return false;
@@ -183,7 +185,7 @@ IrFunc *hoist_bounds_tests(const Tuner *t, IrFunc *kernel) {
     if (is_forbidden(t, TUNE_BOUNDS)) return kernel;
     Hoister h = {.t = t,
                  .ranges = find_ranges(t->arena, kernel),
-                 .dependence = find_dependence(t->arena, kernel)};
+                 .variances = find_variances(t->arena, kernel).of};
     IrFunc *result = rewrite_function(t->arena, kernel, hoist_from_nest, &h);
     return h.changed ? simplify(t->arena, result) : kernel;
 }

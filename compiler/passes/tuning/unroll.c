@@ -1,34 +1,34 @@
 /* A loop that loads, uses and loads again has one load in flight, and a GPU needs many. This takes
- * the rounds in groups, and starts the loads of a whole group before the rest of its first round.
- * A short loop that can end early moves no load, but tests its counter once a group; LLVM and ptxas
- * leave those alone. What remains after the last full group goes in groups of half the size, a
- * quarter, and so on. */
+ * the iterations in groups, and starts the loads of a whole group before the rest of its first
+ * iteration. A short loop that can end early moves no load, but tests its counter once a group;
+ * LLVM and ptxas leave those alone. What remains after the last full group goes in groups of half
+ * the size, a quarter, and so on. */
+#include "compiler/analysis/control.h"
+#include "compiler/analysis/cost.h"
+#include "compiler/analysis/index.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/ranges.h"
-#include "compiler/passes/tuning/survey.h"
-#include "compiler/passes/tuning/tuner.h"
+#include "compiler/passes/tuning/tuning.h"
 
 enum {
     USUAL_GROUP = 8,
     /* In quarters of a register. Past this a thread tends to need more than 32 registers, so fewer
      * threads fit, and a grid that just filled the GPU takes two turns. */
     ROOM_FOR_LOADS = 64,
-    ROOM_OF_A_BUSY_ROUND = 24, /* one with this much has enough in flight by itself */
+    ROOM_OF_A_BUSY_ITERATION = 24, /* one with this much has enough in flight by itself */
 
     COSTLIEST_GROUP = 600,
     COSTLIEST_BARE_GROUP = 64,
-    FULLY_UNROLLED_ROUNDS = 32, /* LLVM does better with a constant count up to this */
+    FULLY_UNROLLED_ITERATIONS = 32, /* LLVM does better with a constant count up to this */
 };
 
-/* When, in its round, a value can be had. */
+/* When, in its iteration, a value can be had. */
 typedef enum { BEFORE_LOOP, WITH_COUNTER, LATE } Stage;
 
 typedef struct {
     const Tuner *t;
-    Ranges ranges;
-    const unsigned *dependence;
+    Indexing x;
     Stage *stages; /* by id */
     bool *goes_first;
     bool changed;
@@ -38,35 +38,17 @@ typedef struct {
     IrRewriter *rw;
     const IrNode *loop;
     IrNodes first; /* the loads that move, and what they need, in order */
-    unsigned room; /* that one round's loads take */
+    unsigned room; /* that one iteration's loads take */
 } Unrolling;
 
 static Stage stage_of(const Unroller *u, const IrNode *loop, const IrNode *value) {
     return ir_precedes(value, loop) ? BEFORE_LOOP : u->stages[value->id];
 }
 
-static bool differs_each_round(const Unroller *u, const IrNode *loop, const IrNode *index) {
-    if (index == ir_counter(loop)) return true;
-    if ((index->op != IR_ADD && index->op != IR_SUB) || !(index->proved & PROVED_NO_OVERFLOW))
-        return false;
-    for (size_t side = 0; side < 2; side++)
-        if (stage_of(u, loop, index->args.items[side]) == BEFORE_LOOP)
-            return differs_each_round(u, loop, index->args.items[1 - side]);
-    return false;
-}
-
-static bool belongs_to_one_round(const Unroller *u, const IrNode *loop, const IrNode *address) {
-    if (address->op != IR_ELEMENT || stage_of(u, loop, address->args.items[0]) != BEFORE_LOOP)
-        return false;
-    size_t moving = 0;
-    for (IrNode *const *term = address->args.items + 1;
-         term < address->args.items + address->args.count; term += 2) {
-        if (stage_of(u, loop, term[0]) == BEFORE_LOOP && stage_of(u, loop, term[1]) == BEFORE_LOOP)
-            continue;
-        if (!ir_is_integer(term[1], 1) || !differs_each_round(u, loop, term[0])) return false;
-        moving++;
-    }
-    return moving == 1;
+/* A kernel's index may stray into the next row, so only a step along dense memory is trusted. */
+static bool belongs_to_one_iteration(const Unroller *u, const IrNode *loop, IrNode *address) {
+    Step step = step_along(&u->x, address, ir_counter(loop), u->x.variances.axis[loop->id]);
+    return step.is_known && step.bytes && !step.stride;
 }
 
 typedef struct {
@@ -84,7 +66,7 @@ static void note_conflict(void *context, IrNode *node) {
                        node->args.items[0] != c->load->args.items[0];
 }
 
-/* Whether no earlier round, and nothing earlier in its own, writes what the load reads. */
+/* Whether no earlier iteration, and nothing earlier in its own, writes what the load reads. */
 static bool can_go_first(const Unroller *u, const IrNode *loop, const IrNode *load) {
     if (load->proved & PROVED_READ_ONLY) return true;
     if (!load->alias_class)
@@ -93,7 +75,7 @@ static bool can_go_first(const Unroller *u, const IrNode *loop, const IrNode *lo
     Conflicts conflicts = {.load = load};
     ir_walk(loop->blocks[0], note_conflict, &conflicts);
     return !conflicts.is_written ||
-           (!conflicts.is_overtaken && belongs_to_one_round(u, loop, load->args.items[0]));
+           (!conflicts.is_overtaken && belongs_to_one_iteration(u, loop, load->args.items[0]));
 }
 
 static Stage find_stage(const Unroller *u, const IrNode *loop, const IrNode *node) {
@@ -114,11 +96,12 @@ static void mark_late(void *context, IrNode *node) {
 /* When all threads walk the same array, they wait for the cache and not for memory. More threads
  * do not help there, and such kernels seldom have many. */
 static unsigned room_for(const Unroller *u, const IrNode *load) {
-    bool is_common = !(u->dependence[load->args.items[0]->id] & (ON_POSITION | ON_DATA));
+    bool is_common = !(u->x.variances.of[load->args.items[0]->id] & (ON_POSITION | ON_DATA));
     return (load->type->size > 4 ? 2 : 1) * (is_common ? 1 : 4);
 }
 
-/* Only loads that every round reaches can move: none in a branch, and none after a `continue`. */
+/* Only loads that every iteration reaches can move: none in a branch, and none after a `continue`.
+ */
 static void choose_loads(Unroller *u, Unrolling *plan) {
     const IrNode *loop = plan->loop;
     const IrBlock *body = loop->blocks[0];
@@ -146,29 +129,29 @@ static IrNode *next_counter(const Unrolling *plan, IrNode *counter) {
                         IR_LIST(counter, rewritten(plan->rw, plan->loop->args.items[2])));
 }
 
-static IrNodes finish_round(const Unrolling *plan, IrNodes carried) {
+static IrNodes finish_iteration(const Unrolling *plan, IrNodes carried) {
     const Unroller *u = plan->rw->context;
     IrBlock rest = {0};
     VEC_EACH (node, plan->loop->blocks[0]->nodes)
         if (!u->goes_first[(*node)->id]) VEC_PUSH(plan->rw->b.arena, rest.nodes, *node);
-    return rewrite_round(plan->rw, plan->loop, &rest, carried);
+    return rewrite_iteration(plan->rw, plan->loop, &rest, carried);
 }
 
-/* Runs `count` rounds from `state`, which is the counter and then the carried values. */
+/* Runs `count` iterations from `state`, which is the counter and then the carried values. */
 static IrNodes emit_group(const Unrolling *plan, IrNodes state, unsigned count) {
     IrRewriter *rw = plan->rw;
     IrNode *original = ir_counter(plan->loop), *counters[MOST_UNROLLING + 1] = {state.items[0]};
     IrNodes loaded[MOST_UNROLLING], carried = ir_slice(state, 1), after = {0};
-    for (unsigned round = 0; round < count; round++) {
-        rewrite_set(rw, original, counters[round]);
+    for (unsigned iteration = 0; iteration < count; iteration++) {
+        rewrite_set(rw, original, counters[iteration]);
         rewrite_block(rw, &(IrBlock){.nodes = plan->first});
-        loaded[round] = rewritten_list(rw, plan->first);
-        counters[round + 1] = next_counter(plan, counters[round]);
+        loaded[iteration] = rewritten_list(rw, plan->first);
+        counters[iteration + 1] = next_counter(plan, counters[iteration]);
     }
-    for (unsigned round = 0; round < count; round++) {
-        rewrite_set(rw, original, counters[round]);
-        rewrite_set_list(rw, plan->first, loaded[round]);
-        carried = finish_round(plan, carried);
+    for (unsigned iteration = 0; iteration < count; iteration++) {
+        rewrite_set(rw, original, counters[iteration]);
+        rewrite_set_list(rw, plan->first, loaded[iteration]);
+        carried = finish_iteration(plan, carried);
     }
     VEC_PUSH(rw->b.arena, after, counters[count]);
     VEC_EACH (value, carried) VEC_PUSH(rw->b.arena, after, *value);
@@ -176,12 +159,12 @@ static IrNodes emit_group(const Unrolling *plan, IrNodes state, unsigned count) 
 }
 
 static Range limit_range(const Unroller *u, const IrNode *loop, unsigned count) {
-    const Range *operands = u->ranges.operands[loop->id];
+    const Range *operands = u->x.ranges.operands[loop->id];
     Range reach = range_arithmetic(IR_MUL, operands[2], (Range){count - 1, count - 1});
     return range_hull(reach, range_arithmetic(IR_SUB, operands[1], reach));
 }
 
-/* A counter below this has at least `count` rounds to go. */
+/* A counter below this has at least `count` iterations to go. */
 static IrNode *emit_limit(const Unrolling *plan, unsigned count) {
     IrBuilder *b = &plan->rw->b;
     IrNode *stop = rewritten(plan->rw, plan->loop->args.items[1]),
@@ -234,8 +217,9 @@ static void note_obstacle(void *context, IrNode *node) {
 static const char *find_obstacle(const Unroller *u, const IrNode *loop) {
     const char *obstacle = NULL;
     ir_walk(loop->blocks[0], note_obstacle, &obstacle);
-    Wide rounds = constant_rounds(loop);
-    bool is_short = rounds >= 0 && rounds <= FULLY_UNROLLED_ROUNDS && !is_forced(u->t, TUNE_UNROLL);
+    Wide iterations = constant_iterations(loop);
+    bool is_short =
+        iterations >= 0 && iterations <= FULLY_UNROLLED_ITERATIONS && !is_forced(u->t, TUNE_UNROLL);
     bool may_gain =
         count_argument_accesses(loop->blocks[0]->nodes) || escapes(loop->blocks[0]->nodes, loop);
     if ((loop->proved & HINT_ROLLED) || is_short || !may_gain || !loop->jumps.count) return "";
@@ -249,7 +233,7 @@ static const char *find_obstacle(const Unroller *u, const IrNode *loop) {
 static unsigned choose_group(const Unroller *u, const Unrolling *plan) {
     const TuningChoice *choice = &u->t->tuning->of[TUNE_UNROLL];
     if (choice->factors[0]) return choice->factors[0];
-    unsigned count = plan->room < ROOM_OF_A_BUSY_ROUND ? USUAL_GROUP : 1,
+    unsigned count = plan->room < ROOM_OF_A_BUSY_ITERATION ? USUAL_GROUP : 1,
              cost = block_cost(plan->loop->blocks[0]);
     unsigned costliest = plan->room ? COSTLIEST_GROUP : COSTLIEST_BARE_GROUP;
     while (count > 1 && (count * plan->room > ROOM_FOR_LOADS || count * cost > costliest))
@@ -264,14 +248,14 @@ static bool unroll_loop(IrRewriter *rw, const IrNode *loop) {
     bool ends_early = escapes(loop->blocks[0]->nodes, loop);
     if (!obstacle && !ends_early) choose_loads(u, &plan);
     if (!obstacle && !ends_early && !plan.room)
-        obstacle = "each load is in a branch or may depend on the round before";
+        obstacle = "each load is in a branch or may depend on the iteration before";
     unsigned count = obstacle ? 1 : choose_group(u, &plan);
     if (!obstacle && count == 1)
-        obstacle = ends_early ? "it can end early" : "one round has enough to do";
+        obstacle = ends_early ? "it can end early" : "one iteration has enough to do";
     if (obstacle && *obstacle)
         explain(u->t, TUNE_UNROLL, loop->span, "this loop is left to LLVM: %s", obstacle);
     if (obstacle) return false;
-    explain(u->t, TUNE_UNROLL, loop->span, "this loop %s %u rounds",
+    explain(u->t, TUNE_UNROLL, loop->span, "this loop %s %u iterations",
             ends_early ? "tests its counter once in" : "starts together the loads of", count);
 
     IrNodes state = rewritten_list(rw, ir_slice(loop->args, 2));
@@ -289,12 +273,8 @@ static bool unroll_node(IrRewriter *rw, const IrNode *node) {
 IrFunc *unroll_loops(const Tuner *t, IrFunc *kernel) {
     if (is_forbidden(t, TUNE_UNROLL)) return kernel;
     IrFunc *fn = hoist_addresses(t->arena, kernel);
-    Unroller u = {t,
-                  find_ranges(t->arena, fn),
-                  find_dependence(t->arena, fn),
-                  ARENA_ARRAY(t->arena, Stage, fn->node_count),
-                  ARENA_ARRAY(t->arena, bool, fn->node_count),
-                  false};
+    Unroller u = {t, analyse_indices(t->arena, fn), ARENA_ARRAY(t->arena, Stage, fn->node_count),
+                  ARENA_ARRAY(t->arena, bool, fn->node_count), false};
     IrFunc *result = rewrite_function(t->arena, fn, unroll_node, &u);
     return u.changed ? simplify(t->arena, result) : kernel;
 }

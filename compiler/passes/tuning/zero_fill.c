@@ -1,23 +1,16 @@
 /* Numba zeroes every local array, and kernels may rely on it; most fill theirs first anyway. This
  * follows the code after the zeroing with a list of boxes of elements that have surely been
  * written. If every load lies in one, nothing sees the zeros. */
+#include "compiler/analysis/index.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/passes/ranges.h"
-#include "compiler/passes/tuning/survey.h"
-#include "compiler/passes/tuning/tuner.h"
+#include "compiler/passes/tuning/tuning.h"
 
 enum { MOST_AXES = 4, MOST_BOXES = 32 };
 
-/* `base + offset`, exactly. `base` is NULL for a constant. */
-typedef struct {
-    const IrNode *base;
-    Wide offset;
-} Sum;
-
 typedef struct {
     Wide stride; /* in bytes */
-    Sum first, last;
+    Affine first, last;
 } Side;
 
 typedef struct {
@@ -26,42 +19,12 @@ typedef struct {
 } Box;
 
 typedef struct {
-    Arena *arena;
-    const Ranges *ranges;
+    const Indexing *x;
     const IrStorage *storage;
     VEC(Box) written;
     size_t uses; /* of addresses in the storage that have been accounted for */
     bool sees_zeros;
 } Tracker;
-
-static Sum sum_of(const Tracker *t, const IrNode *value, Wide offset) {
-    if (ir_is_constant(value)) return (Sum){NULL, value->as.integer + offset};
-    const IrNode *x = value->args.count ? value->args.items[0] : NULL;
-    if (value->op == IR_CAST && is_integer(x->type) &&
-        range_within(t->ranges->operands[value->id][0], range_of_type(value->type)))
-        return sum_of(t, x, offset);
-    bool adds_constant = (value->op == IR_ADD || value->op == IR_SUB) &&
-                         (value->proved & PROVED_NO_OVERFLOW) &&
-                         ir_is_constant(value->args.items[1]);
-    if (!adds_constant) return (Sum){value, offset};
-    return sum_of(t, x, offset + (value->op == IR_ADD ? 1 : -1) * value->args.items[1]->as.integer);
-}
-
-static const IrNode *loop_counted_by(const IrNode *value) {
-    const IrNode *owner = value && value->op == IR_PARAMETER ? value->as.place.owner : NULL;
-    return owner && owner->op == IR_FOR && value->as.place.index == 0 ? owner : NULL;
-}
-
-static bool is_at_most(const Tracker *t, Sum x, Sum y) {
-    if (x.base == y.base) return x.offset <= y.offset;
-    Wide highest = x.offset + (x.base ? t->ranges->values[x.base->id].high : 0);
-    if (highest <= y.offset + (y.base ? t->ranges->values[y.base->id].low : 0)) return true;
-    const IrNode *below = loop_counted_by(x.base), *above = loop_counted_by(y.base);
-    if (below && counts_up_safely(below) && (!above || ir_precedes(above, below)))
-        return is_at_most(t, sum_of(t, below->args.items[1], x.offset - 1), y);
-    return above && counts_up_safely(above) &&
-           is_at_most(t, x, sum_of(t, above->args.items[0], y.offset));
-}
 
 /* False unless the address is one `element` of the storage, with constant strides. */
 static bool box_of(const Tracker *t, const IrNode *address, size_t item_size, Box *box) {
@@ -71,7 +34,7 @@ static bool box_of(const Tracker *t, const IrNode *address, size_t item_size, Bo
         return false;
     for (size_t i = 1; i < address->args.count; i += 2) {
         if (!ir_is_constant(address->args.items[i + 1])) return false;
-        Sum index = sum_of(t, address->args.items[i], 0);
+        Affine index = affine_of(t->x, address->args.items[i]);
         box->sides[box->axes++] =
             (Side){address->args.items[i + 1]->as.integer * (Wide)address->as.scale, index, index};
     }
@@ -93,8 +56,8 @@ static bool contains(const Tracker *t, const Box *outer, const Box *inner) {
         Wide stride =
             i < outer->axes ? outer->sides[i].stride : inner->sides[i - outer->axes].stride;
         Side large = side_with(outer, stride), small = side_with(inner, stride);
-        is_inside =
-            is_at_most(t, large.first, small.first) && is_at_most(t, small.last, large.last);
+        is_inside = is_at_most(t->x, &large.first, 0, &small.first) &&
+                    is_at_most(t->x, &small.last, 0, &large.last);
     }
     return is_inside;
 }
@@ -103,9 +66,9 @@ static bool is_everything(const Tracker *t, const Box *box) {
     Wide bytes = (Wide)box->item_size;
     for (size_t i = box->axes; i--;) {
         Side side = box->sides[i];
-        if (side.stride != bytes || side.first.base || side.first.offset || side.last.base)
+        if (side.stride != bytes || side.first.count || side.first.constant || side.last.count)
             return false;
-        bytes *= side.last.offset + 1;
+        bytes *= side.last.constant + 1;
     }
     return bytes == (Wide)t->storage->size;
 }
@@ -118,19 +81,33 @@ static bool is_written(const Tracker *t, const IrNode *load) {
     return false;
 }
 
-/* What a box that each round writes becomes once the loop is over; false if nothing is sure. */
+static bool is_from_before(const Affine *form, const IrNode *loop) {
+    for (size_t i = 0; i < form->count; i++)
+        if (ir_precedes(loop, form->terms[i].atom)) return false;
+    return true;
+}
+
+/* Puts `bound + offset` in the place of the loop's counter. */
+static bool replace_counter(const Tracker *t, const IrNode *loop, Affine *form, size_t bound,
+                            Wide offset) {
+    Affine end = affine_of(t->x, loop->args.items[bound]);
+    form->constant += offset;
+    return affine_add(form, &(Affine){0, 1, {{ir_counter(loop), 1}}}, -1) &&
+           affine_add(form, &end, 1);
+}
+
+/* What a box that each iteration writes becomes once the loop is over; false if nothing is sure. */
 static bool sweep_box(const Tracker *t, const IrNode *loop, Box *box) {
     size_t swept = 0;
     for (Side *side = box->sides; side < box->sides + box->axes; side++) {
-        if (loop_counted_by(side->first.base) == loop && side->last.base == side->first.base &&
-            side->last.offset == side->first.offset) {
-            side->first = sum_of(t, loop->args.items[0], side->first.offset);
-            side->last = sum_of(t, loop->args.items[1], side->last.offset - 1);
+        if (affine_factor(&side->first, ir_counter(loop)) == 1 &&
+            affine_equal(&side->first, &side->last)) {
+            if (!replace_counter(t, loop, &side->first, 0, 0) ||
+                !replace_counter(t, loop, &side->last, 1, -1))
+                return false;
             swept++;
         }
-        if ((side->first.base && ir_precedes(loop, side->first.base)) ||
-            (side->last.base && ir_precedes(loop, side->last.base)))
-            return false;
+        if (!is_from_before(&side->first, loop) || !is_from_before(&side->last, loop)) return false;
     }
     return swept == 1;
 }
@@ -165,13 +142,13 @@ static void track_block(Tracker *t, IrNodes nodes) {
             t->sees_zeros |= !is_written(t, node);
         else if (t->written.count < MOST_BOXES &&
                  box_of(t, node->args.items[0], node->args.items[1]->type->size, &box))
-            VEC_PUSH(t->arena, t->written, box);
+            VEC_PUSH(t->x->arena, t->written, box);
     }
 }
 
 typedef struct {
     const Tuner *t;
-    Ranges ranges;
+    Indexing x;
     Map uses; /* storage to how many operands, other than of `element`, point into it */
     Map dead; /* of clears */
 } Finder;
@@ -196,9 +173,8 @@ static void find_dead_fills(Finder *f, const IrFunc *kernel, const IrBlock *bloc
         const IrNode *address = node->op == IR_CLEAR ? node->args.items[0] : NULL;
         if (!address || address->op != IR_STORAGE || address->as.storage->kind != STORAGE_LOCAL)
             continue;
-        if (!f->ranges.values) f->ranges = find_ranges(f->t->arena, kernel);
-        Tracker tracker = {
-            .arena = f->t->arena, .ranges = &f->ranges, .storage = address->as.storage, .uses = 1};
+        if (!f->x.fn) f->x = analyse_indices(f->t->arena, kernel);
+        Tracker tracker = {.x = &f->x, .storage = address->as.storage, .uses = 1};
         track_block(&tracker, ir_slice(block->nodes, i + 1));
         bool is_dead =
             !tracker.sees_zeros && tracker.uses == *(size_t *)map_get(&f->uses, tracker.storage);

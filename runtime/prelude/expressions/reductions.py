@@ -92,6 +92,19 @@ def greater(x, y):
     return max(x, y) if isinstance(x, np.integer) else np.where((x > y) | (x != x), x, y)
 
 
+def running_extreme(a, axis, combine, sign):
+    a = _pyk.array(a)
+    return _pyk.scan(a, _pyk.axis(axis, a.ndim), combine, limit(a.dtype, -sign))
+
+
+def minimum_accumulate(array, axis=0):
+    return running_extreme(array, axis, np.minimum, -1)
+
+
+def maximum_accumulate(array, axis=0):
+    return running_extreme(array, axis, np.maximum, 1)
+
+
 def require_elements(a, axis):
     _pyk.check(
         _pyk.count(a, axis) > 0,
@@ -246,3 +259,14 @@ def array_equal(a1, a2):
     if a.ndim != b.ndim:
         return False
     return a.shape == b.shape and all_elements(a == b)
+
+
+def fold(ufunc, array, axis=0, *, keepdims=False, initial=None):
+    a = _pyk.array(array)
+    one = sum_type(a, None)(1) if _pyk.widens(ufunc) else a.dtype.type(1)
+    T = type(ufunc(one, one))
+    start = _pyk.identity(ufunc) if initial is None else initial
+    if start is None:
+        require_elements(a, axis)
+        return _pyk.fold(a, axis, keepdims, ufunc, T(0), False)
+    return _pyk.fold(a, axis, keepdims, ufunc, T(start), True)

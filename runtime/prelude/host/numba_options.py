@@ -93,7 +93,7 @@ READERS = {
     "inline": _inline,
     "target": lambda name, value: {"targets_cuda": True} if _word(value) in ("cuda", "gpu") else {},
     "link": lambda name, value: {name: value},
-    "identity": lambda name, value: {"reorderable": True},  # as in NumPy, any one says so
+    "identity": lambda name, value: {} if value is None else {name: value},
     "max_registers": lambda name, value: _counts(name, (name,), (value or None,), 255),
     "launch_bounds": _launch_bounds,
     "shared_memory_carveout": _carveout,

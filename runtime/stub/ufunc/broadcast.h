@@ -1,4 +1,4 @@
-/* Matches the operands of a ufunc or gufunc with one another, by NumPy's rules. */
+/* A call of a ufunc or gufunc, whose operands are matched with one another by NumPy's rules. */
 #pragma once
 
 #include "runtime/stub/ufunc/loop.h"
@@ -6,7 +6,7 @@
 
 typedef struct {
     const pyk_ufunc *ufunc;
-    pyk_stream stream;
+    pyk_call *state;
     pyk_view views[PYK_MOST_OPERANDS];
     int ndim;
     int64_t shape[2 * PYK_MOST_AXES]; /* of the loop, with room for a core after it */
@@ -116,4 +116,32 @@ PYK_HELPER int pyk_plan_loop(const pyk_ufunc_call *call, pyk_loop *loop) {
     }
     pyk_merge_axes(loop);
     return 1;
+}
+
+/* A plan that has no use for the cores leaves them unread. */
+PYK_HELPER pyk_status pyk_launch_map(const pyk_loop *piece, const void *context) {
+    const pyk_ufunc_call *call = (const pyk_ufunc_call *)context;
+    int are_dense = piece->rank == 1 && !call->is_in_place;
+    pyk_arguments arguments;
+    pyk_pass_loop(&arguments, piece);
+    for (int i = 0; i < call->ufunc->dimensions; i++) pyk_pass(&arguments, call->extents[i]);
+    for (const pyk_view *view = call->views; view < call->views + piece->operands; view++) {
+        are_dense &= !view->is_empty && pyk_has_dense_core(view, 'c');
+        for (int axis = view->ndim - view->type->rank; axis < view->ndim; axis++)
+            pyk_pass(&arguments, view->shape[axis] > 1 ? view->stride[axis] / view->type->size : 1);
+    }
+    pyk_pass(&arguments, are_dense);
+    return call->ufunc->map(call->state, arguments.places);
+}
+
+PYK_HELPER pyk_status pyk_run_map(const pyk_ufunc *ufunc, pyk_stream stream,
+                                  const pyk_operand *operands) {
+    pyk_call state = pyk_begin_call(ufunc->name, stream, NULL, 0, NULL);
+    pyk_ufunc_call call;
+    pyk_loop loop;
+    call.ufunc = ufunc;
+    call.state = &state;
+    pyk_status status = pyk_match_operands(&call, operands);
+    if (status || !pyk_plan_loop(&call, &loop)) return status;
+    return pyk_end_call(&state, pyk_launch_pieces(&loop, pyk_launch_map, &call));
 }

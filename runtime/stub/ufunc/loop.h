@@ -1,5 +1,5 @@
 /* The loop over a call's items: its axes are sorted and merged, and it is cut into pieces that one
- * launch can cover. compiler/passes/ufuncs/loops.h describes the kernels' side. */
+ * launch can cover. compiler/entry/ufunc_items.h describes the plans' side. */
 #pragma once
 
 #include "runtime/stub/ufunc/operands.h"
@@ -9,9 +9,8 @@
 #endif
 
 enum {
-
     PYK_MOST_ARGUMENTS =
-        2 + PYK_MOST_OPERANDS * (PYK_KERNEL_AXES + 9) + 3 * PYK_KERNEL_AXES + 2 * PYK_MOST_AXES
+        8 + PYK_MOST_OPERANDS * (PYK_KERNEL_AXES + 3) + 3 * PYK_KERNEL_AXES + 2 * PYK_MOST_AXES
 };
 
 typedef struct {
@@ -117,17 +116,14 @@ PYK_HELPER pyk_status pyk_launch_pieces(pyk_loop *loop, pyk_piece_launcher *laun
     return status;
 }
 
-/* A kernel's arguments. Each is the first bytes of its place, the machine being little-endian. */
+/* A plan's arguments. Each is the first bytes of its place, the machine being little-endian. */
 typedef struct {
     int count;
     int64_t places[PYK_MOST_ARGUMENTS];
-    void *pointers[PYK_MOST_ARGUMENTS];
 } pyk_arguments;
 
 PYK_HELPER void pyk_pass(pyk_arguments *arguments, int64_t value) {
-    arguments->places[arguments->count] = value;
-    arguments->pointers[arguments->count] = &arguments->places[arguments->count];
-    arguments->count++;
+    arguments->places[arguments->count++] = value;
 }
 
 PYK_HELPER void pyk_pass_divisor(pyk_arguments *arguments, int64_t divisor) {
@@ -145,7 +141,7 @@ PYK_HELPER void pyk_pass_value(pyk_arguments *arguments, const pyk_view *view) {
     }
 }
 
-/* Starts the arguments with those that every kernel takes. */
+/* Starts the arguments with those that every plan takes. */
 PYK_HELPER void pyk_pass_loop(pyk_arguments *arguments, const pyk_loop *loop) {
     arguments->count = 0;
     pyk_pass(arguments, pyk_item_count(loop));
@@ -158,19 +154,4 @@ PYK_HELPER void pyk_pass_loop(pyk_arguments *arguments, const pyk_loop *loop) {
     }
     for (int axis = 0; axis + 1 < PYK_KERNEL_AXES; axis++)
         pyk_pass_divisor(arguments, axis + 1 < loop->rank ? loop->axes[axis].extent : 0);
-}
-
-/* Whether an operand's address is a multiple of `bytes` at every step along the axes from `first`.
- */
-PYK_HELPER int pyk_stays_aligned(const pyk_loop *loop, int operand, int first, int64_t bytes) {
-    uintptr_t bits = loop->data[operand];
-    for (int axis = first; axis < loop->rank; axis++)
-        bits |= (uintptr_t)loop->axes[axis].stride[operand];
-    return bits % (uintptr_t)bytes == 0;
-}
-
-PYK_HELPER pyk_shape pyk_cover(int64_t items, int64_t in_block, int64_t threads,
-                               pyk_stream stream) {
-    pyk_shape shape = {{(items + in_block - 1) / in_block, 1, 1}, {threads, 1, 1}, 0, stream};
-    return shape;
 }

@@ -1,8 +1,7 @@
-/* A ufunc as the compiler describes it, and the checks on the operands of one call. A target's
- * scratch_*.h comes before this. */
+/* A ufunc as the compiler describes it, and the checks on the operands of one call. */
 #pragma once
 
-#include "runtime/stub/common.h"
+#include "runtime/stub/call.h"
 #include "runtime/stub/ufunc/api.h"
 #include "runtime/stub/ufunc/limits.h"
 
@@ -14,20 +13,17 @@ typedef struct {
     char layout;      /* that the function assumes of the core: 's' for none, 'c' or 'f' */
 } pyk_operand_type;
 
-typedef struct {
-    int index; /* among the module's kernels, or -1 */
-    int width, rounds;
-} pyk_ufunc_kernel;
+/* Launches one piece of a call. compiler/entry/ufunc_items.h says what its arguments are. */
+typedef pyk_status pyk_ufunc_plan(pyk_call *call, const int64_t *bits);
 
 typedef struct {
-    const pyk_module *module;
     const char *name;
     int inputs, operands;
     const pyk_operand_type *types;
     int dimensions;
     const char *const *dimension_names;
-    pyk_ufunc_kernel general, fast, fold;
-    int is_reorderable, needs_operands_apart, least_staged;
+    pyk_ufunc_plan *map, *reduce;
+    int needs_operands_apart;
 } pyk_ufunc;
 
 typedef struct {

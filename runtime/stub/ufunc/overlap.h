@@ -3,6 +3,7 @@
  * between those is a sum of whole steps along their axes, give or take the size of the elements. */
 #pragma once
 
+#include "runtime/stub/spans.h"
 #include "runtime/stub/ufunc/operands.h"
 
 typedef struct {
@@ -15,13 +16,9 @@ typedef struct {
     uint64_t slack;
 } pyk_meeting;
 
-/* Returns how far the view reaches below its first element, or with `upwards` above it. */
-PYK_HELPER uint64_t pyk_reach(const pyk_view *view, int upwards) {
-    uint64_t reach = upwards ? (uint64_t)view->type->size - 1 : 0;
-    for (int axis = 0; axis < view->ndim; axis++)
-        if ((view->stride[axis] > 0) == upwards)
-            reach += (uint64_t)(pyk_magnitude(view->stride[axis]) * (view->shape[axis] - 1));
-    return reach;
+PYK_HELPER pyk_span pyk_span_of_view(const pyk_view *view) {
+    return pyk_span_of((const void *)view->data, view->ndim, view->shape, view->stride, 1,
+                       view->type->size);
 }
 
 PYK_COLD void pyk_add_terms(pyk_meeting *m, const pyk_view *view) {
@@ -60,16 +57,15 @@ PYK_COLD int pyk_can_cover(pyk_meeting *m, int first, uint64_t distance) {
 }
 
 PYK_HELPER int pyk_views_overlap(const pyk_view *a, const pyk_view *b) {
-    if (!a->data || !b->data || a->is_empty || b->is_empty) return 0;
-    uintptr_t lowest = a->data - pyk_reach(a, 0), highest = b->data + pyk_reach(b, 1);
-    if (highest < lowest || a->data + pyk_reach(a, 1) < b->data - pyk_reach(b, 0)) return 0;
+    pyk_span first = pyk_span_of_view(a), second = pyk_span_of_view(b);
+    if (!a->data || !b->data || !pyk_spans_meet(first, second)) return 0;
     pyk_meeting m;
     m.count = 0;
     m.patience = 100000;
     m.slack = (uint64_t)(a->type->size + b->type->size - 2);
     pyk_add_terms(&m, a);
     pyk_add_terms(&m, b);
-    return pyk_can_cover(&m, 0, highest - lowest);
+    return pyk_can_cover(&m, 0, second.end - 1 - first.start);
 }
 
 /* Whether they are the same elements in the same places, once broadcast. */

@@ -189,14 +189,14 @@ def continues_past_barrier(a):
     for i in range(a.size):  # with: continues_past_barrier
         if cuda.threadIdx.x % 2 == i % 2:
             continue
-        cuda.syncthreads()  # at: continues_past_barrier BarrierError is in another round
+        cuda.syncthreads()  # at: continues_past_barrier BarrierError is in another iteration
 
 
 @cuda.jit(SIGNATURE)
 def uneven_inner_rounds(a):
     for i in range(a.size):  # with: uneven_inner_rounds
         for _ in range(1 + (cuda.threadIdx.x + i) % 2):
-            cuda.syncthreads()  # at: uneven_inner_rounds BarrierError is in another round
+            cuda.syncthreads()  # at: uneven_inner_rounds BarrierError is in another iteration
 
 
 @cuda.jit(device=True)

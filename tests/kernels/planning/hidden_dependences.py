@@ -43,7 +43,7 @@ def prefixes(a, out):
 
 
 def accumulated(a, total):
-    for i in numba.prange(len(a)):  # warning: one round reads what another writes
+    for i in numba.prange(len(a)):  # warning: one iteration reads what another writes
         total += a[i]
 
 

@@ -24,10 +24,37 @@ def test_chains_and_their_reductions_store_nothing(tool):
     assert "is stored" in explained(tool, source, signature, "-fno-fuse")
 
 
+def kernels_of(tool, body, signature):
+    source = tool.write("f.py", f"import numpy as np\ndef f(x):\n    {body}\n")
+    ptx = tool(source, "--sig", signature, "--emit=ptx", "-arch=sm_90").stdout
+    return ptx.split(".entry ")[1:]
+
+
+def test_reductions_of_one_array_share_a_pass(tool):
+    alone, together = (
+        kernels_of(tool, f"return {results}", "f(float32[::1])")
+        for results in ("x.sum()", "x.min(), x.max(), x.sum()")
+    )
+    reading = [
+        [kernel for kernel in each if "ld.global.nc" in kernel] for each in (alone, together)
+    ]
+    assert len(reading[0]) == len(reading[1]) == 1
+
+
+def test_a_running_sum_is_two_kernels(tool):
+    assert len(kernels_of(tool, "return np.cumsum(x)", "f(float32[:])")) == 2
+
+
+def test_equal_steps_share_their_kernels(tool):
+    step = "x = x + (np.roll(x, 1) - x) / x.max(); "
+    few, many = (kernels_of(tool, step * n + "return x", "f(float32[:])") for n in (4, 40))
+    assert len(few) == len(many)
+
+
 def test_the_nearest_neighbour_loop_is_parallel_and_tiled(tool):
     path, signature = ROOT / "bench" / "array_functions.py", "Classifier.label(float32[:, :])"
     remarks = explained(tool, path, signature)
-    assert "rounds of this loop are independent" in remarks and "is tiled" in remarks
+    assert "iterations of this loop are independent" in remarks and "is tiled" in remarks
     assert remarks.count("is stored") == 1 and "warning" not in remarks
     assert "cannot be captured" not in (tool.scratch / "f.h").read_text()
 
@@ -95,14 +122,14 @@ def test_the_header_says_when_a_function_waits(tool):
     assert "cannot be captured" in (tool.scratch / "f.h").read_text()
 
 
-def test_reversed_rounds_show_a_race_in_a_prange(tool):
+def test_reversed_iterations_show_a_race_in_a_prange(tool):
     if tool.target != "cpu":
         raise SkipError("only the CPU has an order of threads")
-    loop = "for i in prange(1, len(a)):\n        a[i] = a[i - k]"
-    source = tool.write("f.py", f"from numba import prange\ndef f(a, k):\n    {loop}\n")
+    loop = "for i in prange(1, len(a)):\n        a[i] = a[before[i]]"
+    source = tool.write("f.py", f"from numba import prange\ndef f(a, before):\n    {loop}\n")
     for flags, expected in ([], [0, 0, 0, 0]), (["-freverse-rounds"], [0, 0, 1, 2]):
         a = np.arange(4)
-        Launcher(tool, source, flags).call("f", a, 1)
+        Launcher(tool, source, flags).call("f", a, a - 1)
         assert a.tolist() == expected
 
 

@@ -259,3 +259,17 @@ def test_an_empty_array_prints_at_once_whatever_its_shape(tool):
     tool.write("k.py", kernel("a[:0] = 1", types="f8[:, :]"))
     np.save(tool.scratch / "a.npy", np.zeros((2**40, 0)))
     assert tool("run", "k.py", "k", "a.npy", "--target", "cpu").stdout.split() == ["a.npy:", "[]"]
+
+
+def test_long_array_functions_take_little_memory(tool):
+    for array, statement in (
+        (
+            "f4[:, :]",
+            "u[1:-1, 1:-1] += c * (u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2])",
+        ),
+        ("f4[:]", "u = u + c * (np.roll(u, 1) - u) / u.max()"),
+    ):
+        body = f"    {statement}\n" * (50 if tool.is_sanitized else 500)
+        tool.write("k.py", f"import numpy as np\ndef f(u, c):\n{body}    return u\n")
+        megabytes = measure(tool, "k.py", 0, "--sig", f"f({array}, f4)")[2]
+        assert megabytes < (SANITIZED_MEGABYTES if tool.is_sanitized else 400)

@@ -11,7 +11,8 @@ def remarks(tool, kernel, *flags):
 
 
 def test_explain_says_what_was_done_and_why_not_more(tool):
-    assert "does the work of" in remarks(tool, "saxpy")[0]
+    assert "4 adjacent elements" in remarks(tool, "saxpy")[0]
+    assert "does the work of" in remarks(tool, "saxpy", "-fno-packets")[0]
     unrolled, pinned = remarks(tool, "block_sum")
     assert ":81:" in unrolled and "starts together the loads" in unrolled
     assert ":78:" in pinned and "not coarsened: it uses shared memory" in pinned
@@ -22,7 +23,8 @@ def test_each_tuning_can_be_switched_off(tool):
         ("convolve", "hoist-bounds"),
         ("block_sum", "unroll"),
         ("mandelbrot", "invariant-division"),
-        ("saxpy", "coarsen"),
+        ("saxpy", "packets"),
+        ("convolve", "coarsen"),
     ):
         on, off = (
             tool(KERNELS, "--kernel", kernel, "--emit=ir", *flags).stdout

@@ -148,10 +148,14 @@ static Operand map_into(Typer *t, Operand callee, Call *inputs, Operand out) {
                : store_result(t, out, result, inputs->name ? display_name(inputs->name) : "this");
 }
 
-bool is_ufunc_of_arrays(Operand callee, const Call *call) {
-    const Object *object = callee.type->kind == TYPE_OBJECT ? callee.type->object : NULL;
+bool is_ufunc(const Type *type) {
+    const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
     return object && object->kind == OBJECT_JIT && object->as.jit->kind == JIT_VECTORIZE &&
-           object->as.jit->function && has_array(call->args);
+           object->as.jit->function;
+}
+
+bool is_ufunc_of_arrays(Operand callee, const Call *call) {
+    return is_ufunc(callee.type) && has_array(call->args);
 }
 
 Operand call_for_elements(Typer *t, Operand callee, const Call *call) {
@@ -197,10 +201,18 @@ static Operand output_of_nan_to_num(Typer *t, const Call *call) {
     return copies ? constant_operand(type_none) : call->args.items[0];
 }
 
+/* Numba gives an array of integers back as it is, where NumPy copies it. */
+static bool leaves_integers_alone(const Typer *t, const Call *call) {
+    const Type *first = call->args.items[0].type;
+    return t->mode.dialect == RULES_NUMBA_CPU && string_equal(call->name, "numpy.nan_to_num") &&
+           is_array(first) && is_integer(first->element);
+}
+
 static Operand call_elementwise(Typer *t, const Call *call, size_t count) {
     if (string_equal(call->name, "numpy.where") && call->args.count == 1)
         return fail(t, "give the values for both cases, as in `np.where(mask, a, 0)`",
                     "the shape of `np.where(mask)` depends on the data");
+    if (leaves_integers_alone(t, call)) return call->args.items[0];
     Call inputs = *call;
     Operand out = take_output(t, &inputs, count);
     if (string_equal(call->name, "numpy.nan_to_num")) out = output_of_nan_to_num(t, call);

@@ -149,6 +149,10 @@ const Builtin expression_primitive_rows[] = {
     {"_pyk.store", "any any -> ?", TYPER(store_output)},
     {"_pyk.index", "any i64 i64 -> ?", TYPER(users_index)},
     {"_pyk.reduce", "array any any any any -> ?", TYPER(reduce_axes)},
+    {"_pyk.fold", "array any any any number any -> ?", TYPER(fold_axes)},
+    {"_pyk.identity", "any -> ?", TYPER(ufunc_identity)},
+    {"_pyk.widens", "any -> ?", TYPER(ufunc_widens)},
+    {"_pyk.scan", "array i64 any number -> ?", TYPER(scan_axis)},
     {"_pyk.count", "array any -> ?", TYPER(count_along_axes)},
     {0},
 };

@@ -1,6 +1,6 @@
 /* typeinfer/builtins/expressions/expressions.h: NumPy's operations on whole arrays, and its rules
- * for scalars. Each operation becomes one allocation and one nest (compiler/ir/nest.h); fusion is a
- * later pass. Those that are made of others are Python in runtime/prelude/expressions/. */
+ * for scalars. Each operation becomes one allocation and one map (compiler/ir/parallel.h); fusion
+ * is a later pass. Those that are made of others are Python in runtime/prelude/expressions/. */
 #pragma once
 
 #include "typeinfer/builtins/memory.h"
@@ -12,7 +12,9 @@ Operand call_as_numpy(Typer *t, const Call *call);
 /* Whether the builtin `name`, written as `spelling` or NULL, is `+=` or one of its kin. */
 bool updates_in_place(const char *name, const char *spelling);
 
-/* Whether `callee` is a `@vectorize` function and the call gives it an array. */
+bool is_ufunc(const Type *type); /* of a `@vectorize` function */
+
+/* Whether `callee` is one, and the call gives it an array. */
 bool is_ufunc_of_arrays(Operand callee, const Call *call);
 
 /* Calls a function of scalars for each element of the arrays among the arguments, which broadcast.

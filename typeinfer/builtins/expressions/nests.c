@@ -63,14 +63,14 @@ Operand tabulate(Typer *t, IrNodes shape, ElementMaker *compute, const void *con
         VEC_PUSH(t->arena, arrays, view_operand(t, new_array(t, *element, shape)));
     }
     if (has_error(arrays)) return error_operand();
-    IrNest nest = ir_begin_nest(&t->b, shape);
-    Operand value = compute(t, context, nest.indices);
+    IrOpenParallel map = ir_begin_map(&t->b, shape);
+    Operand value = compute(t, context, map.indices);
     for (size_t i = 0; i < arrays.count; i++) {
         View view = view_of(arrays.items[i]);
-        store_value(t, view.element, address_at(t, view, nest.indices),
+        store_value(t, view.element, address_at(t, view, map.indices),
                     is_tuple(type) ? member(value, i) : value);
     }
-    ir_end_nest(&t->b, &nest);
+    ir_end_map(&t->b, map);
     return is_tuple(type) ? tuple_of(t, arrays) : arrays.items[0];
 }
 
@@ -115,12 +115,12 @@ Operand copy_as(Typer *t, Operand array, const Type *element) {
         return fail(t, "work on one numeric field at a time, or write a loop",
                     "a new array can hold only numbers, not `%s`", name_of(t, array.type->element));
     View copy = new_array(t, element, view_of(array).shape);
-    IrNest nest = ir_begin_nest(&t->b, copy.shape);
-    Operand value = broadcast_element(t, array, copy.shape, nest.indices);
+    IrOpenParallel map = ir_begin_map(&t->b, copy.shape);
+    Operand value = broadcast_element(t, array, copy.shape, map.indices);
     if (is_complex(value.type) && is_real(element))
         value = apply(t, is_bool(element) ? "operator.truth" : "number.real", OPERANDS(value));
-    store_value(t, element, address_at(t, copy, nest.indices), value);
-    ir_end_nest(&t->b, &nest);
+    store_value(t, element, address_at(t, copy, map.indices), value);
+    ir_end_map(&t->b, map);
     return view_operand(t, copy);
 }
 

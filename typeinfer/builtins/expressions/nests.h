@@ -1,7 +1,7 @@
 /* typeinfer/builtins/expressions/nests.h: what the operations on whole arrays are built from. */
 #pragma once
 
-#include "compiler/ir/nest.h"
+#include "compiler/ir/parallel.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/memory.h"
 
@@ -73,7 +73,11 @@ Operand library_function(Typer *t, const char *name);
  * arrays were in C order. */
 View marked_unsure(Typer *t, View view, IrNode *is_right, unsigned proved);
 
-/* folds.c: `_pyk.reduce` and `_pyk.count`. */
+/* folds.c: `_pyk.reduce`, `_pyk.scan` and `_pyk.count`. */
+Operand fold_axes(Typer *t, const Call *call);
+Operand ufunc_identity(Typer *t, const Call *call);
+Operand ufunc_widens(Typer *t, const Call *call);
+Operand scan_axis(Typer *t, const Call *call);
 Operand reduce_axes(Typer *t, const Call *call);
 Operand count_along_axes(Typer *t, const Call *call);
 

@@ -114,10 +114,10 @@ static void check_indices(Typer *t, const Picking *p) {
     for (size_t axis = 0; axis < p->indices.count; axis++) {
         Operand index = p->indices.items[axis];
         IrNodes shape = is_array(index.type) && index.type->ndim ? p->picks : (IrNodes){0};
-        IrNest nest = ir_begin_nest(&t->b, shape);
-        check_index(t, broadcast_element(t, index, shape, nest.indices), p->view.shape.items[axis],
+        IrOpenParallel map = ir_begin_map(&t->b, shape);
+        check_index(t, broadcast_element(t, index, shape, map.indices), p->view.shape.items[axis],
                     p->place + axis);
-        ir_end_nest(&t->b, &nest);
+        ir_end_map(&t->b, map);
     }
 }
 
@@ -164,11 +164,12 @@ static Operand nobody(Typer *t, const void *context, IrNodes at) {
 static View last_picks(Typer *t, const Picking *p) {
     View last =
         view_of(tabulate(t, (IrNodes){p->view.shape.items, p->indices.count, 0}, nobody, p));
-    IrNest nest = ir_begin_nest(&t->b, p->picks);
-    IrNode *address = address_at(t, last, picked_indices(t, p, nest.indices));
-    IrNode *position = flat_position(t, p->picks, nest.indices);
+    IrOpenParallel map =
+        ir_begin_parallel(&t->b, (IrParallel){.kind = PARALLEL_SCATTER}, p->picks, (IrNodes){0});
+    IrNode *address = address_at(t, last, picked_indices(t, p, map.indices));
+    IrNode *position = flat_position(t, p->picks, map.indices);
     ir_emit(&t->b, IR_ATOMIC, type_int64, IR_LIST(address, position))->as.atomic = ATOMIC_MAX;
-    ir_end_nest(&t->b, &nest);
+    ir_end_map(&t->b, map);
     return last;
 }
 
@@ -181,16 +182,15 @@ static Operand scatter(Typer *t, const Picking *p, Operand value) {
     bool differs = is_array(value.type), is_one_thread = !spreads_arrays(t);
     if (differs) require_broadcast(t, view_of(value).shape, p->shape);
     View last = differs && !is_one_thread ? last_picks(t, p) : (View){0};
-    IrNest nest = ir_begin_nest(&t->b, p->shape);
-    VEC_EACH (loop, nest.loops)
-        if (is_one_thread) (*loop)->proved = 0;
+    IrOpenParallel map = ir_begin_parallel(&t->b, (IrParallel){PARALLEL_MAP, is_one_thread, NULL},
+                                           p->shape, (IrNodes){0});
     IrOpenIf wins =
-        ir_begin_if(&t->b, last.element ? is_last_pick(t, p, last, among_picks(p, nest.indices))
+        ir_begin_if(&t->b, last.element ? is_last_pick(t, p, last, among_picks(p, map.indices))
                                         : ir_bool(&t->b, true));
-    Operand element = broadcast_element(t, value, p->shape, nest.indices);
-    Operand done = store_value(t, p->view.element, picked_address(t, p, nest.indices), element);
+    Operand element = broadcast_element(t, value, p->shape, map.indices);
+    Operand done = store_value(t, p->view.element, picked_address(t, p, map.indices), element);
     ir_end_if(&t->b, wins);
-    ir_end_nest(&t->b, &nest);
+    ir_end_map(&t->b, map);
     return done;
 }
 
@@ -233,14 +233,14 @@ static Operand fill_masked(Typer *t, Operand array, Operands keys, Operand value
     IrNodes covered = {m.view.shape.items + m.first, m.mask.type->ndim, 0};
     require_same_shape(t, view_of(m.mask).shape, covered);
     View mask = view_of(safe_from(t, m.view, m.mask));
-    IrNest nest = ir_begin_nest(&t->b, m.view.shape);
-    IrNodes indices = {nest.indices.items + m.first, covered.count, 0};
+    IrOpenParallel map = ir_begin_map(&t->b, m.view.shape);
+    IrNodes indices = {map.indices.items + m.first, covered.count, 0};
     IrOpenIf is_set =
         ir_begin_if(&t->b, load_value(t, type_boolean, address_at(t, mask, indices)).leaves[0]);
-    Operand element = broadcast_element(t, value, m.view.shape, nest.indices);
-    Operand done = store_value(t, m.view.element, address_at(t, m.view, nest.indices), element);
+    Operand element = broadcast_element(t, value, m.view.shape, map.indices);
+    Operand done = store_value(t, m.view.element, address_at(t, m.view, map.indices), element);
     ir_end_if(&t->b, is_set);
-    ir_end_nest(&t->b, &nest);
+    ir_end_map(&t->b, map);
     return done;
 }
 

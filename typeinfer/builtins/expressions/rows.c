@@ -90,7 +90,8 @@ const char *advice_for_numpy(const char *name) {
     static const char slices[] = "make the result with `np.zeros`, and assign to slices of it";
     static const char nans[] = "replace the NaNs first, with `np.where(np.isnan(a), value, a)`";
     static const char on_host[] = "do this outside the compiled function";
-    static const char loop[] = "write a loop: one whose rounds are independent runs in parallel";
+    static const char loop[] =
+        "write a loop: one whose iterations are independent runs in parallel";
     // clang-format off
     static const char *const advice[][2] = {
         {"nonzero", where}, {"flatnonzero", where}, {"argwhere", where}, {"extract", where},
@@ -195,9 +196,10 @@ const Builtin expression_rows[] = {
     ROW("numpy.add.reduce", "ufunc_methods.add_reduce", LEAVES_NONE, "`np.add.reduce(a, axis=0)`. Also of `multiply`, `minimum`, `maximum`, `logical_and` and `logical_or`."),
     UFUNC_METHOD("multiply", "reduce"), UFUNC_METHOD("minimum", "reduce"), UFUNC_METHOD("maximum", "reduce"),
     UFUNC_METHOD("logical_and", "reduce"), UFUNC_METHOD("logical_or", "reduce"),
+    ROW("ufunc.reduce", "reductions.fold", LEAVES_NONE, "`f.reduce(a, axis=0, keepdims=False, initial=None)`, for a `@vectorize` function of two arguments."),
     ROW("numpy.add.accumulate", "scans.add_accumulate", LEAVES_NONE, "`np.add.accumulate(a, axis=0)`. Also of `minimum` and `maximum`."),
-    ROW("numpy.minimum.accumulate", "scans.minimum_accumulate", LEAVES_NONE, NULL),
-    ROW("numpy.maximum.accumulate", "scans.maximum_accumulate", LEAVES_NONE, NULL),
+    ROW("numpy.minimum.accumulate", "reductions.minimum_accumulate", LEAVES_NONE, NULL),
+    ROW("numpy.maximum.accumulate", "reductions.maximum_accumulate", LEAVES_NONE, NULL),
     ROW("numpy.add.outer", "ufunc_methods.add_outer", LEAVES_NONE, "`np.add.outer(a, b)`. Also of `subtract` and `multiply`."),
     UFUNC_METHOD("subtract", "outer"), UFUNC_METHOD("multiply", "outer"),
 

@@ -44,14 +44,14 @@ Operand store_elements(Typer *t, View target, Operand value) {
     if (is_error(value.type)) return value;
     if (is_array(value.type)) require_broadcast(t, view_of(value).shape, target.shape);
     IrNodes shape = shape_to_store(t, target.shape, value), indices = {0};
-    IrNest nest = ir_begin_nest(&t->b, shape);
-    Operand element = broadcast_element(t, value, shape, nest.indices);
+    IrOpenParallel map = ir_begin_map(&t->b, shape);
+    Operand element = broadcast_element(t, value, shape, map.indices);
     for (size_t axis = 0; axis < shape.count; axis++)
-        VEC_PUSH(t->arena, indices,
-                 operand_index(t, shape.items[axis], target.shape.items[axis],
-                               nest.indices.items[axis]));
+        VEC_PUSH(
+            t->arena, indices,
+            operand_index(t, shape.items[axis], target.shape.items[axis], map.indices.items[axis]));
     Operand done = store_value(t, target.element, address_at(t, target, indices), element);
-    ir_end_nest(&t->b, &nest);
+    ir_end_map(&t->b, map);
     return done;
 }
 

@@ -1,0 +1,104 @@
+#include "compiler/analysis/cost.h"
+
+#include "compiler/ir/origins.h"
+#include "compiler/ir/parallel.h"
+
+enum { USUAL_ITERATIONS = 16 };
+
+unsigned operation_cost(const IrNode *node) {
+    unsigned width = node->type && node->type->size == 8 && node->op != IR_ELEMENT ? 2 : 1;
+    switch (node->op) {
+    case IR_ASSUME:
+    case IR_BITCAST:
+    case IR_STORAGE:
+    case IR_SCOPE:
+    case IR_RETURN:
+    case IR_JUMP: return 0;
+    case IR_LOAD_PACKET:
+    case IR_STORE_PACKET:
+    case IR_LOAD:
+    case IR_STORE: return 4 * width;
+    case IR_ATOMIC: return 8 * width;
+    case IR_PARALLEL: return 2 + (ir_callee(node) ? block_cost(ir_callee(node)->body) : 0);
+    case IR_FOR:
+    case IR_LOOP: return 2;
+    case IR_DIV: return 12 * width * width;
+    case IR_FLOORDIV:
+    case IR_MOD: return (ir_is_constant(node->args.items[1]) ? 4 : 20) * width * width;
+    case IR_BUILTIN:
+        return (node->as.builtin->lowering.kind == LOWER_LLVM ? 8 : 20) * width * width;
+    case IR_CALL: return node->as.callee->is_combiner ? block_cost(node->as.callee->body) : 200;
+    case IR_EXTERNAL:
+    case IR_PRINT: return 200;
+    default: return width;
+    }
+}
+
+static void add_cost(void *cost, IrNode *node) {
+    *(unsigned *)cost += operation_cost(node);
+}
+
+unsigned block_cost(const IrBlock *block) {
+    unsigned cost = 0;
+    ir_walk(block, add_cost, &cost);
+    return cost;
+}
+
+static Wide constant_points(const IrNode *op) {
+    Wide points = 1;
+    VEC_EACH (extent, ir_extents(op)) {
+        if (!ir_is_constant(*extent) || points > INT64_MAX) return -1;
+        points *= (*extent)->as.integer > 0 ? (*extent)->as.integer : 0;
+    }
+    return points;
+}
+
+Wide constant_iterations(const IrNode *node) {
+    IrNode *const *args = node->args.items;
+    if (node->op == IR_PARALLEL) return constant_points(node);
+    if (node->op != IR_FOR || !ir_is_constant(args[0]) || !ir_is_constant(args[1]) ||
+        !ir_is_constant(args[2]) || !args[2]->as.integer)
+        return -1;
+    Wide count = -floor_divide(args[0]->as.integer - args[1]->as.integer, args[2]->as.integer);
+    return count < 0 ? 0 : count;
+}
+
+double expected_iterations(const IrNode *loop) {
+    Wide count = constant_iterations(loop);
+    return count < 0 ? USUAL_ITERATIONS : (double)count;
+}
+
+static bool is_unordered(const IrNode *node) {
+    return node->op == IR_PARALLEL && !node->as.parallel.is_ordered;
+}
+
+static void note_many_iterations(void *found, IrNode *node) {
+    if (!is_unordered(node)) return;
+    Wide count = constant_iterations(node);
+    *(bool *)found |= count < 0 || count > USUAL_ITERATIONS;
+}
+
+bool holds_heavy_work(IrNodes nodes) {
+    bool found = false;
+    ir_walk(&(IrBlock){.nodes = nodes}, note_many_iterations, &found);
+    return found;
+}
+
+bool is_heavy(const IrNode *node) {
+    return is_unordered(node) && holds_heavy_work(IR_LIST((IrNode *)node));
+}
+
+bool accesses_argument(const IrNode *node) {
+    return (ir_is_load(node) || ir_is_store(node) || node->op == IR_ATOMIC) &&
+           !direct_storage(node->args.items[0]);
+}
+
+static void count_access(void *count, IrNode *node) {
+    *(size_t *)count += accesses_argument(node);
+}
+
+size_t count_argument_accesses(IrNodes nodes) {
+    size_t count = 0;
+    ir_walk(&(IrBlock){.nodes = nodes}, count_access, &count);
+    return count;
+}

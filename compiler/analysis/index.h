@@ -1,0 +1,102 @@
+/* compiler/analysis/index.h: integers as affine forms, and addresses as sums of indices times
+ * strides. Every question about which element an access touches is asked through these. */
+#pragma once
+
+#include "compiler/analysis/ranges.h"
+#include "compiler/analysis/variance.h"
+
+/* What the questions about one function need. */
+typedef struct {
+    Arena *arena;
+    const IrFunc *fn;
+    Ranges ranges;
+    Variances variances;
+    bool sums_are_exact; /* 64-bit sums and small multiples are taken not to wrap */
+} Indexing;
+
+Indexing analyse_indices(Arena *arena, const IrFunc *fn);
+
+enum { MOST_AFFINE_TERMS = 8 };
+
+typedef struct {
+    const IrNode *atom; /* any value that is not taken apart */
+    Wide factor;        /* never 0 */
+} AffineTerm;
+
+/* `constant` plus the terms, exactly: `2 * (i + 1) - n` is 2 + 2 i - n, if none of that wraps. */
+typedef struct {
+    Wide constant;
+    size_t count;
+    AffineTerm terms[MOST_AFFINE_TERMS];
+} Affine;
+
+Affine affine_of(const Indexing *x, const IrNode *value);
+
+/* Adds `factor` times `other`. False, leaving nonsense, if that takes too many terms. */
+bool affine_add(Affine *sum, const Affine *other, Wide factor);
+Wide affine_factor(const Affine *form, const IrNode *atom); /* 0 if it has no such term */
+bool affine_equal(const Affine *a, const Affine *b);
+
+/* It holds where all the forms of some clause are at least 0. */
+typedef VEC(Affine) Clause;
+typedef VEC(Clause) Condition;
+
+/* Whether `a + gap <= b` follows from ranges and the bounds of loops. */
+bool is_at_most(const Indexing *x, const Affine *a, Wide gap, const Affine *b);
+
+/* The values of a `for`'s counter or a parallel operation's index: `start` and on, short of `stop`.
+ */
+typedef struct {
+    const IrNode *start; /* NULL for 0 */
+    const IrNode *stop;
+    Wide step;     /* 0 if it is not a constant */
+    int direction; /* the step's sign; 0 if that is not known */
+} AxisBounds;
+
+/* False for any other value. */
+bool find_axis_bounds(const IrNode *value, AxisBounds *bounds);
+
+typedef struct {
+    IrNode *index, *stride;
+    size_t scale;
+} Term;
+
+/* An address as `root`, plus `offset` bytes, plus the sum of the terms. */
+typedef struct {
+    IrNode *root;
+    Wide offset;
+    VEC(Term) terms;
+} Place;
+
+Place locate(Arena *arena, IrNode *address);
+
+/* Without the offset of a leaf inside its element. */
+IrNode *element_of(IrNode *address);
+
+/* Whether two addresses in one array can be compared axis by axis. Not so after a reshape, where
+ * steps by one stride can make up for steps by another. */
+bool have_common_axes(Arena *arena, IrNode *x, IrNode *y);
+
+/* Whether `stride` is `axis` times some steps, as in a slice of that axis. */
+bool is_multiple_of(const IrNode *stride, const IrNode *axis);
+
+/* Whether two strides may step along the same axis. */
+bool shares_an_axis(const IrNode *stride, const IrNode *other);
+
+/* How far an address moves when `axis` grows by one: `bytes`, times `stride` unless that is NULL.
+ */
+typedef struct {
+    bool is_known;
+    Wide bytes;
+    IrNode *stride;
+} Step;
+
+/* `axis` is a counter, an index or the element's position, and `bit` is its variance. */
+Step step_along(const Indexing *x, IrNode *address, const IrNode *axis, Variance bit);
+
+/* Greater for the stride of an axis that lies further in, among those of one array. */
+Wide depth_of_axis(const IrNode *stride);
+
+/* Which of two axes more of the accesses among `nodes` find adjacent elements along, if arrays are
+ * in the order that their types suggest: above 0 for the first. */
+int compare_adjacency(const Indexing *x, IrNodes nodes, const IrNode *first, const IrNode *second);

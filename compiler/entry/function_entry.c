@@ -1,0 +1,250 @@
+/* From one typed array function to an entry point. */
+#include "compiler/entry/entry.h"
+#include "compiler/entry/placement.h"
+#include "compiler/entry/planner.h"
+#include "compiler/entry/prepare.h"
+#include "compiler/ir/clone.h"
+#include "compiler/ir/origins.h"
+#include "compiler/passes/arrays/arrays.h"
+#include "compiler/passes/instances.h"
+#include "compiler/passes/passes.h"
+#include "compiler/schedule/facts.h"
+
+typedef struct {
+    Compiler *c;
+    EntryPoint *entry;
+    const IrFunc *fn;
+} Exit;
+
+static void add_result_types(Compiler *c, const Type *type, Types *results) {
+    if (is_tuple(type))
+        VEC_EACH (member, type->members) add_result_types(c, *member, results);
+    else if (type->leaves.count)
+        VEC_PUSH(c->arena, *results,
+                 is_array(type) ? type_array(c, type->element, type->ndim, LAYOUT_C, false)
+                                : type->plain);
+}
+
+/* Whether a returned view is the whole of an array that is made exactly once, and not yet returned.
+ */
+static bool can_be_the_callers(const IrFunc *fn, const Type *type, IrNodes leaves,
+                               IrNodes returned) {
+    const IrNode *allocation = allocation_of(leaves.items[0]);
+    bool can = false;
+    VEC_EACH (node, fn->body->nodes) can |= *node == allocation;
+    VEC_EACH (earlier, returned) can &= *earlier != leaves.items[0];
+    can = can && allocation->args.count == type->ndim && allocation->as.element == type->element;
+    for (size_t axis = 0; can && axis < type->ndim; axis++)
+        can = ir_same(leaves.items[1 + axis], allocation->args.items[axis]) &&
+              leaves.items[1 + type->ndim + axis] == allocation->results.items[1 + axis];
+    return can;
+}
+
+static IrNode *element_at(IrBuilder *b, const Type *element, IrNode *base, IrNodes indices,
+                          IrNode *const *strides) {
+    IrNodes terms = {0};
+    for (size_t axis = 0; axis < indices.count; axis++) {
+        VEC_PUSH(b->arena, terms, indices.items[axis]);
+        VEC_PUSH(b->arena, terms, strides[axis]);
+    }
+    return ir_element(b, base, element->size, terms);
+}
+
+/* A new array with the same elements as an array, or with one number. */
+static IrNode *copy_result(IrBuilder *b, const Type *type, IrNodes leaves) {
+    const Type *element = is_array(type) ? type->element : type;
+    IrNodes extents = {leaves.items + 1, type->ndim, 0}, copy = ir_allocate(b, element, extents);
+    IrOpenParallel map = ir_begin_map(b, extents);
+    IrNode *to = element_at(b, element, copy.items[0], map.indices, copy.items + 1);
+    IrNode *from = is_array(type) ? element_at(b, element, leaves.items[0], map.indices,
+                                               leaves.items + 1 + type->ndim)
+                                  : NULL;
+    if (element->kind == TYPE_RECORD)
+        ir_emit(b, IR_COPY, NULL, IR_LIST(to, from, ir_int64(b, (int64_t)element->size)))
+            ->as.alignment = element->alignment;
+    for (size_t i = 0; element->kind != TYPE_RECORD && i < element->leaves.count; i++) {
+        const Type *leaf = element->leaves.items[i];
+        IrNode *value = from ? ir_load(b, leaf, ir_offset(b, from, i * leaf->size), leaf->size)
+                             : leaves.items[i];
+        ir_store(b, ir_offset(b, to, i * leaf->size), value, leaf->size);
+    }
+    ir_end_map(b, map);
+    return copy.items[0];
+}
+
+/* Keeps only the fields that may have changed. */
+static void add_updates(const Exit *exit, IrBuilder *b, IrNodes finals, IrNodes *returned) {
+    const Interface *interface = &exit->entry->interface;
+    IrNode **final = finals.items;
+    for (size_t leaf = 0; leaf < interface->leaves.count; leaf++) {
+        if (!parameter_with_leaf(interface, leaf)->type->is_instance) continue;
+        IrNode *value = *final++;
+        if (value == b->fn->body->parameters.items[leaf] || !interface->is_argument[leaf]) continue;
+        VEC_PUSH(exit->c->arena, exit->entry->updated_leaves, leaf);
+        VEC_PUSH(b->arena, *returned, value);
+    }
+}
+
+/* Gives the function the ending that planner.h asks for. */
+static IrFunc *hand_over_results(Arena *arena, const Exit *exit, Types types) {
+    IrRewriter rw = rewrite_start(arena, exit->fn, NULL, NULL);
+    rewrite_parameters(&rw, exit->fn);
+    rewrite_block(&rw, exit->fn->body);
+    if (VEC_LAST(rw.b.block->nodes)->op != IR_RETURN) return rw.b.fn; /* it always raises */
+    IrNodes leaves = VEC_POP(rw.b.block->nodes)->args, returned = {0};
+    VEC_EACH (each, types) {
+        const Type *type = *each;
+        bool is_in_place = is_array(type) && can_be_the_callers(rw.b.fn, type, leaves, returned);
+        VEC_PUSH(arena, returned, is_in_place ? leaves.items[0] : copy_result(&rw.b, type, leaves));
+        for (size_t axis = 0; axis < type->ndim; axis++)
+            VEC_PUSH(arena, returned, leaves.items[1 + axis]);
+        leaves = ir_slice(leaves, type->leaves.count);
+    }
+    add_updates(exit, &rw.b, leaves, &returned);
+    rw.b.fn->result_types = (Types){0};
+    VEC_EACH (value, returned) VEC_PUSH(arena, rw.b.fn->result_types, (*value)->type);
+    ir_emit(&rw.b, IR_RETURN, NULL, returned);
+    return verified(simplify(arena, rw.b.fn), "handing over results");
+}
+
+static void note_array_work(void *found, IrNode *node) {
+    if (node->op == IR_ALLOCATE) *(const IrNode **)found = node;
+}
+
+/* Those that are not inlined run in one thread. False after reporting. */
+static bool prepare_callees(Compiler *c, Arena *arena, IrFunc *fn) {
+    IrFuncs functions = ir_reachable_functions(arena, fn);
+    for (size_t i = 1; i < functions.count; i++) {
+        const IrFunc *callee = functions.items[i];
+        const IrNode *allocation = NULL;
+        ir_walk(callee->body, note_array_work, &allocation);
+        if (!allocation) {
+            if (!callee->is_combiner)
+                *functions.items[i] = *serialise(arena, functions.items[i], false);
+            continue;
+        }
+        diag_help(
+            diag_error(&c->diags, span_is_users(allocation->span) ? allocation->span : fn->span,
+                       "`%s` makes an array and is %s, so its memory cannot be planned",
+                       callee->name, callee->is_recursive ? "recursive" : "too large to inline"),
+            "write it as a loop, or pass it an array to fill");
+        return false;
+    }
+    return true;
+}
+
+/* The stub checks that no extent is negative, and none is larger than memory. */
+static IrFunc *with_natural_extents(Arena *arena, const IrFunc *fn, const Interface *interface) {
+    IrRewriter rw = rewrite_start(arena, fn, NULL, NULL);
+    rewrite_parameters(&rw, fn);
+    VEC_EACH (buffer, interface->buffers) {
+        for (size_t axis = 0; axis < buffer->type->ndim; axis++) {
+            const IrNode *extent = fn->body->parameters.items[buffer->first_leaf + 1 + axis];
+            IrNodes args = IR_LIST(rewritten(&rw, extent), ir_int64(&rw.b, 0),
+                                   ir_int64(&rw.b, INT64_MAX >> 2));
+            rewrite_set(&rw, extent, ir_emit(&rw.b, IR_ASSUME, type_int64, args));
+        }
+    }
+    rewrite_block(&rw, fn->body);
+    return rw.b.fn;
+}
+
+/* Each pass leaves copies of the function behind, and a long one would soon fill memory with them.
+ */
+static IrFunc *after(const char *pass, Compiler *c, Arena *scratch, IrFunc *fn) {
+    enum { WORTH_FREEING = 3 }; /* times the function's own bytes */
+    bool is_wasteful = scratch->reserved > WORTH_FREEING * sizeof(IrNode) * fn->node_count;
+    return is_wasteful ? ir_compact(c->arena, scratch, verified(fn, pass)) : verified(fn, pass);
+}
+
+/* Closes `aliases`. */
+static IrFunc *optimised(Compiler *c, Tuner tuner, Aliases *aliases, IrFunc *fn) {
+    Arena *s = tuner.arena = arena_scratch(c->arena);
+    fn = verified(hoist_checks_of_counters(s, fn), "hoisting checks");
+    IrFunc *parallel = parallelise_loops(&tuner, aliases, fn);
+    if (parallel != fn) fn = after("finding parallel loops", c, s, hoist_invariants(s, parallel));
+    fn = after("fusing", c, s, fuse_producers(&tuner, aliases, fn, &(Fusion){0}));
+    fn = verified(broadcast_by_strides(s, fn), "broadcasting");
+    fn = after("fusing siblings", c, s, fuse_siblings(&tuner, aliases, fn));
+    fn = after("flattening", c, s, share_split_arrays(s, flatten(&tuner, fn)));
+    arena_adopt(c->arena, s);
+    aliases->is_closed = true;
+    return fn;
+}
+
+static IrNode *emit_all_apart(IrBuilder *b, const Aliases *aliases, IrNodes leaves) {
+    IrNode *all = ir_bool(b, true);
+    VEC_EACH (pair, aliases->assumed)
+        all = ir_binary(b, IR_AND, all, emit_are_apart(b, *pair, leaves));
+    return all;
+}
+
+/* One plan for ordinary calls, and if that assumed arrays to be apart, another for the rest. */
+static bool make_plan(Compiler *c, Program *program, EntryPoint *entry, IrFunc *common) {
+    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
+    Aliases aliases = {.arena = c->arena, .interface = &entry->interface};
+    Host host = {c->arena,    &(Scheduler){c, &tuner, program, entry, false},
+                 &(Table){0}, optimised(c, tuner, &aliases, common),
+                 &aliases,    .plan.b = ir_new_function(c->arena, entry->c_name, entry->span)};
+    IrBuilder *b = &host.plan.b;
+    IrNodes leaves = add_interface_parameters(b, &entry->interface), results = {0};
+    VEC_EACH (result, entry->results)
+        VEC_PUSH(c->arena, results, ir_add_parameter(b, NULL, type_address));
+    VEC_EACH (leaf, entry->updated_leaves)
+        VEC_PUSH(c->arena, b->fn->result_types, entry->interface.leaves.items[*leaf]);
+    IrOpenIf is_ordinary = ir_begin_if(b, emit_all_apart(b, &aliases, leaves));
+    if (!plan_function(host, entry, leaves, results)) return false;
+    ir_else(b, is_ordinary);
+    if (aliases.assumed.count) {
+        tuner.diags = NULL;
+        aliases = (Aliases){.arena = c->arena};
+        host.fn = optimised(c, tuner, &aliases, common);
+        if (!plan_function(host, entry, leaves, results)) return false;
+    }
+    ir_end_if(b, is_ordinary);
+    ir_emit(b, IR_UNREACHABLE, NULL, (IrNodes){0});
+    ir_verify(b->fn, "planning");
+    entry->plan = verified(simplify(c->arena, b->fn), "simplifying the plan");
+    return true;
+}
+
+/* A later call may write through a field, so a view that is stored in one is not read-only. */
+static void mark_stored_views(Arena *arena, const IrFunc *fn, EntryPoint *entry) {
+    IrNodes returned = VEC_LAST(fn->body->nodes)->args;
+    VEC_EACH (value, ir_slice(returned, returned.count - entry->updated_leaves.count)) {
+        IrNodes origins =
+            (*value)->type == type_address ? address_origins(arena, *value) : (IrNodes){0};
+        VEC_EACH (origin, origins)
+            if ((*origin)->op == IR_PARAMETER)
+                entry->interface.is_written[(*origin)->as.place.index] = true;
+    }
+}
+
+/* What both plans start from; NULL after reporting. */
+static IrFunc *prepared(Compiler *c, Arena *s, EntryPoint *entry, const IrFunc *typed,
+                        KernelOptions options) {
+    IrFunc *fn = after("inlining", c, s, inline_calls(s, called_once(s, typed)));
+    fn->options = options;
+    if (!promote_instances(c, fn) || !settle_views(c, s, fn) || !prepare_callees(c, s, fn))
+        return NULL;
+    fn = after("deriving companions", c, s, derive_companions(s, fn));
+    if (options.fast_math && !c->settings.no_fma) fn = fuse_multiply_adds(s, fn);
+    fn = after("sharing loads", c, s, share_loads(s, fn));
+    fn = after("hoisting", c, s, hoist_invariants(s, fn));
+    fn = hand_over_results(s, &(Exit){c, entry, fn}, entry->results);
+    find_written_buffers(s, fn, &entry->interface);
+    mark_stored_views(s, fn, entry);
+    return after("assuming extents", c, s, with_natural_extents(s, fn, &entry->interface));
+}
+
+bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
+                          const Type *result, KernelOptions options) {
+    fatal_set_place(entry->span);
+    ir_verify(typed, "type inference");
+    entry->kind = ENTRY_FUNCTION;
+    add_result_types(c, result, &entry->results);
+    Arena *scratch = arena_scratch(c->arena);
+    IrFunc *fn = prepared(c, scratch, entry, typed, options);
+    arena_adopt(c->arena, scratch);
+    return fn && make_plan(c, program, entry, fn);
+}

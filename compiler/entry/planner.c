@@ -1,0 +1,313 @@
+#include "compiler/entry/planner.h"
+
+#include "compiler/entry/placement.h"
+#include "compiler/entry/raising.h"
+#include "compiler/entry/result_shapes.h"
+#include "compiler/ir/origins.h"
+
+static const Builtin fetch = {"fetch", .lowering = {LOWER_HOST, "pyk_fetch", HOST_TAKES_CALL},
+                              .effects = EFFECT_OUTSIDE};
+static const Builtin fetch_unless_raised = {
+    "fetch_unless_raised", .lowering = {LOWER_HOST, "pyk_fetch_unless_raised", HOST_TAKES_CALL},
+    .effects = EFFECT_OUTSIDE};
+static const Builtin note_extent = {"note_extent",
+                                    .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
+                                    .effects = EFFECT_OUTSIDE};
+static const Builtin checked_product = {"checked_product",
+                                        .lowering = {LOWER_HOST, "pyk_checked_product", 0}};
+
+typedef struct {
+    IrNode *address;     /* of the caller's memory */
+    size_t first_extent; /* among those of all results */
+} Result;
+
+typedef struct {
+    Host host;
+    Placement placement;
+    IrNodes serial;     /* waiting to go into one kernel of one thread */
+    IrNodes roots;      /* the addresses in scope that may be scratch memory */
+    size_t outer_roots; /* how many of them are from outside this block */
+    Map results;        /* allocations to their Result */
+    IrNodes inferred;   /* in the plan: each extent of each result, or NULL */
+    const IrNode *first_wait;
+} Planner;
+
+static void plan_block(Planner *p, const IrBlock *block);
+
+/* Runs the waiting operations, and then gives each of `places` the matching one of `values`. */
+static void run_in_one_thread(Planner *p, IrNodes places, IrNodes values) {
+    if (!p->serial.count && !places.count) return;
+    Outline *o = outline_begin(&p->host, (p->serial.count ? p->serial : places).items[0]->span);
+    VEC_EACH (node, p->serial) outline_serial(o, *node);
+    VEC_EACH (value, values) outline_import(o, *value);
+    for (size_t i = 0; i < places.count; i++)
+        outline_keep(o, places.items[i], outline_import(o, values.items[i]));
+    p->serial.count = 0;
+    outline_run(o);
+}
+
+static void catch_up(Planner *p) {
+    run_in_one_thread(p, (IrNodes){0}, (IrNodes){0});
+}
+
+static IrNode *from_bits(IrBuilder *b, const Type *type, IrNode *bits) {
+    if (type == type_address) return ir_bitcast(b, type, bits);
+    IrNode *low = ir_cast(b, type_integer(type->size, false), bits);
+    return is_float(type) ? ir_bitcast(b, type, low) : ir_cast(b, type, low);
+}
+
+/* The stub's copy of a value, for which it waits if it must. */
+static IrNode *on_host(Planner *p, IrNode *value) {
+    Host *host = &p->host;
+    if (ir_is_constant(value) || host->is_host[value->id]) return rewritten(&host->plan, value);
+    IrNode stand_in = {.id = 0,
+                       .type = value->type,
+                       .span = value->span}; /* no value has id 0, so its slot is free */
+    run_in_one_thread(p, IR_LIST(&stand_in), IR_LIST(value));
+    if (!p->first_wait) p->first_wait = value;
+    IrNode *slot = ir_offset(&host->plan.b, host->slot_memory, slot_offset(host, &stand_in));
+    return from_bits(&host->plan.b, value->type,
+                     ask_stub(host, host->has_mark ? &fetch_unless_raised : &fetch, IR_LIST(slot)));
+}
+
+static IrNodes all_on_host(Planner *p, IrNodes values) {
+    IrNodes copies = {0};
+    VEC_EACH (value, values) VEC_PUSH(p->host.arena, copies, on_host(p, *value));
+    return copies;
+}
+
+/* Work that still waits its turn may use any memory, so it must have been launched. */
+static void hold_what_is_needed(Planner *p, const IrNode *at) {
+    Host *host = &p->host;
+    size_t kept = p->outer_roots;
+    host->held.count = 0;
+    VEC_PUSH(host->arena, host->held, host->slot_memory);
+    for (size_t i = 0; i < p->roots.count; i++) {
+        IrNode *root = p->roots.items[i];
+        const IrNode *last_use = p->placement.last_use[root->id];
+        if (!last_use || ir_precedes(last_use, at)) continue;
+        VEC_PUSH(host->arena, host->held, rewritten(&host->plan, root));
+        if (i >= p->outer_roots) p->roots.items[kept++] = root;
+    }
+    p->roots.count = kept;
+}
+
+static void add_roots(Planner *p, IrNodes values) {
+    VEC_EACH (value, values)
+        if ((*value)->type == type_address) VEC_PUSH(p->host.arena, p->roots, *value);
+}
+
+static void report_late_shape(Planner *p, const IrNode *allocation) {
+    Host *host = &p->host;
+    Diag *diag = diag_error(&host->scheduler->c->diags,
+                            span_is_users(allocation->span) ? allocation->span
+                                                            : host->scheduler->entry->span,
+                            "the shape of the result of `%s` depends on its data, and the caller "
+                            "must provide that array",
+                            host->scheduler->entry->name);
+    if (p->first_wait && span_is_users(p->first_wait->span))
+        diag_note(diag, p->first_wait->span, "this is computed on the device");
+    diag_help(
+        diag,
+        "return an array of the largest size together with a count, or write into an argument");
+    host->scheduler->has_failed = true;
+}
+
+static void tell_extent(Planner *p, size_t number, IrNode *extent) {
+    ask_stub(&p->host, &note_extent, IR_LIST(ir_int64(&p->host.plan.b, (int64_t)number), extent));
+}
+
+/* The caller can ask for a result's shape, so the stub must know it before it first waits. */
+static void infer_result_shape(Planner *p, const IrNode *allocation, IrNode *address) {
+    Arena *arena = p->host.arena;
+    Result result = {address, p->inferred.count};
+    map_put(arena, &p->results, allocation, arena_copy(arena, &result, sizeof result));
+    VEC_EACH (extent, allocation->args) {
+        IrNode *inferred = infer_extent(&p->host, *extent);
+        if (inferred) tell_extent(p, p->inferred.count, inferred);
+        VEC_PUSH(arena, p->inferred, inferred);
+    }
+}
+
+/* Once the true extents are known. After a wait, it is too late to tell the caller. */
+static void settle_result(Planner *p, const IrNode *allocation, const Result *result,
+                          IrNodes extents) {
+    IrBuilder *b = &p->host.plan.b;
+    for (size_t axis = 0; axis < extents.count && !p->host.scheduler->has_failed; axis++) {
+        IrNode *guess = p->inferred.items[result->first_extent + axis];
+        if (follows_from_arguments(&p->host, allocation->args.items[axis])) continue;
+        if (!p->first_wait)
+            tell_extent(p, result->first_extent + axis, extents.items[axis]);
+        else if (guess)
+            ir_raise_if(b, ir_binary(b, IR_NE, guess, extents.items[axis]), "ValueError",
+                        "the shape of the result depends on the data: an axis has %d elements, and "
+                        "room was made for %d",
+                        IR_LIST(extents.items[axis], guess));
+        else
+            report_late_shape(p, allocation);
+    }
+}
+
+static void plan_allocation(Planner *p, const IrNode *node) {
+    Host *host = &p->host;
+    IrBuilder *b = &host->plan.b;
+    IrNodes extents = all_on_host(p, node->args);
+    const Result *result = map_get(&p->results, node);
+    if (result) settle_result(p, node, result, extents);
+    IrNode *count = ir_int64(b, 1), *address = result ? result->address : NULL;
+    for (size_t axis = extents.count; axis--;) {
+        rewrite_set(&host->plan, node->results.items[1 + axis], count);
+        count = ir_is_integer(count, 1)
+                    ? extents.items[axis]
+                    : ask_stub(host, &checked_product, IR_LIST(count, extents.items[axis]));
+    }
+    if (!address) {
+        catch_up(p);
+        hold_what_is_needed(p, node);
+        explain(host->scheduler->tuner, TUNE_FUSE, node->span,
+                "this array is stored, in scratch memory");
+        release_scratch(host);
+        address =
+            emit_scratch(b, ask_stub(host, &checked_product,
+                                     IR_LIST(count, ir_int64(b, (int64_t)node->as.element->size))));
+    }
+    rewrite_set(&host->plan, node->results.items[0], address);
+    add_roots(p, node->results);
+}
+
+/* The stub sizes the launch, so it must have the extents even if that means waiting. */
+static IrNodes launch_extents(Arena *arena, const IrNode *op) {
+    const IrNode *inner = ir_is_pointwise(op) ? segments_of(op).inner : NULL;
+    IrNodes all = ir_concatenate(arena, ir_extents(op), inner ? ir_extents(inner) : (IrNodes){0});
+    IrNodes extents = {0};
+    VEC_EACH (extent, all)
+        if (!ir_is_constant(*extent) && ir_precedes(*extent, op)) VEC_PUSH(arena, extents, *extent);
+    return extents;
+}
+
+static void plan_parallel(Planner *p, IrNode *op) {
+    Host *host = &p->host;
+    unsigned alias_classes = mark_accesses(host->aliases, op);
+    IrNodes extents = launch_extents(host->arena, op), in_plan = all_on_host(p, extents);
+    catch_up(p);
+    hold_what_is_needed(p, op);
+    host->plan.b.span = op->span;
+    Outline *o = outline_begin(host, op->span);
+    o->rw.b.fn->alias_classes = alias_classes;
+    for (size_t i = 0; i < extents.count; i++) outline_bind(o, extents.items[i], in_plan.items[i]);
+    outline_parallel(o, op);
+    outline_run(o);
+}
+
+/* Sends each value to its place: those that the stub has are appended to `args`. */
+static void pass_values(Planner *p, IrNodes places, IrNodes values, IrNodes *args) {
+    Arena *arena = p->host.arena;
+    IrNodes slots = {0}, stored = {0};
+    for (size_t i = 0; i < places.count; i++) {
+        if (p->host.is_host[places.items[i]->id]) {
+            VEC_PUSH(arena, *args, on_host(p, values.items[i]));
+        } else if (places.items[i] != values.items[i]) {
+            VEC_PUSH(arena, slots, places.items[i]);
+            VEC_PUSH(arena, stored, values.items[i]);
+        }
+    }
+    run_in_one_thread(p, slots, stored);
+}
+
+static void add_host_places(Planner *p, IrNode *copy, IrNodes places,
+                            IrNode *add(IrBuilder *, IrNode *, const Type *)) {
+    VEC_EACH (place, places)
+        if (p->host.is_host[(*place)->id])
+            rewrite_set(&p->host.plan, *place, add(&p->host.plan.b, copy, (*place)->type));
+}
+
+static void plan_structure(Planner *p, IrNode *node) {
+    Host *host = &p->host;
+    IrBuilder *b = &host->plan.b;
+    IrBlock *outer = b->block;
+    size_t controls = ir_control_operands(node), roots = p->roots.count,
+           outer_roots = p->outer_roots;
+    IrNodes args = all_on_host(p, (IrNodes){node->args.items, controls, 0}),
+            places = ir_jump_destinations(node);
+    pass_values(p, ir_is_loop(node) ? places : (IrNodes){0}, ir_slice(node->args, controls), &args);
+    host->may_have_raised |= ir_is_loop(node) && raises_on_device(&p->placement, node);
+    IrNode *copy = ir_emit_structure(b, node->op, args);
+    rewrite_set(&host->plan, node, copy);
+    add_host_places(p, copy, node->blocks[0]->parameters, ir_add_parameter);
+    add_host_places(p, copy, node->results, ir_add_result);
+    for (size_t i = 0; i < node->results.count; i++) {
+        if (host->is_host[places.items[i]->id]) continue;
+        slot_offset(host, places.items[i]);
+        host->slots[node->results.items[i]->id] = host->slots[places.items[i]->id];
+    }
+    for (size_t side = 0; side < 2 && node->blocks[side]; side++) {
+        b->block = copy->blocks[side];
+        p->outer_roots = roots;
+        add_roots(p, node->blocks[side]->parameters);
+        plan_block(p, node->blocks[side]);
+        p->roots.count = roots;
+    }
+    b->block = outer;
+    p->outer_roots = outer_roots;
+    add_roots(p, node->results);
+}
+
+static void plan_terminator(Planner *p, const IrNode *node) {
+    IrRewriter *plan = &p->host.plan;
+    IrNodes args = {0};
+    if (node->op == IR_JUMP) {
+        pass_values(p, ir_jump_destinations(node->as.target), node->args, &args);
+        ir_jump(&plan->b, rewritten(plan, node->as.target), args);
+        return;
+    }
+    size_t result_leaves = 0;
+    VEC_EACH (result, p->host.scheduler->entry->results) result_leaves += 1 + (*result)->ndim;
+    args = all_on_host(p, ir_slice(node->args, node->op == IR_RETURN ? result_leaves : 0));
+    catch_up(p);
+    ir_emit(&plan->b, node->op, NULL, args)->as = node->as;
+}
+
+static void plan_block(Planner *p, const IrBlock *block) {
+    IrRewriter *plan = &p->host.plan;
+    VEC_EACH (each, block->nodes) {
+        IrNode *node = *each;
+        Placing placing = p->placement.placings[node->id];
+        plan->b.span = node->span;
+        if (placing == IN_ONE_THREAD) VEC_PUSH(plan->b.arena, p->serial, node);
+        if (placing == IN_PARALLEL) plan_parallel(p, node);
+        if (placing != ON_HOST) continue;
+        if (node->blocks[0])
+            plan_structure(p, node);
+        else if (ir_is_terminator(node))
+            plan_terminator(p, node);
+        else if (node->op == IR_ALLOCATE)
+            plan_allocation(p, node);
+        else
+            rewrite_copy(plan, node);
+    }
+}
+
+bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results) {
+    Arena *arena = host.arena;
+    Planner p = {.host = host, .placement = find_placement(arena, host.fn)};
+    p.host.is_host = p.placement.is_host;
+    p.host.slots = ARENA_ARRAY(arena, uint32_t, host.fn->node_count);
+    p.host.plan.copies = ARENA_ARRAY(arena, IrNode *, host.fn->node_count);
+    p.host.in_stage = ARENA_ARRAY(arena, IrNode *, host.fn->node_count);
+    rewrite_set_list(&p.host.plan, host.fn->body->parameters, leaves);
+    const IrNode *exit = VEC_LAST(host.fn->body->nodes);
+    for (size_t i = 0, leaf = 0; exit->op == IR_RETURN && i < results.count;
+         leaf += 1 + entry->results.items[i++]->ndim)
+        infer_result_shape(&p, allocation_of(exit->args.items[leaf]), results.items[i]);
+    IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
+    p.host.slot_memory = emit_scratch(&p.host.plan.b, slot_bytes);
+    begin_marking(&p.host, &p.placement);
+    if (p.host.has_mark) { /* one copy fetches this slot and the mark before it */
+        size_t offset = slot_offset(&p.host, &(IrNode){.id = 0});
+        CHECK(offset == SLOT_BYTES);
+    }
+    plan_block(&p, host.fn->body);
+    slot_bytes->as.integer = (Wide)p.host.slot_count * SLOT_BYTES;
+    entry->waits |= p.first_wait != NULL;
+    return !p.host.scheduler->has_failed;
+}

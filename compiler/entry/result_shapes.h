@@ -1,0 +1,12 @@
+/* compiler/entry/result_shapes.h: shape inference, for the extents that the stub can have at its
+ * start. */
+#pragma once
+
+#include "compiler/entry/host.h"
+
+/* Whether the stub can compute this before it runs anything. */
+bool follows_from_arguments(const Host *host, const IrNode *value);
+
+/* In the plan: such a value, or a guess at an extent that branches and loops only pass on and
+ * broadcast, as in `while ...: x = x - step`. The stub must check a guess. NULL for any other. */
+IrNode *infer_extent(Host *host, IrNode *extent);

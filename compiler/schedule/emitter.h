@@ -1,0 +1,74 @@
+/* compiler/schedule/emitter.h: what every schedule builds its kernel and its launch with. */
+#pragma once
+
+#include "compiler/ir/rewrite.h"
+#include "compiler/schedule/schedule.h"
+#include "compiler/schedule/variants.h"
+
+enum { THREADS_IN_BLOCK = 256, PACKET_BYTES = 16 };
+
+typedef struct {
+    const Work *work;
+    Launcher *launcher;
+    IrBuilder *plan;
+    IrRewriter rw;     /* from the stage into the kernel */
+    IrNodes arguments; /* in the plan: those of the stage, and then those that were added */
+} Emitter;
+
+/* A kernel with the stage's parameters and all that comes before its map. */
+Emitter *emitter_begin(const Work *work, Launcher *launcher);
+
+/* Whether the plan can compute a value of the stage; and that value there. */
+bool is_known_in_plan(const IrNode *value);
+IrNode *in_plan(Emitter *e, const IrNode *value);
+
+/* The kernel's own copy of a value of the plan. */
+IrNode *in_kernel(Emitter *e, IrNode *value_in_plan);
+
+/* In the plan: how many values an index or a counter from 0 takes, and the product for several. */
+IrNode *extent_in_plan(Emitter *e, const IrNode *index);
+IrNode *points_in_plan(Emitter *e, IrNodes indices);
+
+/* Gives `indices` the values of the point that is `number` among theirs, in C order. */
+void set_indices(Emitter *e, IrNodes indices, IrNode *number);
+
+/* As int64. The second is blockIdx.x * blockDim.x + threadIdx.x. */
+IrNode *emit_position(Emitter *e, PositionKind kind, unsigned axis);
+IrNode *emit_thread_number(Emitter *e);
+
+void emit_barrier(Emitter *e);
+IrNode *emit_shared_memory(Emitter *e, size_t bytes); /* dynamic, for 0 */
+
+/* The bytes of a step, in the kernel and in the plan. */
+IrNode *step_in_kernel(IrRewriter *rw, Step step);
+IrNode *step_in_plan(Emitter *e, Step step);
+
+/* Whether an access with this step may find its elements side by side. */
+bool may_be_dense(Step step, const Type *type);
+const Type *accessed_type(const IrNode *load_or_store);
+
+/* How many copies of code of that cost a thread should run: a power of two up to `wanted`. */
+unsigned affordable_copies(unsigned cost, unsigned wanted);
+
+/* One iteration of the map as a function. It takes the map's indices and then `*free_values`, which
+ * are what it needs from before the map. `hook` may change it on the way, as in any rewrite. */
+IrFunc *outline_iteration(const Work *work, IrRewriteHook *hook, void *context,
+                          IrNodes *free_values);
+
+/* Left to save registers, ptxas would space out loads that are meant to wait together. */
+void allow_registers(Emitter *e, unsigned threads, unsigned blocks_on_multiprocessor);
+
+/* The variant that a schedule counts as where it is tried before another. */
+VariantKind tuned_variant(const Work *work);
+bool is_optimising(const Work *work);
+
+typedef struct {
+    IrNode *blocks, *parts; /* the grid's x, and its y or NULL */
+    int64_t threads;
+    IrNode *shared_bytes; /* dynamic; or NULL */
+    IrNode *pays;         /* NULL unless the schedule is tried before another */
+} LaunchShape;
+
+/* Ends the kernel and launches it in the plan, unless the grid is empty. With `is_last`, the plan
+ * then goes on after the launcher's scope. */
+void emitter_launch(Emitter *e, LaunchShape shape, Wishes wishes, bool is_last);

@@ -1,0 +1,324 @@
+/* A thread takes several adjacent points of a map, and moves their elements up to 16 bytes at once.
+ * A row of 11 float32 whose output starts one element before a boundary goes to three threads:
+ *
+ *     element   0 | 1 2 3 4 | 5 6 7 8 | 9 10
+ *     thread    0 |    0    |    1    | 1  2        one packet, and one element of the *edges*
+ *
+ * The points of a packet are lanes (lanes.h). Each access tests for itself that it is dense and
+ * aligned, and else goes element by element, so no layout is wrong for this schedule. */
+#include "compiler/analysis/control.h"
+#include "compiler/analysis/cost.h"
+#include "compiler/ir/origins.h"
+#include "compiler/passes/passes.h"
+#include "compiler/schedule/emitter.h"
+#include "compiler/schedule/interleave.h"
+#include "compiler/schedule/words.h"
+
+enum {
+    THREADS = 128,
+    MOST_STREAMED_BYTES = 16, /* that a point loads; with more, it has enough in flight */
+    FEWEST_PACKETS_IN_ROW = 4,
+    FILL_PERCENT = 50,
+};
+
+typedef struct {
+    const Work *work;
+    const IrNode *leader; /* the first store, whose alignment places the packets */
+    size_t widest, narrowest, loaded_bytes;
+    unsigned cost; /* of each further element */
+    bool gathers, is_unfit;
+} Survey;
+
+static Step step_of(const Work *work, const IrNode *access) {
+    const IrNode *index = VEC_LAST(work->axes);
+    return step_along(&work->x, access->args.items[0], index, work->x.variances.axis[index->id]);
+}
+
+static void note_access(Survey *s, const IrNode *node) {
+    Step step = step_of(s->work, node);
+    const Type *type = accessed_type(node);
+    if (step.is_known && !step.bytes && node->op == IR_LOAD) return;
+    if (!may_be_dense(step, type)) {
+        s->gathers = true;
+        s->is_unfit |= node->op != IR_LOAD || step.is_known;
+        return;
+    }
+    if (node->op == IR_STORE && !s->leader) s->leader = node;
+    if (node->op == IR_LOAD) s->loaded_bytes += type->size;
+    if (type->size > s->widest) s->widest = type->size;
+    if (type->size < s->narrowest) s->narrowest = type->size;
+}
+
+static void survey_node(void *context, IrNode *node) {
+    Survey *s = context;
+    const Work *work = s->work;
+    bool varies = varies_with(&work->x.variances, node, VEC_LAST(work->axes));
+    if (varies && node->op != IR_ELEMENT) s->cost += operation_cost(node);
+    if (node->op == IR_IF && varies) s->is_unfit |= count_argument_accesses(IR_LIST(node)) > 0;
+    if (node->op == IR_LOAD || node->op == IR_STORE) {
+        const IrStorage *storage = direct_storage(node->args.items[0]);
+        if (storage)
+            s->is_unfit |= storage->kind != STORAGE_CONSTANT;
+        else
+            note_access(s, node);
+        return;
+    }
+    s->is_unfit |= ir_repeats(node) || ir_effects(node) || node->op == IR_CALL;
+}
+
+/* Wide elements coalesce well enough by themselves, so for them it only stands in for coarsening.
+ */
+static bool is_worth_a_kernel(const Work *work, const Survey *s, unsigned packet) {
+    const Tuner *t = work->scheduler->tuner;
+    if (is_forced(t, TUNE_PACKETS) || work->stage.source == STAGE_OF_UFUNC_ROWS) return true;
+    if (work->scheduler->c->settings.target == TARGET_CPU ||
+        t->tuning->of[TUNE_COARSEN].policy != TUNE_IF_IT_PAYS || (s->gathers && packet < 8))
+        return false;
+    return s->narrowest < 4 || (work->axes.count == 1 && s->loaded_bytes <= MOST_STREAMED_BYTES &&
+                                packet * s->widest == PACKET_BYTES);
+}
+
+static bool propose(const Work *work, Schedule *schedule) {
+    Survey s = {work, .widest = 1, .narrowest = PACKET_BYTES};
+    const IrBlock *body = work->segments.map->blocks[0];
+    ir_walk(body, survey_node, &s);
+    if (s.is_unfit || !s.leader || work->stage.rows || !is_optimising(work)) return false;
+    unsigned cost = is_forced(work->scheduler->tuner, TUNE_PACKETS) ? 0 : s.cost;
+    schedule->packet = affordable_copies(cost, PACKET_BYTES / (unsigned)s.widest);
+    schedule->replaces_coarsening = work->axes.count == 1;
+    schedule->detail = s.leader;
+    return schedule->packet > 1 && is_worth_a_kernel(work, &s, schedule->packet);
+}
+
+static const char *describe(const Work *work, const Schedule *schedule) {
+    return arena_printf(work->x.arena,
+                        "at large sizes a thread takes %u adjacent elements, in one access each",
+                        schedule->packet);
+}
+
+typedef struct {
+    Indexing x;
+    const IrNode *element; /* its position */
+    unsigned count;
+} Packing;
+
+/* From the first lane's, or LLVM would compute all the lanes' addresses before it branches. */
+static IrNode *address_of_lane(IrBuilder *b, IrNode *first, unsigned lane, IrNode *step) {
+    return ir_element(b, first, 1, IR_LIST(ir_int64(b, lane), step));
+}
+
+static IrNodes load_singly(IrBuilder *b, const IrNode *load, Packet packet, IrNode *address,
+                           IrNode *step) {
+    IrNodes numbers = {0};
+    for (unsigned lane = 0; lane < packet.count; lane++) {
+        VEC_PUSH(b->arena, numbers,
+                 ir_emit_like(b, load, IR_LIST(address_of_lane(b, address, lane, step))));
+        VEC_LAST(numbers)->alias_class = 0;
+    }
+    return pack_words(b, packet, numbers);
+}
+
+static void load_jointly(IrBuilder *b, const IrNode *load, Packet packet, IrNode *step,
+                         const IrNodes *args, IrNode **loaded) {
+    IrNode *address = args[0].items[0];
+    IrOpenIf is_whole = ir_begin_if(b, is_packet(b, packet, address, step));
+    ir_else_with(b, is_whole, load_words(b, packet, address, load->proved));
+    IrOpenIf is_repeated = ir_begin_if(b, ir_binary(b, IR_EQ, step, ir_int64(b, 0)));
+    IrNodes repeated = {0};
+    IrNode *number = ir_emit_like(b, load, args[0]);
+    number->alias_class = 0;
+    while (repeated.count < packet.count) VEC_PUSH(b->arena, repeated, number);
+    ir_else_with(b, is_repeated, pack_words(b, packet, repeated));
+    IrNodes words = ir_end_if_with(b, is_repeated, load_singly(b, load, packet, address, step));
+    IrNodes numbers = unpack_words(b, packet, ir_end_if_with(b, is_whole, words));
+    for (unsigned lane = 0; lane < packet.count; lane++) loaded[lane] = numbers.items[lane];
+}
+
+static void store_jointly(IrBuilder *b, const IrNode *store, Packet packet, IrNode *step,
+                          const IrNodes *args) {
+    IrNodes numbers = {0};
+    for (unsigned lane = 0; lane < packet.count; lane++)
+        VEC_PUSH(b->arena, numbers, args[lane].items[1]);
+    IrOpenIf is_whole = ir_begin_if(b, is_packet(b, packet, args[0].items[0], step));
+    store_words(b, args[0].items[0], pack_words(b, packet, numbers));
+    ir_else(b, is_whole);
+    for (unsigned lane = 0; lane < packet.count; lane++)
+        ir_store(b, address_of_lane(b, args[0].items[0], lane, step), numbers.items[lane],
+                 store->as.alignment);
+    ir_end_if(b, is_whole);
+}
+
+static bool access_packet(IrRewriter *rw, const void *context, const IrNode *access,
+                          const IrNodes *args, IrNode **loaded) {
+    const Packing *p = context;
+    Packet packet = {accessed_type(access), p->count};
+    Step step = step_along(&p->x, access->args.items[0], p->element, ON_ELEMENT);
+    if (!may_be_dense(step, packet.type) || !accesses_argument(access)) return false;
+    if (access->op == IR_LOAD)
+        load_jointly(&rw->b, access, packet, step_in_kernel(rw, step), args, loaded);
+    else
+        store_jointly(&rw->b, access, packet, step_in_kernel(rw, step), args);
+    return true;
+}
+
+typedef struct {
+    Variances variances;
+    bool *is_put_off; /* by id */
+} Delays;
+
+static void catch_up_operands(void *context, IrNode *node) {
+    IrRewriter *rw = context;
+    Delays *d = rw->context;
+    VEC_EACH (arg, node->args) {
+        if (!d->is_put_off[(*arg)->id]) continue;
+        d->is_put_off[(*arg)->id] = false;
+        catch_up_operands(rw, *arg);
+        rw->b.span = (*arg)->span;
+        rw->b.inlined = (*arg)->inlined;
+        rewrite_copy(rw, *arg);
+    }
+}
+
+/* A GPU waits for a load where its value is first used. So arithmetic on data goes as late as it
+ * can, and above all after the branches of the other loads. */
+static IrFunc *with_loads_first(Arena *arena, const IrFunc *fn) {
+    Delays d = {find_variances(arena, fn), ARENA_ARRAY(arena, bool, fn->node_count)};
+    IrRewriter rw = rewrite_start(arena, fn, NULL, &d);
+    rewrite_parameters(&rw, fn);
+    VEC_EACH (each, fn->body->nodes) {
+        IrNode *node = *each;
+        d.is_put_off[node->id] =
+            node->type && !ir_effects(node) && (d.variances.of[node->id] & ON_DATA);
+        if (d.is_put_off[node->id]) continue;
+        ir_walk(IR_BLOCK_OF(node), catch_up_operands, &rw);
+        rewrite_block(&rw, IR_BLOCK_OF(node));
+    }
+    return rw.b.fn;
+}
+
+static void note_element(void *found, IrNode *node) {
+    if (node->op == IR_POSITION && node->as.position.kind == POSITION_ELEMENT)
+        *(const IrNode **)found = node;
+}
+
+/* `point` for `count` values of its parameter `index`, from the one that it is given. */
+static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index, unsigned count) {
+    IrRewriter rw = rewrite_start(arena, point, NULL, NULL);
+    rewrite_parameters(&rw, point);
+    const IrNode *first = point->body->parameters.items[index];
+    IrNode *element = ir_cast(&rw.b, type_int64, ir_position(&rw.b, POSITION_ELEMENT, 0));
+    IrNode sum = {.op = IR_ADD, .type = type_int64, .proved = PROVED_NO_OVERFLOW};
+    rewrite_set(&rw, first, ir_emit_like(&rw.b, &sum, IR_LIST(rewritten(&rw, first), element)));
+    rewrite_block(&rw, point->body);
+    const IrFunc *fn = with_one_exit(arena, rw.b.fn);
+    Packing packing = {analyse_indices(arena, fn), NULL, count};
+    ir_walk(fn->body, note_element, &packing.element);
+    LanePlan plan = plan_lanes(arena, fn, POSITION_ELEMENT, ALONG_X);
+    IrFunc *woven = interleave_elements(arena, fn, &plan, count, access_packet, &packing);
+    return verified(with_loads_first(arena, simplify(arena, woven)), "packing");
+}
+
+/* In the plan: near enough to where `address` is at the map's first point, as an integer. */
+static IrNode *address_at_origin(Emitter *e, IrNode *address) {
+    IrBuilder *b = e->plan;
+    if (is_known_in_plan(address)) return ir_bitcast(b, type_int64, in_plan(e, address));
+    if (address->op != IR_ELEMENT) return ir_int64(b, 0);
+    IrNode *sum = address_at_origin(e, address->args.items[0]);
+    for (size_t i = 1; i < address->args.count; i += 2) {
+        Affine index = affine_of(&e->work->x, address->args.items[i]);
+        IrNode *stride = address->args.items[i + 1], *steps = ir_int64(b, (int64_t)index.constant);
+        for (const AffineTerm *term = index.terms; term < index.terms + index.count; term++)
+            if (is_known_in_plan(term->atom))
+                steps =
+                    ir_binary(b, IR_ADD, steps,
+                              step_in_plan(e, (Step){true, term->factor, (IrNode *)term->atom}));
+        if (!is_known_in_plan(stride)) continue;
+        IrNode *bytes = step_in_plan(e, (Step){true, (Wide)address->as.scale, stride});
+        sum = ir_binary(b, IR_ADD, sum, ir_binary(b, IR_MUL, steps, bytes));
+    }
+    return sum;
+}
+
+/* How each row is shared out. All are values of the plan. */
+typedef struct {
+    IrNode *head, *packets, *edges, *threads;
+} Row;
+
+static Row divide_row(Emitter *e, const IrNode *leader, unsigned packet) {
+    IrBuilder *b = e->plan;
+    IrNode *length = extent_in_plan(e, VEC_LAST(e->work->axes)), *width = ir_int64(b, packet);
+    IrNode *start = ir_binary(b, IR_FLOORDIV, address_at_origin(e, leader->args.items[0]),
+                              ir_int64(b, (int64_t)accessed_type(leader)->size));
+    Row row = {.head = ir_binary(b, IR_MOD, ir_unary(b, IR_NEG, start), width)};
+    row.head = ir_binary(b, IR_MIN, row.head, length);
+    row.packets = ir_binary(b, IR_FLOORDIV, ir_binary(b, IR_SUB, length, row.head), width);
+    row.edges = ir_binary(b, IR_SUB, length, ir_binary(b, IR_MUL, row.packets, width));
+    row.threads = ir_binary(b, IR_MAX, row.packets, row.edges);
+    return row;
+}
+
+static IrNode *pays(Emitter *e, const IrNode *leader, Row row, IrNode *threads) {
+    const Work *work = e->work;
+    IrBuilder *b = e->plan;
+    if (is_forced(work->scheduler->tuner, TUNE_PACKETS)) return ir_bool(b, true);
+    IrNode *is_worth = ir_binary(b, IR_LE, ir_int64(b, FEWEST_PACKETS_IN_ROW), row.packets);
+    is_worth = ir_binary(b, IR_AND, is_worth, ir_binary(b, IR_LE, row.edges, row.packets));
+    Step step = step_of(work, leader);
+    if (step.stride && is_known_in_plan(step.stride))
+        is_worth = ir_binary(b, IR_AND, is_worth,
+                             ir_binary(b, IR_EQ, step_in_plan(e, step),
+                                       ir_int64(b, (int64_t)accessed_type(leader)->size)));
+    if (work->stage.source == STAGE_OF_UFUNC_ROWS) return is_worth;
+    return ir_binary(b, IR_AND, is_worth, emit_fills_gpu(b, threads, FILL_PERCENT));
+}
+
+static void run_if_below(Emitter *e, const IrFunc *fn, IrNodes free_values, IrNode *slot,
+                         IrNode *limit, IrNode *index) {
+    IrBuilder *b = &e->rw.b;
+    IrOpenIf has_work = ir_begin_if(b, ir_binary(b, IR_LT, slot, in_kernel(e, limit)));
+    rewrite_set(&e->rw, VEC_LAST(e->work->axes), index);
+    IrNodes values = ir_concatenate(b->arena, ir_indices(e->work->segments.map), free_values);
+    inline_call_at(b, fn, rewritten_list(&e->rw, values));
+    ir_end_if(b, has_work);
+}
+
+static void run_slot(Emitter *e, unsigned packet, Row row, IrNode *slot) {
+    IrBuilder *b = &e->rw.b;
+    IrNodes free_values = {0};
+    const IrFunc *point = outline_iteration(e->work, NULL, NULL, &free_values);
+    const IrFunc *whole =
+        for_whole_packet(b->arena, point, VEC_LAST(e->work->axes)->as.place.index, packet);
+    b->fn->alias_classes = whole->alias_classes;
+    IrNode *head = in_kernel(e, row.head), *width = ir_int64(b, packet);
+    run_if_below(e, whole, free_values, slot, row.packets,
+                 ir_binary(b, IR_ADD, head, ir_binary(b, IR_MUL, slot, width)));
+    IrNode *in_tail =
+        ir_binary(b, IR_ADD, slot, ir_binary(b, IR_MUL, in_kernel(e, row.packets), width));
+    run_if_below(e, point, free_values, slot, row.edges,
+                 ir_select(b, ir_binary(b, IR_LT, slot, head), slot, in_tail));
+}
+
+static void emit(const Work *work, const Schedule *schedule, Launcher *launcher) {
+    Emitter *e = emitter_begin(work, launcher);
+    IrBuilder *b = &e->rw.b, *plan = e->plan;
+    IrNodes outer = {work->axes.items, work->axes.count - 1, 0};
+    Row row = divide_row(e, schedule->detail, schedule->packet);
+    IrNode *threads = ir_binary(plan, IR_MUL, row.threads, points_in_plan(e, outer));
+    IrNode *slot = emit_thread_number(e);
+    IrOpenIf exists = ir_begin_if(b, outer.count ? ir_binary(b, IR_LT, slot, in_kernel(e, threads))
+                                                 : ir_bool(b, true));
+    if (outer.count) {
+        set_indices(e, outer, ir_binary(b, IR_FLOORDIV, slot, in_kernel(e, row.threads)));
+        slot = ir_binary(b, IR_MOD, slot, in_kernel(e, row.threads));
+    }
+    run_slot(e, schedule->packet, row, slot);
+    ir_end_if(b, exists);
+    LaunchShape shape = {ir_divide_up(plan, threads, ir_int64(plan, THREADS)), .threads = THREADS,
+                         .pays = pays(e, schedule->detail, row, threads)};
+    VariantKind kind = tuned_variant(work);
+    emitter_launch(e, shape,
+                   (Wishes){outer.count ? FORM_TUNED : FORM_PLAIN, kind, kind, .unrolling = 0},
+                   true);
+}
+
+const ScheduleKind packets_schedule = {TUNE_PACKETS, false, propose, describe, emit};
