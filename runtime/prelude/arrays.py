@@ -39,6 +39,10 @@ def fill_masked(target, before, mask, after, value):
             target[(*before, *index, *after)] = value
 
 
+def index_number(number, key):
+    return _pyk.array(number)[key]
+
+
 def is_in_range(value, numbers):
     start, stop, step = numbers.start, numbers.stop, numbers.step
     inside = start <= value < stop if step > 0 else stop < value <= start

@@ -133,6 +133,7 @@ LOOPS = bodies("""
 
 # Numba has no Python numbers, and leaves most of these undefined. It gets the first two wrong.
 ONLY_PYTHON = bodies("""
+    x[1][..., None] - x; v = k[0][...] | v += 1 | k + v; u[0][()]; d.max()[None, None];
     v = a.T.reshape(2, 3, 6) | v[1] = -1 | a; a.flat[36];
     np.array([len(k) * 75], np.uint8); np.array([[1, len(k) * 75.0]], dtype=np.uint8);
     np.full_like(u, len(k) * 75); np.array([n[3] * 9], np.uint8); np.full(2, len(k) * 50, np.uint8);

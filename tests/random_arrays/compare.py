@@ -38,6 +38,7 @@ REFUSALS = [
 LATE_REFUSALS = [
     "the shape of the result depends on the data",
     "NumPy's array is not in C order here",
+    "which gives this array another dtype",
 ]
 
 
@@ -164,6 +165,11 @@ class Trial:
         if not any(name in message for name in possible):
             raise WrongError("another exception", f"{message}, not {self.error!r}")
 
+    def in_type_of(self, ours, theirs):
+        """A result has one C type, so a sum from 0 has its terms' type even if there are none."""
+        is_empty_sum = type(theirs) is int and not theirs and "+=" in self.source
+        return np.asarray(ours).dtype.type(0) if is_empty_sum else theirs
+
     def verify(self, library, rough, counts):
         """Returns our results."""
         args = self.kind.arguments(self.case)
@@ -180,8 +186,8 @@ class Trial:
             return ()
         if self.error:
             raise WrongError("no exception", f"NumPy raises {self.error!r}")
-        for at, pair in enumerate(zip(results, self.results, strict=True)):
-            require_equal(f"result {at}", *pair, at in rough)
+        for at, (ours, theirs) in enumerate(zip(results, self.results, strict=True)):
+            require_equal(f"result {at}", ours, self.in_type_of(ours, theirs), at in rough)
         for at, (ours, theirs) in enumerate(zip(args, self.args, strict=True)):
             if isinstance(ours, np.ndarray):
                 require_equal(f"the memory of argument {at}", owner(ours), owner(theirs))

@@ -60,6 +60,8 @@ class Watcher(ast.NodeTransformer):
             node.args[0] = call("run.reduced", node.args[0])
         elif name in REDUCTIONS:
             node.func.value = call("run.reduced", node.func.value)
+        if name == "cumsum" and ast.unparse(node.func.value) == "np":
+            return call("run.cumsum", *node.args)
         if name in ("astype", "reshape", "ravel"):
             return call(f"run.{name}", node.func.value, *node.args)
         return node
@@ -220,6 +222,13 @@ class Run:
         require(a.flags.c_contiguous or not is_numbas, "a thread cannot copy")
         return a.ravel()
 
+    def cumsum(self, a, axis=None, dtype=None, out=None):
+        result = np.cumsum(a, axis, dtype, out)
+        if out is not None and out.ndim == np.ndim(a) > 0:
+            fits = out.shape[axis or 0] == a.shape[axis or 0]
+            require(fits, "NumPy takes a single term for any length, and leaves the rest unset")
+        return result
+
     def owner(self, a):
         require(not (self.is_njit and np.isscalar(a)), "Numba's numbers have no array methods")
         return a
@@ -253,6 +262,8 @@ class Run:
         self.store(self.in_place(function, a[key], value), a, key)
 
     def in_place(self, function, a, value):
+        if self.is_device_code and isinstance(a, np.bool) and function is operator.iadd:
+            require(not isinstance(value, np.bool), "Numba adds two bools as integers")
         if self.is_njit and isinstance(a, np.ndarray) and np.shares_memory(a, value):
             is_same = a.__array_interface__ == value.__array_interface__
             require(is_same, "Numba updates in place even where the two sides overlap")

@@ -50,7 +50,17 @@ static Operand set_item(Typer *t, const Call *call) {
     return assign_view(t, index_view(t, whole, key), value);
 }
 
+static bool only_adds_axes(const Type *key) {
+    VEC_EACH (part, key->members)
+        if (*part != type_ellipsis && *part != type_none) return false;
+    return is_tuple(key) ? !is_list(key) : key == type_ellipsis || key == type_none;
+}
+
+/* NumPy's numbers, unlike Python's and Numba's, can be indexed as arrays with no axes. */
 static Operand index_scalar(Typer *t, const Call *call) {
+    if (t->mode.rules == RULES_PYTHON && call->args.count == 2 &&
+        !(call->args.items[0].type->marks & MARK_WEAK) && only_adds_axes(call->args.items[1].type))
+        return call_prelude(t, "arrays.index_number", call->args);
     const IrNode *source = call->sources.count ? call->sources.items[0] : NULL;
     bool is_item = source && source->op == IR_PY_OPERATOR;
     return fail(t,
