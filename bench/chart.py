@@ -12,6 +12,8 @@ LEFT, TOP, ROW, BAR, UNIT, LONGEST = 120, 64, 26, 10, 260, 2.0
 
 def read_table(lines: list[str]) -> list[tuple[str, float, float]]:
     """Each kernel's name, and our time and numba-cuda's over the better twin's."""
+    if not any("numba-cuda" in line and "expert" not in line for line in lines):
+        raise SystemExit("chart.py: the table needs a numba-cuda column, and none for experts")
     rows = []
     for words in (line.split() for line in lines):
         if len(words) == 8 and words[1][0].isdigit():

@@ -1,13 +1,6 @@
 // The twins of held_out.py, written and built as those in kernels.cu are.
-#ifndef RESTRICT
-#define RESTRICT
-#endif
-#define KERNEL extern "C" __global__ void
-#define GRID_X ((int)(blockIdx.x * blockDim.x + threadIdx.x))
-#define GRID_Y ((int)(blockIdx.y * blockDim.y + threadIdx.y))
-#define IN(T) const T *RESTRICT
-#define OUT(T) T *RESTRICT
-typedef unsigned char uint8;
+#include "twins.cuh"
+
 enum { TILE = 32, ROWS = 8, BLOCK = 256, LONGEST_WORD = 32 };
 
 KERNEL transpose(IN(float) a, OUT(float) out, int h, int w) {

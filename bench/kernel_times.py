@@ -1,20 +1,33 @@
-"""Device time of each kernel: through our stub, under numba-cuda, and as its twin's builds."""
+"""Device time of each kernel: through our stub, under numba-cuda, as its twin and its expert."""
 
 import importlib
+import itertools
+import os
 import statistics
 import subprocess
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import cupy as cp
 import numpy as np
-from stub import Stub
-from workloads import SUITES, Workload, small_launches
+from stub import EXTRA_FLAGS, Stub
+from unseen_workloads import unseen
+from workloads import Workload, as_written, held_out, losses, small_launches, yardstick
 
 HERE = Path(__file__).resolve().parent
-COLUMNS = ("pyk2cubin", "general", "numba-cuda", "nvcc", "restrict")
+COLUMNS = ("pyk2cubin", "general", "numba-cuda", "nvcc", "restrict", "expert")
+WITH_NUMBA = os.environ.get("BENCH_NUMBA") != "0"
+# Each has its kernels in NAME.py, and their twins in NAME.cu.
+SUITES = {
+    "kernels": yardstick,
+    "held_out": held_out,
+    "as_written": as_written,
+    "unseen": unseen,
+    "losses": losses,
+}
+Launches = dict[str, Callable[[], Any]]  # by column
 SPIN = cp.RawKernel(
     'extern "C" __global__ void spin() { long long t = clock64();'
     " while (clock64() - t < 20000000) {} }",
@@ -69,32 +82,87 @@ def result_of(launch: Callable[[], Any], work: Workload) -> Any:
     return result
 
 
+def launch_us(launch: Callable[[], Any]) -> float:
+    """As `gpu_us`, with fewer launches where one takes over a millisecond."""
+    slow = gpu_us(launch, 1, 1) > 1000
+    return gpu_us(launch, 2, 3) if slow else gpu_us(launch)
+
+
+def cells(columns: Sequence[str], values: dict[str, float], digits: int) -> str:
+    return "".join(f"{values[c]:11.{digits}f}" if c in values else " " * 11 for c in columns)
+
+
+def check(work: Workload, launches: Launches, stub: Stub) -> tuple[bool, str]:
+    """Whether the results agree, and the end of the row: variant, largest error and complaints."""
+    ours = result_of(launches["pyk2cubin"], work)
+    variant = stub.text("last_variant")
+    results = {c: result_of(launches[c], work) for c in ("nvcc", "expert") if c in launches}
+    errors = {
+        f"{a}/{b}": float(cp.linalg.norm(x - y) / cp.linalg.norm(y))
+        for (a, x), (b, y) in itertools.combinations({"pyk2cubin": ours, **results}.items(), 2)
+    }
+    wrong = [pair for pair, error in errors.items() if not error <= work.tolerance]  # or is NaN
+    if work.exact and not (ours == result_of(launches["general"], work)).all():
+        wrong.append("pyk2cubin/general")
+    complaint = f"  WRONG: {' '.join(wrong)}" if wrong else ""
+    return not wrong, f"{variant:8} {np.max(list(errors.values())):.0e}{complaint}"
+
+
+def launchers(suite: str, work: Workload, stub: Stub, twins: Sequence[Any]) -> Launches:
+    shape = work.grid, work.block
+    launches = {
+        "pyk2cubin": stub.launcher(work.name, shape, work.args),
+        "general": stub.launcher(work.name, shape, work.args, "general"),
+        "nvcc": twin_launcher(twins[0], work),
+        "restrict": twin_launcher(twins[1], work),
+    }
+    if WITH_NUMBA:
+        launches["numba-cuda"] = numba_launcher(suite, work)
+    if work.expert:
+        grid, block = work.expert
+        expert = work._replace(name=f"{work.name}_expert", grid=grid, block=block)
+        launches["expert"] = twin_launcher(twins[1], expert)
+    return launches
+
+
+def print_ratios(columns: Sequence[str], rows: list[dict[str, float]]) -> None:
+    """Each column's geomean and worst ratio to a peer, over the rows that have that peer."""
+    for title, peers in ("best twin", ("nvcc", "restrict")), ("expert", ("expert",)):
+        ratios: dict[str, list[float]] = {}
+        for row in (row for row in rows if peers[0] in row):
+            for column in row if title == "expert" else row.keys() - {"expert"}:
+                ratios.setdefault(column, []).append(row[column] / min(row[p] for p in peers))
+        if ratios:
+            means = {column: statistics.geometric_mean(ratios[column]) for column in ratios}
+            worst = {column: max(ratios[column]) for column in ratios}
+            print(f"{'over ' + title:16}{cells(columns, means, 2)}".rstrip())
+            print(f"{'  worst':16}{cells(columns, worst, 2)}".rstrip())
+
+
 def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
-    """Prints the table, and returns whether every kernel agreed with its twin."""
+    """Prints the table, and returns whether every kernel ran and agreed with its peers."""
     warnings.simplefilter("ignore")
-    stub = Stub(compiler, HERE / f"{suite}.py", folder)
+    stub, source = Stub(compiler, HERE / f"{suite}.py", folder), HERE / f"{suite}.cu"
     twins = [
-        build_twins(HERE / f"{suite}.cu", folder / "plain.cubin"),
-        build_twins(HERE / f"{suite}.cu", folder / "tuned.cubin", "-DRESTRICT=__restrict__"),
+        build_twins(source, folder / "plain.cubin"),
+        build_twins(source, folder / "tuned.cubin", "-DRESTRICT=__restrict__"),
     ]
-    print(cp.cuda.runtime.getDeviceProperties(0)["name"].decode())
-    print(f"{'device time, us':16}" + "".join(f"{c:>11}" for c in COLUMNS) + "  variant  error")
-    ratios, all_agree = [], True
+    shown = {"numba-cuda": WITH_NUMBA, "expert": "_expert(" in source.read_text()}
+    columns = [column for column in COLUMNS if shown.get(column, True)]
+    print(cp.cuda.runtime.getDeviceProperties(0)["name"].decode(), *EXTRA_FLAGS)
+    print(f"{'device time, us':16}" + "".join(f"{c:>11}" for c in columns) + "  variant  error")
+    rows, all_agree = [], True
     for work in SUITES[suite]():
-        shape = work.grid, work.block
-        launches = [stub.launcher(work.name, shape, work.args, v) for v in (None, "general")]
-        launches += [numba_launcher(suite, work), *(twin_launcher(twin, work) for twin in twins)]
-        general, twin, ours = (result_of(launches[i], work) for i in (1, 3, 0))
-        variant = stub.text("last_variant")
-        error = float(cp.linalg.norm(ours - twin) / cp.linalg.norm(twin))
-        agrees = error <= work.tolerance and (not work.exact or bool((ours == general).all()))
+        try:
+            launches = launchers(suite, work, stub, twins)
+            agrees, verdict = check(work, launches, stub)
+            rows.append({column: launch_us(launch) for column, launch in launches.items()})
+            row = f"{cells(columns, rows[-1], 1)}  {verdict}"
+        except Exception as error:
+            agrees, row = False, f"  FAILED: {type(error).__name__}: {' '.join(str(error).split())}"
         all_agree &= agrees
-        times = [gpu_us(launch) for launch in launches]
-        ratios.append([time / min(times[-2:]) for time in times])
-        row = "".join(f"{time:11.1f}" for time in times)
-        print(f"{work.name:16}{row}  {variant:8} {error:.0e}{'' if agrees else '  WRONG'}")
-    means = [statistics.geometric_mean(column) for column in zip(*ratios, strict=True)]
-    print(f"{'over best twin':16}" + "".join(f"{mean:11.2f}" for mean in means))
+        print(f"{work.name + ' ' + work.case:16}{row}", flush=True)
+    print_ratios(columns, rows)
     return all_agree
 
 

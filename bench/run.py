@@ -1,9 +1,12 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
-    run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [small] [arrays]
-           [sources] [ufuncs]
+    run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [as_written] [unseen]
+           [losses] [small] [arrays] [sources] [ufuncs]
 
 All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch and numba-cuda.
+
+BENCH_FLAGS in the environment adds compiler options, such as -fno-coarsen, to the parts from
+`kernels` on. BENCH_NUMBA=0 leaves numba-cuda out of the tables from `kernels` to `losses`.
 """
 
 import argparse
@@ -11,6 +14,7 @@ import importlib
 import subprocess
 import sys
 import tempfile
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,6 +43,9 @@ def main() -> int:
         "launch": time_launch,
         "kernels": late("kernel_times", "time_kernels", "kernels"),
         "held_out": late("kernel_times", "time_kernels", "held_out"),
+        "as_written": late("kernel_times", "time_kernels", "as_written"),
+        "unseen": late("kernel_times", "time_kernels", "unseen"),
+        "losses": late("kernel_times", "time_kernels", "losses"),
         "small": late("kernel_times", "time_small_launches"),
         "arrays": late("array_times", "time_arrays"),
         "sources": late("source_times", "time_sources"),
@@ -53,7 +60,11 @@ def main() -> int:
     succeeded = True
     for name in options.parts:
         with tempfile.TemporaryDirectory() as folder:
-            succeeded &= parts[name](options.compiler.resolve(), Path(folder))
+            try:
+                succeeded &= parts[name](options.compiler.resolve(), Path(folder))
+            except Exception:
+                traceback.print_exc()
+                succeeded = False
         print(flush=True)
     return 0 if succeeded else 1
 

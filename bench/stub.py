@@ -1,13 +1,17 @@
 """Builds a generated stub as a shared library, and calls it from Python as a C program would."""
 
 import ctypes
+import os
 import re
+import shlex
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+EXTRA_FLAGS = shlex.split(os.environ.get("BENCH_FLAGS", ""))
 
 
 class Launch(ctypes.Structure):
@@ -37,7 +41,8 @@ class Stub:
         self.prefix = source.stem
         cubin = folder / f"{self.prefix}.cubin"
         library = cubin.with_suffix(".so")
-        subprocess.run([compiler, source, "-o", cubin, "-arch=native", *flags], check=True)
+        options = ["-arch=native", *flags, *EXTRA_FLAGS]
+        subprocess.run([compiler, source, "-o", cubin, *options], check=True)
         build = ["cc", "-O2", "-shared", "-fPIC", str(cubin.with_suffix(".c")), "-o", str(library)]
         subprocess.run(build, check=True)
         self.header = cubin.with_suffix(".h").read_text()

@@ -1,4 +1,4 @@
-"""The inputs and launch shape of each kernel in kernels.py and held_out.py."""
+"""The inputs and launch of each kernel in kernels.py, held_out.py, as_written.py and losses.py."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -14,12 +14,20 @@ class Workload(NamedTuple):
     args: tuple[Any, ...]  # as the Python kernel takes them
     extents: tuple[int, ...]  # the ints that the CUDA C twin takes after them
     output: Any
-    tolerance: float = 1e-6  # on |ours - twin| / |twin|
+    tolerance: float = (
+        1e-6  # on |a - b| / |b|, between the results of ours, the twin and the expert
+    )
     exact: bool = True  # whether its result is the same on every run
+    expert: tuple[tuple[int, ...], tuple[int, ...]] | None = None  # grid and block of NAME_expert
+    case: str = ""  # tells apart the workloads of one kernel
 
 
 def rand(*shape: int, dtype: Any = np.float32) -> Any:
     return cp.random.random(shape, dtype=dtype)
+
+
+def blocks(threads: int, block: int) -> tuple[int]:
+    return ((threads + block - 1) // block,)
 
 
 def grids() -> Iterator[Workload]:
@@ -117,4 +125,91 @@ def small_launches() -> Iterator[Workload]:
         yield Workload("matmul_naive", (n // 16 + 1,) * 2, (16, 16), args, (n, n, n), out)
 
 
-SUITES = {"kernels": yardstick, "held_out": held_out}
+def as_written_rows() -> Iterator[Workload]:
+    n, out, expert = 2048, rand(2048, 2048, 9), ((64, 256), (32, 8))
+    cells = (rand(n, n, 9) + 1, out, np.float32(1.2))
+    yield Workload("lattice", (128, 128), (16, 16), cells, (n, n), out, expert=expert)
+    n, out, expert = 4096, rand(4096, 4096), ((64, 64), (16, 16))
+    points = (rand(n, 64), rand(n, 64), out)
+    yield Workload("distances", (256, 256), (16, 16), points, (n, n, 64), out, expert=expert)
+    out, shape = rand(131072, 512), ((1024,), (128,))
+    yield Workload("row_softmax", *shape, (rand(*out.shape), out), out.shape, out, expert=shape)
+    n, out = 65536, rand(65536, dtype=np.float64)
+    args = (rand(n, 1024, dtype=np.float64), rand(1024, dtype=np.float64), out)
+    yield Workload("matvec", (256,), (256,), args, (n, 1024), out, expert=((512,), (128,)))
+
+
+def as_written_atomics() -> Iterator[Workload]:
+    n, out, expert = 1 << 22, cp.zeros(1), ((528,), (256,))
+    vectors = (rand(n, dtype=np.float64), rand(n, dtype=np.float64), out)
+    yield Workload("atomic_dot", (n // 256,), (256,), vectors, (n,), out, 1e-9, False, expert)
+    n, out, expert = 1 << 24, cp.zeros(150, np.int32), ((1056,), (256,))
+    samples = (cp.random.normal(size=n, dtype=np.float32), np.float32(-4), np.float32(4), out)
+    yield Workload("bin_counts", (1024,), (256,), samples, (n, 150), out, expert=expert)
+    n, out = 1 << 21, cp.zeros((32, 8), np.float32)
+    points = (rand(n, 8), (rand(n) * 31.9).astype(np.int32), out)
+    grid = (n // 256,)
+    yield Workload("cluster_sums", grid, (256,), points, (n, 8, 32), out, 1e-4, False, expert)
+
+
+def as_written_stencils() -> Iterator[Workload]:
+    out = random_bytes(8192, 8192)
+    for name, limit in ("median3", 256), ("life", 2):
+        boards = (random_bytes(8192, 8192, limit=limit), out)
+        yield Workload(name, (512, 512), (16, 16), boards, out.shape, out)
+    out, expert = rand(384, 384, 384), ((6, 96, 192), (64, 4, 2))
+    fields = (*(rand(*out.shape) for _ in range(3)), out)
+    yield Workload("wave3d", (48,) * 3, (8,) * 3, fields, out.shape, out, expert=expert)
+    out = random_bytes(2160, 3840, 3)
+    args = (random_bytes(2160, 3840, 3), rand(5, 5) / 25, out)
+    yield Workload("blur_rgb", (135, 240), (16, 16), args, (2160, 3840, 5), out, 1e-3)
+    n, out = 1 << 23, rand(1 << 23, dtype=np.float64)
+    series = (rand(n + 100, dtype=np.float64), np.int32(100), out)
+    yield Workload("rolling_std", (n // 256,), (256,), series, (n,), out)
+
+
+def as_written() -> Iterator[Workload]:
+    yield from as_written_rows()
+    yield from as_written_atomics()
+    n, out = 1 << 20, rand(1 << 20, 3)
+    near = ((cp.arange(n)[:, None] + cp.random.randint(1, 600, (n, 48))) % n).astype(np.int32)
+    atoms = (rand(n, 3) * 1.5, near, out)
+    yield Workload("pair_forces", (n // 128,), (128,), atoms, (n, 48), out, 1e-5)
+    out, shape = rand(1024, 1024), ((64, 64), (16, 16))
+    scan = (rand(720, 1500), cp.linspace(0, 3.14, 720, dtype=np.float32), out)
+    yield Workload("backproject", *shape, scan, (720, 1500, 1024), out, 1e-5, expert=shape)
+    yield from as_written_stencils()
+    n, out = 1 << 26, rand(1 << 26)
+    step = (out, np.int32(4096), np.int32(65536))
+    yield Workload("bitonic_step", (n // 256,), (256,), step, (), out)
+    out = rand(2048, 2048, dtype=np.float64)
+    balls = (rand(100, 4, dtype=np.float64) - 0.5) * cp.array([8, 8, 2, 1]) + cp.array([0, 0, 9, 0])
+    yield Workload("spheres", (128, 128), (16, 16), (balls, out), (100, 2048, 2048), out)
+
+
+def rare_branches() -> Iterator[Workload]:
+    """A thread takes the branch in one iteration of 2,000, so a warp does in one of 60."""
+    n, count = 2_000_000, 256
+    for name in "rare_divide", "rare_sqrt", "rare_exp":
+        real = np.float64 if name == "rare_divide" else np.float32
+        out, reach = rand(n, dtype=real), real(2.5e-4)
+        args = (rand(n, dtype=real), rand(count, dtype=real), reach, out)
+        yield Workload(name, blocks(n, 256), (256,), args, (n, count), out)
+
+
+def losses() -> Iterator[Workload]:
+    yield from rare_branches()
+    n = 8_000_000
+    shape = blocks(n, 256), (256,)
+    for m in 3, 4, 8:
+        out = rand(n, m)
+        args = (rand(m, m), rand(n, m), out)
+        yield Workload("transform", *shape, args, (n, m, m), out, case=f"{m}x{m}")
+    out = cp.zeros(1 << 24, np.float32)
+    updates = (cp.random.randint(0, out.size, n, dtype=np.int32), rand(n), out)
+    yield Workload("scatter_add", *shape, updates, (n,), out, exact=False)
+    out = rand(n, 3)
+    yield Workload("drift", *shape, (out, rand(n, 3), np.float32(0.01)), (n,), out)
+    n = 300_000
+    out = rand(n)
+    yield Workload("row_sums", blocks(n, 256), (256,), (rand(n, 333), out), (n, 333), out)
