@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     int64_t grid[3], block[3], shared_bytes;
     const char *out_folder, *variant;
+    bool times;
 } RunOptions;
 
 /* A `--sig`, or else a `--kernel`. */

@@ -34,9 +34,9 @@ if [ -n "$c_files" ]; then
     mkdir -p "$scratch"
     # shellcheck disable=SC2086
     clang-format-22 --dry-run --Werror $c_files || status=1
-    # Headers are checked through the files that include them; these two include the whole runtime.
+    # Headers are checked through the files that include them; these three include the whole runtime.
     tidy <<END
-$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu_sanitizer)\.h$' | grep -vE '^(examples|bench|tests/hosts)/')
+$(echo "$c_files" | grep -E '\.c$|^runtime/stub/(cuda|cpu_sanitizer|timer)\.h$' | grep -vE '^(examples|bench|tests/hosts)/')
 END
     for program in $(echo "$c_files" | grep -E '^(examples|bench|tests/hosts)/.*\.c$'); do
         if grep -q '<cuda.h>' "$program" && [ ! -f "$cuda_headers/cuda.h" ]; then continue; fi

@@ -72,6 +72,8 @@ static const char *wrong_company(const Options *options) {
         options->command <= COMMAND_CHECK && options->emit == EMIT_FILES && !depfile->only;
     if (options->json && options->command != COMMAND_LIST && options->command != COMMAND_BUILTINS)
         return "--json goes with --list or --builtins; for messages, use --diagnostics-format=json";
+    if (options->run.times && options->command < COMMAND_RUN)
+        return "--time goes with `run`; for the compiler's own time, use --time-report";
     if ((depfile->path || depfile->targets.count || depfile->has_phony_rules) && !depfile->only &&
         !depfile->as_well)
         return "-MF, -MT and -MP go with -MD or -M";

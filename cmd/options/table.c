@@ -264,6 +264,7 @@ const OptionRow option_rows[] = {
     {"--shared", "BYTES", set_shared, FIELD(run.shared_bytes), "dynamic shared memory", 0},
     {"--out", "DIR", set_string, FIELD(run.out_folder), "save written arrays there instead of printing them", 0},
     {"--variant", "NAME", set_string, FIELD(run.variant), "force a variant wherever its guard holds", RARE},
+    {"--time", NULL, set_flag, FIELD(run.times), "show median time, bandwidth, registers, occupancy", 0},
 
     {.help = "Information"},
     {"--list", NULL, set_command, COMMAND_LIST, "show what each file offers to compile", 0},

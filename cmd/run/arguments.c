@@ -357,3 +357,32 @@ bool choose_signature(Compiler *c, const char *entry, Symbols names, Signatures 
     }
     return best < MISFIT || !choices.count || report_misfit(c, entry, names, choices, values);
 }
+
+typedef VEC(const Geometry *) Views;
+
+static bool same_view(const Geometry *a, const Geometry *b) {
+    return a->offset == b->offset && a->ndim == b->ndim &&
+           !memcmp(a->shape, b->shape, a->ndim * sizeof *a->shape) &&
+           !memcmp(a->strides, b->strides, a->ndim * sizeof *a->strides);
+}
+
+static void add_views(Arena *arena, RunValues values, const NpyFile *file, Views *views) {
+    VEC_EACH (value, values) {
+        bool is_new = value->file == file;
+        VEC_EACH (view, *views) is_new &= !same_view(*view, &value->geometry);
+        if (is_new) VEC_PUSH(arena, *views, &value->geometry);
+        add_views(arena, value->items, file, views);
+    }
+}
+
+size_t viewed_bytes(Arena *arena, RunValues values, const NpyFile *file) {
+    Views views = {0};
+    size_t total = 0;
+    add_views(arena, values, file, &views);
+    VEC_EACH (view, views) {
+        size_t bytes = (*view)->element->size;
+        for (size_t axis = 0; axis < (*view)->ndim; axis++) bytes *= (size_t)(*view)->shape[axis];
+        total += bytes;
+    }
+    return total < file->size ? total : file->size;
+}

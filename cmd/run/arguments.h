@@ -29,5 +29,9 @@ bool read_arguments(Compiler *c, Evaluator *ev, Strings words, RunArguments *arg
 bool choose_signature(Compiler *c, const char *entry, Symbols names, Signatures choices,
                       RunValues values, Signature *chosen);
 
+/* The bytes of the elements of `file` that the values hold. Equal views count once, and the total
+ * is at most the file's. */
+size_t viewed_bytes(Arena *arena, RunValues values, const NpyFile *file);
+
 /* As `numba.typeof` has it, but that an array with no dimensions is a scalar. */
 const Type *geometry_type(Compiler *c, const Geometry *geometry);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cmd/run/results.h"
+#include "cmd/run/timing.h"
 #include "compiler/base/process.h"
 #include "frontend/eval/number.h"
 #include "runtime/stub/core.h"
@@ -19,6 +20,7 @@ typedef struct {
     pyk_status (*upload)(void *, const void *, size_t, pyk_stream),
         (*download)(void *, const void *, size_t, pyk_stream);
     void (*entry)(void), (*measure)(void);
+    const pyk_timer *timer; /* with --time on a GPU; else NULL */
 } StubFunctions;
 
 static void *build_and_open(Compilation *k) {
@@ -35,7 +37,9 @@ static void *build_and_open(Compilation *k) {
     /* So that a kernel which overflows the stack of one of the stub's threads is caught. */
     if (is_cpu) VEC_PUSH(arena, command, "-Dpthread_create=fatal_start_thread");
     VEC_PUSH(arena, command, is_cpu ? "-lm" : "-ldl");
-    ProcessResult built = library ? process_run(arena, command, k->stub.stub)
+    Bytes source =
+        k->options->run.times && !is_cpu ? stub_with_timer(arena, k->stub.stub) : k->stub.stub;
+    ProcessResult built = library ? process_run(arena, command, source)
                                   : (ProcessResult){.failure = "has nowhere to write"};
     void *handle = built.succeeded ? dlopen(library, RTLD_NOW | RTLD_LOCAL) : NULL;
     if (handle) return handle;
@@ -54,7 +58,7 @@ static void find_function(void *library, const char *name, void *function) {
 
 static StubFunctions find_functions(Arena *arena, void *library, const EntryPoint *entry,
                                     bool reduces) {
-    StubFunctions f = {0};
+    StubFunctions f = {.timer = dlsym(library, "pyk_the_timer")};
 #define FIND(name) find_function(library, RUN_PREFIX "_" #name, &f.name)
     FIND(last_error), FIND(last_variant), FIND(force_variant), FIND(set_device), FIND(sync);
     FIND(alloc), FIND(free), FIND(upload), FIND(download);
@@ -248,15 +252,30 @@ static void add_updated_instances(Compilation *k, RunArguments *arguments, const
                                parameter->first_leaf);
 }
 
-/* Asks for the results' shapes first, and adds a file for each to `arguments`. */
-static pyk_status call_function(Compilation *k, const StubFunctions *stub, RunArguments *arguments,
-                                CValues *instances) {
+/* The first contents of something that a call may change. */
+typedef struct {
+    void *place;
+    Bytes contents;
+    bool is_on_device;
+} Original;
+
+/* A call that is ready to be made. */
+typedef struct {
+    Arena *arena;
+    const StubFunctions *stub;
+    CValues arguments, instances;
+    VEC(Original) originals; /* only with --time */
+} StubCall;
+
+/* Asks for the results' shapes, and adds a file for each to `arguments`. */
+static pyk_status prepare_function(Compilation *k, RunArguments *arguments, StubCall *call) {
     Arena *arena = k->c->arena;
+    const StubFunctions *stub = call->stub;
     Types results = k->program.entries.items[0]->results;
     int64_t *sizes = ARENA_ARRAY(arena, int64_t, results.count *LIMIT_DIMENSIONS + 1);
     pyk_status status = call_with(arena, stub->measure,
                                   c_arguments(k, c_pointer(arena, sizes), arguments->values, NULL));
-    CValues all = c_arguments(k, c_pointer(arena, NULL), arguments->values, instances);
+    call->arguments = c_arguments(k, c_pointer(arena, NULL), arguments->values, &call->instances);
     for (size_t i = 0; i < results.count && !status; sizes += results.items[i++]->ndim) {
         const Type *type = results.items[i];
         NpyFile *file = new_result_file(k->c, is_array(type) ? type->element : type, type->ndim,
@@ -265,10 +284,10 @@ static pyk_status call_function(Compilation *k, const StubFunctions *stub, RunAr
         VEC_PUSH(arena, arguments->files, file);
         status = stub->alloc(&file->device, file->size);
         Marshal m = {arena, &(Interface){.is_written = &file->is_written}, 0};
-        VEC_PUSH(arena, all,
+        VEC_PUSH(arena, call->arguments,
                  c_buffer(&m, &(RunValue){.file = file, .geometry = file->geometry}, type));
     }
-    return status ? status : call_with(arena, stub->entry, all);
+    return status;
 }
 
 /* A pyk_T_nd, or with room for a value a pyk_T_nd_ro. */
@@ -289,12 +308,12 @@ static CValue c_operand(Arena *arena, const RunValue *value, const UfuncOperand 
     return c_struct(arena, members);
 }
 
-static pyk_status call_ufunc(Compilation *k, const StubFunctions *stub, RunValues values,
-                             const UfuncCall *call) {
+static CValues c_ufunc_arguments(Compilation *k, RunValues values, const UfuncCall *call) {
     Arena *arena = k->c->arena;
     const Ufunc *ufunc = k->program.entries.items[0]->ufunc;
     const UfuncOperand *operands = ufunc->operands.items;
-    CValues all = LIST_OF(CValues, CValue, c_pointer(arena, NULL));
+    CValues all = {0};
+    VEC_PUSH(arena, all, c_pointer(arena, NULL));
     for (size_t i = 0; i < (call->reduces ? 1 : values.count); i++)
         VEC_PUSH(arena, all, c_operand(arena, &values.items[i], &operands[i]));
     if (call->reduces) {
@@ -307,34 +326,94 @@ static pyk_status call_ufunc(Compilation *k, const StubFunctions *stub, RunValue
         VEC_PUSH(arena, all, c_pointer(arena, initial));
         VEC_PUSH(arena, all, c_operand(arena, &values.items[1], &operands[2]));
     }
-    return call_with(arena, stub->entry, all);
+    return all;
 }
 
-static pyk_status call_entry(Compilation *k, const StubFunctions *stub, RunArguments *arguments,
-                             const UfuncCall *call, CValues *instances) {
-    if (k->program.entries.items[0]->ufunc) return call_ufunc(k, stub, arguments->values, call);
-    if (stub->measure) return call_function(k, stub, arguments, instances);
-    return call_with(
-        k->c->arena, stub->entry,
-        c_arguments(k, c_launch(k->c->arena, &k->options->run), arguments->values, NULL));
-}
-
-static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
-                                  RunArguments *arguments, const UfuncCall *call) {
-    CValues instances = {0};
+/* Copies the files to the target, and makes the C values that refer to them. */
+static pyk_status prepare_call(Compilation *k, RunArguments *arguments, const UfuncCall *ufunc,
+                               StubCall *call) {
+    const StubFunctions *stub = call->stub;
     pyk_status status = stub->set_device(0);
     VEC_EACH (file, arguments->files) {
         if (!status) status = stub->alloc(&(*file)->device, (*file)->size);
         if (!status) status = stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
     }
-    if (!status) status = call_entry(k, stub, arguments, call, &instances);
-    if (!status) status = stub->sync(NULL, NULL);
+    if (status) return status;
+    if (stub->measure) return prepare_function(k, arguments, call);
+    call->arguments =
+        k->program.entries.items[0]->ufunc
+            ? c_ufunc_arguments(k, arguments->values, ufunc)
+            : c_arguments(k, c_launch(k->c->arena, &k->options->run), arguments->values, NULL);
+    return 0;
+}
+
+static pyk_status make_call(void *context) {
+    StubCall *call = context;
+    return call_with(call->arena, call->stub->entry, call->arguments);
+}
+
+static pyk_status sync_call(void *context) {
+    StubCall *call = context;
+    return call->stub->sync(NULL, NULL);
+}
+
+static pyk_status call_and_fetch(Compilation *k, RunArguments *arguments, StubCall *call) {
+    pyk_status status = make_call(call);
+    if (!status) status = sync_call(call);
     VEC_EACH (file, arguments->files) {
         if (!status && (*file)->is_written)
-            status = stub->download((*file)->data, (*file)->device, (*file)->size, NULL);
+            status = call->stub->download((*file)->data, (*file)->device, (*file)->size, NULL);
     }
-    if (!status && instances.count) add_updated_instances(k, arguments, instances.items);
+    if (!status && call->instances.count)
+        add_updated_instances(k, arguments, call->instances.items);
     return status;
+}
+
+static void keep_original(StubCall *call, void *place, const char *data, size_t size,
+                          bool is_on_device) {
+    Bytes contents = {arena_copy(call->arena, data, size), size};
+    VEC_PUSH(call->arena, call->originals, (Original){place, contents, is_on_device});
+}
+
+static pyk_status restore_originals(void *context) {
+    StubCall *call = context;
+    pyk_status status = 0;
+    VEC_EACH (original, call->originals) {
+        Bytes contents = original->contents;
+        if (!original->is_on_device)
+            memcpy(original->place, contents.data, contents.size);
+        else if (!status)
+            status = call->stub->upload(original->place, contents.data, contents.size, NULL);
+    }
+    return status;
+}
+
+/* For a call that has not been made yet. The files after the first `given` are a function's
+ * results, which it never reads before it writes them. */
+static Repeatable make_repeatable(StubCall *call, const RunArguments *arguments, size_t given) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < arguments->files.count; i++) {
+        const NpyFile *file = arguments->files.items[i];
+        bytes += i < given ? viewed_bytes(call->arena, arguments->values, file) : file->size;
+        if (i < given && file->is_written)
+            keep_original(call, file->device, file->data, file->size, true);
+    }
+    VEC_EACH (instance, call->instances)
+        keep_original(call, instance->bytes, instance->bytes, instance->type->size, false);
+    return (Repeatable){call, restore_originals, make_call, sync_call, call->stub->timer, bytes};
+}
+
+/* The outputs, prints and errors are those of the first call, with or without --time. */
+static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
+                                  RunArguments *arguments, const UfuncCall *ufunc, Text *timing) {
+    StubCall call = {.arena = k->c->arena, .stub = stub};
+    size_t given = arguments->files.count;
+    pyk_status status = prepare_call(k, arguments, ufunc, &call);
+    if (status) return status;
+    if (!k->options->run.times) return call_and_fetch(k, arguments, &call);
+    Repeatable repeatable = make_repeatable(&call, arguments, given);
+    status = call_and_fetch(k, arguments, &call);
+    return status ? status : time_call(&k->program, &repeatable, timing);
 }
 
 static void expect_crashes(Compilation *k) {
@@ -350,15 +429,15 @@ static void expect_crashes(Compilation *k) {
 }
 
 ExitStatus call_stub(Compilation *k, RunArguments *arguments, const UfuncCall *call,
-                     const char **variant) {
+                     const char **variant, Text *timing) {
     void *library = build_and_open(k);
     if (!library) return EXIT_TOOLCHAIN;
     StubFunctions stub =
         find_functions(k->c->arena, library, k->program.entries.items[0], call->reduces);
     if (k->c->settings.target == TARGET_CPU) expect_crashes(k);
-    ExitStatus status = stub.force_variant(k->options->run.variant)  ? EXIT_USAGE
-                        : run_with_copies(k, &stub, arguments, call) ? EXIT_SOURCE
-                                                                     : EXIT_OK;
+    ExitStatus status = stub.force_variant(k->options->run.variant)          ? EXIT_USAGE
+                        : run_with_copies(k, &stub, arguments, call, timing) ? EXIT_SOURCE
+                                                                             : EXIT_OK;
     if (status && !diags_first_error(&k->c->diags, 0))
         diag_error(&k->c->diags, (Span){0}, "%s", stub.last_error());
     *variant = stub.last_variant();

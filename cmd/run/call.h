@@ -9,6 +9,7 @@
 #define RUN_PREFIX "run"
 
 /* Runs the compilation's one entry point. Files that it wrote are marked and hold the new data.
- * `*variant` names the variant that ran. Returns EXIT_OK, or another status after reporting. */
+ * `*variant` names the variant that ran. With --time, the call is then repeated, which changes no
+ * file, and `timing` gets the report. Returns EXIT_OK, or another status after reporting. */
 ExitStatus call_stub(Compilation *k, RunArguments *arguments, const UfuncCall *call,
-                     const char **variant);
+                     const char **variant, Text *timing);

@@ -157,15 +157,17 @@ ExitStatus command_run(Arena *arena, const Options *options) {
     Compilation k = compilation_new(arena, options);
     Run run = {0};
     const char *variant = "";
+    Text timing = {.arena = arena};
     ExitStatus status = compile_for_arguments(&k, &run);
     print_diags(&k.c->diags);
     if (!status) note_missing_shared(&k);
-    if (!status) status = call_stub(&k, &run.arguments, &run.ufunc, &variant);
+    if (!status) status = call_stub(&k, &run.arguments, &run.ufunc, &variant, &timing);
     if (!status) {
         bool is_cpu = k.c->settings.target == TARGET_CPU;
         fprintf(stderr, "pyk2cubin: ran %s on the %s (variant: %s)\n", k.entries.items[0].name,
                 is_cpu ? "CPU" : "GPU", *variant ? variant : "none");
         status = (options->run.out_folder ? save_results : print_results)(&k, &run.arguments);
+        fputs(text_string(&timing), stderr); /* last, so that long arrays do not hide it */
     }
     print_diags(&k.c->diags);
     return status;

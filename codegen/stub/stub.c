@@ -266,3 +266,11 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     define_dlpack(&stub, program, prototypes);
     return (Stub){text_bytes(&header), text_bytes(&stub)};
 }
+
+Bytes stub_with_timer(Arena *arena, Bytes stub) {
+    Text text = {.arena = arena};
+    text_add_bytes(&text, stub.data, stub.size);
+    add_runtime_file(&text, "timer_api.h");
+    add_runtime_file(&text, "timer.h");
+    return text_bytes(&text);
+}

@@ -13,3 +13,6 @@ typedef struct {
 } Stub;
 
 Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images);
+
+/* A GPU's stub, followed by the timer of runtime/stub/timer_api.h. It is then no longer C++. */
+Bytes stub_with_timer(Arena *arena, Bytes stub);

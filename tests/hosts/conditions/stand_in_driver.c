@@ -10,12 +10,14 @@ enum {
     INVALID_CONTEXT = 201,
     NO_BINARY = 209,
     NO_AFFINITY = 224,
+    NOT_READY = 600,
     OUT_OF_RESOURCES = 701,
     CONTEXT_DESTROYED = 709,
     COOPERATIVE_TOO_LARGE = 720,
     NOT_SUPPORTED = 801,
     CAPTURE_UNSUPPORTED = 900,
     RELAXED = 2,
+    REGISTERS = 24,
     PROCESSORS = 4,
     PROCESSOR_THREADS = 2048
 };
@@ -36,6 +38,11 @@ typedef struct Library {
 StandIn stand_in = {.gpus = 1, .sm = {90}, .version = 12020};
 static __thread Context *stack[8];
 static __thread int depth, capture_mode, has_launched;
+
+/* The GPU's clock, in milliseconds. A launch takes 0.01, and 1 more if the GPU has to wait for the
+ * host to queue it, as it does unless a host function is holding the stream. */
+static __thread double gpu_clock;
+static __thread void (*host_function)(void *), *host_argument;
 
 /* No lock is taken anywhere, since one would hide the stub's races from ThreadSanitizer. */
 static int count(long *counter, long change) {
@@ -157,6 +164,8 @@ static int cuStreamIsCapturing(Stream *stream, int *is_capturing) {
 }
 
 static int cuStreamSynchronize(Stream *stream) {
+    if (host_function) host_function(host_argument);
+    host_function = NULL;
     if (is_created(stream) && stream->is_capturing) return ruin(stream, CAPTURE_UNSUPPORTED);
     has_launched = 0;
     return unsafe_call() | check(context_of(stream));
@@ -222,6 +231,7 @@ static int thread_limit(const Kernel *kernel) {
 
 static int cuKernelGetAttribute(int *value, int attribute, Kernel *kernel, int device) {
     return *value = attribute == 0   ? thread_limit(kernel)
+                    : attribute == 4 ? REGISTERS
                     : attribute == 8 ? kernel->dynamic_shared[device]
                                      : 0,
            0;
@@ -248,6 +258,7 @@ static int cuLaunchKernel(Kernel *kernel, unsigned x, unsigned y, unsigned z, un
     const unsigned shape[] = {x, y, z, bx, by, bz, shared};
     for (size_t i = 0; i < 7; i++) stand_in.last.shape[i] = shape[i];
     has_launched = 1;
+    gpu_clock += host_function ? 0.01 : 1.01;
     stand_in.last.stream = stream;
     stand_in.last.context = context;
     stand_in.last.sm = kernel->library->sm;
@@ -305,6 +316,32 @@ static int cuMemsetD8Async(void *to, unsigned char value, size_t bytes, Stream *
     return memset(to, value, bytes), check(context_of(stream));
 }
 
+static int cuDeviceGetName(char *name, int size) {
+    return snprintf(name, (size_t)size, "Stand-in GPU"), 0;
+}
+
+static int cuLaunchHostFunc(Stream *stream, void (*function)(void *), void *argument) {
+    return host_function = function, host_argument = argument, check(context_of(stream));
+}
+
+static int cuEventCreate(double **event) {
+    static double events[2];
+    static int made;
+    return made < 2 ? (*event = &events[made++], check(stack[depth])) : OUT_OF_RESOURCES;
+}
+
+static int cuEventRecord(double *event, Stream *stream) {
+    return *event = gpu_clock, check(context_of(stream));
+}
+
+static int cuEventSynchronize(const double *event) {
+    return event ? cuStreamSynchronize(NULL) : INVALID_VALUE;
+}
+
+static int cuEventElapsedTime(float *milliseconds, const double *start, const double *end) {
+    return *milliseconds = (float)(*end - *start), has_launched ? NOT_READY : 0;
+}
+
 /* Some functions above leave off the last parameters of the real ones, which the ABI allows. */
 #define ROW(name) {#name, (void (*)(void))(name)}
 static const struct {
@@ -349,6 +386,12 @@ static const struct {
     ROW(cuMemPoolSetAttribute),
     ROW(cuMemPoolDestroy),
     ROW(cuMemsetD8Async),
+    ROW(cuDeviceGetName),
+    ROW(cuLaunchHostFunc),
+    ROW(cuEventCreate),
+    ROW(cuEventRecord),
+    ROW(cuEventSynchronize),
+    ROW(cuEventElapsedTime),
     {"cuMemcpyHtoDAsync", (void (*)(void))copy},
     {"cuMemcpyDtoHAsync", (void (*)(void))copy},
 };
