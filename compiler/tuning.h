@@ -16,6 +16,11 @@
     X(TILE, "tile") \
     X(PACKETS, "packets") \
     X(ROWS, "stage-rows") \
+    X(VECTORS, "vector-rows") \
+    X(STRUCTS, "stage-structs") \
+    X(ATOMICS, "combine-atomics") \
+    X(SHARE, "share-work") \
+    X(BLOCKS, "shape-blocks") \
     X(REVERSE, "reverse-rounds") /* only when forced: it is for finding races */
 
 typedef enum {

@@ -1,6 +1,6 @@
 /* Arithmetic and conversions. No operation carries a fast-math flag that could let two variants, or
  * two optimisation levels, round differently. */
-#include "codegen/llvm/emitter.h"
+#include "codegen/llvm/hints.h"
 
 static LLVMValueRef compare(Emitter *e, LLVMIntPredicate predicate, LLVMValueRef x,
                             int64_t constant) {
@@ -131,8 +131,9 @@ static LLVMValueRef float_divide(Emitter *e, const IrNode *node, Values args) {
     if (node->approximate && is_gpu(e))
         return call_intrinsic(e, flushes ? "llvm.nvvm.div.approx.ftz.f" : "llvm.nvvm.div.approx.f",
                               NULL, args);
-    return flushes ? call_intrinsic(e, "llvm.nvvm.div.full.ftz", NULL, args)
-                   : LLVMBuildFDiv(e->builder, args.items[0], args.items[1], "");
+    if (flushes) return call_intrinsic(e, "llvm.nvvm.div.full.ftz", NULL, args);
+    if (must_not_be_speculated(e, node)) return cuda_unspeculated(e, "div", node->type, args);
+    return LLVMBuildFDiv(e->builder, args.items[0], args.items[1], "");
 }
 
 /* Unlike minnum, minimumnum fixes the order of 0.0 and -0.0, so all variants agree on it. */

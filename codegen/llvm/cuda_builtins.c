@@ -151,6 +151,18 @@ LLVMValueRef cuda_builtin(Emitter *e, const IrNode *node, Values args) {
     }
 }
 
+/* `div` or `sqrt`, correctly rounded. LLVM may drop or share inline PTX, but never runs it early. */
+LLVMValueRef cuda_unspeculated(Emitter *e, const char *operation, const Type *type, Values args) {
+    char class = register_class(type);
+    bool has_two = args.count == 2;
+    return inline_ptx(e,
+                      arena_printf(e->arena, "%s.rn.f%u $0, $1%s;", operation, type_bits(type),
+                                   has_two ? ", $2" : ""),
+                      has_two ? arena_printf(e->arena, "=%c,%c,%c", class, class, class)
+                              : arena_printf(e->arena, "=%c,%c", class, class),
+                      value_type(e, type), args, 0);
+}
+
 /* LLVM's own conversion is undefined out of range, where Numba's saturates. */
 LLVMValueRef cuda_float_to_integer(Emitter *e, LLVMValueRef value, const Type *from,
                                    const Type *to) {

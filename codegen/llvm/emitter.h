@@ -39,6 +39,8 @@ typedef struct {
     LLVMValueRef thread;        /* on the CPU: the pyk_thread */
     LLVMBasicBlockRef suspend;  /* in a coroutine: hands control back to the scheduler */
     bool polls;                 /* the innermost loop may be waiting for another thread */
+    const IrNode *loop;         /* the innermost, or NULL */
+    bool is_conditional;        /* an iteration of that may pass this place by */
 
     /* For line information (lines.h). */
     struct Activation *activation; /* NULL without it */
@@ -121,6 +123,7 @@ LLVMValueRef cpu_rounded(Emitter *e, const IrNode *node, Values args);
 
 /* cuda_builtins.c, cuda_print.c: parts of cuda_backend */
 LLVMValueRef cuda_builtin(Emitter *e, const IrNode *node, Values args);
+LLVMValueRef cuda_unspeculated(Emitter *e, const char *operation, const Type *type, Values args);
 LLVMValueRef cuda_float_to_integer(Emitter *e, LLVMValueRef value, const Type *from,
                                    const Type *to);
 void cuda_print(Emitter *e, const char *format, Values args);
@@ -130,6 +133,10 @@ LLVMValueRef emit_arithmetic(Emitter *e, const IrNode *node);
 LLVMValueRef emit_memory(Emitter *e, const IrNode *node);
 LLVMValueRef constant_text(Emitter *e, const char *text);
 void make_alias_scopes(Emitter *e);
+LLVMValueRef with_alias_facts(Emitter *e, const IrNode *node, LLVMValueRef access);
+
+/* atomics.c */
+LLVMValueRef emit_atomic(Emitter *e, const IrNode *node, Values args);
 
 /* ptxas_faults.c */
 Bytes avoid_ptxas_faults(Arena *arena, Bytes ptx);

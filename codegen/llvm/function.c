@@ -1,6 +1,7 @@
 /* Functions and control flow. */
 #include "codegen/llvm/hints.h"
 #include "codegen/llvm/lines.h"
+#include "compiler/analysis/control.h"
 #include "runtime/stub/device_abi.h"
 
 static void emit_block(Emitter *e, const IrBlock *block);
@@ -237,6 +238,8 @@ static LLVMValueRef emit_builtin(Emitter *e, const IrNode *node) {
         VEC_PUSH(e->arena, args, LLVMConstNull(e->i1)); /* zero is allowed */
     if (string_equal(name, "llvm.sqrt") && is_relaxed(e, node->type))
         return call_intrinsic(e, "llvm.nvvm.sqrt.approx.ftz.f", NULL, args);
+    if (string_equal(name, "llvm.sqrt") && must_not_be_speculated(e, node))
+        return cuda_unspeculated(e, "sqrt", node->type, args);
     return call_intrinsic(e, name, LLVMTypeOf(args.items[0]), args);
 }
 
@@ -268,11 +271,24 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
     }
 }
 
+/* The same, keeping track of whether what follows is conditional. */
+static LLVMValueRef emit_in_context(Emitter *e, const IrNode *node) {
+    const IrNode *loop = e->frame.loop;
+    bool was_conditional = e->frame.is_conditional;
+    if (!node->blocks[0]) return emit_operation(e, node);
+    if (ir_is_loop(node)) e->frame.loop = node;
+    if (node->op != IR_SCOPE) e->frame.is_conditional = node->op == IR_IF;
+    emit_operation(e, node);
+    e->frame.loop = loop;
+    e->frame.is_conditional = was_conditional || jump_out_of(IR_LIST((IrNode *)node), NULL);
+    return NULL;
+}
+
 static void emit_block(Emitter *e, const IrBlock *block) {
     const Slot *outer = e->frame.redeclared;
     VEC_EACH (node, block->nodes) {
         if ((*node)->op != IR_VARIABLE) set_line(e, *node);
-        LLVMValueRef value = emit_operation(e, *node);
+        LLVMValueRef value = emit_in_context(e, *node);
         e->frame.values[(*node)->id] = (*node)->type ? pinned_to_line(e, value) : value;
     }
     e->frame.redeclared = outer;

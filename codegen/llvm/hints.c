@@ -1,6 +1,7 @@
 #include "codegen/llvm/hints.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <math.h>
 
 void hint_back_edge(Emitter *e, const IrNode *loop) {
     if (!ir_is_loop(loop) || !(loop->proved & HINT_ROLLED) || !is_gpu(e)) return;
@@ -20,4 +21,20 @@ LLVMValueRef emit_unanimous(Emitter *e, const IrNode *node) {
     if (!is_gpu(e)) return condition;
     LLVMValueRef together = call_intrinsic(e, "llvm.nvvm.activemask", NULL, (Values){0});
     return call_intrinsic(e, "llvm.nvvm.vote.all.sync", NULL, VALUES(together, condition));
+}
+
+static bool is_power_of_two(const IrNode *value) {
+    return ir_is_constant(value) && fabs(frexp(value->as.real, &(int){0})) == 0.5;
+}
+
+/* LLVM prices these as one instruction, where ptxas writes ten to forty, and so would compute them
+ * whichever way a branch goes. What no iteration changes is still better before its loop. */
+bool must_not_be_speculated(const Emitter *e, const IrNode *node) {
+    const IrNode *loop = e->frame.loop;
+    if (!is_gpu(e) || !e->frame.is_conditional || is_half(node->type) ||
+        (node->op == IR_DIV && is_power_of_two(node->args.items[1])))
+        return false;
+    VEC_EACH (arg, node->args)
+        if (loop ? ir_precedes(loop, *arg) : !ir_is_constant(*arg)) return true;
+    return false;
 }

@@ -7,3 +7,6 @@
 void hint_back_edge(Emitter *e, const IrNode *loop);
 
 LLVMValueRef emit_unanimous(Emitter *e, const IrNode *node);
+
+/* Of a float division or square root that is about to be emitted. */
+bool must_not_be_speculated(const Emitter *e, const IrNode *node);

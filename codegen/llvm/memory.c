@@ -1,4 +1,4 @@
-/* Addresses, loads, stores and atomics. */
+/* Addresses, loads and stores. */
 #include <llvm-c/DebugInfo.h>
 
 #include "codegen/llvm/emitter.h"
@@ -111,7 +111,7 @@ void make_alias_scopes(Emitter *e) {
     }
 }
 
-static LLVMValueRef with_alias_facts(Emitter *e, const IrNode *node, LLVMValueRef access) {
+LLVMValueRef with_alias_facts(Emitter *e, const IrNode *node, LLVMValueRef access) {
     bool is_read_only = node->proved & PROVED_READ_ONLY;
     if (is_read_only) set_metadata(e, access, "invariant.load", metadata_list(e, NULL, 0));
     if (node->alias_class)
@@ -119,29 +119,6 @@ static LLVMValueRef with_alias_facts(Emitter *e, const IrNode *node, LLVMValueRe
     if (node->alias_class || is_read_only)
         set_metadata(e, access, "noalias", e->other_scopes[node->alias_class]);
     return access;
-}
-
-static LLVMValueRef emit_atomic(Emitter *e, const IrNode *node, Values args) {
-    static const LLVMAtomicRMWBinOp ops[] = {
-        LLVMAtomicRMWBinOpAdd,  LLVMAtomicRMWBinOpAnd,      LLVMAtomicRMWBinOpOr,
-        LLVMAtomicRMWBinOpXor,  LLVMAtomicRMWBinOpUMin,     LLVMAtomicRMWBinOpUMax,
-        LLVMAtomicRMWBinOpXchg, LLVMAtomicRMWBinOpUIncWrap, LLVMAtomicRMWBinOpUDecWrap};
-    AtomicKind kind = node->as.atomic;
-    const char *scope_name = is_gpu(e) ? "device" : "";
-    unsigned scope = LLVMGetSyncScopeID(e->context, scope_name, bytes_of(scope_name).size);
-    LLVMAtomicOrdering relaxed = LLVMAtomicOrderingMonotonic;
-    yield_if_polling(e);
-    if (kind == ATOMIC_COMPARE_SWAP) {
-        LLVMValueRef pair = LLVMBuildAtomicCmpXchgSyncScope(
-            e->builder, args.items[0], args.items[1], args.items[2], relaxed, relaxed, scope);
-        return LLVMBuildExtractValue(e->builder, with_alias_facts(e, node, pair), 0, "");
-    }
-    LLVMAtomicRMWBinOp op = is_float(node->type) ? LLVMAtomicRMWBinOpFAdd : ops[kind];
-    if (is_signed(node->type) && (kind == ATOMIC_MIN || kind == ATOMIC_MAX))
-        op = kind == ATOMIC_MIN ? LLVMAtomicRMWBinOpMin : LLVMAtomicRMWBinOpMax;
-    return with_alias_facts(
-        e, node,
-        LLVMBuildAtomicRMWSyncScope(e->builder, op, args.items[0], args.items[1], relaxed, scope));
 }
 
 static LLVMValueRef aligned_access(Emitter *e, const IrNode *node, LLVMValueRef access) {

@@ -160,6 +160,17 @@ Accesses find_accesses(Arena *arena, IrNodes nodes) {
     return search.found;
 }
 
+static bool is_in_storage(const IrNode *node) {
+    return (ir_is_load(node) || ir_is_store(node) || node->op == IR_CLEAR) &&
+           direct_storage(node->args.items[0]);
+}
+
+bool are_marked_to_meet(const IrNode *a, const IrNode *b) {
+    if ((a->proved | b->proved) & PROVED_READ_ONLY) return false;
+    if (a->alias_class && b->alias_class) return a->alias_class == b->alias_class;
+    return !(a->alias_class && is_in_storage(b)) && !(b->alias_class && is_in_storage(a));
+}
+
 /* The pairs being compared. Meeting one again, around a loop, adds nothing. */
 typedef struct Pair {
     const IrNode *x, *y;

@@ -35,6 +35,10 @@ typedef VEC(Access) Accesses;
 
 Accesses find_accesses(Arena *arena, IrNodes nodes); /* at any depth, in order */
 
+/* False only if the marks of two operations (`alias_class`, PROVED_READ_ONLY) show that neither
+ * changes what the other touches. An array with a class is apart from the kernel's storage. */
+bool are_marked_to_meet(const IrNode *a, const IrNode *b);
+
 typedef struct {
     Buffer first, second;
 } Disjoint;

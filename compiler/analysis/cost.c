@@ -44,6 +44,31 @@ unsigned block_cost(const IrBlock *block) {
     return cost;
 }
 
+double expected_cost(const IrBlock *block) {
+    double cost = 0;
+    VEC_EACH (node, block->nodes) {
+        double times = ir_repeats(*node) ? expected_iterations(*node) : 1;
+        cost += operation_cost(*node);
+        for (size_t side = 0; side < 2 && (*node)->blocks[side]; side++)
+            cost += times * expected_cost((*node)->blocks[side]);
+    }
+    return cost;
+}
+
+bool is_costly(const IrNode *node) {
+    enum { CHEAPEST_DIVISION = 12 };
+    if (ir_is_lowered_as(node, LOWER_LLVM))
+        return string_equal(node->as.builtin->lowering.name, "llvm.sqrt");
+    return !ir_effects(node) && !node->blocks[0] && operation_cost(node) >= CHEAPEST_DIVISION;
+}
+
+/* Costly code does not wait for memory, and more copies of it would only take longer to compile. */
+unsigned affordable_copies(unsigned cost, unsigned wanted) {
+    enum { COSTLIEST_COPIES = 640 };
+    while (wanted > 1 && wanted * cost > COSTLIEST_COPIES) wanted /= 2;
+    return wanted;
+}
+
 static Wide constant_points(const IrNode *op) {
     Wide points = 1;
     VEC_EACH (extent, ir_extents(op)) {
@@ -61,6 +86,16 @@ Wide constant_iterations(const IrNode *node) {
         return -1;
     Wide count = -floor_divide(args[0]->as.integer - args[1]->as.integer, args[2]->as.integer);
     return count < 0 ? 0 : count;
+}
+
+static void note_open_loop(void *found, IrNode *node) {
+    *(bool *)found |= ir_repeats(node) && constant_iterations(node) < 0;
+}
+
+bool has_open_loop(const IrBlock *block) {
+    bool found = false;
+    ir_walk(block, note_open_loop, &found);
+    return found;
 }
 
 double expected_iterations(const IrNode *loop) {

@@ -6,9 +6,19 @@
 /* Roughly the issue slots that one warp spends on the operation, without the blocks it holds. */
 unsigned operation_cost(const IrNode *node);
 unsigned block_cost(const IrBlock *block);
+double expected_cost(const IrBlock *block); /* with each loop's body as often as it is expected */
+
+/* A division, a mathematical function or the like: a GPU has no one instruction for it. */
+bool is_costly(const IrNode *node);
+
+/* How many copies of code of that cost a thread should run: a power of two up to `wanted`. */
+unsigned affordable_copies(unsigned cost, unsigned wanted);
 
 /* Of a `for` or a parallel operation with constant bounds; otherwise negative. */
 Wide constant_iterations(const IrNode *node);
+
+/* Whether it holds a loop or a parallel operation that is not one of those. */
+bool has_open_loop(const IrBlock *block);
 
 /* How much more often than the loop itself its body is taken to run. */
 double expected_iterations(const IrNode *loop);

@@ -419,10 +419,6 @@ static bool follows_write(const Indexing *x, Renaming r, const Place *place, con
     return has_any && !writer->as.parallel.is_ordered;
 }
 
-static void note_repetition(void *found, IrNode *node) {
-    *(bool *)found |= ir_repeats(node);
-}
-
 static bool has_each_index(const IrNode *op, const Place *place) {
     VEC_EACH (index, ir_indices(op)) {
         bool has = false;
@@ -437,9 +433,7 @@ static bool has_each_index(const IrNode *op, const Place *place) {
 static bool writes_own_element(const IrNode *op, Access write, const Place *place) {
     const IrNode *holder = *holder_of(op->blocks[0]->nodes, write.node);
     if (write.node->op != IR_STORE || holder == write.node) return write.node->op == IR_STORE;
-    bool repeats = false;
-    ir_walk(IR_BLOCK_OF(holder), note_repetition, &repeats);
-    return !repeats && has_each_index(op, place);
+    return !ir_block_repeats(IR_BLOCK_OF(holder)) && has_each_index(op, place);
 }
 
 static bool find_renaming(const Indexing *x, Inlining inlining, Renaming *r) {

@@ -247,6 +247,64 @@ Step step_along(const Indexing *x, IrNode *address, const IrNode *axis, Variance
     return step;
 }
 
+IrNode *bytes_of_step(IrBuilder *b, Step step, IrNode *stride) {
+    IrNode *bytes = ir_int64(b, (int64_t)step.bytes);
+    return stride ? ir_binary(b, IR_MUL, ir_cast(b, type_int64, stride), bytes) : bytes;
+}
+
+IrNode *step_in_kernel(IrRewriter *rw, Step step) {
+    return bytes_of_step(&rw->b, step, step.stride ? rewritten(rw, step.stride) : NULL);
+}
+
+static LinearTerm *term_with(LinearAddress address, const IrNode *stride) {
+    VEC_EACH (term, address.terms)
+        if (term->stride == stride) return term;
+    return NULL;
+}
+
+LinearAddress linearise(const Indexing *x, IrNode *address) {
+    Place place = locate(x->arena, address);
+    LinearAddress linear = {.root = place.root};
+    VEC_PUSH(x->arena, linear.terms, (LinearTerm){NULL, {.constant = place.offset}});
+    VEC_EACH (term, place.terms) {
+        IrNode *stride = ir_is_constant(term->stride) ? NULL : term->stride;
+        if (!term_with(linear, stride))
+            VEC_PUSH(x->arena, linear.terms, (LinearTerm){.stride = stride});
+        Affine index = affine_of(x, term->index);
+        Wide factor = (Wide)term->scale * (stride ? 1 : term->stride->as.integer);
+        if (!affine_add(&term_with(linear, stride)->bytes, &index, factor))
+            return (LinearAddress){0};
+    }
+    return linear;
+}
+
+static bool are_steps_apart(LinearAddress from, LinearAddress to, const IrNode *counter,
+                            Wide steps) {
+    if (!from.root || from.root != to.root || from.terms.count != to.terms.count) return false;
+    VEC_EACH (term, from.terms) {
+        const LinearTerm *other = term_with(to, term->stride);
+        Affine moved = term->bytes;
+        moved.constant += steps * affine_factor(&moved, counter);
+        if (!other || !affine_equal(&moved, &other->bytes)) return false;
+    }
+    return true;
+}
+
+bool linear_equal(LinearAddress a, LinearAddress b) {
+    return are_steps_apart(a, b, NULL, 0);
+}
+
+bool find_steps_between(LinearAddress from, LinearAddress to, const IrNode *counter, Wide *steps) {
+    VEC_EACH (term, from.terms) {
+        const LinearTerm *other = term_with(to, term->stride);
+        Wide factor = affine_factor(&term->bytes, counter);
+        if (!factor || !other) continue;
+        *steps = (other->bytes.constant - term->bytes.constant) / factor;
+        return are_steps_apart(from, to, counter, *steps);
+    }
+    return false;
+}
+
 /* An array's strides are parameters or results in the order of its axes, whichever way a view has
  * arranged them. */
 Wide depth_of_axis(const IrNode *stride) {
@@ -259,6 +317,29 @@ Wide depth_of_axis(const IrNode *stride) {
     return stride->args.count ? depth_of_axis(stride->args.items[0]) : 0;
 }
 
+/* A contiguous array's stride is the product of the extents further in. */
+static size_t count_factors(const IrNode *stride) {
+    if (stride->op == IR_CAST || stride->op == IR_ASSUME) return count_factors(stride->args.items[0]);
+    return stride->op == IR_MUL ? 1 + count_factors(stride->args.items[0]) : 1;
+}
+
+int compare_depths(const IrNode *first, const IrNode *second) {
+    Wide a = depth_of_axis(first), b = depth_of_axis(second);
+    if (a != b) return a > b ? 1 : -1;
+    size_t factors[] = {count_factors(first), count_factors(second)};
+    return (factors[0] < factors[1]) - (factors[0] > factors[1]);
+}
+
+const IrNode *innermost_stride(const Indexing *x, IrNode *address, Variance bits) {
+    const IrNode *found = NULL;
+    Place place = locate(x->arena, address);
+    VEC_EACH (term, place.terms)
+        if ((x->variances.of[term->index->id] & bits) &&
+            (!found || compare_depths(term->stride, found) > 0))
+            found = term->stride;
+    return found;
+}
+
 typedef struct {
     const Indexing *x;
     const IrNode *axes[2];
@@ -268,14 +349,11 @@ typedef struct {
 static void note_adjacency(void *context, IrNode *node) {
     Adjacency *a = context;
     if (node->op != IR_LOAD && node->op != IR_STORE) return;
-    Wide depths[2] = {-1, -1};
-    Place place = locate(a->x->arena, node->args.items[0]);
-    VEC_EACH (term, place.terms)
-        for (size_t which = 0; which < 2; which++)
-            if (varies_with(&a->x->variances, term->index, a->axes[which]))
-                depths[which] = depth_of_axis(term->stride);
-    if (depths[0] >= 0 && depths[1] >= 0)
-        a->balance += (depths[0] > depths[1]) - (depths[0] < depths[1]);
+    const IrNode *strides[2];
+    for (size_t which = 0; which < 2; which++)
+        strides[which] =
+            innermost_stride(a->x, node->args.items[0], a->x->variances.axis[a->axes[which]->id]);
+    if (strides[0] && strides[1]) a->balance += compare_depths(strides[0], strides[1]);
 }
 
 int compare_adjacency(const Indexing *x, IrNodes nodes, const IrNode *first, const IrNode *second) {

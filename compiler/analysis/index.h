@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/ranges.h"
 #include "compiler/analysis/variance.h"
+#include "compiler/ir/rewrite.h"
 
 /* What the questions about one function need. */
 typedef struct {
@@ -93,6 +94,34 @@ typedef struct {
 
 /* `axis` is a counter, an index or the element's position, and `bit` is its variance. */
 Step step_along(const Indexing *x, IrNode *address, const IrNode *axis, Variance bit);
+
+/* As an int64: given a copy of its stride, and in a rewrite that has made one. */
+IrNode *bytes_of_step(IrBuilder *b, Step step, IrNode *stride);
+IrNode *step_in_kernel(IrRewriter *rw, Step step);
+
+typedef struct {
+    IrNode *stride; /* NULL for 1 */
+    Affine bytes;
+} LinearTerm;
+
+/* An address as `root` plus the sum of the terms, no two of which have the same stride. */
+typedef struct {
+    IrNode *root;          /* NULL if the address has no such form */
+    VEC(LinearTerm) terms; /* the first is the one without a stride */
+} LinearAddress;
+
+LinearAddress linearise(const Indexing *x, IrNode *address);
+bool linear_equal(LinearAddress a, LinearAddress b);
+
+/* Whether `to` is what `from` will be once `counter` has grown by a constant, which is `*steps`. */
+bool find_steps_between(LinearAddress from, LinearAddress to, const IrNode *counter, Wide *steps);
+
+/* Of the indices in `address` that have one of these variances, the stride of the one whose axis
+ * lies furthest in; or NULL. */
+const IrNode *innermost_stride(const Indexing *x, IrNode *address, Variance bits);
+
+/* Of two strides of one array: above 0 if the first one's axis lies further in. */
+int compare_depths(const IrNode *first, const IrNode *second);
 
 /* Greater for the stride of an axis that lies further in, among those of one array. */
 Wide depth_of_axis(const IrNode *stride);

@@ -72,7 +72,14 @@ static IrFunc *map_over_items(const UfuncSource *source, const IrFunc *core, boo
     return end_stage(items);
 }
 
-/* For cores that are dense, apart, and small enough for shared memory. */
+/* Cores with several axes are dense only as far as one might fit in shared memory. */
+static int64_t longest_dense_axis(const Ufunc *ufunc) {
+    VEC_EACH (operand, ufunc->operands)
+        if (operand->core.count > 1) return LIMIT_SHARED_BYTES;
+    return (1 << 30) - 1;
+}
+
+/* For cores that are dense and apart. */
 static IrFunc *dense_core(const UfuncSource *source) {
     Compiler *c = source->scheduler->c;
     Symbols names = {0};
@@ -90,7 +97,7 @@ static IrFunc *dense_core(const UfuncSource *source) {
             VEC_PUSH(c->arena, facts.list,
                      (Fact){.kind = FACT_IN_RANGE,
                             .leaf = buffer->first_leaf + 1 + axis,
-                            .range = {1, LIMIT_SHARED_BYTES}});
+                            .range = {1, longest_dense_axis(source->ufunc)}});
     return specialise(c->arena, source->core, &interface, facts);
 }
 
@@ -122,9 +129,12 @@ static const DeclaredRow *declare_rows(const Ufunc *ufunc, Cores *plan) {
 static void try_dense_cores(const UfuncSource *source, Cores *plan, Launcher *launcher,
                             IrNode *are_dense) {
     IrBuilder *b = &plan->items.b;
-    VEC_EACH (extent, plan->extents)
-        are_dense = ir_binary(b, IR_AND, are_dense,
-                              ir_binary(b, IR_LE, *extent, ir_int64(b, LIMIT_SHARED_BYTES)));
+    IrNode *longest = ir_int64(b, longest_dense_axis(source->ufunc));
+    VEC_EACH (extent, plan->extents) {
+        IrNode *suits = ir_binary(b, IR_AND, ir_binary(b, IR_LT, ir_int64(b, 0), *extent),
+                                  ir_binary(b, IR_LE, *extent, longest));
+        are_dense = ir_binary(b, IR_AND, are_dense, suits);
+    }
     IrOpenIf open = ir_begin_if(b, are_dense);
     Stage stage = {map_over_items(source, dense_core(source), true), STAGE_OF_UFUNC_ROWS,
                    source->scheduler->entry->symbol, .rows = declare_rows(source->ufunc, plan)};

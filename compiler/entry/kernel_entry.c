@@ -1,17 +1,20 @@
 /* From one typed kernel to an entry point. Its plan first tries the schedules of the map that the
  * kernel amounts to, if any, and then the variants that keep the caller's launch. */
 #include "compiler/analysis/control.h"
+#include "compiler/entry/blocks.h"
 #include "compiler/entry/entry.h"
 #include "compiler/entry/lift.h"
 #include "compiler/entry/prepare.h"
+#include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/sanitize.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/schedule/variants.h"
 
 typedef struct {
+    const IrFunc *kernel; /* specialised; NULL if it must keep its launch */
     Facts facts;
-    unsigned axes;
+    GridUse use;
     const Work *work;
     Schedules schedules;
 } Lifted;
@@ -22,18 +25,21 @@ static bool may_choose_launch(const Settings *settings, KernelOptions options) {
            !options.no_opt && !options.max_threads && !options.max_cluster_blocks;
 }
 
+/* A fault names the thread that the user launched, so a kernel that raises keeps its launch. */
 static Lifted lift(Arena *arena, Scheduler *s, const IrFunc *kernel) {
     const Interface *interface = &s->entry->interface;
     Lifted lifted = {0};
     if (!may_choose_launch(&s->c->settings, kernel->options) ||
-        why_threads_are_pinned(kernel, &(Span){0}))
+        why_threads_are_pinned(kernel, &(Span){0}) || !ir_block_has(kernel->body, IR_POSITION))
         return lifted;
     lifted.facts = choose_facts(arena, kernel, interface);
-    IrFunc *stage =
-        lift_kernel(arena, specialise(arena, kernel, interface, lifted.facts), &lifted.axes);
-    if (!stage) return lifted;
-    lifted.work =
-        study_stage(arena, s, (Stage){stage, STAGE_OF_KERNEL, .symbol = s->entry->symbol});
+    kernel = specialise(arena, kernel, interface, lifted.facts);
+    if (ir_block_effects(kernel->body) & EFFECT_RAISES) return lifted;
+    lifted.kernel = kernel;
+    lifted.use = find_grid_use(arena, kernel);
+    Stage stage = {lift_kernel(arena, kernel, &lifted.use), STAGE_OF_KERNEL,
+                   .symbol = s->entry->symbol};
+    lifted.work = study_stage(arena, s, stage);
     lifted.schedules = choose_schedules(lifted.work);
     explain_schedules(lifted.work, lifted.schedules, kernel->span);
     return lifted;
@@ -41,28 +47,23 @@ static Lifted lift(Arena *arena, Scheduler *s, const IrFunc *kernel) {
 
 static Wishes wishes_for(const Settings *settings, const Lifted *lifted) {
     Wishes wishes = {.forms = settings->sanitize ? FORM_PLAIN : FORMS_ALL, .is_aloud = true};
-    VEC_EACH (schedule, lifted->schedules)
-        if (schedule->replaces_coarsening) wishes.forms &= ~(unsigned)FORM_COARSE;
+    if (replace_coarsening(lifted->schedules)) wishes.forms &= ~(unsigned)FORM_COARSE;
     return wishes;
 }
 
-static void try_schedules(const Lifted *lifted, Launcher *launcher, IrNodes leaves) {
+/* Returns the launch for the tuned variants, which come next. */
+static IrNodes try_schedules(const Lifted *lifted, Launcher *launcher, IrNodes leaves,
+                             Variants variants) {
     IrBuilder *b = launcher->b;
     IrNodes launch = b->fn->body->parameters;
-    IrNode *applies = ir_binary(b, IR_EQ, launch.items[PLAN_SHARED], ir_int64(b, 0));
     launcher->arguments = ir_slice(launch, PLAN_ARGUMENTS);
-    for (size_t axis = 0; axis < 3; axis++) {
-        IrNode *threads =
-            ir_binary(b, IR_MUL, launch.items[PLAN_GRID + axis], launch.items[PLAN_BLOCK + axis]);
-        if (lifted->axes >> axis & 1)
-            VEC_PUSH(b->arena, launcher->arguments, threads);
-        else
-            applies = ir_binary(b, IR_AND, applies, ir_binary(b, IR_EQ, threads, ir_int64(b, 1)));
-    }
+    IrNode *applies = launch_as_arguments(b, &lifted->use, launch, &launcher->arguments);
     applies = ir_binary(b, IR_AND, applies, emit_guard(b, lifted->facts, launch, leaves));
     IrOpenIf open = ir_begin_if(b, applies);
     emit_schedules(lifted->work, lifted->schedules, launcher);
     ir_end_if(b, open);
+    return shape_blocks(lifted->work->scheduler->tuner, b, lifted->kernel, &lifted->use,
+                        VEC_LAST(variants).swapped_axis, applies);
 }
 
 static void require_apart(IrBuilder *b, const Interface *interface, Disjoint pair, IrNodes leaves) {
@@ -80,23 +81,27 @@ static IrFunc *make_plan(Scheduler *s, const Aliases *aliases, const IrFunc *ker
     const EntryPoint *entry = s->entry;
     Arena *scratch = arena_scratch(c->arena);
     Lifted lifted = lift(scratch, s, kernel);
-    if (!lifted.schedules.count) arena_free(scratch);
     Variants variants =
         make_variants(c, kernel, &entry->interface, wishes_for(&c->settings, &lifted));
     add_variants(c->arena, s->program, entry, variants, entry->symbol);
 
-    IrBuilder b = ir_new_function(c->arena, entry->c_name, entry->span);
+    IrBuilder b = ir_new_function(scratch, entry->c_name, entry->span);
     for (size_t i = 0; i < PLAN_ARGUMENTS; i++) ir_add_parameter(&b, NULL, type_int64);
     IrNodes leaves = add_interface_parameters(&b, &entry->interface);
     VEC_EACH (pair, aliases->assumed) require_apart(&b, &entry->interface, *pair, leaves);
     Launcher launcher = begin_launches(&b, (IrNodes){0});
-    if (lifted.schedules.count) try_schedules(&lifted, &launcher, leaves);
-    launch_best_variant(&b, variants, (Request){b.fn->body->parameters, leaves, NULL},
-                        launcher.done);
+    Request request = {.launch = b.fn->body->parameters, .leaves = leaves};
+    if (lifted.kernel) request.tuned_launch = try_schedules(&lifted, &launcher, leaves, variants);
+    launch_best_variant(&b, variants, request, launcher.done);
     end_launches(&launcher);
-    arena_adopt(c->arena, scratch);
     ir_emit(&b, IR_RETURN, NULL, (IrNodes){0});
-    return s->has_failed ? NULL : verified(simplify(c->arena, b.fn), "planning");
+    IrFunc *plan = s->has_failed ? NULL : verified(simplify(scratch, b.fn), "planning");
+    if (plan && !lifted.schedules.count) {
+        plan = ir_clone(c->arena, plan, scratch);
+        arena_free(scratch);
+    }
+    arena_adopt(c->arena, scratch);
+    return plan;
 }
 
 bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,

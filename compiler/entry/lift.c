@@ -1,147 +1,127 @@
 #include "compiler/entry/lift.h"
 
-#include "compiler/analysis/control.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
-#include "compiler/schedule/emitter.h"
 
-enum { AXES = 3, NO_AXIS = -1 };
+enum { LARGEST_BLOCK = 1024 };
+
+/* Along one axis, as int64. */
+typedef struct {
+    IrNode *threads, *block_size, *index;
+} AxisPlace;
 
 typedef struct {
-    Arena *arena;
-    unsigned axes;
-    IrNodes bounds[AXES];
-    Map decided;           /* the comparisons with those, each to a bool */
-    IrNode *indices[AXES]; /* in the iteration */
+    const GridUse *use;
+    AxisPlace places[GRID_AXES];
 } Lifter;
 
-/* An index in the grid fits in 31 bits. */
-static const IrNode *without_casts(const IrNode *value) {
-    while (value->op == IR_CAST && is_integer(value->type) && value->type->size >= 4)
-        value = value->args.items[0];
-    return value;
+static IrNode *position_from(IrBuilder *b, PositionKind kind, AxisPlace place) {
+    if (kind == POSITION_BLOCK_SIZE) return place.block_size;
+    return ir_binary(b, kind == POSITION_THREAD ? IR_MOD : IR_FLOORDIV,
+                     kind == POSITION_GRID_SIZE ? place.threads : place.index, place.block_size);
 }
 
-static bool is_position(const IrNode *value, PositionKind kind, unsigned axis) {
-    value = without_casts(value);
-    return value->op == IR_POSITION && value->as.position.kind == kind &&
-           value->as.position.axis == axis;
-}
-
-static bool is_start_of_block(const IrNode *value, unsigned axis) {
-    value = without_casts(value);
-    for (size_t side = 0; side < 2 && value->op == IR_MUL; side++)
-        if (is_position(value->args.items[side], POSITION_BLOCK, axis) &&
-            is_position(value->args.items[1 - side], POSITION_BLOCK_SIZE, axis))
-            return true;
-    return false;
-}
-
-/* Of `blockIdx * blockDim + threadIdx`. */
-static int axis_of_index(const IrNode *value) {
-    for (unsigned axis = 0; axis < AXES && value->op == IR_ADD; axis++)
-        for (size_t side = 0; side < 2; side++)
-            if (is_position(value->args.items[side], POSITION_THREAD, axis) &&
-                is_start_of_block(value->args.items[1 - side], axis))
-                return (int)axis;
-    return NO_AXIS;
-}
-
-static void note_axis(void *axes, IrNode *node) {
-    if (axis_of_index(node) != NO_AXIS) *(unsigned *)axes |= 1U << axis_of_index(node);
-}
-
-/* Only the threads for which `condition` is `truth` do anything. */
-static void note_guard(Lifter *l, IrNode *condition, bool truth) {
-    static const bool truths[] = {false, true};
-    IrNode *const *args = condition->args.items;
-    if (condition->op == IR_NOT) note_guard(l, args[0], !truth);
-    if (condition->op == (truth ? IR_AND : IR_OR))
-        VEC_EACH (arg, condition->args) note_guard(l, *arg, truth);
-    if (condition->op != (truth ? IR_LT : IR_LE)) return;
-    int axis = axis_of_index(without_casts(args[!truth]));
-    if (axis == NO_AXIS || !is_signed(args[truth]->type) || !is_known_in_plan(args[truth])) return;
-    VEC_PUSH(l->arena, l->bounds[axis], args[truth]);
-    map_put(l->arena, &l->decided, condition, (void *)&truths[truth]);
-}
-
-static bool ends_at_once(const IrBlock *side, bool is_last) {
-    return side->nodes.items[0]->op == IR_RETURN || (is_last && side->nodes.count == 1);
-}
-
-/* `nodes` are all that is left for a thread to do. */
-static void find_guards(Lifter *l, IrNodes nodes) {
-    VEC_EACH (each, nodes) {
-        IrNode *node = *each;
-        bool is_last = each + 2 == each_end;
-        for (size_t side = 0; side < 2 && node->op == IR_IF; side++) {
-            if (!ends_at_once(node->blocks[side], is_last)) continue;
-            note_guard(l, node->args.items[0], side);
-            if (is_last) find_guards(l, node->blocks[1 - side]->nodes);
-        }
-        if (ir_block_effects(IR_BLOCK_OF(node)) & EFFECTS_OBSERVABLE) return;
-    }
+static IrNode *replacement_for(IrBuilder *b, const Lifter *l, const IrNode *node) {
+    const bool *truth = map_get(&l->use->decided, node);
+    if (truth) return ir_bool(b, *truth);
+    if (axis_of_index(node) != NO_AXIS) return l->places[axis_of_index(node)].index;
+    if (axis_of_grid_size(node) != NO_AXIS) return l->places[axis_of_grid_size(node)].threads;
+    if (node->op != IR_POSITION) return NULL;
+    if (node->as.position.kind == POSITION_SHARED_BYTES) return ir_int64(b, 0);
+    return position_from(b, node->as.position.kind, l->places[node->as.position.axis]);
 }
 
 static bool use_indices(IrRewriter *rw, const IrNode *node) {
     const Lifter *l = rw->context;
-    const bool *truth = map_get(&l->decided, node);
-    int axis = axis_of_index(node);
-    if (truth) rewrite_set(rw, node, ir_bool(&rw->b, *truth));
-    if (axis != NO_AXIS) rewrite_set(rw, node, ir_cast(&rw->b, node->type, l->indices[axis]));
-    return truth || axis != NO_AXIS;
-}
-
-/* It takes the kernel's arguments and then the indices, from z to x. */
-static IrFunc *as_iteration(Lifter *l, const IrFunc *kernel) {
-    IrRewriter rw = rewrite_start(l->arena, kernel, use_indices, l);
-    rewrite_parameters(&rw, kernel);
-    for (size_t axis = AXES; axis--;)
-        if (l->axes >> axis & 1) l->indices[axis] = ir_add_parameter(&rw.b, NULL, type_int64);
-    rewrite_block(&rw, kernel->body);
-    return simplify(l->arena, rw.b.fn);
-}
-
-static IrNode *extent_along(const Lifter *l, IrBuilder *b, size_t axis, IrNode *threads) {
-    IrNode *extent =
-        ir_emit(b, IR_ASSUME, type_int64, IR_LIST(threads, ir_int64(b, 0), ir_int64(b, INT32_MAX)));
-    VEC_EACH (bound, l->bounds[axis]) {
-        IrNode *limit = rewrite_expression(b, *bound, b->fn->body->parameters);
-        extent = ir_binary(b, IR_MIN, extent, ir_cast(b, type_int64, limit));
+    for (size_t axis = 0; axis < GRID_AXES; axis++) {
+        if (node != l->use->axes[axis].loop) continue;
+        const IrNode *counter = ir_counter(node);
+        rewrite_set(rw, counter, ir_cast(&rw->b, counter->type, l->places[axis].index));
+        rewrite_iteration(rw, node, node->blocks[0], (IrNodes){0});
+        return true;
     }
-    return extent;
+    IrNode *replacement = replacement_for(&rw->b, l, node);
+    if (replacement) rewrite_set(rw, node, ir_cast(&rw->b, node->type, replacement));
+    return replacement != NULL;
 }
 
-static IrFunc *as_stage(const Lifter *l, const IrFunc *kernel, const IrFunc *iteration) {
-    IrRewriter rw = rewrite_start(l->arena, kernel, NULL, NULL);
+static void add_launch_parameters(IrBuilder *b, Lifter *l) {
+    for (size_t axis = 0; axis < GRID_AXES; axis++) {
+        if (!l->use->axes[axis].is_used) continue;
+        l->places[axis].threads = ir_add_parameter(b, NULL, type_int64);
+        l->places[axis].block_size = ir_add_parameter(b, NULL, type_int64);
+    }
+}
+
+/* It takes what the stage does, and then the indices from z to x. */
+static IrFunc *as_iteration(Arena *arena, const IrFunc *kernel, const GridUse *use) {
+    Lifter l = {.use = use};
+    IrRewriter rw = rewrite_start(arena, kernel, use_indices, &l);
+    rewrite_parameters(&rw, kernel);
+    add_launch_parameters(&rw.b, &l);
+    for (size_t axis = GRID_AXES; axis--;)
+        if (use->axes[axis].is_used) l.places[axis].index = ir_add_parameter(&rw.b, NULL, type_int64);
+    rewrite_block(&rw, kernel->body);
+    return simplify(arena, rw.b.fn);
+}
+
+static IrNode *between_one_and(IrBuilder *b, IrNode *value, int64_t most) {
+    return ir_emit(b, IR_ASSUME, type_int64, IR_LIST(value, ir_int64(b, 1), ir_int64(b, most)));
+}
+
+static IrNode *extent_along(IrBuilder *b, const AxisUse *axis, IrNode *threads) {
+    IrNode *end = emit_end_of_axis(b, axis, threads, b->fn->body->parameters);
+    IrNode *start = ir_int64(b, (int64_t)axis->start);
+    return axis->start ? ir_binary(b, IR_SUB, ir_binary(b, IR_MAX, end, start), start) : end;
+}
+
+IrFunc *lift_kernel(Arena *arena, const IrFunc *kernel, const GridUse *use) {
+    Lifter l = {.use = use};
+    IrRewriter rw = rewrite_start(arena, kernel, NULL, NULL);
     IrBuilder *b = &rw.b;
     b->fn->max_threads_x = 0;
     rewrite_parameters(&rw, kernel);
     IrNodes arguments = ir_slice(b->fn->body->parameters, 0), extents = {0};
-    IrNode *threads[AXES];
-    for (size_t axis = 0; axis < AXES; axis++)
-        if (l->axes >> axis & 1) threads[axis] = ir_add_parameter(b, NULL, type_int64);
-    for (size_t axis = AXES; axis--;)
-        if (l->axes >> axis & 1)
-            VEC_PUSH(l->arena, extents, extent_along(l, b, axis, threads[axis]));
+    add_launch_parameters(b, &l);
+    for (AxisPlace *place = l.places; place < l.places + GRID_AXES; place++) {
+        if (!place->threads) continue;
+        place->threads = between_one_and(b, place->threads, INT32_MAX);
+        arguments = ir_concatenate(
+            arena, arguments,
+            IR_LIST(place->threads, between_one_and(b, place->block_size, LARGEST_BLOCK)));
+    }
+    for (size_t axis = GRID_AXES; axis--;)
+        if (use->axes[axis].is_used)
+            VEC_PUSH(arena, extents, extent_along(b, &use->axes[axis], l.places[axis].threads));
     IrParallel how = {.kind =
                           ir_block_has(kernel->body, IR_ATOMIC) ? PARALLEL_SCATTER : PARALLEL_MAP};
     IrOpenParallel map = ir_begin_parallel(b, how, extents, (IrNodes){0});
-    inline_call_at(b, iteration, ir_concatenate(l->arena, arguments, map.indices));
+    IrNode **index = map.indices.items;
+    for (size_t axis = GRID_AXES; axis--;)
+        if (use->axes[axis].is_used)
+            VEC_PUSH(arena, arguments,
+                     ir_binary(b, IR_ADD, *index++, ir_int64(b, (int64_t)use->axes[axis].start)));
+    inline_call_at(b, as_iteration(arena, kernel, use), arguments);
     ir_end_parallel(b, map, (IrNodes){0});
     ir_emit(b, IR_RETURN, NULL, (IrNodes){0});
-    return verified(hoist_invariants(l->arena, simplify(l->arena, b->fn)), "lifting");
+    return verified(hoist_invariants(arena, simplify(arena, b->fn)), "lifting");
 }
 
-/* A fault names the thread that the user launched, so a kernel that raises keeps its launch. */
-IrFunc *lift_kernel(Arena *arena, IrFunc *kernel, unsigned *axes) {
-    Lifter l = {.arena = arena};
-    ir_walk(kernel->body, note_axis, &l.axes);
-    if (!l.axes || why_threads_are_pinned(kernel, &(Span){0}) ||
-        (ir_block_effects(kernel->body) & EFFECT_RAISES))
-        return NULL;
-    find_guards(&l, kernel->body->nodes);
-    const IrFunc *iteration = as_iteration(&l, kernel);
-    *axes = l.axes;
-    return ir_block_has(iteration->body, IR_POSITION) ? NULL : as_stage(&l, kernel, iteration);
+/* Threads along an unused axis repeat each other's work. A grid-stride loop that one thread runs
+ * alone has an order, which shows if an array's elements overlap. */
+IrNode *launch_as_arguments(IrBuilder *plan, const GridUse *use, IrNodes launch,
+                            IrNodes *arguments) {
+    IrNode *one = ir_int64(plan, 1);
+    IrNode *is_same = ir_binary(plan, IR_EQ, launch.items[PLAN_SHARED], ir_int64(plan, 0));
+    for (size_t i = 0; i < GRID_AXES; i++) {
+        const AxisUse *axis = &use->axes[i];
+        IrNode *block_size = launch.items[PLAN_BLOCK + i];
+        IrNode *threads = ir_binary(plan, IR_MUL, launch.items[PLAN_GRID + i], block_size);
+        IrNode *suits = axis->is_used ? ir_binary(plan, axis->loop ? IR_LT : IR_LE, one, threads)
+                                      : ir_binary(plan, IR_EQ, threads, one);
+        is_same = ir_binary(plan, IR_AND, is_same, suits);
+        if (axis->is_used)
+            *arguments = ir_concatenate(plan->arena, *arguments, IR_LIST(threads, block_size));
+    }
+    return is_same;
 }

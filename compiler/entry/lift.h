@@ -1,15 +1,19 @@
 /* compiler/entry/lift.h: sees a map in a kernel whose threads do not cooperate.
- * Such a kernel uses a thread's place only as its index in the whole grid. The tests with which
- * threads past the end leave become the map's extents:
+ * Its indices are the threads' places in the whole grid. The tests with which threads past an edge
+ * leave become the map's extents:
  *
  *     i = cuda.grid(1)                  parallel map min(%threads, %size) (%i) {
  *     if i < out.size:                    store out[%i], (load a[%i])
- *         out[i] = a[i]                 } */
+ *         out[i] = a[i]                 }
+ *
+ * So does the end of a grid-stride loop whose iterations are independent. */
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/entry/grid_use.h"
 
-/* `kernel` has been specialised. The stage takes its arguments, and then the threads of the launch
- * along each axis that has a bit in `*axes`. It is right only where the others have one. NULL if
- * there is none. */
-IrFunc *lift_kernel(Arena *arena, IrFunc *kernel, unsigned *axes);
+/* `kernel` has been specialised, and neither raises nor has pinned threads. The stage takes its
+ * arguments, and then what launch_as_arguments adds. */
+IrFunc *lift_kernel(Arena *arena, const IrFunc *kernel, const GridUse *use);
+
+/* In a plan whose parameters are `launch`. Returns whether the stage means what that launch does. */
+IrNode *launch_as_arguments(IrBuilder *plan, const GridUse *use, IrNodes launch, IrNodes *arguments);

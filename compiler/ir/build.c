@@ -208,6 +208,10 @@ IrNode *ir_bitcast(IrBuilder *b, const Type *type, IrNode *x) {
     return ir_emit_like(b, &(IrNode){.op = IR_BITCAST, .type = type->plain}, IR_LIST(x));
 }
 
+IrNode *ir_bits_of(IrBuilder *b, IrNode *x) {
+    return is_bool(x->type) ? x : ir_bitcast(b, type_integer(x->type->size, false), x);
+}
+
 IrNode *ir_divide_up(IrBuilder *b, IrNode *x, IrNode *y) {
     return ir_unary(b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, x), y));
 }

@@ -81,6 +81,7 @@ IrNode *ir_binary(IrBuilder *b, IrOp op, IrNode *x, IrNode *y);
 IrNode *ir_select(IrBuilder *b, IrNode *condition, IrNode *x, IrNode *y);
 IrNode *ir_cast(IrBuilder *b, const Type *type, IrNode *x);
 IrNode *ir_bitcast(IrBuilder *b, const Type *type, IrNode *x);
+IrNode *ir_bits_of(IrBuilder *b, IrNode *x); /* unsigned, of the same size; a bool stays one */
 
 IrNode *ir_divide_up(IrBuilder *b, IrNode *x, IrNode *y);
 

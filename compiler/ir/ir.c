@@ -96,6 +96,11 @@ IrNodes ir_jump_destinations(const IrNode *target) {
     return ir_slice(target->blocks[0]->parameters, ir_control_parameters(target));
 }
 
+bool ir_block_repeats(const IrBlock *block) {
+    return ir_block_has(block, IR_FOR) || ir_block_has(block, IR_LOOP) ||
+           ir_block_has(block, IR_PARALLEL);
+}
+
 IrFunc *ir_callee(const IrNode *node) {
     if (node->op == IR_PARALLEL) return node->as.parallel.combiner;
     return node->op == IR_CALL ? node->as.callee : NULL;

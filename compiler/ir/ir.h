@@ -51,8 +51,11 @@ typedef enum {
     ATOMIC_AND,
     ATOMIC_OR,
     ATOMIC_XOR,
-    ATOMIC_MIN,
+    ATOMIC_MIN, /* a NaN on either side changes nothing, like the next */
     ATOMIC_MAX,
+    ATOMIC_NAN_MIN, /* of floats, like the next two: it also replaces a NaN in memory */
+    ATOMIC_NAN_MAX,
+    ATOMIC_SUBTRACT, /* unlike the hardware's addition, it keeps float32 subnormals */
     ATOMIC_EXCHANGE,
     ATOMIC_INCREMENT,
     ATOMIC_DECREMENT,
@@ -265,7 +268,8 @@ void ir_walk(const IrBlock *block, IrVisitor *visit, void *context);
 
 unsigned ir_block_effects(const IrBlock *block);
 size_t ir_block_size(const IrBlock *block);
-bool ir_block_has(const IrBlock *block, IrOp op); /* at any depth */
+bool ir_block_has(const IrBlock *block, IrOp op); /* at any depth, like the next */
+bool ir_block_repeats(const IrBlock *block);      /* it holds a loop or a parallel operation */
 
 /* The function that a call or a parallel operation runs; else NULL. */
 IrFunc *ir_callee(const IrNode *node);
@@ -293,6 +297,11 @@ static inline IrNode *ir_definer(const IrNode *value) {
 /* What a `for` gives each of its iterations. */
 static inline IrNode *ir_counter(const IrNode *loop) {
     return loop->blocks[0]->parameters.items[0];
+}
+
+/* Of a load, a store or an atomic operation. */
+static inline const Type *accessed_type(const IrNode *access) {
+    return access->type ? access->type : VEC_LAST(access->args)->type;
 }
 
 static inline IrNodes ir_slice(IrNodes nodes, size_t from) {

@@ -30,9 +30,9 @@ static void print_attribute(Text *out, const IrNode *node) {
                                             "lane",   "shared_bytes", "element"};
     static const char *const parallels[] = {"map", "scatter", "reduce", "scan"};
     static const char *const storages[] = {"local", "shared", "dynamic_shared", "constant", "text"};
-    static const char *const atomics[] = {"add",       "and",         "or",       "xor",
-                                          "min",       "max",         "exchange", "increment",
-                                          "decrement", "compare_swap"};
+    static const char *const atomics[] = {
+        "add",     "and",      "or",       "xor",       "min",       "max",         "nan_min",
+        "nan_max", "subtract", "exchange", "increment", "decrement", "compare_swap"};
     switch (node->op) {
     case IR_JUMP:
         text_addf(out, " %s @%u",

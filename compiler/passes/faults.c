@@ -1,14 +1,18 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
 
-static bool spell_out_fault(IrRewriter *rw, const IrNode *node) {
-    if (node->op != IR_RAISE) return false;
+void rewrite_as_fault(IrRewriter *rw, const IrNode *raise) {
     IrNodes args = {0};
     for (unsigned i = FAULT_BLOCK; i < FAULT_VALUES; i++)
         VEC_PUSH(rw->b.arena, args,
                  ir_position(&rw->b, i < FAULT_THREAD ? POSITION_BLOCK : POSITION_THREAD, i % 3));
-    VEC_EACH (value, node->args) VEC_PUSH(rw->b.arena, args, rewritten(rw, *value));
-    ir_emit(&rw->b, IR_FAULT, NULL, args)->as.exception = node->as.exception;
+    VEC_EACH (value, raise->args) VEC_PUSH(rw->b.arena, args, rewritten(rw, *value));
+    ir_emit(&rw->b, IR_FAULT, NULL, args)->as.exception = raise->as.exception;
+}
+
+static bool spell_out_fault(IrRewriter *rw, const IrNode *node) {
+    if (node->op != IR_RAISE) return false;
+    rewrite_as_fault(rw, node);
     ir_emit(&rw->b, IR_RETURN, NULL, (IrNodes){0});
     return true;
 }

@@ -3,7 +3,7 @@
  * A pass returns a new function and leaves its input alone, unless it says otherwise. */
 #pragma once
 
-#include "compiler/ir/build.h"
+#include "compiler/ir/rewrite.h"
 #include "compiler/program.h"
 
 /* Every pass leaves its result well formed and in order, as the next one expects. */
@@ -73,6 +73,7 @@ IrVisitor forget_aliasing; /* the same for any one operation */
 
 /* Turns each `raise` into a `fault` and a return, so that its position can be remapped. */
 IrFunc *spell_out_faults(Arena *arena, const IrFunc *kernel);
+void rewrite_as_fault(IrRewriter *rw, const IrNode *raise); /* without the return */
 
 /* reorderable.c: whether a function of two values, whose calls are inlined, is plainly commutative
  * and, but for rounding and NaNs, associative. */

@@ -1,5 +1,6 @@
 #include "compiler/schedule/emitter.h"
 
+#include "compiler/analysis/iteration.h"
 #include "compiler/passes/passes.h"
 
 static const Builtin barrier = {"barrier", .lowering = {LOWER_SYNC, NULL, SYNC_BLOCK},
@@ -9,7 +10,7 @@ Emitter *emitter_begin(const Work *work, Launcher *launcher) {
     Arena *arena = work->x.arena;
     const IrFunc *stage = work->stage.fn;
     Emitter *e = ARENA_NEW(arena, Emitter);
-    *e = (Emitter){work, launcher, launcher->b, rewrite_start(arena, stage, NULL, e),
+    *e = (Emitter){work, launcher, launcher->b, rewrite_start(arena, stage, NULL, NULL),
                    .arguments = ir_concatenate(arena, launcher->arguments, (IrNodes){0})};
     rewrite_parameters(&e->rw, stage);
     VEC_EACH (node, stage->body->nodes) {
@@ -49,6 +50,10 @@ IrNode *in_kernel(Emitter *e, IrNode *value_in_plan) {
             return e->rw.b.fn->body->parameters.items[i];
     VEC_PUSH(e->plan->arena, e->arguments, value_in_plan);
     return ir_add_parameter(&e->rw.b, NULL, value_in_plan->type);
+}
+
+IrNode *small_in_kernel(Emitter *e, IrNode *value_in_plan) {
+    return ir_cast(&e->rw.b, type_int64, in_kernel(e, ir_cast(e->plan, type_uint16, value_in_plan)));
 }
 
 static const IrNode *extent_of(const IrNode *index) {
@@ -103,46 +108,13 @@ IrNode *emit_shared_memory(Emitter *e, size_t bytes) {
     return ir_storage(b, arena_copy(b->arena, &storage, sizeof storage));
 }
 
-static IrNode *times_stride(IrBuilder *b, Step step, IrNode *stride) {
-    IrNode *bytes = ir_int64(b, (int64_t)step.bytes);
-    return stride ? ir_binary(b, IR_MUL, ir_cast(b, type_int64, stride), bytes) : bytes;
-}
-
-IrNode *step_in_kernel(IrRewriter *rw, Step step) {
-    return times_stride(&rw->b, step, step.stride ? rewritten(rw, step.stride) : NULL);
-}
-
 IrNode *step_in_plan(Emitter *e, Step step) {
-    return times_stride(e->plan, step, step.stride ? in_plan(e, step.stride) : NULL);
+    return bytes_of_step(e->plan, step, step.stride ? in_plan(e, step.stride) : NULL);
 }
 
 bool may_be_dense(Step step, const Type *type) {
     return step.is_known && type != type_address &&
            (step.bytes == (Wide)type->size || (step.stride && step.bytes == 1));
-}
-
-const Type *accessed_type(const IrNode *load_or_store) {
-    return load_or_store->type ? load_or_store->type : VEC_LAST(load_or_store->args)->type;
-}
-
-/* Costly code does not wait for memory, and more copies of it would only take longer to compile. */
-unsigned affordable_copies(unsigned cost, unsigned wanted) {
-    enum { COSTLIEST_COPIES = 640 };
-    while (wanted > 1 && wanted * cost > COSTLIEST_COPIES) wanted /= 2;
-    return wanted;
-}
-
-typedef struct {
-    Arena *arena;
-    const IrNode *map;
-    Map found;
-} FreeValues;
-
-static void note_free_values(void *context, IrNode *node) {
-    FreeValues *free_values = context;
-    VEC_EACH (arg, node->args)
-        if (!ir_is_constant(*arg) && ir_precedes(*arg, free_values->map))
-            map_put(free_values->arena, &free_values->found, *arg, *arg);
 }
 
 /* A parameter that keeps what is known of an integer's range. */
@@ -160,9 +132,7 @@ IrFunc *outline_iteration(const Work *work, IrRewriteHook *hook, void *context,
                           IrNodes *free_values) {
     Arena *arena = work->x.arena;
     const IrNode *map = work->segments.map;
-    FreeValues search = {.arena = arena, .map = map};
-    ir_walk(map->blocks[0], note_free_values, &search);
-    MAP_EACH (entry, search.found) VEC_PUSH(arena, *free_values, (*entry)->value);
+    *free_values = free_values_of(arena, map->blocks[0]->nodes, map);
     IrNodes all = ir_concatenate(arena, ir_indices(map), *free_values);
     IrRewriter rw = rewrite_start(arena, work->stage.fn, hook, context);
     VEC_EACH (value, all) ir_add_parameter(&rw.b, NULL, (*value)->type);
@@ -171,6 +141,56 @@ IrFunc *outline_iteration(const Work *work, IrRewriteHook *hook, void *context,
     rewrite_nodes(&rw, ir_parallel_body(map));
     ir_emit(&rw.b, IR_RETURN, NULL, (IrNodes){0});
     return rw.b.fn;
+}
+
+static void note_obstacle(void *found, IrNode *node) {
+    *(bool *)found |= (ir_effects(node) & (EFFECT_OUTSIDE | EFFECT_ORDERS)) ||
+                      (ir_callee(node) && (ir_effects(node) & EFFECT_RAISES));
+}
+
+bool can_outlast_iteration(const Work *work) {
+    bool has_obstacle = false;
+    ir_walk(work->segments.map->blocks[0], note_obstacle, &has_obstacle);
+    return !has_obstacle;
+}
+
+typedef struct {
+    IrNode *scope;
+    Replacer *replace;
+    void *context;
+} Iteration;
+
+static bool copy_into_iteration(IrRewriter *rw, const IrNode *node) {
+    const Iteration *iteration = rw->context;
+    if (node->op != IR_RAISE) return iteration->replace(iteration->context, node);
+    rewrite_as_fault(rw, node);
+    ir_jump(&rw->b, iteration->scope, (IrNodes){0});
+    return true;
+}
+
+void emit_iteration(Emitter *e, Replacer *replace, void *context) {
+    IrRewriter *rw = &e->rw;
+    IrBlock *outer = rw->b.block;
+    Iteration iteration = {ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0}), replace, context};
+    rw->b.block = iteration.scope->blocks[0];
+    rw->hook = copy_into_iteration;
+    rw->context = &iteration;
+    rewrite_nodes(rw, ir_parallel_body(e->work->segments.map));
+    ir_jump(&rw->b, iteration.scope, (IrNodes){0});
+    rw->hook = NULL;
+    rw->context = NULL;
+    rw->b.block = outer;
+    rw->b.span = e->work->stage.fn->span;
+    rw->b.inlined = NULL;
+}
+
+IrNode *emit_variable_of(Emitter *e, IrNode *initial) {
+    IrBuilder *b = &e->rw.b;
+    size_t size = initial->type->size;
+    IrStorage storage = {STORAGE_LOCAL, size, size, NULL, b->span};
+    IrNode *address = ir_storage(b, arena_copy(b->arena, &storage, sizeof storage));
+    ir_store(b, address, initial, size);
+    return address;
 }
 
 void allow_registers(Emitter *e, unsigned threads, unsigned blocks_on_multiprocessor) {
@@ -184,6 +204,15 @@ VariantKind tuned_variant(const Work *work) {
     bool is_ufunc =
         work->stage.source == STAGE_OF_UFUNC_ITEMS || work->stage.source == STAGE_OF_UFUNC_ROWS;
     return is_ufunc ? VARIANT_FAST : VARIANT_COARSE;
+}
+
+Wishes tuned_only(const Work *work) {
+    return (Wishes){FORM_TUNED, .least = tuned_variant(work), .most = tuned_variant(work)};
+}
+
+bool is_for_this_target(const Work *work, TuningKind kind) {
+    return work->scheduler->c->settings.target != TARGET_CPU ||
+           is_forced(work->scheduler->tuner, kind);
 }
 
 bool is_optimising(const Work *work) {
@@ -232,7 +261,7 @@ void emitter_launch(Emitter *e, LaunchShape shape, Wishes wishes, bool is_last) 
                 one, shape.shared_bytes ? shape.shared_bytes : ir_int64(b, 0)),
         e->arguments);
     IrOpenIf has_work = ir_begin_if(b, ir_binary(b, IR_LT, ir_int64(b, 0), shape.blocks));
-    launch_best_variant(b, variants, (Request){launch, e->arguments, shape.pays},
+    launch_best_variant(b, variants, (Request){launch, e->arguments, .pays = shape.pays},
                         is_last ? e->launcher->done : has_work.node);
     ir_end_if(b, has_work);
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "compiler/ir/rewrite.h"
+#include "compiler/ir/words.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/schedule/variants.h"
 
-enum { THREADS_IN_BLOCK = 256, PACKET_BYTES = 16 };
+enum { THREADS_IN_BLOCK = 256 };
 
 typedef struct {
     const Work *work;
@@ -24,6 +25,7 @@ IrNode *in_plan(Emitter *e, const IrNode *value);
 
 /* The kernel's own copy of a value of the plan. */
 IrNode *in_kernel(Emitter *e, IrNode *value_in_plan);
+IrNode *small_in_kernel(Emitter *e, IrNode *value_in_plan); /* an int64 that fits in 16 bits */
 
 /* In the plan: how many values an index or a counter from 0 takes, and the product for several. */
 IrNode *extent_in_plan(Emitter *e, const IrNode *index);
@@ -39,28 +41,37 @@ IrNode *emit_thread_number(Emitter *e);
 void emit_barrier(Emitter *e);
 IrNode *emit_shared_memory(Emitter *e, size_t bytes); /* dynamic, for 0 */
 
-/* The bytes of a step, in the kernel and in the plan. */
-IrNode *step_in_kernel(IrRewriter *rw, Step step);
-IrNode *step_in_plan(Emitter *e, Step step);
+IrNode *step_in_plan(Emitter *e, Step step); /* its bytes */
 
 /* Whether an access with this step may find its elements side by side. */
 bool may_be_dense(Step step, const Type *type);
-const Type *accessed_type(const IrNode *load_or_store);
-
-/* How many copies of code of that cost a thread should run: a power of two up to `wanted`. */
-unsigned affordable_copies(unsigned cost, unsigned wanted);
 
 /* One iteration of the map as a function. It takes the map's indices and then `*free_values`, which
  * are what it needs from before the map. `hook` may change it on the way, as in any rewrite. */
 IrFunc *outline_iteration(const Work *work, IrRewriteHook *hook, void *context,
                           IrNodes *free_values);
 
+/* Whether a thread can go on to wait for others after any iteration of the map. */
+bool can_outlast_iteration(const Work *work);
+
+/* Copies one iteration, whose indices have been set. An exception in it is recorded, and ends only
+ * the iteration. `replace` sees each operation first, as a rewriter's hook does. */
+typedef bool Replacer(void *context, const IrNode *node);
+void emit_iteration(Emitter *e, Replacer *replace, void *context);
+
+/* The address of a variable of the thread's own, which starts with that value. */
+IrNode *emit_variable_of(Emitter *e, IrNode *initial);
+
 /* Left to save registers, ptxas would space out loads that are meant to wait together. */
 void allow_registers(Emitter *e, unsigned threads, unsigned blocks_on_multiprocessor);
 
 /* The variant that a schedule counts as where it is tried before another. */
 VariantKind tuned_variant(const Work *work);
+Wishes tuned_only(const Work *work); /* just that one */
 bool is_optimising(const Work *work);
+
+/* The CPU gains nothing from most schedules, and gets them only when they are forced. */
+bool is_for_this_target(const Work *work, TuningKind kind);
 
 typedef struct {
     IrNode *blocks, *parts; /* the grid's x, and its y or NULL */

@@ -12,7 +12,7 @@
 #include "compiler/passes/passes.h"
 #include "compiler/schedule/emitter.h"
 #include "compiler/schedule/interleave.h"
-#include "compiler/schedule/words.h"
+#include "compiler/ir/words.h"
 
 enum {
     THREADS = 128,

@@ -24,16 +24,15 @@ static Wishes wishes_for_items(const Work *work) {
     const IrBlock *body = work->stage.fn->body;
     Wishes wishes = {.forms = FORM_PLAIN, .most = tuned_variant(work)};
     if (work->stage.layout) wishes.forms |= FORM_TUNED;
-    if (!ir_block_has(body, IR_FOR) && !ir_block_has(body, IR_LOOP))
+    if (!ir_block_repeats(work->segments.map->blocks[0]))
         wishes.lanes = affordable_copies(block_cost(body) / 2, LANES);
     if (wishes.lanes > 1) wishes.forms |= FORM_COARSE;
     return wishes;
 }
 
-static Wishes wishes_for(const Work *work, const Launcher *launcher) {
+static Wishes wishes_for(const Work *work, const Schedule *schedule) {
     if (work->stage.source == STAGE_OF_UFUNC_ITEMS) return wishes_for_items(work);
-    return (Wishes){.forms =
-                        launcher->is_coarsening_replaced ? FORM_PLAIN | FORM_TUNED : FORMS_ALL};
+    return (Wishes){.forms = schedule->replaces_coarsening ? FORM_PLAIN | FORM_TUNED : FORMS_ALL};
 }
 
 static void launch_points(const Work *work, Launcher *launcher, Wishes wishes) {
@@ -51,12 +50,27 @@ static void launch_points(const Work *work, Launcher *launcher, Wishes wishes) {
 }
 
 static void emit_points(const Work *work, const Schedule *schedule, Launcher *launcher) {
-    (void)schedule;
-    launch_points(work, launcher, wishes_for(work, launcher));
+    launch_points(work, launcher, wishes_for(work, schedule));
 }
 
 const ScheduleKind points_schedule = {TUNE_PARALLEL, true, propose_points, describe_points,
                                       emit_points};
+
+/* Rows that are too long to stage are still known to be dense and apart, which `vector-rows` needs.
+ */
+static bool propose_dense_rows(const Work *work, Schedule *schedule) {
+    (void)schedule;
+    return work->stage.rows && is_optimising(work) && is_for_this_target(work, TUNE_VECTORS) &&
+           has_open_loop(work->segments.map->blocks[0]);
+}
+
+static void emit_dense_rows(const Work *work, const Schedule *schedule, Launcher *launcher) {
+    (void)schedule;
+    launch_points(work, launcher, tuned_only(work));
+}
+
+const ScheduleKind dense_rows_schedule = {TUNE_VECTORS, false, propose_dense_rows, NULL,
+                                          emit_dense_rows};
 
 /* Where an output has few terms, most of a team's kernel is overhead. */
 static bool propose_short_segments(const Work *work, Schedule *schedule) {

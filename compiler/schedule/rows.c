@@ -4,14 +4,14 @@
  * the rows that are written go back. Those are copied in too, since parts may be read or left
  * alone. */
 #include "compiler/analysis/cost.h"
+#include "compiler/ir/warps.h"
 #include "compiler/passes/passes.h"
 #include "compiler/schedule/emitter.h"
 #include "compiler/schedule/windows.h"
-#include "compiler/schedule/words.h"
+#include "compiler/ir/words.h"
 
 enum {
     THREADS = 128,
-    WARP = 32,
     USUAL_BYTES = 36 << 10, /* in a block, if that is enough rows */
     ENOUGH_ROWS = 7,
     WIDE_COPIES_IN_FLIGHT = 8,
@@ -21,37 +21,23 @@ enum {
     LIGHT_BLOCKS = 6, /* on one multiprocessor */
 };
 
-static void note_loop(void *found, IrNode *node) {
-    *(bool *)found |= ir_repeats(node);
+static void add_innermost_cost(void *cost, IrNode *node) {
+    if (ir_repeats(node) && !ir_block_repeats(node->blocks[0]))
+        *(unsigned *)cost += block_cost(node->blocks[0]);
 }
 
-static void note_innermost_cost(void *context, IrNode *node) {
-    unsigned *costliest = context;
-    bool has_inner = false;
-    if (!ir_repeats(node)) return;
-    ir_walk(node->blocks[0], note_loop, &has_inner);
-    if (!has_inner && block_cost(node->blocks[0]) > *costliest)
-        *costliest = block_cost(node->blocks[0]);
-}
-
-/* Unstaged, a multiprocessor takes about one element a cycle. Staged, each of its few threads takes
- * one in each iteration, so the longer that is, the more threads it needs. */
+/* Staged, each of a multiprocessor's few threads takes one element in each iteration, so the longer
+ * those are, the more threads it needs to keep up with memory. */
 static unsigned least_rows(const IrBlock *body) {
     enum { COST_PER_ROW = 8 };
-    unsigned costliest = 0;
-    ir_walk(body, note_innermost_cost, &costliest);
-    unsigned rows = costliest / COST_PER_ROW;
-    return rows < 1 ? 1 : rows < WARP ? rows : WARP;
-}
-
-/* A thread that raises in a callee would end before it has copied its share back. */
-static void note_obstacle(void *found, IrNode *node) {
-    *(bool *)found |= (ir_effects(node) & (EFFECT_OUTSIDE | EFFECT_ORDERS)) ||
-                      (ir_callee(node) && (ir_effects(node) & EFFECT_RAISES));
+    unsigned cost = 0;
+    ir_walk(body, add_innermost_cost, &cost);
+    unsigned rows = cost / COST_PER_ROW;
+    return rows < ENOUGH_ROWS ? ENOUGH_ROWS : rows < WARP ? rows : WARP;
 }
 
 static void note_nest(void *found, IrNode *node) {
-    if (ir_repeats(node)) ir_walk(node->blocks[0], note_loop, found);
+    *(bool *)found |= ir_repeats(node) && ir_block_repeats(node->blocks[0]);
 }
 
 /* A row that one packet holds is as good as coalesced already. */
@@ -62,11 +48,9 @@ static bool may_be_long(const Window *window) {
 
 static bool propose(const Work *work, Schedule *schedule) {
     const IrBlock *body = work->segments.map->blocks[0];
-    bool has_obstacle = false;
-    ir_walk(body, note_obstacle, &has_obstacle);
-    bool is_wanted = work->stage.rows || work->scheduler->c->settings.target != TARGET_CPU ||
-                     is_forced(work->scheduler->tuner, TUNE_ROWS);
-    if (work->axes.count != 1 || work->segments.inner || has_obstacle || !is_wanted ||
+    bool is_wanted = work->stage.rows || is_for_this_target(work, TUNE_ROWS);
+    if (work->axes.count != 1 || work->segments.inner || !is_wanted ||
+        !can_outlast_iteration(work) ||
         !is_optimising(work) || (!work->stage.rows && !ir_block_has(body, IR_FOR)))
         return false;
     Windows windows = find_windows(work);
@@ -154,8 +138,7 @@ static void choose_rows(Staging *s, unsigned least) {
         longest = ir_binary(b, IR_MAX, longest, ir_select(b, moves, tile->bytes, zero));
     }
     IrNode *usual = rows_within(b, USUAL_BYTES, once, each);
-    IrNode *is_enough =
-        ir_binary(b, IR_LE, ir_int64(b, least > ENOUGH_ROWS ? least : ENOUGH_ROWS), usual);
+    IrNode *is_enough = ir_binary(b, IR_LE, ir_int64(b, least), usual);
     IrNode *rows = ir_select(b, is_enough, usual, rows_within(b, LIMIT_SHARED_BYTES, once, each));
     s->most_rows = ir_binary(b, IR_MIN, rows, ir_int64(b, THREADS));
     require(s, IR_LT, zero, s->most_rows);
@@ -176,16 +159,10 @@ static void lay_out_tiles(Staging *s) {
     s->shared_bytes = ir_binary(b, IR_MUL, used, ir_int64(b, PACKET_BYTES));
 }
 
-/* A number of the plan that shared memory keeps small, as an int64 of the kernel. */
-static IrNode *small(const Staging *s, IrNode *in_plan) {
-    Emitter *e = s->e;
-    return ir_cast(&e->rw.b, type_int64, in_kernel(e, ir_cast(e->plan, type_uint16, in_plan)));
-}
-
 static IrNode *staged_row(const Staging *s, const Tile *tile, IrNode *row) {
     IrBuilder *b = &s->e->rw.b;
-    IrNode *packets = ir_binary(b, IR_ADD, small(s, tile->start),
-                                ir_binary(b, IR_MUL, row, small(s, tile->pitch)));
+    IrNode *packets = ir_binary(b, IR_ADD, small_in_kernel(s->e, tile->start),
+                                ir_binary(b, IR_MUL, row, small_in_kernel(s->e, tile->pitch)));
     return ir_element(b, s->memory, PACKET_BYTES, IR_LIST(packets, ir_int64(b, 1)));
 }
 
@@ -196,7 +173,7 @@ typedef struct {
 static Move move_of(const Staging *s, const Tile *tile, IrNode *unit, size_t bytes, bool inwards) {
     Emitter *e = s->e;
     IrBuilder *b = &e->rw.b;
-    IrNode *units = small(s, tile->units), *row = ir_binary(b, IR_FLOORDIV, unit, units);
+    IrNode *units = small_in_kernel(s->e, tile->units), *row = ir_binary(b, IR_FLOORDIV, unit, units);
     IrNodes column =
         IR_LIST(ir_binary(b, IR_SUB, unit, ir_binary(b, IR_MUL, row, units)), ir_int64(b, 1));
     IrNode *step = step_in_kernel(&e->rw, tile->window->step);
@@ -214,8 +191,8 @@ static void copy_units(const Staging *s, const Tile *tile, Packet packet, size_t
     Emitter *e = s->e;
     IrBuilder *b = &e->rw.b;
     IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
-    IrNode *rows = ir_select(b, ir_binary(b, IR_EQ, small(s, tile->pitch), zero), one, s->rows);
-    IrNode *total = ir_binary(b, IR_MUL, rows, small(s, tile->units));
+    IrNode *rows = ir_select(b, ir_binary(b, IR_EQ, small_in_kernel(s->e, tile->pitch), zero), one, s->rows);
+    IrNode *total = ir_binary(b, IR_MUL, rows, small_in_kernel(s->e, tile->units));
     IrOpenFor copies = ir_begin_for(b,
                                     IR_LIST(emit_position(e, POSITION_THREAD, 0), total,
                                             ir_int64(b, THREADS * (int64_t)in_flight)),
@@ -290,7 +267,7 @@ static void run_iteration(const Staging *s) {
 static void emit_kernel(Staging *s) {
     Emitter *e = s->e;
     IrBuilder *b = &e->rw.b;
-    IrNode *most = ir_binary(b, IR_MIN, small(s, s->most_rows), ir_int64(b, THREADS));
+    IrNode *most = ir_binary(b, IR_MIN, small_in_kernel(s->e, s->most_rows), ir_int64(b, THREADS));
     IrNode *count = rewritten(&e->rw, e->work->segments.map->args.items[0]);
     s->memory = emit_shared_memory(e, 0);
     s->first = ir_binary(b, IR_MUL, emit_position(e, POSITION_BLOCK, 0), most);

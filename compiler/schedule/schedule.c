@@ -2,7 +2,7 @@
 
 /* A new kind of schedule is a file, and a place here. */
 static const ScheduleKind *const kinds[] = {
-    &tiles_schedule, &rows_schedule, &packets_schedule, &short_segments_schedule,
+    &tiles_schedule, &atomics_schedule, &rows_schedule, &dense_rows_schedule, &structs_schedule, &packets_schedule, &short_segments_schedule,
     &tree_schedule,  &scan_schedule, &points_schedule,  &one_thread_schedule};
 
 /* The last axis stays innermost unless more accesses are adjacent along another. A reduce keeps the
@@ -33,12 +33,18 @@ Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage) {
     return work;
 }
 
+bool replace_coarsening(Schedules schedules) {
+    VEC_EACH (schedule, schedules)
+        if (schedule->replaces_coarsening) return true;
+    return false;
+}
+
 Schedules choose_schedules(const Work *work) {
     bool has_other_launch =
         work->stage.source == STAGE_OF_KERNEL || work->stage.source == STAGE_OF_UFUNC_ROWS;
     Schedules chosen = {0};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        Schedule schedule = {.kind = kinds[i]};
+        Schedule schedule = {.kind = kinds[i], .replaces_coarsening = replace_coarsening(chosen)};
         bool is_wanted = kinds[i]->is_complete
                              ? !has_other_launch
                              : work->segments.map && work->stage.source != STAGE_OF_UFUNC_ITEMS &&
@@ -59,10 +65,7 @@ void explain_schedules(const Work *work, Schedules schedules, Span span) {
 }
 
 void emit_schedules(const Work *work, Schedules schedules, Launcher *launcher) {
-    VEC_EACH (schedule, schedules) {
-        schedule->kind->emit(work, schedule, launcher);
-        launcher->is_coarsening_replaced |= schedule->replaces_coarsening;
-    }
+    VEC_EACH (schedule, schedules) schedule->kind->emit(work, schedule, launcher);
 }
 
 void schedule_stage(Scheduler *scheduler, Stage stage, Launcher *launcher) {
@@ -74,7 +77,7 @@ void schedule_stage(Scheduler *scheduler, Stage stage, Launcher *launcher) {
 
 Launcher begin_launches(IrBuilder *plan, IrNodes arguments) {
     Launcher launcher = {plan, arguments, ir_emit_structure(plan, IR_SCOPE, (IrNodes){0}),
-                         plan->block, false};
+                         plan->block};
     plan->block = launcher.done->blocks[0];
     return launcher;
 }

@@ -66,7 +66,7 @@ typedef struct {
     bool lanes_along_terms;  /* neighbouring threads take neighbouring terms, and not outputs */
     unsigned tile, own_tile; /* outputs of a block and of a thread, each way */
     unsigned least_rows;     /* that a block must stage for that to pay */
-    bool replaces_coarsening;
+    bool replaces_coarsening; /* it, or one before it, runs wherever that would pay */
     const void *detail; /* what its kind has found out about the stage */
 } Schedule;
 typedef VEC(Schedule) Schedules;
@@ -77,7 +77,6 @@ typedef struct {
     IrNodes arguments; /* for the stage's parameters */
     IrNode *done;      /* a scope around this place, which is left once the stage has run */
     IrBlock *outer;
-    bool is_coarsening_replaced;
 } Launcher;
 
 struct ScheduleKind {
@@ -88,13 +87,15 @@ struct ScheduleKind {
     void (*emit)(const Work *work, const Schedule *schedule, Launcher *launcher);
 };
 
-extern const ScheduleKind tiles_schedule, rows_schedule, packets_schedule, short_segments_schedule,
+extern const ScheduleKind tiles_schedule, atomics_schedule, rows_schedule, dense_rows_schedule,
+    structs_schedule, packets_schedule, short_segments_schedule,
     tree_schedule, scan_schedule, points_schedule, one_thread_schedule;
 
 Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage);
 
 /* In order of preference. */
 Schedules choose_schedules(const Work *work);
+bool replace_coarsening(Schedules schedules);
 void explain_schedules(const Work *work, Schedules schedules, Span span);
 void emit_schedules(const Work *work, Schedules schedules, Launcher *launcher);
 

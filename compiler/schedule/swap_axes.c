@@ -3,15 +3,32 @@
  * other axis, runs the same logical threads in warps that lie along the rows. */
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
-#include "compiler/analysis/variance.h"
+#include "compiler/analysis/index.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
 #include "compiler/schedule/variants.h"
 
 typedef struct {
-    const Variance *variances;
+    Indexing x;
     double scattered[3], adjacent[3]; /* accesses, if a warp lay along that axis */
 } Tally;
+
+/* Of `a[x, y, 0]`, where neighbours along y are a short row apart, and those along x many. */
+static bool is_nearest(const Tally *tally, IrNode *address, unsigned axis) {
+    const IrNode *own = innermost_stride(&tally->x, address, ON_THREAD << axis);
+    const IrNode *other = innermost_stride(&tally->x, address, ON_THREAD * (7 ^ 1U << axis));
+    return own && other && compare_depths(own, other) > 0;
+}
+
+static void tally_access(Tally *tally, IrNode *address, double weight) {
+    Variance variance = tally->x.variances.of[address->id];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (!(variance & ON_THREAD << axis)) continue;
+        double share = !(variance & ON_STRIDE << axis) ? 1 : is_nearest(tally, address, axis) ? 0.5 : 0;
+        tally->adjacent[axis] += share * weight;
+        tally->scattered[axis] += (1 - share) * weight;
+    }
+}
 
 static void tally_block(Tally *tally, const IrBlock *block, double weight) {
     VEC_EACH (each, block->nodes) {
@@ -19,19 +36,12 @@ static void tally_block(Tally *tally, const IrBlock *block, double weight) {
         for (size_t i = 0; i < 2 && node->blocks[i]; i++)
             tally_block(tally, node->blocks[i],
                         ir_is_loop(node) ? weight * expected_iterations(node) : weight);
-        if (!accesses_argument(node)) continue;
-        Variance variance = tally->variances[node->args.items[0]->id];
-        for (unsigned axis = 0; axis < 3; axis++) {
-            if (variance & ON_STRIDE << axis)
-                tally->scattered[axis] += weight;
-            else if (variance & ON_THREAD << axis)
-                tally->adjacent[axis] += weight;
-        }
+        if (accesses_argument(node)) tally_access(tally, node->args.items[0], weight);
     }
 }
 
 static unsigned best_axis(Arena *arena, const IrFunc *kernel) {
-    Tally tally = {.variances = find_variances(arena, kernel).of};
+    Tally tally = {.x = analyse_indices(arena, kernel)};
     tally_block(&tally, kernel->body, 1);
     unsigned best = 0;
     for (unsigned axis = 1; axis < 3; axis++)

@@ -1,5 +1,6 @@
 #include "compiler/schedule/variants.h"
 
+#include "compiler/analysis/cost.h"
 #include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/tuning/tuning.h"
@@ -34,13 +35,16 @@ static void add_tuned_variants(Arena *arena, const Tuner *t, IrFunc *fn, Facts f
     fn = verified(hoist_bounds_tests(t, fn), "hoisting bounds tests");
     fn = verified(multiply_for_division(t, fn, &fast.divisors), "replacing divisions");
     add_swap_facts(arena, &fast.facts, fast.swapped_axis);
+    IrFunc *shared = verified(share_uniform_work(t, fn), "sharing work");
     if (wishes.forms & FORM_TUNED) {
-        fast.fn = verified(unroll_loops(t, fn), "unrolling");
+        fast.fn = verified(vectorise_rows(t, shared), "vectorising rows");
+        fast.fn = verified(unroll_loops(t, fast.fn), "unrolling");
         VEC_PUSH(arena, *variants, fast);
     }
     Variant coarse = fast;
     coarse.kind = VARIANT_COARSE;
-    coarse.fn = wishes.forms & FORM_COARSE ? coarsen(t, fn, &coarse.coarsening) : NULL;
+    bool coarsens = (wishes.forms & FORM_COARSE) && (shared == fn || is_forced(t, TUNE_COARSEN));
+    coarse.fn = coarsens ? coarsen(t, fn, &coarse.coarsening) : NULL;
     if (coarse.fn) VEC_PUSH(arena, *variants, coarse);
 }
 
@@ -51,10 +55,7 @@ typedef struct {
 
 static void note_open_loop(void *context, IrNode *node) {
     OpenLoops *open = context;
-    bool is_counted = node->op == IR_FOR;
-    for (size_t i = 0; is_counted && i < ir_control_operands(node); i++)
-        is_counted = ir_is_constant(node->args.items[i]);
-    if (ir_is_loop(node) && !is_counted) VEC_PUSH(open->arena, open->loops, node);
+    if (ir_is_loop(node) && constant_iterations(node) < 0) VEC_PUSH(open->arena, open->loops, node);
 }
 
 /* Unrolling each of hundreds of loops would take LLVM and ptxas minutes. Those with constant
@@ -69,9 +70,11 @@ static bool keep_many_loops_rolled(Arena *arena, IrFunc *fn) {
 }
 
 static Tuning tuning_for(const Settings *settings, Wishes wishes) {
+    static const TuningKind for_gpus[] = {TUNE_COARSEN, TUNE_SHARE, TUNE_VECTORS};
     Tuning tuning = settings->tuning;
-    if (settings->target == TARGET_CPU && tuning.of[TUNE_COARSEN].policy != TUNE_WHEREVER_LEGAL)
-        tuning.of[TUNE_COARSEN].policy = TUNE_NEVER; /* its stub would never choose the result */
+    for (size_t i = 0; i < COUNT_OF(for_gpus) && settings->target == TARGET_CPU; i++)
+        if (tuning.of[for_gpus[i]].policy == TUNE_IF_IT_PAYS)
+            tuning.of[for_gpus[i]].policy = TUNE_NEVER;
     if (wishes.unrolling && tuning.of[TUNE_UNROLL].policy == TUNE_IF_IT_PAYS)
         tuning.of[TUNE_UNROLL] = (TuningChoice){TUNE_WHEREVER_LEGAL, {wishes.unrolling, 0}};
     if (wishes.lanes > 1 && tuning.of[TUNE_COARSEN].policy == TUNE_IF_IT_PAYS)
@@ -138,6 +141,13 @@ void add_variants(Arena *arena, Program *program, const EntryPoint *entry, Varia
     }
 }
 
+IrNode *emit_resident_threads(IrBuilder *plan) {
+    static const Builtin resident_threads = {
+        "resident_threads", .lowering = {LOWER_HOST, "pyk_resident_threads", 0},
+        .effects = EFFECT_READS};
+    return ir_builtin(plan, &resident_threads, type_int64, (IrNodes){0});
+}
+
 IrNode *emit_fills_gpu(IrBuilder *plan, IrNode *threads, unsigned percent) {
     return ir_builtin(plan, &fills_gpu, type_boolean,
                       IR_LIST(threads, ir_integer(plan, type_int32, percent)));
@@ -170,8 +180,9 @@ static IrNode *shrink_grid(IrBuilder *b, Coarsening coarsening, IrNodes *launch)
 
 /* A tuned variant may need more registers than a large block can have; then the next is tried. */
 static void try_variant(IrBuilder *b, const Variant *variant, Request request, IrNode *launched) {
-    IrNodes launch = ir_concatenate(b->arena, request.launch, (IrNodes){0});
-    IrNode *guard = emit_guard(b, variant->facts, request.launch, request.leaves);
+    IrNodes launch = ir_concatenate(
+        b->arena, request.tuned_launch.count ? request.tuned_launch : request.launch, (IrNodes){0});
+    IrNode *guard = emit_guard(b, variant->facts, launch, request.leaves);
     exchange(launch.items + PLAN_GRID, variant->swapped_axis);
     exchange(launch.items + PLAN_BLOCK, variant->swapped_axis);
     add_divisor_arguments(b, variant->divisors, &launch);

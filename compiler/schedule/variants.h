@@ -52,10 +52,13 @@ typedef struct {
     IrNodes launch; /* as for IR_LAUNCH */
     IrNodes leaves; /* of the interface */
     IrNode *pays;   /* NULL if any variant but a coarsened one does */
+    IrNodes tuned_launch; /* in place of `launch` for all but the general variant; or empty */
 } Request;
 
 /* In a plan: launches the best variant that may run, if there is one, and then leaves `done`. */
 void launch_best_variant(IrBuilder *plan, Variants variants, Request request, IrNode *done);
+
+IrNode *emit_resident_threads(IrBuilder *plan); /* that the GPU can hold at once */
 
 /* In a plan: whether that many threads would keep this share of the GPU busy. */
 IrNode *emit_fills_gpu(IrBuilder *plan, IrNode *threads, unsigned percent);

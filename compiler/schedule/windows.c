@@ -78,7 +78,7 @@ static bool stays_inside(const Work *work, const Window *window, Access access) 
     const IrNode *node = access.node;
     if ((node->op != IR_LOAD && node->op != IR_STORE) ||
         access.address->args.items[0] != window->array ||
-        (node->type ? node->type : node->args.items[1]->type) != window->unit ||
+        accessed_type(node) != window->unit ||
         access.address->as.scale != window->unit->size)
         return false;
     size_t column = find_column(work, access.address);
@@ -116,7 +116,7 @@ static bool infer_extent(Search *s, Accesses all) {
         if (s->is_unfit || window->loop || !(window->loop = loop_walking(s->work, *access)))
             continue;
         window->inner_step = step_of_term(access->address, find_column(s->work, access->address));
-        window->unit = access->node->type ? access->node->type : VEC_LAST(access->node->args)->type;
+        window->unit = accessed_type(access->node);
     }
     Step inner = window->inner_step;
     if (!window->loop || inner.bytes != (Wide)window->unit->size ||

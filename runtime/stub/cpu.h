@@ -279,6 +279,11 @@ PYK_HELPER pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_str
     return 0;
 }
 
+/* Few, so that a kernel which is sized by this goes round its loop. */
+PYK_HELPER int64_t pyk_resident_threads(void) {
+    return 1024;
+}
+
 /* The variants that are meant for a full GPU run here only when they are forced. */
 PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
     (void)threads;

@@ -201,6 +201,11 @@ PYK_HELPER pyk_status pyk_need_driver(void) {
     return status;
 }
 
+/* Without a driver any launch fails, whatever its size. */
+PYK_HELPER int64_t pyk_resident_threads(void) {
+    return pyk_need_driver() ? 1 : pyk_driver.resident_threads;
+}
+
 /* Whether that many threads would fill the GPU that many times over. */
 PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
     return !pyk_need_driver() && threads >= (int64_t)pyk_driver.resident_threads * percent / 100;

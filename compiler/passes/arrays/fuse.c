@@ -130,10 +130,6 @@ static size_t store_read_by(Arena *arena, const Producer *p, IrNode *load) {
     return index;
 }
 
-static void note_reduction(void *found, IrNode *node) {
-    *(bool *)found |= node->op == IR_PARALLEL;
-}
-
 static void take_in(Arena *arena, Producer *p, const Producer *inner, Accesses its_reads) {
     p->cost += inner->cost;
     p->reduces |= inner->reduces;
@@ -159,7 +155,7 @@ static void sum_up(const Fuser *f, Producer *p) {
     Map elements = {0};
     Accesses all = find_accesses(arena, p->map->blocks[0]->nodes);
     p->cost = block_cost(p->map->blocks[0]);
-    ir_walk(p->map->blocks[0], note_reduction, &p->reduces);
+    p->reduces |= ir_block_has(p->map->blocks[0], IR_PARALLEL);
     VEC_EACH (access, all) {
         const Producer *inner = access->address ? producer_at(f, access->address) : NULL;
         if (!inner || !inner->is_fused) continue;

@@ -1,5 +1,6 @@
 #include "compiler/passes/arrays/updates.h"
 
+#include "compiler/ir/atomics.h"
 #include "compiler/ir/origins.h"
 
 typedef struct {
@@ -149,7 +150,6 @@ bool rewrite_as_atomic(IrRewriter *rw, const Map *atomics, const IrNode *node) {
     const Type *type = update->load->type;
     IrNode *operand = ir_cast(&rw->b, type, rewritten(rw, update->operand));
     if (update->operation->op == IR_SUB) operand = ir_unary(&rw->b, IR_NEG, operand);
-    ir_emit(&rw->b, IR_ATOMIC, type, IR_LIST(rewritten(rw, node->args.items[0]), operand))
-        ->as.atomic = update->kind;
+    ir_atomic(&rw->b, update->kind, rewritten(rw, node->args.items[0]), operand);
     return true;
 }

@@ -6,8 +6,10 @@
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/index.h"
+#include "compiler/analysis/iteration.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/ir/warps.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/tuning/tuning.h"
 
@@ -108,19 +110,16 @@ static void choose_loads(Unroller *u, Unrolling *plan) {
     ir_walk(body, mark_late, u->stages);
     VEC_EACH (parameter, body->parameters)
         u->stages[(*parameter)->id] = parameter == body->parameters.items ? WITH_COUNTER : LATE;
-    size_t reached = 0;
-    for (; !escapes((IrNodes){body->nodes.items + reached, 1, 0}, NULL); reached++)
-        u->stages[body->nodes.items[reached]->id] = find_stage(u, loop, body->nodes.items[reached]);
-    for (size_t i = reached; i--;) {
-        const IrNode *node = body->nodes.items[i];
-        bool moves = node->op == IR_LOAD && u->stages[node->id] == WITH_COUNTER;
-        if (moves) plan->room += room_for(u, node);
-        u->goes_first[node->id] |= moves;
-        if (u->goes_first[node->id])
-            VEC_EACH (arg, node->args) u->goes_first[(*arg)->id] |= ir_precedes(loop, *arg);
+    IrNodes loads = {0};
+    VEC_EACH (each, always_run(loop)) {
+        IrNode *node = *each;
+        u->stages[node->id] = find_stage(u, loop, node);
+        if (node->op != IR_LOAD || u->stages[node->id] != WITH_COUNTER) continue;
+        plan->room += room_for(u, node);
+        VEC_PUSH(u->t->arena, loads, node);
     }
-    VEC_EACH (node, body->nodes)
-        if (u->goes_first[(*node)->id]) VEC_PUSH(plan->rw->b.arena, plan->first, *node);
+    plan->first = slice_of(u->t->arena, loop, loads);
+    VEC_EACH (node, plan->first) u->goes_first[(*node)->id] = true;
 }
 
 static IrNode *next_counter(const Unrolling *plan, IrNode *counter) {
@@ -207,10 +206,11 @@ static void note_obstacle(void *context, IrNode *node) {
     const IrStorage *storage =
         ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
     if (ir_is_loop(node)) *obstacle = "";
-    if (*obstacle) return;
+    if (*obstacle || is_shuffle(node)) return;
     if (ir_effects(node) & (EFFECT_WAITS | EFFECT_ORDERS | EFFECT_OUTSIDE) || node->op == IR_CALL)
         *obstacle = "it has a barrier, a fence or a call";
-    if (storage && storage->kind == STORAGE_LOCAL) *obstacle = "it uses a local array";
+    if (storage && storage->kind == STORAGE_LOCAL && node->args.items[0]->op != IR_STORAGE)
+        *obstacle = "it uses a local array";
 }
 
 /* NULL when there is none; empty when it is not worth a remark. */

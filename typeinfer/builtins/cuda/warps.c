@@ -1,28 +1,8 @@
 /* `cuda`: what the threads of a warp do together. */
+#include "compiler/ir/warps.h"
+
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/overload.h"
-
-static IrNode *bits_of(Typer *t, IrNode *x) {
-    return is_bool(x->type) ? x : ir_bitcast(&t->b, type_integer(x->type->size, false), x);
-}
-
-static IrNode *shuffle_word(Typer *t, const Call *call, IrNode *bits) {
-    IrNode *mask = call->args.items[0].leaves[0], *lane = call->args.items[2].leaves[0];
-    IrNodes args = IR_LIST(mask, ir_cast(&t->b, type_uint32, bits), lane);
-    return ir_cast(&t->b, bits->type, ir_builtin(&t->b, call->row, type_uint32, args));
-}
-
-/* The hardware moves 32 bits at a time. */
-static IrNode *shuffle_leaf(Typer *t, const Call *call, IrNode *leaf) {
-    IrBuilder *b = &t->b;
-    IrNode *bits = bits_of(t, leaf), *moved = shuffle_word(t, call, bits);
-    if (leaf->type->size == 8) {
-        IrNode *width = ir_integer(b, type_uint32, 32);
-        IrNode *high = shuffle_word(t, call, ir_binary(b, IR_SHR, bits, width));
-        moved = ir_binary(b, IR_OR, moved, ir_binary(b, IR_SHL, high, width));
-    }
-    return ir_bitcast(b, leaf->type, moved);
-}
 
 static bool holds_only_numbers(const Type *type) {
     bool holds = is_number(type) || is_tuple(type) || type->kind == TYPE_VECTOR;
@@ -36,7 +16,9 @@ static Operand shuffle(Typer *t, const Call *call) {
         return fail(t, "shuffle a number, a vector or a tuple of them", "`%s` cannot move `%s`",
                     display_name(call->name), name_of(t, value.type));
     IrNodes moved = {0};
-    VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, moved, shuffle_leaf(t, call, *leaf));
+    IrNode *mask = call->args.items[0].leaves[0], *lane = call->args.items[2].leaves[0];
+    VEC_EACH (leaf, leaves_of(value))
+        VEC_PUSH(t->arena, moved, shuffle_leaf(&t->b, call->row, mask, *leaf, lane));
     return operand_of(t, value.type->plain, moved);
 }
 
@@ -50,12 +32,12 @@ static Operand sync_warp(Typer *t, const Call *call) {
 /* Values match when their bits do. */
 static Operand match_any(Typer *t, const Call *call) {
     IrNodes args =
-        IR_LIST(call->args.items[0].leaves[0], bits_of(t, call->args.items[1].leaves[0]));
+        IR_LIST(call->args.items[0].leaves[0], ir_bits_of(&t->b, call->args.items[1].leaves[0]));
     return scalar(t, ir_builtin(&t->b, call->row, type_int32, args));
 }
 
 static Operand match_all(Typer *t, const Call *call) {
-    Operand bits = scalar(t, bits_of(t, call->args.items[1].leaves[0]));
+    Operand bits = scalar(t, ir_bits_of(&t->b, call->args.items[1].leaves[0]));
     IrNode *lanes = apply(t, "_pyk.match_all", OPERANDS(call->args.items[0], bits)).leaves[0];
     return tuple_of_scalars(
         t, IR_LIST(lanes, ir_binary(&t->b, IR_NE, lanes, ir_zero(&t->b, lanes->type))));

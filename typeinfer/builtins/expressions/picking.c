@@ -1,4 +1,5 @@
 /* Indexing by arrays of integers, and storing through masks. */
+#include "compiler/ir/atomics.h"
 #include "typeinfer/builtins/expressions/nests.h"
 
 /* An array whose leading axes are picked by `indices`, after the other keys have been applied. */
@@ -168,7 +169,7 @@ static View last_picks(Typer *t, const Picking *p) {
         ir_begin_parallel(&t->b, (IrParallel){.kind = PARALLEL_SCATTER}, p->picks, (IrNodes){0});
     IrNode *address = address_at(t, last, picked_indices(t, p, map.indices));
     IrNode *position = flat_position(t, p->picks, map.indices);
-    ir_emit(&t->b, IR_ATOMIC, type_int64, IR_LIST(address, position))->as.atomic = ATOMIC_MAX;
+    ir_atomic(&t->b, ATOMIC_MAX, address, position);
     ir_end_map(&t->b, map);
     return last;
 }

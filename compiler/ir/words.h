@@ -1,8 +1,10 @@
-/* compiler/schedule/words.h: several adjacent numbers in one access.
+/* compiler/ir/words.h: several adjacent numbers in one access.
  * They move as *words*: the numbers themselves, or for small ones as many as fit in 32 bits. */
 #pragma once
 
 #include "compiler/ir/build.h"
+
+enum { PACKET_BYTES = 16 }; /* the widest access */
 
 typedef struct {
     const Type *type;

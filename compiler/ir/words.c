@@ -1,13 +1,13 @@
-#include "compiler/schedule/words.h"
+#include "compiler/ir/words.h"
 
-enum { WORD_BYTES = 4, WIDEST_ACCESS = 16 };
+enum { WORD_BYTES = 4 };
 
 static size_t packet_bytes(Packet packet) {
     return packet.count * packet.type->size;
 }
 
 static size_t access_bytes(size_t bytes) {
-    return bytes < WIDEST_ACCESS ? bytes : WIDEST_ACCESS;
+    return bytes < PACKET_BYTES ? bytes : PACKET_BYTES;
 }
 
 static const Type *word_type(Packet packet) {
@@ -30,13 +30,8 @@ IrNodes load_words(IrBuilder *b, Packet packet, IrNode *address, unsigned proved
 }
 
 void store_words(IrBuilder *b, IrNode *address, IrNodes words) {
-    CHECK(words.count * words.items[0]->type->size <= WIDEST_ACCESS);
+    CHECK(words.count * words.items[0]->type->size <= PACKET_BYTES);
     ir_emit(b, IR_STORE_PACKET, NULL, ir_concatenate(b->arena, IR_LIST(address), words));
-}
-
-static IrNode *bits_of(IrBuilder *b, IrNode *number) {
-    const Type *bits = type_integer(number->type->size, false);
-    return is_float(number->type) ? ir_bitcast(b, bits, number) : ir_cast(b, bits, number);
 }
 
 IrNodes pack_words(IrBuilder *b, Packet packet, IrNodes numbers) {
@@ -46,7 +41,7 @@ IrNodes pack_words(IrBuilder *b, Packet packet, IrNodes numbers) {
     for (size_t i = 0; i < numbers.count; i++) {
         size_t place = i * packet.type->size % word->size;
         if (!place) VEC_PUSH(b->arena, words, ir_zero(b, word));
-        IrNode *bits = ir_cast(b, word, bits_of(b, numbers.items[i]));
+        IrNode *bits = ir_cast(b, word, ir_bits_of(b, numbers.items[i]));
         bits = ir_binary(b, IR_SHL, bits, ir_integer(b, type_uint32, 8 * place));
         VEC_LAST(words) = ir_binary(b, IR_OR, VEC_LAST(words), bits);
     }
