@@ -6,6 +6,7 @@
 #include "compiler/entry/lift.h"
 #include "compiler/entry/prepare.h"
 #include "compiler/ir/clone.h"
+#include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/sanitize.h"
 #include "compiler/schedule/schedule.h"
@@ -25,6 +26,10 @@ static bool may_choose_launch(const Settings *settings, KernelOptions options) {
            !options.no_opt && !options.max_threads && !options.max_cluster_blocks;
 }
 
+static bool raises(const IrFunc *kernel) {
+    return ir_block_effects(kernel->body) & EFFECT_RAISES;
+}
+
 /* A fault names the thread that the user launched, so a kernel that raises keeps its launch. */
 static Lifted lift(Arena *arena, Scheduler *s, const IrFunc *kernel) {
     const Interface *interface = &s->entry->interface;
@@ -34,7 +39,8 @@ static Lifted lift(Arena *arena, Scheduler *s, const IrFunc *kernel) {
         return lifted;
     lifted.facts = choose_facts(arena, kernel, interface);
     kernel = specialise(arena, kernel, interface, lifted.facts);
-    if (ir_block_effects(kernel->body) & EFFECT_RAISES) return lifted;
+    if (raises(kernel)) kernel = drop_idle_checks(arena, kernel);
+    if (raises(kernel)) return lifted;
     lifted.kernel = kernel;
     lifted.use = find_grid_use(arena, kernel);
     Stage stage = {lift_kernel(arena, kernel, &lifted.use), STAGE_OF_KERNEL,

@@ -19,7 +19,7 @@ IrFunc *share_loads(Arena *arena, IrFunc *fn);
  * checks that rest on it. */
 IrFunc *hoist_invariants(Arena *arena, const IrFunc *fn);
 
-/* Drops the added checks that are proved never to fail. */
+/* Drops the added checks that are proved never to fail, and any branch that ranges rule out. */
 IrFunc *drop_idle_checks(Arena *arena, const IrFunc *fn);
 
 /* Does that, and makes the checks that follow a loop's counter once, before the loop. The

@@ -55,9 +55,11 @@ static IrNode *live_part(IrRewriter *rw, const IrNode *test) {
 
 static bool drop_if_idle(IrRewriter *rw, const IrNode *node) {
     const Indexing *p = rw->context;
-    if (!ir_is_added_check(node)) return false;
-    if (p->ranges.operands[node->id][0].high)
-        rewrite_structure(rw, node, IR_LIST(live_part(rw, node->args.items[0])));
+    if (node->op != IR_IF) return false;
+    bool may_hold = p->ranges.operands[node->id][0].high;
+    if (may_hold && !ir_is_added_check(node)) return false;
+    rewrite_structure(
+        rw, node, IR_LIST(may_hold ? live_part(rw, node->args.items[0]) : ir_bool(&rw->b, false)));
     return true;
 }
 
