@@ -35,7 +35,8 @@ def struct_of(values):
 def c_argument(parameter, value, base):
     if isinstance(value, View):
         strides = value.strides if parameter.layout == "A" else ()
-        return struct_of([c_int64(x) for x in (value.address(base), *value.shape, *strides)])
+        shape = value.shape[:-1] if parameter.is_record else value.shape
+        return struct_of([c_int64(x) for x in (value.address(base), *shape, *strides)])
     parts = c_parts(value)
     return struct_of(parts) if len(parts) > 1 else parts[0]
 

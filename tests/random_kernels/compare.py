@@ -11,28 +11,18 @@ from itertools import accumulate, groupby
 import numpy as np
 from campaign import Campaign, Failure
 from harness import VARIANTS
+from random_kernels.aimed.launches import AimedLaunch
 from random_kernels.builds import Build, CompilerCrashError
-from random_kernels.generate import source_of
-from random_kernels.interface import Interface
-from random_kernels.launches import LAUNCHES, Launch
+from random_kernels.generate import generate
+from random_kernels.interface import AimedInterface
+from random_kernels.launches import Launch
 from random_kernels.machines import Cpu, Gpu
-from random_kernels.soundness import keeps_to_its_own
+from random_kernels.rotation import BATCH, TURNS, turn_of
+from random_kernels.soundness import keeps_to_its_own, with_threads_reversed
 
 # In epsilons, for transcendental functions and for sums that Numba may fuse otherwise. It holds
 # between levels on the GPU too, for ptxas folds its approximate instructions to other last bits.
 TOLERANCE = 4
-TUNINGS = (
-    (),
-    ("-fswap-axes", "-fhoist-bounds", "-funroll=2"),
-    ("-fcoarsen=2", "-fhoist-bounds", "-fno-unroll"),
-    ("-O2", "-fno-hoist-bounds", "-funroll=4"),
-    ("-fcoarsen",),
-    ("-fhoist-bounds", "-fno-invariant-division", "-fno-drop-zero-fill"),
-    ("-fswap-axes", "-fcoarsen=2x2", "-fno-hoist-bounds", "-fno-unroll"),
-    ("-fpackets", "-fstage-rows"),
-    ("-O1",),
-    ("-O0", "-g", "--sanitize"),  # which must change nothing, and find nothing
-)
 CHECKS = "-O0", "--bounds-check", "--sanitize"
 REMARK = re.compile(r"^\S+:(\d+):\d+: note: (.*) \[-f([\w-]+)\]$", re.MULTILINE)
 DECLINED = re.compile("is left to LLVM|is not coarsened|would coalesce|is zeroed")
@@ -40,7 +30,7 @@ DECLINED = re.compile("is left to LLVM|is not coarsened|would coalesce|is zeroed
 
 class RandomKernels(Campaign):
     __doc__ = __doc__
-    name, batch, count, patience_alone = "kernels", 40, 320, 20
+    name, batch, count, patience_alone = "kernels", BATCH, BATCH * len(TURNS), 20
 
     def add_options(self, parser):
         parser.add_argument(
@@ -50,10 +40,10 @@ class RandomKernels(Campaign):
         )
 
     def source_of(self, seed):
-        return source_of(seed)
+        return generate(seed)[0]
 
     def tunings_of(self, seed):
-        return TUNINGS[seed // self.batch % len(TUNINGS)]
+        return turn_of(seed).flags
 
     def check(self, tool, sources, counts):
         machine, failures = Gpu() if tool.target == "cuda" else Cpu(), {}
@@ -66,15 +56,29 @@ class RandomKernels(Campaign):
         return failures
 
     def is_sound(self, tool, seed, source):
-        interface = Interface(seed)
-        if not keeps_to_its_own(source, source_of(seed), interface):
+        original, interface = generate(seed)
+        if not keeps_to_its_own(source, original, interface):
             return False
+        texts = [source]
+        if isinstance(interface, AimedInterface):
+            texts.append(with_threads_reversed(source))
         try:
-            build = Build(tool, tool.write("kernel.py", source), Cpu(), CHECKS)
+            builds = [Build(tool, tool.write("kernel.py", text), Cpu(), CHECKS) for text in texts]
         except CompilerCrashError:
             return True
-        launches = (Launch(interface, number) for number in range(LAUNCHES))
-        return all(build.run(interface, each).error in ("", "ValueError") for each in launches)
+        return all(is_defined(launch, builds) for launch in launches_of(interface))
+
+
+def launches_of(interface):
+    kind = AimedLaunch if isinstance(interface, AimedInterface) else Launch
+    return (kind(interface, number) for number in range(len(kind.WILDNESS)))
+
+
+def is_defined(launch, builds):
+    """Whether these checked builds find no fault, and agree."""
+    first, *others = (build.run(launch.interface, launch) for build in builds)
+    differs = any(first_difference(launch, first, other, 0) for other in others)
+    return first.error in ("", "ValueError") and not differs
 
 
 class Batch:
@@ -99,10 +103,9 @@ class Batch:
         return applied
 
     def check(self, seed):
-        interface, ran = Interface(seed), set()
+        interface, ran = generate(seed)[1], set()
         numba = self.numba_build(interface)
-        for number in range(LAUNCHES):
-            launch = Launch(interface, number)
+        for number, launch in enumerate(launches_of(interface)):
             for first, second, expected, found in self.pairs(interface, launch, numba):
                 ran.add(found.variant)
                 tolerance = 0 if second is self.tuned and not self.is_gpu else TOLERANCE
@@ -111,8 +114,9 @@ class Batch:
                     if second is self.tuned and self.is_gpu:
                         kind += self.blame(interface, launch, expected, found.variant)
                     return Failure(kind, f"{difference}\nlaunch {number}: {launch.describe()}")
+        self.counts["were aimed at a schedule"] += isinstance(interface, AimedInterface)
         self.counts.update(f"ran as {variant}" for variant in ran)
-        if "fast" in ran:
+        if ran & {"fast", "coarse"}:
             self.counts.update(f"ran with {tuning}" for tuning in self.applied[seed])
         return None
 
@@ -123,7 +127,7 @@ class Batch:
             found = self.tuned.run(interface, launch, variant)
             if found.variant == variant:
                 yield reference, self.tuned, expected, found
-        if self.cpu:
+        if self.cpu and not interface.is_transcendental:
             yield reference, self.cpu, expected, self.cpu.run(interface, launch)
         if numba:
             ours = reference if interface.may_fuse else self.unfused
@@ -138,7 +142,7 @@ class Batch:
         return "" if is_wrong else ", but not with -Xptxas -O0"
 
     def numba_build(self, interface):
-        if not (self.with_numba and interface.is_portable):
+        if not (self.with_numba and interface.is_portable) or interface.is_transcendental:
             return None
         if interface.cooperates and not self.is_gpu:
             return None

@@ -6,6 +6,7 @@ its own cell of shared memory between barriers, and the counters through atomics
 
 from dataclasses import replace
 
+from random_kernels.aimed.patterns import pattern_of
 from random_kernels.interface import (
     ANY_TYPE,
     MOST_LANES,
@@ -15,13 +16,8 @@ from random_kernels.interface import (
     kind_of,
 )
 from random_kernels.scope import Array, Helper, Scope
-from random_kernels.statements import DEEPEST_LOOP, Statements
+from random_kernels.statements import DEEPEST_LOOP, HEAD, Statements
 
-HEAD = """import math
-import numpy as np
-from numba import boolean, complex64, complex128, cuda, float32, float64
-from numba import int8, int16, int32, int64, uint8, uint16, uint32, uint64
-"""
 THREAD_NUMBERS = (
     "x",
     "y * cuda.gridsize(2)[0] + x",
@@ -238,5 +234,8 @@ class Writer(Statements):
         self.accumulate(self.named(text, "e"), kind)
 
 
-def source_of(seed):
-    return Writer(Interface(seed)).program()
+def generate(seed):
+    """Returns the kernel's text, and its interface."""
+    pattern = pattern_of(seed)
+    writer = pattern(seed) if pattern else Writer(Interface(seed))
+    return writer.program(), writer.interface

@@ -34,6 +34,15 @@ class Parameter:
     result   owned, and takes the variables' last values
     rough    owned, and takes values that may differ in their last bits; it is never read
     counter  changed only by one atomic `operation`, which commutes with itself
+    extent   a number that gives a size of an aimed kernel's arrays
+
+    An aimed kernel's array may ask for these `contents`:
+
+    indices      valid along an axis of size `limit`
+    permutation  the same, and no two mean one element
+    whole        if floats, small whole numbers
+    addends      the same, and -0.0
+    ordered      if floats, any but -0.0
     """
 
     name: str
@@ -43,16 +52,23 @@ class Parameter:
     layout: str = "A"
     extents: str = "small"  # or "empty" if one may be 0, or "huge" if too long for a loop
     operation: str = ""
+    sizes: tuple = ()  # in an aimed kernel, an expression in its extents for each axis
+    contents: str = ""
+    limit: str = ""
+    is_record: bool = False  # the last axis is then the fields f0, f1, ...
 
     @property
     def is_owned(self):
         return any(self.axes)
 
     def spelling(self):
-        slices = [":"] * len(self.axes)
-        if self.layout != "A":
+        slices, element = [":"] * (len(self.axes) - self.is_record), self.type
+        if self.is_record:
+            fields = [(f"f{i}", self.type) for i in range(int(self.sizes[-1]))]
+            element = f"from_dtype(np.dtype({fields}, align=True))"
+        if self.layout != "A" and slices:
             slices[-1 if self.layout == "C" else 0] = "::1"
-        return f"{self.type}[{', '.join(slices)}]" if slices else self.type
+        return f"{element}[{', '.join(slices)}]" if slices else element
 
 
 class Dice(random.Random):
@@ -66,6 +82,8 @@ class Dice(random.Random):
 
 
 class Interface:
+    is_transcendental = False  # outside its rough array, so that only one library can be compared
+
     def __init__(self, seed):
         self.seed, self.name = seed, f"kernel{seed}"
         dice = self.dice = Dice(f"interface {seed}")
@@ -130,3 +148,19 @@ class Interface:
         operation = dice.pick("add", "add", "add", "sub", "max", "min", *bitwise)
         axes = (None,) * dice.pick(1, 1, 2)
         return self.array("counts", "counter", type_name, axes, operation=operation)
+
+
+class AimedInterface(Interface):
+    """A pattern fills this in as it writes the kernel."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.cooperates = self.may_fuse = False
+        self.lengths = {}  # for each extent but nx, ny and nz, the values that it may take
+        self.coverage = "guarded"  # or "strided", or "unguarded" if every thread needs a point
+        self.most_threads = 4000  # in a launch, roughly
+        self.is_serial = False  # its result is defined only for one thread alone
+        self.may_repeat = False  # several threads may do the same point
+
+    def choose_parameters(self):
+        return []

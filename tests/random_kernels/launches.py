@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from random_kernels.interface import LONGEST_AXIS, MOST_LANES, Dice
 
-WILDNESS = 0, 0.5, 0, 0.15, 0, 0, 0, 0.3  # of each launch of a kernel
-LAUNCHES, FIRST_ALONE = len(WILDNESS), 5
 BLOCKS = (
     ((3,), (7,), (32,), (33,), (64,), (MOST_LANES,)),
     ((1, 5), (3, 2), (4, 8), (32, 1), (32, 2), (7, 5)),
@@ -52,11 +50,23 @@ class Launch(Dice):
     In the last few, one thread runs alone, so its arrays may overlap in any way.
     """
 
+    WILDNESS = 0, 0.5, 0, 0.15, 0, 0, 0, 0.3  # of each launch of a kernel
+    FIRST_ALONE, MIRRORED_SHARE = 5, 0.4
+
     def __init__(self, interface, number):
         super().__init__(f"launch {interface.seed} {number}")
         self.numbers = np.random.default_rng([interface.seed, number])
-        self.is_alone = number >= FIRST_ALONE
-        self.wildness = WILDNESS[number]
+        self.interface, self.number = interface, number
+        self.is_alone = number >= self.FIRST_ALONE
+        self.wildness = self.WILDNESS[number]
+        self.choose_shape()
+        self.buffers, self.arguments = {}, {}
+        for parameter in sorted(interface.parameters, key=lambda p: p.role == "mirror"):
+            self.arguments[parameter] = self.argument(parameter)
+        self.memory = self.lay_out()
+
+    def choose_shape(self):
+        interface = self.interface
         axes = len(interface.positions)
         grid, block = (
             self.pick(*table[axes - 1]) * (not self.is_alone) for table in (GRIDS, BLOCKS)
@@ -65,10 +75,6 @@ class Launch(Dice):
         self.shared_bytes = 16 * MOST_LANES * interface.cooperates
         sizes = [blocks * threads for blocks, threads in zip(self.grid, self.block, strict=True)]
         self.threads = {**dict(zip("xyz", sizes, strict=True)), "t": math.prod(sizes)}
-        self.buffers, self.arguments = {}, {}
-        for parameter in sorted(interface.parameters, key=lambda p: p.role == "mirror"):
-            self.arguments[parameter] = self.argument(parameter)
-        self.memory = self.lay_out()
 
     def is_wild(self):
         return self.chance(self.wildness)
@@ -77,7 +83,8 @@ class Launch(Dice):
         dtype = dtype_of(parameter.type)
         if parameter.role == "scalar":
             return self.scalar(dtype)
-        if parameter.role == "mirror" and self.chance(0.4) and (view := self.mirror(parameter)):
+        is_mirrored = parameter.role == "mirror" and self.chance(self.MIRRORED_SHARE)
+        if is_mirrored and (view := self.mirror(parameter)):
             return view
         shape = self.shape(parameter)
         strides = self.strides(parameter, shape)
@@ -144,17 +151,25 @@ class Launch(Dice):
 
     def room(self, parameter, count):
         """A buffer, and where in it these elements start."""
-        may_share = parameter.role not in ("rough", "counter") and self.is_alone
-        may_share |= parameter.role == "input" and self.is_wild()
-        key = parameter.type if may_share else parameter.name
+        key = parameter.type if self.may_share(parameter) else parameter.name
         dtype = dtype_of(parameter.type)
         buffer = self.buffers.setdefault(key, Buffer(np.empty(0, dtype), parameter.role == "rough"))
         used = len(buffer.values)
-        start = self.pick(0, 1, max(used - 1, 0), max(used - 1, 0), used, self.randint(0, used))
-        more = max(start + count - used, 0)
-        added = np.ones(more, dtype) if parameter.role == "counter" else self.values(dtype, more)
+        start = self.start_after(used)
+        added = self.contents(parameter, max(start + count - used, 0))
         buffer.values = np.concatenate([buffer.values, added])
         return buffer, start
+
+    def may_share(self, parameter):
+        is_wild = parameter.role == "input" and self.is_wild()
+        return is_wild or (parameter.role not in ("rough", "counter") and self.is_alone)
+
+    def start_after(self, used):
+        return self.pick(0, 1, max(used - 1, 0), max(used - 1, 0), used, self.randint(0, used))
+
+    def contents(self, parameter, count):
+        dtype = dtype_of(parameter.type)
+        return np.ones(count, dtype) if parameter.role == "counter" else self.values(dtype, count)
 
     def values(self, dtype, count):
         numbers = self.numbers

@@ -7,6 +7,11 @@ from random_kernels.expressions import RELATIONS, Expressions
 from random_kernels.interface import ATOMIC_INTEGERS, LONGEST_AXIS
 from random_kernels.scope import Array
 
+HEAD = """import math
+import numpy as np
+from numba import boolean, complex64, complex128, cuda, float32, float64
+from numba import int8, int16, int32, int64, uint8, uint16, uint32, uint64
+"""
 DEEPEST_BLOCK, DEEPEST_LOOP = 5, 2
 SHORT_ROUNDS = 20
 UPDATES = {"i": "+-*^|&", "u": "+-*^", "f": "+-", "b": "^|&", "c": "+-"}

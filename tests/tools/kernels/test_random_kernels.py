@@ -1,18 +1,23 @@
 """A short run of random kernels."""
 
-from random_kernels.compare import TUNINGS, RandomKernels
+from random_kernels.compare import RandomKernels
+from random_kernels.rotation import TURNS
 
 
 def test_random_kernels_give_the_same_bits_however_tuned(tool):
     campaign = RandomKernels()
-    seeds = [campaign.batch * turn + i for turn in range(len(TUNINGS)) for i in range(5)]
+    sizes = [10 if turn.patterns else 5 for turn in TURNS]
+    seeds = [campaign.batch * turn + i for turn, size in enumerate(sizes) for i in range(size)]
     counts = campaign.short_run(tool, seeds)
     tunings = (
         "coarsen",
         "drop-zero-fill",
         "hoist-bounds",
         "invariant-division",
+        "packets",
+        "stage-rows",
         "swap-axes",
+        "tile",
         "unroll",
     )
     assert all(counts[f"ran with {tuning}"] for tuning in tunings), counts
