@@ -4,9 +4,10 @@
 #include <math.h>
 
 void hint_back_edge(Emitter *e, const IrNode *loop) {
-    if (!ir_is_loop(loop) || !(loop->proved & HINT_ROLLED) || !is_gpu(e)) return;
-    static const char disable[] = "llvm.loop.unroll.disable";
-    LLVMMetadataRef name = LLVMMDStringInContext2(e->context, disable, sizeof disable - 1);
+    if (!ir_is_loop(loop) || !(loop->proved & (HINT_ROLLED | HINT_UNROLLED)) || !is_gpu(e)) return;
+    const char *hint =
+        loop->proved & HINT_ROLLED ? "llvm.loop.unroll.disable" : "llvm.loop.unroll.full";
+    LLVMMetadataRef name = LLVMMDStringInContext2(e->context, hint, bytes_of(hint).size);
     /* A loop is identified by a node whose first item is itself. */
     LLVMMetadataRef items[] = {LLVMTemporaryMDNode(e->context, NULL, 0),
                                LLVMMDNodeInContext2(e->context, &name, 1)};

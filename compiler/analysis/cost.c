@@ -88,6 +88,12 @@ Wide constant_iterations(const IrNode *node) {
     return count < 0 ? 0 : count;
 }
 
+bool is_short_loop(const Ranges *ranges, const IrNode *node) {
+    if (node->op != IR_FOR) return false;
+    Range counter = range_of(ranges, ir_counter(node));
+    return counter.high - counter.low < 2 * USUAL_ITERATIONS;
+}
+
 static void note_open_loop(void *found, IrNode *node) {
     *(bool *)found |= ir_repeats(node) && constant_iterations(node) < 0;
 }

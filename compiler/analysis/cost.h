@@ -1,7 +1,7 @@
 /* compiler/analysis/cost.h: the estimates that every choice of a pass or a schedule rests on. */
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/analysis/ranges.h"
 
 /* Roughly the issue slots that one warp spends on the operation, without the blocks it holds. */
 unsigned operation_cost(const IrNode *node);
@@ -17,7 +17,10 @@ unsigned affordable_copies(unsigned cost, unsigned wanted);
 /* Of a `for` or a parallel operation with constant bounds; otherwise negative. */
 Wide constant_iterations(const IrNode *node);
 
-/* Whether it holds a loop or a parallel operation that is not one of those. */
+/* A `for` whose counter is known to stay among at most 32 numbers. */
+bool is_short_loop(const Ranges *ranges, const IrNode *node);
+
+/* Whether it holds a loop or a parallel operation that lacks constant bounds. */
 bool has_open_loop(const IrBlock *block);
 
 /* How much more often than the loop itself its body is taken to run. */

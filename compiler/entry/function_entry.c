@@ -140,9 +140,7 @@ static IrFunc *with_natural_extents(Arena *arena, const IrFunc *fn, const Interf
     VEC_EACH (buffer, interface->buffers) {
         for (size_t axis = 0; axis < buffer->type->ndim; axis++) {
             const IrNode *extent = fn->body->parameters.items[buffer->first_leaf + 1 + axis];
-            IrNodes args = IR_LIST(rewritten(&rw, extent), ir_int64(&rw.b, 0),
-                                   ir_int64(&rw.b, INT64_MAX >> 2));
-            rewrite_set(&rw, extent, ir_emit(&rw.b, IR_ASSUME, type_int64, args));
+            rewrite_set(&rw, extent, ir_assume(&rw.b, rewritten(&rw, extent), 0, INT64_MAX >> 2));
         }
     }
     rewrite_block(&rw, fn->body);

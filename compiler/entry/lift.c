@@ -65,10 +65,6 @@ static IrFunc *as_iteration(Arena *arena, const IrFunc *kernel, const GridUse *u
     return simplify(arena, rw.b.fn);
 }
 
-static IrNode *between_one_and(IrBuilder *b, IrNode *value, int64_t most) {
-    return ir_emit(b, IR_ASSUME, type_int64, IR_LIST(value, ir_int64(b, 1), ir_int64(b, most)));
-}
-
 static IrNode *extent_along(IrBuilder *b, const AxisUse *axis, IrNode *threads) {
     IrNode *end = emit_end_of_axis(b, axis, threads, b->fn->body->parameters);
     IrNode *start = ir_int64(b, (int64_t)axis->start);
@@ -85,10 +81,10 @@ IrFunc *lift_kernel(Arena *arena, const IrFunc *kernel, const GridUse *use) {
     add_launch_parameters(b, &l);
     for (AxisPlace *place = l.places; place < l.places + GRID_AXES; place++) {
         if (!place->threads) continue;
-        place->threads = between_one_and(b, place->threads, INT32_MAX);
+        place->threads = ir_assume(b, place->threads, 1, INT32_MAX);
         arguments = ir_concatenate(
             arena, arguments,
-            IR_LIST(place->threads, between_one_and(b, place->block_size, LARGEST_BLOCK)));
+            IR_LIST(place->threads, ir_assume(b, place->block_size, 1, LARGEST_BLOCK)));
     }
     for (size_t axis = GRID_AXES; axis--;)
         if (use->axes[axis].is_used)

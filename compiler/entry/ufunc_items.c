@@ -28,9 +28,7 @@ Items begin_items(const UfuncSource *source, size_t first) {
         axis->multiplier = ir_add_parameter(b, NULL, type_uint32);
         axis->shift = ir_add_parameter(b, NULL, type_uint32);
     }
-    IrNodes range =
-        IR_LIST(count, ir_integer(b, type_int32, 1), ir_integer(b, type_int32, (1 << 30) - 1));
-    items.count = ir_cast(b, type_int64, ir_emit(b, IR_ASSUME, type_int32, range));
+    items.count = ir_cast(b, type_int64, ir_assume(b, count, 1, (1 << 30) - 1));
     return items;
 }
 

@@ -212,6 +212,13 @@ IrNode *ir_bits_of(IrBuilder *b, IrNode *x) {
     return is_bool(x->type) ? x : ir_bitcast(b, type_integer(x->type->size, false), x);
 }
 
+IrNode *ir_assume(IrBuilder *b, IrNode *value, Wide lowest, Wide highest) {
+    const Type *type = value->type;
+    if (ir_is_constant(value)) return value;
+    return ir_emit(b, IR_ASSUME, type,
+                   IR_LIST(value, ir_integer(b, type, lowest), ir_integer(b, type, highest)));
+}
+
 IrNode *ir_divide_up(IrBuilder *b, IrNode *x, IrNode *y) {
     return ir_unary(b, IR_NEG, ir_binary(b, IR_FLOORDIV, ir_unary(b, IR_NEG, x), y));
 }

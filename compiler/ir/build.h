@@ -83,6 +83,7 @@ IrNode *ir_cast(IrBuilder *b, const Type *type, IrNode *x);
 IrNode *ir_bitcast(IrBuilder *b, const Type *type, IrNode *x);
 IrNode *ir_bits_of(IrBuilder *b, IrNode *x); /* unsigned, of the same size; a bool stays one */
 
+IrNode *ir_assume(IrBuilder *b, IrNode *value, Wide lowest, Wide highest);
 IrNode *ir_divide_up(IrBuilder *b, IrNode *x, IrNode *y);
 
 /* A new list of these, and then those. */

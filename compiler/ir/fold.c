@@ -133,6 +133,8 @@ static IrNode *fold_select(IrBuilder *b, IrNode *condition, IrNode *x, IrNode *y
     if (!is_bool(x->type)) return NULL;
     if (ir_is_integer(y, false)) return ir_binary(b, IR_AND, condition, x);
     if (ir_is_integer(x, true)) return ir_binary(b, IR_OR, condition, y);
+    if (ir_is_integer(y, true)) return ir_binary(b, IR_OR, ir_unary(b, IR_NOT, condition), x);
+    if (ir_is_integer(x, false)) return ir_binary(b, IR_AND, ir_unary(b, IR_NOT, condition), y);
     return NULL;
 }
 

@@ -18,6 +18,7 @@ enum {
     THREADS = 512,
     USUAL_BYTES = 32 << 10, /* of tables, up to which they are copied for each lane */
     MOST_COPY_BITS = 5,
+    MOST_PARTS = 1 << 20, /* of one row, each of which a warp takes */
     MOST_HELD = 16,
     FEWEST_UPDATES = 2048,
     SHORTEST_ROW = 16,
@@ -160,6 +161,7 @@ static void choose_grid(Combiner *c, IrNode *updates) {
                           ir_binary(b, IR_MIN, most, affordable));
     IrNode *parts = ir_binary(b, IR_FLOORDIV, ir_binary(b, IR_MUL, c->blocks, each),
                               at_least_one(b, c->rows));
+    parts = ir_binary(b, IR_MIN, parts, ir_int64(b, MOST_PARTS));
     c->parts = at_least_one(b, ir_binary(b, IR_MIN, parts, most_parts));
 }
 
@@ -197,7 +199,8 @@ static IrNode *pays(const Combiner *c, IrNode *updates) {
 
 static IrNode *cell_of(const Combiner *c, const SharedTable *table, IrNode *cell, IrNode *copy) {
     IrBuilder *b = &c->e->rw.b;
-    IrNode *bits = small_in_kernel(c->e, c->copy_bits), *one = ir_int64(b, 1);
+    IrNode *bits = ir_assume(b, small_in_kernel(c->e, c->copy_bits), 0, MOST_COPY_BITS);
+    IrNode *one = ir_int64(b, 1);
     IrNode *mask = ir_binary(b, IR_SUB, times_copies(b, one, bits), one);
     IrNode *place = ir_binary(b, IR_OR, times_copies(b, cell, bits),
                               ir_binary(b, IR_AND, ir_cast(b, type_int64, copy), mask));
@@ -278,12 +281,12 @@ static void release(const Combiner *c, const Held *held) {
     ir_end_if(b, is_first);
 }
 
-static void run_part_of_row(Combiner *c, IrNode *part) {
+static void run_part_of_row(Combiner *c, IrNode *part, IrNode *parts) {
     Emitter *e = c->e;
     IrBuilder *b = &e->rw.b;
     IrNode *first = ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, part, ir_int64(b, WARP)),
                               ir_cast(b, type_int64, emit_lane(b)));
-    IrNode *step = in_kernel(e, ir_binary(e->plan, IR_MUL, c->parts, ir_int64(e->plan, WARP)));
+    IrNode *step = ir_binary(b, IR_MUL, parts, ir_int64(b, WARP));
     begin_holding(c);
     IrOpenFor point = ir_begin_for(b, IR_LIST(first, in_kernel(e, c->length), step), (IrNodes){0});
     set_indices(e, c->scatter->inner, point.counter);
@@ -300,12 +303,9 @@ static void run_points(Combiner *c) {
     IrNode *items = in_kernel(e, ir_binary(plan, IR_MUL, c->rows, c->parts));
     IrOpenFor item = ir_begin_for(b, IR_LIST(warp, items, warps), (IrNodes){0});
     item.node->proved = HINT_ROLLED;
-    IrNode *part = item.counter;
-    if (c->scatter->outer.count) {
-        set_indices(e, c->scatter->outer, ir_binary(b, IR_FLOORDIV, part, in_kernel(e, c->parts)));
-        part = ir_binary(b, IR_MOD, part, in_kernel(e, c->parts));
-    }
-    run_part_of_row(c, part);
+    IrNode *parts = ir_assume(b, in_kernel(e, c->parts), 1, MOST_PARTS);
+    set_indices(e, c->scatter->outer, ir_binary(b, IR_FLOORDIV, item.counter, parts));
+    run_part_of_row(c, ir_binary(b, IR_MOD, item.counter, parts), parts);
     ir_end_for(b, item, (IrNodes){0});
 }
 

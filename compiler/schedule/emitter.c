@@ -122,9 +122,7 @@ static void take_as_parameter(const Work *work, IrRewriter *rw, const IrNode *va
                               IrNode *parameter) {
     Range range = range_of(&work->x.ranges, value);
     if (is_integer(value->type) && !range_within(range_of_type(value->type), range))
-        parameter = ir_emit(&rw->b, IR_ASSUME, value->type,
-                            IR_LIST(parameter, ir_integer(&rw->b, value->type, range.low),
-                                    ir_integer(&rw->b, value->type, range.high)));
+        parameter = ir_assume(&rw->b, parameter, range.low, range.high);
     rewrite_set(rw, value, parameter);
 }
 

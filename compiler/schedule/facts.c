@@ -176,9 +176,7 @@ IrNodes add_interface_parameters(IrBuilder *b, const Interface *interface) {
 static IrNode *assumed(IrBuilder *b, IrNode *value, Range range) {
     if (range.low == range.high) return ir_integer(b, value->type, range.low);
     const Type *type = range_within(range, range_of_type(type_int32)) ? type_int32 : value->type;
-    IrNodes args = IR_LIST(ir_cast(b, type, value), ir_integer(b, type, range.low),
-                           ir_integer(b, type, range.high));
-    return ir_cast(b, value->type, ir_emit(b, IR_ASSUME, type, args));
+    return ir_cast(b, value->type, ir_assume(b, ir_cast(b, type, value), range.low, range.high));
 }
 
 typedef struct {

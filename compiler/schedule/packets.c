@@ -5,7 +5,11 @@
  *     thread    0 |    0    |    1    | 1  2        one packet, and one element of the *edges*
  *
  * The points of a packet are lanes (lanes.h). Each access tests for itself that it is dense and
- * aligned, and else goes element by element, so no layout is wrong for this schedule. */
+ * aligned, and else goes element by element, so no layout is wrong for this schedule.
+ *
+ * A stencil on narrow elements has *neighbourhoods* that overlap, and few of its loads would be
+ * aligned. Its lanes load singly, and LLVM finds those that they have in common. */
+#include "compiler/analysis/alias.h"
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/ir/origins.h"
@@ -18,6 +22,9 @@ enum {
     THREADS = 128,
     MOST_STREAMED_BYTES = 16, /* that a point loads; with more, it has enough in flight */
     FEWEST_PACKETS_IN_ROW = 4,
+    SMALLEST_NEIGHBOURHOOD = 3,
+    NEIGHBOURING_LANES = 4,
+    MOST_LOCAL_BYTES = 64,
     FILL_PERCENT = 50,
 };
 
@@ -27,6 +34,7 @@ typedef struct {
     size_t widest, narrowest, loaded_bytes;
     unsigned cost; /* of each further element */
     bool gathers, is_unfit;
+    bool has_loops; /* or local arrays, which only a neighbourhood makes up for */
 } Survey;
 
 static Step step_of(const Work *work, const IrNode *access) {
@@ -55,15 +63,52 @@ static void survey_node(void *context, IrNode *node) {
     bool varies = varies_with(&work->x.variances, node, VEC_LAST(work->axes));
     if (varies && node->op != IR_ELEMENT) s->cost += operation_cost(node);
     if (node->op == IR_IF && varies) s->is_unfit |= count_argument_accesses(IR_LIST(node)) > 0;
-    if (node->op == IR_LOAD || node->op == IR_STORE) {
-        const IrStorage *storage = direct_storage(node->args.items[0]);
-        if (storage)
-            s->is_unfit |= storage->kind != STORAGE_CONSTANT;
-        else
-            note_access(s, node);
-        return;
+    const IrStorage *storage =
+        ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
+    if (storage && storage->kind == STORAGE_LOCAL && storage->size <= MOST_LOCAL_BYTES)
+        s->has_loops = true;
+    else if (storage)
+        s->is_unfit |= storage->kind != STORAGE_CONSTANT;
+    else if (node->op == IR_LOAD || node->op == IR_STORE)
+        note_access(s, node);
+    else if (is_short_loop(&work->x.ranges, node))
+        s->has_loops = true;
+    else
+        s->is_unfit |= ir_repeats(node) || ir_effects(node) || node->op == IR_CALL;
+}
+
+/* How many elements of one row a point loads, as far as constants and short loops show. */
+static Wide width_of_neighbourhood(const Work *work, Accesses all, Access load) {
+    const IrNode *index = VEC_LAST(work->axes);
+    LinearAddress own = linearise(&work->x, load.address);
+    Wide width = 0, size = (Wide)load.node->type->size;
+    VEC_EACH (other, all)
+        width += other->node->op == IR_LOAD &&
+                 find_steps_between(own, linearise(&work->x, other->address), index, &(Wide){0});
+    VEC_EACH (term, own.terms) {
+        const Affine *bytes = &term->bytes;
+        if (!affine_factor(bytes, index)) continue;
+        for (const AffineTerm *part = bytes->terms; part < bytes->terms + bytes->count; part++) {
+            Range range = range_of(&work->x.ranges, part->atom);
+            if (part->atom != index && (part->factor == size || part->factor == -size) &&
+                range.high - range.low < PACKET_BYTES)
+                width += range.high - range.low;
+        }
     }
-    s->is_unfit |= ir_repeats(node) || ir_effects(node) || node->op == IR_CALL;
+    return width;
+}
+
+static bool has_narrow_neighbourhood(const Work *work) {
+    enum { MOST_ACCESSES = 64 };
+    Accesses all = find_accesses(work->x.arena, work->segments.prologue);
+    VEC_EACH (access, all.count <= MOST_ACCESSES ? all : (Accesses){0}) {
+        const IrNode *node = access->node;
+        if (node->op == IR_LOAD && node->type->size < 4 &&
+            may_be_dense(step_of(work, node), node->type) &&
+            width_of_neighbourhood(work, all, *access) >= SMALLEST_NEIGHBOURHOOD)
+            return true;
+    }
+    return false;
 }
 
 /* Wide elements coalesce well enough by themselves, so for them it only stands in for coarsening.
@@ -83,8 +128,12 @@ static bool propose(const Work *work, Schedule *schedule) {
     const IrBlock *body = work->segments.map->blocks[0];
     ir_walk(body, survey_node, &s);
     if (s.is_unfit || !s.leader || work->stage.rows || !is_optimising(work)) return false;
+    schedule->shares_loads = has_narrow_neighbourhood(work);
+    if (s.has_loops && !schedule->shares_loads) return false;
     unsigned cost = is_forced(work->scheduler->tuner, TUNE_PACKETS) ? 0 : s.cost;
     schedule->packet = affordable_copies(cost, PACKET_BYTES / (unsigned)s.widest);
+    if (schedule->shares_loads && schedule->packet > NEIGHBOURING_LANES)
+        schedule->packet = NEIGHBOURING_LANES;
     schedule->replaces_coarsening = work->axes.count == 1;
     schedule->detail = s.leader;
     return schedule->packet > 1 && is_worth_a_kernel(work, &s, schedule->packet);
@@ -92,14 +141,15 @@ static bool propose(const Work *work, Schedule *schedule) {
 
 static const char *describe(const Work *work, const Schedule *schedule) {
     return arena_printf(work->x.arena,
-                        "at large sizes a thread takes %u adjacent elements, in one access each",
-                        schedule->packet);
+                        "at large sizes a thread takes %u adjacent elements, %s",
+                        schedule->packet,
+                        schedule->shares_loads ? "which share their loads" : "in one access each");
 }
 
 typedef struct {
     Indexing x;
     const IrNode *element; /* its position */
-    unsigned count;
+    const Schedule *schedule;
 } Packing;
 
 /* From the first lane's, or LLVM would compute all the lanes' addresses before it branches. */
@@ -151,9 +201,10 @@ static void store_jointly(IrBuilder *b, const IrNode *store, Packet packet, IrNo
 static bool access_packet(IrRewriter *rw, const void *context, const IrNode *access,
                           const IrNodes *args, IrNode **loaded) {
     const Packing *p = context;
-    Packet packet = {accessed_type(access), p->count};
+    Packet packet = {accessed_type(access), p->schedule->packet};
     Step step = step_along(&p->x, access->args.items[0], p->element, ON_ELEMENT);
-    if (!may_be_dense(step, packet.type) || !accesses_argument(access)) return false;
+    if (!may_be_dense(step, packet.type) || !accesses_argument(access) ||
+        (access->op == IR_LOAD && p->schedule->shares_loads)) return false;
     if (access->op == IR_LOAD)
         load_jointly(&rw->b, access, packet, step_in_kernel(rw, step), args, loaded);
     else
@@ -201,8 +252,8 @@ static void note_element(void *found, IrNode *node) {
         *(const IrNode **)found = node;
 }
 
-/* `point` for `count` values of its parameter `index`, from the one that it is given. */
-static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index, unsigned count) {
+/* `point` for a packet of values of its parameter `index`, from the one that it is given. */
+static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index, const Schedule *schedule) {
     IrRewriter rw = rewrite_start(arena, point, NULL, NULL);
     rewrite_parameters(&rw, point);
     const IrNode *first = point->body->parameters.items[index];
@@ -211,10 +262,10 @@ static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index,
     rewrite_set(&rw, first, ir_emit_like(&rw.b, &sum, IR_LIST(rewritten(&rw, first), element)));
     rewrite_block(&rw, point->body);
     const IrFunc *fn = with_one_exit(arena, rw.b.fn);
-    Packing packing = {analyse_indices(arena, fn), NULL, count};
+    Packing packing = {analyse_indices(arena, fn), NULL, schedule};
     ir_walk(fn->body, note_element, &packing.element);
     LanePlan plan = plan_lanes(arena, fn, POSITION_ELEMENT, ALONG_X);
-    IrFunc *woven = interleave_elements(arena, fn, &plan, count, access_packet, &packing);
+    IrFunc *woven = interleave_elements(arena, fn, &plan, schedule->packet, access_packet, &packing);
     return verified(with_loads_first(arena, simplify(arena, woven)), "packing");
 }
 
@@ -282,14 +333,14 @@ static void run_if_below(Emitter *e, const IrFunc *fn, IrNodes free_values, IrNo
     ir_end_if(b, has_work);
 }
 
-static void run_slot(Emitter *e, unsigned packet, Row row, IrNode *slot) {
+static void run_slot(Emitter *e, const Schedule *schedule, Row row, IrNode *slot) {
     IrBuilder *b = &e->rw.b;
     IrNodes free_values = {0};
     const IrFunc *point = outline_iteration(e->work, NULL, NULL, &free_values);
     const IrFunc *whole =
-        for_whole_packet(b->arena, point, VEC_LAST(e->work->axes)->as.place.index, packet);
+        for_whole_packet(b->arena, point, VEC_LAST(e->work->axes)->as.place.index, schedule);
     b->fn->alias_classes = whole->alias_classes;
-    IrNode *head = in_kernel(e, row.head), *width = ir_int64(b, packet);
+    IrNode *head = in_kernel(e, row.head), *width = ir_int64(b, schedule->packet);
     run_if_below(e, whole, free_values, slot, row.packets,
                  ir_binary(b, IR_ADD, head, ir_binary(b, IR_MUL, slot, width)));
     IrNode *in_tail =
@@ -311,7 +362,7 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
         set_indices(e, outer, ir_binary(b, IR_FLOORDIV, slot, in_kernel(e, row.threads)));
         slot = ir_binary(b, IR_MOD, slot, in_kernel(e, row.threads));
     }
-    run_slot(e, schedule->packet, row, slot);
+    run_slot(e, schedule, row, slot);
     ir_end_if(b, exists);
     LaunchShape shape = {ir_divide_up(plan, threads, ir_int64(plan, THREADS)), .threads = THREADS,
                          .pays = pays(e, schedule->detail, row, threads)};

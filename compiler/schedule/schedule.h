@@ -62,6 +62,7 @@ typedef struct ScheduleKind ScheduleKind;
 typedef struct {
     const ScheduleKind *kind;
     unsigned packet;         /* adjacent elements or terms that a thread takes at once */
+    bool shares_loads;       /* among those, instead of loading them as one */
     unsigned packets;        /* that it has in flight */
     bool lanes_along_terms;  /* neighbouring threads take neighbouring terms, and not outputs */
     unsigned tile, own_tile; /* outputs of a block and of a thread, each way */

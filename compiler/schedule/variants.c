@@ -31,6 +31,7 @@ static void add_tuned_variants(Arena *arena, const Tuner *t, IrFunc *fn, Facts f
                                Variants *variants) {
     Variant fast = {.kind = VARIANT_FAST, .facts = facts};
     fn = verified(drop_zero_fill(t, fn), "dropping zero fills");
+    keep_local_arrays_in_registers(t, fn);
     fn = verified(swap_axes(t, fn, &fast.swapped_axis), "swapping axes");
     fn = verified(hoist_bounds_tests(t, fn), "hoisting bounds tests");
     fn = verified(multiply_for_division(t, fn, &fast.divisors), "replacing divisions");

@@ -8,6 +8,9 @@
 /* Drops the zeroing of each local array of which only written elements are read. */
 IrFunc *drop_zero_fill(const Tuner *t, IrFunc *kernel);
 
+/* In place: asks LLVM to unroll completely the short loops that index small local arrays. */
+void keep_local_arrays_in_registers(const Tuner *t, IrFunc *kernel);
+
 /* Tests once, before a loop nest, that its bounds tests, clamps and negative-index fix-ups will
  * all be idle, and then runs a copy without them. */
 IrFunc *hoist_bounds_tests(const Tuner *t, IrFunc *kernel);
