@@ -40,6 +40,23 @@ const IrNode *jump_out_of(IrNodes nodes, const IrNode *allowed) {
     return find_exits(nodes, allowed).jump;
 }
 
+bool find_implied(const IrNode *result, bool truth, Implied *implied) {
+    const IrNode *branch = ir_definer(result);
+    if (result->op != IR_RESULT || branch->op != IR_IF || branch->jumps.count != 2) return false;
+    IrNode *test = branch->args.items[0], *values[2];
+    for (size_t side = 0; side < 2; side++) {
+        const IrNode *end = VEC_LAST(branch->blocks[side]->nodes);
+        if (end->op != IR_JUMP || end->as.target != branch) return false;
+        values[side] = end->args.items[result->as.place.index];
+    }
+    for (size_t side = 0; side < 2; side++) {
+        const IrNode *instead = values[1 - side];
+        *implied = (Implied){test, values[side], side == 0};
+        if (ir_is_integer(instead, !truth) || (instead == test && (side == 0) == truth)) return true;
+    }
+    return false;
+}
+
 typedef struct {
     const char *reason;
     Span span;

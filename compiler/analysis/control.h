@@ -16,6 +16,15 @@ bool escapes_by_design(IrNodes nodes, const IrNode *allowed);
 /* The same, but for all raises. Gives the jump or return, or NULL. */
 const IrNode *jump_out_of(IrNodes nodes, const IrNode *allowed);
 
+/* `a and b` is a branch if `b` cannot be speculated. One side gives the opposite constant, so a
+ * result that is `truth` shows which way the test went, and that the other side's value is too. */
+typedef struct {
+    IrNode *test, *value;
+    bool test_holds;
+} Implied;
+
+bool find_implied(const IrNode *result, bool truth, Implied *implied);
+
 /* Why the kernel's threads cannot be given to other physical threads, as in "it waits at a
  * barrier", with the place in `*span`; NULL when they can. */
 const char *why_threads_are_pinned(const IrFunc *kernel, Span *span);

@@ -1,5 +1,7 @@
 #include "compiler/analysis/ranges.h"
 
+#include "compiler/analysis/control.h"
+
 enum { EXACT_GROWTHS = 2 }; /* how often a loop's value may grow before it is widened */
 
 typedef struct {
@@ -220,33 +222,15 @@ static void refine_unequal(Analysis *a, const IrNode *x, Range other) {
             (Range){range.low + (range.low == other.low), range.high - (range.high == other.low)});
 }
 
-static void assume(Analysis *a, const IrNode *condition, bool holds, unsigned depth);
-
-/* `a and b` whose `b` could not be speculated: if one side gives the opposite constant, the other
- * ran. */
-static void assume_branch_result(Analysis *a, const IrNode *result, bool holds, unsigned depth) {
-    const IrNode *branch = result->as.place.owner;
-    if (branch->op != IR_IF || branch->jumps.count != 2) return;
-    for (size_t side = 0; side < 2; side++) {
-        const IrNode *taken = VEC_LAST(branch->blocks[side]->nodes),
-                     *other = VEC_LAST(branch->blocks[1 - side]->nodes);
-        if (taken->op != IR_JUMP || other->op != IR_JUMP || taken->as.target != branch ||
-            other->as.target != branch)
-            return;
-        const IrNode *instead = other->args.items[result->as.place.index];
-        if (!ir_is_integer(instead, !holds) &&
-            !(instead == branch->args.items[0] && (side == 0) == holds))
-            continue;
-        assume(a, branch->args.items[0], side == 0, depth);
-        assume(a, taken->args.items[result->as.place.index], holds, depth);
-    }
-}
-
 static void assume(Analysis *a, const IrNode *condition, bool holds, unsigned depth) {
     enum { DEEPEST_CONDITION = 16 };
     if (depth++ == DEEPEST_CONDITION) return;
     if (is_bool(condition->type)) refine(a, condition, (Range){holds, holds});
-    if (condition->op == IR_RESULT) assume_branch_result(a, condition, holds, depth);
+    Implied implied;
+    if (find_implied(condition, holds, &implied)) {
+        assume(a, implied.test, implied.test_holds, depth);
+        assume(a, implied.value, holds, depth);
+    }
     if (!condition->args.count || !is_integral(condition->args.items[0]->type)) return;
     const IrNode *x = condition->args.items[0], *y = VEC_LAST(condition->args);
     IrOp op = condition->op;

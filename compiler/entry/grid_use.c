@@ -3,6 +3,7 @@
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/dependence.h"
 #include "compiler/ir/atomics.h"
+#include "compiler/ir/origins.h"
 #include "compiler/schedule/emitter.h"
 
 /* An index in the grid fits in 31 bits. */
@@ -92,6 +93,11 @@ static bool note_bound(Finder *f, IrNode *low, IrNode *high, bool is_strict) {
 static void note_guard(Finder *f, IrNode *condition, bool truth) {
     static const bool truths[] = {false, true};
     IrNode *const *args = condition->args.items;
+    Implied implied;
+    if (find_implied(condition, truth, &implied)) {
+        note_guard(f, implied.test, implied.test_holds);
+        note_guard(f, implied.value, truth);
+    }
     if (condition->op == IR_NOT) note_guard(f, args[0], !truth);
     if (condition->op == (truth ? IR_AND : IR_OR))
         VEC_EACH (arg, condition->args) note_guard(f, *arg, truth);
@@ -104,8 +110,14 @@ static bool ends_at_once(const IrBlock *side, bool is_last) {
     return side->nodes.items[0]->op == IR_RETURN || (is_last && side->nodes.count == 1);
 }
 
+static void note_outward_effect(void *found, IrNode *node) {
+    *(bool *)found |= (ir_effects(node) & EFFECTS_OBSERVABLE) && !is_local_access(node);
+}
+
 static bool is_observable(const IrNode *node) {
-    return ir_block_effects(IR_BLOCK_OF(node)) & EFFECTS_OBSERVABLE;
+    bool is = false;
+    ir_walk(IR_BLOCK_OF(node), note_outward_effect, &is);
+    return is;
 }
 
 /* `nodes` are all that is left for a thread to do. */

@@ -53,3 +53,9 @@ const IrNode *allocation_of(const IrNode *root) {
         root->op == IR_RESULT && root->as.place.index == 0 ? root->as.place.owner : NULL;
     return owner && owner->op == IR_ALLOCATE ? owner : NULL;
 }
+
+bool is_local_access(const IrNode *node) {
+    const IrStorage *storage =
+        ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
+    return storage && storage->kind == STORAGE_LOCAL;
+}

@@ -11,6 +11,9 @@ IrNodes incoming_values(Arena *arena, const IrNode *value);
 IrNode *root_of(const IrNode *address);
 const IrStorage *direct_storage(const IrNode *address); /* NULL unless that root is a storage */
 
+/* Whether the first operand of an operation on memory is in one of the thread's local arrays. */
+bool is_local_access(const IrNode *node);
+
 /* The parameters, storages and other sources that `address` may point into, each once. */
 IrNodes address_origins(Arena *arena, IrNode *address);
 

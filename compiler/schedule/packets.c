@@ -65,7 +65,8 @@ static void survey_node(void *context, IrNode *node) {
     if (node->op == IR_IF && varies) s->is_unfit |= count_argument_accesses(IR_LIST(node)) > 0;
     const IrStorage *storage =
         ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
-    if (storage && storage->kind == STORAGE_LOCAL && storage->size <= MOST_LOCAL_BYTES)
+    if (is_local_access(node) && storage->size <= MOST_LOCAL_BYTES &&
+        ir_precedes(work->segments.map, root_of(node->args.items[0])))
         s->has_loops = true;
     else if (storage)
         s->is_unfit |= storage->kind != STORAGE_CONSTANT;

@@ -1,6 +1,7 @@
 /* Shapes and their checks are the same in every iteration. Before the loop they are the stub's
  * work, and a mismatch is found with nothing launched. */
 #include "compiler/analysis/control.h"
+#include "compiler/analysis/cost.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
 
@@ -16,14 +17,26 @@ static bool has_invariant_operands(const Hoister *h, const IrNode *node) {
     return true;
 }
 
-static void hoist_arithmetic(void *context, IrNode *node) {
-    Hoister *h = context;
-    if (h->is_hoisted[node->id] || !node->type || ir_effects(node) ||
-        !has_invariant_operands(h, node))
-        return;
-    h->rw->b.span = node->span;
-    rewrite_copy(h->rw, node);
-    h->is_hoisted[node->id] = true;
+/* Each iteration of a parallel operation has local arrays of its own. And what comes before such an
+ * operation, every thread computes: that is too dear for floats that only a branch needs. */
+static bool is_worth_hoisting(const Hoister *h, const IrNode *node, bool is_conditional) {
+    if (h->loop->op != IR_PARALLEL) return true;
+    if (node->op == IR_STORAGE) return node->as.storage->kind != STORAGE_LOCAL;
+    return !is_conditional || !is_float(node->type) || !is_costly(node);
+}
+
+static void hoist_arithmetic(Hoister *h, const IrBlock *block, bool is_conditional) {
+    VEC_EACH (each, block->nodes) {
+        const IrNode *node = *each;
+        for (size_t side = 0; side < 2 && node->blocks[side]; side++)
+            hoist_arithmetic(h, node->blocks[side], is_conditional || node->op == IR_IF);
+        if (h->is_hoisted[node->id] || !node->type || ir_effects(node) ||
+            !has_invariant_operands(h, node) || !is_worth_hoisting(h, node, is_conditional))
+            continue;
+        h->rw->b.span = node->span;
+        rewrite_copy(h->rw, node);
+        h->is_hoisted[node->id] = true;
+    }
 }
 
 /* The side of `node` that only raises, if it is an `if` whose other side does nothing. */
@@ -99,7 +112,7 @@ static bool hoist_from_loop(IrRewriter *rw, const IrNode *node) {
         copy_raising_operation(rw, node);
         return true;
     }
-    ir_walk(node->blocks[0], hoist_arithmetic, &h);
+    hoist_arithmetic(&h, node->blocks[0], false);
     hoist_checks(&h, node, ir_bool(&rw->b, true));
     rw->b.span = node->span;
     return false;

@@ -203,13 +203,11 @@ static IrNodes emit_groups(const Unrolling *plan, IrNodes state, unsigned count,
 
 static void note_obstacle(void *context, IrNode *node) {
     const char **obstacle = context;
-    const IrStorage *storage =
-        ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
     if (ir_is_loop(node)) *obstacle = "";
     if (*obstacle || is_shuffle(node)) return;
     if (ir_effects(node) & (EFFECT_WAITS | EFFECT_ORDERS | EFFECT_OUTSIDE) || node->op == IR_CALL)
         *obstacle = "it has a barrier, a fence or a call";
-    if (storage && storage->kind == STORAGE_LOCAL && node->args.items[0]->op != IR_STORAGE)
+    if (is_local_access(node) && node->args.items[0]->op != IR_STORAGE)
         *obstacle = "it uses a local array";
 }
 

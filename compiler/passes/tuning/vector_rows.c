@@ -205,10 +205,8 @@ static void vectorise_loop(Grouper *g) {
 
 /* A local array stays in registers only while LLVM can unroll the whole loop. */
 static void note_obstacle(void *found, IrNode *node) {
-    const IrStorage *storage =
-        ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
     *(bool *)found |=
-        ir_repeats(node) || (storage && storage->kind == STORAGE_LOCAL && node->args.items[0]->op != IR_STORAGE) ||
+        ir_repeats(node) || (is_local_access(node) && node->args.items[0]->op != IR_STORAGE) ||
         (ir_effects(node) & (EFFECT_WAITS | EFFECT_ORDERS | EFFECT_OUTSIDE | EFFECT_RAISES));
 }
 
