@@ -16,7 +16,6 @@
     X(TILE, "tile") \
     X(PACKETS, "packets") \
     X(ROWS, "stage-rows") \
-    X(VECTORS, "vector-rows") \
     X(STRUCTS, "stage-structs") \
     X(ATOMICS, "combine-atomics") \
     X(SHARE, "share-work") \

@@ -12,6 +12,7 @@ static LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constra
         LLVMBuildCall2(e->builder, type, code, args.items, (unsigned)args.count, "");
     add_attribute(e, call, "nounwind", 0);
     if (!effects) add_attribute(e, call, "memory", 0);
+    if (!effects) add_attribute(e, call, "willreturn", 0);
     if (effects & EFFECT_WAITS) add_attribute(e, call, "convergent", 0);
     return call;
 }

@@ -271,7 +271,13 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
     }
 }
 
-/* The same, keeping track of whether what follows is conditional. */
+/* The test that ends a loop does not count: LLVM moves nothing above it. */
+static bool may_skip_what_follows(const IrNode *structure, const IrNode *loop) {
+    const IrNode *jump = jump_out_of(IR_LIST((IrNode *)structure), NULL);
+    return jump && (!loop || (jump->op == IR_JUMP && !ir_precedes(jump->as.target, loop)));
+}
+
+/* As emit_operation, keeping track of whether what follows is conditional. */
 static LLVMValueRef emit_in_context(Emitter *e, const IrNode *node) {
     const IrNode *loop = e->frame.loop;
     bool was_conditional = e->frame.is_conditional;
@@ -280,7 +286,7 @@ static LLVMValueRef emit_in_context(Emitter *e, const IrNode *node) {
     if (node->op != IR_SCOPE) e->frame.is_conditional = node->op == IR_IF;
     emit_operation(e, node);
     e->frame.loop = loop;
-    e->frame.is_conditional = was_conditional || jump_out_of(IR_LIST((IrNode *)node), NULL);
+    e->frame.is_conditional = was_conditional || may_skip_what_follows(node, loop);
     return NULL;
 }
 

@@ -247,15 +247,6 @@ Step step_along(const Indexing *x, IrNode *address, const IrNode *axis, Variance
     return step;
 }
 
-IrNode *bytes_of_step(IrBuilder *b, Step step, IrNode *stride) {
-    IrNode *bytes = ir_int64(b, (int64_t)step.bytes);
-    return stride ? ir_binary(b, IR_MUL, ir_cast(b, type_int64, stride), bytes) : bytes;
-}
-
-IrNode *step_in_kernel(IrRewriter *rw, Step step) {
-    return bytes_of_step(&rw->b, step, step.stride ? rewritten(rw, step.stride) : NULL);
-}
-
 static LinearTerm *term_with(LinearAddress address, const IrNode *stride) {
     VEC_EACH (term, address.terms)
         if (term->stride == stride) return term;

@@ -4,7 +4,6 @@
 
 #include "compiler/analysis/ranges.h"
 #include "compiler/analysis/variance.h"
-#include "compiler/ir/rewrite.h"
 
 /* What the questions about one function need. */
 typedef struct {
@@ -94,10 +93,6 @@ typedef struct {
 
 /* `axis` is a counter, an index or the element's position, and `bit` is its variance. */
 Step step_along(const Indexing *x, IrNode *address, const IrNode *axis, Variance bit);
-
-/* As an int64: given a copy of its stride, and in a rewrite that has made one. */
-IrNode *bytes_of_step(IrBuilder *b, Step step, IrNode *stride);
-IrNode *step_in_kernel(IrRewriter *rw, Step step);
 
 typedef struct {
     IrNode *stride; /* NULL for 1 */

@@ -87,6 +87,16 @@ void set_indices(Emitter *e, IrNodes indices, IrNode *number) {
     }
 }
 
+IrOpenIf begin_own_point(Emitter *e) {
+    const Work *work = e->work;
+    IrNode *number = emit_thread_number(e);
+    IrNode *end = work->axes.count == 1 ? rewritten(&e->rw, work->segments.map->args.items[0])
+                                        : in_kernel(e, points_in_plan(e, work->axes));
+    IrOpenIf exists = ir_begin_if(&e->rw.b, ir_binary(&e->rw.b, IR_LT, number, end));
+    set_indices(e, work->axes, number);
+    return exists;
+}
+
 IrNode *emit_position(Emitter *e, PositionKind kind, unsigned axis) {
     return ir_cast(&e->rw.b, type_int64, ir_position(&e->rw.b, kind, axis));
 }
@@ -108,8 +118,17 @@ IrNode *emit_shared_memory(Emitter *e, size_t bytes) {
     return ir_storage(b, arena_copy(b->arena, &storage, sizeof storage));
 }
 
+static IrNode *times_stride(IrBuilder *b, Step step, IrNode *stride) {
+    IrNode *bytes = ir_int64(b, (int64_t)step.bytes);
+    return stride ? ir_binary(b, IR_MUL, ir_cast(b, type_int64, stride), bytes) : bytes;
+}
+
+IrNode *step_in_kernel(IrRewriter *rw, Step step) {
+    return times_stride(&rw->b, step, step.stride ? rewritten(rw, step.stride) : NULL);
+}
+
 IrNode *step_in_plan(Emitter *e, Step step) {
-    return bytes_of_step(e->plan, step, step.stride ? in_plan(e, step.stride) : NULL);
+    return times_stride(e->plan, step, step.stride ? in_plan(e, step.stride) : NULL);
 }
 
 bool may_be_dense(Step step, const Type *type) {

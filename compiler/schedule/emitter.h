@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/ir/rewrite.h"
-#include "compiler/ir/words.h"
+#include "compiler/schedule/words.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/schedule/variants.h"
 
@@ -34,6 +34,9 @@ IrNode *points_in_plan(Emitter *e, IrNodes indices);
 /* Gives `indices` the values of the point that is `number` among theirs, in C order. */
 void set_indices(Emitter *e, IrNodes indices, IrNode *number);
 
+/* Gives each thread the point of its number, and opens the `if` that it has one. */
+IrOpenIf begin_own_point(Emitter *e);
+
 /* As int64. The second is blockIdx.x * blockDim.x + threadIdx.x. */
 IrNode *emit_position(Emitter *e, PositionKind kind, unsigned axis);
 IrNode *emit_thread_number(Emitter *e);
@@ -41,7 +44,9 @@ IrNode *emit_thread_number(Emitter *e);
 void emit_barrier(Emitter *e);
 IrNode *emit_shared_memory(Emitter *e, size_t bytes); /* dynamic, for 0 */
 
-IrNode *step_in_plan(Emitter *e, Step step); /* its bytes */
+/* The bytes of a step, in the kernel and in the plan. */
+IrNode *step_in_kernel(IrRewriter *rw, Step step);
+IrNode *step_in_plan(Emitter *e, Step step);
 
 /* Whether an access with this step may find its elements side by side. */
 bool may_be_dense(Step step, const Type *type);

@@ -16,7 +16,7 @@
 #include "compiler/passes/passes.h"
 #include "compiler/schedule/emitter.h"
 #include "compiler/schedule/interleave.h"
-#include "compiler/ir/words.h"
+#include "compiler/schedule/words.h"
 
 enum {
     THREADS = 128,

@@ -37,15 +37,11 @@ static Wishes wishes_for(const Work *work, const Schedule *schedule) {
 
 static void launch_points(const Work *work, Launcher *launcher, Wishes wishes) {
     Emitter *e = emitter_begin(work, launcher);
-    IrBuilder *b = &e->rw.b;
-    IrNode *points = points_in_plan(e, work->axes), *number = emit_thread_number(e);
-    IrNode *end = work->axes.count == 1 ? rewritten(&e->rw, work->segments.map->args.items[0])
-                                        : in_kernel(e, points);
-    IrOpenIf exists = ir_begin_if(b, ir_binary(b, IR_LT, number, end));
-    set_indices(e, work->axes, number);
+    IrOpenIf exists = begin_own_point(e);
     rewrite_nodes(&e->rw, ir_parallel_body(work->segments.map));
-    ir_end_if(b, exists);
-    IrNode *blocks = ir_divide_up(e->plan, points, ir_int64(e->plan, THREADS_IN_BLOCK));
+    ir_end_if(&e->rw.b, exists);
+    IrNode *blocks =
+        ir_divide_up(e->plan, points_in_plan(e, work->axes), ir_int64(e->plan, THREADS_IN_BLOCK));
     emitter_launch(e, (LaunchShape){blocks, .threads = THREADS_IN_BLOCK}, wishes, true);
 }
 
@@ -55,22 +51,6 @@ static void emit_points(const Work *work, const Schedule *schedule, Launcher *la
 
 const ScheduleKind points_schedule = {TUNE_PARALLEL, true, propose_points, describe_points,
                                       emit_points};
-
-/* Rows that are too long to stage are still known to be dense and apart, which `vector-rows` needs.
- */
-static bool propose_dense_rows(const Work *work, Schedule *schedule) {
-    (void)schedule;
-    return work->stage.rows && is_optimising(work) && is_for_this_target(work, TUNE_VECTORS) &&
-           has_open_loop(work->segments.map->blocks[0]);
-}
-
-static void emit_dense_rows(const Work *work, const Schedule *schedule, Launcher *launcher) {
-    (void)schedule;
-    launch_points(work, launcher, tuned_only(work));
-}
-
-const ScheduleKind dense_rows_schedule = {TUNE_VECTORS, false, propose_dense_rows, NULL,
-                                          emit_dense_rows};
 
 /* Where an output has few terms, most of a team's kernel is overhead. */
 static bool propose_short_segments(const Work *work, Schedule *schedule) {

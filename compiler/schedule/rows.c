@@ -1,14 +1,14 @@
-/* Staging of rows. Where each iteration of a map walks a row of its own (windows.h), neighbouring
- * threads read memory a whole row apart, which is slow. So all the threads of a block first copy
- * its rows to shared memory, side by side; each iteration then works there, in its own order; and
- * the rows that are written go back. Those are copied in too, since parts may be read or left
- * alone. */
+/* Staging of whole rows. Where a stage declares that each iteration of its map keeps to a row of
+ * its own, as a gufunc's does, neighbouring threads read memory a whole row apart, which is slow.
+ * So all the threads of a block first copy its rows to shared memory, side by side; each iteration
+ * then works there, in any order it likes; and the rows that are written go back. Those are copied
+ * in too, since parts may be read or left alone. */
+#include "compiler/analysis/alias.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/ir/warps.h"
 #include "compiler/passes/passes.h"
 #include "compiler/schedule/emitter.h"
-#include "compiler/schedule/windows.h"
-#include "compiler/ir/words.h"
+#include "compiler/schedule/words.h"
 
 enum {
     THREADS = 128,
@@ -33,35 +33,64 @@ static unsigned least_rows(const IrBlock *body) {
     unsigned cost = 0;
     ir_walk(body, add_innermost_cost, &cost);
     unsigned rows = cost / COST_PER_ROW;
-    return rows < ENOUGH_ROWS ? ENOUGH_ROWS : rows < WARP ? rows : WARP;
+    return rows < 1 ? 1 : rows < WARP ? rows : WARP;
 }
 
-static void note_nest(void *found, IrNode *node) {
-    *(bool *)found |= ir_repeats(node) && ir_block_repeats(node->blocks[0]);
+/* Iteration i reaches an array only within so many bytes from `array + i * step`. */
+typedef struct {
+    const IrNode *array; /* a parameter of the stage */
+    Step step;
+    const Type *unit; /* in which it can be copied */
+    bool is_written;
+} Window;
+typedef VEC(Window) Windows;
+
+/* The place among an `element`'s operands of the index that is the map's own; 0 if there is none.
+ */
+static size_t find_own_index(const Work *work, const IrNode *element) {
+    for (size_t i = 1; i < element->args.count; i += 2)
+        if (element->args.items[i] == work->axes.items[0]) return i;
+    return 0;
 }
 
-/* A row that one packet holds is as good as coalesced already. */
-static bool may_be_long(const Window *window) {
-    Wide length = window->loop ? constant_iterations(window->loop) : -1;
-    return length < 0 || length * (Wide)window->unit->size > PACKET_BYTES;
+typedef struct {
+    const Work *work;
+    Window window;
+    bool is_unfit;
+} Search;
+
+static void note_use(void *context, IrNode *node) {
+    Search *s = context;
+    VEC_EACH (arg, node->args) {
+        if (*arg != s->window.array) continue;
+        size_t own = node->op == IR_ELEMENT ? find_own_index(s->work, node) : 0;
+        s->is_unfit |= !own;
+        if (own) s->window.step = (Step){true, (Wide)node->as.scale, node->args.items[own + 1]};
+    }
+}
+
+static Windows find_windows(const Work *work) {
+    Regions regions = find_regions(work->x.arena, work->stage.fn);
+    Windows windows = {0};
+    VEC_EACH (parameter, work->stage.fn->body->parameters) {
+        const DeclaredRow *row = &work->stage.rows[(*parameter)->as.place.index];
+        if (!row->bytes) continue;
+        Search s = {work, .window = {*parameter, .unit = row->unit,
+                                     .is_written = region_uses(&regions, *parameter) & USE_WRITTEN}};
+        ir_walk(work->stage.fn->body, note_use, &s);
+        if (s.window.step.is_known && !s.is_unfit) VEC_PUSH(work->x.arena, windows, s.window);
+    }
+    return windows;
 }
 
 static bool propose(const Work *work, Schedule *schedule) {
-    const IrBlock *body = work->segments.map->blocks[0];
-    bool is_wanted = work->stage.rows || is_for_this_target(work, TUNE_ROWS);
-    if (work->axes.count != 1 || work->segments.inner || !is_wanted ||
-        !can_outlast_iteration(work) ||
-        !is_optimising(work) || (!work->stage.rows && !ir_block_has(body, IR_FOR)))
+    if (!work->stage.rows || work->segments.inner || !is_optimising(work) ||
+        !can_outlast_iteration(work))
         return false;
     Windows windows = find_windows(work);
-    schedule->least_rows = least_rows(body);
+    schedule->least_rows = least_rows(work->segments.map->blocks[0]);
     schedule->detail = arena_copy(work->x.arena, &windows, sizeof windows);
-    bool is_busy = false; /* a nest of loops needs its threads more than it needs memory */
-    if (!work->stage.rows) ir_walk(body, note_nest, &is_busy);
-    VEC_EACH (window, windows)
-        if ((may_be_long(window) && !is_busy) || is_forced(work->scheduler->tuner, TUNE_ROWS))
-            return true;
-    return false;
+    return windows.count > 0;
 }
 
 static const char *describe(const Work *work, const Schedule *schedule) {
@@ -82,38 +111,17 @@ typedef struct {
 typedef struct {
     Emitter *e;
     VEC(Tile) tiles;
-    IrNode *most_rows, *shared_bytes, *is_legal, *pays; /* in the plan */
+    IrNode *most_rows, *shared_bytes, *pays; /* in the plan */
     IrNode *memory, *first, *rows;                      /* in the kernel: the block's */
 } Staging;
-
-static void require(Staging *s, IrOp relation, IrNode *x, IrNode *y) {
-    IrBuilder *b = s->e->plan;
-    s->is_legal = ir_binary(b, IR_AND, s->is_legal, ir_binary(b, relation, x, y));
-}
-
-static IrNode *inferred_bytes(Staging *s, const Window *window, IrNode *step) {
-    Emitter *e = s->e;
-    IrBuilder *b = e->plan;
-    IrNode *size = ir_int64(b, (int64_t)window->unit->size);
-    IrNode *length = extent_in_plan(e, ir_counter(window->loop));
-    length = ir_binary(b, IR_MIN, length, ir_int64(b, LIMIT_SHARED_BYTES + 1));
-    require(s, IR_LT, ir_cast(b, type_int64, window->loop->args.items[0]), length);
-    require(s, IR_EQ, step_in_plan(e, window->inner_step), size);
-    IrNode *bytes = ir_binary(b, IR_MUL, length, size);
-    if (window->is_written) require(s, IR_LE, bytes, ir_unary(b, IR_ABS, step));
-    return bytes;
-}
 
 /* A pitch is an odd number of packets, so that neighbouring threads use different banks. */
 static Tile measure_tile(Staging *s, const Window *window) {
     Emitter *e = s->e;
     IrBuilder *b = e->plan;
-    const DeclaredRow *declared = e->work->stage.rows;
     IrNode *packet = ir_int64(b, PACKET_BYTES), *zero = ir_int64(b, 0);
     Tile tile = {window, .step = step_in_plan(e, window->step)};
-    tile.bytes = declared ? declared[window->array->as.place.index].bytes
-                          : inferred_bytes(s, window, tile.step);
-    require(s, IR_LT, zero, tile.bytes);
+    tile.bytes = e->work->stage.rows[window->array->as.place.index].bytes;
     tile.pitch = ir_binary(b, IR_OR, ir_divide_up(b, tile.bytes, packet), ir_int64(b, 1));
     IrNode *bits = ir_binary(b, IR_OR, ir_bitcast(b, type_int64, in_plan(e, window->array)),
                              ir_binary(b, IR_OR, tile.step, tile.bytes));
@@ -138,10 +146,9 @@ static void choose_rows(Staging *s, unsigned least) {
         longest = ir_binary(b, IR_MAX, longest, ir_select(b, moves, tile->bytes, zero));
     }
     IrNode *usual = rows_within(b, USUAL_BYTES, once, each);
-    IrNode *is_enough = ir_binary(b, IR_LE, ir_int64(b, least), usual);
+    IrNode *is_enough = ir_binary(b, IR_LE, ir_int64(b, least > ENOUGH_ROWS ? least : ENOUGH_ROWS), usual);
     IrNode *rows = ir_select(b, is_enough, usual, rows_within(b, LIMIT_SHARED_BYTES, once, each));
     s->most_rows = ir_binary(b, IR_MIN, rows, ir_int64(b, THREADS));
-    require(s, IR_LT, zero, s->most_rows);
     s->pays = ir_binary(b, IR_AND, ir_binary(b, IR_LE, ir_int64(b, least), s->most_rows),
                         ir_binary(b, IR_LT, ir_int64(b, PACKET_BYTES), longest));
 }
@@ -229,14 +236,12 @@ static const Tile *tile_of(const Staging *s, const IrNode *array) {
     return NULL;
 }
 
-/* The iteration is given its own row in place of the array, and that row is dense. */
+/* The iteration is given its own row in place of the array. */
 static bool start_from_row(IrRewriter *rw, const IrNode *node) {
     const Staging *s = rw->context;
     const Tile *tile = node->op == IR_ELEMENT ? tile_of(s, node->args.items[0]) : NULL;
     if (!tile) return false;
     IrNodes args = rewritten_list(rw, node->args);
-    for (size_t i = 2; i < args.count && tile->window->loop; i += 2)
-        args.items[i] = ir_integer(&rw->b, args.items[i]->type, 1);
     size_t own = find_own_index(s->e->work, node);
     args.items[own] = ir_zero(&rw->b, args.items[own]->type);
     rewrite_set(rw, node, ir_emit_like(&rw->b, node, args));
@@ -286,12 +291,12 @@ static void emit_kernel(Staging *s) {
 /* Few threads work on the rows, so each needs its loads early. */
 static void emit(const Work *work, const Schedule *schedule, Launcher *launcher) {
     IrBuilder *plan = launcher->b;
-    Staging s = {emitter_begin(work, launcher), .is_legal = ir_bool(plan, true)};
+    Staging s = {emitter_begin(work, launcher), .pays = NULL};
     VEC_EACH (window, *(const Windows *)schedule->detail)
         VEC_PUSH(plan->arena, s.tiles, measure_tile(&s, window));
     choose_rows(&s, schedule->least_rows);
     if (is_forced(work->scheduler->tuner, TUNE_ROWS)) s.pays = ir_bool(plan, true);
-    IrOpenIf is_legal = ir_begin_if(plan, s.is_legal);
+    IrOpenIf fits = ir_begin_if(plan, ir_binary(plan, IR_LT, ir_int64(plan, 0), s.most_rows));
     lay_out_tiles(&s);
     emit_kernel(&s);
     unsigned cost = block_cost(work->segments.map->blocks[0]);
@@ -300,7 +305,7 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     Wishes wishes = {FORM_TUNED, tuned_variant(work), tuned_variant(work),
                      cost <= COSTLIEST_SHORT_BODY ? MOST_UNROLLING : 0, .shares_arrays = true};
     emitter_launch(s.e, (LaunchShape){blocks, NULL, THREADS, s.shared_bytes, s.pays}, wishes, true);
-    ir_end_if(plan, is_legal);
+    ir_end_if(plan, fits);
 }
 
 const ScheduleKind rows_schedule = {TUNE_ROWS, false, propose, describe, emit};

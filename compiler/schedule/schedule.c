@@ -2,7 +2,7 @@
 
 /* A new kind of schedule is a file, and a place here. */
 static const ScheduleKind *const kinds[] = {
-    &tiles_schedule, &atomics_schedule, &rows_schedule, &dense_rows_schedule, &structs_schedule, &packets_schedule, &short_segments_schedule,
+    &tiles_schedule, &atomics_schedule, &row_tiles_schedule, &rows_schedule, &structs_schedule, &packets_schedule, &short_segments_schedule,
     &tree_schedule,  &scan_schedule, &points_schedule,  &one_thread_schedule};
 
 /* The last axis stays innermost unless more accesses are adjacent along another. A reduce keeps the

@@ -16,7 +16,7 @@ typedef struct {
     IrNode *outputs_closer; /* whether neighbouring outputs lie closer than neighbouring terms */
 } TermLayout;
 
-/* All that one iteration touches of an array (windows.h). */
+/* All that one iteration touches of an array: so many bytes from `array + i * step`. */
 typedef struct {
     IrNode *bytes;    /* in the plan; NULL for any other parameter */
     const Type *unit; /* in which they can be copied */
@@ -88,7 +88,7 @@ struct ScheduleKind {
     void (*emit)(const Work *work, const Schedule *schedule, Launcher *launcher);
 };
 
-extern const ScheduleKind tiles_schedule, atomics_schedule, rows_schedule, dense_rows_schedule,
+extern const ScheduleKind tiles_schedule, atomics_schedule, row_tiles_schedule, rows_schedule,
     structs_schedule, packets_schedule, short_segments_schedule,
     tree_schedule, scan_schedule, points_schedule, one_thread_schedule;
 

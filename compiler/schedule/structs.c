@@ -10,7 +10,7 @@
 
 enum {
     MOST_FIELDS = 32, /* each has a bit of a mask */
-    SMALLEST_STRUCT = 12,
+    SMALLEST_STRUCT = 16, /* bytes; the cache copes with smaller ones */
     NARROWEST_FIELD = 4,
     MOST_ACCESSES = 256,
     FILL_PERCENT = 50,

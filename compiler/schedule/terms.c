@@ -2,7 +2,7 @@
  * *batches*, and starts all the loads of a batch before it uses any. What is left after the last
  * whole batch goes a packet at a time, in the same order. */
 #include "compiler/schedule/teams.h"
-#include "compiler/ir/words.h"
+#include "compiler/schedule/words.h"
 
 enum { MOST_SINGLE_LOADS = 8 }; /* of one stream in a batch, where each needs an address */
 

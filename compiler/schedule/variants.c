@@ -38,8 +38,7 @@ static void add_tuned_variants(Arena *arena, const Tuner *t, IrFunc *fn, Facts f
     add_swap_facts(arena, &fast.facts, fast.swapped_axis);
     IrFunc *shared = verified(share_uniform_work(t, fn), "sharing work");
     if (wishes.forms & FORM_TUNED) {
-        fast.fn = verified(vectorise_rows(t, shared), "vectorising rows");
-        fast.fn = verified(unroll_loops(t, fast.fn), "unrolling");
+        fast.fn = verified(unroll_loops(t, shared), "unrolling");
         VEC_PUSH(arena, *variants, fast);
     }
     Variant coarse = fast;
@@ -71,7 +70,7 @@ static bool keep_many_loops_rolled(Arena *arena, IrFunc *fn) {
 }
 
 static Tuning tuning_for(const Settings *settings, Wishes wishes) {
-    static const TuningKind for_gpus[] = {TUNE_COARSEN, TUNE_SHARE, TUNE_VECTORS};
+    static const TuningKind for_gpus[] = {TUNE_COARSEN, TUNE_SHARE};
     Tuning tuning = settings->tuning;
     for (size_t i = 0; i < COUNT_OF(for_gpus) && settings->target == TARGET_CPU; i++)
         if (tuning.of[for_gpus[i]].policy == TUNE_IF_IT_PAYS)

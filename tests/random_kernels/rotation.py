@@ -20,7 +20,7 @@ TURNS = (
     Turn(("-fswap-axes", "-fhoist-bounds", "-funroll=2")),
     Turn(("-fcombine-atomics",), ("atomics",)),
     Turn(("-fcoarsen=2", "-fhoist-bounds", "-fno-unroll")),
-    Turn(("-fvector-rows", "-fno-stage-rows"), ("rows",)),
+    Turn(("-fstage-rows", "-fno-unroll"), ("rows",)),
     Turn(("-O2", "-fno-hoist-bounds", "-funroll=4")),
     Turn(("-fstage-structs", "-fno-stage-rows"), ("structs",)),
     Turn(("-fcoarsen",)),
@@ -32,7 +32,7 @@ TURNS = (
     Turn(("-O1",)),
     Turn(
         (
-            *("-fpackets", "-fstage-rows", "-ftile", "-fvector-rows", "-fcombine-atomics"),
+            *("-fpackets", "-fstage-rows", "-ftile", "-fcombine-atomics"),
             *("-fstage-structs", "-fshare-work", "-fshape-blocks"),
         ),
         ("map", "grid", "stencil", "rows", "pairs", "atomics", "structs", "tables"),

@@ -35,9 +35,6 @@ IrFunc *hoist_addresses(Arena *arena, IrFunc *kernel);
  * of another iteration. */
 IrFunc *share_uniform_work(const Tuner *t, IrFunc *kernel);
 
-/* Where each thread walks a row of its own, has it move up to 16 bytes at once. */
-IrFunc *vectorise_rows(const Tuner *t, IrFunc *kernel);
-
 /* Unrolls innermost loops with the loads of several iterations first, so that they wait together.
  */
 IrFunc *unroll_loops(const Tuner *t, IrFunc *kernel);

@@ -51,7 +51,7 @@ class RowFrame(Frame):
 
 
 class Rows(RowFrame):
-    """For `stage-rows` and `vector-rows`."""
+    """For `stage-rows`."""
 
     AXES = *[1] * 7, 2
 

@@ -1,4 +1,4 @@
-/* compiler/ir/words.h: several adjacent numbers in one access.
+/* compiler/schedule/words.h: several adjacent numbers in one access.
  * They move as *words*: the numbers themselves, or for small ones as many as fit in 32 bits. */
 #pragma once
 

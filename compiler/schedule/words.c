@@ -1,4 +1,4 @@
-#include "compiler/ir/words.h"
+#include "compiler/schedule/words.h"
 
 enum { WORD_BYTES = 4 };
 
