@@ -131,6 +131,23 @@ IrNode *step_in_plan(Emitter *e, Step step) {
     return times_stride(e->plan, step, step.stride ? in_plan(e, step.stride) : NULL);
 }
 
+static IrNode *sum_in_kernel(IrRewriter *rw, const Affine *form) {
+    IrNode *sum = ir_int64(&rw->b, (int64_t)form->constant);
+    for (const AffineTerm *term = form->terms; term < form->terms + form->count; term++)
+        sum = ir_binary(&rw->b, IR_ADD, sum,
+                        step_in_kernel(rw, (Step){true, term->factor, (IrNode *)term->atom}));
+    return sum;
+}
+
+IrNode *address_in_kernel(IrRewriter *rw, LinearAddress address) {
+    IrNode *sum = rewritten(rw, address.root);
+    VEC_EACH (term, address.terms)
+        sum = ir_element(&rw->b, sum, 1,
+                         IR_LIST(sum_in_kernel(rw, &term->bytes),
+                                 step_in_kernel(rw, (Step){true, 1, term->stride})));
+    return sum;
+}
+
 bool may_be_dense(Step step, const Type *type) {
     return step.is_known && type != type_address &&
            (step.bytes == (Wide)type->size || (step.stride && step.bytes == 1));
@@ -146,13 +163,14 @@ static void take_as_parameter(const Work *work, IrRewriter *rw, const IrNode *va
 }
 
 IrFunc *outline_iteration(const Work *work, IrRewriteHook *hook, void *context,
-                          IrNodes *free_values) {
+                          IrNodes *free_values, size_t more_addresses) {
     Arena *arena = work->x.arena;
     const IrNode *map = work->segments.map;
     *free_values = free_values_of(arena, map->blocks[0]->nodes, map);
     IrNodes all = ir_concatenate(arena, ir_indices(map), *free_values);
     IrRewriter rw = rewrite_start(arena, work->stage.fn, hook, context);
     VEC_EACH (value, all) ir_add_parameter(&rw.b, NULL, (*value)->type);
+    while (more_addresses--) ir_add_parameter(&rw.b, NULL, type_address);
     for (size_t i = 0; i < all.count; i++)
         take_as_parameter(work, &rw, all.items[i], rw.b.fn->body->parameters.items[i]);
     rewrite_nodes(&rw, ir_parallel_body(map));
@@ -201,12 +219,16 @@ void emit_iteration(Emitter *e, Replacer *replace, void *context) {
     rw->b.inlined = NULL;
 }
 
-IrNode *emit_variable_of(Emitter *e, IrNode *initial) {
+IrNode *emit_local_memory(Emitter *e, size_t bytes, size_t alignment) {
     IrBuilder *b = &e->rw.b;
+    IrStorage storage = {STORAGE_LOCAL, bytes, alignment, NULL, b->span};
+    return ir_storage(b, arena_copy(b->arena, &storage, sizeof storage));
+}
+
+IrNode *emit_variable_of(Emitter *e, IrNode *initial) {
     size_t size = initial->type->size;
-    IrStorage storage = {STORAGE_LOCAL, size, size, NULL, b->span};
-    IrNode *address = ir_storage(b, arena_copy(b->arena, &storage, sizeof storage));
-    ir_store(b, address, initial, size);
+    IrNode *address = emit_local_memory(e, size, size);
+    ir_store(&e->rw.b, address, initial, size);
     return address;
 }
 

@@ -43,18 +43,22 @@ IrNode *emit_thread_number(Emitter *e);
 
 void emit_barrier(Emitter *e);
 IrNode *emit_shared_memory(Emitter *e, size_t bytes); /* dynamic, for 0 */
+IrNode *emit_local_memory(Emitter *e, size_t bytes, size_t alignment);
 
 /* The bytes of a step, in the kernel and in the plan. */
 IrNode *step_in_kernel(IrRewriter *rw, Step step);
 IrNode *step_in_plan(Emitter *e, Step step);
 
+IrNode *address_in_kernel(IrRewriter *rw, LinearAddress address); /* whose parts have been copied */
+
 /* Whether an access with this step may find its elements side by side. */
 bool may_be_dense(Step step, const Type *type);
 
 /* One iteration of the map as a function. It takes the map's indices and then `*free_values`, which
- * are what it needs from before the map. `hook` may change it on the way, as in any rewrite. */
+ * are what it needs from before the map. `hook` may change it on the way, as in any rewrite, and
+ * may have more addresses as the last parameters. */
 IrFunc *outline_iteration(const Work *work, IrRewriteHook *hook, void *context,
-                          IrNodes *free_values);
+                          IrNodes *free_values, size_t more_addresses);
 
 /* Whether a thread can go on to wait for others after any iteration of the map. */
 bool can_outlast_iteration(const Work *work);

@@ -8,13 +8,14 @@
  * aligned, and else goes element by element, so no layout is wrong for this schedule.
  *
  * A stencil on narrow elements has *neighbourhoods* that overlap, and few of its loads would be
- * aligned. Its lanes load singly, and LLVM finds those that they have in common. */
+ * aligned. Its lanes load singly, and LLVM finds those that they have in common. Narrow
+ * structs move as bundles (bundles.h). */
 #include "compiler/analysis/alias.h"
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/ir/origins.h"
 #include "compiler/passes/passes.h"
-#include "compiler/schedule/emitter.h"
+#include "compiler/schedule/bundles.h"
 #include "compiler/schedule/interleave.h"
 #include "compiler/schedule/words.h"
 
@@ -31,10 +32,11 @@ enum {
 typedef struct {
     const Work *work;
     const IrNode *leader; /* the first store, whose alignment places the packets */
+    Structs bundles;
     size_t widest, narrowest, loaded_bytes;
     unsigned cost; /* of each further element */
     bool gathers, is_unfit;
-    bool has_loops; /* or local arrays, which only a neighbourhood makes up for */
+    bool has_loops; /* or local arrays, which only a neighbourhood or a bundle makes up for */
 } Survey;
 
 static Step step_of(const Work *work, const IrNode *access) {
@@ -46,7 +48,7 @@ static void note_access(Survey *s, const IrNode *node) {
     Step step = step_of(s->work, node);
     const Type *type = accessed_type(node);
     if (step.is_known && !step.bytes && node->op == IR_LOAD) return;
-    if (!may_be_dense(step, type)) {
+    if (!may_be_dense(step, type) && !bundle_with(s->bundles, node)) {
         s->gathers = true;
         s->is_unfit |= node->op != IR_LOAD || step.is_known;
         return;
@@ -57,12 +59,17 @@ static void note_access(Survey *s, const IrNode *node) {
     if (type->size < s->narrowest) s->narrowest = type->size;
 }
 
+static void note_unbundled_access(void *context, IrNode *node) {
+    Survey *s = context;
+    s->is_unfit |= accesses_argument(node) && !bundle_with(s->bundles, node);
+}
+
 static void survey_node(void *context, IrNode *node) {
     Survey *s = context;
     const Work *work = s->work;
     bool varies = varies_with(&work->x.variances, node, VEC_LAST(work->axes));
     if (varies && node->op != IR_ELEMENT) s->cost += operation_cost(node);
-    if (node->op == IR_IF && varies) s->is_unfit |= count_argument_accesses(IR_LIST(node)) > 0;
+    if (node->op == IR_IF && varies) ir_walk(IR_BLOCK_OF(node), note_unbundled_access, s);
     const IrStorage *storage =
         ir_effects(node) && node->args.count ? direct_storage(node->args.items[0]) : NULL;
     if (is_local_access(node) && storage->size <= MOST_LOCAL_BYTES &&
@@ -118,25 +125,28 @@ static bool is_worth_a_kernel(const Work *work, const Survey *s, unsigned packet
     const Tuner *t = work->scheduler->tuner;
     if (is_forced(t, TUNE_PACKETS) || work->stage.source == STAGE_OF_UFUNC_ROWS) return true;
     if (work->scheduler->c->settings.target == TARGET_CPU ||
-        t->tuning->of[TUNE_COARSEN].policy != TUNE_IF_IT_PAYS || (s->gathers && packet < 8))
+        t->tuning->of[TUNE_COARSEN].policy != TUNE_IF_IT_PAYS ||
+        (s->gathers && packet < 8 && !s->bundles.count))
         return false;
     return s->narrowest < 4 || (work->axes.count == 1 && s->loaded_bytes <= MOST_STREAMED_BYTES &&
                                 packet * s->widest == PACKET_BYTES);
 }
 
 static bool propose(const Work *work, Schedule *schedule) {
-    Survey s = {work, .widest = 1, .narrowest = PACKET_BYTES};
+    Survey s = {work, .bundles = find_bundles(work), .widest = 1, .narrowest = PACKET_BYTES};
     const IrBlock *body = work->segments.map->blocks[0];
     ir_walk(body, survey_node, &s);
     if (s.is_unfit || !s.leader || work->stage.rows || !is_optimising(work)) return false;
     schedule->shares_loads = has_narrow_neighbourhood(work);
-    if (s.has_loops && !schedule->shares_loads) return false;
+    if (s.has_loops && !schedule->shares_loads && !s.bundles.count) return false;
     unsigned cost = is_forced(work->scheduler->tuner, TUNE_PACKETS) ? 0 : s.cost;
     schedule->packet = affordable_copies(cost, PACKET_BYTES / (unsigned)s.widest);
     if (schedule->shares_loads && schedule->packet > NEIGHBOURING_LANES)
         schedule->packet = NEIGHBOURING_LANES;
+    if (s.bundles.count && schedule->packet < BUNDLED_POINTS) return false;
+    if (s.bundles.count) schedule->packet = BUNDLED_POINTS;
     schedule->replaces_coarsening = work->axes.count == 1;
-    schedule->detail = s.leader;
+    schedule->detail = arena_copy(work->x.arena, &s, sizeof s);
     return schedule->packet > 1 && is_worth_a_kernel(work, &s, schedule->packet);
 }
 
@@ -262,7 +272,7 @@ static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index,
     IrNode sum = {.op = IR_ADD, .type = type_int64, .proved = PROVED_NO_OVERFLOW};
     rewrite_set(&rw, first, ir_emit_like(&rw.b, &sum, IR_LIST(rewritten(&rw, first), element)));
     rewrite_block(&rw, point->body);
-    const IrFunc *fn = with_one_exit(arena, rw.b.fn);
+    const IrFunc *fn = with_one_exit(arena, simplify(arena, rw.b.fn));
     Packing packing = {analyse_indices(arena, fn), NULL, schedule};
     ir_walk(fn->body, note_element, &packing.element);
     LanePlan plan = plan_lanes(arena, fn, POSITION_ELEMENT, ALONG_X);
@@ -296,12 +306,37 @@ typedef struct {
     IrNode *head, *packets, *edges, *threads;
 } Row;
 
-static Row divide_row(Emitter *e, const IrNode *leader, unsigned packet) {
+static IrNode *remainder_of(IrBuilder *b, IrNode *x, size_t divisor) {
+    return ir_binary(b, IR_MOD, x, ir_int64(b, (int64_t)divisor));
+}
+
+/* In the plan: how far the bundle that starts at that point of the first row is misaligned. */
+static IrNode *misfit_of_bundle(Emitter *e, const Struct *s, IrNode *point) {
+    IrBuilder *b = e->plan;
+    IrNode *origin = address_at_origin(e, s->anchor->args.items[0]);
+    IrNode *bytes = ir_binary(b, IR_MUL, point, ir_int64(b, bytes_of_struct(s)));
+    bytes = ir_binary(b, IR_SUB, bytes, ir_int64(b, s->anchor_offset));
+    return remainder_of(b, ir_binary(b, IR_ADD, origin, bytes), bundle_alignment(s));
+}
+
+/* The points before the leader's first aligned packet. */
+static IrNode *count_head(Emitter *e, const Survey *survey, unsigned packet) {
+    IrBuilder *b = e->plan;
+    const Struct *bundle = bundle_with(survey->bundles, survey->leader);
+    IrNode *zero = ir_int64(b, 0), *head = zero;
+    for (int64_t point = 1; bundle && point < BUNDLED_POINTS; point++)
+        head = ir_select(b, ir_binary(b, IR_EQ, misfit_of_bundle(e, bundle, ir_int64(b, point)), zero),
+                         ir_int64(b, point), head);
+    if (bundle) return head;
+    IrNode *start = ir_binary(b, IR_FLOORDIV, address_at_origin(e, survey->leader->args.items[0]),
+                              ir_int64(b, (int64_t)accessed_type(survey->leader)->size));
+    return remainder_of(b, ir_unary(b, IR_NEG, start), packet);
+}
+
+static Row divide_row(Emitter *e, const Survey *survey, unsigned packet) {
     IrBuilder *b = e->plan;
     IrNode *length = extent_in_plan(e, VEC_LAST(e->work->axes)), *width = ir_int64(b, packet);
-    IrNode *start = ir_binary(b, IR_FLOORDIV, address_at_origin(e, leader->args.items[0]),
-                              ir_int64(b, (int64_t)accessed_type(leader)->size));
-    Row row = {.head = ir_binary(b, IR_MOD, ir_unary(b, IR_NEG, start), width)};
+    Row row = {.head = count_head(e, survey, packet)};
     row.head = ir_binary(b, IR_MIN, row.head, length);
     row.packets = ir_binary(b, IR_FLOORDIV, ir_binary(b, IR_SUB, length, row.head), width);
     row.edges = ir_binary(b, IR_SUB, length, ir_binary(b, IR_MUL, row.packets, width));
@@ -309,14 +344,32 @@ static Row divide_row(Emitter *e, const IrNode *leader, unsigned packet) {
     return row;
 }
 
-static IrNode *pays(Emitter *e, const IrNode *leader, Row row, IrNode *threads) {
+/* Storing one singly would be slower than having no packets at all. */
+static IrNode *is_bundle_whole(Emitter *e, const Struct *s, Row row) {
+    const Work *work = e->work;
+    IrBuilder *b = e->plan;
+    IrNode *is_dense = ir_binary(b, IR_EQ, step_in_plan(e, s->step), ir_int64(b, bytes_of_struct(s)));
+    if (!s->maybe_stored) return is_dense;
+    IrNode *misfit = misfit_of_bundle(e, s, row.head);
+    for (size_t i = 0; i + 1 < work->axes.count; i++) {
+        const IrNode *axis = work->axes.items[i];
+        Step step = step_along(&work->x, s->anchor->args.items[0], axis, work->x.variances.axis[axis->id]);
+        if (step.is_known && (!step.stride || is_known_in_plan(step.stride)))
+            misfit = ir_binary(b, IR_OR, misfit, remainder_of(b, step_in_plan(e, step), bundle_alignment(s)));
+    }
+    return ir_binary(b, IR_AND, is_dense, ir_binary(b, IR_EQ, misfit, ir_int64(b, 0)));
+}
+
+static IrNode *pays(Emitter *e, const Survey *survey, Row row, IrNode *threads) {
+    const IrNode *leader = survey->leader;
     const Work *work = e->work;
     IrBuilder *b = e->plan;
     if (is_forced(work->scheduler->tuner, TUNE_PACKETS)) return ir_bool(b, true);
     IrNode *is_worth = ir_binary(b, IR_LE, ir_int64(b, FEWEST_PACKETS_IN_ROW), row.packets);
     is_worth = ir_binary(b, IR_AND, is_worth, ir_binary(b, IR_LE, row.edges, row.packets));
     Step step = step_of(work, leader);
-    if (step.stride && is_known_in_plan(step.stride))
+    VEC_EACH (s, survey->bundles) is_worth = ir_binary(b, IR_AND, is_worth, is_bundle_whole(e, s, row));
+    if (step.stride && is_known_in_plan(step.stride) && !bundle_with(survey->bundles, leader))
         is_worth = ir_binary(b, IR_AND, is_worth,
                              ir_binary(b, IR_EQ, step_in_plan(e, step),
                                        ir_int64(b, (int64_t)accessed_type(leader)->size)));
@@ -324,30 +377,42 @@ static IrNode *pays(Emitter *e, const IrNode *leader, Row row, IrNode *threads) 
     return ir_binary(b, IR_AND, is_worth, emit_fills_gpu(b, threads, FILL_PERCENT));
 }
 
-static void run_if_below(Emitter *e, const IrFunc *fn, IrNodes free_values, IrNode *slot,
-                         IrNode *limit, IrNode *index) {
-    IrBuilder *b = &e->rw.b;
-    IrOpenIf has_work = ir_begin_if(b, ir_binary(b, IR_LT, slot, in_kernel(e, limit)));
+static IrOpenIf begin_if_below(Emitter *e, IrNode *slot, IrNode *limit, IrNode *index) {
     rewrite_set(&e->rw, VEC_LAST(e->work->axes), index);
-    IrNodes values = ir_concatenate(b->arena, ir_indices(e->work->segments.map), free_values);
-    inline_call_at(b, fn, rewritten_list(&e->rw, values));
-    ir_end_if(b, has_work);
+    return ir_begin_if(&e->rw.b, ir_binary(&e->rw.b, IR_LT, slot, in_kernel(e, limit)));
+}
+
+static IrNodes arguments_of_point(Emitter *e, IrNodes free_values) {
+    IrNodes indices = ir_indices(e->work->segments.map);
+    return rewritten_list(&e->rw, ir_concatenate(e->rw.b.arena, indices, free_values));
+}
+
+static void run_packet(Emitter *e, const Schedule *schedule) {
+    IrBuilder *b = &e->rw.b;
+    Structs bundles = ((const Survey *)schedule->detail)->bundles;
+    IrNodes free_values = {0}, arrays = load_bundles(e, bundles);
+    const IrFunc *whole = for_whole_packet(b->arena, outline_bundled_point(e->work, bundles, &free_values),
+                                           VEC_LAST(e->work->axes)->as.place.index, schedule);
+    b->fn->alias_classes = whole->alias_classes;
+    inline_call_at(b, whole, ir_concatenate(b->arena, arguments_of_point(e, free_values), arrays));
+    store_bundles(e, bundles, arrays);
 }
 
 static void run_slot(Emitter *e, const Schedule *schedule, Row row, IrNode *slot) {
     IrBuilder *b = &e->rw.b;
-    IrNodes free_values = {0};
-    const IrFunc *point = outline_iteration(e->work, NULL, NULL, &free_values);
-    const IrFunc *whole =
-        for_whole_packet(b->arena, point, VEC_LAST(e->work->axes)->as.place.index, schedule);
-    b->fn->alias_classes = whole->alias_classes;
     IrNode *head = in_kernel(e, row.head), *width = ir_int64(b, schedule->packet);
-    run_if_below(e, whole, free_values, slot, row.packets,
-                 ir_binary(b, IR_ADD, head, ir_binary(b, IR_MUL, slot, width)));
+    IrOpenIf has_packet = begin_if_below(e, slot, row.packets,
+                                         ir_binary(b, IR_ADD, head, ir_binary(b, IR_MUL, slot, width)));
+    run_packet(e, schedule);
+    ir_end_if(b, has_packet);
     IrNode *in_tail =
         ir_binary(b, IR_ADD, slot, ir_binary(b, IR_MUL, in_kernel(e, row.packets), width));
-    run_if_below(e, point, free_values, slot, row.edges,
-                 ir_select(b, ir_binary(b, IR_LT, slot, head), slot, in_tail));
+    IrOpenIf has_edge = begin_if_below(e, slot, row.edges,
+                                       ir_select(b, ir_binary(b, IR_LT, slot, head), slot, in_tail));
+    IrNodes free_values = {0};
+    const IrFunc *point = outline_iteration(e->work, NULL, NULL, &free_values, 0);
+    inline_call_at(b, point, arguments_of_point(e, free_values));
+    ir_end_if(b, has_edge);
 }
 
 static void emit(const Work *work, const Schedule *schedule, Launcher *launcher) {

@@ -315,18 +315,6 @@ static IrNodes run_chunks(Tiler *t, IrNodes initial) {
     return (IrNodes){results.items, initial.count, 0};
 }
 
-static IrNode *first_element(IrRewriter *rw, const Walk *walk) {
-    IrBuilder *b = &rw->b;
-    IrNode *address = rewritten(rw, walk->address.root);
-    VEC_EACH (term, walk->address.terms) {
-        IrNode *bytes = ir_int64(b, (int64_t)term->bytes.constant);
-        for (const AffineTerm *part = term->bytes.terms; part < term->bytes.terms + term->bytes.count; part++)
-            bytes = ir_binary(b, IR_ADD, bytes, step_in_kernel(rw, (Step){true, part->factor, (IrNode *)part->atom}));
-        address = ir_element(b, address, 1, IR_LIST(bytes, step_in_kernel(rw, (Step){true, 1, term->stride})));
-    }
-    return address;
-}
-
 /* Appends the spacing of the lanes' rows, and returns whether this lane's keeps to it. */
 static IrNode *measure_spacing(IrBuilder *b, const Tile *tile, IrNodes *spacings) {
     IrNode *own = ir_bitcast(b, type_int64, tile->row), *first = emit_shuffle(b, own, number(b, 0));
@@ -378,7 +366,7 @@ static void tile_loop(Tiler *t, const Walks *walks) {
     IrOpenIf runs = ir_begin_if(b, ir_has_iterations(b, args.items));
     rewrite_set(rw, ir_counter(loop), args.items[0]);
     VEC_EACH (walk, walks->list)
-        VEC_PUSH(b->arena, t->tiles, (Tile){walk, t->memory.items[t->tiles.count], first_element(rw, walk), NULL});
+        VEC_PUSH(b->arena, t->tiles, (Tile){walk, t->memory.items[t->tiles.count], address_in_kernel(rw, walk->address), NULL});
     decide_how_to_move(t);
     place_lane(t);
     ir_else_with(b, runs, run_chunks(t, initial));

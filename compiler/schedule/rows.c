@@ -259,7 +259,7 @@ static void run_iteration(const Staging *s) {
                   ir_int64(b, THREADS - 1));
     IrOpenIf exists = ir_begin_if(b, ir_binary(b, IR_LT, row, s->rows));
     IrNodes free_values = {0}, args = {0};
-    const IrFunc *iteration = outline_iteration(e->work, start_from_row, (void *)s, &free_values);
+    const IrFunc *iteration = outline_iteration(e->work, start_from_row, (void *)s, &free_values, 0);
     VEC_PUSH(b->arena, args, ir_binary(b, IR_ADD, s->first, row));
     VEC_EACH (value, free_values)
         VEC_PUSH(b->arena, args,

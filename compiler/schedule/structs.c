@@ -1,116 +1,17 @@
-/* Arrays of small structs, such as `[n, 3]` or `[x, y, 9]`. Where each point stores the *fields* of
- * its own struct one by one, every store of a warp touches a little of many sectors, and memory
+/* Arrays of small structs, such as `[n, 3]` or `[x, y, 9]`. Where each point stores the fields of
+ * its own struct (fields.h) one by one, every store of a warp touches a little of many sectors, and memory
  * takes each as if it were whole. So the fields wait in shared memory until the iteration ends. If
  * all 32 lanes have then stored whole structs, side by side, the warp writes them out together;
  * otherwise each lane writes those that it has. Loads of such structs are left to the cache. */
-#include "compiler/analysis/alias.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/ir/warps.h"
-#include "compiler/schedule/emitter.h"
+#include "compiler/schedule/fields.h"
 
 enum {
-    MOST_FIELDS = 32, /* each has a bit of a mask */
     SMALLEST_STRUCT = 16, /* bytes; the cache copes with smaller ones */
     NARROWEST_FIELD = 4,
-    MOST_ACCESSES = 256,
     FILL_PERCENT = 50,
 };
-
-/* An address as that of a struct, and bytes within it that only constants and short loops decide. */
-typedef struct {
-    LinearAddress rest;
-    Affine bytes;
-    Range range;
-} Field;
-
-typedef struct {
-    const Type *type; /* of each field */
-    Wide start;       /* the lowest of the fields' bytes */
-    unsigned count;   /* of fields */
-    Step step;        /* from one point's struct to the next */
-    Map fields;       /* accesses to their Field */
-} Struct;
-typedef VEC(Struct) Structs;
-
-static Variance inner_axes(const Work *work) {
-    const IrNode *last = VEC_LAST(ir_indices(work->segments.map));
-    return ~(2 * work->x.variances.axis[last->id] - 1);
-}
-
-static bool varies_within_point(const Work *work, const IrNode *value) {
-    return value && (work->x.variances.of[value->id] & inner_axes(work));
-}
-
-static bool move_to_field(const Work *work, Field *field, AffineTerm term) {
-    Affine alone = {0, 1, {term}};
-    Range range = range_of(&work->x.ranges, term.atom);
-    if (!find_axis_bounds(term.atom, &(AxisBounds){0}) ||
-        !range_within(range, (Range){-MOST_FIELDS, 2 * MOST_FIELDS}))
-        return false;
-    field->range = range_arithmetic(
-        IR_ADD, field->range, range_arithmetic(IR_MUL, range, (Range){term.factor, term.factor}));
-    return affine_add(&field->bytes, &alone, 1) &&
-           affine_add(&field->rest.terms.items[0].bytes, &alone, -1);
-}
-
-static bool find_field(const Work *work, IrNode *address, Field *field) {
-    *field = (Field){.rest = linearise(&work->x, address)};
-    if (!field->rest.root || !ir_precedes(field->rest.root, work->segments.map)) return false;
-    Wide *constant = &field->rest.terms.items[0].bytes.constant;
-    field->bytes.constant = field->range.low = field->range.high = *constant;
-    *constant = 0;
-    VEC_EACH (term, field->rest.terms) {
-        Affine whole = term->bytes;
-        if (varies_within_point(work, term->stride)) return false;
-        for (const AffineTerm *part = whole.terms; part < whole.terms + whole.count; part++)
-            if (varies_within_point(work, part->atom) &&
-                (term->stride || !move_to_field(work, field, *part)))
-                return false;
-    }
-    return true;
-}
-
-static bool is_on_field_boundary(const Field *field, const Struct *s) {
-    Wide size = (Wide)s->type->size;
-    bool is = (field->bytes.constant - s->start) % size == 0;
-    for (size_t i = 0; i < field->bytes.count; i++) is &= field->bytes.terms[i].factor % size == 0;
-    return is;
-}
-
-/* All that may touch the array of `store` must be a field of the same struct. */
-static bool collect_fields(const Work *work, const IrNode *store, Accesses all, Struct *s) {
-    Arena *arena = work->x.arena;
-    Field first, field;
-    if (!find_field(work, store->args.items[0], &first)) return false;
-    Range range = first.range;
-    s->start = first.range.low;
-    VEC_EACH (access, all) {
-        const IrNode *node = access->node;
-        if (!are_marked_to_meet(store, node)) continue;
-        if ((node->op != IR_LOAD && node->op != IR_STORE) || accessed_type(node) != s->type ||
-            !find_field(work, access->address, &field) || !linear_equal(field.rest, first.rest) ||
-            !is_on_field_boundary(&field, s))
-            return false;
-        range = range_hull(range, field.range);
-        map_put(arena, &s->fields, node, arena_copy(arena, &field, sizeof field));
-    }
-    Wide count = (range.high - range.low) / (Wide)s->type->size + 1;
-    s->start = range.low;
-    s->count = (unsigned)count;
-    return count > 1 && count <= MOST_FIELDS;
-}
-
-static bool may_be_whole(const Struct *s) {
-    Wide size = (Wide)s->type->size, stored = 0;
-    MAP_EACH (entry, s->fields) {
-        Range range = ((const Field *)(*entry)->value)->range;
-        if (((const IrNode *)(*entry)->key)->op == IR_STORE)
-            stored += (range.high - range.low) / size + 1;
-    }
-    return stored >= s->count && size >= NARROWEST_FIELD && s->count * size >= SMALLEST_STRUCT &&
-           s->step.is_known && s->step.bytes &&
-           (s->step.stride ? is_known_in_plan(s->step.stride) : s->step.bytes == s->count * size);
-}
 
 /* An odd number of fields apart, neighbouring lanes use different banks. */
 static int64_t pitch_of(const Struct *s) {
@@ -121,28 +22,22 @@ static size_t shared_bytes_of(const Struct *s) {
     return THREADS_IN_BLOCK * (size_t)pitch_of(s) * s->type->size;
 }
 
-static Structs find_structs(const Work *work) {
-    const IrNode *index = VEC_LAST(work->axes);
-    Accesses all = find_accesses(work->x.arena, work->segments.prologue);
-    bool *is_tried = ARENA_ARRAY(work->x.arena, bool, work->stage.fn->alias_classes + 1);
-    Structs found = {0};
+static bool may_pay(const Struct *s) {
+    return s->maybe_stored == all_fields(s) && s->type->size >= NARROWEST_FIELD &&
+           bytes_of_struct(s) >= SMALLEST_STRUCT && may_be_adjacent(s);
+}
+
+static Structs choose_structs(const Work *work) {
+    Structs all = find_structs(work), chosen = {0};
     size_t bytes = 0;
-    VEC_EACH (access, all) {
-        const IrNode *node = access->node;
-        if (node->op != IR_STORE || !node->alias_class || is_tried[node->alias_class] ||
-            all.count > MOST_ACCESSES)
+    VEC_EACH (s, all) {
+        if (!s->maybe_stored || bytes + shared_bytes_of(s) > LIMIT_SHARED_BYTES ||
+            !(may_pay(s) || is_forced(work->scheduler->tuner, TUNE_STRUCTS)))
             continue;
-        is_tried[node->alias_class] = true;
-        Struct s = {accessed_type(node), .step = step_along(&work->x, access->address, index,
-                                                            work->x.variances.axis[index->id])};
-        if (s.type == type_address || !collect_fields(work, node, all, &s) ||
-            bytes + shared_bytes_of(&s) > LIMIT_SHARED_BYTES ||
-            !(may_be_whole(&s) || is_forced(work->scheduler->tuner, TUNE_STRUCTS)))
-            continue;
-        bytes += align_up(shared_bytes_of(&s), PACKET_BYTES);
-        VEC_PUSH(work->x.arena, found, s);
+        bytes += shared_bytes_of(s);
+        VEC_PUSH(work->x.arena, chosen, *s);
     }
-    return found;
+    return chosen;
 }
 
 /* After a long loop, a few stores do not matter. */
@@ -152,7 +47,7 @@ static bool propose(const Work *work, Schedule *schedule) {
         (has_open_loop(work->segments.map->blocks[0]) &&
          !is_forced(work->scheduler->tuner, TUNE_STRUCTS)))
         return false;
-    Structs structs = find_structs(work);
+    Structs structs = choose_structs(work);
     schedule->detail = arena_copy(work->x.arena, &structs, sizeof structs);
     return structs.count > 0;
 }
@@ -185,19 +80,6 @@ static IrNode *own_cell(IrBuilder *b, const Waiting *buffer, IrNode *field) {
     IrNode *first = ir_binary(b, IR_MUL, ir_cast(b, type_int64, emit_lane(b)),
                               ir_int64(b, pitch_of(buffer->s)));
     return element_at(b, buffer->memory, buffer->s, ir_binary(b, IR_ADD, first, field));
-}
-
-static IrNode *number_of_field(IrRewriter *rw, const Struct *s, const Field *field) {
-    IrBuilder *b = &rw->b;
-    Wide size = (Wide)s->type->size;
-    IrNode *number = ir_int64(b, (int64_t)((field->bytes.constant - s->start) / size));
-    for (size_t i = 0; i < field->bytes.count; i++) {
-        AffineTerm term = field->bytes.terms[i];
-        IrNode *counter = ir_cast(b, type_int64, rewritten(rw, term.atom));
-        number = ir_binary(b, IR_ADD, number,
-                           ir_binary(b, IR_MUL, counter, ir_int64(b, (int64_t)(term.factor / size))));
-    }
-    return number;
 }
 
 static IrNode *bit_of(IrBuilder *b, IrNode *field) {
@@ -237,10 +119,9 @@ static bool replace_access(void *context, const IrNode *node) {
     const Stager *stager = context;
     IrRewriter *rw = &stager->e->rw;
     VEC_EACH (buffer, stager->buffers) {
-        const Field *field = map_get(&buffer->s->fields, node);
-        if (!field) continue;
+        if (!map_get(&buffer->s->fields, node)) continue;
         (node->op == IR_LOAD ? load_field : store_field)(rw, buffer, node,
-                                                         number_of_field(rw, buffer->s, field));
+                                                         number_of_field(rw, buffer->s, node));
         return true;
     }
     return false;
@@ -249,13 +130,11 @@ static bool replace_access(void *context, const IrNode *node) {
 /* `address` is an integer. Starting from the array tells LLVM that it is in global memory. */
 static void write_out(Emitter *e, const Struct *s, IrNode *address, IrNode *index, IrNode *cell) {
     IrBuilder *b = &e->rw.b;
-    const Field *any = s->fields.entries.items[0]->value;
-    const IrNode *model = s->fields.entries.items[0]->key;
-    IrNode *array = rewritten(&e->rw, any->rest.root);
+    IrNode *array = rewritten(&e->rw, s->address.root);
     IrNode *offset = ir_binary(b, IR_SUB, address, ir_bitcast(b, type_int64, array));
     IrNode *start = ir_element(b, array, 1, IR_LIST(offset, ir_int64(b, 1)));
     ir_store(b, element_at(b, start, s, index), ir_load(b, s->type, cell, s->type->size),
-             model->as.alignment);
+             s->anchor->as.alignment);
 }
 
 static void write_together(Emitter *e, const Waiting *buffer, IrNode *first) {
@@ -283,10 +162,6 @@ static void write_alone(Emitter *e, const Waiting *buffer, IrNode *address) {
     ir_end_for(b, field, (IrNodes){0});
 }
 
-static int64_t bytes_of_struct(const Struct *s) {
-    return s->count * (int64_t)s->type->size;
-}
-
 static void flush(Emitter *e, const Waiting *buffer) {
     IrBuilder *b = &e->rw.b;
     IrNode *address = ir_load(b, type_int64, buffer->address, type_int64->size);
@@ -295,7 +170,7 @@ static void flush(Emitter *e, const Waiting *buffer) {
                                  ir_binary(b, IR_MUL, ir_cast(b, type_int64, emit_lane(b)),
                                            ir_int64(b, bytes_of_struct(buffer->s))));
     IrNode *is_whole = ir_binary(b, IR_EQ, mask_of(b, buffer),
-                                 ir_integer(b, type_uint32, ((Wide)1 << buffer->s->count) - 1));
+                                 ir_integer(b, type_uint32, all_fields(buffer->s)));
     IrOpenIf are_dense = ir_begin_if(
         b, emit_holds_in_all_lanes(b, ir_binary(b, IR_AND, is_whole, ir_binary(b, IR_EQ, address, expected))));
     write_together(e, buffer, first);

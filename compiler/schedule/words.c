@@ -62,11 +62,13 @@ IrNodes unpack_words(IrBuilder *b, Packet packet, IrNodes words) {
     return numbers;
 }
 
+IrNode *is_aligned(IrBuilder *b, IrNode *address, size_t alignment) {
+    IrNode *low_bits = ir_cast(b, type_uint32, ir_bits_of(b, address));
+    IrNode *mask = ir_integer(b, type_uint32, (Wide)alignment - 1);
+    return ir_binary(b, IR_EQ, ir_binary(b, IR_AND, low_bits, mask), ir_zero(b, type_uint32));
+}
+
 IrNode *is_packet(IrBuilder *b, Packet packet, IrNode *address, IrNode *step) {
-    IrNode *low_bits = ir_cast(b, type_uint32, ir_bitcast(b, type_uint64, address));
-    IrNode *mask = ir_integer(b, type_uint32, (Wide)access_bytes(packet_bytes(packet)) - 1);
-    IrNode *is_aligned =
-        ir_binary(b, IR_EQ, ir_binary(b, IR_AND, low_bits, mask), ir_zero(b, type_uint32));
-    return ir_binary(b, IR_AND, is_aligned,
+    return ir_binary(b, IR_AND, is_aligned(b, address, access_bytes(packet_bytes(packet))),
                      ir_binary(b, IR_EQ, step, ir_int64(b, (int64_t)packet.type->size)));
 }

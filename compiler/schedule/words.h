@@ -18,5 +18,7 @@ void store_words(IrBuilder *b, IrNode *address, IrNodes words);
 IrNodes pack_words(IrBuilder *b, Packet packet, IrNodes numbers);
 IrNodes unpack_words(IrBuilder *b, Packet packet, IrNodes words);
 
+IrNode *is_aligned(IrBuilder *b, IrNode *address, size_t alignment);
+
 /* Whether numbers that start at `address` and are `step` bytes apart are such a packet. */
 IrNode *is_packet(IrBuilder *b, Packet packet, IrNode *address, IrNode *step);
