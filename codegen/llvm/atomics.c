@@ -1,11 +1,14 @@
 /* Atomic operations. Those that the hardware lacks are compare-and-swap loops, which LLVM writes
  * for all but the extremes of floats. */
 #include "codegen/llvm/emitter.h"
+#include "compiler/ir/origins.h"
 
 static const LLVMAtomicOrdering relaxed = LLVMAtomicOrderingMonotonic;
 
-static unsigned device_scope(const Emitter *e) {
-    const char *name = is_gpu(e) ? "device" : "";
+/* The difference also keeps LLVM from merging an update of shared memory in one branch with one of
+ * global memory in the other, which would make both generic and slow. */
+static unsigned scope_of(const Emitter *e, const IrNode *node) {
+    const char *name = !is_gpu(e) ? "" : direct_storage(node->args.items[0]) ? "block" : "device";
     return LLVMGetSyncScopeID(e->context, name, bytes_of(name).size);
 }
 
@@ -14,7 +17,7 @@ static LLVMValueRef compare_and_swap(Emitter *e, const IrNode *node, Values args
     return with_alias_facts(e, node,
                             LLVMBuildAtomicCmpXchgSyncScope(e->builder, args.items[0],
                                                             args.items[1], args.items[2], relaxed,
-                                                            relaxed, device_scope(e)));
+                                                            relaxed, scope_of(e, node)));
 }
 
 static LLVMValueRef replaces(Emitter *e, AtomicKind kind, LLVMValueRef value, LLVMValueRef old) {
@@ -78,5 +81,5 @@ LLVMValueRef emit_atomic(Emitter *e, const IrNode *node, Values args) {
     return with_alias_facts(e, node,
                             LLVMBuildAtomicRMWSyncScope(e->builder, operation_of(node),
                                                         args.items[0], args.items[1], relaxed,
-                                                        device_scope(e)));
+                                                        scope_of(e, node)));
 }

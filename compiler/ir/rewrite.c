@@ -53,17 +53,19 @@ IrNodes conclude_structure(IrBuilder *b, IrNode *structure) {
     return values;
 }
 
-void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy) {
+static void copy_blocks_from(IrRewriter *rw, const IrNode *node, IrNode *copy, size_t first) {
     IrBlock *outer = rw->b.block;
     rewrite_set(rw, node, copy);
-    bool only_else = node->op == IR_IF && copy->op == IR_SCOPE &&
-                     !rewritten(rw, node->args.items[0])->as.integer;
     for (size_t i = 0; i < 2 && copy->blocks[i]; i++) {
         rw->b.block = copy->blocks[i];
-        rewrite_block(rw, node->blocks[i + only_else]);
+        rewrite_block(rw, node->blocks[first + i]);
     }
     rw->b.block = outer;
     rewrite_set_list(rw, node->results, conclude_structure(&rw->b, copy));
+}
+
+void rewrite_blocks(IrRewriter *rw, const IrNode *node, IrNode *copy) {
+    copy_blocks_from(rw, node, copy, 0);
 }
 
 void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
@@ -75,7 +77,7 @@ void rewrite_structure(IrRewriter *rw, const IrNode *node, IrNodes args) {
     VEC_EACH (parameter, node->blocks[0]->parameters)
         rewrite_set(rw, *parameter, ir_add_parameter(&rw->b, copy, (*parameter)->type));
     VEC_EACH (result, node->results) ir_add_result(&rw->b, copy, (*result)->type);
-    rewrite_blocks(rw, node, copy);
+    copy_blocks_from(rw, node, copy, decided && !args.items[0]->as.integer);
 }
 
 IrNodes rewrite_iteration(IrRewriter *rw, const IrNode *loop, const IrBlock *body,

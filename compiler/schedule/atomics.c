@@ -17,7 +17,6 @@
 enum {
     THREADS = 512,
     USUAL_BYTES = 32 << 10, /* of tables, up to which they are copied for each lane */
-    MOST_COPY_BITS = 5,
     MOST_PARTS = 1 << 20, /* of one row, each of which a warp takes */
     MOST_HELD = 16,
     FEWEST_UPDATES = 2048,
@@ -105,7 +104,7 @@ typedef struct {
     Emitter *e;
     const Scatter *scatter;
     VEC(SharedTable) tables;
-    IrNode *bytes, *cells, *copy_bits, *blocks, *rows, *parts, *length; /* in the plan */
+    IrNode *bytes, *cells, *copies, *blocks, *rows, *parts, *length; /* in the plan */
     Map tables_by_update, held; /* to their SharedTable, and their Held */
 } Combiner;
 
@@ -165,8 +164,8 @@ static void choose_grid(Combiner *c, IrNode *updates) {
     c->parts = at_least_one(b, ir_binary(b, IR_MIN, parts, most_parts));
 }
 
-static IrNode *times_copies(IrBuilder *b, IrNode *value, IrNode *copy_bits) {
-    return ir_binary(b, IR_SHL, value, ir_cast(b, type_uint32, copy_bits));
+static IrNode *in_all_copies(const Combiner *c, IrNode *amount) {
+    return ir_binary(c->e->plan, IR_MUL, amount, c->copies);
 }
 
 static void choose_copies(Combiner *c, IrNode *updates) {
@@ -175,10 +174,10 @@ static void choose_copies(Combiner *c, IrNode *updates) {
     room = ir_binary(b, IR_MIN, ir_binary(b, IR_MUL, room, ir_int64(b, 2)), ir_int64(b, USUAL_BYTES));
     size_t count = 0;
     VEC_EACH (table, c->tables) count += table->target->updates.count;
-    c->copy_bits = ir_int64(b, 0);
-    for (int bits = 1; bits <= MOST_COPY_BITS && count > c->scatter->held.entries.count; bits++) {
-        IrNode *fits = ir_binary(b, IR_LE, times_copies(b, c->bytes, ir_int64(b, bits)), room);
-        c->copy_bits = ir_binary(b, IR_ADD, c->copy_bits, ir_cast(b, type_int64, fits));
+    c->copies = ir_int64(b, 1);
+    for (int64_t copies = 2; copies <= WARP && count > c->scatter->held.entries.count; copies *= 2) {
+        IrNode *bytes = ir_binary(b, IR_MUL, c->bytes, ir_int64(b, copies));
+        c->copies = ir_select(b, ir_binary(b, IR_LE, bytes, room), ir_int64(b, copies), c->copies);
     }
 }
 
@@ -199,10 +198,9 @@ static IrNode *pays(const Combiner *c, IrNode *updates) {
 
 static IrNode *cell_of(const Combiner *c, const SharedTable *table, IrNode *cell, IrNode *copy) {
     IrBuilder *b = &c->e->rw.b;
-    IrNode *bits = ir_assume(b, small_in_kernel(c->e, c->copy_bits), 0, MOST_COPY_BITS);
-    IrNode *one = ir_int64(b, 1);
-    IrNode *mask = ir_binary(b, IR_SUB, times_copies(b, one, bits), one);
-    IrNode *place = ir_binary(b, IR_OR, times_copies(b, cell, bits),
+    IrNode *copies = small_in_kernel(c->e, c->copies);
+    IrNode *mask = ir_binary(b, IR_SUB, copies, ir_int64(b, 1));
+    IrNode *place = ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, cell, copies),
                               ir_binary(b, IR_AND, ir_cast(b, type_int64, copy), mask));
     return ir_element(b, table->memory, table->target->type->size,
                       IR_LIST(ir_cast(b, type_int32, place), ir_integer(b, type_int32, 1)));
@@ -321,10 +319,10 @@ static void clear_table(const Combiner *c, SharedTable *table, IrNode *memory) {
     Emitter *e = c->e;
     IrBuilder *b = &e->rw.b;
     const AtomicTarget *target = table->target;
-    IrNode *start = small_in_kernel(e, times_copies(e->plan, table->start, c->copy_bits));
+    IrNode *start = small_in_kernel(e, in_all_copies(c, table->start));
     table->memory = ir_element(b, memory, 1, IR_LIST(start, ir_int64(b, 1)));
     IrOpenFor cell =
-        begin_sharing_out(c, small_in_kernel(e, times_copies(e->plan, table->cells, c->copy_bits)));
+        begin_sharing_out(c, small_in_kernel(e, in_all_copies(c, table->cells)));
     ir_store(b, ir_element(b, table->memory, target->type->size, IR_LIST(cell.counter, ir_int64(b, 1))),
              atomic_identity(b, target->kind, target->type), target->type->size);
     ir_end_for(b, cell, (IrNodes){0});
@@ -336,7 +334,7 @@ static void flush_table(const Combiner *c, const SharedTable *table) {
     IrBuilder *b = &e->rw.b;
     const Type *type = table->target->type;
     IrNode *identity = atomic_identity(b, table->target->kind, type), *one = ir_int64(b, 1);
-    IrNode *copies = small_in_kernel(e, times_copies(e->plan, one, c->copy_bits));
+    IrNode *copies = small_in_kernel(e, c->copies);
     IrOpenFor cell = begin_sharing_out(c, small_in_kernel(e, table->cells));
     IrOpenFor copy = ir_begin_for(b, IR_LIST(ir_int64(b, 0), copies, one), IR_LIST(identity));
     IrNode *address = cell_of(c, table, cell.counter, ir_binary(b, IR_ADD, copy.counter, cell.counter));
@@ -382,7 +380,7 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     choose_grid(&c, updates);
     choose_copies(&c, updates);
     emit_kernel(&c);
-    LaunchShape shape = {c.blocks, NULL, THREADS, times_copies(b, c.bytes, c.copy_bits), pays(&c, updates)};
+    LaunchShape shape = {c.blocks, NULL, THREADS, in_all_copies(&c, c.bytes), pays(&c, updates)};
     emitter_launch(c.e, shape, tuned_only(work), true);
     ir_end_if(b, is_legal);
 }

@@ -19,6 +19,7 @@ from ufuncs.library import owner
 BATCH = 20
 OPTIONS = ["", "-ftile", "--no-bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
 OPTIONS += ["-fpackets", "-fstage-rows -fno-swap-axes", "-ffuse -fpackets -fstage-rows -ftile"]
+OPTIONS += ["-fcombine-atomics -fstage-structs -fshare-work -fshape-blocks"]
 # The CPU takes parallel iterations in order, and each order hides races that the other shows.
 BUILDS = [["-O0", "-freverse-rounds"], ["-O0"], ["-O3"]]
 VARIANTS = [None, None, "general", "coarse"]
@@ -32,6 +33,7 @@ REFUSALS = [
     "a kernel cannot allocate",
     "this array is read-only",
     "is out of bounds for an array of dimension 0",
+    "has 0 dimensions but is given",
     "a kernel cannot keep this new array",
     "depends on an order in memory that only NumPy's array has",
 ]

@@ -16,7 +16,7 @@ class Turn(NamedTuple):
 
 TURNS = (
     Turn(()),
-    Turn(("-fpackets",), ("map", "map", "grid", "stencil")),
+    Turn(("-fpackets",), ("map", "map", "grid", "stencil", "structs")),
     Turn(("-fswap-axes", "-fhoist-bounds", "-funroll=2")),
     Turn(("-fcombine-atomics",), ("atomics",)),
     Turn(("-fcoarsen=2", "-fhoist-bounds", "-fno-unroll")),

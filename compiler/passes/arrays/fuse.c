@@ -43,7 +43,8 @@ typedef struct {
     Aliases *aliases;
     Fusion *fusion;
     Indexing x;
-    Map producers;       /* by allocation, in order */
+    Map producers;       /* by allocation */
+    VEC(Producer *) filled; /* in the order of their first stores, so each after those it reads */
     Accesses writes;     /* of the whole function, in order */
     Map instances;       /* an element's address to its Instance */
     size_t copies, copy; /* how many iterations of producers there are, and which is being made */
@@ -60,6 +61,7 @@ static void note_uses(Fuser *f, IrNode *node, Variance open_axes) {
         IrNode *address = node->args.items[i];
         Producer *p = address->type == type_address ? producer_at(f, address) : NULL;
         if (!p) continue;
+        if (node->op == IR_STORE && !i && !p->stores.count) VEC_PUSH(arena, f->filled, p);
         if (node->op == IR_STORE && !i) VEC_PUSH(arena, p->stores, node);
         p->is_unfit |= node->op != IR_LOAD && (node->op != IR_STORE || i);
         if (node->op != IR_LOAD) continue;
@@ -230,7 +232,7 @@ static bool is_filled_at_once(const Producer *p) {
 
 static bool can_fuse(Fuser *f, Producer *p) {
     Arena *arena = f->x.arena;
-    if (p->is_unfit || !p->stores.count ||
+    if (p->is_unfit ||
         !(p->allocation->args.count ? find_map(arena, p) : is_filled_at_once(p)))
         return false;
     VEC_EACH (load, p->loads)
@@ -326,8 +328,8 @@ static IrFunc *sweep(Fuser *f, const IrFunc *fn) {
         if (access->writes) VEC_PUSH(f->x.arena, f->writes, *access);
     find_graph(f, fn->body, 0);
     bool has_any = false;
-    MAP_EACH (entry, f->producers) {
-        Producer *p = (*entry)->value;
+    VEC_EACH (each, f->filled) {
+        Producer *p = *each;
         has_any |= p->is_fused = can_fuse(f, p);
         if (!p->is_fused || !p->map) continue;
         explain(f->t, TUNE_FUSE, p->allocation->span,

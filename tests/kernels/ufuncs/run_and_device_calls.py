@@ -2,7 +2,7 @@
 # ptx: pyk_fast_add_f32_f32 ld\.global\.(v4\.[bf]32|v2\.b64).*st\.global\.(v4\.[bf]32|v2\.b64)
 # ptx-not: add_f32_f32 (div|rem)\.
 # ptx: pyk_reduce_add_f32_f32 ld\.global\.(v4\.[bf]32|v2\.b64)
-# ptx: pyk_fast_extremes_f32 ld\.global\.(v4\.[bf]32|v2\.b64).*ld\.shared
+# ptx: pyk_fast2_extremes_f32 ld\.global\.(v4\.[bf]32|v2\.b64).*ld\.shared
 import numpy as np
 from numba import cuda, float32, float64, guvectorize, vectorize
 

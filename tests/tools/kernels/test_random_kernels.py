@@ -11,11 +11,15 @@ def test_random_kernels_give_the_same_bits_however_tuned(tool):
     counts = campaign.short_run(tool, seeds)
     tunings = (
         "coarsen",
+        "combine-atomics",
         "drop-zero-fill",
         "hoist-bounds",
         "invariant-division",
         "packets",
+        "shape-blocks",
+        "share-work",
         "stage-rows",
+        "stage-structs",
         "swap-axes",
         "tile",
         "unroll",

@@ -95,6 +95,7 @@ Operand set_items(Typer *t, const Call *call) {
                    : DECLINED;
     if (!is_ours) return DECLINED;
     View target = index_view(t, array, key);
+    if (!target.element) return error_operand();
     /* NumPy stores a scalar in a signed element by way of a Python int. */
     if (!target.shape.count && is_signed(target.element) && is_real(value.type) &&
         !is_bool(value.type) && is_interpreted(t))
