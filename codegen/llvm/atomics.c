@@ -49,7 +49,8 @@ static LLVMValueRef update_extreme(Emitter *e, const IrNode *node, Values args) 
         compare_and_swap(e, node, VALUES(address, old_bits, LLVMBuildBitCast(b, value, bits, "")));
     LLVMValueRef seen = LLVMBuildExtractValue(b, outcome, 0, "");
     LLVMBuildCondBr(b, LLVMBuildExtractValue(b, outcome, 1, ""), done, test);
-    LLVMAddIncoming(old_bits, (LLVMValueRef[]){guess, seen}, (LLVMBasicBlockRef[]){before, swap}, 2);
+    LLVMAddIncoming(old_bits, (LLVMValueRef[]){guess, seen}, (LLVMBasicBlockRef[]){before, swap},
+                    2);
     move_to(e, done);
     return old;
 }

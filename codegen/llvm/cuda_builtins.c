@@ -152,7 +152,8 @@ LLVMValueRef cuda_builtin(Emitter *e, const IrNode *node, Values args) {
     }
 }
 
-/* `div` or `sqrt`, correctly rounded. LLVM may drop or share inline PTX, but never runs it early. */
+/* `div` or `sqrt`, correctly rounded. LLVM may drop or share inline PTX, but never runs it early.
+ */
 LLVMValueRef cuda_unspeculated(Emitter *e, const char *operation, const Type *type, Values args) {
     char class = register_class(type);
     bool has_two = args.count == 2;

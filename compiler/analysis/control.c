@@ -52,7 +52,8 @@ bool find_implied(const IrNode *result, bool truth, Implied *implied) {
     for (size_t side = 0; side < 2; side++) {
         const IrNode *instead = values[1 - side];
         *implied = (Implied){test, values[side], side == 0};
-        if (ir_is_integer(instead, !truth) || (instead == test && (side == 0) == truth)) return true;
+        if (ir_is_integer(instead, !truth) || (instead == test && (side == 0) == truth))
+            return true;
     }
     return false;
 }

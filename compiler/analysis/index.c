@@ -310,7 +310,8 @@ Wide depth_of_axis(const IrNode *stride) {
 
 /* A contiguous array's stride is the product of the extents further in. */
 static size_t count_factors(const IrNode *stride) {
-    if (stride->op == IR_CAST || stride->op == IR_ASSUME) return count_factors(stride->args.items[0]);
+    if (stride->op == IR_CAST || stride->op == IR_ASSUME)
+        return count_factors(stride->args.items[0]);
     return stride->op == IR_MUL ? 1 + count_factors(stride->args.items[0]) : 1;
 }
 

@@ -18,8 +18,8 @@ static void choose_block(const GridUse *use, unsigned warp_axis, int64_t block[G
     size_t rank = 0, taken = 0;
     for (size_t axis = 0; axis < GRID_AXES; axis++) rank += use->axes[axis].is_used;
     for (size_t axis = 0; axis < GRID_AXES; axis++)
-        block[axis] = !use->axes[axis].is_used ? 1
-                                               : shapes[rank - 1][axis == warp_axis ? 0 : ++taken];
+        block[axis] =
+            !use->axes[axis].is_used ? 1 : shapes[rank - 1][axis == warp_axis ? 0 : ++taken];
 }
 
 static IrNode *threads_along(IrBuilder *b, IrNodes launch, size_t axis) {
@@ -69,8 +69,12 @@ IrNodes shape_blocks(const Tuner *t, IrBuilder *plan, const IrFunc *kernel, cons
     IrNodes asked = plan->fn->body->parameters;
     if (is_forbidden(t, TUNE_BLOCKS) || use->sees_blocks || !use->axes[warp_axis].is_used)
         return asked;
-    Shaper s = {plan,       asked,          ir_concatenate(plan->arena, asked, (IrNodes){0}),
-                is_regular, ir_int64(plan, 1), ir_int64(plan, 1)};
+    Shaper s = {plan,
+                asked,
+                ir_concatenate(plan->arena, asked, (IrNodes){0}),
+                is_regular,
+                ir_int64(plan, 1),
+                ir_int64(plan, 1)};
     int64_t block[GRID_AXES];
     choose_block(use, warp_axis, block);
     explain(t, TUNE_BLOCKS, kernel->span,

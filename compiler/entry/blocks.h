@@ -8,6 +8,7 @@
 #include "compiler/passes/tuner.h"
 
 /* In the plan of `kernel`: what to launch it with in place of the plan's parameters, which may turn
- * out the same. Its warps will lie along `warp_axis`. `is_regular` is what launch_as_arguments returned. */
+ * out the same. Its warps will lie along `warp_axis`. `is_regular` is what launch_as_arguments
+ * returned. */
 IrNodes shape_blocks(const Tuner *t, IrBuilder *plan, const IrFunc *kernel, const GridUse *use,
                      unsigned warp_axis, IrNode *is_regular);

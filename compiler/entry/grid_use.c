@@ -159,8 +159,8 @@ static bool has_independent_iterations(const Finder *f, const IrNode *loop) {
     return true;
 }
 
-/* The loop over `range(cuda.grid(1), n, cuda.gridsize(1))` that is all a thread does in `nodes`, and
- * those inside it along other axes. */
+/* The loop over `range(cuda.grid(1), n, cuda.gridsize(1))` that is all a thread does in `nodes`,
+ * and those inside it along other axes. */
 static void find_stride_loops(Finder *f, IrNodes nodes) {
     if (nodes.count < 2) return;
     IrNode *loop = nodes.items[nodes.count - 2];

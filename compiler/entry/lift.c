@@ -60,7 +60,8 @@ static IrFunc *as_iteration(Arena *arena, const IrFunc *kernel, const GridUse *u
     rewrite_parameters(&rw, kernel);
     add_launch_parameters(&rw.b, &l);
     for (size_t axis = GRID_AXES; axis--;)
-        if (use->axes[axis].is_used) l.places[axis].index = ir_add_parameter(&rw.b, NULL, type_int64);
+        if (use->axes[axis].is_used)
+            l.places[axis].index = ir_add_parameter(&rw.b, NULL, type_int64);
     rewrite_block(&rw, kernel->body);
     return simplify(arena, rw.b.fn);
 }

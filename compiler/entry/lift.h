@@ -15,5 +15,7 @@
  * arguments, and then what launch_as_arguments adds. */
 IrFunc *lift_kernel(Arena *arena, const IrFunc *kernel, const GridUse *use);
 
-/* In a plan whose parameters are `launch`. Returns whether the stage means what that launch does. */
-IrNode *launch_as_arguments(IrBuilder *plan, const GridUse *use, IrNodes launch, IrNodes *arguments);
+/* In a plan whose parameters are `launch`. Returns whether the stage means what that launch does.
+ */
+IrNode *launch_as_arguments(IrBuilder *plan, const GridUse *use, IrNodes launch,
+                            IrNodes *arguments);

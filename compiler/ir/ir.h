@@ -133,8 +133,8 @@ enum {
     PROVED_LOCK_FREE = 1 << 5,        /* a `loop` that ends without any other thread's help */
 
     /* Advice, which may be wrong without harm to results. */
-    HINT_ROLLED = 1 << 6, /* a loop that is not worth unrolling, or already is */
-    HINT_LIKELY = 1 << 7, /* an `if` whose condition nearly always holds */
+    HINT_ROLLED = 1 << 6,    /* a loop that is not worth unrolling, or already is */
+    HINT_LIKELY = 1 << 7,    /* an `if` whose condition nearly always holds */
     HINT_UNROLLED = 1 << 13, /* a loop that is worth unrolling completely */
 
     ASKED_PARALLEL = 1 << 8, /* a `for` that is a `prange` */

@@ -18,7 +18,8 @@ IrNode *emit_lane(IrBuilder *b) {
 }
 
 IrNode *emit_is_whole_warp(IrBuilder *b) {
-    return ir_binary(b, IR_EQ, ir_builtin(b, &active_mask, type_uint32, (IrNodes){0}), all_lanes(b));
+    return ir_binary(b, IR_EQ, ir_builtin(b, &active_mask, type_uint32, (IrNodes){0}),
+                     all_lanes(b));
 }
 
 IrNode *emit_ballot(IrBuilder *b, IrNode *condition) {

@@ -9,18 +9,20 @@
  *
  * At its end a block updates the array with each element of the table that has changed. An update
  * that falls outside the table goes straight to the array, so any size of table is right. */
-#include "compiler/analysis/cost.h"
 #include "compiler/ir/atomics.h"
+#include "compiler/analysis/cost.h"
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/targets.h"
+#include "compiler/schedule/walks.h"
 
 enum {
     THREADS = 512,
     USUAL_BYTES = 32 << 10, /* of tables, up to which they are copied for each lane */
-    MOST_PARTS = 1 << 20, /* of one row, each of which a warp takes */
+    MOST_PARTS = 1 << 20,   /* of one row, each of which a warp takes */
     MOST_HELD = 16,
     FEWEST_UPDATES = 2048,
     SHORTEST_ROW = 16,
+    BYTES_PER_UPDATE = 4096, /* that memory moves in the time of one */
     ELEMENTS_PER_UPDATE = 4, /* of all the blocks' tables, at most */
     COSTLIEST_LIGHT_POINT = 400,
     UNEVEN_WAVES = 8, /* of blocks, where they may take long or unequal times */
@@ -117,7 +119,8 @@ static IrNode *choose_cells(Combiner *c, const AtomicTarget *target) {
         if (!map_get(&c->scatter->held, *update) || !variance_of_address(e->work, *update))
             cells = ir_binary(b, IR_MAX, cells, estimate_reach(e, *update));
     IrNode *end = ir_binary(b, IR_ADD, c->bytes, ir_binary(b, IR_MUL, cells, size));
-    IrNode *misfit = ir_binary(b, IR_MOD, ir_bitcast(b, type_int64, in_plan(e, target->array)), size);
+    IrNode *misfit =
+        ir_binary(b, IR_MOD, ir_bitcast(b, type_int64, in_plan(e, target->array)), size);
     IrNode *fits = ir_binary(b, IR_AND, ir_binary(b, IR_LE, end, ir_int64(b, LIMIT_SHARED_BYTES)),
                              ir_binary(b, IR_EQ, misfit, zero));
     return ir_select(b, fits, cells, zero);
@@ -156,10 +159,10 @@ static void choose_grid(Combiner *c, IrNode *updates) {
     affordable = ir_binary(b, IR_MAX, affordable, ir_divide_up(b, wave, ir_int64(b, 2)));
     IrNode *most_parts = ir_divide_up(b, c->length, ir_int64(b, WARP));
     IrNode *warps = ir_binary(b, IR_MUL, c->rows, most_parts), *each = ir_int64(b, THREADS / WARP);
-    c->blocks = ir_binary(b, IR_MIN, ir_divide_up(b, warps, each),
-                          ir_binary(b, IR_MIN, most, affordable));
-    IrNode *parts = ir_binary(b, IR_FLOORDIV, ir_binary(b, IR_MUL, c->blocks, each),
-                              at_least_one(b, c->rows));
+    c->blocks =
+        ir_binary(b, IR_MIN, ir_divide_up(b, warps, each), ir_binary(b, IR_MIN, most, affordable));
+    IrNode *parts =
+        ir_binary(b, IR_FLOORDIV, ir_binary(b, IR_MUL, c->blocks, each), at_least_one(b, c->rows));
     parts = ir_binary(b, IR_MIN, parts, ir_int64(b, MOST_PARTS));
     c->parts = at_least_one(b, ir_binary(b, IR_MIN, parts, most_parts));
 }
@@ -171,14 +174,32 @@ static IrNode *in_all_copies(const Combiner *c, IrNode *amount) {
 static void choose_copies(Combiner *c, IrNode *updates) {
     IrBuilder *b = c->e->plan;
     IrNode *room = ir_binary(b, IR_FLOORDIV, updates, at_least_one(b, c->blocks));
-    room = ir_binary(b, IR_MIN, ir_binary(b, IR_MUL, room, ir_int64(b, 2)), ir_int64(b, USUAL_BYTES));
+    room =
+        ir_binary(b, IR_MIN, ir_binary(b, IR_MUL, room, ir_int64(b, 2)), ir_int64(b, USUAL_BYTES));
     size_t count = 0;
     VEC_EACH (table, c->tables) count += table->target->updates.count;
     c->copies = ir_int64(b, 1);
-    for (int64_t copies = 2; copies <= WARP && count > c->scatter->held.entries.count; copies *= 2) {
+    for (int64_t copies = 2; copies <= WARP && count > c->scatter->held.entries.count;
+         copies *= 2) {
         IrNode *bytes = ir_binary(b, IR_MUL, c->bytes, ir_int64(b, copies));
         c->copies = ir_select(b, ir_binary(b, IR_LE, bytes, room), ir_int64(b, copies), c->copies);
     }
+}
+
+/* A point that walks a long row for each of its updates has more to gain from tiles of rows. */
+static IrNode *are_updates_dense(Emitter *e) {
+    IrBuilder *b = e->plan;
+    IrNode *bytes = ir_int64(b, 0), *most = ir_int64(b, BYTES_PER_UPDATE);
+    WalkingLoops loops = find_walking_loops(e->work);
+    VEC_EACH (walks, loops) {
+        if (ir_block_has(walks->loop->blocks[0], IR_ATOMIC)) return ir_bool(b, true);
+        IrNode *count = ir_binary(b, IR_MIN, iterations_in_plan(e, walks->loop), most);
+        VEC_EACH (walk, walks->list) {
+            IrNode *size = ir_int64(b, (int64_t)accessed_type(walk->anchor)->size);
+            bytes = ir_binary(b, IR_ADD, bytes, ir_binary(b, IR_MUL, count, size));
+        }
+    }
+    return ir_binary(b, IR_LT, bytes, most);
 }
 
 static IrNode *pays(const Combiner *c, IrNode *updates) {
@@ -189,8 +210,10 @@ static IrNode *pays(const Combiner *c, IrNode *updates) {
     IrNode *does = ir_binary(b, IR_LE, cleared,
                              ir_binary(b, IR_MUL, updates, ir_int64(b, ELEMENTS_PER_UPDATE)));
     does = ir_binary(b, IR_AND, does, ir_binary(b, IR_LE, ir_int64(b, FEWEST_UPDATES), updates));
+    does = ir_binary(b, IR_AND, does, are_updates_dense(c->e));
     if (s->outer.count)
-        return ir_binary(b, IR_AND, does, ir_binary(b, IR_LE, ir_int64(b, SHORTEST_ROW), c->length));
+        return ir_binary(b, IR_AND, does,
+                         ir_binary(b, IR_LE, ir_int64(b, SHORTEST_ROW), c->length));
     return s->held.entries.count
                ? does
                : ir_binary(b, IR_AND, does, ir_binary(b, IR_LT, ir_int64(b, 0), c->cells));
@@ -209,17 +232,21 @@ static IrNode *cell_of(const Combiner *c, const SharedTable *table, IrNode *cell
 static IrNode *offset_in(const Combiner *c, const SharedTable *table, IrNode *address) {
     IrBuilder *b = &c->e->rw.b;
     IrNode *array = rewritten(&c->e->rw, table->target->array);
-    return ir_binary(b, IR_SUB, ir_bitcast(b, type_int64, address), ir_bitcast(b, type_int64, array));
+    return ir_binary(b, IR_SUB, ir_bitcast(b, type_int64, address),
+                     ir_bitcast(b, type_int64, array));
 }
 
-static void update_array(const Combiner *c, const SharedTable *table, IrNode *offset, IrNode *value) {
+static void update_array(const Combiner *c, const SharedTable *table, IrNode *offset,
+                         IrNode *value) {
     IrBuilder *b = &c->e->rw.b;
     IrNode *array = rewritten(&c->e->rw, table->target->array);
-    ir_atomic(b, table->target->kind, ir_element(b, array, 1, IR_LIST(offset, ir_int64(b, 1))), value)
+    ir_atomic(b, table->target->kind, ir_element(b, array, 1, IR_LIST(offset, ir_int64(b, 1))),
+              value)
         ->alias_class = table->target->updates.items[0]->alias_class;
 }
 
-static void update_table(const Combiner *c, const SharedTable *table, IrNode *offset, IrNode *value) {
+static void update_table(const Combiner *c, const SharedTable *table, IrNode *offset,
+                         IrNode *value) {
     IrBuilder *b = &c->e->rw.b;
     IrNode *cell = ir_binary(b, IR_FLOORDIV, ir_cast(b, type_uint64, offset),
                              ir_integer(b, type_uint64, (Wide)table->target->type->size));
@@ -246,7 +273,8 @@ static bool replace_update(void *context, const IrNode *node) {
         return true;
     }
     IrNode *so_far = ir_load(b, value->type, held->value, value->type->size);
-    ir_store(b, held->value, atomic_outcome(b, table->target->kind, so_far, value), value->type->size);
+    ir_store(b, held->value, atomic_outcome(b, table->target->kind, so_far, value),
+             value->type->size);
     ir_store(b, held->offset, offset, sizeof(int64_t));
     return true;
 }
@@ -271,8 +299,8 @@ static void release(const Combiner *c, const Held *held) {
         value = atomic_outcome(b, target->kind, value, emit_shuffle_xor(b, value, bit));
     IrNode *offset = ir_load(b, type_int64, held->offset, sizeof(int64_t));
     IrNode *lanes = emit_ballot(b, ir_binary(b, IR_NE, offset, ir_int64(b, NOWHERE)));
-    IrNode *own = ir_binary(b, IR_SHL, ir_integer(b, type_uint32, 1),
-                            ir_cast(b, type_uint32, emit_lane(b)));
+    IrNode *own =
+        ir_binary(b, IR_SHL, ir_integer(b, type_uint32, 1), ir_cast(b, type_uint32, emit_lane(b)));
     IrNode *lowest = ir_binary(b, IR_AND, lanes, ir_unary(b, IR_NEG, lanes));
     IrOpenIf is_first = ir_begin_if(b, ir_binary(b, IR_EQ, lowest, own));
     update_table(c, held->table, offset, value);
@@ -297,7 +325,8 @@ static void run_points(Combiner *c) {
     Emitter *e = c->e;
     IrBuilder *b = &e->rw.b, *plan = e->plan;
     IrNode *warp = ir_binary(b, IR_FLOORDIV, emit_thread_number(e), ir_int64(b, WARP));
-    IrNode *warps = in_kernel(e, ir_binary(plan, IR_MUL, c->blocks, ir_int64(plan, THREADS / WARP)));
+    IrNode *warps =
+        in_kernel(e, ir_binary(plan, IR_MUL, c->blocks, ir_int64(plan, THREADS / WARP)));
     IrNode *items = in_kernel(e, ir_binary(plan, IR_MUL, c->rows, c->parts));
     IrOpenFor item = ir_begin_for(b, IR_LIST(warp, items, warps), (IrNodes){0});
     item.node->proved = HINT_ROLLED;
@@ -310,7 +339,8 @@ static void run_points(Combiner *c) {
 static IrOpenFor begin_sharing_out(const Combiner *c, IrNode *count) {
     IrBuilder *b = &c->e->rw.b;
     IrOpenFor each = ir_begin_for(
-        b, IR_LIST(emit_position(c->e, POSITION_THREAD, 0), count, ir_int64(b, THREADS)), (IrNodes){0});
+        b, IR_LIST(emit_position(c->e, POSITION_THREAD, 0), count, ir_int64(b, THREADS)),
+        (IrNodes){0});
     each.node->proved = HINT_ROLLED;
     return each;
 }
@@ -321,10 +351,10 @@ static void clear_table(const Combiner *c, SharedTable *table, IrNode *memory) {
     const AtomicTarget *target = table->target;
     IrNode *start = small_in_kernel(e, in_all_copies(c, table->start));
     table->memory = ir_element(b, memory, 1, IR_LIST(start, ir_int64(b, 1)));
-    IrOpenFor cell =
-        begin_sharing_out(c, small_in_kernel(e, in_all_copies(c, table->cells)));
-    ir_store(b, ir_element(b, table->memory, target->type->size, IR_LIST(cell.counter, ir_int64(b, 1))),
-             atomic_identity(b, target->kind, target->type), target->type->size);
+    IrOpenFor cell = begin_sharing_out(c, small_in_kernel(e, in_all_copies(c, table->cells)));
+    ir_store(
+        b, ir_element(b, table->memory, target->type->size, IR_LIST(cell.counter, ir_int64(b, 1))),
+        atomic_identity(b, target->kind, target->type), target->type->size);
     ir_end_for(b, cell, (IrNodes){0});
 }
 
@@ -337,13 +367,15 @@ static void flush_table(const Combiner *c, const SharedTable *table) {
     IrNode *copies = small_in_kernel(e, c->copies);
     IrOpenFor cell = begin_sharing_out(c, small_in_kernel(e, table->cells));
     IrOpenFor copy = ir_begin_for(b, IR_LIST(ir_int64(b, 0), copies, one), IR_LIST(identity));
-    IrNode *address = cell_of(c, table, cell.counter, ir_binary(b, IR_ADD, copy.counter, cell.counter));
+    IrNode *address =
+        cell_of(c, table, cell.counter, ir_binary(b, IR_ADD, copy.counter, cell.counter));
     IrNode *total = atomic_outcome(b, table->target->kind, copy.carried.items[0],
                                    ir_load(b, type, address, type->size));
     total = ir_end_for(b, copy, IR_LIST(total)).items[0];
     IrOpenIf has_changed =
         ir_begin_if(b, ir_binary(b, IR_NE, ir_bits_of(b, total), ir_bits_of(b, identity)));
-    update_array(c, table, ir_binary(b, IR_MUL, cell.counter, ir_int64(b, (int64_t)type->size)), total);
+    update_array(c, table, ir_binary(b, IR_MUL, cell.counter, ir_int64(b, (int64_t)type->size)),
+                 total);
     ir_end_if(b, has_changed);
     ir_end_for(b, cell, (IrNodes){0});
 }
@@ -374,7 +406,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     IrOpenIf is_legal = ir_begin_if(b, are_targets_apart(c.e, &s->targets));
     c.rows = points_in_plan(c.e, s->outer);
     c.length = points_in_plan(c.e, s->inner);
-    int64_t each = s->updates < MOST_UPDATES_OF_A_POINT ? (int64_t)s->updates : MOST_UPDATES_OF_A_POINT;
+    int64_t each =
+        s->updates < MOST_UPDATES_OF_A_POINT ? (int64_t)s->updates : MOST_UPDATES_OF_A_POINT;
     IrNode *updates = ir_binary(b, IR_MUL, points_in_plan(c.e, work->axes), ir_int64(b, each));
     lay_out_tables(&c);
     choose_grid(&c, updates);

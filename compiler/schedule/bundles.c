@@ -48,7 +48,8 @@ size_t bundle_alignment(const Struct *s) {
 
 static IrNode *field_at(IrBuilder *b, const Struct *s, IrNode *first, IrNode *point, IrNode *step,
                         IrNode *field) {
-    return ir_element(b, first, 1, IR_LIST(point, step, field, ir_int64(b, (int64_t)s->type->size)));
+    return ir_element(b, first, 1,
+                      IR_LIST(point, step, field, ir_int64(b, (int64_t)s->type->size)));
 }
 
 static bool use_local_array(IrRewriter *rw, const IrNode *node) {
@@ -57,7 +58,8 @@ static bool use_local_array(IrRewriter *rw, const IrNode *node) {
     if (!s) return false;
     IrBuilder *b = &rw->b;
     IrNodes parameters = b->fn->body->parameters;
-    IrNode *array = parameters.items[parameters.count - bundles->count + (size_t)(s - bundles->items)];
+    IrNode *array =
+        parameters.items[parameters.count - bundles->count + (size_t)(s - bundles->items)];
     IrNode *address =
         field_at(b, s, array, ir_cast(b, type_int64, ir_position(b, POSITION_ELEMENT, 0)),
                  ir_int64(b, bytes_of_struct(s)), number_of_field(rw, s, node));
@@ -99,7 +101,8 @@ static void move_singly(IrBuilder *b, const Struct *s, IrNode *global, IrNode *s
         IrNode *far = field_at(b, s, global, point, step, field);
         IrNode *near = ir_offset(b, local, (size_t)i * s->type->size);
         size_t alignment = s->anchor->as.alignment;
-        ir_store(b, inwards ? near : far, ir_load(b, s->type, inwards ? far : near, alignment), alignment);
+        ir_store(b, inwards ? near : far, ir_load(b, s->type, inwards ? far : near, alignment),
+                 alignment);
     }
 }
 
@@ -125,7 +128,8 @@ static bool is_ever_loaded(const Struct *s) {
 IrNodes load_bundles(Emitter *e, Structs bundles) {
     IrNodes arrays = {0};
     VEC_EACH (s, bundles) {
-        VEC_PUSH(e->rw.b.arena, arrays, emit_local_memory(e, bytes_of_bundle(s), bundle_alignment(s)));
+        VEC_PUSH(e->rw.b.arena, arrays,
+                 emit_local_memory(e, bytes_of_bundle(s), bundle_alignment(s)));
         if (is_ever_loaded(s)) move_bundle(e, s, VEC_LAST(arrays), true);
     }
     return arrays;
@@ -133,5 +137,6 @@ IrNodes load_bundles(Emitter *e, Structs bundles) {
 
 void store_bundles(Emitter *e, Structs bundles, IrNodes arrays) {
     for (size_t i = 0; i < bundles.count; i++)
-        if (bundles.items[i].maybe_stored) move_bundle(e, &bundles.items[i], arrays.items[i], false);
+        if (bundles.items[i].maybe_stored)
+            move_bundle(e, &bundles.items[i], arrays.items[i], false);
 }

@@ -53,7 +53,8 @@ IrNode *in_kernel(Emitter *e, IrNode *value_in_plan) {
 }
 
 IrNode *small_in_kernel(Emitter *e, IrNode *value_in_plan) {
-    return ir_cast(&e->rw.b, type_int64, in_kernel(e, ir_cast(e->plan, type_uint16, value_in_plan)));
+    return ir_cast(&e->rw.b, type_int64,
+                   in_kernel(e, ir_cast(e->plan, type_uint16, value_in_plan)));
 }
 
 static const IrNode *extent_of(const IrNode *index) {
@@ -72,6 +73,12 @@ IrNode *points_in_plan(Emitter *e, IrNodes indices) {
     VEC_EACH (index, indices)
         points = ir_binary(e->plan, IR_MUL, extent_in_plan(e, *index), points);
     return points;
+}
+
+IrNode *iterations_in_plan(Emitter *e, const IrNode *loop) {
+    IrNode *control[3];
+    for (size_t i = 0; i < COUNT_OF(control); i++) control[i] = in_plan(e, loop->args.items[i]);
+    return ir_count_iterations(e->plan, control);
 }
 
 void set_indices(Emitter *e, IrNodes indices, IrNode *number) {

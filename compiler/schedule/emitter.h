@@ -2,9 +2,9 @@
 #pragma once
 
 #include "compiler/ir/rewrite.h"
-#include "compiler/schedule/words.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/schedule/variants.h"
+#include "compiler/schedule/words.h"
 
 enum { THREADS_IN_BLOCK = 256 };
 
@@ -30,6 +30,7 @@ IrNode *small_in_kernel(Emitter *e, IrNode *value_in_plan); /* an int64 that fit
 /* In the plan: how many values an index or a counter from 0 takes, and the product for several. */
 IrNode *extent_in_plan(Emitter *e, const IrNode *index);
 IrNode *points_in_plan(Emitter *e, IrNodes indices);
+IrNode *iterations_in_plan(Emitter *e, const IrNode *loop); /* below 1 if there are none */
 
 /* Gives `indices` the values of the point that is `number` among theirs, in C order. */
 void set_indices(Emitter *e, IrNodes indices, IrNode *number);

@@ -69,9 +69,10 @@ static bool collect_fields(const Work *work, Accesses all, Struct *s) {
     Wide size = (Wide)s->type->size;
     VEC_EACH (access, all) {
         const IrNode *node = access->node;
-        bool is_field = (node->op == IR_LOAD || node->op == IR_STORE) &&
-                        accessed_type(node) == s->type && find_field(work, access->address, &field) &&
-                        linear_equal(field.rest, first.rest) && is_on_field_boundary(&field, &first, size);
+        bool is_field =
+            (node->op == IR_LOAD || node->op == IR_STORE) && accessed_type(node) == s->type &&
+            find_field(work, access->address, &field) && linear_equal(field.rest, first.rest) &&
+            is_on_field_boundary(&field, &first, size);
         if (!is_field && are_marked_to_meet(s->anchor, node)) return false;
         if (!is_field) continue;
         range = range_hull(range, field.range);
@@ -102,7 +103,8 @@ static uint32_t fields_swept(const Struct *s, const Field *field) {
 }
 
 /* Under a branch, a field that a counter selects may be passed over in some iterations. */
-static uint32_t certain_fields(const Struct *s, const IrBlock *block, IrOp op, bool is_conditional) {
+static uint32_t certain_fields(const Struct *s, const IrBlock *block, IrOp op,
+                               bool is_conditional) {
     uint32_t fields = 0;
     VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
@@ -138,11 +140,13 @@ Structs find_structs(const Work *work) {
     Structs found = {0};
     VEC_EACH (access, all.count <= MOST_ACCESSES ? all : (Accesses){0}) {
         const IrNode *node = access->node;
-        bool may_anchor = node->op == IR_STORE ? node->alias_class
-                                               : node->op == IR_LOAD && (node->proved & PROVED_READ_ONLY);
+        bool may_anchor = node->op == IR_STORE
+                              ? node->alias_class
+                              : node->op == IR_LOAD && (node->proved & PROVED_READ_ONLY);
         if (!may_anchor || accessed_type(node) == type_address || is_taken(found, node)) continue;
         Struct s = {node, accessed_type(node),
-                    .step = step_along(&work->x, access->address, index, work->x.variances.axis[index->id])};
+                    .step = step_along(&work->x, access->address, index,
+                                       work->x.variances.axis[index->id])};
         if (!collect_fields(work, all, &s)) continue;
         find_coverage(work, &s);
         VEC_PUSH(work->x.arena, found, s);
@@ -152,7 +156,8 @@ Structs find_structs(const Work *work) {
 
 bool may_be_adjacent(const Struct *s) {
     return s->step.is_known && s->step.bytes > 0 &&
-           (s->step.stride ? is_known_in_plan(s->step.stride) : s->step.bytes == bytes_of_struct(s));
+           (s->step.stride ? is_known_in_plan(s->step.stride)
+                           : s->step.bytes == bytes_of_struct(s));
 }
 
 IrNode *number_of_field(IrRewriter *rw, const Struct *s, const IrNode *access) {
@@ -163,8 +168,9 @@ IrNode *number_of_field(IrRewriter *rw, const Struct *s, const IrNode *access) {
     for (size_t i = 0; i < field->bytes.count; i++) {
         AffineTerm term = field->bytes.terms[i];
         IrNode *counter = ir_cast(b, type_int64, rewritten(rw, term.atom));
-        number = ir_binary(b, IR_ADD, number,
-                           ir_binary(b, IR_MUL, counter, ir_int64(b, (int64_t)(term.factor / size))));
+        number =
+            ir_binary(b, IR_ADD, number,
+                      ir_binary(b, IR_MUL, counter, ir_int64(b, (int64_t)(term.factor / size))));
     }
     return number;
 }

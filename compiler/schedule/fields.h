@@ -11,8 +11,8 @@ typedef struct {
     unsigned count;       /* of fields: from 2 to 32 */
     LinearAddress address;
     int64_t anchor_offset; /* in bytes from that, with all counters at 0 */
-    Step step;  /* to the next point's, which may be unknown */
-    Map fields; /* has its accesses; if it is written, nothing else touches its array */
+    Step step;             /* to the next point's, which may be unknown */
+    Map fields;            /* has its accesses; if it is written, nothing else touches its array */
 
     /* With a bit for each field. The last two hold whichever way a point goes. */
     uint32_t maybe_stored, stored, loaded;

@@ -151,8 +151,7 @@ static bool propose(const Work *work, Schedule *schedule) {
 }
 
 static const char *describe(const Work *work, const Schedule *schedule) {
-    return arena_printf(work->x.arena,
-                        "at large sizes a thread takes %u adjacent elements, %s",
+    return arena_printf(work->x.arena, "at large sizes a thread takes %u adjacent elements, %s",
                         schedule->packet,
                         schedule->shares_loads ? "which share their loads" : "in one access each");
 }
@@ -215,7 +214,8 @@ static bool access_packet(IrRewriter *rw, const void *context, const IrNode *acc
     Packet packet = {accessed_type(access), p->schedule->packet};
     Step step = step_along(&p->x, access->args.items[0], p->element, ON_ELEMENT);
     if (!may_be_dense(step, packet.type) || !accesses_argument(access) ||
-        (access->op == IR_LOAD && p->schedule->shares_loads)) return false;
+        (access->op == IR_LOAD && p->schedule->shares_loads))
+        return false;
     if (access->op == IR_LOAD)
         load_jointly(&rw->b, access, packet, step_in_kernel(rw, step), args, loaded);
     else
@@ -264,7 +264,8 @@ static void note_element(void *found, IrNode *node) {
 }
 
 /* `point` for a packet of values of its parameter `index`, from the one that it is given. */
-static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index, const Schedule *schedule) {
+static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index,
+                                const Schedule *schedule) {
     IrRewriter rw = rewrite_start(arena, point, NULL, NULL);
     rewrite_parameters(&rw, point);
     const IrNode *first = point->body->parameters.items[index];
@@ -276,7 +277,8 @@ static IrFunc *for_whole_packet(Arena *arena, const IrFunc *point, size_t index,
     Packing packing = {analyse_indices(arena, fn), NULL, schedule};
     ir_walk(fn->body, note_element, &packing.element);
     LanePlan plan = plan_lanes(arena, fn, POSITION_ELEMENT, ALONG_X);
-    IrFunc *woven = interleave_elements(arena, fn, &plan, schedule->packet, access_packet, &packing);
+    IrFunc *woven =
+        interleave_elements(arena, fn, &plan, schedule->packet, access_packet, &packing);
     return verified(with_loads_first(arena, simplify(arena, woven)), "packing");
 }
 
@@ -325,8 +327,9 @@ static IrNode *count_head(Emitter *e, const Survey *survey, unsigned packet) {
     const Struct *bundle = bundle_with(survey->bundles, survey->leader);
     IrNode *zero = ir_int64(b, 0), *head = zero;
     for (int64_t point = 1; bundle && point < BUNDLED_POINTS; point++)
-        head = ir_select(b, ir_binary(b, IR_EQ, misfit_of_bundle(e, bundle, ir_int64(b, point)), zero),
-                         ir_int64(b, point), head);
+        head =
+            ir_select(b, ir_binary(b, IR_EQ, misfit_of_bundle(e, bundle, ir_int64(b, point)), zero),
+                      ir_int64(b, point), head);
     if (bundle) return head;
     IrNode *start = ir_binary(b, IR_FLOORDIV, address_at_origin(e, survey->leader->args.items[0]),
                               ir_int64(b, (int64_t)accessed_type(survey->leader)->size));
@@ -348,14 +351,17 @@ static Row divide_row(Emitter *e, const Survey *survey, unsigned packet) {
 static IrNode *is_bundle_whole(Emitter *e, const Struct *s, Row row) {
     const Work *work = e->work;
     IrBuilder *b = e->plan;
-    IrNode *is_dense = ir_binary(b, IR_EQ, step_in_plan(e, s->step), ir_int64(b, bytes_of_struct(s)));
+    IrNode *is_dense =
+        ir_binary(b, IR_EQ, step_in_plan(e, s->step), ir_int64(b, bytes_of_struct(s)));
     if (!s->maybe_stored) return is_dense;
     IrNode *misfit = misfit_of_bundle(e, s, row.head);
     for (size_t i = 0; i + 1 < work->axes.count; i++) {
         const IrNode *axis = work->axes.items[i];
-        Step step = step_along(&work->x, s->anchor->args.items[0], axis, work->x.variances.axis[axis->id]);
+        Step step =
+            step_along(&work->x, s->anchor->args.items[0], axis, work->x.variances.axis[axis->id]);
         if (step.is_known && (!step.stride || is_known_in_plan(step.stride)))
-            misfit = ir_binary(b, IR_OR, misfit, remainder_of(b, step_in_plan(e, step), bundle_alignment(s)));
+            misfit = ir_binary(b, IR_OR, misfit,
+                               remainder_of(b, step_in_plan(e, step), bundle_alignment(s)));
     }
     return ir_binary(b, IR_AND, is_dense, ir_binary(b, IR_EQ, misfit, ir_int64(b, 0)));
 }
@@ -368,7 +374,8 @@ static IrNode *pays(Emitter *e, const Survey *survey, Row row, IrNode *threads) 
     IrNode *is_worth = ir_binary(b, IR_LE, ir_int64(b, FEWEST_PACKETS_IN_ROW), row.packets);
     is_worth = ir_binary(b, IR_AND, is_worth, ir_binary(b, IR_LE, row.edges, row.packets));
     Step step = step_of(work, leader);
-    VEC_EACH (s, survey->bundles) is_worth = ir_binary(b, IR_AND, is_worth, is_bundle_whole(e, s, row));
+    VEC_EACH (s, survey->bundles)
+        is_worth = ir_binary(b, IR_AND, is_worth, is_bundle_whole(e, s, row));
     if (step.stride && is_known_in_plan(step.stride) && !bundle_with(survey->bundles, leader))
         is_worth = ir_binary(b, IR_AND, is_worth,
                              ir_binary(b, IR_EQ, step_in_plan(e, step),
@@ -391,8 +398,9 @@ static void run_packet(Emitter *e, const Schedule *schedule) {
     IrBuilder *b = &e->rw.b;
     Structs bundles = ((const Survey *)schedule->detail)->bundles;
     IrNodes free_values = {0}, arrays = load_bundles(e, bundles);
-    const IrFunc *whole = for_whole_packet(b->arena, outline_bundled_point(e->work, bundles, &free_values),
-                                           VEC_LAST(e->work->axes)->as.place.index, schedule);
+    const IrFunc *whole =
+        for_whole_packet(b->arena, outline_bundled_point(e->work, bundles, &free_values),
+                         VEC_LAST(e->work->axes)->as.place.index, schedule);
     b->fn->alias_classes = whole->alias_classes;
     inline_call_at(b, whole, ir_concatenate(b->arena, arguments_of_point(e, free_values), arrays));
     store_bundles(e, bundles, arrays);
@@ -401,14 +409,14 @@ static void run_packet(Emitter *e, const Schedule *schedule) {
 static void run_slot(Emitter *e, const Schedule *schedule, Row row, IrNode *slot) {
     IrBuilder *b = &e->rw.b;
     IrNode *head = in_kernel(e, row.head), *width = ir_int64(b, schedule->packet);
-    IrOpenIf has_packet = begin_if_below(e, slot, row.packets,
-                                         ir_binary(b, IR_ADD, head, ir_binary(b, IR_MUL, slot, width)));
+    IrOpenIf has_packet = begin_if_below(
+        e, slot, row.packets, ir_binary(b, IR_ADD, head, ir_binary(b, IR_MUL, slot, width)));
     run_packet(e, schedule);
     ir_end_if(b, has_packet);
     IrNode *in_tail =
         ir_binary(b, IR_ADD, slot, ir_binary(b, IR_MUL, in_kernel(e, row.packets), width));
-    IrOpenIf has_edge = begin_if_below(e, slot, row.edges,
-                                       ir_select(b, ir_binary(b, IR_LT, slot, head), slot, in_tail));
+    IrOpenIf has_edge = begin_if_below(
+        e, slot, row.edges, ir_select(b, ir_binary(b, IR_LT, slot, head), slot, in_tail));
     IrNodes free_values = {0};
     const IrFunc *point = outline_iteration(e->work, NULL, NULL, &free_values, 0);
     inline_call_at(b, point, arguments_of_point(e, free_values));

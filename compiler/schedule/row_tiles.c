@@ -8,9 +8,8 @@
  *     apart      otherwise: in round r, each lane moves element r of its own row
  *
  * Both are a start and a step from round to round, so one copy of the code does either. Past the
- * end of a row, a lane moves the last element again. The next chunk is loaded while this one runs. */
-#include "compiler/analysis/control.h"
-#include "compiler/analysis/cost.h"
+ * end of a row, a lane moves the last element again. The next chunk is loaded while this one runs.
+ */
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/walks.h"
 
@@ -21,18 +20,11 @@ enum {
     ALL_LINE_BYTES = 384, /* of one loop's tiles; those that are read pass through registers */
     READ_LINE_BYTES = 256,
     FEWEST_ROUNDS = 4,
-    MOST_LOOPS = 8,
-    COSTLIEST_BODY = 400,
     SHORTEST_WRITTEN_ROW = 32, /* bytes; the cache copes with shorter ones */
     SHORTEST_READ_ROW = 64,
     FEWEST_ELEMENTS = 1 << 17,
     WIDEST_SPACING = 1 << 25, /* of rows, so that a warp's offsets fit in 32 bits */
 };
-
-typedef struct {
-    const Work *work;
-    VEC(Walks) loops;
-} Search;
 
 static size_t cell_size(const Walk *walk) {
     size_t size = accessed_type(walk->anchor)->size;
@@ -44,39 +36,17 @@ static int64_t shortest_row(const Walk *walk) {
            (int64_t)accessed_type(walk->anchor)->size;
 }
 
-static bool is_suitable(const IrNode *loop) {
-    IrNode *const *control = loop->args.items;
-    return loop->op == IR_FOR && ir_is_constant(control[2]) && is_known_in_plan(control[0]) &&
-           is_known_in_plan(control[1]) && !ir_block_repeats(loop->blocks[0]) &&
-           !escapes(loop->blocks[0]->nodes, loop) && block_cost(loop->blocks[0]) <= COSTLIEST_BODY;
-}
-
-/* A short loop is better unrolled, which keeps a local array that it fills in registers. */
-static bool may_pay(const Walks *walks) {
-    Wide count = constant_iterations(walks->loop);
-    return count < 0 || count > WARP;
-}
-
-static void note_loop(void *context, IrNode *node) {
-    Search *s = context;
-    if (s->loops.count == MOST_LOOPS || !is_suitable(node)) return;
-    Walks walks = find_walks(s->work, node);
-    if (walks.list.count && (may_pay(&walks) || is_forced(s->work->scheduler->tuner, TUNE_ROWS)))
-        VEC_PUSH(s->work->x.arena, s->loops, walks);
-}
-
 static bool propose(const Work *work, Schedule *schedule) {
     if (work->segments.inner || !is_optimising(work) || !is_for_this_target(work, TUNE_ROWS) ||
         !can_outlast_iteration(work))
         return false;
-    Search search = {.work = work};
-    ir_walk(work->segments.map->blocks[0], note_loop, &search);
-    schedule->detail = arena_copy(work->x.arena, &search, sizeof search);
-    return search.loops.count > 0;
+    WalkingLoops loops = find_walking_loops(work);
+    schedule->detail = arena_copy(work->x.arena, &loops, sizeof loops);
+    return loops.count > 0;
 }
 
 static const char *describe(const Work *work, const Schedule *schedule) {
-    size_t count = ((const Search *)schedule->detail)->loops.count;
+    size_t count = ((const WalkingLoops *)schedule->detail)->count;
     return arena_printf(work->x.arena,
                         "in %zu loop%s, a warp moves tiles of long rows through shared memory",
                         count, count == 1 ? "" : "s");
@@ -114,7 +84,7 @@ typedef struct {
 
 typedef struct {
     Emitter *e;
-    const Search *search;
+    WalkingLoops loops;
     VEC(Memory) memory; /* for the first walk of each loop, the second, and so on */
 
     /* Of the loop that is being copied. */
@@ -122,8 +92,9 @@ typedef struct {
     VEC(Tile) tiles;
     int64_t columns;
     IrNode *count, *is_together, *rounds;
-    IrNode *line, *column, *line_step; /* of this lane's first round; and to the next round's line */
-    IrNode *width, *own_column;        /* of the chunk, and of the iteration */
+    IrNode *line, *column,
+        *line_step;             /* of this lane's first round; and to the next round's line */
+    IrNode *width, *own_column; /* of the chunk, and of the iteration */
 } Tiler;
 
 static IrNode *number(IrBuilder *b, int64_t value) {
@@ -148,14 +119,16 @@ typedef struct {
 
 static IrNode *width_from(const Tiler *t, IrNode *first) {
     IrBuilder *b = &t->e->rw.b;
-    IrNode *left = ir_binary(b, IR_MIN, ir_binary(b, IR_SUB, t->count, first), ir_int64(b, t->columns));
+    IrNode *left =
+        ir_binary(b, IR_MIN, ir_binary(b, IR_SUB, t->count, first), ir_int64(b, t->columns));
     return ir_assume(b, ir_cast(b, type_int32, left), 1, t->columns);
 }
 
 static Chunk chunk_from(const Tiler *t, IrNode *first) {
     IrBuilder *b = &t->e->rw.b;
     IrNode *last = ir_binary(b, IR_SUB, width_from(t, first), number(b, 1));
-    return (Chunk){first, ir_binary(b, IR_MIN, t->column, last), if_together(t, number(b, WARP), last)};
+    return (Chunk){first, ir_binary(b, IR_MIN, t->column, last),
+                   if_together(t, number(b, WARP), last)};
 }
 
 static IrNode *rounds_done(const Tiler *t, Chunk chunk, int64_t round) {
@@ -167,9 +140,11 @@ static IrNode *element_in_round(const Tiler *t, const Tile *tile, Chunk chunk, i
     IrNode *along = number(b, (int64_t)tile->walk->along.bytes);
     IrNode *column = ir_binary(b, IR_ADD, chunk.first, ir_cast(b, type_int64, chunk.column));
     IrNode *start = ir_element(b, tile->row, 1, IR_LIST(column, ir_cast(b, type_int64, along)));
-    IrNode *lines = ir_binary(b, IR_MUL, ir_binary(b, IR_SUB, t->line, emit_lane(b)), tile->spacing);
+    IrNode *lines =
+        ir_binary(b, IR_MUL, ir_binary(b, IR_SUB, t->line, emit_lane(b)), tile->spacing);
     IrNode *step = if_together(t, ir_binary(b, IR_MUL, t->line_step, tile->spacing), along);
-    IrNode *offset = ir_binary(b, IR_ADD, lines, ir_binary(b, IR_MUL, rounds_done(t, chunk, round), step));
+    IrNode *offset =
+        ir_binary(b, IR_ADD, lines, ir_binary(b, IR_MUL, rounds_done(t, chunk, round), step));
     return ir_element(b, start, 1, IR_LIST(offset, number(b, 1)));
 }
 
@@ -256,7 +231,8 @@ static void visit_tile(const Tiler *t, const IrNode *access, Visit visit) {
     IrBuilder *b = &rw->b;
     const Tile *tile = &t->tiles.items[visit.walk];
     bool is_near = visit.offset > -t->columns && visit.offset < t->columns;
-    IrNode *column = ir_binary(b, IR_ADD, t->own_column, number(b, is_near ? (int64_t)visit.offset : 0));
+    IrNode *column =
+        ir_binary(b, IR_ADD, t->own_column, number(b, is_near ? (int64_t)visit.offset : 0));
     IrNode *cell = cell_at(t, tile, emit_lane(b), column);
     if (access->op == IR_STORE) {
         ir_store(b, cell, rewritten(rw, access->args.items[1]), cell_size(tile->walk));
@@ -304,7 +280,8 @@ static IrNodes run_chunks(Tiler *t, IrNodes initial) {
     fill_tiles(t, fetched);
     meet(t);
     fetched = fetch_next(t, chunk.counter, fetched);
-    IrNodes carried = run_iterations(t, chunk.counter, (IrNodes){chunk.carried.items, initial.count, 0});
+    IrNodes carried =
+        run_iterations(t, chunk.counter, (IrNodes){chunk.carried.items, initial.count, 0});
     meet(t);
     VEC_EACH (tile, t->tiles) {
         if (!tile->walk->is_written) continue;
@@ -320,9 +297,11 @@ static IrNode *measure_spacing(IrBuilder *b, const Tile *tile, IrNodes *spacings
     IrNode *own = ir_bitcast(b, type_int64, tile->row), *first = emit_shuffle(b, own, number(b, 0));
     IrNode *offset = ir_binary(b, IR_SUB, own, first);
     IrNode *spacing = emit_shuffle(b, ir_cast(b, type_int32, offset), number(b, 1));
-    spacing = ir_binary(b, IR_MIN, ir_binary(b, IR_MAX, spacing, number(b, -WIDEST_SPACING)), number(b, WIDEST_SPACING));
+    spacing = ir_binary(b, IR_MIN, ir_binary(b, IR_MAX, spacing, number(b, -WIDEST_SPACING)),
+                        number(b, WIDEST_SPACING));
     VEC_PUSH(b->arena, *spacings, spacing);
-    return ir_binary(b, IR_EQ, offset, ir_cast(b, type_int64, ir_binary(b, IR_MUL, emit_lane(b), spacing)));
+    return ir_binary(b, IR_EQ, offset,
+                     ir_cast(b, type_int64, ir_binary(b, IR_MUL, emit_lane(b), spacing)));
 }
 
 static void decide_how_to_move(Tiler *t) {
@@ -347,10 +326,13 @@ static void place_lane(Tiler *t) {
     IrBuilder *b = &t->e->rw.b;
     IrNode *bits = ir_integer(b, type_uint32, __builtin_ctz(FEWEST_ROUNDS)), *lane = emit_lane(b);
     for (int64_t rounds = FEWEST_ROUNDS; rounds < t->columns; rounds *= 2)
-        bits = ir_binary(b, IR_ADD, bits, ir_cast(b, type_uint32, ir_binary(b, IR_LT, ir_int64(b, rounds), t->count)));
+        bits =
+            ir_binary(b, IR_ADD, bits,
+                      ir_cast(b, type_uint32, ir_binary(b, IR_LT, ir_int64(b, rounds), t->count)));
     t->rounds = ir_binary(b, IR_SHL, number(b, 1), bits);
     t->line = if_together(t, ir_binary(b, IR_SHR, lane, bits), lane);
-    t->column = if_together(t, ir_binary(b, IR_AND, lane, ir_binary(b, IR_SUB, t->rounds, number(b, 1))), number(b, 0));
+    t->column = if_together(
+        t, ir_binary(b, IR_AND, lane, ir_binary(b, IR_SUB, t->rounds, number(b, 1))), number(b, 0));
     t->line_step = ir_binary(b, IR_SHR, number(b, WARP), bits);
 }
 
@@ -366,7 +348,9 @@ static void tile_loop(Tiler *t, const Walks *walks) {
     IrOpenIf runs = ir_begin_if(b, ir_has_iterations(b, args.items));
     rewrite_set(rw, ir_counter(loop), args.items[0]);
     VEC_EACH (walk, walks->list)
-        VEC_PUSH(b->arena, t->tiles, (Tile){walk, t->memory.items[t->tiles.count], address_in_kernel(rw, walk->address), NULL});
+        VEC_PUSH(b->arena, t->tiles,
+                 (Tile){walk, t->memory.items[t->tiles.count], address_in_kernel(rw, walk->address),
+                        NULL});
     decide_how_to_move(t);
     place_lane(t);
     ir_else_with(b, runs, run_chunks(t, initial));
@@ -378,7 +362,7 @@ static bool replace_node(void *context, const IrNode *node) {
     Tiler *t = context;
     const Visit *visit = t->walks ? map_get(&t->walks->visits, node) : NULL;
     if (visit) visit_tile(t, node, *visit);
-    VEC_EACH (walks, t->search->loops) {
+    VEC_EACH (walks, t->loops) {
         if (walks->loop != node) continue;
         tile_loop(t, walks);
         return true;
@@ -387,9 +371,9 @@ static bool replace_node(void *context, const IrNode *node) {
 }
 
 /* For the walks at this place in their loops' lists; 0 if there are none. */
-static size_t longest_line(const Search *search, size_t at) {
+static size_t longest_line(WalkingLoops loops, size_t at) {
     size_t bytes = 0, alignment = 1;
-    VEC_EACH (walks, search->loops) {
+    VEC_EACH (walks, loops) {
         const Walk *walk = at < walks->list.count ? &walks->list.items[at] : NULL;
         if (walk && line_bytes(walks, walk) > bytes) bytes = line_bytes(walks, walk);
         if (walk && cell_size(walk) > alignment) alignment = cell_size(walk);
@@ -397,53 +381,57 @@ static size_t longest_line(const Search *search, size_t at) {
     return align_up(bytes, alignment);
 }
 
-/* Loops take turns with the tiles. Lanes that are apart may be in different ones, so a lane's line must
- * start at the same place in all. */
+/* Loops take turns with the tiles. Lanes that are apart may be in different ones, so a lane's line
+ * must start at the same place in all. */
 static void allocate_tiles(Tiler *t) {
     IrBuilder *b = &t->e->rw.b;
-    IrNode *warp = ir_binary(b, IR_FLOORDIV, emit_position(t->e, POSITION_THREAD, 0), ir_int64(b, WARP));
-    for (size_t at = 0, bytes; (bytes = longest_line(t->search, at)); at++) {
+    IrNode *warp =
+        ir_binary(b, IR_FLOORDIV, emit_position(t->e, POSITION_THREAD, 0), ir_int64(b, WARP));
+    for (size_t at = 0, bytes; (bytes = longest_line(t->loops, at)); at++) {
         IrNode *all = emit_shared_memory(t->e, THREADS * bytes);
         VEC_PUSH(b->arena, t->memory,
                  (Memory){ir_element(b, all, WARP * bytes, IR_LIST(warp, ir_int64(b, 1))), bytes});
     }
 }
 
-static IrNode *iterations_in_plan(Emitter *e, const IrNode *loop) {
-    IrNode *control[] = {in_plan(e, loop->args.items[0]), in_plan(e, loop->args.items[1]), loop->args.items[2]};
-    return ir_count_iterations(e->plan, control);
-}
-
 static IrNode *are_rows_dense(const Tiler *t) {
     IrBuilder *b = t->e->plan;
     IrNode *are = ir_bool(b, true);
-    VEC_EACH (walks, t->search->loops)
+    VEC_EACH (walks, t->loops)
         VEC_EACH (walk, walks->list)
-            are = ir_binary(b, IR_AND, are, ir_binary(b, IR_EQ, step_in_plan(t->e, walk->along), ir_int64(b, (int64_t)walk->along.bytes)));
+            are = ir_binary(b, IR_AND, are,
+                            ir_binary(b, IR_EQ, step_in_plan(t->e, walk->along),
+                                      ir_int64(b, (int64_t)walk->along.bytes)));
     return are;
 }
 
 static IrNode *is_worth_a_tile(Emitter *e, const Walk *walk, IrNode *count, IrNode *points) {
     IrBuilder *b = e->plan;
     IrNode *is = ir_binary(b, IR_LE, ir_int64(b, shortest_row(walk)), count);
-    is = ir_binary(b, IR_AND, is, ir_binary(b, IR_LE, ir_binary(b, IR_FLOORDIV, ir_int64(b, FEWEST_ELEMENTS), count), points));
-    if (!walk->across.is_known || (walk->across.stride && !is_known_in_plan(walk->across.stride))) return is;
+    is = ir_binary(b, IR_AND, is,
+                   ir_binary(b, IR_LE,
+                             ir_binary(b, IR_FLOORDIV, ir_int64(b, FEWEST_ELEMENTS), count),
+                             points));
+    if (!walk->across.is_known || (walk->across.stride && !is_known_in_plan(walk->across.stride)))
+        return is;
     IrNode *spacing = ir_unary(b, IR_ABS, step_in_plan(e, walk->across));
-    return ir_binary(b, IR_AND, is, ir_binary(b, IR_LE, ir_int64(b, SHORTEST_WRITTEN_ROW), spacing));
+    return ir_binary(b, IR_AND, is,
+                     ir_binary(b, IR_LE, ir_int64(b, SHORTEST_WRITTEN_ROW), spacing));
 }
 
 static IrNode *pays(const Tiler *t, IrNode *points) {
     IrBuilder *b = t->e->plan;
     IrNode *does = ir_bool(b, is_forced(t->e->work->scheduler->tuner, TUNE_ROWS));
-    VEC_EACH (walks, t->search->loops) {
+    VEC_EACH (walks, t->loops) {
         IrNode *count = iterations_in_plan(t->e, walks->loop);
-        VEC_EACH (walk, walks->list) does = ir_binary(b, IR_OR, does, is_worth_a_tile(t->e, walk, count, points));
+        VEC_EACH (walk, walks->list)
+            does = ir_binary(b, IR_OR, does, is_worth_a_tile(t->e, walk, count, points));
     }
     return does;
 }
 
 static void emit(const Work *work, const Schedule *schedule, Launcher *launcher) {
-    Tiler t = {emitter_begin(work, launcher), .search = schedule->detail};
+    Tiler t = {emitter_begin(work, launcher), .loops = *(const WalkingLoops *)schedule->detail};
     Emitter *e = t.e;
     IrBuilder *plan = e->plan;
     IrOpenIf is_legal = ir_begin_if(plan, are_rows_dense(&t));
@@ -453,7 +441,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     ir_end_if(&e->rw.b, exists);
     allow_registers(e, THREADS, BLOCKS_ON_MULTIPROCESSOR);
     IrNode *points = points_in_plan(e, work->axes);
-    LaunchShape shape = {ir_divide_up(plan, points, ir_int64(plan, THREADS)), .threads = THREADS, .pays = pays(&t, points)};
+    LaunchShape shape = {ir_divide_up(plan, points, ir_int64(plan, THREADS)), .threads = THREADS,
+                         .pays = pays(&t, points)};
     emitter_launch(e, shape, tuned_only(work), true);
     ir_end_if(plan, is_legal);
 }

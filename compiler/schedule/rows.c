@@ -75,8 +75,9 @@ static Windows find_windows(const Work *work) {
     VEC_EACH (parameter, work->stage.fn->body->parameters) {
         const DeclaredRow *row = &work->stage.rows[(*parameter)->as.place.index];
         if (!row->bytes) continue;
-        Search s = {work, .window = {*parameter, .unit = row->unit,
-                                     .is_written = region_uses(&regions, *parameter) & USE_WRITTEN}};
+        Search s = {work,
+                    .window = {*parameter, .unit = row->unit,
+                               .is_written = region_uses(&regions, *parameter) & USE_WRITTEN}};
         ir_walk(work->stage.fn->body, note_use, &s);
         if (s.window.step.is_known && !s.is_unfit) VEC_PUSH(work->x.arena, windows, s.window);
     }
@@ -112,7 +113,7 @@ typedef struct {
     Emitter *e;
     VEC(Tile) tiles;
     IrNode *most_rows, *shared_bytes, *pays; /* in the plan */
-    IrNode *memory, *first, *rows;                      /* in the kernel: the block's */
+    IrNode *memory, *first, *rows;           /* in the kernel: the block's */
 } Staging;
 
 /* A pitch is an odd number of packets, so that neighbouring threads use different banks. */
@@ -146,7 +147,8 @@ static void choose_rows(Staging *s, unsigned least) {
         longest = ir_binary(b, IR_MAX, longest, ir_select(b, moves, tile->bytes, zero));
     }
     IrNode *usual = rows_within(b, USUAL_BYTES, once, each);
-    IrNode *is_enough = ir_binary(b, IR_LE, ir_int64(b, least > ENOUGH_ROWS ? least : ENOUGH_ROWS), usual);
+    IrNode *is_enough =
+        ir_binary(b, IR_LE, ir_int64(b, least > ENOUGH_ROWS ? least : ENOUGH_ROWS), usual);
     IrNode *rows = ir_select(b, is_enough, usual, rows_within(b, LIMIT_SHARED_BYTES, once, each));
     s->most_rows = ir_binary(b, IR_MIN, rows, ir_int64(b, THREADS));
     s->pays = ir_binary(b, IR_AND, ir_binary(b, IR_LE, ir_int64(b, least), s->most_rows),
@@ -180,7 +182,8 @@ typedef struct {
 static Move move_of(const Staging *s, const Tile *tile, IrNode *unit, size_t bytes, bool inwards) {
     Emitter *e = s->e;
     IrBuilder *b = &e->rw.b;
-    IrNode *units = small_in_kernel(s->e, tile->units), *row = ir_binary(b, IR_FLOORDIV, unit, units);
+    IrNode *units = small_in_kernel(s->e, tile->units),
+           *row = ir_binary(b, IR_FLOORDIV, unit, units);
     IrNodes column =
         IR_LIST(ir_binary(b, IR_SUB, unit, ir_binary(b, IR_MUL, row, units)), ir_int64(b, 1));
     IrNode *step = step_in_kernel(&e->rw, tile->window->step);
@@ -198,7 +201,8 @@ static void copy_units(const Staging *s, const Tile *tile, Packet packet, size_t
     Emitter *e = s->e;
     IrBuilder *b = &e->rw.b;
     IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
-    IrNode *rows = ir_select(b, ir_binary(b, IR_EQ, small_in_kernel(s->e, tile->pitch), zero), one, s->rows);
+    IrNode *rows =
+        ir_select(b, ir_binary(b, IR_EQ, small_in_kernel(s->e, tile->pitch), zero), one, s->rows);
     IrNode *total = ir_binary(b, IR_MUL, rows, small_in_kernel(s->e, tile->units));
     IrOpenFor copies = ir_begin_for(b,
                                     IR_LIST(emit_position(e, POSITION_THREAD, 0), total,
@@ -259,7 +263,8 @@ static void run_iteration(const Staging *s) {
                   ir_int64(b, THREADS - 1));
     IrOpenIf exists = ir_begin_if(b, ir_binary(b, IR_LT, row, s->rows));
     IrNodes free_values = {0}, args = {0};
-    const IrFunc *iteration = outline_iteration(e->work, start_from_row, (void *)s, &free_values, 0);
+    const IrFunc *iteration =
+        outline_iteration(e->work, start_from_row, (void *)s, &free_values, 0);
     VEC_PUSH(b->arena, args, ir_binary(b, IR_ADD, s->first, row));
     VEC_EACH (value, free_values)
         VEC_PUSH(b->arena, args,

@@ -61,14 +61,14 @@ typedef struct ScheduleKind ScheduleKind;
 
 typedef struct {
     const ScheduleKind *kind;
-    unsigned packet;         /* adjacent elements or terms that a thread takes at once */
-    bool shares_loads;       /* among those, instead of loading them as one */
-    unsigned packets;        /* that it has in flight */
-    bool lanes_along_terms;  /* neighbouring threads take neighbouring terms, and not outputs */
-    unsigned tile, own_tile; /* outputs of a block and of a thread, each way */
-    unsigned least_rows;     /* that a block must stage for that to pay */
+    unsigned packet;          /* adjacent elements or terms that a thread takes at once */
+    bool shares_loads;        /* among those, instead of loading them as one */
+    unsigned packets;         /* that it has in flight */
+    bool lanes_along_terms;   /* neighbouring threads take neighbouring terms, and not outputs */
+    unsigned tile, own_tile;  /* outputs of a block and of a thread, each way */
+    unsigned least_rows;      /* that a block must stage for that to pay */
     bool replaces_coarsening; /* it, or one before it, runs wherever that would pay */
-    const void *detail; /* what its kind has found out about the stage */
+    const void *detail;       /* what its kind has found out about the stage */
 } Schedule;
 typedef VEC(Schedule) Schedules;
 
@@ -89,8 +89,8 @@ struct ScheduleKind {
 };
 
 extern const ScheduleKind tiles_schedule, atomics_schedule, row_tiles_schedule, rows_schedule,
-    structs_schedule, packets_schedule, short_segments_schedule,
-    tree_schedule, scan_schedule, points_schedule, one_thread_schedule;
+    structs_schedule, packets_schedule, short_segments_schedule, tree_schedule, scan_schedule,
+    points_schedule, one_thread_schedule;
 
 Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage);
 

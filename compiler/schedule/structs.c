@@ -1,8 +1,9 @@
 /* Arrays of small structs, such as `[n, 3]` or `[x, y, 9]`. Where each point stores the fields of
- * its own struct (fields.h) one by one, every store of a warp touches a little of many sectors, and memory
- * takes each as if it were whole. So the fields wait in shared memory until the iteration ends. If
- * all 32 lanes have then stored whole structs, side by side, the warp writes them out together;
- * otherwise each lane writes those that it has. Loads of such structs are left to the cache. */
+ * its own struct (fields.h) one by one, every store of a warp touches a little of many sectors, and
+ * memory takes each as if it were whole. So the fields wait in shared memory until the iteration
+ * ends. If all 32 lanes have then stored whole structs, side by side, the warp writes them out
+ * together; otherwise each lane writes those that it has. Loads of such structs are left to the
+ * cache. */
 #include "compiler/analysis/cost.h"
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/fields.h"
@@ -169,10 +170,11 @@ static void flush(Emitter *e, const Waiting *buffer) {
     IrNode *expected = ir_binary(b, IR_ADD, first,
                                  ir_binary(b, IR_MUL, ir_cast(b, type_int64, emit_lane(b)),
                                            ir_int64(b, bytes_of_struct(buffer->s))));
-    IrNode *is_whole = ir_binary(b, IR_EQ, mask_of(b, buffer),
-                                 ir_integer(b, type_uint32, all_fields(buffer->s)));
+    IrNode *is_whole =
+        ir_binary(b, IR_EQ, mask_of(b, buffer), ir_integer(b, type_uint32, all_fields(buffer->s)));
     IrOpenIf are_dense = ir_begin_if(
-        b, emit_holds_in_all_lanes(b, ir_binary(b, IR_AND, is_whole, ir_binary(b, IR_EQ, address, expected))));
+        b, emit_holds_in_all_lanes(
+               b, ir_binary(b, IR_AND, is_whole, ir_binary(b, IR_EQ, address, expected))));
     write_together(e, buffer, first);
     ir_else(b, are_dense);
     write_alone(e, buffer, address);
@@ -181,11 +183,12 @@ static void flush(Emitter *e, const Waiting *buffer) {
 
 static Waiting begin_buffer(Emitter *e, const Struct *s) {
     IrBuilder *b = &e->rw.b;
-    IrNode *warp = ir_binary(b, IR_FLOORDIV, emit_position(e, POSITION_THREAD, 0), ir_int64(b, WARP));
+    IrNode *warp =
+        ir_binary(b, IR_FLOORDIV, emit_position(e, POSITION_THREAD, 0), ir_int64(b, WARP));
     IrNode *first = ir_binary(b, IR_MUL, warp, ir_int64(b, WARP * pitch_of(s)));
     return (Waiting){s, element_at(b, emit_shared_memory(e, shared_bytes_of(s)), s, first),
-                      emit_variable_of(e, ir_int64(b, 0)),
-                      emit_variable_of(e, ir_zero(b, type_uint32))};
+                     emit_variable_of(e, ir_int64(b, 0)),
+                     emit_variable_of(e, ir_zero(b, type_uint32))};
 }
 
 /* A block takes 32 by 8 points of the last two axes, so that neighbours share the cache. Returns
@@ -193,7 +196,8 @@ static Waiting begin_buffer(Emitter *e, const Struct *s) {
 static IrNode *place_thread(Emitter *e, IrNode **blocks) {
     IrBuilder *b = &e->rw.b, *plan = e->plan;
     IrNodes axes = e->work->axes;
-    IrNode *block = emit_position(e, POSITION_BLOCK, 0), *thread = emit_position(e, POSITION_THREAD, 0);
+    IrNode *block = emit_position(e, POSITION_BLOCK, 0),
+           *thread = emit_position(e, POSITION_THREAD, 0);
     IrNode *exists = ir_bool(b, true);
     *blocks = ir_int64(plan, 1);
     for (int64_t left = THREADS_IN_BLOCK, side; axes.count && left > 1; left /= side) {
@@ -220,8 +224,9 @@ static IrNode *pays(Emitter *e, const Structs *structs, IrNode *blocks) {
     if (is_forced(e->work->scheduler->tuner, TUNE_STRUCTS)) return ir_bool(b, true);
     IrNode *points = points_in_plan(e, e->work->axes), *is_dense = ir_bool(b, false);
     VEC_EACH (s, *structs)
-        is_dense = ir_binary(b, IR_OR, is_dense,
-                             ir_binary(b, IR_EQ, step_in_plan(e, s->step), ir_int64(b, bytes_of_struct(s))));
+        is_dense = ir_binary(
+            b, IR_OR, is_dense,
+            ir_binary(b, IR_EQ, step_in_plan(e, s->step), ir_int64(b, bytes_of_struct(s))));
     IrNode *are_busy = ir_binary(
         b, IR_LE, ir_binary(b, IR_MUL, blocks, ir_int64(b, THREADS_IN_BLOCK * 2 / 3)), points);
     return ir_binary(b, IR_AND, ir_binary(b, IR_AND, is_dense, are_busy),

@@ -24,7 +24,9 @@ static void tally_access(Tally *tally, IrNode *address, double weight) {
     Variance variance = tally->x.variances.of[address->id];
     for (unsigned axis = 0; axis < 3; axis++) {
         if (!(variance & ON_THREAD << axis)) continue;
-        double share = !(variance & ON_STRIDE << axis) ? 1 : is_nearest(tally, address, axis) ? 0.5 : 0;
+        double share = !(variance & ON_STRIDE << axis)    ? 1
+                       : is_nearest(tally, address, axis) ? 0.5
+                                                          : 0;
         tally->adjacent[axis] += share * weight;
         tally->scattered[axis] += (1 - share) * weight;
     }

@@ -11,7 +11,8 @@ enum {
 };
 
 /* As `box[0, d]` and `box[1, d]` are, unless their stride is 0. */
-static bool find_separating_stride(Arena *arena, const IrNode *a, const IrNode *b, IrNode **stride) {
+static bool find_separating_stride(Arena *arena, const IrNode *a, const IrNode *b,
+                                   IrNode **stride) {
     IrNode *x = a->args.items[0], *y = b->args.items[0];
     if (x->op != IR_ELEMENT || y->op != IR_ELEMENT || x->args.items[0] != y->args.items[0] ||
         x->args.count != y->args.count || !have_common_axes(arena, x, y))
@@ -19,23 +20,27 @@ static bool find_separating_stride(Arena *arena, const IrNode *a, const IrNode *
     for (size_t i = 1; i < x->args.count; i += 2) {
         IrNode *const *first = x->args.items + i, *const *second = y->args.items + i;
         *stride = first[1];
-        if (ir_is_constant(first[0]) && ir_is_constant(second[0]) && !ir_same(first[0], second[0]) &&
-            ir_same(first[1], second[1]) && is_known_in_plan(*stride))
+        if (ir_is_constant(first[0]) && ir_is_constant(second[0]) &&
+            !ir_same(first[0], second[0]) && ir_same(first[1], second[1]) &&
+            is_known_in_plan(*stride))
             return true;
     }
     return false;
 }
 
 static bool are_fixed_and_apart(const Work *work, const IrNode *a, const IrNode *b) {
-    LinearAddress x = linearise(&work->x, a->args.items[0]), y = linearise(&work->x, b->args.items[0]);
+    LinearAddress x = linearise(&work->x, a->args.items[0]),
+                  y = linearise(&work->x, b->args.items[0]);
     if (!x.root || !y.root) return false;
     Wide distance = y.terms.items[0].bytes.constant - x.terms.items[0].bytes.constant;
     y.terms.items[0].bytes.constant -= distance;
     Variance moves = work->x.variances.of[a->args.items[0]->id] & ON_ANY_AXIS;
-    return !moves && linear_equal(x, y) && (distance < 0 ? -distance : distance) >= (Wide)a->type->size;
+    return !moves && linear_equal(x, y) &&
+           (distance < 0 ? -distance : distance) >= (Wide)a->type->size;
 }
 
-static bool can_pass(const Work *work, const IrNode *update, const IrNode *other, IrNodes *strides) {
+static bool can_pass(const Work *work, const IrNode *update, const IrNode *other,
+                     IrNodes *strides) {
     IrNode *stride;
     if (other->op != IR_ATOMIC || !is_combinable(other) || other->type != update->type ||
         root_of(other->args.items[0]) != root_of(update->args.items[0]))
@@ -48,19 +53,22 @@ static bool can_pass(const Work *work, const IrNode *update, const IrNode *other
 }
 
 /* The verdict is the same for all the updates of one array. */
-static bool is_only_updated(const Work *work, const IrNode *update, Accesses all, IrNodes *strides) {
+static bool is_only_updated(const Work *work, const IrNode *update, Accesses all,
+                            IrNodes *strides) {
     IrNodes together = {0};
     VEC_EACH (access, all)
         if (are_marked_to_meet(update, access->node))
             VEC_PUSH(work->x.arena, together, access->node);
     VEC_EACH (first, together)
         VEC_EACH (second, together)
-            if ((*first)->op != IR_ATOMIC || !can_pass(work, *first, *second, strides)) return false;
+            if ((*first)->op != IR_ATOMIC || !can_pass(work, *first, *second, strides))
+                return false;
     return true;
 }
 
 static void add_update(Arena *arena, AtomicTargets *targets, IrNode *update) {
-    AtomicTarget wanted = {root_of(update->args.items[0]), combining_kind(update), update->type, {0}};
+    AtomicTarget wanted = {
+        root_of(update->args.items[0]), combining_kind(update), update->type, {0}};
     size_t at = 0;
     while (at < targets->list.count && (targets->list.items[at].array != wanted.array ||
                                         targets->list.items[at].kind != wanted.kind))
@@ -82,7 +90,8 @@ AtomicTargets find_targets(const Work *work) {
     ir_walk(body, note_used_result, &uses_result);
     if (uses_result || all.count > MOST_ACCESSES) return targets;
     VEC_EACH (access, all) {
-        IrNode *node = access->node, *array = node->op == IR_ATOMIC ? root_of(access->address) : NULL;
+        IrNode *node = access->node,
+               *array = node->op == IR_ATOMIC ? root_of(access->address) : NULL;
         if (!array || !node->alias_class || !is_known_in_plan(array)) continue;
         if (!map_get(&verdicts, array))
             map_put(work->x.arena, &verdicts, array,

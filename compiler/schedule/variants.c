@@ -142,9 +142,9 @@ void add_variants(Arena *arena, Program *program, const EntryPoint *entry, Varia
 }
 
 IrNode *emit_resident_threads(IrBuilder *plan) {
-    static const Builtin resident_threads = {
-        "resident_threads", .lowering = {LOWER_HOST, "pyk_resident_threads", 0},
-        .effects = EFFECT_READS};
+    static const Builtin resident_threads = {"resident_threads",
+                                             .lowering = {LOWER_HOST, "pyk_resident_threads", 0},
+                                             .effects = EFFECT_READS};
     return ir_builtin(plan, &resident_threads, type_int64, (IrNodes){0});
 }
 

@@ -49,9 +49,9 @@ void add_variants(Arena *arena, Program *program, const EntryPoint *entry, Varia
                   const char *symbol);
 
 typedef struct {
-    IrNodes launch; /* as for IR_LAUNCH */
-    IrNodes leaves; /* of the interface */
-    IrNode *pays;   /* NULL if any variant but a coarsened one does */
+    IrNodes launch;       /* as for IR_LAUNCH */
+    IrNodes leaves;       /* of the interface */
+    IrNode *pays;         /* NULL if any variant but a coarsened one does */
     IrNodes tuned_launch; /* in place of `launch` for all but the general variant; or empty */
 } Request;
 

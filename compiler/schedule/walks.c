@@ -4,7 +4,13 @@
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
 
-enum { MOST_WALKS = 6, MOST_ACCESSES = 64 };
+enum {
+    MOST_WALKS = 6,
+    MOST_ACCESSES = 64,
+    MOST_LOOPS = 8,
+    COSTLIEST_BODY = 400,
+    LONGEST_UNROLLED_LOOP = 32
+};
 
 typedef struct {
     const Work *work;
@@ -20,7 +26,8 @@ static bool follows_counter_alone(LinearAddress address, const IrNode *loop) {
     bool does = address.root && ir_precedes(address.root, loop);
     VEC_EACH (term, address.terms) {
         does &= !term->stride || ir_precedes(term->stride, loop);
-        for (const AffineTerm *part = term->bytes.terms; part < term->bytes.terms + term->bytes.count; part++)
+        for (const AffineTerm *part = term->bytes.terms;
+             part < term->bytes.terms + term->bytes.count; part++)
             does &= part->atom == ir_counter(loop) || ir_precedes(part->atom, loop);
     }
     return does;
@@ -60,7 +67,8 @@ static bool is_certain(const Finder *f, const Walk *walk, const IrBlock *block, 
     VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
         Wide offset;
-        bool is = node->blocks[0] ? true : node->op == op && is_in_row(f, walk, node, &offset) && !offset;
+        bool is =
+            node->blocks[0] ? true : node->op == op && is_in_row(f, walk, node, &offset) && !offset;
         for (size_t side = 0; side < 2 && node->blocks[side]; side++)
             is &= is_certain(f, walk, node->blocks[side], op);
         if (is || escapes((IrNodes){each, 1, 0}, NULL)) return is;
@@ -71,7 +79,8 @@ static bool is_certain(const Finder *f, const Walk *walk, const IrBlock *block, 
 /* Its loads will come early and its stores late, so no other access may tell. */
 static bool is_undisturbed(const Finder *f, const Walk *walk) {
     VEC_EACH (access, f->accesses)
-        if ((access->writes || walk->is_written) && are_marked_to_meet(walk->anchor, access->node) &&
+        if ((access->writes || walk->is_written) &&
+            are_marked_to_meet(walk->anchor, access->node) &&
             !is_in_row(f, walk, access->node, &(Wide){0}))
             return false;
     return true;
@@ -96,7 +105,8 @@ static void add_walk(Finder *f, Walk walk) {
     VEC_PUSH(arena, f->walks.list, walk);
 }
 
-/* An element that is loaded may be stored back unchanged: another thread's store would be a race. */
+/* An element that is loaded may be stored back unchanged: another thread's store would be a race.
+ */
 static void try_as_anchor(Finder *f, Access anchor) {
     const Indexing *x = &f->work->x;
     const IrNode *loop = f->walks.loop, *axis = VEC_LAST(f->work->axes);
@@ -111,7 +121,7 @@ static void try_as_anchor(Finder *f, Access anchor) {
         add_walk(f, walk);
 }
 
-Walks find_walks(const Work *work, const IrNode *loop) {
+static Walks find_walks(const Work *work, const IrNode *loop) {
     static const IrOp in_order[] = {IR_STORE, IR_LOAD};
     Finder f = {work, find_accesses(work->x.arena, loop->blocks[0]->nodes), {.loop = loop}};
     for (size_t i = 0; i < COUNT_OF(in_order) && f.accesses.count <= MOST_ACCESSES; i++)
@@ -120,4 +130,34 @@ Walks find_walks(const Work *work, const IrNode *loop) {
                 !map_get(&f.walks.visits, access->node) && f.walks.list.count < MOST_WALKS)
                 try_as_anchor(&f, *access);
     return f.walks;
+}
+
+/* A short loop is better unrolled, which keeps a local array that it fills in registers. */
+static bool is_suitable(const Work *work, const IrNode *loop) {
+    IrNode *const *control = loop->args.items;
+    Wide count = constant_iterations(loop);
+    return loop->op == IR_FOR && ir_is_constant(control[2]) && is_known_in_plan(control[0]) &&
+           is_known_in_plan(control[1]) && !ir_block_repeats(loop->blocks[0]) &&
+           !escapes(loop->blocks[0]->nodes, loop) &&
+           block_cost(loop->blocks[0]) <= COSTLIEST_BODY &&
+           (count < 0 || count > LONGEST_UNROLLED_LOOP ||
+            is_forced(work->scheduler->tuner, TUNE_ROWS));
+}
+
+typedef struct {
+    const Work *work;
+    WalkingLoops found;
+} Search;
+
+static void note_loop(void *context, IrNode *node) {
+    Search *s = context;
+    if (s->found.count == MOST_LOOPS || !is_suitable(s->work, node)) return;
+    Walks walks = find_walks(s->work, node);
+    if (walks.list.count) VEC_PUSH(s->work->x.arena, s->found, walks);
+}
+
+WalkingLoops find_walking_loops(const Work *work) {
+    Search search = {.work = work};
+    ir_walk(work->segments.map->blocks[0], note_loop, &search);
+    return search.found;
 }

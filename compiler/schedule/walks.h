@@ -11,9 +11,9 @@
 typedef struct {
     const IrNode *anchor;  /* every iteration touches the element that this load or store does */
     LinearAddress address; /* of that, in terms of the counter and of values before the loop */
-    Step along, across;    /* to the next iteration's, and to the next point's, which may be unknown */
-    bool is_read;          /* the loop needs what the elements held before */
-    bool is_written;       /* it may put back all of them */
+    Step along, across; /* to the next iteration's, and to the next point's, which may be unknown */
+    bool is_read;       /* the loop needs what the elements held before */
+    bool is_written;    /* it may put back all of them */
 } Walk;
 
 /* A load or store in the row of a walk. */
@@ -27,6 +27,7 @@ typedef struct {
     VEC(Walk) list;
     Map visits; /* accesses to their Visit */
 } Walks;
+typedef VEC(Walks) WalkingLoops;
 
-/* `loop` is a `for` with a constant step, which holds no other and never ends early. */
-Walks find_walks(const Work *work, const IrNode *loop);
+/* Each is a `for` whose bounds the plan knows, which holds no other and never ends early. */
+WalkingLoops find_walking_loops(const Work *work);

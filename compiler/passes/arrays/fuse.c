@@ -43,10 +43,10 @@ typedef struct {
     Aliases *aliases;
     Fusion *fusion;
     Indexing x;
-    Map producers;       /* by allocation */
+    Map producers;          /* by allocation */
     VEC(Producer *) filled; /* in the order of their first stores, so each after those it reads */
-    Accesses writes;     /* of the whole function, in order */
-    Map instances;       /* an element's address to its Instance */
+    Accesses writes;        /* of the whole function, in order */
+    Map instances;          /* an element's address to its Instance */
     size_t copies, copy; /* how many iterations of producers there are, and which is being made */
 } Fuser;
 
@@ -232,8 +232,7 @@ static bool is_filled_at_once(const Producer *p) {
 
 static bool can_fuse(Fuser *f, Producer *p) {
     Arena *arena = f->x.arena;
-    if (p->is_unfit ||
-        !(p->allocation->args.count ? find_map(arena, p) : is_filled_at_once(p)))
+    if (p->is_unfit || !(p->allocation->args.count ? find_map(arena, p) : is_filled_at_once(p)))
         return false;
     VEC_EACH (load, p->loads)
         if (store_read_by(arena, p, *load) == p->stores.count) return false;

@@ -7,7 +7,8 @@
  *             total += x * shuffle(own, a - first)
  *
  * That needs no shared memory, no barrier and no launch of our own, so it suits any kernel. A warp
- * tests that it is whole and that its lanes agree on the operands, and else runs the loop as it was.
+ * tests that it is whole and that its lanes agree on the operands, and else runs the loop as it
+ * was.
  */
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
@@ -64,8 +65,8 @@ static void classify(Search *search, const Map *early, IrNode *node) {
     ir_walk(IR_BLOCK_OF(node), note_costly, &costs);
     VEC_EACH (value, free_values_of(s->t->arena, IR_LIST(node), node)) {
         bool is_given = ir_precedes(*value, loop) || *value == ir_counter(loop);
-        differs |= is_given ? !seems_uniform(s, *value)
-                            : !map_get(&search->uniform, ir_definer(*value));
+        differs |=
+            is_given ? !seems_uniform(s, *value) : !map_get(&search->uniform, ir_definer(*value));
         costs |= map_get(&search->costly, ir_definer(*value)) != NULL;
         moves |= varies_with(&s->x.variances, *value, loop);
     }
