@@ -17,28 +17,22 @@ static Row begin_row(const UfuncSource *source) {
     return row;
 }
 
-/* Terms in any order start from nothing, and the initial value joins them at the end. */
 static IrFunc *map_over_results(const UfuncSource *source) {
     Row row = begin_row(source);
     IrBuilder *b = &row.items.b;
     const ItemOperand *terms = &row.items.operands.items[0], *results = terms + 1;
     bool is_ordered = !source->ufunc->is_reorderable;
-    IrNodes initial = ir_optional(b, row.has_initial, results->value);
     IrParallel how = {PARALLEL_REDUCE, is_ordered,
                       inline_calls(b->arena, ir_optional_combiner(b->arena, source->core))};
     IrOpenParallel map = ir_begin_map(b, IR_LIST(row.items.count));
     IrNodes offsets = item_offsets(&row.items, 0, map.indices.items[0], false);
-    IrOpenParallel reduce =
-        ir_begin_parallel(b, how, IR_LIST(row.terms),
-                          is_ordered ? initial : ir_optional(b, ir_bool(b, false), results->value));
-    IrNode *term =
-        ir_element(b, terms->address, 1,
-                   IR_LIST(offsets.items[0], ir_int64(b, 1), reduce.indices.items[0], row.stride));
-    IrNodes total = ir_end_parallel(
-        b, reduce, ir_optional(b, ir_bool(b, true), load_item(b, terms->element, term)));
-    if (!is_ordered) total = ir_combine(b, how.combiner, initial, total);
+    IrOpenFold fold = ir_begin_fold(b, how, IR_LIST(row.terms), row.has_initial, results->value);
+    IrNode *term = ir_element(
+        b, terms->address, 1,
+        IR_LIST(offsets.items[0], ir_int64(b, 1), fold.reduce.indices.items[0], row.stride));
+    IrNodes total = ir_end_fold(b, fold, load_item(b, terms->element, term));
     store_item(b, ir_element(b, results->address, 1, IR_LIST(offsets.items[1], ir_int64(b, 1))),
-               ir_slice(total, 1));
+               total);
     ir_end_map(b, map);
     IrFunc *stage = end_stage(&row.items);
     return is_ordered ? serialise(b->arena, stage, false) : stage;

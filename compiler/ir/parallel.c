@@ -66,7 +66,7 @@ IrNode *ir_prefix_of(const IrNode *op) {
     return NULL;
 }
 
-IrNodes ir_optional(IrBuilder *b, IrNode *exists, IrNodes value) {
+static IrNodes ir_optional(IrBuilder *b, IrNode *exists, IrNodes value) {
     return ir_concatenate(b->arena, IR_LIST(exists), value);
 }
 
@@ -91,4 +91,18 @@ IrFunc *ir_optional_combiner(Arena *arena, IrFunc *fn) {
     ir_emit(&b, IR_RETURN, NULL,
             ir_optional(&b, ir_binary(&b, IR_OR, x.items[0], y.items[0]), value));
     return b.fn;
+}
+
+IrOpenFold ir_begin_fold(IrBuilder *b, IrParallel how, IrNodes extents, IrNode *has_initial,
+                         IrNodes initial) {
+    IrNodes given = ir_optional(b, has_initial, initial);
+    IrNodes first = how.is_ordered ? given : ir_optional(b, ir_bool(b, false), initial);
+    return (IrOpenFold){ir_begin_parallel(b, how, extents, first),
+                        how.is_ordered ? (IrNodes){0} : given};
+}
+
+IrNodes ir_end_fold(IrBuilder *b, IrOpenFold open, IrNodes term) {
+    IrNodes total = ir_end_parallel(b, open.reduce, ir_optional(b, ir_bool(b, true), term));
+    if (open.last.count) total = ir_combine(b, open.reduce.combiner, open.last, total);
+    return ir_slice(total, 1);
 }

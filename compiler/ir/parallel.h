@@ -50,7 +50,17 @@ IrNodes ir_combine(IrBuilder *b, IrFunc *combiner, IrNodes first, IrNodes second
 /* For a function with no known identity. The combiner works on *optional* values: whether there is
  * one, and then its leaves. It calls `fn` where it has two. */
 IrFunc *ir_optional_combiner(Arena *arena, IrFunc *fn);
-IrNodes ir_optional(IrBuilder *b, IrNode *exists, IrNodes value);
+
+/* A reduce by such a combiner, from `initial` if it `has_initial`. Terms in any order start from
+ * nothing, and the initial value joins them at the end. */
+typedef struct {
+    IrOpenParallel reduce;
+    IrNodes last; /* what joins at the end */
+} IrOpenFold;
+
+IrOpenFold ir_begin_fold(IrBuilder *b, IrParallel how, IrNodes extents, IrNode *has_initial,
+                         IrNodes initial);
+IrNodes ir_end_fold(IrBuilder *b, IrOpenFold open, IrNodes term);
 
 static inline bool ir_is_parallel(const IrNode *node, ParallelKind kind) {
     return node->op == IR_PARALLEL && node->as.parallel.kind == kind;

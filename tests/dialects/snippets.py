@@ -133,7 +133,8 @@ LOOPS = bodies("""
 
 # Numba has no Python numbers, and leaves most of these undefined. It gets the first two wrong.
 ONLY_PYTHON = bodies("""
-    r = np.empty_like(k) | r[:] = k[::-1] | k[:] = r | k; r = np.full(4, a[0, :4]) | a[0, 1:5] += r | a;
+    r = np.empty_like(k) | r[:] = k[::-1] | k[:] = r | k;
+    r = np.full(4, a[0, :4]) | a[0, 1:5] += r | a;
     x[1][..., None] - x; v = k[0][...] | v += 1 | k + v; u[0][()]; d.max()[None, None];
     v = a.T.reshape(2, 3, 6) | v[1] = -1 | a; a.flat[36];
     np.array([len(k) * 75], np.uint8); np.array([[1, len(k) * 75.0]], dtype=np.uint8);

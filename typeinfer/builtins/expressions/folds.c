@@ -68,18 +68,12 @@ static Operand reduced_element(Typer *t, const void *context, IrNodes indices) {
     return is_tuple(total.type) ? member(total, 1) : total;
 }
 
-/* Terms in any order start from nothing, and the initial value joins them at the end. */
 static Operand folded_element(Typer *t, const void *context, IrNodes indices) {
     const Reduction *r = context;
-    IrBuilder *b = &t->b;
-    IrNodes initial = ir_optional(b, r->has_initial, leaves_of(r->identity));
-    IrNodes nothing = ir_optional(b, ir_bool(b, false), leaves_of(r->identity));
-    IrOpenParallel fold = ir_begin_parallel(b, r->how, reduced_extents(t, r->source.shape, r->axes),
-                                            r->how.is_ordered ? initial : nothing);
-    Operand term = convert(t, contribution(t, r, indices, fold.indices), r->identity.type);
-    IrNodes total = ir_end_parallel(b, fold, ir_optional(b, ir_bool(b, true), leaves_of(term)));
-    if (!r->how.is_ordered) total = ir_combine(b, r->how.combiner, initial, total);
-    return operand_of(t, r->identity.type, ir_slice(total, 1));
+    IrOpenFold fold = ir_begin_fold(&t->b, r->how, reduced_extents(t, r->source.shape, r->axes),
+                                    r->has_initial, leaves_of(r->identity));
+    Operand term = convert(t, contribution(t, r, indices, fold.reduce.indices), r->identity.type);
+    return operand_of(t, r->identity.type, ir_end_fold(&t->b, fold, leaves_of(term)));
 }
 
 /* From `a, axis, keepdims, combine, identity`. False after an error. */
