@@ -4,7 +4,7 @@
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/variants.h"
 
-enum { SMALLEST_GOOD_BLOCK = 64, LONGEST_GRID = 65535, MOST_IDLE_PERCENT = 25 };
+enum { SMALLEST_GOOD_BLOCK = 64, MOST_IDLE_PERCENT = 25 };
 
 typedef struct {
     IrBuilder *b;
@@ -40,7 +40,8 @@ static void shape_axis(Shaper *s, const AxisUse *use, size_t axis, int64_t block
     s->shaped.items[PLAN_GRID + axis] = ir_divide_up(b, useful, ir_int64(b, block));
     IrNode *launched = threads_along(b, s->shaped, axis);
     require(s, IR_EQ, emit_end_of_axis(b, use, launched, arguments), end);
-    if (!is_long) require(s, IR_LE, s->shaped.items[PLAN_GRID + axis], ir_int64(b, LONGEST_GRID));
+    if (!is_long)
+        require(s, IR_LE, s->shaped.items[PLAN_GRID + axis], ir_int64(b, LONGEST_GRID_AXIS));
     s->useful = ir_binary(b, IR_MUL, s->useful, useful);
     s->launched = ir_binary(b, IR_MUL, s->launched, launched);
 }
@@ -82,7 +83,8 @@ IrNodes shape_blocks(const Tuner *t, IrBuilder *plan, const IrFunc *kernel, cons
             kernel->name, (int)block[0], (int)block[1], (int)block[2]);
     for (size_t axis = 0; axis < GRID_AXES; axis++)
         if (use->axes[axis].is_used)
-            shape_axis(&s, &use->axes[axis], axis, block[axis], !axis && !warp_axis);
+            shape_axis(&s, &use->axes[axis], axis, block[axis],
+                       !axis && (!warp_axis || !use->axes[2].is_used));
     IrNode *is_taken = is_forced(t, TUNE_BLOCKS)
                            ? s.is_legal
                            : ir_binary(plan, IR_AND, s.is_legal, pays(&s, kernel, warp_axis));

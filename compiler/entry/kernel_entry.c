@@ -69,7 +69,7 @@ static IrNodes try_schedules(const Lifted *lifted, Launcher *launcher, IrNodes l
     emit_schedules(lifted->work, lifted->schedules, launcher);
     ir_end_if(b, open);
     return shape_blocks(lifted->work->scheduler->tuner, b, lifted->kernel, &lifted->use,
-                        VEC_LAST(variants).swapped_axis, applies);
+                        VEC_LAST(variants).exchange.axis, applies);
 }
 
 static void require_apart(IrBuilder *b, const Interface *interface, Disjoint pair, IrNodes leaves) {

@@ -20,6 +20,7 @@ enum {
     USUAL_BYTES = 32 << 10, /* of tables, up to which they are copied for each lane */
     MOST_PARTS = 1 << 20,   /* of one row, each of which a warp takes */
     MOST_HELD = 16,
+    UNROLLING_FOR_TABLES = 4, /* their updates wait, and need threads more than loads in flight */
     FEWEST_UPDATES = 2048,
     SHORTEST_ROW = 16,
     BYTES_PER_UPDATE = 4096, /* that memory moves in the time of one */
@@ -414,7 +415,9 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     choose_copies(&c, updates);
     emit_kernel(&c);
     LaunchShape shape = {c.blocks, NULL, THREADS, in_all_copies(&c, c.bytes), pays(&c, updates)};
-    emitter_launch(c.e, shape, tuned_only(work), true);
+    Wishes wishes = tuned_only(work);
+    if (!s->held.entries.count) wishes.unrolling = UNROLLING_FOR_TABLES;
+    emitter_launch(c.e, shape, wishes, true);
     ir_end_if(b, is_legal);
 }
 

@@ -1,22 +1,12 @@
 #include "compiler/schedule/bundles.h"
 
-enum { LARGEST_STRUCT = 8, MOST_BUNDLES = 6, DEEPEST_INDEX = 4 };
-
-static bool follows_from_indices(const Work *work, const IrNode *value, unsigned depth) {
-    const IrNode *map = work->segments.map;
-    if (ir_precedes(value, map) || (value->op == IR_PARAMETER && value->as.place.owner == map))
-        return true;
-    if (!depth || !ir_is_arithmetic(value)) return false;
-    VEC_EACH (arg, value->args)
-        if (!follows_from_indices(work, *arg, depth - 1)) return false;
-    return true;
-}
+enum { LARGEST_STRUCT = 8, MOST_BUNDLES = 6 };
 
 static bool is_known_before_point(const Work *work, LinearAddress address) {
     VEC_EACH (term, address.terms) {
         if (term->stride && !ir_precedes(term->stride, work->segments.map)) return false;
         for (size_t i = 0; i < term->bytes.count; i++)
-            if (!follows_from_indices(work, term->bytes.terms[i].atom, DEEPEST_INDEX)) return false;
+            if (!is_known_at_origin(work, term->bytes.terms[i].atom)) return false;
     }
     return true;
 }
@@ -25,7 +15,7 @@ Structs find_bundles(const Work *work) {
     Structs all = find_structs(work), bundles = {0};
     VEC_EACH (s, all)
         if (s->type->size < 4 && bytes_of_struct(s) <= LARGEST_STRUCT && may_be_adjacent(s) &&
-            (s->loaded == all_fields(s) || s->stored == all_fields(s)) &&
+            (s->maybe_stored ? s->stored : s->loaded) == all_fields(s) &&
             is_known_before_point(work, s->address) && bundles.count < MOST_BUNDLES)
             VEC_PUSH(work->x.arena, bundles, *s);
     return bundles;

@@ -7,7 +7,7 @@
 
 enum { BUNDLED_POINTS = 4 };
 
-/* Those of which every point loads all the fields, or else stores all. */
+/* Those of which every point stores all the fields, or else stores none and loads all. */
 Structs find_bundles(const Work *work);
 const Struct *bundle_with(Structs bundles, const IrNode *access); /* or NULL */
 

@@ -15,6 +15,8 @@ enum {
     COSTLIEST_SHORT_KERNEL = 160,
     BYTES_IN_FLIGHT = 64, /* for each thread; enough to cover the latency of memory */
 
+    SCATTERED_STORE = 32, /* its cost, for a sector from each thread */
+
     MOST_CARRIED_REGISTERS = 32,
     MOST_LOCAL_BYTES = 256, /* for all lanes */
     FILL_FOR_WAITING =
@@ -30,7 +32,8 @@ typedef struct {
 
     double alone, together;               /* costs */
     double loaded_together, loaded_apart; /* bytes */
-    unsigned carried;                     /* registers, for all lanes, in the fullest loop */
+    double scattered_stores;
+    unsigned carried; /* registers, for all lanes, in the fullest loop */
     bool has_loop;
 } Estimate;
 
@@ -59,6 +62,9 @@ static void estimate_block(Estimate *e, const IrBlock *block, double weight, boo
         double cost = (is_hoisted ? 1 : weight) * operation_cost(node);
         e->alone += cost;
         e->together += apart ? cost : cost * copies_of(e, node) / (e->blocks[0] * e->blocks[1]);
+        if (node->op == IR_STORE && accesses_argument(node) &&
+            (e->variances[node->args.items[0]->id] & ON_STRIDE))
+            e->scattered_stores += weight;
         if (node->op == IR_LOAD && accesses_argument(node) && (apart || e->plan->varies[node->id]))
             *(apart ? &e->loaded_apart : &e->loaded_together) += weight * (double)node->type->size;
         /* A grid-stride loop has few iterations wherever the grid is large enough to be coarsened.
@@ -93,9 +99,13 @@ static const LanePlan *plan_for(Chooser *c, const unsigned blocks[2]) {
     return plan;
 }
 
+/* The cache merges a thread's stores to one sector, unless those of other lanes come between. */
 static Estimate estimate(Chooser *c, const unsigned blocks[2]) {
     Estimate e = {.plan = plan_for(c, blocks), .blocks = blocks, .variances = c->variances};
     estimate_block(&e, c->kernel->body, 1, false);
+    if (e.scattered_stores < 2) return e;
+    e.alone += SCATTERED_STORE * e.scattered_stores;
+    e.together += 3 * SCATTERED_STORE * e.scattered_stores;
     return e;
 }
 
@@ -127,6 +137,7 @@ static const char *choose(Chooser *c, Coarsening *chosen) {
                    ? NULL
                    : "a thread has enough to do, and shares little of it with other blocks";
     }
+    if (e.scattered_stores >= 2) return "each thread stores along a row of its own";
     if (e.loaded_apart > e.loaded_together)
         return "most of its loads are in branches or loops that threads take differently";
     unsigned lanes = e.loaded_together <= 4 ? 8 : 4;

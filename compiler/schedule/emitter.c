@@ -21,17 +21,32 @@ Emitter *emitter_begin(const Work *work, Launcher *launcher) {
     return e;
 }
 
-static bool is_known_within(const IrNode *value, unsigned *budget) {
-    if (!ir_is_operation(value)) return ir_is_constant(value) || !value->as.place.owner;
+static bool is_known_within(const IrNode *value, const IrNode *map, unsigned *budget) {
+    if (!ir_is_operation(value))
+        return ir_is_constant(value) || !value->as.place.owner || value->as.place.owner == map;
     if (!*budget || !plan_can_compute(value)) return false;
     --*budget;
     VEC_EACH (arg, value->args)
-        if (!is_known_within(*arg, budget)) return false;
+        if (!is_known_within(*arg, map, budget)) return false;
     return true;
 }
 
+enum { LARGEST_EXPRESSION = 200 };
+
 bool is_known_in_plan(const IrNode *value) {
-    return is_known_within(value, &(unsigned){200});
+    return is_known_within(value, NULL, &(unsigned){LARGEST_EXPRESSION});
+}
+
+bool is_known_at_origin(const Work *work, const IrNode *value) {
+    return is_known_within(value, work->segments.map, &(unsigned){LARGEST_EXPRESSION});
+}
+
+static IrNode *at_origin(Emitter *e, const IrNode *value) {
+    if (!ir_is_operation(value))
+        return is_known_in_plan(value) ? in_plan(e, value) : ir_zero(e->plan, value->type);
+    IrNodes args = {0};
+    VEC_EACH (arg, value->args) VEC_PUSH(e->plan->arena, args, at_origin(e, *arg));
+    return ir_emit_like(e->plan, value, args);
 }
 
 IrNode *in_plan(Emitter *e, const IrNode *value) {
@@ -77,7 +92,7 @@ IrNode *points_in_plan(Emitter *e, IrNodes indices) {
 
 IrNode *iterations_in_plan(Emitter *e, const IrNode *loop) {
     IrNode *control[3];
-    for (size_t i = 0; i < COUNT_OF(control); i++) control[i] = in_plan(e, loop->args.items[i]);
+    for (size_t i = 0; i < COUNT_OF(control); i++) control[i] = at_origin(e, loop->args.items[i]);
     return ir_count_iterations(e->plan, control);
 }
 

@@ -22,6 +22,7 @@ Emitter *emitter_begin(const Work *work, Launcher *launcher);
 /* Whether the plan can compute a value of the stage; and that value there. */
 bool is_known_in_plan(const IrNode *value);
 IrNode *in_plan(Emitter *e, const IrNode *value);
+bool is_known_at_origin(const Work *work, const IrNode *value); /* given the map's indices too */
 
 /* The kernel's own copy of a value of the plan. */
 IrNode *in_kernel(Emitter *e, IrNode *value_in_plan);
@@ -30,7 +31,7 @@ IrNode *small_in_kernel(Emitter *e, IrNode *value_in_plan); /* an int64 that fit
 /* In the plan: how many values an index or a counter from 0 takes, and the product for several. */
 IrNode *extent_in_plan(Emitter *e, const IrNode *index);
 IrNode *points_in_plan(Emitter *e, IrNodes indices);
-IrNode *iterations_in_plan(Emitter *e, const IrNode *loop); /* below 1 if there are none */
+IrNode *iterations_in_plan(Emitter *e, const IrNode *loop); /* at the origin; below 1 for none */
 
 /* Gives `indices` the values of the point that is `number` among theirs, in C order. */
 void set_indices(Emitter *e, IrNodes indices, IrNode *number);

@@ -4,12 +4,13 @@
  * for each lane. Each thread still runs its own iterations, in order.
  *
  *     together   in one round, neighbouring lanes move neighbouring elements of one row, or of a
- *                few short ones. The warp must be whole, and its rows evenly spaced
+ *                few short ones. The warp must be whole, and its rows alike and evenly spaced
  *     apart      otherwise: in round r, each lane moves element r of its own row
  *
  * Both are a start and a step from round to round, so one copy of the code does either. Past the
  * end of a row, a lane moves the last element again. The next chunk is loaded while this one runs.
  */
+#include "compiler/analysis/cost.h"
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/walks.h"
 
@@ -22,6 +23,8 @@ enum {
     FEWEST_ROUNDS = 4,
     SHORTEST_WRITTEN_ROW = 32, /* bytes; the cache copes with shorter ones */
     SHORTEST_READ_ROW = 64,
+    LIGHTEST_PASS = 32, /* cost */
+    LONGEST_WHOLE_ROW = 5 << 10,
     FEWEST_ELEMENTS = 1 << 17,
     WIDEST_SPACING = 1 << 25, /* of rows, so that a warp's offsets fit in 32 bits */
 };
@@ -308,7 +311,10 @@ static void decide_how_to_move(Tiler *t) {
     IrBuilder *b = &t->e->rw.b;
     IrNodes measured = {0}, none = {0};
     IrOpenIf is_whole = ir_begin_if(b, emit_is_whole_warp(b));
-    IrNode *is_even = ir_bool(b, true);
+    IrNode *const *bounds = t->walks->loop->args.items;
+    IrNode *is_even = is_known_in_plan(bounds[0]) && is_known_in_plan(bounds[1])
+                          ? ir_bool(b, true)
+                          : emit_is_same_in_all_lanes(b, t->count);
     VEC_EACH (tile, t->tiles) {
         is_even = ir_binary(b, IR_AND, is_even, measure_spacing(b, tile, &measured));
         VEC_PUSH(b->arena, none, number(b, 0));
@@ -353,6 +359,7 @@ static void tile_loop(Tiler *t, const Walks *walks) {
                         NULL});
     decide_how_to_move(t);
     place_lane(t);
+    meet(t);
     ir_else_with(b, runs, run_chunks(t, initial));
     rewrite_set_list(rw, loop->results, ir_end_if_with(b, runs, initial));
     t->walks = NULL;
@@ -419,11 +426,24 @@ static IrNode *is_worth_a_tile(Emitter *e, const Walk *walk, IrNode *count, IrNo
                      ir_binary(b, IR_LE, ir_int64(b, SHORTEST_WRITTEN_ROW), spacing));
 }
 
+/* A light pass that only reads is a little faster on whole rows, which arrive 16 bytes at a time.
+ */
+static bool is_better_whole(const Tiler *t) {
+    const Walks *walks = t->loops.items;
+    return t->e->work->stage.rows && t->loops.count == 1 && walks->list.count == 1 &&
+           !walks->list.items[0].is_written && block_cost(walks->loop->blocks[0]) <= LIGHTEST_PASS;
+}
+
 static IrNode *pays(const Tiler *t, IrNode *points) {
     IrBuilder *b = t->e->plan;
     IrNode *does = ir_bool(b, is_forced(t->e->work->scheduler->tuner, TUNE_ROWS));
     VEC_EACH (walks, t->loops) {
-        IrNode *count = iterations_in_plan(t->e, walks->loop);
+        IrNode *count = iterations_in_plan(t->e, walks->loop), *zero = ir_int64(b, 0);
+        if (is_better_whole(t)) {
+            size_t size = accessed_type(walks->list.items[0].anchor)->size;
+            IrNode *longest = ir_int64(b, LONGEST_WHOLE_ROW / (int64_t)size);
+            count = ir_select(b, ir_binary(b, IR_LT, longest, count), count, zero);
+        }
         VEC_EACH (walk, walks->list)
             does = ir_binary(b, IR_OR, does, is_worth_a_tile(t->e, walk, count, points));
     }

@@ -9,7 +9,7 @@
 #include "compiler/schedule/fields.h"
 
 enum {
-    SMALLEST_STRUCT = 16, /* bytes; the cache copes with smaller ones */
+    SMALLEST_STRUCT = 12, /* bytes; the cache copes with smaller ones */
     NARROWEST_FIELD = 4,
     FILL_PERCENT = 50,
 };

@@ -1,6 +1,9 @@
 /* `x, y = cuda.grid(2)` followed by `a[x, y]` is how most people write it, and sends each thread of
  * a warp to another row. Launching with the two axes exchanged, and reading each position from the
- * other axis, runs the same logical threads in warps that lie along the rows. */
+ * other axis, runs the same logical threads in warps that lie along the rows.
+ *
+ * A grid may be far longer along x than along y. If the kernel has no use for z, what was x is
+ * *folded* into y and z, and the blocks past its end leave at once. */
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/index.h"
@@ -51,19 +54,57 @@ static unsigned best_axis(Arena *arena, const IrFunc *kernel) {
     return best;
 }
 
+typedef struct {
+    unsigned axis;
+    IrNode *block, *grid; /* along what was x, if that is folded */
+} Swapper;
+
 static bool swap_position(IrRewriter *rw, const IrNode *node) {
-    unsigned other = *(const unsigned *)rw->context;
+    const Swapper *s = rw->context;
     if (node->op != IR_POSITION || node->as.position.kind > POSITION_GRID_SIZE) return false;
+    PositionKind kind = node->as.position.kind;
     unsigned axis = node->as.position.axis;
-    rewrite_set(rw, node,
-                ir_position(&rw->b, node->as.position.kind,
-                            axis == 0       ? other
-                            : axis == other ? 0
-                                            : axis));
+    IrNode *folded = axis                         ? NULL
+                     : kind == POSITION_BLOCK     ? s->block
+                     : kind == POSITION_GRID_SIZE ? s->grid
+                                                  : NULL;
+    unsigned swapped = axis == 0 ? s->axis : axis == s->axis ? 0 : axis;
+    rewrite_set(rw, node, folded ? folded : ir_position(&rw->b, kind, swapped));
     return true;
 }
 
-IrFunc *swap_axes(const Tuner *t, IrFunc *kernel, unsigned *axis) {
+static void note_z(void *found, IrNode *node) {
+    *(bool *)found |= node->op == IR_POSITION && node->as.position.axis == 2;
+}
+
+static void unfold_block(IrBuilder *b, Swapper *s) {
+    s->grid = ir_add_parameter(b, NULL, type_int32);
+    IrNode *before = ir_binary(b, IR_MUL, ir_position(b, POSITION_BLOCK, 2),
+                               ir_position(b, POSITION_GRID_SIZE, 1));
+    IrNode *block = ir_binary(b, IR_ADD, before, ir_position(b, POSITION_BLOCK, 1));
+    IrOpenIf is_past_end = ir_begin_if(
+        b, ir_binary(b, IR_LE, ir_cast(b, type_uint32, s->grid), ir_cast(b, type_uint32, block)));
+    ir_emit(b, IR_RETURN, NULL, (IrNodes){0});
+    ir_end_if(b, is_past_end);
+    s->block = ir_assume(b, block, 0, INT32_MAX - 1);
+    s->grid = ir_assume(b, s->grid, 1, INT32_MAX);
+}
+
+static IrFunc *with_axes_exchanged(Arena *arena, const IrFunc *kernel, Exchange *exchange) {
+    Swapper s = {.axis = exchange->axis};
+    bool uses_z = exchange->axis == 2;
+    kernel = spell_out_faults(arena, kernel);
+    ir_walk(kernel->body, note_z, &uses_z);
+    exchange->is_folded = !uses_z;
+    IrRewriter rw = rewrite_start(arena, kernel, swap_position, &s);
+    rewrite_parameters(&rw, kernel);
+    if (exchange->is_folded) unfold_block(&rw.b, &s);
+    rewrite_block(&rw, kernel->body);
+    return rw.b.fn;
+}
+
+IrFunc *swap_axes(const Tuner *t, IrFunc *kernel, Exchange *exchange) {
+    unsigned *axis = &exchange->axis;
     *axis = is_forbidden(t, TUNE_AXES) ? 0 : best_axis(t->arena, kernel);
     if (!*axis && is_forced(t, TUNE_AXES)) *axis = 1;
     if (!*axis) return kernel;
@@ -78,5 +119,32 @@ IrFunc *swap_axes(const Tuner *t, IrFunc *kernel, unsigned *axis) {
     explain(t, TUNE_AXES, kernel->span,
             "warps of `%s` lie along %c, where its accesses are adjacent", kernel->name,
             "xyz"[*axis]);
-    return rewrite_function(t->arena, spell_out_faults(t->arena, kernel), swap_position, axis);
+    return with_axes_exchanged(t->arena, kernel, exchange);
+}
+
+void add_exchange_facts(Arena *arena, Facts *facts, Exchange exchange) {
+    Fact fits = {.kind = FACT_LAUNCH, .leaf = PLAN_GRID, .range = {0, LONGEST_GRID_AXIS}};
+    if (exchange.is_folded)
+        fits = (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_GRID + 2, .range = {1, 1}};
+    if (exchange.axis) VEC_PUSH(arena, facts->list, fits);
+    if (exchange.axis == 2)
+        VEC_PUSH(arena, facts->list,
+                 (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_BLOCK, .range = {0, 64}});
+}
+
+static void swap_with_x(IrNode **dimensions, unsigned axis) {
+    IrNode *x = dimensions[0];
+    dimensions[0] = dimensions[axis];
+    dimensions[axis] = x;
+}
+
+void exchange_in_launch(IrBuilder *plan, Exchange exchange, IrNodes *launch) {
+    swap_with_x(launch->items + PLAN_GRID, exchange.axis);
+    swap_with_x(launch->items + PLAN_BLOCK, exchange.axis);
+    if (!exchange.is_folded) return;
+    IrNode *blocks = launch->items[PLAN_GRID + 1];
+    IrNode *layers = ir_divide_up(plan, blocks, ir_int64(plan, LONGEST_GRID_AXIS));
+    launch->items[PLAN_GRID + 1] = ir_divide_up(plan, blocks, layers);
+    launch->items[PLAN_GRID + 2] = layers;
+    VEC_PUSH(plan->arena, *launch, ir_cast(plan, type_int32, blocks));
 }

@@ -10,46 +10,45 @@ enum {
     FARTHEST = 1 << 24, /* larger factors count as this, so that no estimate overflows */
 };
 
-/* As `box[0, d]` and `box[1, d]` are, unless their stride is 0. */
-static bool find_separating_stride(Arena *arena, const IrNode *a, const IrNode *b,
-                                   IrNode **stride) {
-    IrNode *x = a->args.items[0], *y = b->args.items[0];
-    if (x->op != IR_ELEMENT || y->op != IR_ELEMENT || x->args.items[0] != y->args.items[0] ||
-        x->args.count != y->args.count || !have_common_axes(arena, x, y))
+static Affine bytes_by_stride(LinearAddress address, const IrNode *stride) {
+    VEC_EACH (term, address.terms)
+        if (term->stride == stride) return term->bytes;
+    return (Affine){0};
+}
+
+static bool has_other_constant(LinearAddress address, LinearTerm term, Wide size) {
+    Affine other = bytes_by_stride(address, term.stride);
+    Wide distance = other.constant - term.bytes.constant;
+    return !other.count && !term.bytes.count && (distance >= size || -distance >= size) &&
+           (!term.stride || is_known_in_plan(term.stride));
+}
+
+/* As `box[0, d]` and `box[1, d]` are, or `stats[g, 0]` and `stats[g, 1]`, unless a stride is 0. */
+static bool differ_in_a_constant_index(const Work *work, const IrNode *a, const IrNode *b,
+                                       IrNodes *strides) {
+    IrNode *addresses[] = {a->args.items[0], b->args.items[0]};
+    LinearAddress forms[] = {linearise(&work->x, addresses[0]), linearise(&work->x, addresses[1])};
+    bool are_fixed = forms[0].terms.count == 1 && forms[1].terms.count == 1;
+    if (!forms[0].root || !forms[1].root ||
+        !(are_fixed || have_common_axes(work->x.arena, addresses[0], addresses[1])))
         return false;
-    for (size_t i = 1; i < x->args.count; i += 2) {
-        IrNode *const *first = x->args.items + i, *const *second = y->args.items + i;
-        *stride = first[1];
-        if (ir_is_constant(first[0]) && ir_is_constant(second[0]) &&
-            !ir_same(first[0], second[0]) && ir_same(first[1], second[1]) &&
-            is_known_in_plan(*stride))
+    for (size_t side = 0; side < 2; side++) {
+        VEC_EACH (term, forms[side].terms) {
+            if (!has_other_constant(forms[1 - side], *term, (Wide)a->type->size)) continue;
+            if (term->stride) VEC_PUSH(work->x.arena, *strides, term->stride);
             return true;
+        }
     }
     return false;
 }
 
-static bool are_fixed_and_apart(const Work *work, const IrNode *a, const IrNode *b) {
-    LinearAddress x = linearise(&work->x, a->args.items[0]),
-                  y = linearise(&work->x, b->args.items[0]);
-    if (!x.root || !y.root) return false;
-    Wide distance = y.terms.items[0].bytes.constant - x.terms.items[0].bytes.constant;
-    y.terms.items[0].bytes.constant -= distance;
-    Variance moves = work->x.variances.of[a->args.items[0]->id] & ON_ANY_AXIS;
-    return !moves && linear_equal(x, y) &&
-           (distance < 0 ? -distance : distance) >= (Wide)a->type->size;
-}
-
 static bool can_pass(const Work *work, const IrNode *update, const IrNode *other,
                      IrNodes *strides) {
-    IrNode *stride;
     if (other->op != IR_ATOMIC || !is_combinable(other) || other->type != update->type ||
         root_of(other->args.items[0]) != root_of(update->args.items[0]))
         return false;
-    if (combining_kind(other) == combining_kind(update) || are_fixed_and_apart(work, update, other))
-        return true;
-    if (!find_separating_stride(work->x.arena, update, other, &stride)) return false;
-    VEC_PUSH(work->x.arena, *strides, stride);
-    return true;
+    return combining_kind(other) == combining_kind(update) ||
+           differ_in_a_constant_index(work, update, other, strides);
 }
 
 /* The verdict is the same for all the updates of one array. */

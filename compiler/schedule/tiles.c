@@ -130,7 +130,6 @@ static bool propose(const Work *work, Schedule *schedule) {
     if (!choose_staged(work->x.arena, &t)) return false;
     schedule->tile = (unsigned)t.side;
     schedule->own_tile = (unsigned)t.outputs;
-    schedule->replaces_coarsening = work->stage.source == STAGE_OF_KERNEL;
     schedule->detail = arena_copy(work->x.arena, &t, sizeof t);
     return true;
 }

@@ -17,25 +17,15 @@ static IrFunc *specialised(Arena *arena, const IrFunc *kernel, const Interface *
     return narrows ? verified(narrow_integers(arena, fn), "narrowing") : fn;
 }
 
-/* The hardware allows more along x than along the other axes. */
-static void add_swap_facts(Arena *arena, Facts *facts, unsigned axis) {
-    if (axis)
-        VEC_PUSH(arena, facts->list,
-                 (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_GRID, .range = {0, 65535}});
-    if (axis == 2)
-        VEC_PUSH(arena, facts->list,
-                 (Fact){.kind = FACT_LAUNCH, .leaf = PLAN_BLOCK, .range = {0, 64}});
-}
-
 static void add_tuned_variants(Arena *arena, const Tuner *t, IrFunc *fn, Facts facts, Wishes wishes,
                                Variants *variants) {
     Variant fast = {.kind = VARIANT_FAST, .facts = facts};
     fn = verified(drop_zero_fill(t, fn), "dropping zero fills");
     keep_local_arrays_in_registers(t, fn);
-    fn = verified(swap_axes(t, fn, &fast.swapped_axis), "swapping axes");
+    fn = verified(swap_axes(t, fn, &fast.exchange), "swapping axes");
     fn = verified(hoist_bounds_tests(t, fn), "hoisting bounds tests");
     fn = verified(multiply_for_division(t, fn, &fast.divisors), "replacing divisions");
-    add_swap_facts(arena, &fast.facts, fast.swapped_axis);
+    add_exchange_facts(arena, &fast.facts, fast.exchange);
     IrFunc *shared = verified(share_uniform_work(t, fn), "sharing work");
     if (wishes.forms & FORM_TUNED) {
         fast.fn = verified(unroll_loops(t, shared), "unrolling");
@@ -153,12 +143,6 @@ IrNode *emit_fills_gpu(IrBuilder *plan, IrNode *threads, unsigned percent) {
                       IR_LIST(threads, ir_integer(plan, type_int32, percent)));
 }
 
-static void exchange(IrNode **dimensions, unsigned axis) {
-    IrNode *x = dimensions[0];
-    dimensions[0] = dimensions[axis];
-    dimensions[axis] = x;
-}
-
 /* Returns whether the smaller grid is still large enough. */
 static IrNode *shrink_grid(IrBuilder *b, Coarsening coarsening, IrNodes *launch) {
     IrNode *threads = ir_int64(b, 1), *has_groups = ir_bool(b, true);
@@ -183,8 +167,7 @@ static void try_variant(IrBuilder *b, const Variant *variant, Request request, I
     IrNodes launch = ir_concatenate(
         b->arena, request.tuned_launch.count ? request.tuned_launch : request.launch, (IrNodes){0});
     IrNode *guard = emit_guard(b, variant->facts, launch, request.leaves);
-    exchange(launch.items + PLAN_GRID, variant->swapped_axis);
-    exchange(launch.items + PLAN_BLOCK, variant->swapped_axis);
+    exchange_in_launch(b, variant->exchange, &launch);
     add_divisor_arguments(b, variant->divisors, &launch);
     IrNode *pays = variant->coarsening.blocks[0] ? shrink_grid(b, variant->coarsening, &launch)
                    : request.pays                ? request.pays

@@ -11,12 +11,19 @@ typedef struct {
     unsigned fill_percent; /* of the GPU that the smaller grid must fill, for it to pay off */
 } Coarsening;
 
+enum { LONGEST_GRID_AXIS = 65535 }; /* but for x */
+
+typedef struct {
+    unsigned axis;  /* that takes the place of x; or 0 */
+    bool is_folded; /* x goes to y and z, and its blocks are one more parameter */
+} Exchange;
+
 typedef struct {
     VariantKind kind;
     IrFunc *fn;
     Facts facts;
     /* How its launch differs from the one that was asked for, in this order. */
-    unsigned swapped_axis;
+    Exchange exchange;
     IrNodes divisors;
     Coarsening coarsening; /* zero for none */
 } Variant;
@@ -64,8 +71,10 @@ IrNode *emit_resident_threads(IrBuilder *plan); /* that the GPU can hold at once
 IrNode *emit_fills_gpu(IrBuilder *plan, IrNode *threads, unsigned percent);
 
 /* swap_axes.c: exchanges the x axis of the launch with the axis along which the kernel's accesses
- * are adjacent, so that a warp's accesses coalesce. `*axis` becomes that axis, or 0. */
-IrFunc *swap_axes(const Tuner *t, IrFunc *kernel, unsigned *axis);
+ * are adjacent, so that a warp's accesses coalesce. */
+IrFunc *swap_axes(const Tuner *t, IrFunc *kernel, Exchange *exchange);
+void add_exchange_facts(Arena *arena, Facts *facts, Exchange exchange); /* the hardware's limits */
+void exchange_in_launch(IrBuilder *plan, Exchange exchange, IrNodes *launch);
 
 /* coarsen.c: a kernel in which each thread does the work of its counterparts in several blocks,
  * interleaved. It has two more parameters, for the logical grid's x and y. NULL if there is none.

@@ -7,7 +7,7 @@
 enum {
     MOST_WALKS = 6,
     MOST_ACCESSES = 64,
-    MOST_LOOPS = 8,
+    MOST_WALKS_IN_ALL = 10, /* each takes about a tenth of a second to compile */
     COSTLIEST_BODY = 400,
     LONGEST_UNROLLED_LOOP = 32
 };
@@ -33,6 +33,13 @@ static bool follows_counter_alone(LinearAddress address, const IrNode *loop) {
     return does;
 }
 
+/* Otherwise many points share the row, and find it in the cache. */
+static bool varies_with_every_axis(const Work *work, const IrNode *address) {
+    VEC_EACH (axis, work->axes)
+        if (!varies_with(&work->x.variances, address, *axis)) return false;
+    return true;
+}
+
 /* A stride that is known only at run time may be 1 if its axis lies further in than the points'. */
 static bool is_own_row(const Finder *f, const Walk *walk) {
     const Indexing *x = &f->work->x;
@@ -42,7 +49,7 @@ static bool is_own_row(const Finder *f, const Walk *walk) {
     const Type *type = accessed_type(walk->anchor);
     Step along = walk->along, across = walk->across;
     if (!along.is_known || magnitude(along.bytes) != (Wide)type->size || type == type_address ||
-        !(variance & axis) || (variance & ON_DATA) ||
+        !varies_with_every_axis(f->work, address) || (variance & ON_DATA) ||
         (across.is_known && !across.stride && magnitude(across.bytes) < PACKET_BYTES))
         return false;
     const IrNode *outer = innermost_stride(x, address, axis);
@@ -105,8 +112,7 @@ static void add_walk(Finder *f, Walk walk) {
     VEC_PUSH(arena, f->walks.list, walk);
 }
 
-/* An element that is loaded may be stored back unchanged: another thread's store would be a race.
- */
+/* Storing back an element unchanged could undo the store of another thread that shares the row. */
 static void try_as_anchor(Finder *f, Access anchor) {
     const Indexing *x = &f->work->x;
     const IrNode *loop = f->walks.loop, *axis = VEC_LAST(f->work->axes);
@@ -116,8 +122,8 @@ static void try_as_anchor(Finder *f, Access anchor) {
     walk.along.bytes *= loop->args.items[2]->as.integer;
     if (!follows_counter_alone(walk.address, loop) || !is_own_row(f, &walk)) return;
     note_visits(f, &walk);
-    if (is_undisturbed(f, &walk) && (is_certain(f, &walk, loop->blocks[0], IR_LOAD) ||
-                                     is_certain(f, &walk, loop->blocks[0], IR_STORE)))
+    if (is_undisturbed(f, &walk) &&
+        is_certain(f, &walk, loop->blocks[0], walk.is_written ? IR_STORE : IR_LOAD))
         add_walk(f, walk);
 }
 
@@ -136,9 +142,9 @@ static Walks find_walks(const Work *work, const IrNode *loop) {
 static bool is_suitable(const Work *work, const IrNode *loop) {
     IrNode *const *control = loop->args.items;
     Wide count = constant_iterations(loop);
-    return loop->op == IR_FOR && ir_is_constant(control[2]) && is_known_in_plan(control[0]) &&
-           is_known_in_plan(control[1]) && !ir_block_repeats(loop->blocks[0]) &&
-           !escapes(loop->blocks[0]->nodes, loop) &&
+    return loop->op == IR_FOR && ir_is_constant(control[2]) &&
+           is_known_at_origin(work, control[0]) && is_known_at_origin(work, control[1]) &&
+           !ir_block_repeats(loop->blocks[0]) && !escapes(loop->blocks[0]->nodes, loop) &&
            block_cost(loop->blocks[0]) <= COSTLIEST_BODY &&
            (count < 0 || count > LONGEST_UNROLLED_LOOP ||
             is_forced(work->scheduler->tuner, TUNE_ROWS));
@@ -147,13 +153,16 @@ static bool is_suitable(const Work *work, const IrNode *loop) {
 typedef struct {
     const Work *work;
     WalkingLoops found;
+    size_t walks;
 } Search;
 
 static void note_loop(void *context, IrNode *node) {
     Search *s = context;
-    if (s->found.count == MOST_LOOPS || !is_suitable(s->work, node)) return;
+    if (!is_suitable(s->work, node)) return;
     Walks walks = find_walks(s->work, node);
-    if (walks.list.count) VEC_PUSH(s->work->x.arena, s->found, walks);
+    if (!walks.list.count || s->walks + walks.list.count > MOST_WALKS_IN_ALL) return;
+    s->walks += walks.list.count;
+    VEC_PUSH(s->work->x.arena, s->found, walks);
 }
 
 WalkingLoops find_walking_loops(const Work *work) {

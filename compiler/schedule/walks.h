@@ -13,7 +13,7 @@ typedef struct {
     LinearAddress address; /* of that, in terms of the counter and of values before the loop */
     Step along, across; /* to the next iteration's, and to the next point's, which may be unknown */
     bool is_read;       /* the loop needs what the elements held before */
-    bool is_written;    /* it may put back all of them */
+    bool is_written;    /* every iteration stores its own */
 } Walk;
 
 /* A load or store in the row of a walk. */
@@ -29,5 +29,6 @@ typedef struct {
 } Walks;
 typedef VEC(Walks) WalkingLoops;
 
-/* Each is a `for` whose bounds the plan knows, which holds no other and never ends early. */
+/* Each is a `for` whose bounds are known at the origin, which holds no other and never ends early.
+ */
 WalkingLoops find_walking_loops(const Work *work);

@@ -127,6 +127,8 @@ class Trial:
                 self.error = UndefinedError("Numba's ravel copies unless its type is contiguous")
             if not agree and "np.sign(" in self.source and any(map(has_top_bit, numpys)):
                 self.error = UndefinedError("Numba's sign takes unsigned integers for signed ones")
+            if not agree and ".astype(np.float" in self.source and any(map(has_top_bit, numpys)):
+                self.error = UndefinedError("Numba's unsigned differences overflow a float's cast")
         except (ArithmeticError, AssertionError) as error:
             self.error = error
         except (IndexError, NotImplementedError, ValueError):

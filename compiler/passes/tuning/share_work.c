@@ -52,8 +52,9 @@ static void note_costly(void *found, IrNode *node) {
 }
 
 static void note_own_place(void *found, IrNode *node) {
-    *(bool *)found |= node->op == IR_POSITION && (node->as.position.kind == POSITION_THREAD ||
-                                                  node->as.position.kind == POSITION_LANE);
+    bool is_common = node->op == IR_POSITION && node->as.position.kind != POSITION_THREAD &&
+                     node->as.position.kind != POSITION_LANE;
+    *(bool *)found |= (ir_effects(node) & EFFECT_POSITION) && !is_common;
 }
 
 static void classify(Search *search, const Map *early, IrNode *node) {

@@ -1,5 +1,6 @@
 # flags: -fcombine-atomics
 # ptx: pyk_coarse2_dot shfl\.sync\.bfly
+# ptx: pyk_coarse_summarise atom[.\w]*\.shared[.\w]*cas
 # ptx: pyk_coarse2_count (atom|red)[.\w]*\.shared
 """Atomics whose results are unused give what they would one by one."""
 

@@ -20,8 +20,7 @@ def order_pairs(pairs):
     i = cuda.grid(1)
     if i < pairs.shape[0]:
         first, second = pairs[i, 0], pairs[i, 1]
-        if first > second:
-            pairs[i, 0], pairs[i, 1] = second, first
+        pairs[i, 0], pairs[i, 1] = min(first, second), max(first, second)
 
 
 @cuda.jit("void(uint8[:], uint8[:])")

@@ -29,6 +29,35 @@ def weigh(a, weights, out):
         out[i, j] = total
 
 
+@cuda.jit("void(float32[:, :, :], int32[:, :])")
+def mark_seen(a, flags):
+    i, j = cuda.grid(2)
+    for k in range(flags.shape[1]):
+        if flags[(i + j) // 64, k] == 0 and a[j, i, k] > 0.99:
+            flags[(i + j) // 64, k] = 1
+
+
+@cuda.jit("void(int32[:], int64, int32[:])")
+def flat_and_triangular(a, n, out):
+    i = cuda.grid(1)
+    for k in range(i * n, (i + 1) * n):
+        out[k] = 2 * a[k]
+    for k in range(i % n):
+        out[i * n + k] += 1
+
+
+def check_threads_that_share_a_row_keep_each_other_s_stores(launch):
+    a, flags = np.random.default_rng(0).random((1, 128, 70), np.float32), np.zeros((2, 70), np.int32)
+    launch("mark_seen", 2, 64, a, flags)
+    assert np.array_equal(flags, (a.reshape(2, 64, 70) > 0.99).any(1))
+
+
+def check_bounds_that_differ_between_lanes(launch):
+    a, out = np.arange(64 * 45, dtype=np.int32), np.zeros(64 * 45, np.int32)
+    launch("flat_and_triangular", 1, 64, a, 45, out, variant="coarse")
+    assert np.array_equal(out, 2 * a + (a % 45 < a // 45 % 45))
+
+
 def check_forwards_and_backwards(launch):
     for columns in 1, 3, 8, 33, 100:
         a = np.random.default_rng(columns).random((150, columns), np.float32)

@@ -28,6 +28,23 @@ def by_branch(flags, table, out):
         out[i] += scale // table[k]
 
 
+@cuda.jit(device=True)
+def with_place(x, depth):
+    return x + cuda.threadIdx.x if depth == 0 else with_place(x, depth - 1)
+
+
+@cuda.jit("void(float64[:], float64[:])")
+def through_a_call(table, out):
+    for k in range(table.size):
+        out[cuda.grid(1)] = math.sqrt(with_place(table[k], 2))
+
+
+def check_a_callee_that_knows_its_thread(launch):
+    out = np.zeros(32)
+    launch("through_a_call", 1, 32, np.arange(40.0), out, variant="fast")
+    assert np.array_equal(out, np.sqrt(39 + np.arange(32)))
+
+
 def check_chunks_and_partial_warps(launch):
     for count in 0, 9, 64, 141:
         x, widths, out = np.arange(75.0), 4.0 ** (np.arange(count) % 7), np.ones(75)

@@ -29,5 +29,17 @@ def check_launches_that_cannot_be_swapped(launch):
         launch("planes_first", (2, 2, 3), block, out, variant=variant)
         assert np.array_equal(out.ravel(), np.arange(out.size))
     a, out = np.zeros((3, 1), np.int32), np.zeros((3, 1), np.int32)
-    launch("rows_first", 65536, 1, a, out, variant="general")
+    launch("rows_first", (3, 1, 2), 1, a, out, variant="general")
     assert (out == 110).all()
+
+
+@cuda.jit("void(int32[:, :])")
+def count_visits(out):
+    i, j = cuda.grid(2)
+    out[i, j] += cuda.gridDim.x
+
+
+def check_a_grid_too_long_for_y(launch):
+    out = np.zeros((65540, 2), np.int32)
+    launch("count_visits", 65537, (1, 2), out, variant="fast")
+    assert (out[:65537] == 65537).all() and not out[65537:].any()
