@@ -3,10 +3,27 @@
 #include <llvm-c/DebugInfo.h>
 #include <math.h>
 
+static void note_float_extreme(void *found, IrNode *node) {
+    *(bool *)found |= (node->op == IR_MIN || node->op == IR_MAX) && is_float(node->type);
+}
+
+/* Vectorised for a CPU, the extreme of zeros of both signs may come out as either. */
+static bool carries_float_extreme(const IrNode *loop) {
+    bool carries_float = false, has_extreme = false;
+    VEC_EACH (value, ir_jump_destinations(loop)) carries_float |= is_float((*value)->type);
+    if (carries_float) ir_walk(loop->blocks[0], note_float_extreme, &has_extreme);
+    return has_extreme;
+}
+
+static const char *hint_for(const Emitter *e, const IrNode *loop) {
+    if (!is_gpu(e)) return carries_float_extreme(loop) ? "llvm.loop.disable_nonforced" : NULL;
+    if (loop->proved & HINT_ROLLED) return "llvm.loop.unroll.disable";
+    return loop->proved & HINT_UNROLLED ? "llvm.loop.unroll.full" : NULL;
+}
+
 void hint_back_edge(Emitter *e, const IrNode *loop) {
-    if (!ir_is_loop(loop) || !(loop->proved & (HINT_ROLLED | HINT_UNROLLED)) || !is_gpu(e)) return;
-    const char *hint =
-        loop->proved & HINT_ROLLED ? "llvm.loop.unroll.disable" : "llvm.loop.unroll.full";
+    const char *hint = ir_is_loop(loop) ? hint_for(e, loop) : NULL;
+    if (!hint) return;
     LLVMMetadataRef name = LLVMMDStringInContext2(e->context, hint, bytes_of(hint).size);
     /* A loop is identified by a node whose first item is itself. */
     LLVMMetadataRef items[] = {LLVMTemporaryMDNode(e->context, NULL, 0),
