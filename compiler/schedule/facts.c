@@ -1,6 +1,8 @@
 #include "compiler/schedule/facts.h"
 
 #include "compiler/analysis/alias.h"
+#include "compiler/analysis/control.h"
+#include "compiler/analysis/variance.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
@@ -127,6 +129,33 @@ static void add_disjointness(Arena *arena, Facts *facts, const IrFunc *kernel,
     }
 }
 
+/* `x, y, z = points[i]` raises unless that axis has three elements. */
+static bool add_checked_extent(Arena *arena, Facts *facts, const IrNode *branch) {
+    const IrNode *test = branch->args.items[0];
+    if (branch->blocks[0]->nodes.items[0]->op != IR_RAISE || test->op != IR_NE) return false;
+    const IrNode *leaf = test->args.items[0], *wanted = test->args.items[1];
+    if (leaf->op != IR_PARAMETER || leaf->as.place.owner || !is_integer(leaf->type) ||
+        !ir_is_constant(wanted))
+        return false;
+    add_range(arena, facts, leaf->as.place.index, wanted->as.integer, wanted->as.integer);
+    return true;
+}
+
+/* Not past a branch on the arguments alone, which may be there to choose among extents. False if
+ * one of those may skip what follows the block. */
+static bool add_checked_extents(Arena *arena, Facts *facts, const Variances *v,
+                                const IrBlock *block) {
+    VEC_EACH (each, block->nodes) {
+        const IrNode *node = *each;
+        if (node->op == IR_IF && add_checked_extent(arena, facts, node)) continue;
+        bool is_choice = node->op == IR_IF && !v->of[node->args.items[0]->id];
+        if (is_choice && jump_out_of(IR_LIST(*each), NULL)) return false;
+        for (size_t side = 0; !is_choice && side < 2 && node->blocks[side]; side++)
+            if (!add_checked_extents(arena, facts, v, node->blocks[side])) return false;
+    }
+    return true;
+}
+
 Facts choose_facts(Arena *arena, const IrFunc *kernel, const Interface *interface) {
     Usage usage = find_usage(arena, kernel);
     IrNodes leaves = kernel->body->parameters;
@@ -149,6 +178,10 @@ Facts choose_facts(Arena *arena, const IrFunc *kernel, const Interface *interfac
         bool may_be_negative = role == ROLE_OFFSET && is_signed(leaves.items[leaf]->type);
         if (role)
             add_range(arena, &facts, leaf, may_be_negative ? -SMALL : role == ROLE_POSITIVE, SMALL);
+    }
+    if (ir_block_has(kernel->body, IR_RAISE)) {
+        Variances variances = find_variances(arena, kernel);
+        add_checked_extents(arena, &facts, &variances, kernel->body);
     }
     add_disjointness(arena, &facts, kernel, interface);
     return facts;

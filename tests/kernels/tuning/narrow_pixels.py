@@ -37,6 +37,23 @@ def median(line, out):
         out[i] = window[2]
 
 
+@cuda.jit("void(uint8[:, :, :], uint8[:, :])")
+def fade(image, alpha):
+    i, j = cuda.grid(2)
+    if i < image.shape[0] and j < image.shape[1]:
+        for c in range(image.shape[2]):
+            image[i, j, c] = image[i, j, c] * alpha[i, j] // 255
+
+
+def check_channels_that_are_counted_at_run_time(launch):
+    for channels, variant in (3, "coarse"), (4, "coarse"), (2, "fast"):
+        rng = np.random.default_rng(channels)
+        image, alpha = rng.integers(0, 256, (3, 22, channels), np.uint8), rng.integers(0, 256, (3, 22), np.uint8)
+        expected = image.astype(int) * alpha[..., None] // 255
+        launch("fade", (1, 3), (4, 8), image, alpha, variant=variant)
+        assert np.array_equal(image, expected)
+
+
 def check_pixels(launch):
     for width, channels in (40, 3), (37, 3), (40, 4):
         image = np.random.default_rng(width).integers(0, 256, (5, width, channels), np.uint8)
