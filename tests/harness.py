@@ -20,6 +20,7 @@ FORCED_TUNINGS = [
     ("fast", ("-fswap-axes", "-fhoist-bounds", "-funroll=2")),
     ("coarse", ("-fcoarsen=2",)),
     ("coarse", ("-fpackets", "-fstage-rows", "-ftile")),
+    ("coarse", ("-fcombine-atomics", "-fstage-structs", "-fshare-work", "-fshape-blocks")),
 ]
 MESSAGE = re.compile(r"^(?:(.*?):(\d+):\d+|pyk2cubin): (error|warning): ", re.MULTILINE)
 LONGEST_MESSAGE = 12

@@ -18,6 +18,23 @@ def test_explain_says_what_was_done_and_why_not_more(tool):
     assert ":78:" in pinned and "not coarsened: it uses shared memory" in pinned
 
 
+def test_the_cost_model_picks_each_schedule_unless_it_is_switched_off(tool):
+    for kernel, tuning in (
+        ("atomic_dot", "combine-atomics"),
+        ("bin_counts", "combine-atomics"),
+        ("row_softmax", "stage-rows"),
+        ("lattice", "stage-structs"),
+        ("distances", "tile"),
+        ("median3", "packets"),
+        ("backproject", "share-work"),
+        ("wave3d", "shape-blocks"),
+    ):
+        words = KERNELS.with_name("as_written.py"), "--kernel", kernel, "--emit=ir", "--explain"
+        on, off = tool(*words), tool(*words, f"-fno-{tuning}")
+        assert on.stdout != off.stdout
+        assert f"[-f{tuning}]" in on.stderr and f"[-f{tuning}]" not in off.stderr
+
+
 def test_each_tuning_can_be_switched_off(tool):
     for kernel, tuning in (
         ("convolve", "hoist-bounds"),
