@@ -9,8 +9,7 @@
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/sanitize.h"
-#include "compiler/schedule/schedule.h"
-#include "compiler/schedule/variants.h"
+#include "compiler/schedule/emitter.h"
 
 typedef struct {
     const IrFunc *kernel; /* specialised; NULL if it must keep its launch */
@@ -68,6 +67,7 @@ static IrNodes try_schedules(const Lifted *lifted, Launcher *launcher, IrNodes l
     IrOpenIf open = ir_begin_if(b, applies);
     emit_schedules(lifted->work, lifted->schedules, launcher);
     ir_end_if(b, open);
+    if (!is_for_this_target(lifted->work, TUNE_BLOCKS)) return launch;
     return shape_blocks(lifted->work->scheduler->tuner, b, lifted->kernel, &lifted->use,
                         VEC_LAST(variants).exchange.axis, applies);
 }
