@@ -20,6 +20,11 @@
     X(ATOMICS, "combine-atomics") \
     X(SHARE, "share-work") \
     X(BLOCKS, "shape-blocks") \
+    X(RESIDENT, "resident-loops") \
+    X(CREWS, "crews") \
+    X(NESTS, "reorder-loops") \
+    X(TENSOR_CORES, "tensor-cores") \
+    X(SCATTERS, "sort-scatters") \
     X(REVERSE, "reverse-rounds") /* only when forced: it is for finding races */
 
 typedef enum {
