@@ -1,7 +1,8 @@
 /* compiler/schedule/schedule.h: puts parallel operations on the threads of a GPU.
  * Every source of parallel work arrives here as a *stage*. Each kind of schedule looks at it and
  * may propose a Schedule, which is plain data; the emitter builds a kernel for each, and a launch
- * plan that takes the first that pays for the arguments at hand. No schedule changes a result. */
+ * plan that takes the first that pays for the arguments at hand. No schedule changes a result,
+ * other than by the order of atomic additions of floats. */
 #pragma once
 
 #include "compiler/analysis/index.h"
