@@ -106,6 +106,10 @@ def has_top_bit(value):
     return value.dtype.kind == "u" and np.any(value > np.iinfo(value.dtype).max // 2)
 
 
+def became_float(numpys, numbas):
+    return np.asarray(numpys).dtype.kind in "iu" and np.asarray(numbas).dtype == np.float64
+
+
 class Trial:
     """One program on one set of arguments, and what NumPy makes of it."""
 
@@ -122,7 +126,10 @@ class Trial:
         numpys, self.args = [*self.args, *self.results], self.kind.arguments(self.case)
         try:
             self.results = numbas_results(program, self.args)
-            agree = all(map(np.array_equal, numpys, [*self.args, *self.results]))
+            numbas = [*self.args, *self.results]
+            agree = all(map(np.array_equal, numpys, numbas))
+            if program.mixes_signs and any(map(became_float, numpys, numbas)):
+                self.error = UndefinedError("Numba joins uint64 and a signed integer as float64")
             if not agree and ".ravel()" in self.source:
                 self.error = UndefinedError("Numba's ravel copies unless its type is contiguous")
             if not agree and "np.sign(" in self.source and any(map(has_top_bit, numpys)):

@@ -3,6 +3,7 @@
 import os
 import warnings
 from functools import cache
+from unittest import mock
 
 import numpy as np
 
@@ -20,16 +21,29 @@ arrayobj.extents_may_overlap = lambda *_: cgutils.true_bit
 
 @cache
 def dispatcher(source, types):
-    """None if Numba refuses the program."""
+    """None if Numba refuses the program.
+
+    Its `mixes_signs` says whether Numba made a float of a variable that holds two integer types.
+    """
     scope = {}
     exec(source, scope)
+    program, unify = scope["program"], numba.types.Integer.unify
+    program.mixes_signs = False
+
+    def watched_unify(first, context, second):
+        joined = unify(first, context, second)
+        if isinstance(second, numba.types.Integer) and isinstance(joined, numba.types.Float):
+            program.mixes_signs = True
+        return joined
+
+    watching = mock.patch.object(numba.types.Integer, "unify", watched_unify)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            scope["program"].compile(f"({types},)")
+        with warnings.catch_warnings(action="ignore"), watching:
+            program.compile(f"({types},)")
     except Exception:
         return None
-    scope["program"].disable_compile()
-    return scope["program"]
+    program.disable_compile()
+    return program
 
 
 def numbas_results(program, args):
