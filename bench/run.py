@@ -1,12 +1,13 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
     run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [as_written] [unseen]
-           [losses] [small] [arrays] [sources] [ufuncs]
+           [losses] [small] [arrays] [scientific] [programs] [sources] [ufuncs]
 
-All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch and numba-cuda.
+All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch, JAX and numba-cuda.
 
 BENCH_FLAGS in the environment adds compiler options, such as -fno-coarsen, to the parts from
 `kernels` on. BENCH_NUMBA=0 leaves numba-cuda out of the tables from `kernels` to `losses`.
+call_times.py lists the variables of `scientific` and `programs`.
 """
 
 import argparse
@@ -48,6 +49,8 @@ def main() -> int:
         "losses": late("kernel_times", "time_kernels", "losses"),
         "small": late("kernel_times", "time_small_launches"),
         "arrays": late("array_times", "time_arrays"),
+        "scientific": late("call_times", "time_calls", "scientific"),
+        "programs": late("call_times", "time_calls", "programs"),
         "sources": late("source_times", "time_sources"),
         "ufuncs": late("ufunc_times", "time_ufuncs"),
     }

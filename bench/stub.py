@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 EXTRA_FLAGS = shlex.split(os.environ.get("BENCH_FLAGS", ""))
+ON_CPU = os.environ.get("BENCH_TARGET") == "cpu"
 
 
 class Launch(ctypes.Structure):
@@ -23,15 +24,19 @@ class Launch(ctypes.Structure):
     )
 
 
+def c_view(*words: int) -> Any:
+    """From an address, the extents and any strides."""
+    fields = [(f"word{i}", ctypes.c_int64) for i in range(len(words))]
+    return type("View", (ctypes.Structure,), {"_fields_": fields})(*words)
+
+
 def c_argument(c_type: str, value: Any) -> Any:
     """A scalar, or the view struct called `c_type` for a CuPy array."""
     view = re.fullmatch(r"pyk_\w+_\d+([scf])(_ro)?", c_type)
     if not view:
         return np.ctypeslib.as_ctypes_type(value.dtype)(value)
     strides = [s // value.itemsize for s in value.strides] if view[1] == "s" else []
-    words = [value.data.ptr, *value.shape, *strides]
-    fields = [(f"word{i}", ctypes.c_int64) for i in range(len(words))]
-    return type(c_type, (ctypes.Structure,), {"_fields_": fields})(*words)
+    return c_view(value.data.ptr, *value.shape, *strides)
 
 
 class Stub:
@@ -39,13 +44,13 @@ class Stub:
         self, compiler: Path, source: Path, folder: Path, flags: Sequence[str] = ()
     ) -> None:
         self.prefix = source.stem
-        cubin = folder / f"{self.prefix}.cubin"
-        library = cubin.with_suffix(".so")
-        options = ["-arch=native", *flags, *EXTRA_FLAGS]
-        subprocess.run([compiler, source, "-o", cubin, *options], check=True)
-        build = ["cc", "-O2", "-shared", "-fPIC", str(cubin.with_suffix(".c")), "-o", str(library)]
-        subprocess.run(build, check=True)
-        self.header = cubin.with_suffix(".h").read_text()
+        binary = folder / f"{self.prefix}.{'o' if ON_CPU else 'cubin'}"
+        library = binary.with_suffix(".so")
+        options = ["--target=cpu" if ON_CPU else "-arch=native", *flags, *EXTRA_FLAGS]
+        subprocess.run([compiler, source, "-o", binary, *options], check=True)
+        inputs = [str(binary.with_suffix(".c")), *[str(binary), "-lm"] * ON_CPU]
+        subprocess.run(["cc", "-O2", "-shared", "-fPIC", *inputs, "-o", library], check=True)
+        self.header = binary.with_suffix(".h").read_text()
         self.library = ctypes.CDLL(str(library))
 
     def function(self, name: str) -> Any:

@@ -1,0 +1,183 @@
+"""The ways to run one case of call_cases.py: through our stub, and under each peer.
+
+Each takes a Job, does all its compiling and copying, and returns a Runner. Libraries are imported
+only by the runner that needs them.
+"""
+
+import ctypes
+import importlib
+import math
+import re
+import signal
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from call_cases import Case, signature
+from stub import ON_CPU, Stub, c_view
+
+HERE = Path(__file__).resolve().parent
+POISON = 0x4D
+CUPY_COMPILE_SECONDS = 20
+
+
+class Job(NamedTuple):
+    suite: str
+    case: Case
+    args: Sequence[Any]  # NumPy arrays and Python numbers
+    compiler: Path
+    folder: Path
+
+
+class Runner(NamedTuple):
+    call: Callable[[], Any]  # returns when the work is done
+    fetch: Callable[[Any], list[Any]]  # the results in NumPy, from what `call` returned
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError in Python code that takes longer."""
+
+    def stop(*_: Any) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def source_of(job: Job, library: Any = np) -> Any:
+    """The function, with `library` as its `np`."""
+    path = HERE / f"{job.suite}.py"
+    scope: dict[str, Any] = {"__name__": job.suite}
+    exec(compile(path.read_text(), path, "exec"), scope)
+    scope["np"] = library
+    return scope[job.case.function]
+
+
+def moved(move: Callable[[Any], Any], args: Sequence[Any]) -> list[Any]:
+    return [move(x) if isinstance(x, np.ndarray) else x for x in args]
+
+
+def each(fetch: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
+    return lambda results: list(map(fetch, results if isinstance(results, tuple) else [results]))
+
+
+def upload(stub: Stub, array: Any) -> Any:
+    """A dense view of a copy. That of a number is just its address, as a result's pointer is."""
+    address, size = ctypes.c_void_p(), ctypes.c_size_t(array.nbytes)
+    stub.call("alloc", ctypes.byref(address), size)
+    stub.call("upload", address, ctypes.c_void_p(array.ctypes.data), size, None)
+    return c_view(address.value or 0, *array.shape)
+
+
+def unset_results(stub: Stub, name: str, values: Sequence[Any]) -> list[Any]:
+    comment = re.search(rf"/\* {name}\(.*\) -> (.*)", stub.header)
+    assert comment, f"the header has no {name}"
+    types = re.findall(r"(\w+)(\[.*?\])?", comment[1])
+    ranks = [axes.count(",") + bool(axes) for _, axes in types]
+    sizes = (ctypes.c_int64 * (sum(ranks) + 1))()
+    stub.call(f"{name}_measure", sizes, *values)
+    extents, results = iter(sizes), []
+    for (dtype, _), rank in zip(types, ranks, strict=True):
+        shape = [next(extents) for _ in range(rank)]
+        memory = np.full(math.prod(shape) * np.dtype(dtype).itemsize, POISON, np.uint8)
+        results.append(memory.view(dtype).reshape(shape))
+    return results
+
+
+def ours(job: Job) -> Runner:
+    name, flags = job.case.function, ["-w", "--sig", signature(job.case, job.args)]
+    stub = Stub(job.compiler, HERE / f"{job.suite}.py", job.folder, flags)
+    stub.call("set_device", 0)
+    stub.call("load", None)
+    scalars: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
+    values = [scalars[type(x)](x) if type(x) in scalars else upload(stub, x) for x in job.args]
+    results = unset_results(stub, name, values)
+    views = [upload(stub, result) for result in results]
+    driver = None if ON_CPU else ctypes.CDLL("libcuda.so.1")
+
+    def call() -> None:
+        stub.call(name, None, *values, *views)
+        # As the peers wait: the stub's `sync` also fetches exceptions.
+        if driver and (status := driver.cuStreamSynchronize(None)):
+            raise RuntimeError(f"CUDA error {status}")
+
+    def fetch(_: None) -> list[Any]:
+        stub.call("sync", None, None)
+        for result, view in zip(results, views, strict=True):
+            addresses = ctypes.c_void_p(result.ctypes.data), ctypes.c_void_p(view.word0)
+            stub.call("download", *addresses, ctypes.c_size_t(result.nbytes), None)
+        return results
+
+    return Runner(call, fetch)
+
+
+def numpy(job: Job) -> Runner:
+    function = source_of(job)
+    return Runner(lambda: function(*job.args), each(np.asarray))
+
+
+def numba(job: Job) -> Runner:
+    library = importlib.import_module("numba")
+    warnings.simplefilter("ignore", library.NumbaPerformanceWarning)
+    function = library.njit(tuple(map(library.typeof, job.args)))(source_of(job))
+    return Runner(lambda: function(*job.args), each(np.asarray))
+
+
+def cupy(job: Job) -> Runner:
+    cp = importlib.import_module("cupy")
+    function, args = source_of(job, cp), moved(cp.asarray, job.args)
+    with suppress(TimeoutError), time_limit(CUPY_COMPILE_SECONDS):
+        function(*moved(cp.asarray, job.case.arguments(is_small=True)))
+
+    def call() -> Any:
+        try:
+            return function(*args)
+        finally:
+            cp.cuda.runtime.deviceSynchronize()
+
+    return Runner(call, each(cp.asnumpy))
+
+
+def pytorch(job: Job) -> Runner:
+    torch = importlib.import_module("torch")
+    function: Any = {
+        "product": torch.matmul,
+        "softmax": lambda x: torch.softmax(x, -1),
+        "running_total": lambda x: torch.cumsum(x, 0),
+        "moments": lambda x: x.T @ x,
+    }[job.case.function]
+    args = moved(lambda x: torch.from_numpy(x).cuda(), job.args)
+
+    def call() -> Any:
+        result = function(*args)
+        torch.cuda.synchronize()
+        return result
+
+    call()  # loads cuBLAS
+    return Runner(call, each(lambda x: x.cpu().numpy()))
+
+
+def jax(job: Job) -> Runner:
+    library = importlib.import_module("jax")
+    library.config.update("jax_platforms", "cpu" if ON_CPU else "cuda")
+    library.config.update("jax_enable_x64", True)
+    library.config.update("jax_default_matmul_precision", "highest")  # no TF32
+    function = getattr(importlib.import_module(f"{job.suite}_jax"), job.case.function)
+    args = moved(library.device_put, job.args)
+    static = [at for at, x in enumerate(job.args) if not isinstance(x, np.ndarray)]
+    compiled = library.jit(function, static_argnums=static).lower(*args).compile()
+    arrays = [x for at, x in enumerate(args) if at not in static]
+    return Runner(lambda: library.block_until_ready(compiled(*arrays)), each(np.asarray))
+
+
+OURS = "pyk2cubin"
+ON_ONE_CORE = {"NumPy": numpy, "Numba": numba}
+RUNNERS = {OURS: ours, "CuPy": cupy, "PyTorch": pytorch, "JAX": jax, **ON_ONE_CORE}
