@@ -31,6 +31,11 @@ static const char *read_factors(TuningKind kind, const char *text, unsigned fact
                                 : "unroll=2, 4, 8 or 16";
 }
 
+static const char *read_blocks(const char *text, unsigned factors[2]) {
+    factors[0] = read_factor(&text, MOST_CREW_BLOCKS);
+    return !*text && factors[0] ? NULL : "resident-loops=1, 2, 4 and so on up to 128";
+}
+
 const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {
     bool off = starts_with(word, "no-");
     Text names = {.arena = arena};
@@ -44,6 +49,8 @@ const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {
         if (!*rest) return NULL;
         if (*rest == '=' && !off && (kind == TUNE_COARSEN || kind == TUNE_UNROLL))
             return read_factors(kind, rest + 1, choice->factors);
+        if (*rest == '=' && !off && kind == TUNE_RESIDENT)
+            return read_blocks(rest + 1, choice->factors);
     }
     return text_string(&names);
 }

@@ -37,7 +37,7 @@ typedef enum {
 
 typedef enum { TUNE_IF_IT_PAYS, TUNE_NEVER, TUNE_WHEREVER_LEGAL } TuningPolicy;
 
-enum { MOST_LANES = 16, MOST_UNROLLING = 16 };
+enum { MOST_LANES = 16, MOST_UNROLLING = 16, MOST_CREW_BLOCKS = 128 };
 
 typedef struct {
     TuningPolicy policy;

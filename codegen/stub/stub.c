@@ -24,7 +24,7 @@ const EntryWriter *writer_for(const EntryPoint *entry) {
                          UFUNC_FILES "ufunc/broadcast.h ufunc/reduce.h"},
         [ENTRY_GUFUNC] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/broadcast.h"},
         [ENTRY_REDUCTION] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/reduce.h"},
-        [ENTRY_FUNCTION] = {declare_function, define_function_entry, "call.h function.h"},
+        [ENTRY_FUNCTION] = {declare_function, define_function_entry, "call.h crews.h function.h"},
     };
     return &writers[entry->kind];
 }

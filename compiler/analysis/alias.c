@@ -1,5 +1,6 @@
 #include "compiler/analysis/alias.h"
 
+#include "compiler/ir/build.h"
 #include "compiler/ir/origins.h"
 
 typedef struct {
@@ -245,13 +246,24 @@ bool may_overlap(Aliases *aliases, IrNode *x, IrNode *y) {
     return !x || !y || !are_apart(aliases, x, y, NULL);
 }
 
-typedef struct {
-    IrNode *root;
-    bool is_written, may_change, is_alone;
+/* What an operation reaches through one root. Those that may meet, if either writes, form a group.
+ */
+typedef struct Touched {
+    IrNodes sources; /* that the root may be in any iteration; one NULL for anything */
+    bool is_written;
+    struct Touched *leader; /* of its group; NULL for the leader, which holds the rest */
+    bool has_others, may_change;
     unsigned class;
 } Touched;
 
-static Map find_touched(Arena *arena, Accesses accesses) {
+/* A root that the operation itself chooses may be each of its sources in turn, as in `u, v = v, u`.
+ */
+static IrNodes sources_of(Arena *arena, IrNode *root, const IrNode *op) {
+    return root ? address_origins_before(arena, root, op)
+                : ir_concatenate(arena, IR_LIST(NULL), (IrNodes){0});
+}
+
+static Map find_touched(Arena *arena, Accesses accesses, const IrNode *op) {
     static const char anything = 0;
     Map touched = {0};
     VEC_EACH (access, accesses) {
@@ -259,39 +271,53 @@ static Map find_touched(Arena *arena, Accesses accesses) {
         const void *key = root ? (const void *)root : &anything;
         if (!map_get(&touched, key))
             map_put(arena, &touched, key,
-                    arena_copy(arena, &(Touched){root, .is_alone = true}, sizeof(Touched)));
-        ((Touched *)map_get(&touched, key))->is_written |= access->writes;
+                    arena_copy(arena, &(Touched){.sources = sources_of(arena, root, op)},
+                               sizeof(Touched)));
+        Touched *array = map_get(&touched, key);
+        array->may_change = array->is_written |= access->writes;
     }
     return touched;
 }
 
-static void compare_with_others(Aliases *aliases, Touched *own, Map touched) {
-    own->may_change = own->is_written;
+static bool may_meet(Aliases *aliases, const Touched *a, const Touched *b) {
+    VEC_EACH (x, a->sources)
+        VEC_EACH (y, b->sources)
+            if (may_overlap(aliases, *x, *y)) return true;
+    return false;
+}
+
+static Touched *group_of(Touched *array) {
+    while (array->leader) array = array->leader;
+    return array;
+}
+
+static void join_groups(Aliases *aliases, Touched *written, Map touched) {
     MAP_EACH (entry, touched) {
-        const Touched *other = (*entry)->value;
-        if (other == own || !(own->is_written || other->is_written) ||
-            !may_overlap(aliases, own->root, other->root))
-            continue;
-        own->may_change = true;
-        own->is_alone = false;
+        Touched *group = group_of(written), *other = group_of((*entry)->value);
+        if (other == group || !may_meet(aliases, written, (*entry)->value)) continue;
+        other->leader = group;
+        group->has_others = group->may_change = true;
     }
 }
 
 unsigned mark_accesses(Aliases *aliases, IrNode *op) {
     Accesses accesses = find_accesses(aliases->arena, IR_LIST(op));
-    Map touched = find_touched(aliases->arena, accesses);
+    Map touched = find_touched(aliases->arena, accesses, op);
     unsigned classes = 0;
-    MAP_EACH (entry, touched) compare_with_others(aliases, (*entry)->value, touched);
+    MAP_EACH (entry, touched)
+        if (((Touched *)(*entry)->value)->is_written)
+            join_groups(aliases, (*entry)->value, touched);
     VEC_EACH (access, accesses) {
         IrNode *node = access->node;
         node->proved &= ~(unsigned)PROVED_READ_ONLY;
         if (!access->address || direct_storage(access->address) || node->op == IR_COPY ||
             node->op == IR_CLEAR)
             continue;
-        Touched *array = map_get(&touched, root_of(access->address));
-        if (!array->may_change) node->proved |= PROVED_READ_ONLY;
-        if (array->may_change && array->is_alone && !array->class) array->class = ++classes;
-        node->alias_class = array->class;
+        Touched *group = group_of(map_get(&touched, root_of(access->address)));
+        if (!group->may_change) node->proved |= PROVED_READ_ONLY;
+        if (group->may_change && !group->class && (!group->has_others || ir_is_loop(op)))
+            group->class = ++classes;
+        node->alias_class = group->class;
     }
     return classes;
 }

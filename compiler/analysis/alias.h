@@ -57,6 +57,6 @@ typedef struct {
 bool may_overlap(Aliases *aliases, IrNode *x, IrNode *y);
 
 /* In place, for an operation that will be all of a kernel: marks the loads that none of its writes
- * can change, and gives a class to each other array that is apart from the rest. Returns how many.
- */
+ * can change, and gives a class to each other array that is apart from the rest. In a loop, arrays
+ * that may overlap share one. Returns how many there are. */
 unsigned mark_accesses(Aliases *aliases, IrNode *op);

@@ -1,6 +1,7 @@
 #include "compiler/analysis/index.h"
 
 #include "compiler/ir/origins.h"
+#include "compiler/ir/parallel.h"
 
 enum { AFFINE_BUDGET = 40 }; /* operations behind one form, which may share operands */
 
@@ -352,4 +353,30 @@ int compare_adjacency(const Indexing *x, IrNodes nodes, const IrNode *first, con
     Adjacency adjacency = {x, {first, second}, 0};
     ir_walk(&(IrBlock){.nodes = nodes}, note_adjacency, &adjacency);
     return adjacency.balance;
+}
+
+IrNodes adjacent_axis_last(const Indexing *x, const IrNode *op) {
+    IrNodes axes = ir_concatenate(x->arena, ir_indices(op), (IrNodes){0});
+    for (size_t axis = 0; axis + 1 < axes.count; axis++) {
+        IrNode *index = axes.items[axis];
+        if (compare_adjacency(x, op->blocks[0]->nodes, index, VEC_LAST(axes)) <= 0) continue;
+        axes.items[axis] = VEC_LAST(axes);
+        VEC_LAST(axes) = index;
+    }
+    return axes;
+}
+
+bool is_adjacent_within(const Indexing *x, const IrNode *inner, const IrNode *outer) {
+    return compare_adjacency(x, inner->blocks[0]->nodes, VEC_LAST(ir_indices(inner)), outer) >= 0;
+}
+
+bool is_scattered_along(const Indexing *x, IrNode *address, const IrNode *axis) {
+    Place place = locate(x->arena, address);
+    VEC_EACH (term, place.terms) {
+        if (!varies_with(&x->variances, term->index, axis)) continue;
+        if (x->variances.of[term->index->id] & ON_DATA) return true;
+        VEC_EACH (other, place.terms)
+            if (compare_depths(other->stride, term->stride) > 0) return true;
+    }
+    return false;
 }

@@ -124,3 +124,14 @@ Wide depth_of_axis(const IrNode *stride);
 /* Which of two axes more of the accesses among `nodes` find adjacent elements along, if arrays are
  * in the order that their types suggest: above 0 for the first. */
 int compare_adjacency(const Indexing *x, IrNodes nodes, const IrNode *first, const IrNode *second);
+
+/* A parallel operation's indices. The last stays last unless more accesses are adjacent along another.
+ */
+IrNodes adjacent_axis_last(const Indexing *x, const IrNode *op);
+
+/* Whether the accesses of `inner` are no less adjacent along its last axis than along `outer`. */
+bool is_adjacent_within(const Indexing *x, const IrNode *inner, const IrNode *outer);
+
+/* Whether the next value of `axis` takes an access to another cache line, as far as its form shows.
+ */
+bool is_scattered_along(const Indexing *x, IrNode *address, const IrNode *axis);

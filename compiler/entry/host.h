@@ -29,8 +29,19 @@ enum { SLOT_BYTES = 8 };
 /* Gives `value` a slot if it has none, and returns the slot's offset. */
 size_t slot_offset(Host *host, const IrNode *value);
 
+size_t new_slot(Host *host); /* its offset */
+
+/* In the plan: waits for what is in a slot. The first also ends the call if a step has raised; its
+ * slot is that of `awaited`. */
+IrNode *await_slot(Host *host, const Type *type);
+IrNode *fetch_slot(Host *host, size_t offset, const Type *type);
+extern const IrNode awaited;
+
 /* In the plan: calls a function of runtime/stub/, for its int64 result. */
 IrNode *ask_stub(Host *host, const Builtin *function, IrNodes args);
+
+/* In the plan: a size, which stops growing at more than any memory has. */
+IrNode *checked_product(Host *host, IrNode *x, IrNode *y);
 
 /* In the plan: lets all scratch memory be used again but what is `held`. */
 void release_scratch(Host *host);

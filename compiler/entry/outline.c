@@ -44,9 +44,8 @@ void outline_bind(Outline *o, const IrNode *value, IrNode *in_plan) {
         argument->depth = depth_of_axis(value);
 }
 
-static IrNode *slot_address(Outline *o, const IrNode *value) {
+static IrNode *slot_address(Outline *o, size_t offset) {
     Host *host = o->host;
-    size_t offset = slot_offset(host, value);
     if (o->arguments.entries.count < FEW_ARGUMENTS)
         return outline_argument(o, ir_offset(&host->plan.b, host->slot_memory, offset));
     return ir_offset(&o->rw.b, outline_argument(o, host->slot_memory), offset);
@@ -59,8 +58,8 @@ IrNode *outline_import(Outline *o, const IrNode *value) {
     if (o->host->is_host[value->id] && (!ir_is_operation(value) || !is_float(value->type))) {
         outline_bind(o, value, rewritten(&o->host->plan, value));
     } else if (o->host->slots[value->id]) {
-        rewrite_set(&o->rw, value,
-                    ir_load(&o->rw.b, value->type, slot_address(o, value), value->type->size));
+        IrNode *slot = slot_address(o, slot_offset(o->host, value));
+        rewrite_set(&o->rw, value, ir_load(&o->rw.b, value->type, slot, value->type->size));
     } else {
         const IrNode *node = ir_definer(value);
         VEC_EACH (arg, node->args) outline_import(o, *arg);
@@ -82,8 +81,16 @@ static void import_operands(void *context, IrNode *node) {
         if (ir_precedes(*arg, importer->step)) outline_import(importer->o, *arg);
 }
 
+void outline_import_operands(Outline *o, IrNode *node) {
+    ir_walk(IR_BLOCK_OF(node), import_operands, &(Importer){o, node});
+}
+
+void outline_keep_at(Outline *o, size_t offset, IrNode *value) {
+    ir_store(&o->rw.b, slot_address(o, offset), value, value->type->size);
+}
+
 void outline_keep(Outline *o, const IrNode *place, IrNode *value) {
-    ir_store(&o->rw.b, slot_address(o, place), value, value->type->size);
+    outline_keep_at(o, slot_offset(o->host, place), value);
 }
 
 static void copy_and_keep(Outline *o, IrNode *node) {
@@ -98,14 +105,14 @@ static void copy_and_keep(Outline *o, IrNode *node) {
 
 void outline_serial(Outline *o, IrNode *node) {
     ir_walk(IR_BLOCK_OF(node), forget_aliasing, NULL);
-    ir_walk(IR_BLOCK_OF(node), import_operands, &(Importer){o, node});
+    outline_import_operands(o, node);
     copy_and_keep(o, node);
 }
 
 /* A reduce or a scan with nothing around it is the segment of a map with one point. */
 void outline_parallel(Outline *o, IrNode *op) {
     IrBuilder *b = &o->rw.b;
-    ir_walk(IR_BLOCK_OF(op), import_operands, &(Importer){o, op});
+    outline_import_operands(o, op);
     IrOpenParallel map =
         ir_begin_map(b, ir_is_pointwise(op) ? (IrNodes){0} : IR_LIST(ir_int64(b, 1)));
     copy_and_keep(o, op);
@@ -139,10 +146,13 @@ typedef struct {
     IrFunc *plan;
 } ScheduledStep;
 
+const char *name_next_step(const Scheduler *s) {
+    return arena_printf(s->c->arena, "pyk_step%zu_%s", s->program->kernels.count, s->entry->symbol);
+}
+
 static ScheduledStep schedule_step(Scheduler *s, IrFunc *stage) {
     Arena *arena = s->c->arena;
-    const char *symbol =
-        arena_printf(arena, "pyk_step%zu_%s", s->program->kernels.count, s->entry->symbol);
+    const char *symbol = name_next_step(s);
     ScheduledStep step = {
         .work = study_stage(arena, s, (Stage){stage, STAGE_OF_FUNCTION, .symbol = symbol})};
     step.schedules = choose_schedules(step.work);
@@ -174,13 +184,18 @@ static const ScheduledStep *find_step(Host *host, IrFunc *stage) {
     return step;
 }
 
+IrFunc *outline_end(Outline *o, IrNodes *arguments) {
+    ir_emit(&o->rw.b, IR_RETURN, NULL, (IrNodes){0});
+    *arguments = order_parameters(o);
+    ir_verify(o->rw.b.fn, "outlining");
+    return verified(with_marked_raises(o, simplify(o->host->arena, o->rw.b.fn)), "outlining");
+}
+
 void outline_run(Outline *o) {
     Host *host = o->host;
     if (host->scheduler->has_failed) return;
-    ir_emit(&o->rw.b, IR_RETURN, NULL, (IrNodes){0});
-    IrNodes arguments = order_parameters(o);
-    ir_verify(o->rw.b.fn, "outlining");
-    IrFunc *stage = verified(with_marked_raises(o, simplify(host->arena, o->rw.b.fn)), "outlining");
+    IrNodes arguments;
+    IrFunc *stage = outline_end(o, &arguments);
     const ScheduledStep *step = find_step(host, stage);
     explain_schedules(step->work, step->schedules, stage->span);
     if (step->work->segments.inner) release_scratch(host);

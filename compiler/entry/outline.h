@@ -30,12 +30,19 @@ void outline_bind(Outline *o, const IrNode *value, IrNode *in_plan);
 /* Makes a value of the function available in the stage. */
 IrNode *outline_import(Outline *o, const IrNode *value);
 
+void outline_import_operands(Outline *o, IrNode *node); /* all that it uses, at any depth */
+
 void outline_keep(Outline *o, const IrNode *place, IrNode *value); /* in the place's slot */
+void outline_keep_at(Outline *o, size_t slot_offset, IrNode *value);
 
 /* These copy an operation with all that it needs, and keep its values. The first is for one thread.
  */
 void outline_serial(Outline *o, IrNode *node);
 void outline_parallel(Outline *o, IrNode *op);
+
+/* Gives the stage, and its arguments in the plan. */
+IrFunc *outline_end(Outline *o, IrNodes *arguments);
+const char *name_next_step(const Scheduler *s);
 
 /* Ends the stage, and runs it in the plan. */
 void outline_run(Outline *o);

@@ -2,19 +2,13 @@
 
 #include "compiler/entry/placement.h"
 #include "compiler/entry/raising.h"
+#include "compiler/entry/resident.h"
 #include "compiler/entry/result_shapes.h"
 #include "compiler/ir/origins.h"
 
-static const Builtin fetch = {"fetch", .lowering = {LOWER_HOST, "pyk_fetch", HOST_TAKES_CALL},
-                              .effects = EFFECT_OUTSIDE};
-static const Builtin fetch_unless_raised = {
-    "fetch_unless_raised", .lowering = {LOWER_HOST, "pyk_fetch_unless_raised", HOST_TAKES_CALL},
-    .effects = EFFECT_OUTSIDE};
 static const Builtin note_extent = {"note_extent",
                                     .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
                                     .effects = EFFECT_OUTSIDE};
-static const Builtin checked_product = {"checked_product",
-                                        .lowering = {LOWER_HOST, "pyk_checked_product", 0}};
 
 typedef struct {
     IrNode *address;     /* of the caller's memory */
@@ -30,13 +24,16 @@ typedef struct {
     Map results;        /* allocations to their Result */
     IrNodes inferred;   /* in the plan: each extent of each result, or NULL */
     const IrNode *first_wait;
+    size_t waits; /* the places that do, so far */
+    Residence residence;
+    const Resident *rehearsed; /* the loop that is being planned with no launches, or NULL */
 } Planner;
 
 static void plan_block(Planner *p, const IrBlock *block);
 
 /* Runs the waiting operations, and then gives each of `places` the matching one of `values`. */
 static void run_in_one_thread(Planner *p, IrNodes places, IrNodes values) {
-    if (!p->serial.count && !places.count) return;
+    if (p->rehearsed || (!p->serial.count && !places.count)) return;
     Outline *o = outline_begin(&p->host, (p->serial.count ? p->serial : places).items[0]->span);
     VEC_EACH (node, p->serial) outline_serial(o, *node);
     VEC_EACH (value, values) outline_import(o, *value);
@@ -50,24 +47,16 @@ static void catch_up(Planner *p) {
     run_in_one_thread(p, (IrNodes){0}, (IrNodes){0});
 }
 
-static IrNode *from_bits(IrBuilder *b, const Type *type, IrNode *bits) {
-    if (type == type_address) return ir_bitcast(b, type, bits);
-    IrNode *low = ir_cast(b, type_integer(type->size, false), bits);
-    return is_float(type) ? ir_bitcast(b, type, low) : ir_cast(b, type, low);
-}
-
 /* The stub's copy of a value, for which it waits if it must. */
 static IrNode *on_host(Planner *p, IrNode *value) {
     Host *host = &p->host;
     if (ir_is_constant(value) || host->is_host[value->id]) return rewritten(&host->plan, value);
-    IrNode stand_in = {.id = 0,
-                       .type = value->type,
-                       .span = value->span}; /* no value has id 0, so its slot is free */
+    IrNode stand_in = awaited;
+    stand_in.span = value->span;
     run_in_one_thread(p, IR_LIST(&stand_in), IR_LIST(value));
     if (!p->first_wait) p->first_wait = value;
-    IrNode *slot = ir_offset(&host->plan.b, host->slot_memory, slot_offset(host, &stand_in));
-    return from_bits(&host->plan.b, value->type,
-                     ask_stub(host, host->has_mark ? &fetch_unless_raised : &fetch, IR_LIST(slot)));
+    p->waits++;
+    return await_slot(host, value->type);
 }
 
 static IrNodes all_on_host(Planner *p, IrNodes values) {
@@ -157,9 +146,7 @@ static void plan_allocation(Planner *p, const IrNode *node) {
     IrNode *count = ir_int64(b, 1), *address = result ? result->address : NULL;
     for (size_t axis = extents.count; axis--;) {
         rewrite_set(&host->plan, node->results.items[1 + axis], count);
-        count = ir_is_integer(count, 1)
-                    ? extents.items[axis]
-                    : ask_stub(host, &checked_product, IR_LIST(count, extents.items[axis]));
+        count = checked_product(host, count, extents.items[axis]);
     }
     if (!address) {
         catch_up(p);
@@ -167,9 +154,8 @@ static void plan_allocation(Planner *p, const IrNode *node) {
         explain(host->scheduler->tuner, TUNE_FUSE, node->span,
                 "this array is stored, in scratch memory");
         release_scratch(host);
-        address =
-            emit_scratch(b, ask_stub(host, &checked_product,
-                                     IR_LIST(count, ir_int64(b, (int64_t)node->as.element->size))));
+        address = emit_scratch(
+            b, checked_product(host, count, ir_int64(b, (int64_t)node->as.element->size)));
     }
     rewrite_set(&host->plan, node->results.items[0], address);
     add_roots(p, node->results);
@@ -252,6 +238,43 @@ static void plan_structure(Planner *p, IrNode *node) {
     add_roots(p, node->results);
 }
 
+static IrNodes host_results(const Planner *p, const IrNode *node) {
+    IrNodes results = {0};
+    VEC_EACH (result, node->results)
+        if (p->host.is_host[(*result)->id]) VEC_PUSH(p->host.arena, results, *result);
+    return results;
+}
+
+/* The launches come first, since planning them shows whether the loop waits. */
+static void plan_both_ways(Planner *p, Resident *resident) {
+    IrRewriter *plan = &p->host.plan;
+    IrNode *loop = resident->loop;
+    IrNodes results = host_results(p, loop);
+    catch_up(p);
+    size_t roots = p->roots.count, earlier_waits = p->waits;
+    IrOpenIf launches = ir_begin_if(&plan->b, ir_unary(&plan->b, IR_NOT, resident->is_chosen));
+    plan_structure(p, loop);
+    ir_else_with(&plan->b, launches, rewritten_list(plan, results));
+    p->roots.count = roots;
+    hold_what_is_needed(p, loop);
+    release_scratch(&p->host);
+    launch_resident_loop(resident, p->waits - earlier_waits);
+    if (p->waits == earlier_waits && !p->host.scheduler->has_failed) {
+        p->rehearsed = resident;
+        plan_structure(p, loop);
+        p->rehearsed = NULL;
+    } else {
+        add_roots(p, loop->results);
+    }
+    rewrite_set_list(plan, results,
+                     ir_end_if_with(&plan->b, launches, rewritten_list(plan, results)));
+}
+
+static void rehearse_allocation(Planner *p, const IrNode *node) {
+    const Rooms *rooms = map_get(&p->rehearsed->rooms, node);
+    take_room(&p->host.plan, node, rooms->carriers, rooms->bytes, rooms->memory);
+}
+
 static void plan_terminator(Planner *p, const IrNode *node) {
     IrRewriter *plan = &p->host.plan;
     IrNodes args = {0};
@@ -273,13 +296,20 @@ static void plan_block(Planner *p, const IrBlock *block) {
         IrNode *node = *each;
         Placing placing = p->placement.placings[node->id];
         plan->b.span = node->span;
+        if (p->rehearsed && placing != ON_HOST) continue;
         if (placing == IN_ONE_THREAD) VEC_PUSH(plan->b.arena, p->serial, node);
         if (placing == IN_PARALLEL) plan_parallel(p, node);
         if (placing != ON_HOST) continue;
-        if (node->blocks[0])
+        Resident *resident =
+            ir_is_loop(node) && !p->rehearsed ? plan_resident_loop(&p->residence, node) : NULL;
+        if (resident)
+            plan_both_ways(p, resident);
+        else if (node->blocks[0])
             plan_structure(p, node);
         else if (ir_is_terminator(node))
             plan_terminator(p, node);
+        else if (node->op == IR_ALLOCATE && p->rehearsed)
+            rehearse_allocation(p, node);
         else if (node->op == IR_ALLOCATE)
             plan_allocation(p, node);
         else
@@ -290,6 +320,7 @@ static void plan_block(Planner *p, const IrBlock *block) {
 bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results) {
     Arena *arena = host.arena;
     Planner p = {.host = host, .placement = find_placement(arena, host.fn)};
+    p.residence = (Residence){&p.host, &p.placement, .roles = NULL};
     p.host.is_host = p.placement.is_host;
     p.host.slots = ARENA_ARRAY(arena, uint32_t, host.fn->node_count);
     p.host.plan.copies = ARENA_ARRAY(arena, IrNode *, host.fn->node_count);
@@ -303,7 +334,7 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results
     p.host.slot_memory = emit_scratch(&p.host.plan.b, slot_bytes);
     begin_marking(&p.host, &p.placement);
     if (p.host.has_mark) { /* one copy fetches this slot and the mark before it */
-        size_t offset = slot_offset(&p.host, &(IrNode){.id = 0});
+        size_t offset = slot_offset(&p.host, &awaited);
         CHECK(offset == SLOT_BYTES);
     }
     plan_block(&p, host.fn->body);

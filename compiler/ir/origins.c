@@ -30,7 +30,7 @@ IrNodes incoming_values(Arena *arena, const IrNode *value) {
     return values;
 }
 
-IrNodes address_origins(Arena *arena, IrNode *address) {
+IrNodes address_origins_before(Arena *arena, IrNode *address, const IrNode *boundary) {
     IrNodes origins = {0}, pending = {0};
     Map seen = {0};
     VEC_PUSH(arena, pending, address);
@@ -42,10 +42,15 @@ IrNodes address_origins(Arena *arena, IrNode *address) {
                               ? (IrNodes){value->args.items, 1, 0}
                           : value->op == IR_SELECT ? ir_slice(value->args, 1)
                                                    : incoming_values(arena, value);
+        if (boundary && ir_precedes(value, boundary)) sources.count = 0;
         VEC_EACH (source, sources) VEC_PUSH(arena, pending, *source);
         if (!sources.count) VEC_PUSH(arena, origins, value);
     }
     return origins;
+}
+
+IrNodes address_origins(Arena *arena, IrNode *address) {
+    return address_origins_before(arena, address, NULL);
 }
 
 const IrNode *allocation_of(const IrNode *root) {

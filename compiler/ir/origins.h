@@ -17,5 +17,8 @@ bool is_local_access(const IrNode *node);
 /* The parameters, storages and other sources that `address` may point into, each once. */
 IrNodes address_origins(Arena *arena, IrNode *address);
 
+/* The same, where any value from before `boundary` counts as a source. */
+IrNodes address_origins_before(Arena *arena, IrNode *address, const IrNode *boundary);
+
 /* The `allocate` that gives this address, or NULL. */
 const IrNode *allocation_of(const IrNode *root);

@@ -9,7 +9,7 @@ static const Builtin active_mask = SYNC_ROW("active_mask", SYNC_ACTIVE_MASK),
                      shuffle_xor = SYNC_ROW("shuffle_xor", SYNC_SHUFFLE_XOR),
                      warp_barrier = SYNC_ROW("warp_barrier", SYNC_WARP);
 
-static IrNode *all_lanes(IrBuilder *b) {
+IrNode *all_lanes(IrBuilder *b) {
     return ir_integer(b, type_uint32, UINT32_MAX);
 }
 
@@ -22,8 +22,12 @@ IrNode *emit_is_whole_warp(IrBuilder *b) {
                      all_lanes(b));
 }
 
+IrNode *emit_ballot_among(IrBuilder *b, IrNode *lanes, IrNode *condition) {
+    return ir_builtin(b, &ballot, type_uint32, IR_LIST(lanes, condition));
+}
+
 IrNode *emit_ballot(IrBuilder *b, IrNode *condition) {
-    return ir_builtin(b, &ballot, type_uint32, IR_LIST(all_lanes(b), condition));
+    return emit_ballot_among(b, all_lanes(b), condition);
 }
 
 IrNode *emit_holds_in_all_lanes(IrBuilder *b, IrNode *condition) {
@@ -52,16 +56,28 @@ IrNode *shuffle_leaf(IrBuilder *b, const Builtin *row, IrNode *mask, IrNode *lea
     return ir_bitcast(b, leaf->type, moved);
 }
 
+IrNode *emit_shuffle_among(IrBuilder *b, IrNode *lanes, IrNode *leaf, IrNode *lane) {
+    return shuffle_leaf(b, &shuffle, lanes, leaf, ir_cast(b, type_int32, lane));
+}
+
 IrNode *emit_shuffle(IrBuilder *b, IrNode *leaf, IrNode *lane) {
-    return shuffle_leaf(b, &shuffle, all_lanes(b), leaf, ir_cast(b, type_int32, lane));
+    return emit_shuffle_among(b, all_lanes(b), leaf, lane);
+}
+
+IrNode *emit_shuffle_xor_among(IrBuilder *b, IrNode *lanes, IrNode *leaf, IrNode *bits) {
+    return shuffle_leaf(b, &shuffle_xor, lanes, leaf, ir_cast(b, type_int32, bits));
 }
 
 IrNode *emit_shuffle_xor(IrBuilder *b, IrNode *leaf, unsigned bits) {
-    return shuffle_leaf(b, &shuffle_xor, all_lanes(b), leaf, ir_integer(b, type_int32, bits));
+    return emit_shuffle_xor_among(b, all_lanes(b), leaf, ir_integer(b, type_int32, bits));
+}
+
+void emit_barrier_among(IrBuilder *b, IrNode *lanes) {
+    ir_builtin(b, &warp_barrier, NULL, IR_LIST(lanes));
 }
 
 void emit_warp_barrier(IrBuilder *b) {
-    ir_builtin(b, &warp_barrier, NULL, IR_LIST(all_lanes(b)));
+    emit_barrier_among(b, all_lanes(b));
 }
 
 bool is_shuffle(const IrNode *node) {

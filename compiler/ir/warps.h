@@ -22,6 +22,13 @@ IrNode *emit_shuffle_xor(IrBuilder *b, IrNode *leaf, unsigned bits);
 /* Orders the lanes' accesses to memory. */
 void emit_warp_barrier(IrBuilder *b);
 
+/* The same among some lanes alone: a uint32 has a bit for each, and all of them must call. */
+IrNode *emit_ballot_among(IrBuilder *b, IrNode *lanes, IrNode *condition);
+IrNode *emit_shuffle_among(IrBuilder *b, IrNode *lanes, IrNode *leaf, IrNode *lane);
+IrNode *emit_shuffle_xor_among(IrBuilder *b, IrNode *lanes, IrNode *leaf, IrNode *bits);
+void emit_barrier_among(IrBuilder *b, IrNode *lanes);
+IrNode *all_lanes(IrBuilder *b);
+
 /* Of any shuffle: `row` moves 32 bits at a time, and this a whole leaf. */
 IrNode *shuffle_leaf(IrBuilder *b, const Builtin *row, IrNode *mask, IrNode *leaf, IrNode *lane);
 bool is_shuffle(const IrNode *node);

@@ -14,7 +14,7 @@ Emitter *emitter_begin(const Work *work, Launcher *launcher) {
                    .arguments = ir_concatenate(arena, launcher->arguments, (IrNodes){0})};
     rewrite_parameters(&e->rw, stage);
     VEC_EACH (node, stage->body->nodes) {
-        if (*node == work->segments.map) break;
+        if (*node == work->segments.map || work->stage.source == STAGE_OF_LOOP) break;
         rewrite_block(&e->rw, IR_BLOCK_OF(*node));
     }
     e->rw.b.span = stage->span;
@@ -316,9 +316,10 @@ void emitter_launch(Emitter *e, LaunchShape shape, Wishes wishes, bool is_last) 
     add_variants(s->c->arena, s->program, s->entry, variants, e->work->stage.symbol);
 
     IrNode *one = ir_int64(b, 1);
+    IrNode *threads = shape.threads_in_plan ? shape.threads_in_plan : ir_int64(b, shape.threads);
     IrNodes launch = ir_concatenate(
         b->arena,
-        IR_LIST(shape.blocks, shape.parts ? shape.parts : one, one, ir_int64(b, shape.threads), one,
+        IR_LIST(shape.blocks, shape.parts ? shape.parts : one, one, threads, one,
                 one, shape.shared_bytes ? shape.shared_bytes : ir_int64(b, 0)),
         e->arguments);
     IrOpenIf has_work = ir_begin_if(b, ir_binary(b, IR_LT, ir_int64(b, 0), shape.blocks));

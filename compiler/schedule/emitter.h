@@ -89,6 +89,7 @@ typedef struct {
     int64_t threads;
     IrNode *shared_bytes; /* dynamic; or NULL */
     IrNode *pays;         /* NULL unless the schedule is tried before another */
+    IrNode *threads_in_plan; /* in place of `threads`; or NULL */
 } LaunchShape;
 
 /* Ends the kernel and launches it in the plan, unless the grid is empty. With `is_last`, the plan

@@ -2,27 +2,17 @@
 
 /* A new kind of schedule is a file, and a place here. */
 static const ScheduleKind *const kinds[] = {
-    &tiles_schedule, &atomics_schedule, &channels_schedule, &row_tiles_schedule,
+    &crews_schedule, &tiles_schedule, &atomics_schedule, &channels_schedule, &row_tiles_schedule,
     &rows_schedule,  &structs_schedule, &packets_schedule,  &short_segments_schedule,
     &tree_schedule,  &scan_schedule,    &points_schedule,   &one_thread_schedule};
 
-/* The last axis stays innermost unless more accesses are adjacent along another. A reduce keeps the
- * order of its outputs, which decides how its terms are shared out, and the stub has sorted a
- * ufunc's. */
+/* A reduce keeps the order of its outputs, which decides how its terms are shared out, and the stub
+ * has sorted a ufunc's. */
 static IrNodes order_axes(const Work *work) {
-    const IrNode *map = work->segments.map;
-    IrNodes axes = ir_concatenate(work->x.arena, ir_indices(map), (IrNodes){0});
-    if (is_forbidden(work->scheduler->tuner, TUNE_AXES) || work->segments.inner ||
-        work->stage.source == STAGE_OF_UFUNC_ROWS)
-        return axes;
-    for (size_t axis = 0; axis + 1 < axes.count; axis++) {
-        IrNode *index = axes.items[axis];
-        if (compare_adjacency(&work->x, map->blocks[0]->nodes, index, VEC_LAST(axes)) <= 0)
-            continue;
-        axes.items[axis] = VEC_LAST(axes);
-        VEC_LAST(axes) = index;
-    }
-    return axes;
+    bool is_fixed = is_forbidden(work->scheduler->tuner, TUNE_AXES) || work->segments.inner ||
+                    work->stage.source == STAGE_OF_UFUNC_ROWS;
+    return is_fixed ? ir_indices(work->segments.map)
+                    : adjacent_axis_last(&work->x, work->segments.map);
 }
 
 Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage) {

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef enum {
     STAGE_OF_FUNCTION,
+    STAGE_OF_LOOP,   /* serial code with steps in it, which all goes to a crew (crews/launch.h) */
     STAGE_OF_KERNEL, /* which also has its own launch, so only schedules that may pay are built */
     STAGE_OF_UFUNC_ITEMS,
     STAGE_OF_UFUNC_ROWS, /* like a kernel's: another view of items that have a stage too */
@@ -89,7 +90,7 @@ struct ScheduleKind {
     void (*emit)(const Work *work, const Schedule *schedule, Launcher *launcher);
 };
 
-extern const ScheduleKind tiles_schedule, atomics_schedule, channels_schedule, row_tiles_schedule,
+extern const ScheduleKind crews_schedule, tiles_schedule, atomics_schedule, channels_schedule, row_tiles_schedule,
     rows_schedule, structs_schedule, packets_schedule, short_segments_schedule, tree_schedule,
     scan_schedule, points_schedule, one_thread_schedule;
 

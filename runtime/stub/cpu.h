@@ -284,6 +284,14 @@ PYK_HELPER int64_t pyk_resident_threads(void) {
     return 1024;
 }
 
+/* Likewise, so that blocks stand in for others. */
+PYK_HELPER pyk_status pyk_count_resident_blocks(pyk_stream stream, int runs_long, int64_t *blocks) {
+    (void)stream;
+    (void)runs_long;
+    *blocks = 2;
+    return 0;
+}
+
 /* The variants that are meant for a full GPU run here only when they are forced. */
 PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
     (void)threads;

@@ -67,6 +67,19 @@ PYK_COLD pyk_status pyk_check_residency(const pyk_kernel *kernel, void *handle, 
         kernel->entry, (long long)blocks, each * processors);
 }
 
+/* The blocks of any size that can wait for each other; none if a watchdog might end their kernel. */
+PYK_HELPER pyk_status pyk_count_resident_blocks(pyk_stream stream, int runs_long, int64_t *blocks) {
+    pyk_visit visit;
+    int is_supported = 0, has_watchdog = 0;
+    pyk_status status = pyk_enter(stream, &visit);
+    if (status) return pyk_leave(&visit, status);
+    pyk_driver.cuDeviceGetAttribute(&is_supported, PYK_DEVICE_COOPERATIVE, visit.device);
+    if (runs_long)
+        pyk_driver.cuDeviceGetAttribute(&has_watchdog, PYK_DEVICE_HAS_WATCHDOG, visit.device);
+    *blocks = is_supported && !has_watchdog ? pyk_context_processors(visit.device) : 0;
+    return pyk_leave(&visit, 0);
+}
+
 /* A launch that the driver refuses would ruin a capture, so none that does not fit reaches it. */
 PYK_COLD pyk_status pyk_check_fit(const pyk_kernel *kernel, void *handle, int device,
                                   const pyk_shape *shape) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/stub/call.h"
+#include "runtime/stub/crews.h"
 #include "runtime/stub/spans.h"
 
 /* Waits for the eight bytes of a slot. */

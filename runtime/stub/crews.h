@@ -1,0 +1,86 @@
+/* The sizes of crews (compiler/schedule/crews/), and whether they pay. Only extents go into these,
+ * since a crew's size decides the order of its sums. Times are in nanoseconds on an H100, and work is
+ * in instructions of one thread. */
+#pragma once
+
+#include "runtime/stub/call.h"
+
+enum {
+    PYK_MOST_CREW_BLOCKS = 128,
+    PYK_BLOCK_SPEED = 300, /* work in a nanosecond */
+    PYK_GPU_SPEED = PYK_MOST_CREW_BLOCKS * PYK_BLOCK_SPEED,
+    PYK_THREAD_PACE = 3,   /* for each unit of work in a row */
+    PYK_STEP_IN_BLOCK = 300,
+    PYK_STEP_IN_GRID = 1800,
+    PYK_LAUNCH_ON_HOST = 3000,
+    PYK_LAUNCH_ON_GPU = 1500,
+    PYK_WAIT_ON_HOST = 10000,
+    PYK_LAUNCH_OF_GRID = 8000,
+    PYK_IDLE_STEP = 60 /* the work of a thread that has no point in a step */
+};
+
+PYK_HELPER double pyk_longer(double x, double y) {
+    return x > y ? x : y;
+}
+
+PYK_HELPER double pyk_crew_time(int64_t blocks, double steps, double work, double depth) {
+    volatile double waiting = steps * (blocks > 1 ? PYK_STEP_IN_GRID : PYK_STEP_IN_BLOCK);
+    return waiting + pyk_longer(work / (double)(blocks * PYK_BLOCK_SPEED), depth * PYK_THREAD_PACE);
+}
+
+/* A grid grows until its steps are as short as a block's barrier. */
+PYK_HELPER int64_t pyk_crew_blocks(double steps, double work) {
+    int64_t blocks = 2;
+    while (blocks < PYK_MOST_CREW_BLOCKS &&
+           work > steps * (double)(blocks * PYK_BLOCK_SPEED * PYK_STEP_IN_BLOCK / 4))
+        blocks *= 2;
+    return pyk_crew_time(blocks, steps, work, 0) < pyk_crew_time(1, steps, work, 0) ? blocks : 1;
+}
+
+PYK_HELPER int64_t pyk_crew_threads(double widest, int64_t blocks, int64_t most) {
+    int64_t threads = 32;
+    while (threads < most && (double)(threads * blocks) < widest) threads *= 2;
+    return threads;
+}
+
+/* All but `iterations` are for one of them. Launches have better schedules, which we take to halve
+ * the work. */
+PYK_HELPER int pyk_crew_pays(double time, double iterations, double kernels, int64_t waits,
+                             double work) {
+    volatile double on_host = kernels * PYK_LAUNCH_ON_HOST, on_gpu = kernels * PYK_LAUNCH_ON_GPU;
+    double launched = pyk_longer(on_host, on_gpu + work / (2 * PYK_GPU_SPEED));
+    return (launched + (double)(waits * PYK_WAIT_ON_HOST) - time) * iterations > PYK_LAUNCH_OF_GRID;
+}
+
+/* How many of the wanted blocks to launch. A dry run follows the launches of a loop that waits, and
+ * so finds the errors that come before the first wait. */
+PYK_HELPER int64_t pyk_resident_blocks(pyk_call *call, int64_t wanted, int64_t waits, double time) {
+    const double tolerated = 2e8; /* by the watchdog of a GPU that drives a display */
+    int64_t fit = 0;
+    if (!wanted || call->is_dry_run) return waits ? 0 : wanted;
+    call->status = pyk_count_resident_blocks(call->stream, time > tolerated, &fit);
+    while (wanted > fit) wanted /= 2;
+    return wanted;
+}
+
+/* Either a latency or a throughput bounds a launch. */
+PYK_HELPER double pyk_launch_time(int64_t points, double in_a_row, double work) {
+    return pyk_longer(in_a_row * PYK_THREAD_PACE, (double)points * work / PYK_GPU_SPEED);
+}
+
+/* For a block that runs one point of a map: up to `most`, or 0 if a thread is better. That thread
+ * would have work `in_a_row`, which is as slow as `alone` where its accesses are scattered. */
+PYK_HELPER int64_t pyk_threads_for_point(int64_t points, int64_t most, double steps, double work,
+                                         double serial, double in_a_row, double alone) {
+    volatile double idle = steps * PYK_IDLE_STEP;
+    double best = pyk_launch_time(points, in_a_row, alone) / 2;
+    int64_t chosen = 0;
+    for (int64_t threads = 32; threads <= most && points <= INT32_MAX; threads *= 2) {
+        double common = serial + idle, shared = work / (double)threads;
+        double time = pyk_launch_time(points, common + shared, (common + shared) * (double)threads);
+        if (time >= best) continue;
+        best = time;
+        chosen = threads;
+    }
+    return chosen;
+}
