@@ -405,6 +405,55 @@ Dependence find_dependence(const Indexing *x, Aliases *aliases, const IrNode *lo
     return found;
 }
 
+/* Whether the accesses meet anywhere in what has been required. Ends the query. */
+static bool may_meet(Query *q, const Access *accesses, const Place *places) {
+    require_same_place(q, accesses, places);
+    assume_reached(q, 0, q->loop, accesses[0].node);
+    assume_reached(q, 1, q->loop, accesses[1].node);
+    require(q, isl_set_copy(q->pair.facts));
+    bool may = !is_empty(q->meeting);
+    pair_end(&q->pair);
+    return may;
+}
+
+bool may_meet_later(const Indexing *x, Aliases *aliases, const IrNode *loop, Timed first,
+                    Timed second) {
+    Access accesses[] = {first.access, second.access};
+    Place places[2];
+    if (is_private(loop, accesses[0]) || is_private(loop, accesses[1]) ||
+        !may_overlap(aliases, accesses[0].address, accesses[1].address))
+        return false;
+    if (!locate_both(x, loop, accesses[0], accesses[1], places)) return true;
+    if (have_common_axes(x->arena, accesses[0].address, accesses[1].address) &&
+        share_own_subscript(x, loop, &places[0], &places[1]))
+        return false;
+    Query q = begin_query(x, loop);
+    isl_pw_aff *gone = distance_along(&q, ir_counter(loop));
+    require(&q, isl_pw_aff_pos_set(loop->args.items[2]->as.integer < 0 ? isl_pw_aff_neg(gone) : gone));
+    isl_pw_aff *before = pair_affine(&q.pair, 0, &first.time);
+    require(&q, isl_pw_aff_ge_set(before, pair_affine(&q.pair, 1, &second.time)));
+    return may_meet(&q, accesses, places);
+}
+
+bool may_meet_across_points(const Indexing *x, Aliases *aliases, const IrNode *loop, InPoint a,
+                            InPoint b, IrNodes *unbroadcast) {
+    Access accesses[] = {a.access, b.access};
+    Place places[2];
+    if (!may_overlap(aliases, a.access.address, b.access.address)) return false;
+    if (!locate_both(x, loop, a.access, b.access, places)) return true;
+    for (size_t side = 0; side < 2; side++)
+        places[side] = locate_unbroadcast(x->arena, accesses[side].address, loop, unbroadcast);
+    Query q = begin_query(x, loop);
+    isl_set *differ = isl_set_empty(isl_set_get_space(q.meeting));
+    for (size_t axis = 0; axis < ir_rank(a.op); axis++) {
+        isl_pw_aff *own = pair_value(&q.pair, 0, ir_indices(a.op).items[axis]);
+        differ = isl_set_union(
+            differ, isl_pw_aff_ne_set(own, pair_value(&q.pair, 1, ir_indices(b.op).items[axis])));
+    }
+    require(&q, differ);
+    return may_meet(&q, accesses, places);
+}
+
 /* A parallel operation writes each element in one iteration. So whatever has the subscripts that
  * tell those iterations apart can meet the write only in its own. As in `m[i] -= m[j]`, the other
  * subscripts do not matter. */

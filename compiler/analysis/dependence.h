@@ -23,10 +23,37 @@ typedef struct {
     Wide distance;       /* from the write's counter to the other's, if that is fixed; else 0 */
 } Dependence;
 
+/* Whether it keeps the loop in order for ordinary arguments. */
+static inline bool holds_up(Dependence found) {
+    return found.kind > DEPENDENCE_CONDITIONAL || found.is_usual;
+}
+
 /* Between different iterations of `loop`. A condition names only values from before `outermost`,
  * which is that loop or one around it. */
 Dependence find_dependence(const Indexing *x, Aliases *aliases, const IrNode *loop,
                            const IrNode *outermost, Access write, Access other);
+
+/* An access, and when it is made by some measure of time, such as a sum of counters. */
+typedef struct {
+    Access access;
+    Affine time;
+} Timed;
+
+/* Whether `first` may touch what `second` does in a later iteration of `loop`, at a time that is no
+ * later. The loop's step must be a constant. */
+bool may_meet_later(const Indexing *x, Aliases *aliases, const IrNode *loop, Timed first,
+                    Timed second);
+
+/* An access inside a parallel operation. */
+typedef struct {
+    Access access;
+    const IrNode *op;
+} InPoint;
+
+/* Whether they may touch one element at different indices, in any iterations of `loop`. The answer
+ * rests on the conditions that it adds to `unbroadcast` (see locate_unbroadcast). */
+bool may_meet_across_points(const Indexing *x, Aliases *aliases, const IrNode *loop, InPoint a,
+                            InPoint b, IrNodes *unbroadcast);
 
 /* Of fusing the map `producer` into the parallel operation `consumer`: if `load` were replaced by
  * the producer's iteration for that element, could its `read` see the consumer's `write`? */

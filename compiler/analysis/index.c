@@ -169,6 +169,22 @@ Place locate(Arena *arena, IrNode *address) {
     return place;
 }
 
+Place locate_unbroadcast(Arena *arena, IrNode *address, const IrNode *boundary,
+                         IrNodes *conditions) {
+    Place place = locate(arena, address);
+    VEC_EACH (term, place.terms) {
+        while (term->stride->op == IR_SELECT && ir_is_integer(term->stride->args.items[2], 0) &&
+               ir_precedes(term->stride->args.items[0], boundary)) {
+            IrNode *condition = term->stride->args.items[0];
+            bool is_new = true;
+            VEC_EACH (known, *conditions) is_new &= *known != condition;
+            if (is_new) VEC_PUSH(arena, *conditions, condition);
+            term->stride = term->stride->args.items[1];
+        }
+    }
+    return place;
+}
+
 IrNode *element_of(IrNode *address) {
     bool is_offset = address->op == IR_ELEMENT && address->as.scale == 1 &&
                      address->args.count == 3 && ir_is_constant(address->args.items[1]) &&

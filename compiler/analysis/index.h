@@ -70,6 +70,10 @@ typedef struct {
 
 Place locate(Arena *arena, IrNode *address);
 
+/* The same, where no axis is broadcast. Adds to `conditions`, each once, the values from before
+ * `boundary` that must then be true. */
+Place locate_unbroadcast(Arena *arena, IrNode *address, const IrNode *boundary, IrNodes *conditions);
+
 /* Without the offset of a leaf inside its element. */
 IrNode *element_of(IrNode *address);
 

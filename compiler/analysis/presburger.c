@@ -155,6 +155,8 @@ static isl_pw_aff *atom(Pair *p, size_t side, const IrNode *value) {
         bool is_known = p->budget && is_integer(value->type) && ir_is_operation(value);
         p->budget -= is_known;
         isl_pw_aff *meaning = is_known ? piecewise(p, side, value, &is_known) : NULL;
+        /* Slices clamp their bounds, and each clamp would otherwise double the cases. */
+        meaning = isl_pw_aff_coalesce(isl_pw_aff_gist_params(meaning, isl_set_copy(p->facts)));
         pair_bind(p, side, value, is_known ? meaning : new_variable(p, side, value));
     }
     return isl_pw_aff_copy(map_get(&p->known[side], value));

@@ -159,12 +159,15 @@ static IrFunc *after(const char *pass, Compiler *c, Arena *scratch, IrFunc *fn) 
 static IrFunc *optimised(Compiler *c, Tuner tuner, Aliases *aliases, IrFunc *fn) {
     Arena *s = tuner.arena = arena_scratch(c->arena);
     fn = verified(hoist_checks_of_counters(s, fn), "hoisting checks");
+    fn = verified(take_snapshots(&tuner, aliases, fn), "taking snapshots");
+    fn = verified(make_wavefronts(&tuner, aliases, fn, c->settings.target != TARGET_CPU), "skewing");
     IrFunc *parallel = parallelise_loops(&tuner, aliases, fn);
     if (parallel != fn) fn = after("finding parallel loops", c, s, hoist_invariants(s, parallel));
     fn = after("fusing", c, s, fuse_producers(&tuner, aliases, fn, &(Fusion){0}));
     fn = verified(broadcast_by_strides(s, fn), "broadcasting");
     fn = after("fusing siblings", c, s, fuse_siblings(&tuner, aliases, fn));
     fn = after("flattening", c, s, share_split_arrays(s, flatten(&tuner, fn)));
+    fn = verified(interchange_loops(&tuner, aliases, fn), "interchanging loops");
     arena_adopt(c->arena, s);
     aliases->is_closed = true;
     return fn;

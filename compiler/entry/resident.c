@@ -15,7 +15,7 @@ static bool is_wanted(const Host *host, const IrNode *loop) {
     if (is_forbidden(s->tuner, TUNE_RESIDENT) || !host->aliases->interface) return false;
     if (is_forced(s->tuner, TUNE_RESIDENT)) return true;
     Wide iterations = constant_iterations(loop);
-    return s->c->settings.target != TARGET_CPU && !(loop->proved & HINT_BATCHES) &&
+    return s->c->settings.target != TARGET_CPU && !(loop->proved & HINT_LAUNCHED) &&
            (iterations < 0 || iterations > FEW_ITERATIONS);
 }
 

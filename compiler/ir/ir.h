@@ -131,12 +131,14 @@ enum {
     PROVED_SMALL_OFFSET = 1 << 3,     /* an element's sum of products fits in int32 at every step */
     PROVED_READ_ONLY = 1 << 4,        /* nothing writes this memory while the kernel runs */
     PROVED_LOCK_FREE = 1 << 5,        /* a `loop` that ends without any other thread's help */
+    PROVED_INDEPENDENT = 1 << 26,     /* a `for` no iteration of which touches what another writes */
 
     /* Advice, which may be wrong without harm to results. */
     HINT_ROLLED = 1 << 6,    /* a loop that is not worth unrolling, or already is */
     HINT_LIKELY = 1 << 7,    /* an `if` whose condition nearly always holds */
     HINT_UNROLLED = 1 << 13, /* a loop that is worth unrolling completely */
-    HINT_BATCHES = 1 << 20,  /* a loop of ours over a few large pieces of work */
+    HINT_LAUNCHED = 1 << 24, /* a loop that is not worth a kernel of its own */
+    HINT_SERIAL = 1 << 25,   /* a `for` whose order has been dealt with, so it needs no warning */
 
     ASKED_PARALLEL = 1 << 8, /* a `for` that is a `prange` */
 

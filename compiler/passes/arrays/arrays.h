@@ -26,6 +26,14 @@ IrFunc *drop_idle_checks(Arena *arena, const IrFunc *fn);
  * invariants of `fn` must have been hoisted. */
 IrFunc *hoist_checks_of_counters(Arena *arena, IrFunc *fn);
 
+/* Where all that keeps a loop in order is that it overwrites what earlier iterations read, loads
+ * those elements into a new array first. */
+IrFunc *take_snapshots(const Tuner *t, Aliases *aliases, IrFunc *fn);
+
+/* Skews each nest of loops that are all in order, if that leaves the inner ones independent. Without
+ * `is_for_gpu` the nests are only marked, unless this is forced. */
+IrFunc *make_wavefronts(const Tuner *t, Aliases *aliases, IrFunc *fn, bool is_for_gpu);
+
 /* Makes a parallel operation of each `range` loop whose iterations are proved independent, and of
  * each `prange` with no evident dependence. Warns of the other loops unless `t->diags` is NULL. */
 IrFunc *parallelise_loops(const Tuner *t, Aliases *aliases, IrFunc *fn);
@@ -50,6 +58,9 @@ IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn);
  * run (compiler/analysis/segments.h), and gives each iteration its own part of what it allocated.
  * Those that are left are all heavy. */
 IrFunc *flatten(const Tuner *t, IrFunc *fn);
+
+/* Makes one map of each loop around maps whose points never meet, with the loop inside it. */
+IrFunc *interchange_loops(const Tuner *t, Aliases *aliases, IrFunc *fn);
 
 /* local.c: arrays that live in one thread. */
 

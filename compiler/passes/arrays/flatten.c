@@ -261,7 +261,7 @@ static IrNodes copy_in_batches(IrRewriter *rw, IrNode *count, IrNode *batch) {
     IrBuilder *b = &rw->b;
     IrOpenFor batches = ir_begin_for(b, IR_LIST(ir_int64(b, 0), count, batch),
                                      rewritten_list(rw, ir_identities(op)));
-    batches.node->proved = HINT_BATCHES;
+    batches.node->proved = HINT_LAUNCHED;
     IrNode *left = ir_binary(b, IR_SUB, count, batches.counter);
     IrNodes reduced = copy_pieces(rw, batches.counter, ir_binary(b, IR_MIN, batch, left));
     return ir_end_for(b, batches,

@@ -47,8 +47,7 @@ static Obstacle find_carried_obstacle(const Finder *f, const IrNode *loop, Reduc
             return (Obstacle){
                 "a variable takes a value from one iteration to the next, or out of the loop",
                 .places = {update}};
-        bool rounds = is_float(carried.items[i]->type) &&
-                      (reductions[i].op == IR_ADD || reductions[i].op == IR_MUL);
+        bool rounds = is_inexact(reductions[i], carried.items[i]->type);
         if (rounds && !f->may_reorder_sums && !(loop->proved & ASKED_PARALLEL))
             return (Obstacle){
                 "a floating-point sum or product would round differently in another order",
@@ -168,7 +167,7 @@ static Obstacle find_obstacle(Finder *f, const IrNode *loop, Reduction *reductio
     const IrNode *exit = jump_out_of(loop->blocks[0]->nodes, loop);
     if (exit) return (Obstacle){"an iteration can end it early", .places = {exit}};
     Obstacle obstacle = find_carried_obstacle(f, loop, reductions);
-    return obstacle.reason ? obstacle : find_memory_obstacle(f, loop);
+    return obstacle.reason || (loop->proved & PROVED_INDEPENDENT) ? obstacle : find_memory_obstacle(f, loop);
 }
 
 /* A time loop around parallel work keeps the GPU busy, so only a `prange` there is a surprise. */
@@ -309,6 +308,7 @@ static bool consider_loop(IrRewriter *rw, const IrNode *node) {
     Finder *f = rw->context;
     if (node->op != IR_FOR && node->op != IR_PARALLEL)
         return rewrite_as_atomic(rw, &f->atomics, node);
+    if (node->proved & HINT_SERIAL) return false;
     if (!f->parallel_depth) f->outermost = node;
     Reduction *reductions = ARENA_ARRAY(f->x.arena, Reduction, node->results.count);
     Obstacle obstacle = node->op == IR_FOR ? find_obstacle(f, node, reductions) : (Obstacle){0};

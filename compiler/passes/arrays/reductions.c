@@ -135,6 +135,20 @@ bool find_reduction(Arena *arena, const IrNode *loop, size_t index, Reduction *r
     return t.has_op && !t.is_broken;
 }
 
+bool is_inexact(Reduction reduction, const Type *type) {
+    return is_float(type) && (reduction.op == IR_ADD || reduction.op == IR_MUL);
+}
+
+bool carries_only_reductions(Arena *arena, const IrNode *loop, bool may_round) {
+    for (size_t i = 0; i < loop->results.count; i++) {
+        Reduction reduction;
+        if (!find_reduction(arena, loop, i, &reduction) ||
+            (!may_round && is_inexact(reduction, loop->results.items[i]->type)))
+            return false;
+    }
+    return true;
+}
+
 IrNode *reduction_identity(IrBuilder *b, Reduction reduction, const Type *type) {
     IrOp op = reduction.op;
     bool is_lowest = op == IR_MAX || (op == IR_SELECT && reduction.keeps_greater);

@@ -17,6 +17,12 @@ typedef struct {
  * the loop depends on that value. If so, an iteration may as well start from the identity. */
 bool find_reduction(Arena *arena, const IrNode *loop, size_t index, Reduction *reduction);
 
+/* Whether its result depends on the order, by rounding. */
+bool is_inexact(Reduction reduction, const Type *type);
+
+/* Whether all that the loop carries would be the same with its iterations in any order. */
+bool carries_only_reductions(Arena *arena, const IrNode *loop, bool may_round);
+
 IrNode *reduction_identity(IrBuilder *b, Reduction reduction, const Type *type);
 
 /* The combiner (compiler/ir/parallel.h) of one reduction for each of `carried`. */
