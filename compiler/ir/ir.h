@@ -136,6 +136,7 @@ enum {
     HINT_ROLLED = 1 << 6,    /* a loop that is not worth unrolling, or already is */
     HINT_LIKELY = 1 << 7,    /* an `if` whose condition nearly always holds */
     HINT_UNROLLED = 1 << 13, /* a loop that is worth unrolling completely */
+    HINT_CHAIN = 1 << 20,    /* a `for` in steps of 1 that may be very long for a few points */
 
     ASKED_PARALLEL = 1 << 8, /* a `for` that is a `prange` */
 

@@ -9,6 +9,7 @@
 #include "compiler/analysis/dependence.h"
 #include "compiler/ir/origins.h"
 #include "compiler/passes/arrays/arrays.h"
+#include "compiler/passes/arrays/records.h"
 #include "compiler/passes/arrays/reductions.h"
 #include "compiler/passes/arrays/updates.h"
 #include "compiler/passes/passes.h"
@@ -27,6 +28,10 @@ typedef struct {
     Map atomics;             /* see updates.h; those of the outermost parallel loop */
     bool may_test;           /* and not in the copy that runs when a test fails */
     Dependences tested;      /* what the test before the outermost loop must rule out */
+
+    /* Of the outermost parallel loop, if it has any. See sites.h and records.h. */
+    const OrderedUpdates *ordered;
+    const Batch *batch;
 } Finder;
 
 /* Why a loop stays in order. */
@@ -111,11 +116,26 @@ static Conflict find_conflict(Finder *f, const IrNode *loop, Accesses accesses) 
     return (Conflict){0};
 }
 
-/* Atomics cost more than plain stores, so they are for loops that hold the only parallel work. */
+static bool sorts_scatters(const Tuner *t) {
+    return !is_forbidden(t, TUNE_SCATTERS);
+}
+
+/* A sort takes many launches, and a wait if the bounds come from data. That is too much for each of
+ * many short loops, such as the rows of a sparse matrix. */
+static bool may_sort(const Finder *f, const IrNode *loop, const IrNode *write) {
+    Variance bounds = 0;
+    VEC_EACH (bound, bounds_of(loop)) bounds |= f->x.variances.of[(*bound)->id];
+    return !f->parallel_depth && f->may_test && sorts_scatters(f->t) && has_many_iterations(loop) &&
+           !(bounds & ON_ANY_AXIS) && write->op == IR_STORE;
+}
+
+/* Atomics cost more than plain stores, so they are for loops that hold the only parallel work. But
+ * they cost less than a sort. */
 static bool may_use_atomics(const Finder *f, const IrNode *loop, Conflict conflict) {
     if (f->parallel_depth || !has_many_iterations(loop)) return false;
     return (loop->proved & ASKED_PARALLEL) ||
-           (conflict.is_scattered && !holds_heavy_work(loop->blocks[0]->nodes));
+           (conflict.is_scattered && (!holds_heavy_work(loop->blocks[0]->nodes) ||
+                                      may_sort(f, loop, conflict.dependence.write)));
 }
 
 static const char *describe_certainty(Arena *arena, Dependence found, bool both_write) {
@@ -133,7 +153,8 @@ static Obstacle describe_conflict(Arena *arena, Conflict conflict) {
     if (conflict.is_scattered) {
         obstacle.reason = "several iterations may update the same element";
         obstacle.help =
-            "only `+=` and its kin on 32-bit and 64-bit integers can do that in parallel";
+            "that is parallel if each update rests on one element, or on one subscript of several "
+            "arrays, and nothing else in the loop rests on the updates";
     } else if (conflict.dependence.kind == DEPENDENCE_CERTAIN) {
         obstacle.reason = describe_certainty(arena, conflict.dependence, both_write);
     } else {
@@ -146,22 +167,51 @@ static Obstacle describe_conflict(Arena *arena, Conflict conflict) {
     return obstacle;
 }
 
+static void set_array_aside(Arena *arena, const IrNode *root, Accesses *accesses) {
+    Accesses rest = {0};
+    VEC_EACH (access, *accesses)
+        if (!access->address || root_of(access->address) != root) VEC_PUSH(arena, rest, *access);
+    *accesses = rest;
+}
+
+/* Takes out each array in which iterations meet, for atomics or else for a sort. Gives the first
+ * conflict for which neither will do. */
+static Conflict settle_conflicts(Finder *f, const IrNode *loop, Accesses accesses) {
+    Arena *arena = f->x.arena;
+    IrNodes shared = {0};
+    Conflict first = {0};
+    for (size_t tested = f->tested.count;; f->tested.count = tested) {
+        Conflict conflict = find_conflict(f, loop, accesses);
+        const IrNode *write = conflict.dependence.write;
+        if (!conflict.dependence.kind) break;
+        if (may_use_atomics(f, loop, conflict) &&
+            take_as_atomics(f->aliases, loop, write, &accesses, &f->atomics))
+            continue;
+        if (!shared.count) first = conflict;
+        if (!may_sort(f, loop, write) ||
+            !(shared.count || is_scattered(arena, loop, write->args.items[0])))
+            return first;
+        VEC_PUSH(arena, shared, root_of(write->args.items[0]));
+        set_array_aside(arena, VEC_LAST(shared), &accesses);
+    }
+    if (!shared.count) return first;
+    f->ordered = find_ordered_updates(&f->x, f->aliases, loop, shared, &f->atomics);
+    return f->ordered ? (Conflict){0} : first;
+}
+
 static Obstacle find_memory_obstacle(Finder *f, const IrNode *loop) {
     Accesses all = find_accesses(f->x.arena, loop->blocks[0]->nodes), accesses = {0};
     VEC_EACH (access, all)
-        if (!map_get(&f->atomics, access->node)) VEC_PUSH(f->x.arena, accesses, *access);
+        if (!map_get(&f->atomics, access->node) &&
+            !(f->ordered && is_late(f->ordered, access->node)))
+            VEC_PUSH(f->x.arena, accesses, *access);
     size_t assumed = f->aliases->assumed.count, tested = f->tested.count;
-    for (;;) {
-        Conflict conflict = find_conflict(f, loop, accesses);
-        if (!conflict.dependence.kind) return (Obstacle){0};
-        f->tested.count = tested;
-        if (may_use_atomics(f, loop, conflict) &&
-            take_as_atomics(f->aliases, loop, conflict.dependence.write, &accesses, &f->atomics))
-            continue;
-        f->aliases->assumed.count = assumed;
-        if (!f->parallel_depth) f->atomics = (Map){0};
-        return describe_conflict(f->t->arena, conflict);
-    }
+    Conflict conflict = settle_conflicts(f, loop, accesses);
+    if (!conflict.dependence.kind) return (Obstacle){0};
+    f->tested.count = tested;
+    f->aliases->assumed.count = assumed;
+    if (!f->parallel_depth) f->atomics = (Map){0};
+    return describe_conflict(f->t->arena, conflict);
 }
 
 static Obstacle find_obstacle(Finder *f, const IrNode *loop, Reduction *reductions) {
@@ -197,41 +247,70 @@ static void warn_of_order(const Finder *f, const IrNode *loop, Obstacle obstacle
     if (obstacle.help) diag_help(diag, "%s", obstacle.help);
 }
 
-static void make_parallel(IrRewriter *rw, const IrNode *loop, const Reduction *reductions) {
-    IrBuilder *b = &rw->b;
-    IrNodes args = rewritten_list(rw, loop->args), carried = ir_jump_destinations(loop),
-            identities = {0};
-    for (size_t i = 0; i < carried.count; i++)
+static IrNodes identities_of(IrBuilder *b, const IrNode *loop, const Reduction *reductions) {
+    IrNodes identities = {0};
+    for (size_t i = 0; i < loop->results.count; i++)
         VEC_PUSH(b->arena, identities,
-                 reduction_identity(b, reductions[i], carried.items[i]->type));
+                 reduction_identity(b, reductions[i], loop->results.items[i]->type));
+    return identities;
+}
+
+/* Some iterations of a loop, one after another. */
+typedef struct {
+    IrNode *start, *count;
+    IrNodes initial; /* of the carried values */
+} Stretch;
+
+static void make_parallel(IrRewriter *rw, const IrNode *loop, const Reduction *reductions,
+                          Stretch stretch) {
+    IrBuilder *b = &rw->b;
+    IrNodes carried = ir_jump_destinations(loop), identities = identities_of(b, loop, reductions);
+    IrNode *step = rewritten(rw, loop->args.items[2]);
     IrParallel how = {.kind = carried.count ? PARALLEL_REDUCE : PARALLEL_MAP};
     if (carried.count) how.combiner = make_combiner(b->arena, reductions, carried, loop->span);
-    IrOpenParallel open =
-        ir_begin_parallel(b, how, IR_LIST(ir_count_iterations(b, args.items)), identities);
-    IrNode *number = ir_cast(b, args.items[0]->type, open.indices.items[0]);
+    IrOpenParallel open = ir_begin_parallel(b, how, IR_LIST(stretch.count), identities);
+    IrNode *number = ir_cast(b, step->type, open.indices.items[0]);
     rewrite_set(rw, ir_counter(loop),
-                ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, number, args.items[2]), args.items[0]));
+                ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, number, step), stretch.start));
     IrNodes reduced =
         ir_end_parallel(b, open, rewrite_iteration(rw, loop, loop->blocks[0], identities));
     if (!carried.count && ir_block_has(open.op->blocks[0], IR_ATOMIC))
         open.op->as.parallel.kind = PARALLEL_SCATTER;
     if (carried.count)
-        rewrite_set_list(rw, loop->results,
-                         ir_combine(b, how.combiner, ir_slice(args, 3), reduced));
+        rewrite_set_list(rw, loop->results, ir_combine(b, how.combiner, stretch.initial, reduced));
     for (size_t i = 0; i < carried.count; i++)
         check_combined(b, reductions[i], rewritten(rw, loop->results.items[i]));
+}
+
+static void make_parallel_in_batches(IrRewriter *rw, const IrNode *loop,
+                                     const Reduction *reductions) {
+    Finder *f = rw->context;
+    explain(f->t, TUNE_SCATTERS, loop->span,
+            "this loop is parallel: its updates are sorted by %s, and each keeps their order",
+            f->ordered->groups.items[0].row ? "row" : "element");
+    Batch *batch = begin_batch(rw, f->ordered, identities_of(&rw->b, loop, reductions));
+    f->batch = batch;
+    make_parallel(rw, loop, reductions, (Stretch){batch->start, batch->count, batch->loop.carried});
+    f->batch = NULL;
+    rewrite_set_list(rw, loop->results, end_batch(rw, batch, rewritten_list(rw, loop->results)));
 }
 
 static void copy_as_parallel(IrRewriter *rw, const IrNode *node, const Reduction *reductions) {
     Finder *f = rw->context;
     f->parallel_depth++;
-    if (node->op == IR_FOR) {
+    if (f->ordered && f->ordered->loop == node) {
+        make_parallel_in_batches(rw, node, reductions);
+    } else if (node->op == IR_FOR) {
         explain(f->t, TUNE_PARALLEL, node->span, "the iterations of this loop are independent");
-        make_parallel(rw, node, reductions);
+        IrNodes args = rewritten_list(rw, node->args);
+        IrNode *count = ir_count_iterations(&rw->b, args.items);
+        make_parallel(rw, node, reductions, (Stretch){args.items[0], count, ir_slice(args, 3)});
     } else {
         rewrite_copy(rw, node);
     }
-    if (!--f->parallel_depth) f->atomics = (Map){0};
+    if (--f->parallel_depth) return;
+    f->atomics = (Map){0};
+    f->ordered = NULL;
 }
 
 /* Values this large could make the sum wrap, so they count as a conflict. */
@@ -273,7 +352,8 @@ static void copy_untested(IrRewriter *rw, const IrNode *loop, Dependences tested
     rewrite_block(rw, IR_BLOCK_OF(loop));
     f->may_test = true;
     f->t = t;
-    explain(t, TUNE_PARALLEL, loop->span, "the stub tests first that no two iterations meet");
+    if (tested.count)
+        explain(t, TUNE_PARALLEL, loop->span, "the stub tests first that no two iterations meet");
     VEC_EACH (dependence, tested) {
         if (!dependence->is_usual) continue;
         Obstacle obstacle = describe_conflict(t->arena, (Conflict){*dependence, false});
@@ -288,16 +368,19 @@ static void copy_outermost(IrRewriter *rw, const IrNode *loop, const Reduction *
     Finder *f = rw->context;
     IrBuilder *b = &rw->b;
     IrBlock *outer = b->block, parallel = {0};
+    bool at_any_size = is_forced(f->t, TUNE_SCATTERS) || holds_heavy_work(loop->blocks[0]->nodes);
+    IrNode *suits = f->ordered ? emit_suits_records(rw, f->ordered, at_any_size) : ir_bool(b, true);
     b->block = &parallel;
     copy_as_parallel(rw, loop, reductions);
     b->block = outer;
     b->span = loop->span;
     Dependences tested = f->tested;
     f->tested = (Dependences){0};
-    IrOpenIf is_safe = ir_begin_if(b, ir_unary(b, IR_NOT, may_conflict(rw, tested)));
+    IrOpenIf is_safe =
+        ir_begin_if(b, ir_binary(b, IR_AND, suits, ir_unary(b, IR_NOT, may_conflict(rw, tested))));
     b->block->nodes = parallel.nodes;
     ir_else_with(b, is_safe, rewritten_list(rw, loop->results));
-    if (tested.count)
+    if (tested.count || !ir_is_integer(suits, true))
         copy_untested(rw, loop, tested);
     else
         ir_emit(b, IR_UNREACHABLE, NULL, (IrNodes){0});
@@ -307,6 +390,8 @@ static void copy_outermost(IrRewriter *rw, const IrNode *loop, const Reduction *
 
 static bool consider_loop(IrRewriter *rw, const IrNode *node) {
     Finder *f = rw->context;
+    if (f->batch && rewrite_as_record(rw, f->batch, node)) return true;
+    if (f->batch && numbers_records_in_order(f->ordered, node)) return false;
     if (node->op != IR_FOR && node->op != IR_PARALLEL)
         return rewrite_as_atomic(rw, &f->atomics, node);
     if (!f->parallel_depth) f->outermost = node;
@@ -326,6 +411,8 @@ static bool consider_loop(IrRewriter *rw, const IrNode *node) {
 
 IrFunc *parallelise_loops(const Tuner *t, Aliases *aliases, IrFunc *fn) {
     if (is_forbidden(t, TUNE_PARALLEL) || !ir_block_has(fn->body, IR_FOR)) return fn;
+    if (sorts_scatters(t) && scatters_through_temporaries(t->arena, fn))
+        fn = hoist_invariants(t->arena, fuse_producers(t, aliases, fn, &(Fusion){0}));
     Arena *scratch = arena_scratch(t->arena);
     Finder f = {t, aliases, analyse_indices(scratch, fn), fn->options.fast_math, .may_test = true};
     f.x.sums_are_exact = true;

@@ -23,17 +23,48 @@ static void survey_index(IndexSurvey *s, const IrNode *value) {
 }
 
 /* A quotient beside a remainder, as in `a[i // n, i % n]`, tells iterations apart again. */
-static bool is_scattered(Arena *arena, const IrNode *loop, IrNode *address) {
+static bool seems_scattered(const IndexSurvey *s) {
+    return s->reads_data || s->has_remainder != s->has_quotient;
+}
+
+bool is_scattered_index(Arena *arena, const IrNode *loop, const IrNode *index) {
+    IndexSurvey survey = {.arena = arena, .loop = loop};
+    survey_index(&survey, index);
+    return seems_scattered(&survey);
+}
+
+bool is_scattered(Arena *arena, const IrNode *loop, IrNode *address) {
     IndexSurvey survey = {.arena = arena, .loop = loop};
     Place place = locate(arena, address);
     VEC_EACH (term, place.terms) survey_index(&survey, term->index);
-    return survey.reads_data || survey.has_remainder != survey.has_quotient;
+    return seems_scattered(&survey);
 }
 
 bool is_scattered_update(Arena *arena, const IrNode *loop, Access write, Access read) {
     return write.node->op == IR_STORE && read.node->op == IR_LOAD &&
            root_of(read.address) == root_of(write.address) &&
            is_scattered(arena, loop, write.address) && is_scattered(arena, loop, read.address);
+}
+
+typedef struct {
+    Arena *arena;
+    bool is_found;
+} ScatterSearch;
+
+static void note_scatter(void *context, IrNode *loop) {
+    ScatterSearch *s = context;
+    if (s->is_found || loop->op != IR_FOR || !ir_block_has(loop->blocks[0], IR_ALLOCATE)) return;
+    Accesses all = find_accesses(s->arena, loop->blocks[0]->nodes);
+    VEC_EACH (access, all)
+        s->is_found |= access->node->op == IR_STORE &&
+                       ir_precedes(root_of(access->address), loop) &&
+                       is_scattered(s->arena, loop, access->address);
+}
+
+bool scatters_through_temporaries(Arena *arena, const IrFunc *fn) {
+    ScatterSearch search = {arena, false};
+    ir_walk(fn->body, note_scatter, &search);
+    return search.is_found;
 }
 
 typedef struct {

@@ -5,9 +5,16 @@
 #include "compiler/analysis/dependence.h"
 #include "compiler/ir/rewrite.h"
 
-/* Whether these store and load one array, at indices that nothing suggests are each iteration's
- * own: they come from the data, or from a remainder. */
+/* Whether nothing suggests that an index, or those of an address, are each iteration's own: they
+ * come from the data, or from a remainder. */
+bool is_scattered_index(Arena *arena, const IrNode *loop, const IrNode *index);
+bool is_scattered(Arena *arena, const IrNode *loop, IrNode *address);
+
+/* Whether these store and load one array, at such addresses. */
 bool is_scattered_update(Arena *arena, const IrNode *loop, Access write, Access read);
+
+/* Whether some `for` both makes arrays and has a scattered store, as `sums[k[i]] += x[i]` does. */
+bool scatters_through_temporaries(Arena *arena, const IrFunc *fn);
 
 /* If all of `accesses` that may touch the array of `write` are integer updates of one kind, moves
  * them into `atomics` and returns true. */
