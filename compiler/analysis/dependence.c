@@ -496,3 +496,28 @@ bool meet_only_in_step(const Indexing *x, const IrNode *first, Access a, const I
            has_each_index(second, &places[1]) && have_common_axes(x->arena, a.address, b.address) &&
            follows_write(x, r, &places[0], second, &places[1]);
 }
+
+/* The term that is just `index`, on an axis where nothing else changes within `op`; or NULL. */
+static const Term *term_of_index(const Indexing *x, const IrNode *op, const Place *place,
+                                 const IrNode *index) {
+    VEC_EACH (own, place->terms) {
+        bool is_alone = own->index == index;
+        for (const Term *term = NULL; is_alone && (term = next_on_axis(place, term, own->stride));)
+            is_alone = !moves(x, op, term->stride) && (term == own || !moves(x, op, term->index));
+        if (is_alone) return own;
+    }
+    return NULL;
+}
+
+bool meet_only_in_row(const Indexing *x, const IrNode *first, Access a, const IrNode *second,
+                      Access b, size_t rank) {
+    Place places[2];
+    Renaming r = {{ir_indices(first).items, rank, 0}, {ir_indices(second).items, rank, 0}};
+    if (!locate_both(x, second, a, b, places) || !have_common_axes(x->arena, a.address, b.address))
+        return false;
+    VEC_EACH (index, r.to) {
+        const Term *own = term_of_index(x, second, &places[1], *index);
+        if (!own || !have_same_subscript(r, &places[0], &places[1], own->stride)) return false;
+    }
+    return true;
+}

@@ -42,3 +42,7 @@ bool would_see_write(const Indexing *x, Inlining inlining);
  */
 bool meet_only_in_step(const Indexing *x, const IrNode *first, Access a, const IrNode *second,
                        Access b);
+
+/* The same of the first `rank` indices, in operations that have those extents in common. */
+bool meet_only_in_row(const Indexing *x, const IrNode *first, Access a, const IrNode *second,
+                      Access b, size_t rank);

@@ -41,3 +41,12 @@ Segments segments_of(const IrNode *map) {
         if (!can_precede(body.items[before], body.items[at])) return whole;
     return (Segments){map, body.items[at], {body.items, at, 0}, ir_slice(body, at + 1)};
 }
+
+bool is_in_phases(const IrNode *map) {
+    IrNodes body = ir_parallel_body(map);
+    VEC_EACH (phase, body)
+        if (!ir_is_parallel(*phase, PARALLEL_MAP) || (*phase)->as.parallel.is_ordered ||
+            ir_rank(*phase) != 1 || (segments_of(*phase).inner && constant_iterations(*phase) != 1))
+            return false;
+    return body.count > 1 && !(ir_block_effects(map->blocks[0]) & EFFECT_RAISES);
+}

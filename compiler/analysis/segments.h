@@ -5,6 +5,9 @@
  *         reduce or scan          over the *terms* of one output: its *segment*
  *         epilogue
  *
+ * Or a map over *rows* holds nothing but *phases*: maps with one axis, which run one after another.
+ * A phase with one point may have the form above.
+ *
  * Any other parallel operation inside the map runs in order, in one thread. */
 #pragma once
 
@@ -29,3 +32,4 @@ bool can_precede(const IrNode *node, const IrNode *inner);
 
 /* Of a map or scatter that has been flattened. */
 Segments segments_of(const IrNode *map);
+bool is_in_phases(const IrNode *map);

@@ -165,6 +165,7 @@ static IrFunc *optimised(Compiler *c, Tuner tuner, Aliases *aliases, IrFunc *fn)
     fn = verified(broadcast_by_strides(s, fn), "broadcasting");
     fn = after("fusing siblings", c, s, fuse_siblings(&tuner, aliases, fn));
     fn = after("flattening", c, s, share_split_arrays(s, flatten(&tuner, fn)));
+    fn = after("fusing phases", c, s, fuse_phases(&tuner, aliases, fn));
     arena_adopt(c->arena, s);
     aliases->is_closed = true;
     return fn;

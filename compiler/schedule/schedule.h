@@ -92,7 +92,7 @@ struct ScheduleKind {
 extern const ScheduleKind tiles_schedule, atomics_schedule, channels_schedule, row_tiles_schedule,
     rows_schedule, structs_schedule, packets_schedule, short_segments_schedule, tree_schedule,
     scan_schedule, points_schedule, one_thread_schedule;
-extern const ScheduleKind chains_schedule;
+extern const ScheduleKind chains_schedule, phases_schedule;
 
 Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage);
 

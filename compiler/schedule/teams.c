@@ -1,6 +1,7 @@
 #include "compiler/schedule/teams.h"
 
 #include "compiler/analysis/cost.h"
+#include "compiler/ir/warps.h"
 
 static const Builtin team_bits = {"team_bits", .lowering = {LOWER_HOST, "pyk_team_bits", 0}};
 static const Builtin part_packets = {"part_packets",
@@ -13,7 +14,6 @@ enum {
     MOST_PACKETS = 8,
     GUESSED_TERMS = 256, /* where each output has its own number of them */
     PARTIALS_IN_FLIGHT = 8,
-    MOST_EARLIER_PARTS = 64, /* that a member of a scan's team combines before it starts */
 };
 _Static_assert(1 << BLOCK_BITS == THREADS_IN_BLOCK, "a block is whole teams");
 
@@ -68,24 +68,14 @@ static size_t partial_bytes(const Work *work) {
     return widest;
 }
 
-static void cut_into_parts(Emitter *e, Sharing *s, IrNode *outputs, IrNode *packets,
-                           unsigned packet) {
-    IrBuilder *b = e->plan;
-    int64_t most = ir_prefix_of(e->work->segments.inner) ? MOST_EARLIER_PARTS : INT32_MAX;
-    IrNode *most_parts =
-        ir_binary(b, IR_SHL, ir_int64(b, most), ir_cast(b, type_uint32, s->team_bits));
-    IrNode *one = ir_int64(b, 1);
-    IrNode *each = ask(e, &part_packets, IR_LIST(outputs, packets, s->team_bits, most_parts));
-    s->span = ir_binary(b, IR_MUL, each, ir_int64(b, packet));
-    s->parts = ir_binary(b, IR_MAX, ir_binary(b, IR_FLOORDIV, packets, each), one);
-    int64_t values = (int64_t)ir_identities(e->work->segments.inner).count;
-    IrNode *bytes = ir_binary(b, IR_MUL, ir_binary(b, IR_MUL, s->outputs, s->parts),
-                              ir_int64(b, (int64_t)partial_bytes(e->work) * values));
-    bytes = ir_select(b, ir_binary(b, IR_LT, one, s->parts), bytes, ir_int64(b, 0));
-    s->partials = emit_scratch(b, bytes);
+static IrNode *packets_in_plan(Emitter *e, const Schedule *schedule) {
+    IrNode *terms = has_uniform_terms(e->work)
+                        ? points_in_plan(e, ir_indices(e->work->segments.inner))
+                        : ir_int64(e->plan, GUESSED_TERMS);
+    return ir_binary(e->plan, IR_FLOORDIV, terms, ir_int64(e->plan, schedule->packet));
 }
 
-Sharing plan_sharing(Emitter *e, const Schedule *schedule) {
+Sharing plan_teams(Emitter *e, const Schedule *schedule) {
     const Work *work = e->work;
     IrBuilder *b = e->plan;
     IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
@@ -94,13 +84,28 @@ Sharing plan_sharing(Emitter *e, const Schedule *schedule) {
     TermLayout layout = {s.outputs, schedule->lanes_along_terms ? one : s.outputs,
                          ir_bool(b, !schedule->lanes_along_terms)};
     if (work->stage.layout) layout = *work->stage.layout;
-    IrNode *terms = has_uniform_terms(work) ? points_in_plan(e, ir_indices(work->segments.inner))
-                                            : ir_int64(b, GUESSED_TERMS);
-    IrNode *packets = ir_binary(b, IR_FLOORDIV, terms, ir_int64(b, schedule->packet));
-    s.team_bits = ask(e, &team_bits, IR_LIST(layout.outputs, packets, layout.adjacent));
+    s.team_bits =
+        ask(e, &team_bits, IR_LIST(layout.outputs, packets_in_plan(e, schedule), layout.adjacent));
     s.shift = ir_select(b, layout.outputs_closer,
                         ir_binary(b, IR_SUB, ir_int64(b, BLOCK_BITS), s.team_bits), zero);
-    if (has_uniform_terms(work)) cut_into_parts(e, &s, layout.outputs, packets, schedule->packet);
+    return s;
+}
+
+Sharing plan_sharing(Emitter *e, const Schedule *schedule) {
+    const Work *work = e->work;
+    IrBuilder *b = e->plan;
+    Sharing s = plan_teams(e, schedule);
+    if (!has_uniform_terms(work)) return s;
+    IrNode *one = ir_int64(b, 1), *packets = packets_in_plan(e, schedule);
+    IrNode *outputs = work->stage.layout ? work->stage.layout->outputs : s.outputs;
+    IrNode *each = ask(e, &part_packets, IR_LIST(outputs, packets, s.team_bits));
+    s.span = ir_binary(b, IR_MUL, each, ir_int64(b, schedule->packet));
+    s.parts = ir_binary(b, IR_MAX, ir_binary(b, IR_FLOORDIV, packets, each), one);
+    int64_t values = (int64_t)ir_identities(work->segments.inner).count;
+    IrNode *bytes = ir_binary(b, IR_MUL, ir_binary(b, IR_MUL, s.outputs, s.parts),
+                              ir_int64(b, (int64_t)partial_bytes(work) * values));
+    bytes = ir_select(b, ir_binary(b, IR_LT, one, s.parts), bytes, ir_int64(b, 0));
+    s.partials = emit_scratch(b, bytes);
     return s;
 }
 
@@ -124,7 +129,7 @@ static IrNode *low_bits(IrBuilder *b, IrNode *value, IrNode *power_of_two) {
 }
 
 /* The bits of threadIdx that do not hold the member hold the team. */
-Member begin_member(Emitter *e, const Sharing *sharing) {
+Member begin_member_of(Emitter *e, const Sharing *sharing, IrNode *block) {
     const Work *work = e->work;
     IrBuilder *b = &e->rw.b;
     IrNode *bits = shift_count(e, sharing->team_bits), *shift = shift_count(e, sharing->shift);
@@ -134,17 +139,42 @@ Member begin_member(Emitter *e, const Sharing *sharing) {
     m.member = low_bits(b, ir_binary(b, IR_SHR, thread, shift), m.members);
     IrNode *team_shift = ir_select(b, ir_binary(b, IR_EQ, shift, none), bits, none);
     IrNode *team = low_bits(b, ir_binary(b, IR_SHR, thread, team_shift), teams);
-    IrNode *output = ir_binary(
-        b, IR_ADD, ir_binary(b, IR_MUL, emit_position(e, POSITION_BLOCK, 0), teams), team);
+    IrNode *output = ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, block, teams), team);
     m.exists = ir_binary(b, IR_LT, output, in_kernel(e, sharing->outputs));
-    m.output = ir_select(b, m.exists, output, ir_int64(b, 0));
+    m.output = ir_binary(b, IR_MIN, output,
+                         ir_binary(b, IR_SUB, in_kernel(e, sharing->outputs), ir_int64(b, 1)));
     set_indices(e, work->axes, m.output);
     rewrite_nodes(&e->rw, work->segments.prologue);
+    if (!work->segments.inner) return m;
     b->span = work->segments.inner->span;
     m.identities = rewritten_list(&e->rw, ir_identities(work->segments.inner));
     VEC_EACH (value, m.identities)
         VEC_PUSH(b->arena, m.cells, emit_shared_memory(e, THREADS_IN_BLOCK * (*value)->type->size));
     return m;
+}
+
+Member begin_member(Emitter *e, const Sharing *sharing) {
+    return begin_member_of(e, sharing, emit_position(e, POSITION_BLOCK, 0));
+}
+
+IrOpenIf begin_if_leader(const Member *m) {
+    IrBuilder *b = &m->e->rw.b;
+    return ir_begin_if(
+        b, ir_binary(b, IR_AND, m->exists, ir_binary(b, IR_EQ, m->member, ir_int64(b, 0))));
+}
+
+IrOpenFor begin_batches(const Member *m, IrNode *count, unsigned batch) {
+    IrBuilder *b = &m->e->rw.b;
+    IrNode *step = ir_binary(b, IR_MUL, m->members, ir_int64(b, batch));
+    IrOpenFor loop = ir_begin_for(b, IR_LIST(m->member, count, step), (IrNodes){0});
+    loop.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
+    return loop;
+}
+
+IrNode *place_in_batch(const Member *m, IrOpenFor batches, unsigned number) {
+    IrBuilder *b = &m->e->rw.b;
+    return ir_binary(b, IR_ADD, batches.counter,
+                     ir_binary(b, IR_MUL, m->members, ir_int64(b, number)));
 }
 
 Part own_part(const Member *m) {
@@ -165,23 +195,27 @@ IrNodes combine(const Member *m, IrNodes first, IrNodes second) {
     return ir_combine(&m->e->rw.b, ir_callee(m->e->work->segments.inner), first, second);
 }
 
-static IrNode *cell_of(const Member *m, size_t value, IrNode *member) {
-    Emitter *e = m->e;
-    IrBuilder *b = &e->rw.b;
+IrNode *thread_of_member(const Member *m, IrNode *member) {
+    IrBuilder *b = &m->e->rw.b;
     IrNode *further = ir_binary(b, IR_SHL, ir_binary(b, IR_SUB, member, m->member),
-                                shift_count(e, m->sharing->shift));
-    IrNode *thread = ir_binary(b, IR_ADD, emit_position(e, POSITION_THREAD, 0), further);
-    return ir_element(b, m->cells.items[value], m->identities.items[value]->type->size,
-                      IR_LIST(ir_cast(b, type_int32, thread), ir_integer(b, type_int32, 1)));
+                                shift_count(m->e, m->sharing->shift));
+    return ir_cast(b, type_int32,
+                   ir_binary(b, IR_ADD, emit_position(m->e, POSITION_THREAD, 0), further));
 }
 
-void store_own_cell(const Member *m, IrNodes values) {
+static IrNode *cell_of(const Member *m, size_t value, IrNode *member) {
+    IrBuilder *b = &m->e->rw.b;
+    return ir_element(b, m->cells.items[value], m->identities.items[value]->type->size,
+                      IR_LIST(thread_of_member(m, member), ir_integer(b, type_int32, 1)));
+}
+
+static void store_own_cell(const Member *m, IrNodes values) {
     for (size_t i = 0; i < values.count; i++)
         ir_store(&m->e->rw.b, cell_of(m, i, m->member), values.items[i],
                  values.items[i]->type->size);
 }
 
-IrNodes load_cell_of(const Member *m, IrNode *member) {
+static IrNodes load_cell_of(const Member *m, IrNode *member) {
     IrBuilder *b = &m->e->rw.b;
     IrNodes values = {0};
     VEC_EACH (model, m->identities)
@@ -189,6 +223,52 @@ IrNodes load_cell_of(const Member *m, IrNode *member) {
             b->arena, values,
             ir_load(b, (*model)->type, cell_of(m, values.count, member), (*model)->type->size));
     return values;
+}
+
+IrNodes share_from(const Member *m, IrNodes own, IrNode *member) {
+    emit_barrier(m->e);
+    store_own_cell(m, own);
+    emit_barrier(m->e);
+    return load_cell_of(m, member);
+}
+
+/* With the member whose number differs in the bit `gap`. */
+static IrNodes exchange(const Member *m, IrNodes own, IrNode *gap) {
+    IrBuilder *b = &m->e->rw.b;
+    IrNode *partner = ir_binary(b, IR_XOR, m->member, gap);
+    IrNode *distance = ir_binary(b, IR_SHL, gap, shift_count(m->e, m->sharing->shift));
+    IrOpenIf is_in_warp = ir_begin_if(b, ir_binary(b, IR_LT, distance, ir_int64(b, WARP)));
+    IrNode *lane = ir_binary(b, IR_XOR, emit_lane(b), ir_cast(b, type_int32, distance));
+    IrNodes theirs = {0};
+    VEC_EACH (value, own) VEC_PUSH(b->arena, theirs, emit_shuffle(b, *value, lane));
+    ir_else_with(b, is_in_warp, theirs);
+    return ir_end_if_with(b, is_in_warp, share_from(m, own, partner));
+}
+
+static IrNodes choose(IrBuilder *b, IrNode *condition, IrNodes if_true, IrNodes if_false) {
+    IrNodes chosen = {0};
+    for (size_t i = 0; i < if_true.count; i++)
+        VEC_PUSH(b->arena, chosen, ir_select(b, condition, if_true.items[i], if_false.items[i]));
+    return chosen;
+}
+
+/* A butterfly: at each level, neighbouring groups of members swap their totals and become one. */
+TeamTotals scan_team(const Member *m, IrNodes own) {
+    IrBuilder *b = &m->e->rw.b;
+    IrNode *zero = ir_int64(b, 0), *one = ir_int64(b, 1);
+    IrNode *levels = ir_cast(b, type_int64, shift_count(m->e, m->sharing->team_bits));
+    IrOpenFor level =
+        ir_begin_for(b, IR_LIST(zero, levels, one), ir_concatenate(b->arena, m->identities, own));
+    level.node->proved = HINT_ROLLED;
+    IrNodes earlier = {level.carried.items, own.count, 0}, all = ir_slice(level.carried, own.count);
+    IrNode *gap = ir_binary(b, IR_SHL, one, ir_cast(b, type_uint32, level.counter));
+    IrNode *is_upper = ir_binary(b, IR_NE, ir_binary(b, IR_AND, m->member, gap), zero);
+    IrNodes theirs = exchange(m, all, gap);
+    earlier = choose(b, is_upper, combine(m, theirs, earlier), earlier);
+    IrNodes lower = choose(b, is_upper, theirs, all);
+    all = combine(m, lower, choose(b, is_upper, all, theirs));
+    IrNodes both = ir_end_for(b, level, ir_concatenate(b->arena, earlier, all));
+    return (TeamTotals){{both.items, own.count, 0}, ir_slice(both, own.count)};
 }
 
 /* At each level, the lower half of the members that are left takes in the upper. */

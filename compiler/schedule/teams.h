@@ -1,5 +1,5 @@
 /* compiler/schedule/teams.h: how the threads of a launch share the terms of a reduce or a scan.
- * Along the grid's y, each output's terms are cut into *parts*. A *team* of threads in one block,
+ * Each output's terms are cut into *parts*. A *team* of threads in one block,
  * a power of two of them, takes one part: the first member its first packet of terms, the next the
  * next, and so on around. The sizes follow from the extents alone, so the order in which terms are
  * combined is the same on every GPU. Strides decide only which thread plays which member. */
@@ -25,13 +25,14 @@ bool has_uniform_terms(const Work *work); /* the plan knows how many each output
 void choose_sharing(const Work *work, IrNodes nodes, Schedule *schedule);
 const char *describe_sharing(const Work *work, const Schedule *schedule, const char *operation);
 
+Sharing plan_teams(Emitter *e, const Schedule *schedule); /* with one part */
 Sharing plan_sharing(Emitter *e, const Schedule *schedule);
 
 /* For a second launch, whose terms are the first one's parts. */
 Sharing plan_sharing_of_parts(Emitter *e, const Sharing *first);
 
 /* One thread of a kernel, with the stage's prologue run for its output. Past the last output it
- * repeats the first, so that it can reach the barriers. */
+ * repeats that, so that it can reach the barriers. */
 typedef struct {
     Emitter *e;
     const Sharing *sharing;
@@ -42,6 +43,15 @@ typedef struct {
 } Member;
 
 Member begin_member(Emitter *e, const Sharing *sharing);
+Member begin_member_of(Emitter *e, const Sharing *sharing, IrNode *block); /* and not blockIdx.x */
+
+IrOpenIf begin_if_leader(const Member *m); /* the first member of a team that has an output */
+IrNode *thread_of_member(const Member *m, IrNode *member); /* of the same team; an int32 */
+
+/* A loop in which the members take turns at `count` places, and each iteration has `batch` turns.
+ * All but its first place may lie past the end. */
+IrOpenFor begin_batches(const Member *m, IrNode *count, unsigned batch);
+IrNode *place_in_batch(const Member *m, IrOpenFor batches, unsigned number);
 
 typedef struct {
     IrNode *start, *end;
@@ -52,9 +62,15 @@ Part own_part(const Member *m);
 IrNodes combine(const Member *m, IrNodes first, IrNodes second);
 IrNodes combine_if(const Member *m, IrNode *condition, IrNodes so_far, IrNodes values);
 
-/* Through the cells. A barrier must lie between a store and the loads of it. */
-void store_own_cell(const Member *m, IrNodes values);
-IrNodes load_cell_of(const Member *m, IrNode *member);
+/* What `member` has. Like the next two, it holds barriers, so the whole block must call it. */
+IrNodes share_from(const Member *m, IrNodes own, IrNode *member);
+
+/* What the members before this one have, combined; and what all have. No thread may have ended. */
+typedef struct {
+    IrNodes earlier, all;
+} TeamTotals;
+
+TeamTotals scan_team(const Member *m, IrNodes own);
 
 /* What all the members have, combined as a tree. Only the first gets it. */
 IrNodes join_team(const Member *m, IrNodes own);

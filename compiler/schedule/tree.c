@@ -21,8 +21,7 @@ static void deliver(const Member *m, IrNodes own) {
     IrBuilder *b = &e->rw.b;
     const Segments *segments = &e->work->segments;
     IrNodes total = join_team(m, own);
-    IrOpenIf leads = ir_begin_if(
-        b, ir_binary(b, IR_AND, m->exists, ir_binary(b, IR_EQ, m->member, ir_int64(b, 0))));
+    IrOpenIf leads = begin_if_leader(m);
     IrOpenIf is_whole =
         ir_begin_if(b, ir_binary(b, IR_EQ, in_kernel(e, m->sharing->parts), ir_int64(b, 1)));
     rewrite_set_list(&e->rw, segments->inner->results, total);

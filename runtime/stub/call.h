@@ -117,6 +117,13 @@ PYK_HELPER const void *pyk_scratch(pyk_call *call, int64_t wanted) {
     return best->start;
 }
 
+PYK_HELPER const void *pyk_zeroed_scratch(pyk_call *call, int64_t bytes) {
+    const void *memory = pyk_scratch(call, bytes);
+    if (memory && !call->is_dry_run)
+        call->status = pyk_fill_scratch((void *)(uintptr_t)memory, 0, (size_t)bytes, call->stream);
+    return memory;
+}
+
 /* How the terms of a reduce or a scan are shared out; compiler/schedule/teams.h explains. */
 
 enum {
@@ -143,10 +150,8 @@ PYK_HELPER int64_t pyk_team_bits(int64_t outputs, int64_t packets, int64_t adjac
 }
 
 /* The packets in each part of one output's terms. With a single part, more than there are. */
-PYK_HELPER int64_t pyk_part_packets(int64_t outputs, int64_t packets, int64_t team_bits,
-                                    int64_t most_parts) {
+PYK_HELPER int64_t pyk_part_packets(int64_t outputs, int64_t packets, int64_t team_bits) {
     int64_t blocks = outputs > 0 ? ((outputs - 1) >> (PYK_BLOCK_BITS - team_bits)) + 1 : 1;
     int64_t wanted = PYK_ENOUGH_BLOCKS / blocks, least = (int64_t)PYK_ENOUGH_PACKETS << team_bits;
-    if (wanted > most_parts) wanted = most_parts;
     return wanted > 1 && packets ? ((packets - 1) / (wanted * least) + 1) * least : packets + 1;
 }

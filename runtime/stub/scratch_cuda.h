@@ -1,12 +1,13 @@
 /* Scratch memory in stream order. It comes from a pool of our own for each GPU, because the default
- * one gives its memory back at every synchronisation, and taking it again is slow. A GPU without
- * pools, as some virtual ones are, gets plain memory, which must be waited for before it is freed.
+ * one gives its memory back at every synchronisation, and taking it again is slow. Ours keeps all
+ * it has, unless the driver needs that for another allocation of the process. A GPU without pools,
+ * as some virtual ones are, gets plain memory, which must be waited for before it is freed.
  */
 #pragma once
 
 #include "runtime/stub/cuda.h"
 
-enum { PYK_POOL_RELEASE_THRESHOLD = 4, PYK_POOL_KEEPS_BYTES = 256 << 20 };
+enum { PYK_POOL_RELEASE_THRESHOLD = 4 };
 
 typedef struct {
     int kind, handle_types, location_kind, device; /* as CUmemPoolProps */
@@ -21,7 +22,7 @@ PYK_HELPER void *pyk_pool(int device) {
 
 PYK_COLD int pyk_make_pool(int device) {
     pyk_pool_properties pinned_on_device = {1, 0, 1, device, {0}};
-    uint64_t keeps = PYK_POOL_KEEPS_BYTES;
+    uint64_t keeps = UINT64_MAX;
     void *pool = NULL;
     int has_pools = 0,
         result = pyk_driver.cuDeviceGetAttribute(&has_pools, PYK_DEVICE_HAS_POOLS, device);

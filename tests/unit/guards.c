@@ -107,7 +107,7 @@ TEST(views_overlap_when_they_share_a_byte) {
 TEST(few_terms_go_in_order_to_one_thread) {
     for (int64_t outputs = 1; outputs < 1 << 24; outputs *= 3) {
         assert_int_equal(pyk_team_bits(outputs, FEW_TERMS / 4, 1), 0);
-        assert_true(2 * pyk_part_packets(outputs, FEW_TERMS / 4, 0, INT32_MAX) > FEW_TERMS / 4);
+        assert_true(2 * pyk_part_packets(outputs, FEW_TERMS / 4, 0) > FEW_TERMS / 4);
     }
 }
 

@@ -51,6 +51,10 @@ IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn);
  * Those that are left are all heavy. */
 IrFunc *flatten(const Tuner *t, IrFunc *fn);
 
+/* Of a flattened function: makes one step of several that go over the same rows, and keeps those
+ * for the extents at which that does not pay. */
+IrFunc *fuse_phases(const Tuner *t, Aliases *aliases, IrFunc *fn);
+
 /* local.c: arrays that live in one thread. */
 
 /* The bytes of an `allocate` with constant extents, if they are at most `limit`; else negative. */
