@@ -1,7 +1,11 @@
 """Calls a stub's array functions and kernels as a C program would, with types from its header."""
 
 import ctypes
+import dataclasses
+import inspect
 import re
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from ufuncs.library import E_ARG, E_RAISED, Library, structure
@@ -53,6 +57,7 @@ class Functions(Library):
 
     def __init__(self, tool, source, *flags):
         super().__init__(tool, source, *flags)
+        self.source = source
         header = (tool.scratch / "k.h").read_text()
         self.c_types = {
             name: [re.sub(r" ?\w+$", "", parameter) for parameter in parameters.split(", ")[1:]]
@@ -86,6 +91,16 @@ class Functions(Library):
         assert all((x.base[x.nbytes :] == POISON).all() for x in [*results, workspace]), "overrun"
         return results
 
+    def same_as_numpy(self, function, *args):
+        """Requires the results that `function` gives in Python, and the same arguments after it."""
+        copies = [arg.copy() for arg in args]
+        results = self.start(function.__name__, *args)
+        self.sync()
+        expected = function(*copies)
+        expected = () if expected is None else expected if type(expected) is tuple else (expected,)
+        for found, wanted in zip([*results, *args], [*expected, *copies], strict=True):
+            np.testing.assert_array_equal(found, wanted, strict=True)
+
     def measure(self, name, args):
         given, returned = self.c_types[name][: len(args)], self.c_types[name][len(args) :]
         sizes = (ctypes.c_int64 * (sum(map(rank_of, returned)) + 1))()
@@ -106,3 +121,11 @@ class Functions(Library):
             values = [c_value(*x, address_of) for x in zip(self.c_types[name], args, strict=True)]
             status = getattr(self.c, f"k_{name}")(shape, *values)
         self.raise_unless_done(status)
+
+
+def build_functions(tool, signatures, *flags):
+    """From Python functions that need only NumPy, each with the types of its parameters."""
+    tool = dataclasses.replace(tool, scratch=Path(tempfile.mkdtemp(dir=tool.scratch)))
+    text = "\n".join(["import numpy as np", *map(inspect.getsource, signatures)])
+    chosen = [f"--sig={function.__name__}({types})" for function, types in signatures.items()]
+    return Functions(tool, tool.write("k.py", text), *chosen, *flags)

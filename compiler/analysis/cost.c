@@ -55,6 +55,28 @@ double expected_cost(const IrBlock *block) {
     return cost;
 }
 
+/* Nothing hides a lone thread's waits: for each result, and for the cache. */
+static double nanoseconds_of(const IrBlock *block, double *innermost) {
+    enum { FOR_A_SLOT = 1, FOR_A_LOAD = 15 };
+    double time = 0;
+    VEC_EACH (each, block->nodes) {
+        const IrNode *node = *each;
+        bool is_open = ir_repeats(node) && constant_iterations(node) < 0;
+        double inner = is_open ? serial_nanoseconds(node) : 0;
+        if (inner > *innermost) *innermost = inner;
+        time += ir_is_load(node) ? FOR_A_LOAD : FOR_A_SLOT * operation_cost(node);
+        for (size_t side = 0; side < 2 && node->blocks[side] && !is_open; side++)
+            time += (ir_repeats(node) ? expected_iterations(node) : 1) *
+                    nanoseconds_of(node->blocks[side], innermost);
+    }
+    return time;
+}
+
+double serial_nanoseconds(const IrNode *loop) {
+    double innermost = 0, own = nanoseconds_of(loop->blocks[0], &innermost);
+    return innermost ? innermost : own;
+}
+
 bool is_costly(const IrNode *node) {
     enum { CHEAPEST_DIVISION = 12 };
     if (ir_is_lowered_as(node, LOWER_LLVM))

@@ -8,6 +8,10 @@ unsigned operation_cost(const IrNode *node);
 unsigned block_cost(const IrBlock *block);
 double expected_cost(const IrBlock *block); /* with each loop's body as often as it is expected */
 
+/* Roughly how long a thread that is alone on the GPU takes for an iteration of a loop. Where that
+ * holds loops of unknown length, it is for the slowest innermost one. */
+double serial_nanoseconds(const IrNode *loop);
+
 /* A division, a mathematical function or the like: a GPU has no one instruction for it. */
 bool is_costly(const IrNode *node);
 

@@ -5,7 +5,7 @@
 #include "compiler/analysis/iteration.h"
 #include "compiler/schedule/teams.h"
 
-enum { BLOCKS_ON_MULTIPROCESSOR = 4, POINTS_IN_FLIGHT = 8 };
+enum { BLOCKS_ON_MULTIPROCESSOR = 4, POINTS_IN_FLIGHT = 4 };
 
 /* The stage as if that phase were all of it. */
 static const Work *work_of_phase(const Work *work, const IrNode *phase) {
@@ -61,35 +61,36 @@ static IrNodes reading_part(IrNodes body) {
     return (IrNodes){body.items, count, 0};
 }
 
-/* All the points of a batch load before any stores. One past the end repeats the loads of the
- * first, since a branch would put them off. */
-static void run_map(const Member *m, const IrNode *phase) {
+/* All the points of a batch load before any stores. Returns the first place that is left. */
+static IrNode *run_batches(const Member *m, const IrNode *phase, IrNode *first, unsigned batch) {
     IrRewriter *rw = &m->e->rw;
     IrBuilder *b = &rw->b;
     IrNodes body = ir_parallel_body(phase), reads = reading_part(body),
             rest = ir_slice(body, reads.count);
-    if (!rest.count) return;
     IrNodes passed = free_values_of(b->arena, rest, rest.items[0]), values[POINTS_IN_FLIGHT];
-    bool has_batches = is_optimising(m->e->work) && constant_iterations(phase) != 1;
-    unsigned batch =
-        has_batches ? affordable_copies(block_cost(phase->blocks[0]) / 2, POINTS_IN_FLIGHT) : 1;
     IrNode *count = ir_select(b, m->exists, rewritten(rw, phase->args.items[0]), ir_int64(b, 0));
-    IrOpenFor loop = begin_batches(m, count, batch);
-    IrNode *exists[POINTS_IN_FLIGHT];
+    IrNode *step = ir_binary(b, IR_MUL, m->members, ir_int64(b, batch));
+    IrNode *end = ir_binary(b, IR_SUB, count, ir_binary(b, IR_SUB, step, m->members));
+    IrOpenFor loop = ir_begin_for(b, IR_LIST(first, end, step), IR_LIST(first));
+    loop.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
     for (unsigned i = 0; i < batch; i++) {
-        IrNode *place = place_in_batch(m, loop, i);
-        exists[i] = ir_binary(b, IR_LT, place, count);
-        rewrite_set(rw, ir_indices(phase).items[0], ir_select(b, exists[i], place, loop.counter));
+        rewrite_set(rw, ir_indices(phase).items[0], place_in_batch(m, loop, i));
         rewrite_nodes(rw, reads);
         values[i] = rewritten_list(rw, passed);
     }
     for (unsigned i = 0; i < batch; i++) {
         rewrite_set_list(rw, passed, values[i]);
-        IrOpenIf open = ir_begin_if(b, exists[i]);
         rewrite_nodes(rw, rest);
-        ir_end_if(b, open);
     }
-    ir_end_for(b, loop, (IrNodes){0});
+    return ir_end_for(b, loop, IR_LIST(place_in_batch(m, loop, batch))).items[0];
+}
+
+static void run_map(const Member *m, const IrNode *phase) {
+    if (!(ir_block_effects(phase->blocks[0]) & EFFECT_WRITES)) return;
+    bool has_batches = is_optimising(m->e->work) && constant_iterations(phase) != 1;
+    unsigned batch =
+        has_batches ? affordable_copies(block_cost(phase->blocks[0]) / 2, POINTS_IN_FLIGHT) : 1;
+    run_batches(m, phase, batch > 1 ? run_batches(m, phase, m->member, batch) : m->member, 1);
 }
 
 static void emit(const Work *work, const Schedule *schedule, Launcher *launcher) {
@@ -108,7 +109,7 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
         if (*phase != VEC_LAST(work->segments.prologue)) emit_barrier(e);
     }
     allow_registers(e, THREADS_IN_BLOCK, BLOCKS_ON_MULTIPROCESSOR);
-    emitter_launch(e, shape_of(e, &sharing), (Wishes){.forms = FORM_PLAIN | FORM_TUNED}, true);
+    emitter_launch(e, shape_of(e, &sharing), (Wishes){.forms = FORM_PLAIN}, true);
 }
 
 const ScheduleKind phases_schedule = {TUNE_FUSE, true, propose, describe, emit};

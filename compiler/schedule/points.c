@@ -55,8 +55,9 @@ const ScheduleKind points_schedule = {TUNE_PARALLEL, true, propose_points, descr
 /* Where an output has few terms, most of a team's kernel is overhead. */
 static bool propose_short_segments(const Work *work, Schedule *schedule) {
     const IrNode *inner = work->segments.inner;
-    if (!inner || !ir_is_parallel(inner, PARALLEL_REDUCE) || !has_uniform_terms(work) ||
-        constant_iterations(work->segments.map) == 1 || constant_iterations(inner) > FEW_TERMS)
+    if (!inner || !ir_is_parallel(inner, PARALLEL_REDUCE) || ir_rank(inner) > 1 ||
+        !has_uniform_terms(work) || constant_iterations(work->segments.map) == 1 ||
+        constant_iterations(inner) > FEW_TERMS)
         return false;
     choose_sharing(work, ir_parallel_body(inner), schedule);
     return schedule->packets;

@@ -124,6 +124,15 @@ static void enter_term(const Tile *t, IrNode *place) {
     rewrite_nodes(rw, t->sides.before);
 }
 
+/* All but the first place of a batch may lie past the end. */
+static IrOpenFor begin_batches(const Member *m, IrNode *count, unsigned batch) {
+    IrBuilder *b = &m->e->rw.b;
+    IrNode *step = ir_binary(b, IR_MUL, m->members, ir_int64(b, batch));
+    IrOpenFor loop = ir_begin_for(b, IR_LIST(m->member, count, step), (IrNodes){0});
+    loop.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
+    return loop;
+}
+
 static unsigned batch_of(const Tile *t, IrNodes nodes) {
     unsigned wanted = t->run < TERMS_IN_FLIGHT ? t->run : TERMS_IN_FLIGHT;
     return is_optimising(t->m->e->work)

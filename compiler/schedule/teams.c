@@ -34,7 +34,7 @@ void choose_sharing(const Work *work, IrNodes nodes, Schedule *schedule) {
     schedule->lanes_along_terms = constant_iterations(work->segments.map) == 1 ||
                                   work->stage.layout ||
                                   balance > (has_uniform_terms(work) ? 0 : -1);
-    bool is_plain = ir_rank(inner) == 1 && !(ir_block_effects(body) & EFFECTS_OBSERVABLE);
+    bool is_plain = !(ir_block_effects(body) & EFFECTS_OBSERVABLE);
     schedule->packet = is_plain ? TERMS_IN_PACKET : 1;
     if (!is_plain || !is_optimising(work) || ir_block_has(body, IR_FOR) ||
         ir_block_has(body, IR_LOOP))
@@ -161,14 +161,6 @@ IrOpenIf begin_if_leader(const Member *m) {
     IrBuilder *b = &m->e->rw.b;
     return ir_begin_if(
         b, ir_binary(b, IR_AND, m->exists, ir_binary(b, IR_EQ, m->member, ir_int64(b, 0))));
-}
-
-IrOpenFor begin_batches(const Member *m, IrNode *count, unsigned batch) {
-    IrBuilder *b = &m->e->rw.b;
-    IrNode *step = ir_binary(b, IR_MUL, m->members, ir_int64(b, batch));
-    IrOpenFor loop = ir_begin_for(b, IR_LIST(m->member, count, step), (IrNodes){0});
-    loop.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
-    return loop;
 }
 
 IrNode *place_in_batch(const Member *m, IrOpenFor batches, unsigned number) {

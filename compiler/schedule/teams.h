@@ -48,9 +48,7 @@ Member begin_member_of(Emitter *e, const Sharing *sharing, IrNode *block); /* an
 IrOpenIf begin_if_leader(const Member *m); /* the first member of a team that has an output */
 IrNode *thread_of_member(const Member *m, IrNode *member); /* of the same team; an int32 */
 
-/* A loop in which the members take turns at `count` places, and each iteration has `batch` turns.
- * All but its first place may lie past the end. */
-IrOpenFor begin_batches(const Member *m, IrNode *count, unsigned batch);
+/* In a loop whose counter is the first of a batch of places, at which the members take turns. */
 IrNode *place_in_batch(const Member *m, IrOpenFor batches, unsigned number);
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The loop in which a member of a team (teams.h) takes its terms. It goes through its packets in
  * *batches*, and starts all the loads of a batch before it uses any. What is left after the last
- * whole batch goes a packet at a time, in the same order. */
+ * whole batch goes a packet at a time, in the same order. Terms along several axes count in C
+ * order, and have batches only if they lie in memory as one row. */
 #include "compiler/schedule/teams.h"
 #include "compiler/schedule/words.h"
 
@@ -43,23 +44,47 @@ static IrNode *at_first_term(IrRewriter *rw, const IrNode *op, const IrNode *val
     return ir_emit_like(&rw->b, value, args);
 }
 
-static void find_streams(Walk *w) {
+/* In the kernel: how far a load moves along one axis. NULL if it does not, or not evenly. */
+static IrNode *bytes_along(const Walk *w, const IrNode *load, const IrNode *index, Step *step) {
     IrRewriter *rw = &w->m->e->rw;
     const Indexing *x = &w->m->e->work->x;
-    const IrNode *op = operation_of(w), *term = ir_indices(op).items[0];
-    VEC_EACH (node, w->nodes) {
-        if ((*node)->op != IR_LOAD) continue;
-        IrNode *address = (*node)->args.items[0];
-        Stream s = {*node, step_along(x, address, term, x->variances.axis[term->id]),
-                    .start = NULL};
-        if (!s.step.is_known || !s.step.bytes || !is_pure_within(address, op, &(unsigned){64}))
-            continue;
-        s.start = at_first_term(rw, op, address);
-        if (s.step.stride && !ir_precedes(s.step.stride, op))
-            rewrite_set(rw, s.step.stride, at_first_term(rw, op, s.step.stride));
-        s.bytes = step_in_kernel(rw, s.step);
-        VEC_PUSH(rw->b.arena, w->streams, s);
+    *step = step_along(x, load->args.items[0], index, x->variances.axis[index->id]);
+    if (!step->is_known || !step->bytes) return NULL;
+    if (step->stride && !ir_precedes(step->stride, operation_of(w)))
+        rewrite_set(rw, step->stride, at_first_term(rw, operation_of(w), step->stride));
+    return step_in_kernel(rw, *step);
+}
+
+/* Returns whether its rows follow each other without a gap, or NULL if it is no stream. */
+static IrNode *study_stream(const Walk *w, Stream *s) {
+    IrRewriter *rw = &w->m->e->rw;
+    IrBuilder *b = &rw->b;
+    const IrNode *op = operation_of(w);
+    IrNode *address = s->load->args.items[0], *is_one_row = ir_bool(b, true), *outer = NULL;
+    if (!is_pure_within(address, op, &(unsigned){64})) return NULL;
+    for (size_t axis = 0; axis < ir_rank(op); axis++, outer = s->bytes) {
+        s->bytes = bytes_along(w, s->load, ir_indices(op).items[axis], &s->step);
+        if (!s->bytes) return NULL;
+        if (!outer) continue;
+        IrNode *row = ir_binary(b, IR_MUL, s->bytes, rewritten(rw, op->args.items[axis]));
+        is_one_row = ir_binary(b, IR_AND, is_one_row, ir_binary(b, IR_EQ, outer, row));
     }
+    s->start = at_first_term(rw, op, address);
+    return is_one_row;
+}
+
+/* Returns whether each is one row. */
+static IrNode *find_streams(Walk *w) {
+    IrBuilder *b = &w->m->e->rw.b;
+    IrNode *all = ir_bool(b, true);
+    VEC_EACH (node, w->nodes) {
+        Stream s = {*node, .start = NULL};
+        IrNode *is_one_row = (*node)->op == IR_LOAD ? study_stream(w, &s) : NULL;
+        if (!is_one_row) continue;
+        all = ir_binary(b, IR_AND, all, is_one_row);
+        VEC_PUSH(b->arena, w->streams, s);
+    }
+    return all;
 }
 
 static IrNode *address_of(IrBuilder *b, const Stream *s, IrNode *term, IrNode *bytes) {
@@ -87,15 +112,36 @@ static void load_packet(const Walk *w, Stream *s, IrNode *first, bool is_packed)
                          IR_LIST(ir_element(b, address, 1, IR_LIST(ir_int64(b, i), s->bytes)))));
 }
 
-/* `in_batch` counts the batch's terms; it is negative outside one. */
-static IrNodes compute_term(const Walk *w, IrNode *term, int in_batch) {
+static IrNodes point_of(const Walk *w, IrNode *term) {
+    IrBuilder *b = &w->m->e->rw.b;
+    IrNodes point = rewritten_list(&w->m->e->rw, ir_extents(operation_of(w)));
+    for (size_t axis = point.count; --axis;) {
+        IrNode *extent = point.items[axis];
+        point.items[axis] = ir_binary(b, IR_MOD, term, extent);
+        term = ir_binary(b, IR_FLOORDIV, term, extent);
+    }
+    point.items[0] = term;
+    return point;
+}
+
+/* The next point if `moves`, and else the same. This takes no division. */
+static IrNodes point_after(const Walk *w, IrNodes point, IrNode *moves) {
+    IrBuilder *b = &w->m->e->rw.b;
+    IrNodes next = rewritten_list(&w->m->e->rw, ir_extents(operation_of(w)));
+    for (size_t axis = point.count; axis--;) {
+        IrNode *index = ir_binary(b, IR_ADD, point.items[axis], ir_cast(b, type_int64, moves));
+        moves = axis ? ir_binary(b, IR_EQ, index, next.items[axis]) : ir_bool(b, false);
+        next.items[axis] = ir_select(b, moves, ir_int64(b, 0), index);
+    }
+    return next;
+}
+
+/* At the point that has been set. `in_batch` counts the batch's terms; it is negative outside one.
+ */
+static IrNodes compute_term(const Walk *w, int in_batch) {
     Emitter *e = w->m->e;
     const Stream *stream = w->streams.items,
                  *end = in_batch < 0 ? stream : stream + w->streams.count;
-    if (w->schedule->packet > 1)
-        rewrite_set(&e->rw, ir_indices(operation_of(w)).items[0], term);
-    else
-        set_indices(e, ir_indices(operation_of(w)), term);
     VEC_EACH (node, w->nodes) {
         if (stream != end && stream->load == *node)
             rewrite_set(&e->rw, *node, stream++->loaded.items[in_batch]);
@@ -105,8 +151,9 @@ static IrNodes compute_term(const Walk *w, IrNode *term, int in_batch) {
     return rewritten_list(&e->rw, w->values);
 }
 
-static IrNodes take_term(const Walk *w, IrNodes so_far, IrNode *term, int in_batch) {
-    return combine(w->m, so_far, compute_term(w, term, in_batch));
+static IrNodes term_at(const Walk *w, IrNodes point, int in_batch) {
+    rewrite_set_list(&w->m->e->rw, ir_indices(operation_of(w)), point);
+    return compute_term(w, in_batch);
 }
 
 /* Its state is the first term that is left, and then what has been combined. */
@@ -127,17 +174,18 @@ static IrNodes take_batches(Walk *w, IrNodes state, bool is_packed) {
                  i ? ir_binary(b, IR_ADD, VEC_LAST(firsts), w->gap) : batch.counter);
         VEC_EACH (stream, w->streams) load_packet(w, stream, VEC_LAST(firsts), is_packed);
     }
-    for (unsigned i = 0; i < packets * packet; i++)
-        so_far = take_term(w, so_far,
-                           ir_binary(b, IR_ADD, firsts.items[i / packet], ir_int64(b, i % packet)),
-                           (int)i);
+    IrNodes point = {0};
+    for (unsigned i = 0; i < packets * packet; i++) {
+        point = i % packet ? point_after(w, point, ir_bool(b, true))
+                           : point_of(w, firsts.items[i / packet]);
+        so_far = combine(w->m, so_far, term_at(w, point, (int)i));
+    }
     IrNode *next = ir_binary(b, IR_ADD, batch.counter, step);
     return ir_end_for(b, batch, ir_concatenate(b->arena, IR_LIST(next), so_far));
 }
 
 static IrNodes take_whole_batches(Walk *w, IrNodes state) {
     IrBuilder *b = &w->m->e->rw.b;
-    find_streams(w);
     IrNode *are_packed = NULL;
     VEC_EACH (s, w->streams) {
         if (!may_be_packed(w, s)) continue;
@@ -155,31 +203,35 @@ static IrNodes take_last_packets(const Walk *w, IrNode *first, IrNodes so_far) {
     IrBuilder *b = &w->m->e->rw.b;
     IrOpenFor packet = ir_begin_for(b, IR_LIST(first, w->end, w->gap), so_far);
     packet.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
-    IrNode *last = ir_binary(b, IR_SUB, w->end, ir_int64(b, 1));
-    IrNodes *terms = ARENA_ARRAY(b->arena, IrNodes, w->schedule->packet), places = {0};
+    IrNodes *terms = ARENA_ARRAY(b->arena, IrNodes, w->schedule->packet), exist = {0};
+    IrNodes point = point_of(w, packet.counter);
     for (unsigned i = 0; i < w->schedule->packet; i++) {
-        VEC_PUSH(b->arena, places, ir_binary(b, IR_ADD, packet.counter, ir_int64(b, i)));
-        terms[i] =
-            compute_term(w, i ? ir_binary(b, IR_MIN, VEC_LAST(places), last) : packet.counter, -1);
+        IrNode *place = ir_binary(b, IR_ADD, packet.counter, ir_int64(b, i));
+        VEC_PUSH(b->arena, exist, ir_binary(b, IR_LT, place, w->end));
+        if (i) point = point_after(w, point, VEC_LAST(exist));
+        terms[i] = term_at(w, point, -1);
     }
     so_far = combine(w->m, packet.carried, terms[0]);
     for (unsigned i = 1; i < w->schedule->packet; i++)
-        so_far = combine_if(w->m, ir_binary(b, IR_LT, places.items[i], w->end), so_far, terms[i]);
+        so_far = combine_if(w->m, exist.items[i], so_far, terms[i]);
     return ir_end_for(b, packet, so_far);
 }
 
 static IrNodes take_singly(const Walk *w, IrNode *first, IrNodes so_far) {
     IrBuilder *b = &w->m->e->rw.b;
     IrOpenFor packet = ir_begin_for(b, IR_LIST(first, w->end, w->gap), so_far);
-    if (w->schedule->packet == 1)
-        return ir_end_for(b, packet, take_term(w, packet.carried, packet.counter, -1));
+    if (w->schedule->packet == 1) {
+        set_indices(w->m->e, ir_indices(operation_of(w)), packet.counter);
+        return ir_end_for(b, packet, combine(w->m, packet.carried, compute_term(w, -1)));
+    }
     IrNode *stop = ir_binary(b, IR_ADD, packet.counter, ir_int64(b, w->schedule->packet));
     IrOpenFor term =
         ir_begin_for(b, IR_LIST(packet.counter, ir_binary(b, IR_MIN, stop, w->end), ir_int64(b, 1)),
                      packet.carried);
     packet.node->proved = term.node->proved =
         HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
-    return ir_end_for(b, packet, ir_end_for(b, term, take_term(w, term.carried, term.counter, -1)));
+    IrNodes values = term_at(w, point_of(w, term.counter), -1);
+    return ir_end_for(b, packet, ir_end_for(b, term, combine(w->m, term.carried, values)));
 }
 
 IrNodes combine_own_terms(const Member *m, const Schedule *schedule, IrNodes nodes,
@@ -196,6 +248,8 @@ IrNodes combine_own_terms(const Member *m, const Schedule *schedule, IrNodes nod
     IrNode *first = ir_binary(b, IR_ADD, part.start, ir_binary(b, IR_MUL, m->member, packet));
     IrNodes state = ir_concatenate(b->arena, IR_LIST(first), m->identities);
     if (!schedule->packets) return take_singly(&w, first, m->identities);
-    state = take_whole_batches(&w, state);
+    IrOpenIf are_rows = ir_begin_if(b, find_streams(&w));
+    ir_else_with(b, are_rows, take_whole_batches(&w, state));
+    state = ir_end_if_with(b, are_rows, state);
     return take_last_packets(&w, state.items[0], ir_slice(state, 1));
 }

@@ -50,7 +50,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     Member m = begin_member(e, &sharing);
     deliver(&m, combine_own_terms(&m, schedule, ir_parallel_body(reduce), ir_contribution(reduce)));
     if (schedule->packets) allow_registers(e, THREADS_IN_BLOCK, BLOCKS_ON_MULTIPROCESSOR);
-    Wishes wishes = {.forms = FORM_PLAIN | (schedule->packet == 1 ? FORM_TUNED : 0)};
+    bool gains_by_tuning = schedule->packet == 1 || ir_rank(reduce) > 1;
+    Wishes wishes = {.forms = FORM_PLAIN | (gains_by_tuning ? FORM_TUNED : 0)};
     emitter_launch(e, shape_of(e, &sharing), wishes, false);
     if (!ir_is_constant(sharing.parts)) join_parts(work, launcher, &sharing);
 }

@@ -19,7 +19,7 @@ from ufuncs.library import owner
 BATCH = 20
 OPTIONS = ["", "-ftile", "--no-bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
 OPTIONS += ["-fpackets", "-fstage-rows -fno-swap-axes", "-ffuse -fpackets -fstage-rows -ftile"]
-OPTIONS += ["-fcombine-atomics -fstage-structs -fshare-work -fshape-blocks"]
+OPTIONS += ["-fcombine-atomics -fstage-structs -fshare-work -fshape-blocks", "-fsort-scatters"]
 # The CPU takes parallel iterations in order, and each order hides races that the other shows.
 BUILDS = [["-O0", "-freverse-rounds"], ["-O0"], ["-O3"]]
 VARIANTS = [None, None, "general", "coarse"]

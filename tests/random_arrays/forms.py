@@ -70,7 +70,7 @@ EXPRESSIONS = {
         np.nansum(V, B); np.nanmax(V, A); np.nanmin(V); np.allclose(V, P); np.array_equal(V, P);
         np.add.reduce(V); np.maximum.reduce(V, A); V - V.max(A, keepdims=True);
         abs(V[:, None] - V).sum(-1); V.sum(A).max(); np.sum(V, where=M); sum(V); max(R);
-        np.linalg.norm(V, 1, A)"""),
+        np.linalg.norm(V, 1, A); (V - V.min(-1, keepdims=True)).sum(-1); E - V.sum(-1)[..., None]"""),
     "running": forms("""
         V.cumsum(A); V.cumsum(); np.cumsum(V + P, A); np.sign(V).cumprod(A); M.cumsum(A);
         np.maximum.accumulate(V, A); np.minimum.accumulate(V);
@@ -296,6 +296,51 @@ for J in range(len(R)):
     while W < 5 and R[G] > W:
         W += 2
     R[J] = W
+
+Y = np.zeros(5)
+for J in range(len(R)):
+    Y[int(R[G].real) % 7 - 2] += R[J].real
+
+Y = np.zeros((3, *V.shape[1:]), V.dtype)
+for J in range(len(V)):
+    W = int(V[G].sum().real) % 3
+    Y[W] = V[J] - Y[W + O]
+
+Y, W = np.zeros(4), np.zeros(4, np.int64)
+for J in range(len(R)):
+    if R[J].real > Y[int(R[G].real) % 4]:
+        Y[int(R[G].real) % 4] = R[J].real
+        W[int(R[G].real) % 4 + O] = J
+Y += W
+
+Y = np.ones((3, 4))
+for J in range(len(D)):
+    for Z in range(N, D.shape[1]):
+        Y[int(D[G, Z].real) % 3, Z % 4 + O] *= -1
+        Y[J % 3, int(D[J, Z].real) % 4] += Z
+
+Y = np.zeros(6)
+for J in range(len(R)):
+    for Z in range(int(R[J].real) % 3):
+        W = int(R[G].real) % 5 + Z + O
+        Y[W] = J - Y[W]
+
+for J in range(len(R)):
+    V[int(R[J].real) % len(V)] = Q[G % len(V)]
+
+W = V - V.max(-1, keepdims=True)
+Y = W * W.sum(-1, keepdims=True) + P
+
+W = D.sum(1)
+Y = (D - W[:: 1 - 2 * O * O].reshape(len(D), 1)).max(1) + W
+
+D[:] -= D.min(1)[:, None]
+D[O:] += D[O:].sum(1)[:, None]
+
+Y = np.zeros(D.shape)
+for J in range(len(D)):
+    W = D[G] - D[J].max()
+    Y[J] = W + (W * D[J]).sum()
 """.strip().split("\n\n")
 
 # A program has those that it calls.

@@ -221,6 +221,15 @@ static Obstacle find_obstacle(Finder *f, const IrNode *loop, Reduction *reductio
     return obstacle.reason ? obstacle : find_memory_obstacle(f, loop);
 }
 
+/* To one digit, which is all that the estimate is good for. */
+static const char *describe_slowness(Arena *arena, const IrNode *loop) {
+    double time = serial_nanoseconds(loop), unit = 1;
+    while (time >= 10 * unit) unit *= 10;
+    time = unit * (int)(time / unit + 0.5);
+    return arena_printf(arena, "; expect roughly %.0f ms for each million iterations%s", time,
+                        has_open_loop(loop->blocks[0]) ? " of the innermost loop" : "");
+}
+
 /* A time loop around parallel work keeps the GPU busy, so only a `prange` there is a surprise. */
 static void warn_of_order(const Finder *f, const IrNode *loop, Obstacle obstacle,
                           bool spreads_work) {
@@ -232,9 +241,11 @@ static void warn_of_order(const Finder *f, const IrNode *loop, Obstacle obstacle
                 "this loop runs in order, because %s; the work inside it is parallel",
                 obstacle.reason);
     if (!f->t->diags || !(is_promised || (matters && !spreads_work))) return;
-    Diag *diag = diag_warning(
-        f->t->diags, "serial-loop", loop->span, "this loop runs in order%s, because %s",
-        spreads_work || f->parallel_depth ? "" : " on a single GPU thread", obstacle.reason);
+    bool is_alone = !spreads_work && !f->parallel_depth;
+    Diag *diag = diag_warning(f->t->diags, "serial-loop", loop->span,
+                              "this loop runs in order%s, because %s%s",
+                              is_alone ? " on a single GPU thread" : "", obstacle.reason,
+                              is_alone ? describe_slowness(f->t->arena, loop) : "");
     for (size_t i = 0; i < 2 && obstacle.places[i]; i++) {
         const IrNode *place = obstacle.places[i];
         if (!span_is_users(place->span) || span_equal(place->span, loop->span)) continue;
@@ -388,10 +399,45 @@ static void copy_outermost(IrRewriter *rw, const IrNode *loop, const Reduction *
                      ir_end_if_with(b, is_safe, rewritten_list(rw, loop->results)));
 }
 
+/* One that steps through an array does, and a search or an iteration to convergence does not. */
+static bool counts_its_accesses(const Finder *f, const IrNode *loop) {
+    IrNodes carried = ir_jump_destinations(loop);
+    Accesses all = find_accesses(f->x.arena, loop->blocks[0]->nodes);
+    for (size_t i = 0; i < carried.count && loop->jumps.count; i++) {
+        if (!is_integer(carried.items[i]->type)) continue;
+        Affine next = affine_of(&f->x, loop->jumps.items[0]->args.items[i]);
+        if (next.count != 1 || !next.constant || affine_factor(&next, carried.items[i]) != 1)
+            continue;
+        VEC_EACH (access, all) {
+            Place place = access->address ? locate(f->x.arena, access->address) : (Place){0};
+            VEC_EACH (term, place.terms)
+                if ((term->index->op == IR_WRAP ? term->index->args.items[0] : term->index) ==
+                    carried.items[i])
+                    return true;
+        }
+    }
+    return false;
+}
+
+static void copy_while(IrRewriter *rw, const IrNode *loop) {
+    const Finder *f = rw->context;
+    size_t first = rw->b.block->nodes.count;
+    rewrite_copy(rw, loop);
+    if (holds_heavy_work(ir_slice(rw->b.block->nodes, first)) || !counts_its_accesses(f, loop))
+        return;
+    Obstacle obstacle = {"only its condition tells when it ends",
+                         .help = "a `for` over a `range` can run in parallel"};
+    warn_of_order(f, loop, obstacle, false);
+}
+
 static bool consider_loop(IrRewriter *rw, const IrNode *node) {
     Finder *f = rw->context;
     if (f->batch && rewrite_as_record(rw, f->batch, node)) return true;
     if (f->batch && numbers_records_in_order(f->ordered, node)) return false;
+    if (node->op == IR_LOOP && !f->parallel_depth) {
+        copy_while(rw, node);
+        return true;
+    }
     if (node->op != IR_FOR && node->op != IR_PARALLEL)
         return rewrite_as_atomic(rw, &f->atomics, node);
     if (!f->parallel_depth) f->outermost = node;
@@ -410,7 +456,8 @@ static bool consider_loop(IrRewriter *rw, const IrNode *node) {
 }
 
 IrFunc *parallelise_loops(const Tuner *t, Aliases *aliases, IrFunc *fn) {
-    if (is_forbidden(t, TUNE_PARALLEL) || !ir_block_has(fn->body, IR_FOR)) return fn;
+    bool has_loops = ir_block_has(fn->body, IR_FOR) || ir_block_has(fn->body, IR_LOOP);
+    if (is_forbidden(t, TUNE_PARALLEL) || !has_loops) return fn;
     if (sorts_scatters(t) && scatters_through_temporaries(t->arena, fn))
         fn = hoist_invariants(t->arena, fuse_producers(t, aliases, fn, &(Fusion){0}));
     Arena *scratch = arena_scratch(t->arena);

@@ -41,8 +41,8 @@ def test_reductions_of_one_array_share_a_pass(tool):
     assert len(reading[0]) == len(reading[1]) == 1
 
 
-def test_a_running_sum_is_two_kernels(tool):
-    assert len(kernels_of(tool, "return np.cumsum(x)", "f(float32[:])")) == 2
+def test_a_running_sum_is_one_kernel(tool):
+    assert len(kernels_of(tool, "return np.cumsum(x)", "f(float32[:])")) == 1
 
 
 def test_equal_steps_share_their_kernels(tool):
@@ -76,9 +76,9 @@ def remarks_on_loop(tool, decorator, *lines):
 def test_prange_is_a_promise_only_where_numba_takes_it_as_one(tool):
     moves = "for i in prange(len(k)):", "    a[k[i]] = i"
     for decorator in "", "@njit(parallel=True)":
-        assert "runs in order" not in remarks_on_loop(tool, decorator, *moves)
+        assert "are independent" in remarks_on_loop(tool, decorator, *moves)
     for decorator in "@njit", "@njit(parallel=False)":
-        assert "runs in order" in remarks_on_loop(tool, decorator, *moves)
+        assert "keeps their order" in remarks_on_loop(tool, decorator, *moves)
     a, k = np.zeros(1, np.int64), np.zeros(300, np.int64)
     nested = "for j in prange(len(a)):", "    for i in prange(len(k)):", "        a[j + k[i]] = i"
     remarks_on_loop(tool, "@njit(parallel=True)", *nested)
@@ -115,6 +115,20 @@ def test_counts_are_added_atomically(tool):
         counts, labels = np.zeros(8, np.int64), np.arange(200_000) % 8
         Launcher(tool, tool.scratch / "f.py").call("f", counts, labels)
         assert np.array_equal(counts, np.bincount(labels))
+
+
+def test_a_serial_loop_is_told_with_its_line_its_reason_and_its_speed(tool):
+    def milliseconds(*lines):
+        remarks = remarks_on_loop(tool, "", "i = 1", *lines)
+        assert re.search(r"f.py:6:\d+: warning: .* single GPU thread, because", remarks)
+        return int(re.search(r"roughly (\d+) ms for each million iterations", remarks)[1])
+
+    loop = "for i in range(1, len(a)):"
+    cheap = milliseconds(loop, "    a[i] += a[i - 1]")
+    assert 2 * cheap < milliseconds(loop, "    a[i] += int(np.exp(np.sin(a[i - 1])))")
+    assert milliseconds("while i < len(a):", "    a[i] = 0", "    i += 1")
+    search = "i = len(a) - 1", "while i > 0 and a[i] > 0:", "    i //= 2", "return i"
+    assert "warning" not in remarks_on_loop(tool, "", *search)
 
 
 def test_the_header_says_when_a_function_waits(tool):
