@@ -178,10 +178,17 @@ static bool is_in_inner_loop(const Search *s, const IrNode *node) {
 
 /* An array that is not shared tells iterations apart, but not the runs within one. */
 static bool keeps_order_of_other_arrays(const Search *s, const Group *group) {
-    bool has_other = false;
-    MAP_EACH (array, group->arrays) has_other |= !has(&s->shared, (*array)->key);
-    return !has_other ||
-           (group->sites.count == 1 && !is_in_inner_loop(s, group->sites.items[0].anchor));
+    Map users = {0};
+    VEC_EACH (site, group->sites) {
+        Accesses all = find_accesses(s->arena, site->nodes);
+        VEC_EACH (access, all) {
+            const IrNode *root = root_of(access->address);
+            if (!has(&group->arrays, root) || has(&s->shared, root)) continue;
+            if (!has(&users, root)) map_put(s->arena, &users, root, site);
+            if (map_get(&users, root) != site || is_in_inner_loop(s, site->anchor)) return false;
+        }
+    }
+    return true;
 }
 
 /* Cells. */

@@ -35,8 +35,10 @@ void store_in_list(IrBuilder *b, IrNode *list, IrNode *index, IrNode *value) {
 }
 
 Pairs allocate_pairs(IrBuilder *b, const Type *key_type, IrNode *count) {
-    IrNode *keys = allocate_list(b, key_type, count);
-    return (Pairs){key_type, keys, allocate_list(b, type_uint32, count), count};
+    IrNode *tile = ir_int64(b, TILE),
+           *room = ir_binary(b, IR_MUL, ir_divide_up(b, count, tile), tile);
+    IrNode *keys = allocate_list(b, key_type, room);
+    return (Pairs){key_type, keys, allocate_list(b, type_uint32, room), count};
 }
 
 static IrOpenParallel begin_sum(IrBuilder *b, ParallelKind kind, IrNode *count, const Type *type,
@@ -67,17 +69,22 @@ typedef struct {
     IrNode *shift, *tiles;
 } Pass;
 
-/* One place of a tile. Past the end it repeats the last pair, and counts for no digit. */
+static IrNode *load_from_tile(IrBuilder *b, const Type *type, IrNode *list, IrNode *tile,
+                              IrNode *place) {
+    IrNodes terms = IR_LIST(tile, ir_int64(b, TILE), place, ir_int64(b, 1));
+    return ir_load(b, type, ir_element(b, list, type->size, terms), type->size);
+}
+
+/* One place of a tile. Past the end it holds anything, and counts for no digit. */
 typedef struct {
-    IrNode *exists, *index, *key, *digit;
+    IrNode *exists, *key, *digit;
 } Entry;
 
 static Entry read_entry(const Pass *p, IrNode *tile, IrNode *place) {
     IrBuilder *b = p->b;
     IrNode *index = ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, tile, ir_int64(b, TILE)), place);
-    Entry e = {.exists = ir_binary(b, IR_LT, index, p->from.count)};
-    e.index = ir_binary(b, IR_MIN, index, ir_binary(b, IR_SUB, p->from.count, ir_int64(b, 1)));
-    e.key = load_from_list(b, p->from.key_type, p->from.keys, e.index);
+    Entry e = {.exists = ir_binary(b, IR_LT, index, p->from.count),
+               .key = load_from_tile(b, p->from.key_type, p->from.keys, tile, place)};
     IrNode *high = ir_cast(b, type_uint32, ir_binary(b, IR_SHR, e.key, p->shift));
     e.digit = ir_binary(b, IR_AND, high, ir_integer(b, type_uint32, DIGITS - 1));
     return e;
@@ -139,7 +146,7 @@ static void move_pairs(const Pass *p, IrNode *run_starts) {
     IrNode *tile = map.indices.items[0];
     IrOpenParallel scan = begin_sum(b, PARALLEL_SCAN, ir_int64(b, TILE), type_uint64, TALLY_WORDS);
     Entry e = read_entry(p, tile, scan.indices.items[0]);
-    IrNode *item = load_from_list(b, type_uint32, p->from.items, e.index);
+    IrNode *item = load_from_tile(b, type_uint32, p->from.items, tile, scan.indices.items[0]);
     IrNode *start = load_from_list(b, type_uint32, run_starts, run_of(p, e.digit, tile));
     IrNode *end = ir_binary(b, IR_ADD, start, count_in(b, ir_prefix(b, tally_of(b, e)), e.digit));
     IrNode *place = ir_binary(b, IR_SUB, end, ir_integer(b, type_uint32, 1));

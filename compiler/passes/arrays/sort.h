@@ -6,7 +6,7 @@
 
 enum { DIGIT_BITS = 4 };
 
-/* Two dense arrays. The keys are unsigned, and the items uint32. */
+/* Two dense arrays, with room to spare. The keys are unsigned, and the items uint32. */
 typedef struct {
     const Type *key_type;
     IrNode *keys, *items;

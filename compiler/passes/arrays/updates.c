@@ -13,8 +13,10 @@ typedef struct {
 static void survey_index(IndexSurvey *s, const IrNode *value) {
     if (ir_precedes(value, s->loop) || map_get(&s->seen, value)) return;
     map_put(s->arena, &s->seen, value, value);
-    bool has_effects =
-        value->op == IR_RESULT ? !value->as.place.owner->blocks[0] : ir_effects(value);
+    const IrNode *definer = ir_definer(value);
+    bool has_effects = value->op == IR_RESULT ? !definer->blocks[0] || definer->op == IR_PARALLEL
+                                              : ir_effects(value);
+    if (definer->op == IR_IF) survey_index(s, definer->args.items[0]);
     s->reads_data |= has_effects || is_float(value->type);
     s->has_remainder |= value->op == IR_MOD || value->op == IR_AND;
     s->has_quotient |= value->op == IR_FLOORDIV || value->op == IR_SHR;

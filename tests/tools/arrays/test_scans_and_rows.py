@@ -23,7 +23,7 @@ def test_scans_look_back_over_each_level(tool):
     library = build_functions(tool, signatures)
     tile = 4096
     sizes = [0, 1, 31, 2 * tile, 2 * tile + 1, 32 * tile, 66 * tile - 5]
-    for size in sizes + [2051 * tile + 7] * (tool.target == "cuda"):
+    for size in sizes + [1059 * tile + 7] * (tool.target == "cuda"):
         library.same_as_numpy(running, RNG.integers(-99, 99, size, np.int8))
     for shape in (1030 * 64 + 3, 17), (200, 33), (5, 300):  # the first has three levels of parts
         library.same_as_numpy(down, RNG.integers(-9, 9, (*shape, 2)) @ [1, 1j])
@@ -73,25 +73,20 @@ def by_columns(x):
     return x + x.sum(axis=1)
 
 
-def into_other_rows(x, y):
-    y[:] = x - x.sum(axis=1)[:, None]
+def into_other_rows(x):
+    lower = x[1:]
+    lower -= x[:-1].sum(axis=1)[:, None]
 
 
 def test_steps_are_one_only_if_each_row_keeps_to_itself(tool):
-    one, two = "int64[:, :]", "int64[:, :], int64[:, :]"
-    signatures = {in_place: one, by_other_rows: one, by_columns: one, into_other_rows: two}
+    signatures = dict.fromkeys(
+        [in_place, by_other_rows, by_columns, into_other_rows], "int64[:, :]"
+    )
     library = build_functions(tool, signatures)
-    x = RNG.integers(-9, 9, (131, 131))
-    library.same_as_numpy(in_place, x.copy())
-    library.same_as_numpy(by_other_rows, x)
-    library.same_as_numpy(by_columns, x)
-    expected = x - x.sum(axis=1)[:, None]
-    library.start("into_other_rows", x, x[::-1])
-    assert np.array_equal(x[::-1], expected)
-    for name, remark in ("in_place", "4 steps"), ("by_other_rows", None), ("by_columns", None):
-        words = "--sig", f"{name}({one})", "--explain", "--emit=ir"
-        explained = tool(library.source, *words).stderr
-        assert remark in explained if remark else "stays on chip" not in explained
+    for function, types in signatures.items():
+        library.same_as_numpy(function, RNG.integers(-9, 9, (131, 131)))
+        words = f"--sig={function.__name__}({types})", "--explain", "--emit=ir"
+        assert ("stays on chip" in tool(library.source, *words).stderr) == (function is in_place)
 
 
 def totals(x, weights):

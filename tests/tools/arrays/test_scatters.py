@@ -88,3 +88,20 @@ def test_ragged_loops(tool):
     columns, values = RNG.integers(0, 40, starts[-1], np.int32), wild(starts[-1], 2) @ [1, 1j]
     for bounds in starts, starts * 0, starts[:0]:
         library.same_as_numpy(transposed, bounds, columns, values, np.ones(40, complex))
+
+
+def cluster(points, centres, place):
+    sums, counts = np.zeros_like(centres), np.zeros(len(centres), np.int64)
+    for i in range(len(points)):
+        nearest = np.argmin(np.abs(centres - points[i]).max(axis=1))
+        sums[nearest] += points[i]
+        place[i] = counts[nearest]
+        counts[nearest] += 1
+    return sums
+
+
+def test_cells_that_a_reduction_chooses_and_places_within_them(tool):
+    library = build(tool, BUILDS[1], {cluster: "float64[:, :], float64[:, :], int64[:]"})
+    library.same_as_numpy(cluster, wild(300, 3), wild(7, 3), np.zeros(300, np.int64))
+    words = "--sig=cluster(float64[:, :], float64[:, :], int64[:])", "--explain", "--emit=ir"
+    assert "keeps their order" in tool(library.source, *words).stderr
