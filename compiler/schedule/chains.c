@@ -4,6 +4,7 @@
  *
  *     all lanes         compute the early values (iteration.h) of the tile, into shared memory
  *     the first lane    runs the rest of each iteration */
+#include "compiler/analysis/cost.h"
 #include "compiler/analysis/iteration.h"
 #include "compiler/analysis/segments.h"
 #include "compiler/ir/origins.h"
@@ -115,19 +116,45 @@ static void stage_tile(const Relay *r, IrNode *first, IrNode *count) {
     emit_warp_barrier(b);
 }
 
-static void run_tile(const Relay *r, IrNode *first, IrNode *count) {
+static IrNodes load_staged(const Relay *r, IrNode *place) {
+    IrBuilder *b = &r->e->rw.b;
+    IrNodes values = {0};
+    VEC_EACH (value, r->chain->staged)
+        VEC_PUSH(b->arena, values,
+                 ir_load(b, (*value)->type, place_in_tile(r, values.count, place),
+                         (*value)->type->size));
+    return values;
+}
+
+/* The iterations at the places from `start` to `end` of the tile. A whole batch of them loads
+ * before any runs, so that only the chain itself is waited for. */
+static void run_places(const Relay *r, IrNode *first, IrNode *start, IrNode *end, unsigned batch) {
     IrRewriter *rw = &r->e->rw;
     IrBuilder *b = &rw->b;
-    IrNode *zero = ir_zero(b, type_int32), *one = ir_integer(b, type_int32, 1);
-    IrOpenFor place = ir_begin_for(b, IR_LIST(zero, count, one), (IrNodes){0});
-    set_counter(r, first, place.counter);
-    for (size_t v = 0; v < r->chain->staged.count; v++) {
-        const IrNode *value = r->chain->staged.items[v];
-        IrNode *address = place_in_tile(r, v, place.counter);
-        rewrite_set(rw, value, ir_load(b, value->type, address, value->type->size));
+    IrOpenFor loop =
+        ir_begin_for(b, IR_LIST(start, end, ir_integer(b, type_int32, batch)), (IrNodes){0});
+    loop.node->proved = HINT_ROLLED;
+    IrNode *places[MOST_FOR_A_LANE];
+    IrNodes values[MOST_FOR_A_LANE];
+    for (unsigned i = 0; i < batch; i++) {
+        places[i] = ir_binary(b, IR_ADD, loop.counter, ir_integer(b, type_int32, i));
+        values[i] = load_staged(r, places[i]);
     }
-    rewrite_nodes(rw, r->chain->late);
-    ir_end_for(b, place, (IrNodes){0});
+    for (unsigned i = 0; i < batch; i++) {
+        set_counter(r, first, places[i]);
+        rewrite_set_list(rw, r->chain->staged, values[i]);
+        rewrite_nodes(rw, r->chain->late);
+    }
+    ir_end_for(b, loop, (IrNodes){0});
+}
+
+static void run_tile(const Relay *r, IrNode *first, IrNode *count) {
+    IrBuilder *b = &r->e->rw.b;
+    unsigned batch = affordable_copies(block_cost(&(IrBlock){.nodes = r->chain->late}) / 2,
+                                       r->chain->for_a_lane);
+    IrNode *whole = ir_binary(b, IR_AND, count, ir_integer(b, type_int32, -(Wide)batch));
+    run_places(r, first, ir_zero(b, type_int32), whole, batch);
+    if (batch > 1) run_places(r, first, whole, count, 1);
 }
 
 static void run_point(const Relay *r) {

@@ -52,13 +52,15 @@ static void run_reduce(const Member *m) {
     ir_end_if(&rw->b, leads);
 }
 
-/* What a point does before its first store. */
+/* What a point does up to its last load before any store. */
 static IrNodes reading_part(IrNodes body) {
-    size_t count = 0;
-    while (count < body.count &&
-           !(ir_block_effects(IR_BLOCK_OF(body.items[count])) & EFFECT_WRITES))
-        count++;
-    return (IrNodes){body.items, count, 0};
+    IrNodes reads = {body.items, 0, 0};
+    for (size_t i = 0; i < body.count; i++) {
+        unsigned effects = ir_block_effects(IR_BLOCK_OF(body.items[i]));
+        if (effects & EFFECT_WRITES) break;
+        if (effects & EFFECT_READS) reads.count = i + 1;
+    }
+    return reads;
 }
 
 /* All the points of a batch load before any stores. Returns the first place that is left. */

@@ -12,10 +12,12 @@
 #include "compiler/schedule/look_back.h"
 
 enum {
-    LONGEST_RUN = 16,
+    LONGEST_RUN = 32,
     RUN_BYTES = 128,
     TERMS_IN_FLIGHT = 8,
-    BLOCKS_ON_MULTIPROCESSOR = 5,
+    NARROW_TERM_BYTES = 8,
+    BLOCKS_OF_NARROW_TERMS = 6, /* on a multiprocessor; wider terms need more registers */
+    BLOCKS_OF_WIDE_TERMS = 3,
     ENOUGH_BLOCKS = 2048,
     FEW_TILES = 2,         /* which take less time than setting up a look-back */
     BLOCKS_FOR_A_TILE = 16 /* so many more blocks make up for one more tile in each */
@@ -45,12 +47,16 @@ static const char *describe(const Work *work, const Schedule *schedule) {
     return describe_sharing(work, schedule, "scan");
 }
 
-/* It is part of the order of terms, so it follows from their types alone. */
-static unsigned length_of_run(const IrNode *scan) {
+static size_t bytes_of_term(const IrNode *scan) {
     size_t bytes = 0;
     VEC_EACH (value, ir_identities(scan)) bytes += (*value)->type->size;
+    return bytes;
+}
+
+/* It is part of the order of terms, so it follows from their types alone. */
+static unsigned length_of_run(const IrNode *scan) {
     unsigned length = LONGEST_RUN;
-    while (length > 1 && length * bytes > RUN_BYTES) length /= 2;
+    while (length > 1 && length * bytes_of_term(scan) > RUN_BYTES) length /= 2;
     return length;
 }
 
@@ -133,11 +139,13 @@ static IrOpenFor begin_batches(const Member *m, IrNode *count, unsigned batch) {
     return loop;
 }
 
+static unsigned longest_batch(const Tile *t) {
+    return t->run < TERMS_IN_FLIGHT ? t->run : TERMS_IN_FLIGHT;
+}
+
 static unsigned batch_of(const Tile *t, IrNodes nodes) {
-    unsigned wanted = t->run < TERMS_IN_FLIGHT ? t->run : TERMS_IN_FLIGHT;
-    return is_optimising(t->m->e->work)
-               ? affordable_copies(block_cost(&(IrBlock){.nodes = nodes}) / 2, wanted)
-               : 1;
+    if (!is_optimising(t->m->e->work)) return 1;
+    return affordable_copies(block_cost(&(IrBlock){.nodes = nodes}) / 2, longest_batch(t));
 }
 
 /* Past the end it takes the last term again, since a branch would put off the load. */
@@ -181,12 +189,17 @@ static void deliver_tile(const Tile *t) {
  * Slots past the end hold anything, which affects only those after them. */
 static IrNodes add_up_run(const Tile *t, IrNodes so_far, bool leaves_totals) {
     IrBuilder *b = &t->m->e->rw.b;
-    IrOpenFor term =
-        ir_begin_for(b, IR_LIST(ir_int64(b, 0), ir_int64(b, t->run), ir_int64(b, 1)), so_far);
-    Slot slot = {t->m->member, term.counter};
+    IrNode *zero = ir_int64(b, 0), *run = ir_int64(b, t->run),
+           *batch = ir_int64(b, longest_batch(t));
+    IrNode *left = ir_binary(b, IR_SUB, t->count, ir_binary(b, IR_MUL, t->m->member, run));
+    IrOpenFor first =
+        ir_begin_for(b, IR_LIST(zero, ir_binary(b, IR_MIN, left, run), batch), so_far);
+    first.node->proved = HINT_ROLLED;
+    IrOpenFor term = ir_begin_for(b, IR_LIST(zero, batch, ir_int64(b, 1)), first.carried);
+    Slot slot = {t->m->member, ir_binary(b, IR_ADD, first.counter, term.counter)};
     so_far = combine(t->m, term.carried, load_slot(t, slot));
     if (leaves_totals) store_slot(t, slot, so_far);
-    return ir_end_for(b, term, so_far);
+    return ir_end_for(b, first, ir_end_for(b, term, so_far));
 }
 
 /* Returns what the tile carries on to the next. */
@@ -239,7 +252,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
         VEC_PUSH(b->arena, tile.slots,
                  emit_shared_memory(e, THREADS_IN_BLOCK * (tile.run + 1) * (*value)->type->size));
     scan_part(&tile);
-    allow_registers(e, THREADS_IN_BLOCK, BLOCKS_ON_MULTIPROCESSOR);
+    bool is_narrow = bytes_of_term(scan) <= NARROW_TERM_BYTES;
+    allow_registers(e, THREADS_IN_BLOCK, is_narrow ? BLOCKS_OF_NARROW_TERMS : BLOCKS_OF_WIDE_TERMS);
     LaunchShape shape = {ir_binary(e->plan, IR_MUL, blocks, sharing.parts),
                          .threads = THREADS_IN_BLOCK};
     emitter_launch(e, shape, (Wishes){.forms = FORM_PLAIN}, true);

@@ -1,8 +1,7 @@
-/* Scratch memory in stream order. It comes from a pool of our own for each GPU, because the default
- * one gives its memory back at every synchronisation, and taking it again is slow. Ours keeps all
- * it has, unless the driver needs that for another allocation of the process. A GPU without pools,
- * as some virtual ones are, gets plain memory, which must be waited for before it is freed.
- */
+/* Scratch memory in stream order. It comes from a pool of our own for each GPU, which keeps all
+ * that it has taken: the default one gives its memory back at every synchronisation, and taking it
+ * again is slow. A GPU without pools, as some virtual ones are, gets plain memory, which must be
+ * waited for before it is freed. */
 #pragma once
 
 #include "runtime/stub/cuda.h"

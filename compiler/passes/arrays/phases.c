@@ -18,10 +18,10 @@
 enum {
     MOST_PHASES = 8,
     COSTLIEST_PHASE = 600,
-    MOST_REDUCED_BYTES = 96,   /* for which each thread needs shared memory */
-    LONGEST_ROW = 16383,       /* which a reduce by itself would also give to one team */
-    SHORTEST_STORED_ROW = 128, /* whose team stores whole sectors of memory */
-    FEW_ELEMENTS = 1 << 17,    /* for which only the number of launches matters */
+    MOST_REDUCED_BYTES = 96,  /* for which each thread needs shared memory */
+    LONGEST_ROW = 16383,      /* which a reduce by itself would also give to one team */
+    SHORTEST_STORED_ROW = 64, /* a shorter one has too small a team to coalesce its stores */
+    FEW_ELEMENTS = 1 << 17,   /* for which only the number of launches matters */
 };
 
 typedef struct {

@@ -101,11 +101,13 @@ static void put_back(IrBuilder *b, const Replay *r) {
 
 static void hold_own_cell(IrBuilder *b, const Replay *r) {
     IrNode *held = ir_load(b, type_int64, r->held, sizeof(int64_t));
-    IrOpenIf is_other = ir_begin_if(b, ir_binary(b, IR_NE, held, r->cell));
+    IrOpenIf is_held = ir_begin_if(b, ir_binary(b, IR_EQ, held, r->cell));
+    is_held.node->proved = HINT_LIKELY;
+    ir_else(b, is_held);
     put_back(b, r);
     move_leaves(b, r, r->cell, false);
     ir_store(b, r->held, r->cell, sizeof(int64_t));
-    ir_end_if(b, is_other);
+    ir_end_if(b, is_held);
 }
 
 /* A check in a row may come before its first access, and the cell is safe to touch only then. */
