@@ -21,8 +21,7 @@ static void deliver(const Member *m, IrNodes own) {
     IrBuilder *b = &e->rw.b;
     const Segments *segments = &e->work->segments;
     IrNodes total = join_team(m, own);
-    IrOpenIf leads = ir_begin_if(
-        b, ir_binary(b, IR_AND, m->exists, ir_binary(b, IR_EQ, m->member, ir_int64(b, 0))));
+    IrOpenIf leads = begin_if_leader(m);
     IrOpenIf is_whole =
         ir_begin_if(b, ir_binary(b, IR_EQ, in_kernel(e, m->sharing->parts), ir_int64(b, 1)));
     rewrite_set_list(&e->rw, segments->inner->results, total);
@@ -51,7 +50,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     Member m = begin_member(e, &sharing);
     deliver(&m, combine_own_terms(&m, schedule, ir_parallel_body(reduce), ir_contribution(reduce)));
     if (schedule->packets) allow_registers(e, THREADS_IN_BLOCK, BLOCKS_ON_MULTIPROCESSOR);
-    Wishes wishes = {.forms = FORM_PLAIN | (schedule->packet == 1 ? FORM_TUNED : 0)};
+    bool gains_by_tuning = schedule->packet == 1 || ir_rank(reduce) > 1;
+    Wishes wishes = {.forms = FORM_PLAIN | (gains_by_tuning ? FORM_TUNED : 0)};
     emitter_launch(e, shape_of(e, &sharing), wishes, false);
     if (!ir_is_constant(sharing.parts)) join_parts(work, launcher, &sharing);
 }

@@ -62,6 +62,10 @@ IrFunc *flatten(const Tuner *t, IrFunc *fn);
 /* Makes one map of each loop around maps whose points never meet, with the loop inside it. */
 IrFunc *interchange_loops(const Tuner *t, Aliases *aliases, IrFunc *fn);
 
+/* Of a flattened function: makes one step of several that go over the same rows, and keeps those
+ * for the extents at which that does not pay. */
+IrFunc *fuse_phases(const Tuner *t, Aliases *aliases, IrFunc *fn);
+
 /* local.c: arrays that live in one thread. */
 
 /* The bytes of an `allocate` with constant extents, if they are at most `limit`; else negative. */
