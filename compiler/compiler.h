@@ -26,6 +26,11 @@ typedef struct {
     Tuning tuning;
 } Settings;
 
+/* Whether every GPU to be served has the operations of compiler/ir/matrices.h. */
+static inline bool has_tensor_cores(const Settings *settings) {
+    return settings->target == TARGET_CUDA && settings->lowest_sm >= 80;
+}
+
 typedef struct {
     Arena *arena;
     Diags diags;

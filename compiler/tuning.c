@@ -31,6 +31,13 @@ static const char *read_factors(TuningKind kind, const char *text, unsigned fact
                                 : "unroll=2, 4, 8 or 16";
 }
 
+static const char *read_tile_kind(const char *text, unsigned *factor) {
+    static const char *const names[TILE_KINDS] = {"large", "medium", "wide", "tall", "small"};
+    for (unsigned kind = 0; kind < TILE_KINDS; kind++)
+        if (string_equal(text, names[kind])) *factor = kind + 1;
+    return *factor ? NULL : "tile=large, medium, wide, tall or small";
+}
+
 const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {
     bool off = starts_with(word, "no-");
     Text names = {.arena = arena};
@@ -42,6 +49,8 @@ const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {
         TuningChoice *choice = &tuning->of[kind];
         *choice = (TuningChoice){.policy = off ? TUNE_NEVER : TUNE_WHEREVER_LEGAL};
         if (!*rest) return NULL;
+        if (*rest == '=' && !off && kind == TUNE_TILE)
+            return read_tile_kind(rest + 1, choice->factors);
         if (*rest == '=' && !off && (kind == TUNE_COARSEN || kind == TUNE_UNROLL))
             return read_factors(kind, rest + 1, choice->factors);
     }

@@ -39,6 +39,9 @@ typedef enum { TUNE_IF_IT_PAYS, TUNE_NEVER, TUNE_WHEREVER_LEGAL } TuningPolicy;
 
 enum { MOST_LANES = 16, MOST_UNROLLING = 16 };
 
+/* The shapes of tiles. The factor of `tile=wide` is one more than its number here. */
+typedef enum { TILE_LARGE, TILE_MEDIUM, TILE_WIDE, TILE_TALL, TILE_SMALL, TILE_KINDS } TileKind;
+
 typedef struct {
     TuningPolicy policy;
     unsigned factors[2]; /* as in `coarsen=4x2`; zero leaves them to the cost model */

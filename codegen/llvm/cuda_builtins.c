@@ -2,7 +2,7 @@
 #include "codegen/llvm/emitter.h"
 #include "compiler/ir/origins.h"
 
-static LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constraints,
+LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constraints,
                                LLVMTypeRef result, Values args, unsigned effects) {
     LLVMTypeRef type = function_type_for(e, result, args);
     LLVMValueRef code =
@@ -17,7 +17,7 @@ static LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constra
     return call;
 }
 
-static char register_class(const Type *type) {
+char register_class(const Type *type) {
     if (is_float(type) && !is_half(type)) return type->size == 4 ? 'f' : 'd';
     return type->size == 8 ? 'l' : type->size == 4 ? 'r' : 'h';
 }

@@ -123,10 +123,16 @@ LLVMValueRef cpu_rounded(Emitter *e, const IrNode *node, Values args);
 
 /* cuda_builtins.c, cuda_print.c: parts of cuda_backend */
 LLVMValueRef cuda_builtin(Emitter *e, const IrNode *node, Values args);
+LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constraints, LLVMTypeRef result,
+                        Values args, unsigned effects);
+char register_class(const Type *type); /* its letter in a constraint */
 LLVMValueRef cuda_unspeculated(Emitter *e, const char *operation, const Type *type, Values args);
 LLVMValueRef cuda_float_to_integer(Emitter *e, LLVMValueRef value, const Type *from,
                                    const Type *to);
 void cuda_print(Emitter *e, const char *format, Values args);
+
+/* cuda_matrices.c: the operations of compiler/ir/matrices.h, for sm_80 and newer. */
+void cuda_matrix_operation(Emitter *e, const IrNode *node);
 
 /* arithmetic.c, memory.c: NULL for an operation with no value */
 LLVMValueRef emit_arithmetic(Emitter *e, const IrNode *node);

@@ -260,6 +260,10 @@ static LLVMValueRef emit_operation(Emitter *e, const IrNode *node) {
     case IR_UNREACHABLE: LLVMBuildUnreachable(e->builder); return NULL;
     case IR_VARIABLE: emit_variable(e, node); return NULL;
     case IR_WATCH: emit_watch(e, node); return NULL;
+    case IR_LOAD_FRAGMENT:
+    case IR_MMA:
+    case IR_START_COPY:
+    case IR_AWAIT_COPIES: cuda_matrix_operation(e, node); return NULL;
     case IR_CALL: emit_call(e, node); return NULL;
     case IR_EXTERNAL: return emit_external(e, node);
     case IR_BUILTIN: return emit_builtin(e, node);

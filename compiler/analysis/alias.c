@@ -73,11 +73,13 @@ static void note_node(void *context, IrNode *node) {
         merge(a, node, args[1]);
         merge(a, node, args[2]);
         break;
+    case IR_LOAD_FRAGMENT:
     case IR_LOAD_PACKET:
     case IR_LOAD: add_uses(a, args[0], USE_READ); break;
     case IR_STORE_PACKET:
     case IR_STORE:
     case IR_CLEAR: add_uses(a, args[0], USE_WRITTEN); break;
+    case IR_START_COPY:
     case IR_COPY:
         add_uses(a, args[0], USE_WRITTEN);
         add_uses(a, args[1], USE_READ);

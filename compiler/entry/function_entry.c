@@ -181,7 +181,7 @@ static IrNode *emit_all_apart(IrBuilder *b, const Aliases *aliases, IrNodes leav
 static bool make_plan(Compiler *c, Program *program, EntryPoint *entry, IrFunc *common) {
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
     Aliases aliases = {.arena = c->arena, .interface = &entry->interface};
-    Host host = {c->arena,    &(Scheduler){c, &tuner, program, entry, false},
+    Host host = {c->arena,    &(Scheduler){c, &tuner, program, entry, .has_failed = false},
                  &(Table){0}, optimised(c, tuner, &aliases, common),
                  &aliases,    .plan.b = ir_new_function(c->arena, entry->c_name, entry->span)};
     IrBuilder *b = &host.plan.b;
@@ -195,6 +195,7 @@ static bool make_plan(Compiler *c, Program *program, EntryPoint *entry, IrFunc *
     ir_else(b, is_ordinary);
     if (aliases.assumed.count) {
         tuner.diags = NULL;
+        host.scheduler->is_rare = true;
         aliases = (Aliases){.arena = c->arena};
         host.fn = optimised(c, tuner, &aliases, common);
         if (!plan_function(host, entry, leaves, results)) return false;

@@ -33,7 +33,7 @@ bool build_ufunc_entry(Compiler *c, Program *program, const EntryPoint *entry, c
     find_written_inputs(c->arena, ufunc, core);
 
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
-    Scheduler scheduler = {c, &tuner, program, entry, false};
+    Scheduler scheduler = {c, &tuner, program, entry, .has_failed = false};
     UfuncSource source = {&scheduler, ufunc, core};
     if (!ufunc->only_reduces)
         ufunc->map_plan = ufunc->layout ? plan_generalised(&source) : plan_elementwise(&source);

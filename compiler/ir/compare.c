@@ -13,6 +13,10 @@ uint64_t ir_attribute(const IrNode *node) {
     case IR_COPY: return node->as.alignment;
     case IR_JUMP: return node->as.target->id;
     case IR_PARALLEL: return 2 * (uint64_t)node->as.parallel.kind + node->as.parallel.is_ordered;
+    case IR_LOAD_FRAGMENT:
+    case IR_MMA:
+        return (uintptr_t)node->as.matrices.element << 16 | node->as.matrices.fragments[0] << 8 |
+               node->as.matrices.fragments[1];
     case IR_ATOMIC: return node->as.atomic;
     case IR_ALLOCATE: return (uintptr_t)node->as.element;
     case IR_RAISE:

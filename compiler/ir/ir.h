@@ -75,6 +75,12 @@ typedef struct {
     IrFunc *combiner; /* of a reduce or scan */
 } IrParallel;
 
+/* The operands of a warp's product; see matrices.h. */
+typedef struct {
+    const Type *element;
+    uint8_t fragments[2]; /* of the left and of the right operand */
+} IrMatrices;
+
 typedef struct {
     const char *type;    /* as in "IndexError" */
     const char *message; /* `%d` and `%u` stand for the next operand; `%%` for a percent sign */
@@ -167,6 +173,7 @@ struct IrNode {
         } place; /* parameter, result; no owner in a function's */
         IrNode *target;
         IrParallel parallel;
+        IrMatrices matrices; /* load_fragment, mma */
         IrFunc *callee; /* call, launch */
         const Builtin *builtin;
         struct {

@@ -108,6 +108,11 @@ enum { ANY_COUNT = -1 };
     X(CLEAR, "clear", 2, EFFECT_WRITES, 0) /* address, bytes */ \
     X(COPY, "copy", 3, EFFECT_READS | EFFECT_WRITES, 0) /* to, from, bytes */ \
     X(ATOMIC, "atomic", ANY_COUNT, EFFECT_READS | EFFECT_WRITES, 0) /* address, [expected,] value */ \
+    /* Tensor cores, and the copies that feed them. See matrices.h. */ \
+    X(LOAD_FRAGMENT, "load_fragment", 3, EFFECT_READS | EFFECT_WAITS, 0) /* address, two steps; gives words */ \
+    X(MMA, "mma", ANY_COUNT, EFFECT_WAITS, 0) /* words of fragments..., sums...; gives the sums */ \
+    X(START_COPY, "start_copy", 2, EFFECT_READS | EFFECT_WRITES, 0) /* to, from */ \
+    X(AWAIT_COPIES, "await_copies", 1, EFFECT_WRITES | EFFECT_ORDERS, 0) /* how many batches may go on */ \
     X(PRINT, "print", ANY_COUNT, EFFECT_OUTSIDE, 0) \
     X(EXTERNAL, "external", ANY_COUNT, EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS | EFFECT_OUTSIDE, 0) \
     /* For finding bugs in kernels. Neither changes what the program does. */ \

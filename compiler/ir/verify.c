@@ -125,6 +125,8 @@ static bool operands_are_typed(const Verifier *v, const IrNode *node) {
     case IR_STORE:
     case IR_LOAD_PACKET:
     case IR_STORE_PACKET:
+    case IR_LOAD_FRAGMENT:
+    case IR_START_COPY:
     case IR_CLEAR:
     case IR_COPY: return first == type_address;
     case IR_ATOMIC: return first == type_address && all_of_type(ir_slice(args, 1), node->type);

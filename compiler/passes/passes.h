@@ -38,6 +38,10 @@ IrFunc *serialise(Arena *arena, IrFunc *fn, bool fuses_products);
 /* Turns into loops only those that are ordered, or have too few iterations for many threads. */
 IrFunc *serialise_light_work(Arena *arena, const IrFunc *fn);
 
+/* For a target without tensor cores: plain code in place of the operations of
+ * compiler/ir/matrices.h. The kernel has `max_threads`. It may return its input. */
+IrFunc *expand_matrix_operations(Arena *arena, IrFunc *kernel);
+
 /* Folds, shares equal computations, turns small branches into selects and drops dead code. */
 IrFunc *simplify(Arena *arena, const IrFunc *fn);
 

@@ -303,7 +303,8 @@ static IrFunc *finish_kernel(Emitter *e, const Interface *interface) {
     kernel->name = s->entry->name;
     kernel->effects = ir_block_effects(kernel->body);
     s->has_failed = s->has_failed || !check_kernel(s->c, kernel, interface);
-    return s->has_failed ? NULL : kernel;
+    if (s->has_failed) return NULL;
+    return has_tensor_cores(&s->c->settings) ? kernel : expand_matrix_operations(arena, kernel);
 }
 
 void emitter_launch(Emitter *e, LaunchShape shape, Wishes wishes, bool is_last) {

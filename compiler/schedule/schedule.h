@@ -47,6 +47,7 @@ typedef struct {
     Program *program;
     const EntryPoint *entry;
     bool has_failed; /* after reporting */
+    bool is_rare;    /* it is planning for arguments that overlap, where little code is best */
 } Scheduler;
 
 /* A stage with what is known of it. */
@@ -66,7 +67,6 @@ typedef struct {
     bool shares_loads;        /* among those, instead of loading them as one */
     unsigned packets;         /* that it has in flight */
     bool lanes_along_terms;   /* neighbouring threads take neighbouring terms, and not outputs */
-    unsigned tile, own_tile;  /* outputs of a block and of a thread, each way */
     unsigned least_rows;      /* that a block must stage for that to pay */
     bool replaces_coarsening; /* it, or one before it, runs wherever that would pay */
     const void *detail;       /* what its kind has found out about the stage */

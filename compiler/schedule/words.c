@@ -34,6 +34,10 @@ void store_words(IrBuilder *b, IrNode *address, IrNodes words) {
     ir_emit(b, IR_STORE_PACKET, NULL, ir_concatenate(b->arena, IR_LIST(address), words));
 }
 
+size_t count_words(Packet packet) {
+    return packet_bytes(packet) / word_type(packet)->size;
+}
+
 IrNodes pack_words(IrBuilder *b, Packet packet, IrNodes numbers) {
     const Type *word = word_type(packet);
     if (word == packet.type) return numbers;

@@ -15,6 +15,7 @@ typedef struct {
 IrNodes load_words(IrBuilder *b, Packet packet, IrNode *address, unsigned proved);
 void store_words(IrBuilder *b, IrNode *address, IrNodes words);
 
+size_t count_words(Packet packet);
 IrNodes pack_words(IrBuilder *b, Packet packet, IrNodes numbers);
 IrNodes unpack_words(IrBuilder *b, Packet packet, IrNodes words);
 
