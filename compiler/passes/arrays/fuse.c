@@ -46,6 +46,7 @@ typedef struct {
     Map producers;          /* by allocation */
     VEC(Producer *) filled; /* in the order of their first stores, so each after those it reads */
     Accesses writes;        /* of the whole function, in order */
+    Map finishers;          /* the maps that a reduction has been fused into */
     Map instances;          /* an element's address to its Instance */
     size_t copies, copy; /* how many iterations of producers there are, and which is being made */
 } Fuser;
@@ -168,12 +169,40 @@ static void sum_up(const Fuser *f, Producer *p) {
     }
 }
 
-/* A reduction keeps its own map, so that it can be spread over many threads. */
+static bool is_own_index(const IrNode *index, const IrNode *own) {
+    bool may_broadcast = index->op == IR_SELECT && ir_is_integer(index->args.items[2], 0);
+    return may_broadcast ? is_own_index(index->args.items[1], own) : index == own;
+}
+
+/* The map, if there is one, that only finishes each element at the same indices, as the bias and
+ * the activation after a matrix product do. A vector is left to share a pass with its siblings. */
+static const IrNode *find_finisher(const Fuser *f, const Producer *p) {
+    const IrNode *map = *holder_of(p->block->nodes, p->loads.items[0]);
+    Place place = locate(f->x.arena, p->loads.items[0]->args.items[0]);
+    if (!ir_is_parallel(map, PARALLEL_MAP) || ir_rank(map) != ir_rank(p->map) ||
+        place.terms.count != ir_rank(map) || ir_block_repeats(map->blocks[0]) ||
+        map_get(&f->finishers, map))
+        return NULL;
+    VEC_EACH (load, p->loads)
+        if (*holder_of(map->blocks[0]->nodes, *load) != *load) return NULL;
+    size_t long_axes = 0;
+    for (size_t axis = 0; axis < ir_rank(map); axis++) {
+        Term term = place.terms.items[axis];
+        if (!is_own_index(term.index, ir_indices(map).items[axis]) ||
+            term.stride != p->allocation->results.items[1 + axis])
+            return NULL;
+        long_axes += !ir_is_integer(p->map->args.items[axis], 1);
+    }
+    return long_axes > 1 ? map : NULL;
+}
+
+/* A reduction must stay at the top of a map, so that it can be spread over many threads. */
 static bool pays(const Fuser *f, const Producer *p) {
     bool is_repeated = p->places.entries.count > 1 || p->is_reread;
     if (f->fusion->is_kernel && constant_bytes_of(p->allocation, LIMIT_LOCAL_BYTES) < 0)
         return p->cost <= COSTLIEST_FUSED_ELEMENT;
-    if (is_forbidden(f->t, TUNE_FUSE) || (p->reduces && (is_repeated || !f->fusion->is_kernel)))
+    if (is_forbidden(f->t, TUNE_FUSE) ||
+        (p->reduces && (is_repeated || !(f->fusion->is_kernel || find_finisher(f, p)))))
         return false;
     return p->cost <= (is_repeated && !is_forced(f->t, TUNE_FUSE) ? COSTLIEST_REPEATED_ELEMENT
                                                                   : COSTLIEST_FUSED_ELEMENT);
@@ -331,6 +360,8 @@ static IrFunc *sweep(Fuser *f, const IrFunc *fn) {
         Producer *p = *each;
         has_any |= p->is_fused = can_fuse(f, p);
         if (!p->is_fused || !p->map) continue;
+        if (p->reduces && p->loads.count)
+            map_put(f->x.arena, &f->finishers, *holder_of(p->block->nodes, p->loads.items[0]), p);
         explain(f->t, TUNE_FUSE, p->allocation->span,
                 "this is computed where it is used, and not stored");
     }
