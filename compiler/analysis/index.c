@@ -269,6 +269,29 @@ LinearAddress linearise(const Indexing *x, IrNode *address) {
     return linear;
 }
 
+static IrNode *rewrite_as_int64(IrRewriter *rw, const IrNode *value) {
+    return ir_cast(&rw->b, type_int64, rewritten(rw, value));
+}
+
+static IrNode *rewrite_sum(IrRewriter *rw, const Affine *form) {
+    IrBuilder *b = &rw->b;
+    IrNode *sum = ir_int64(b, (int64_t)form->constant);
+    for (const AffineTerm *term = form->terms; term < form->terms + form->count; term++)
+        sum = ir_binary(b, IR_ADD, sum,
+                        ir_binary(b, IR_MUL, rewrite_as_int64(rw, term->atom),
+                                  ir_int64(b, (int64_t)term->factor)));
+    return sum;
+}
+
+IrNode *rewrite_address(IrRewriter *rw, LinearAddress address) {
+    IrNode *sum = rewritten(rw, address.root);
+    VEC_EACH (term, address.terms) {
+        IrNode *stride = term->stride ? rewrite_as_int64(rw, term->stride) : ir_int64(&rw->b, 1);
+        sum = ir_element(&rw->b, sum, 1, IR_LIST(rewrite_sum(rw, &term->bytes), stride));
+    }
+    return sum;
+}
+
 static bool are_steps_apart(LinearAddress from, LinearAddress to, const IrNode *counter,
                             Wide steps) {
     if (!from.root || from.root != to.root || from.terms.count != to.terms.count) return false;

@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/ranges.h"
 #include "compiler/analysis/variance.h"
+#include "compiler/ir/rewrite.h"
 
 /* What the questions about one function need. */
 typedef struct {
@@ -106,6 +107,7 @@ typedef struct {
 } LinearAddress;
 
 LinearAddress linearise(const Indexing *x, IrNode *address);
+IrNode *rewrite_address(IrRewriter *rw, LinearAddress address); /* whose parts have been copied */
 bool linear_equal(LinearAddress a, LinearAddress b);
 
 /* Whether `to` is what `from` will be once `counter` has grown by a constant, which is `*steps`. */

@@ -41,3 +41,14 @@ Segments segments_of(const IrNode *map) {
         if (!can_precede(body.items[before], body.items[at])) return whole;
     return (Segments){map, body.items[at], {body.items, at, 0}, ir_slice(body, at + 1)};
 }
+
+Guard guard_of(const IrNode *map) {
+    IrNodes all = ir_parallel_body(map);
+    const IrNode *branch = all.count ? VEC_LAST(all) : NULL;
+    if (!branch || branch->op != IR_IF || branch->jumps.count != 2) return (Guard){.inside = all};
+    IrNodes outer = {all.items, all.count - 1, 0}, inside = branch->blocks[0]->nodes;
+    if (ir_block_repeats(&(IrBlock){.nodes = outer}) || VEC_POP(inside) != branch->jumps.items[0] ||
+        branch->blocks[1]->nodes.items[0] != branch->jumps.items[1])
+        return (Guard){.inside = all};
+    return (Guard){outer, branch->args.items[0], inside};
+}

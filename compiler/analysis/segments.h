@@ -29,3 +29,13 @@ bool can_precede(const IrNode *node, const IrNode *inner);
 
 /* Of a map or scatter that has been flattened. */
 Segments segments_of(const IrNode *map);
+
+/* An iteration that has no loop but under one test at its end, as `if j <= i:`. For any other,
+ * `condition` is NULL and all is `inside`. */
+typedef struct {
+    IrNodes outer;
+    const IrNode *condition;
+    IrNodes inside;
+} Guard;
+
+Guard guard_of(const IrNode *map);

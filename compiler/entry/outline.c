@@ -183,6 +183,7 @@ void outline_run(Outline *o) {
     IrFunc *stage = verified(with_marked_raises(o, simplify(host->arena, o->rw.b.fn)), "outlining");
     const ScheduledStep *step = find_step(host, stage);
     explain_schedules(step->work, step->schedules, stage->span);
-    if (step->work->segments.inner) release_scratch(host);
+    const IrNode *map = step->work->segments.map;
+    if (map && ir_block_has(map->blocks[0], IR_PARALLEL)) release_scratch(host);
     ir_call(&host->plan.b, step->plan, arguments);
 }

@@ -113,7 +113,7 @@ static bool expand(IrRewriter *rw, const IrNode *node) {
 }
 
 IrFunc *expand_matrix_operations(Arena *arena, IrFunc *kernel) {
-    if (!ir_block_has(kernel->body, IR_MMA)) return kernel;
+    if (!ir_block_has(kernel->body, IR_MMA) && !ir_block_has(kernel->body, IR_START_COPY)) return kernel;
     IrStorage *storage = ARENA_NEW(arena, IrStorage);
     *storage = (IrStorage){STORAGE_SHARED, 0, COPY_BYTES, NULL, kernel->span};
     return verified(simplify(arena, rewrite_function(arena, kernel, expand, storage)),

@@ -74,7 +74,7 @@ static IrNode *first_struct(Emitter *e, const Struct *s) {
     VEC_EACH (term, s->address.terms)
         for (size_t i = 0; i < term->bytes.count; i++)
             copy_index(&e->rw, term->bytes.terms[i].atom, e->work->segments.map);
-    return address_in_kernel(&e->rw, s->address);
+    return rewrite_address(&e->rw, s->address);
 }
 
 static void move_words(IrBuilder *b, const Struct *s, IrNode *to, IrNode *from, unsigned proved) {

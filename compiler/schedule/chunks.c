@@ -326,7 +326,7 @@ static void tile_loop(Tiler *t, const Walks *walks) {
     rewrite_set(rw, ir_counter(loop), args.items[0]);
     VEC_EACH (walk, walks->list)
         VEC_PUSH(b->arena, t->tiles,
-                 (Tile){walk, t->memory.items[t->tiles.count], address_in_kernel(rw, walk->address),
+                 (Tile){walk, t->memory.items[t->tiles.count], rewrite_address(rw, walk->address),
                         NULL});
     decide_how_to_move(t);
     place_lane(t);

@@ -153,23 +153,6 @@ IrNode *step_in_plan(Emitter *e, Step step) {
     return times_stride(e->plan, step, step.stride ? in_plan(e, step.stride) : NULL);
 }
 
-static IrNode *sum_in_kernel(IrRewriter *rw, const Affine *form) {
-    IrNode *sum = ir_int64(&rw->b, (int64_t)form->constant);
-    for (const AffineTerm *term = form->terms; term < form->terms + form->count; term++)
-        sum = ir_binary(&rw->b, IR_ADD, sum,
-                        step_in_kernel(rw, (Step){true, term->factor, (IrNode *)term->atom}));
-    return sum;
-}
-
-IrNode *address_in_kernel(IrRewriter *rw, LinearAddress address) {
-    IrNode *sum = rewritten(rw, address.root);
-    VEC_EACH (term, address.terms)
-        sum = ir_element(&rw->b, sum, 1,
-                         IR_LIST(sum_in_kernel(rw, &term->bytes),
-                                 step_in_kernel(rw, (Step){true, 1, term->stride})));
-    return sum;
-}
-
 bool may_be_dense(Step step, const Type *type) {
     return step.is_known && type != type_address &&
            (step.bytes == (Wide)type->size || (step.stride && step.bytes == 1));

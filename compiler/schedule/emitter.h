@@ -51,8 +51,6 @@ IrNode *emit_local_memory(Emitter *e, size_t bytes, size_t alignment);
 IrNode *step_in_kernel(IrRewriter *rw, Step step);
 IrNode *step_in_plan(Emitter *e, Step step);
 
-IrNode *address_in_kernel(IrRewriter *rw, LinearAddress address); /* whose parts have been copied */
-
 /* Whether an access with this step may find its elements side by side. */
 bool may_be_dense(Step step, const Type *type);
 

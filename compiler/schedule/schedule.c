@@ -4,7 +4,7 @@
 static const ScheduleKind *const kinds[] = {
     &tiles_schedule, &atomics_schedule, &channels_schedule, &row_tiles_schedule,
     &rows_schedule,  &structs_schedule, &packets_schedule,  &short_segments_schedule,
-    &tree_schedule,  &scan_schedule,    &points_schedule,   &one_thread_schedule};
+    &guarded_schedule, &tree_schedule,  &scan_schedule,    &points_schedule,   &one_thread_schedule};
 
 /* The last axis stays innermost unless more accesses are adjacent along another. A reduce keeps the
  * order of its outputs, which decides how its terms are shared out, and the stub has sorted a

@@ -90,7 +90,7 @@ struct ScheduleKind {
 };
 
 extern const ScheduleKind tiles_schedule, atomics_schedule, channels_schedule, row_tiles_schedule,
-    rows_schedule, structs_schedule, packets_schedule, short_segments_schedule, tree_schedule,
+    rows_schedule, structs_schedule, packets_schedule, short_segments_schedule, guarded_schedule, tree_schedule,
     scan_schedule, points_schedule, one_thread_schedule;
 
 Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage);

@@ -46,6 +46,10 @@ IrFunc *fuse_siblings(const Tuner *t, Aliases *aliases, IrFunc *fn);
  * axes that have one element. */
 IrFunc *broadcast_by_strides(Arena *arena, const IrFunc *fn);
 
+/* Gives a fixed extent and a guard to each map whose extent grows or shrinks along the operation
+ * around it. */
+IrFunc *pad_triangles(const Tuner *t, IrFunc *fn);
+
 /* Splits and merges nested parallel operations until each outermost one is what a single launch can
  * run (compiler/analysis/segments.h), and gives each iteration its own part of what it allocated.
  * Those that are left are all heavy. */

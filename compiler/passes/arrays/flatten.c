@@ -9,6 +9,8 @@
  * What one iteration allocated, and each value that a later piece needs, gets an array with an
  * element for every iteration. To bound those arrays, an outermost operation goes through its first
  * axis in batches. */
+#include <stdio.h>
+#include <stdlib.h>
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/segments.h"
 #include "compiler/passes/arrays/arrays.h"
@@ -236,7 +238,9 @@ static IrNodes copy_piece(IrRewriter *rw, IrNodes piece, IrNode *first, IrNodes 
                           combines ? rewritten_list(rw, ir_identities(d->op)) : (IrNodes){0});
     d->point = open.indices;
     rewrite_set_list(rw, ir_indices(d->op), open.indices);
-    rewrite_set(rw, ir_indices(d->op).items[0], ir_binary(b, IR_ADD, open.indices.items[0], first));
+    IrNode *index = ir_binary(b, IR_ADD, open.indices.items[0], first);
+    rewrite_set(rw, ir_indices(d->op).items[0],
+                ir_is_constant(first) ? index : ir_assume(b, index, 0, INT64_MAX >> 2));
     VEC_EACH (value, needed) fetch(rw, *value);
     rewrite_nodes(rw, (IrNodes){piece.items, piece.count - is_last, 0});
     keep_values_of(rw, piece);
@@ -361,7 +365,8 @@ static bool merge_nest(IrRewriter *rw, const IrNode *node) {
 /* Each pass takes one level of every nest. */
 IrFunc *flatten(const Tuner *t, IrFunc *fn) {
     Arena *arena = t->arena;
-    fn = localise_small_arrays(arena, fn);
+    fn = pad_triangles(t, localise_small_arrays(arena, fn));
+    if (getenv("PYK_DUMP")) { Text out = {.arena = arena}; ir_print(&out, fn); puts(text_string(&out)); }
     for (;;) {
         Flattener f = {t, fn, find_regions(arena, fn), .current = NULL};
         choose_in_block(&f, fn->body);

@@ -85,7 +85,7 @@ static Feed make_packed_feed(const Tiler *w, size_t way) {
     VEC_EACH (stream, side->streams) widest = most_of(widest, (int)stream->load->type->size);
     Feed f = make_feed(w, way, w->shape.depth, side->streams.count ? PACKET_BYTES / widest : 1);
     const Stream *only = side->streams.count == 1 ? side->streams.items : NULL;
-    f.is_copied = w->t->element && only && only->load == side->staged.items[0] &&
+    f.is_copied = (w->t->element || (KNOB("COPY") && !side->along_terms)) && only && only->load == side->staged.items[0] &&
                   packet_of(&f, only).count * only->load->type->size == COPY_BYTES &&
                   root_of(only->load->args.items[0])->op == IR_PARAMETER && !KNOB("NOCOPY");
     return f;

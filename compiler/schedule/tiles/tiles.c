@@ -147,7 +147,7 @@ static void launch_best(const Tiling *t, Launcher *launcher, TileChoice choice, 
 /* A kernel's tiles give the bits of its own launch, so they can be forced like any variant. */
 static void emit(const Work *work, const Schedule *schedule, Launcher *launcher) {
     const Tiling *t = schedule->detail;
-    Emitter *e = emitter_begin(work, launcher);
+    Emitter *e = emitter_begin(t->work, launcher);
     IrBuilder *b = launcher->b;
     TileChoice choice = choose_tiles(e, t);
     IrOpenIf pays = ir_begin_if(b, work->stage.source == STAGE_OF_KERNEL ? ir_bool(b, true) : choice.pays);

@@ -30,8 +30,9 @@ static bool is_joint(unsigned depends) {
 }
 
 static Step step_of(const Tiling *t, const IrNode *load, const IrNode *axis) {
-    const Indexing *x = &t->work->x;
-    return step_along(x, load->args.items[0], axis, x->variances.axis[axis->id]);
+    Indexing x = t->work->x;
+    x.sums_are_exact = true; /* addresses wrap as they do */
+    return step_along(&x, load->args.items[0], axis, x.variances.axis[axis->id]);
 }
 
 static void note_unfit(void *is_unfit, IrNode *node) {
@@ -39,25 +40,12 @@ static void note_unfit(void *is_unfit, IrNode *node) {
                          (node->op == IR_STORAGE && node->as.storage->kind == STORAGE_LOCAL);
 }
 
-/* An iteration that is one branch with a loop in it, as `if j <= i`. Returns that branch's nodes,
- * or else all of the iteration. */
-static IrNodes find_guard(Tiling *t) {
-    IrNodes all = ir_parallel_body(t->work->segments.map);
-    const IrNode *branch = all.count ? VEC_LAST(all) : NULL;
-    if (!branch || branch->op != IR_IF || ir_block_repeats(&(IrBlock){.nodes = {all.items, all.count - 1, 0}}))
-        return all;
-    IrNodes inside = branch->blocks[0]->nodes, otherwise = branch->blocks[1]->nodes;
-    if (otherwise.count != 1 || branch->jumps.count != 2 || otherwise.items[0]->op != IR_JUMP ||
-        VEC_LAST(inside)->op != IR_JUMP)
-        return all;
-    t->guard = branch->args.items[0];
-    t->outer = (IrNodes){all.items, all.count - 1, 0};
-    return (IrNodes){inside.items, inside.count - 1, 0};
-}
-
 /* The first loop, which is a reduce or may be a sum that must stay in order. */
 static bool find_loop(Tiling *t) {
-    IrNodes nodes = find_guard(t);
+    Guard guard = guard_of(t->work->segments.map);
+    IrNodes nodes = guard.inside;
+    t->guard = guard.condition;
+    t->outer = guard.outer;
     size_t at = 0;
     while (at < nodes.count && !ir_repeats(nodes.items[at])) at++;
     if (at == nodes.count) return false;
@@ -224,8 +212,10 @@ static void find_streams(const Tiling *t, Side *side) {
 }
 
 bool find_tiling(const Work *work, Tiling *t) {
-    *t = (Tiling){.work = work};
-    if (work->axes.count < 2 || !find_loop(t)) return false;
+    if (work->axes.count < 2) return false;
+    if (KNOB("STAGE")) { Text out = {.arena = work->x.arena}; ir_print(&out, work->stage.fn); puts(text_string(&out)); }
+    *t = (Tiling){.work = work = with_sums_in_registers(work)};
+    if (!work->segments.map || work->axes.count < 2 || !find_loop(t)) return false;
     t->batches = (IrNodes){work->axes.items, work->axes.count - 2, 0};
     for (size_t way = 0; way < 2; way++)
         t->sides[way].axis = work->axes.items[t->batches.count + way];

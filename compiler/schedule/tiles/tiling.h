@@ -10,6 +10,7 @@
 
 #include "compiler/schedule/emitter.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #define KNOB(name) getenv("PYK_" name)
 
@@ -46,6 +47,9 @@ typedef struct {
     size_t sum_bytes;    /* of all that the loop carries */
     const Type *element; /* of the operands, if tensor cores multiply them; else NULL */
 } Tiling;
+
+/* accumulators.c: the same stage, but that its loop carries what it updated in memory; or `work`. */
+const Work *with_sums_in_registers(const Work *work);
 
 /* tiling.c: false if the stage has no such nest. */
 bool find_tiling(const Work *work, Tiling *t);
