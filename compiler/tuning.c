@@ -32,10 +32,15 @@ static const char *read_factors(TuningKind kind, const char *text, unsigned fact
 }
 
 static const char *read_tile_kind(const char *text, unsigned *factor) {
-    static const char *const names[TILE_KINDS] = {"large", "medium", "wide", "tall", "small"};
+    static const char *const names[TILE_KINDS] = {"large", "medium", "wide", "tall", "small", "tiny"};
     for (unsigned kind = 0; kind < TILE_KINDS; kind++)
         if (string_equal(text, names[kind])) *factor = kind + 1;
-    return *factor ? NULL : "tile=large, medium, wide, tall or small";
+    return *factor ? NULL : "tile=large, medium, wide, tall, small or tiny";
+}
+
+static const char *read_blocks(const char *text, unsigned factors[2]) {
+    factors[0] = read_factor(&text, MOST_CREW_BLOCKS);
+    return !*text && factors[0] ? NULL : "resident-loops=1, 2, 4 and so on up to 128";
 }
 
 const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {
@@ -53,6 +58,8 @@ const char *tuning_apply(Arena *arena, Tuning *tuning, const char *word) {
             return read_tile_kind(rest + 1, choice->factors);
         if (*rest == '=' && !off && (kind == TUNE_COARSEN || kind == TUNE_UNROLL))
             return read_factors(kind, rest + 1, choice->factors);
+        if (*rest == '=' && !off && kind == TUNE_RESIDENT)
+            return read_blocks(rest + 1, choice->factors);
     }
     return text_string(&names);
 }

@@ -97,16 +97,20 @@ static void emit_mma(Emitter *e, const IrNode *node) {
         e->frame.values[node->results.items[i]->id] = sums[i];
 }
 
+static void emit_start_copy(Emitter *e, Values args) {
+    LLVMValueRef bytes =
+        LLVMBuildSelect(e->builder, args.items[2], const_i32(e, COPY_BYTES), const_i32(e, 0), "");
+    call_intrinsic(e, "llvm.nvvm.cp.async.cg.shared.global.16.s", NULL,
+                   VALUES(in_space(e, args.items[0], SHARED_SPACE),
+                          in_space(e, args.items[1], GLOBAL_SPACE), bytes));
+}
+
 void cuda_matrix_operation(Emitter *e, const IrNode *node) {
     Values args = values_of(e, node->args);
     switch (node->op) {
     case IR_LOAD_FRAGMENT: emit_load_fragment(e, node); break;
     case IR_MMA: emit_mma(e, node); break;
-    case IR_START_COPY:
-        call_intrinsic(e, "llvm.nvvm.cp.async.cg.shared.global.16", NULL,
-                       VALUES(in_space(e, args.items[0], SHARED_SPACE),
-                              in_space(e, args.items[1], GLOBAL_SPACE)));
-        break;
+    case IR_START_COPY: emit_start_copy(e, args); break;
     case IR_AWAIT_COPIES:
         call_intrinsic(e, "llvm.nvvm.cp.async.commit.group", NULL, (Values){0});
         call_intrinsic(e, "llvm.nvvm.cp.async.wait.group", NULL, args);

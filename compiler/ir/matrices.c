@@ -84,8 +84,8 @@ IrNodes multiply_fragments(IrBuilder *b, IrMatrices matrices, IrNodes words, IrN
     return mma->results;
 }
 
-void start_copy(IrBuilder *b, IrNode *to, IrNode *from) {
-    ir_emit(b, IR_START_COPY, NULL, IR_LIST(to, from));
+void start_copy(IrBuilder *b, IrNode *to, IrNode *from, IrNode *reads) {
+    ir_emit(b, IR_START_COPY, NULL, IR_LIST(to, from, reads));
 }
 
 void await_copies(IrBuilder *b, int unfinished) {

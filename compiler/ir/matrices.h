@@ -52,8 +52,9 @@ Fragment fragment_loaded_by(const IrNode *load);
  * left ones and then those of the right. */
 IrNodes multiply_fragments(IrBuilder *b, IrMatrices matrices, IrNodes words, IrNodes sums);
 
-/* Starts to copy COPY_BYTES aligned bytes from an argument's array to shared memory. */
-void start_copy(IrBuilder *b, IrNode *to, IrNode *from);
+/* Starts to copy COPY_BYTES aligned bytes from a parameter's array to shared memory; or, unless
+ * `reads`, that many zeros. */
+void start_copy(IrBuilder *b, IrNode *to, IrNode *from, IrNode *reads);
 
 /* Ends a batch of this thread's copies, and waits for all but the latest `unfinished` batches. */
 void await_copies(IrBuilder *b, int unfinished);

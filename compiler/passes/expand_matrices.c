@@ -97,9 +97,14 @@ static void expand_load(IrRewriter *rw, const IrNode *load) {
 }
 
 static void expand_copy(IrRewriter *rw, const IrNode *copy) {
-    IrNodes args = rewritten_list(rw, copy->args);
-    VEC_PUSH(rw->b.arena, args, ir_int64(&rw->b, COPY_BYTES));
-    ir_emit(&rw->b, IR_COPY, NULL, args)->as.alignment = COPY_BYTES;
+    IrBuilder *b = &rw->b;
+    IrNode *const *args = rewritten_list(rw, copy->args).items;
+    IrNode *to = args[0], *from = args[1], *bytes = ir_int64(b, COPY_BYTES);
+    IrOpenIf reads = ir_begin_if(b, args[2]);
+    ir_emit(b, IR_COPY, NULL, IR_LIST(to, from, bytes))->as.alignment = COPY_BYTES;
+    ir_else(b, reads);
+    ir_emit(b, IR_CLEAR, NULL, IR_LIST(to, bytes))->as.alignment = COPY_BYTES;
+    ir_end_if(b, reads);
 }
 
 static bool expand(IrRewriter *rw, const IrNode *node) {
@@ -113,7 +118,7 @@ static bool expand(IrRewriter *rw, const IrNode *node) {
 }
 
 IrFunc *expand_matrix_operations(Arena *arena, IrFunc *kernel) {
-    if (!ir_block_has(kernel->body, IR_MMA) && !ir_block_has(kernel->body, IR_START_COPY)) return kernel;
+    if (!ir_block_has(kernel->body, IR_MMA)) return kernel;
     IrStorage *storage = ARENA_NEW(arena, IrStorage);
     *storage = (IrStorage){STORAGE_SHARED, 0, COPY_BYTES, NULL, kernel->span};
     return verified(simplify(arena, rewrite_function(arena, kernel, expand, storage)),

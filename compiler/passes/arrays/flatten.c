@@ -9,8 +9,6 @@
  * What one iteration allocated, and each value that a later piece needs, gets an array with an
  * element for every iteration. To bound those arrays, an outermost operation goes through its first
  * axis in batches. */
-#include <stdio.h>
-#include <stdlib.h>
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/segments.h"
 #include "compiler/passes/arrays/arrays.h"
@@ -265,6 +263,7 @@ static IrNodes copy_in_batches(IrRewriter *rw, IrNode *count, IrNode *batch) {
     IrBuilder *b = &rw->b;
     IrOpenFor batches = ir_begin_for(b, IR_LIST(ir_int64(b, 0), count, batch),
                                      rewritten_list(rw, ir_identities(op)));
+    batches.node->proved = HINT_BATCHES;
     IrNode *left = ir_binary(b, IR_SUB, count, batches.counter);
     IrNodes reduced = copy_pieces(rw, batches.counter, ir_binary(b, IR_MIN, batch, left));
     return ir_end_for(b, batches,
@@ -366,7 +365,6 @@ static bool merge_nest(IrRewriter *rw, const IrNode *node) {
 IrFunc *flatten(const Tuner *t, IrFunc *fn) {
     Arena *arena = t->arena;
     fn = pad_triangles(t, localise_small_arrays(arena, fn));
-    if (getenv("PYK_DUMP")) { Text out = {.arena = arena}; ir_print(&out, fn); puts(text_string(&out)); }
     for (;;) {
         Flattener f = {t, fn, find_regions(arena, fn), .current = NULL};
         choose_in_block(&f, fn->body);

@@ -45,7 +45,7 @@ static IrNodes load_values(const Tiler *w, IrNode *slab, IrNode *depth) {
         for (size_t which = 0; which < w->t->sides[way].staged.count; which++) {
             const Type *type = w->t->sides[way].staged.items[which]->type;
             IrNode *first =
-                cell(w, w->layout.panels[way][which], slab, corner_of_thread(w, way), depth);
+                slab_cell(w, w->layout.panels[way][which], slab, corner_of_thread(w, way), depth);
             for (int n = 0, run = run_length(w, way); n < w->shape.own[way]; n++) {
                 size_t offset = (size_t)(way ? offset_in_thread(w, way, n) : n) * type->size;
                 VEC_PUSH(b->arena, loaded,
@@ -137,7 +137,7 @@ static IrNodes load_fragments(const Tiler *w, IrNode *slab, IrNode *depth) {
     IrNodes words = {0};
     for (size_t way = 0; way < 2; way++) {
         Panel panel = w->layout.panels[way][0];
-        IrNode *first = cell(w, panel, slab, corner_of_warp(w, way), depth);
+        IrNode *first = slab_cell(w, panel, slab, corner_of_warp(w, way), depth);
         for (int at = 0; at < w->shape.own[way]; at += FRAGMENT_SIDE) {
             Fragment fragment = {w->t->element, way,
                                  ir_offset(b, first, (size_t)(at * panel.side_step)),

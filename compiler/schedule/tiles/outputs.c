@@ -5,7 +5,7 @@
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/tiles/tiling.h"
 
-enum { ROW_PADDING = 8, POINTS_AT_ONCE = 4, WORD_BYTES = 4 };
+enum { ROW_PADDING = 8, POINTS_AT_ONCE = 8, WORD_BYTES = 4 };
 
 /* Each of a point's sums takes the room of the widest. */
 static int64_t sum_size(const Tiling *t) {
@@ -23,7 +23,7 @@ static int64_t band_bytes(const Tiling *t, TileShape shape, int rows) {
 }
 
 static int fewest_rows(const Tiling *t, TileShape shape) {
-    return most_of(shape.own[0], threads_of(t, shape) / shape.sides[1]);
+    return most_of(shape.own[0], tile_threads(t, shape) / shape.sides[1]);
 }
 
 int64_t bytes_for_outputs(const Tiling *t, TileShape shape) {
@@ -66,26 +66,46 @@ static void store_own_sums(const Band *band, IrNodes sums) {
     ir_end_if(b, is_own);
 }
 
-static int count_own_points(const Band *band) {
-    return band->rows * band->w->shape.sides[1] / band->w->threads;
+/* A thread's points in a band are in a few columns, and evenly spaced down each. */
+typedef struct {
+    const Band *band;
+    IrOpenFor columns;
+    IrNode *top, *end; /* within the band: its first row, and the end of those that exist */
+    int step;
+} Column;
+
+static IrOpenFor begin_rolled(IrBuilder *b, IrNode *start, IrNode *stop, int64_t step) {
+    IrOpenFor loop = ir_begin_for(b, IR_LIST(start, stop, ir_int64(b, step)), (IrNodes){0});
+    loop.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
+    return loop;
 }
 
-/* Enters one of the thread's points in the band, and opens the `if` that it exists. */
-static IrOpenIf begin_point(const Band *band, IrNode *number) {
+static Column begin_columns(const Band *band) {
     const Tiler *w = band->w;
     IrBuilder *b = &w->e->rw.b;
-    int columns = w->shape.sides[1], turns = most_of(columns / w->threads, 1);
-    IrNode *row = ir_binary(b, IR_ADD, over(b, w->thread, columns),
-                            times(b, over(b, number, turns), most_of(w->threads / columns, 1)));
-    IrNode *column = ir_binary(b, IR_ADD, modulo(b, w->thread, columns),
-                               times(b, modulo(b, number, turns), w->threads));
+    int columns = w->shape.sides[1];
+    IrNode *left = ir_binary(b, IR_SUB, plus(b, w->last[0], 1), band->first_row);
+    Column c = {band, .top = over(b, w->thread, columns),
+                .end = ir_binary(b, IR_MIN, left, ir_int64(b, band->rows)),
+                .step = most_of(w->threads / columns, 1)};
+    c.columns = begin_rolled(b, modulo(b, w->thread, columns), plus(b, w->last[1], 1), w->threads);
+    return c;
+}
+
+/* Enters the point in that row of the band, and opens the `if` that it passes the guard. */
+static IrOpenIf begin_point(const Column *c, IrNode *row) {
+    const Tiler *w = c->band->w;
+    IrRewriter *rw = &w->e->rw;
+    IrBuilder *b = &rw->b;
     for (size_t which = 0; which < w->t->loop->results.count; which++) {
         const IrNode *sum = w->t->loop->results.items[which];
-        rewrite_set(&w->e->rw, sum,
-                    ir_load(b, sum->type, sum_address(band, which, row, column), sum->type->size));
+        IrNode *address = sum_address(c->band, which, row, c->columns.counter);
+        rewrite_set(rw, sum, ir_load(b, sum->type, address, sum->type->size));
     }
-    IrNode *in_tile[] = {ir_binary(b, IR_ADD, band->first_row, row), column};
-    return ir_begin_if(b, enter_point(w, in_tile));
+    IrNode *in_tile[] = {ir_binary(b, IR_ADD, c->band->first_row, row), c->columns.counter};
+    for (size_t way = 0; way < 2; way++)
+        rewrite_set(rw, w->t->sides[way].axis, ir_binary(b, IR_ADD, w->corner[way], in_tile[way]));
+    return ir_begin_if(b, test_guard(w->e, w->t));
 }
 
 /* The loads that a point makes before it has any effect. `*nodes` ends with the last of them. */
@@ -112,39 +132,49 @@ static void copy_but_for(IrRewriter *rw, IrNodes nodes, IrNodes loads, IrNodes l
     }
 }
 
-static IrOpenFor begin_points(const Band *band, int at_once) {
-    IrBuilder *b = &band->w->e->rw.b;
-    IrNode *count = ir_int64(b, count_own_points(band));
-    IrOpenFor loop =
-        ir_begin_for(b, IR_LIST(ir_int64(b, 0), count, ir_int64(b, at_once)), (IrNodes){0});
-    loop.node->proved = HINT_ROLLED;
-    return loop;
-}
-
-/* A few points start their loads together, which otherwise would each wait for the last store. */
-static void finish_points(const Band *band) {
-    const Tiling *t = band->w->t;
-    IrRewriter *rw = &band->w->e->rw;
+/* The points start their loads together, which otherwise would each wait for the last store. */
+static void finish_together(const Column *c, IrNodes nodes, IrNode *row, int count) {
+    IrRewriter *rw = &c->band->w->e->rw;
     IrBuilder *b = &rw->b;
-    IrNodes nodes = ir_concatenate(b->arena, t->before, t->after), early = nodes;
-    IrNodes loads = find_early_loads(b->arena, &early), loaded[POINTS_AT_ONCE] = {0};
-    unsigned wanted = is_optimising(t->work) && is_for_this_target(t->work, TUNE_TILE)
-                          ? (unsigned)least_of(POINTS_AT_ONCE, count_own_points(band))
-                          : 1;
-    int at_once = (int)affordable_copies(2 * block_cost(&(IrBlock){.nodes = nodes}), wanted);
-    IrOpenFor loop = begin_points(band, at_once);
-    for (int n = 0; n < at_once && loads.count; n++) {
-        IrOpenIf exists = begin_point(band, plus(b, loop.counter, n));
+    IrNodes early = nodes, loaded[POINTS_AT_ONCE] = {0};
+    IrNodes loads = count > 1 ? find_early_loads(b->arena, &early) : (IrNodes){0};
+    for (int n = 0; n < count && loads.count; n++) {
+        IrOpenIf exists = begin_point(c, plus(b, row, (int64_t)n * c->step));
         rewrite_nodes(rw, early);
         ir_else_with(b, exists, rewritten_list(rw, loads));
         loaded[n] = ir_end_if_with(b, exists, zeros_like(b, loads));
     }
-    for (int n = 0; n < at_once; n++) {
-        IrOpenIf exists = begin_point(band, plus(b, loop.counter, n));
+    for (int n = 0; n < count; n++) {
+        IrOpenIf exists = begin_point(c, plus(b, row, (int64_t)n * c->step));
         copy_but_for(rw, nodes, loads, loaded[n]);
         ir_end_if(b, exists);
     }
-    ir_end_for(b, loop, (IrNodes){0});
+}
+
+static int points_at_once(const Column *c, IrNodes nodes) {
+    const Work *work = c->band->w->t->work;
+    if (!is_optimising(work) || !is_for_this_target(work, TUNE_TILE)) return 1;
+    return (int)affordable_copies(2 * block_cost(&(IrBlock){.nodes = nodes}),
+                                  (unsigned)least_of(POINTS_AT_ONCE, c->band->rows / c->step));
+}
+
+/* Several rows at a time, and then singly those that are left. */
+static void finish_points(const Column *c) {
+    const Tiling *t = c->band->w->t;
+    IrBuilder *b = &c->band->w->e->rw.b;
+    IrNodes nodes = ir_concatenate(b->arena, t->before, t->after);
+    IrNode *top = c->top;
+    int64_t at_once = points_at_once(c, nodes), group = at_once * c->step;
+    if (at_once > 1) {
+        IrNode *grouped = ir_binary(b, IR_AND, c->end, ir_int64(b, -group));
+        IrOpenFor groups = begin_rolled(b, top, grouped, group);
+        finish_together(c, nodes, groups.counter, (int)at_once);
+        ir_end_for(b, groups, (IrNodes){0});
+        top = ir_binary(b, IR_ADD, top, grouped);
+    }
+    IrOpenFor rows = begin_rolled(b, top, c->end, c->step);
+    finish_together(c, nodes, rows.counter, 1);
+    ir_end_for(b, rows, (IrNodes){0});
 }
 
 /* Partials go by part, then by point in C order, then by sum. */
@@ -159,12 +189,13 @@ IrNode *bytes_for_partials(Emitter *e, const Tiling *t, IrNode *parts) {
     return ir_select(b, ir_binary(b, IR_LT, ir_int64(b, 1), parts), bytes, ir_int64(b, 0));
 }
 
-static void store_partials(const Band *band) {
+static void store_partials(const Column *c) {
+    const Band *band = c->band;
     const Tiler *w = band->w;
     IrRewriter *rw = &w->e->rw;
     IrBuilder *b = &rw->b;
-    IrOpenFor loop = begin_points(band, 1);
-    IrOpenIf exists = begin_point(band, loop.counter);
+    IrOpenFor loop = ir_begin_for(b, IR_LIST(c->top, c->end, ir_int64(b, c->step)), (IrNodes){0});
+    IrOpenIf exists = begin_point(c, loop.counter);
     IrNode *address = partials_after(b, w->t, band->partials,
                                      IR_LIST(rewritten(rw, w->t->sides[0].axis), w->extents[1],
                                              rewritten(rw, w->t->sides[1].axis), ir_int64(b, 1)));
@@ -191,17 +222,17 @@ void finish_outputs(const Tiler *w, IrNodes sums, IrNode *parts, IrNode *partial
     while (band.rows > fewest_rows(w->t, w->shape) &&
            band_bytes(w->t, w->shape, band.rows) > w->layout.bytes * w->shape.slabs)
         band.rows /= 2;
-    IrOpenFor bands = ir_begin_for(
-        b, IR_LIST(ir_int64(b, 0), plus(b, w->last[0], 1), ir_int64(b, band.rows)), (IrNodes){0});
-    bands.node->proved = HINT_ROLLED;
+    IrOpenFor bands = begin_rolled(b, ir_int64(b, 0), plus(b, w->last[0], 1), band.rows);
     band.first_row = band.rows < w->shape.sides[0] ? bands.counter : ir_int64(b, 0);
     store_own_sums(&band, sums);
     emit_barrier(w->e);
+    Column column = begin_columns(&band);
     IrOpenIf is_whole = ir_begin_if(b, ir_binary(b, IR_EQ, in_kernel(w->e, parts), ir_int64(b, 1)));
-    finish_points(&band);
+    finish_points(&column);
     ir_else(b, is_whole);
-    store_partials(&band);
+    store_partials(&column);
     ir_end_if(b, is_whole);
+    ir_end_for(b, column.columns, (IrNodes){0});
     emit_barrier(w->e);
     ir_end_for(b, bands, (IrNodes){0});
 }
@@ -242,7 +273,7 @@ static IrNodes combine_members(Emitter *e, const Tiling *t, IrNode *members, IrN
     return own;
 }
 
-void join_parts(const Tiling *t, Launcher *launcher, IrNode *parts, IrNode *partials) {
+void join_tile_parts(const Tiling *t, Launcher *launcher, IrNode *parts, IrNode *partials) {
     Emitter *e = emitter_begin(t->work, launcher);
     IrBuilder *b = &e->rw.b;
     IrNode *team = team_size(e->plan, parts), *all = points_in_plan(e, t->work->axes);

@@ -27,14 +27,13 @@ IrNode *test_guard(Emitter *e, const Tiling *t) {
     return t->guard ? rewritten(&e->rw, t->guard) : ir_bool(&e->rw.b, true);
 }
 
-IrNode *enter_point(const Tiler *w, IrNode *const *in_tile) {
+/* Sets both axes, and gives whether that place has a point. */
+static IrNode *enter_point(const Tiler *w, IrNode *const *in_tile) {
     IrBuilder *b = &w->e->rw.b;
     IrNode *exists = ir_bool(b, true);
     for (size_t way = 0; way < 2; way++) {
         set_axis(w, way, in_tile[way]);
         exists = ir_binary(b, IR_AND, exists, ir_binary(b, IR_LE, in_tile[way], w->last[way]));
-        if (w->t->guard)
-            exists = ir_binary(b, IR_AND, exists, ir_binary(b, IR_LE, w->first[way], in_tile[way]));
     }
     return ir_binary(b, IR_AND, exists, test_guard(w->e, w->t));
 }
@@ -50,7 +49,7 @@ IrNodes zeros_like(IrBuilder *b, IrNodes values) {
     return zeros;
 }
 
-IrNode *cell(const Tiler *w, Panel panel, IrNode *slab, IrNode *in_tile, IrNode *depth) {
+IrNode *slab_cell(const Tiler *w, Panel panel, IrNode *slab, IrNode *in_tile, IrNode *depth) {
     IrBuilder *b = &w->e->rw.b;
     IrNode *address = ir_element(
         b, slab, 1,
@@ -119,7 +118,7 @@ static void narrow_to_guard(Tiler *w) {
     }
 }
 
-void find_points(Tiler *w) {
+void find_tile_points(Tiler *w) {
     IrBuilder *b = &w->e->rw.b;
     for (size_t way = 0; way < 2; way++) {
         int side = w->shape.sides[way];

@@ -7,23 +7,27 @@
 #include "compiler/schedule/tiles/tiling.h"
 
 // clang-format off
-/* In the order of TileKind: large, medium, wide, tall, small. */
+/* In the order of TileKind: large, medium, wide, tall, small, tiny. */
 static const TileShape
-    plain_shapes[] = {
-        {{128, 128}, {8, 8}, 8, 2, 2}, {{64, 64}, {4, 4}, 16, 2, 3}, {{8, 128}, {4, 4}, 16, 2, 8},
-        {{128, 8}, {4, 4}, 16, 2, 8}, {{32, 32}, {4, 4}, 16, 2, 12}},
-    half_shapes[] = {
-        {{128, 256}, {64, 64}, 32, 3, 1}, {{64, 64}, {32, 32}, 64, 2, 4}, {{16, 128}, {16, 32}, 32, 4, 4},
-        {{128, 16}, {32, 16}, 32, 4, 4}, {{32, 32}, {16, 32}, 32, 3, 12}},
-    tf32_shapes[] = {
-        {{128, 128}, {64, 64}, 16, 4, 2}, {{64, 64}, {32, 32}, 32, 2, 4}, {{16, 128}, {16, 32}, 16, 4, 4},
-        {{128, 16}, {32, 16}, 16, 4, 4}, {{32, 32}, {16, 32}, 16, 3, 12}},
-    double_shapes[] = {
-        {{128, 128}, {64, 32}, 16, 2, 1}, {{64, 64}, {32, 32}, 16, 2, 3}, {{16, 64}, {16, 16}, 16, 4, 4},
-        {{64, 16}, {16, 16}, 16, 3, 4}, {{32, 32}, {16, 16}, 16, 3, 6}};
+    plain_shapes[TILE_KINDS] = {
+        {{64, 128}, {8, 8}, 16, 2, 3},    {{64, 64}, {4, 4}, 16, 2, 3},
+        {{8, 128}, {4, 4}, 16, 2, 8},     {{128, 8}, {4, 4}, 16, 2, 8},
+        {{32, 32}, {4, 4}, 16, 2, 10},    {{16, 16}, {2, 4}, 16, 2, 24}},
+    half_shapes[TILE_KINDS] = {
+        {{128, 256}, {64, 64}, 64, 3, 1}, {{64, 64}, {32, 32}, 32, 4, 4},
+        {{16, 128}, {16, 32}, 32, 4, 4},  {{128, 16}, {32, 16}, 32, 4, 4},
+        {{32, 32}, {16, 32}, 32, 3, 10},  {{16, 16}, {16, 16}, 16, 4, 24}},
+    tf32_shapes[TILE_KINDS] = {
+        {{128, 256}, {64, 64}, 16, 4, 1}, {{64, 64}, {32, 32}, 16, 4, 4},
+        {{16, 128}, {16, 32}, 16, 4, 4},  {{128, 16}, {32, 16}, 16, 4, 4},
+        {{32, 32}, {16, 32}, 16, 3, 10},  {{16, 16}, {16, 16}, 16, 3, 20}},
+    double_shapes[TILE_KINDS] = {
+        {{128, 128}, {64, 32}, 16, 3, 1}, {{64, 64}, {32, 32}, 16, 3, 3},
+        {{16, 64}, {16, 16}, 16, 4, 4},   {{64, 16}, {16, 16}, 16, 3, 4},
+        {{32, 32}, {16, 16}, 16, 3, 6},   {{16, 16}, {16, 16}, 8, 4, 16}};
 // clang-format on
 
-int threads_of(const Tiling *t, TileShape shape) {
+int tile_threads(const Tiling *t, TileShape shape) {
     int shares = shape.sides[0] / shape.own[0] * (shape.sides[1] / shape.own[1]);
     return t->element ? shares * WARP : shares;
 }
@@ -57,55 +61,94 @@ static bool has_cheap_terms(const Tiling *t) {
     return t->widest <= 4 && t->sum_bytes <= 4 && t->cost <= COSTLIEST_CHEAP_TERM;
 }
 
-/* A kernel's own launch is good enough for what the smallest and the thin tiles would take. */
-bool is_candidate(const Tiling *t, TileKind kind) {
+/* A kernel's own launch is good enough for what the wide and the smaller tiles would take. */
+bool may_use_tile(const Tiling *t, TileKind kind) {
     unsigned named = t->work->scheduler->tuner->tuning->of[TUNE_TILE].factors[0];
     if (named) return kind == named - 1;
     if (kind == TILE_LARGE) return t->element || has_cheap_terms(t);
-    return kind == TILE_MEDIUM || t->work->stage.source == STAGE_OF_FUNCTION;
+    return kind == TILE_MEDIUM || kind == TILE_TALL || t->work->stage.source == STAGE_OF_FUNCTION;
 }
 
-TileShape tile_shape(const Tiling *t, TileKind kind) {
-    if (getenv("PYK_SHAPE")) {
+/* Before it is fitted to the target. */
+static TileShape usual_shape(const Tiling *t, TileKind kind) {
+    if (KNOB("SHAPE")) {
         TileShape s;
         sscanf(getenv("PYK_SHAPE"), "%d,%d,%d,%d,%d,%d,%d", s.sides, s.sides + 1, s.own, s.own + 1, &s.depth, &s.slabs, &s.resident);
         return s;
     }
-    if (t->element)
-        return (is_half(t->element) ? half_shapes : t->element == type_float32 ? tf32_shapes : double_shapes)[kind];
-    TileShape shape = plain_shapes[kind == TILE_LARGE && !has_cheap_terms(t) ? TILE_MEDIUM : kind];
-    if (!has_cheap_terms(t)) shape.resident = shape.resident * 2 / 3;
-    if (lay_out_slab(t, shape).bytes * shape.slabs > LIMIT_SHARED_BYTES) shape.depth /= 2;
+    if (t->element == type_float64) return double_shapes[kind];
+    if (t->element) return is_half(t->element) ? half_shapes[kind] : tf32_shapes[kind];
+    if (has_cheap_terms(t)) return plain_shapes[kind];
+    TileShape shape = plain_shapes[kind == TILE_LARGE ? TILE_MEDIUM : kind];
+    shape.resident = shape.resident * 2 / 3;
     return shape;
 }
 
+/* That a block can have on every GPU that runs the lowest architecture's code. */
+static int64_t most_shared_bytes(const Tiling *t) {
+    enum { ON_SM_80 = 99 << 10, ON_SM_90 = 227 << 10 };
+    const Settings *settings = &t->work->scheduler->c->settings;
+    if (!t->element) return LIMIT_SHARED_BYTES;
+    return settings->lowest_sm >= 90 && settings->lowest_sm < 120 ? ON_SM_90 : ON_SM_80;
+}
+
+TileShape tile_shape(const Tiling *t, TileKind kind) {
+    TileShape shape = usual_shape(t, kind);
+    while (lay_out_slab(t, shape).bytes * shape.slabs > most_shared_bytes(t)) shape.depth /= 2;
+    return shape;
+}
+
+/* Of the model GPU, which is an H100. Rates are for one processor and one cycle. */
 enum {
     PROCESSORS = 132,
-    BYTES_IN_CYCLE = 24,  /* that one of them can load */
-    LOAD_CYCLES = 700,    /* until a load arrives */
-    BLOCK_CYCLES = 2500,  /* for a block to start and to end */
-    LAUNCH_CYCLES = 6000, /* of the launch that joins parts */
-    SPAN_UNIT = 64,       /* a multiple of every depth */
+    CACHE_BYTES = 32 << 20,
+    MEMORY_RATE = 16,       /* bytes from memory */
+    CACHE_RATE = 24,        /* bytes from the cache */
+    ELEMENT_RATE = 11,      /* elements of a slab that are not in packets */
+    OUTPUT_RATE = 4,
+    UNTILED_RATE = 6,       /* cheap terms */
+    CACHE_CYCLES = 500,     /* until a load arrives from there */
+    MEMORY_CYCLES = 1300,
+    BLOCK_CYCLES = 3700,    /* for a block to start and to end */
+    LAUNCH_CYCLES = 8000,   /* of the launch that joins parts */
+    WARPS_AT_ONCE = 4,
+    SPAN_UNIT = 64,         /* a multiple of every depth */
     FEWEST_TERMS = 8,
 };
 
-/* Of all its outputs, on one processor. */
-static int64_t cycles_of_slab(const Tiling *t, TileShape shape) {
-    int terms = shape.sides[0] * shape.sides[1] * shape.depth;
-    int loading = (shape.sides[0] + shape.sides[1]) * shape.depth * (int)t->widest / BYTES_IN_CYCLE;
-    if (t->element) return most_of(terms / (is_half(t->element) ? 1024 : t->widest == 4 ? 384 : 112), loading);
-    int lanes = shape.own[0] * shape.own[1] > 16 ? 208 : 144;
-    return most_of(terms * (int)t->cost / lanes, loading);
+/* Terms, on one processor that has enough warps. */
+static int64_t cycles_to_multiply(const Tiling *t, TileShape shape) {
+    int64_t terms = (int64_t)shape.sides[0] * shape.sides[1] * shape.depth;
+    if (t->element) return terms / (is_half(t->element) ? 1024 : t->widest == 4 ? 384 : 140);
+    return terms * t->cost / (shape.own[0] * shape.own[1] > 16 ? 220 : 160);
 }
 
 typedef struct {
     IrBuilder *b;
-    const Tiling *t;
+    const Tiling *t; /* as it would be on the model GPU */
     IrNode *extents[2], *terms, *batches, *points;
+    IrNode *reading;     /* the cycles that the operands take to come from memory once */
+    IrNode *load_cycles;
+    IrNode *has_packets; /* as dense operands of these extents would */
 } Model;
 
 static IrNode *divide_up(IrBuilder *b, IrNode *x, int64_t y) {
     return over(b, plus(b, x, y - 1), y);
+}
+
+static void weigh_operands(Model *m) {
+    IrBuilder *b = m->b;
+    int64_t size = (int64_t)m->t->widest;
+    IrNode *lines = ir_binary(b, IR_ADD, m->extents[0], m->extents[1]), *lengths = ir_int64(b, 0);
+    IrNode *bytes =
+        times(b, ir_binary(b, IR_MUL, ir_binary(b, IR_MUL, m->batches, lines), m->terms), size);
+    m->reading = over(b, bytes, (int64_t)PROCESSORS * MEMORY_RATE);
+    m->load_cycles = ir_select(b, ir_binary(b, IR_LT, bytes, ir_int64(b, CACHE_BYTES)),
+                               ir_int64(b, CACHE_CYCLES), ir_int64(b, MEMORY_CYCLES));
+    for (size_t way = 0; way < 2; way++)
+        lengths =
+            ir_binary(b, IR_OR, lengths, m->t->sides[way].along_terms ? m->terms : m->extents[way]);
+    m->has_packets = ir_binary(b, IR_EQ, modulo(b, lengths, PACKET_BYTES / size), ir_int64(b, 0));
 }
 
 static IrNode *count_tiles(const Model *m, TileShape shape) {
@@ -115,18 +158,37 @@ static IrNode *count_tiles(const Model *m, TileShape shape) {
     return m->t->guard ? divide_up(m->b, times(m->b, tiles, 5), 8) : tiles; /* as in a triangle */
 }
 
+/* The cycles of one slab: of a processor that has other blocks to turn to, and of one that has not.
+ */
+typedef struct {
+    IrNode *busy, *alone;
+} SlabCycles;
+
+static SlabCycles weigh_slab(const Model *m, TileShape shape) {
+    IrBuilder *b = m->b;
+    int64_t elements = (int64_t)(shape.sides[0] + shape.sides[1]) * shape.depth;
+    int64_t multiplying = cycles_to_multiply(m->t, shape), staging = elements / ELEMENT_RATE;
+    int64_t loading = elements * (int64_t)m->t->widest / CACHE_RATE;
+    int64_t busy = multiplying > loading ? multiplying : loading;
+    int64_t slowness = most_of(WARPS_AT_ONCE * WARP / tile_threads(m->t, shape), 1);
+    IrNode *in_ring = plus(b, over(b, m->load_cycles, shape.slabs - 1), multiplying * slowness);
+    return (SlabCycles){ir_select(b, m->has_packets, ir_int64(b, busy), ir_int64(b, busy + staging)),
+                        ir_select(b, m->has_packets, in_ring,
+                                  plus(b, m->load_cycles, (multiplying + staging) * slowness))};
+}
+
 /* A processor either has enough blocks to keep it busy, or waits for each slab. */
 static IrNode *estimate_cycles(const Model *m, TileShape shape, IrNode *blocks, IrNode *terms) {
     IrBuilder *b = m->b;
-    int64_t slab = cycles_of_slab(m->t, shape), outputs = (int64_t)shape.sides[0] * shape.sides[1];
-    int64_t alone = slab * 4 / least_of(threads_of(m->t, shape) / WARP, 4);
+    SlabCycles slab = weigh_slab(m, shape);
+    int64_t finishing = (int64_t)shape.sides[0] * shape.sides[1] / OUTPUT_RATE;
     IrNode *slabs = divide_up(b, terms, shape.depth);
     IrNode *busy = ir_binary(b, IR_MUL, divide_up(b, blocks, PROCESSORS),
-                             plus(b, times(b, slabs, slab), outputs / 4));
-    IrNode *waiting = ir_binary(
-        b, IR_MUL, divide_up(b, blocks, (int64_t)PROCESSORS * shape.resident),
-        plus(b, times(b, slabs, most_of((int)alone, LOAD_CYCLES / (shape.slabs - 1))), BLOCK_CYCLES));
-    return ir_binary(b, IR_MAX, busy, waiting);
+                             plus(b, ir_binary(b, IR_MUL, slabs, slab.busy), finishing));
+    IrNode *waiting =
+        ir_binary(b, IR_MUL, divide_up(b, blocks, (int64_t)PROCESSORS * shape.resident),
+                  plus(b, ir_binary(b, IR_MUL, slabs, slab.alone), finishing + BLOCK_CYCLES));
+    return ir_binary(b, IR_MAX, ir_binary(b, IR_MAX, busy, waiting), m->reading);
 }
 
 typedef struct {
@@ -144,41 +206,58 @@ static Candidate better_of(IrBuilder *b, Candidate x, Candidate y) {
 static Candidate in_parts(const Model *m, TileShape shape, IrNode *tiles, IrNode *kind) {
     IrBuilder *b = m->b;
     IrNode *one = ir_int64(b, 1), *room = ir_int64(b, (int64_t)PROCESSORS * shape.resident);
-    IrNode *wanted = ir_binary(b, IR_MAX, ir_binary(b, IR_FLOORDIV, room, tiles), one);
-    if (getenv("PYK_PARTS")) wanted = ir_int64(b, atoi(getenv("PYK_PARTS")));
+    IrNode *wanted = ir_binary(b, IR_MAX, ir_binary(b, IR_FLOORDIV, room, ir_binary(b, IR_MAX, tiles, one)), one);
     IrNode *units = ir_divide_up(b, divide_up(b, m->terms, SPAN_UNIT), wanted);
     IrNode *span = times(b, ir_binary(b, IR_MAX, units, one), SPAN_UNIT);
     IrNode *parts = ir_binary(b, IR_MAX, ir_divide_up(b, m->terms, span), one);
     IrNode *joining = over(b, times(b, ir_binary(b, IR_MUL, m->points, parts), (int64_t)m->t->sum_bytes),
-                           PROCESSORS * BYTES_IN_CYCLE / 4);
+                           PROCESSORS * MEMORY_RATE / 2);
     IrNode *cycles = estimate_cycles(m, shape, ir_binary(b, IR_MUL, tiles, parts), span);
     if (getenv("PYK_SPLIT")) return (Candidate){ir_int64(b, 0), kind, parts, span};
     return (Candidate){plus(b, ir_binary(b, IR_ADD, cycles, joining), LAUNCH_CYCLES), kind, parts, span};
 }
 
-/* Of the schedules that come after this one. Without a reduce, a thread takes a whole sum. */
+/* Of the schedules that come after this one. Their warps lie along the columns, and so waste most
+ * of what they load if there are few. Without a reduce, one thread takes a whole sum. */
 static IrNode *cycles_without_tiles(const Model *m) {
-    enum { TERMS_IN_CYCLE = 8, TERM_CYCLES = 60 };
+    enum { FEWEST_COLUMNS = 8, TERM_CYCLES = 60, OUTPUT_TERMS = 2 };
     IrBuilder *b = m->b;
-    IrNode *terms = times(b, ir_binary(b, IR_MUL, m->points, m->terms), most_of((int)m->t->cost / 4, 1));
-    IrNode *cycles = over(b, terms, (int64_t)PROCESSORS * TERMS_IN_CYCLE);
-    if (!m->t->work->segments.inner)
+    IrNode *columns =
+        ir_select(b, ir_binary(b, IR_LT, m->terms, ir_int64(b, WARP)), m->extents[1],
+                  ir_binary(b, IR_MAX, m->extents[1], ir_int64(b, FEWEST_COLUMNS)));
+    IrNode *points = ir_binary(b, IR_MUL, ir_binary(b, IR_MUL, m->batches, m->extents[0]), columns);
+    IrNode *terms = times(b, ir_binary(b, IR_MUL, points, plus(b, m->terms, OUTPUT_TERMS)),
+                          most_of((int)m->t->cost / 4, 1));
+    IrNode *cycles = ir_binary(b, IR_MAX, over(b, terms, (int64_t)PROCESSORS * UNTILED_RATE), m->reading);
+    if (m->t->loop->op == IR_FOR)
         cycles = ir_binary(b, IR_MAX, cycles, times(b, m->terms, TERM_CYCLES));
     return plus(b, cycles, BLOCK_CYCLES);
 }
 
-TileChoice choose_tiles(Emitter *e, const Tiling *t) {
-    IrBuilder *b = e->plan;
-    Model m = {b, t, {extent_in_plan(e, t->sides[0].axis), extent_in_plan(e, t->sides[1].axis)},
-               extent_in_plan(e, t->term), points_in_plan(e, t->batches), points_in_plan(e, t->work->axes)};
+static Candidate find_best(const Model *m) {
+    IrBuilder *b = m->b;
     Candidate best = {0};
     for (TileKind kind = 0; kind < TILE_KINDS; kind++) {
-        if (!is_candidate(t, kind)) continue;
-        TileShape shape = tile_shape(t, kind);
-        IrNode *tiles = count_tiles(&m, shape), *number = ir_int64(b, kind);
-        best = better_of(b, best, (Candidate){estimate_cycles(&m, shape, tiles, m.terms), number, ir_int64(b, 1), m.terms});
-        if (t->loop->op != IR_FOR && !KNOB("WHOLE")) best = better_of(b, best, in_parts(&m, shape, tiles, number));
+        if (!may_use_tile(m->t, kind)) continue;
+        TileShape shape = usual_shape(m->t, kind);
+        IrNode *tiles = count_tiles(m, shape), *number = ir_int64(b, kind);
+        IrNode *cycles = estimate_cycles(m, shape, tiles, m->terms);
+        best = better_of(b, best, (Candidate){cycles, number, ir_int64(b, 1), m->terms});
+        if (m->t->loop->op != IR_FOR && !KNOB("WHOLE")) best = better_of(b, best, in_parts(m, shape, tiles, number));
     }
+    return best;
+}
+
+TileChoice choose_tiles(Emitter *e, const Tiling *t) {
+    IrBuilder *b = e->plan;
+    Tiling on_model = *t;
+    on_model.element = t->model_element;
+    if (on_model.element) on_model.widest = on_model.element->size;
+    Model m = {b, &on_model, .terms = extent_in_plan(e, t->term),
+               .batches = points_in_plan(e, t->batches), .points = points_in_plan(e, t->work->axes)};
+    for (size_t way = 0; way < 2; way++) m.extents[way] = extent_in_plan(e, t->sides[way].axis);
+    weigh_operands(&m);
+    Candidate best = find_best(&m);
     IrNode *pays = ir_binary(b, IR_AND, ir_binary(b, IR_LE, ir_int64(b, FEWEST_TERMS), m.terms),
                              ir_binary(b, IR_LT, best.cycles, cycles_without_tiles(&m)));
     if (is_forced(t->work->scheduler->tuner, TUNE_TILE)) pays = ir_bool(b, true);

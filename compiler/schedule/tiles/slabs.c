@@ -62,7 +62,7 @@ static void compute_element(const Tiler *w, const Feed *f, IrNode *in_tile, IrNo
 }
 
 static IrNode *cell_at(const Tiler *w, const Feed *f, size_t which, IrNode *slab, Spot spot) {
-    return cell(w, w->layout.panels[f->way][which], slab, spot.in_tile, spot.depth);
+    return slab_cell(w, w->layout.panels[f->way][which], slab, spot.in_tile, spot.depth);
 }
 
 static void append(const Tiler *w, IrNodes *list, IrNodes more) {
@@ -85,9 +85,9 @@ static Feed make_packed_feed(const Tiler *w, size_t way) {
     VEC_EACH (stream, side->streams) widest = most_of(widest, (int)stream->load->type->size);
     Feed f = make_feed(w, way, w->shape.depth, side->streams.count ? PACKET_BYTES / widest : 1);
     const Stream *only = side->streams.count == 1 ? side->streams.items : NULL;
-    f.is_copied = (w->t->element || (KNOB("COPY") && !side->along_terms)) && only && only->load == side->staged.items[0] &&
+    f.is_copied = w->t->element && only && only->load == side->staged.items[0] &&
                   packet_of(&f, only).count * only->load->type->size == COPY_BYTES &&
-                  root_of(only->load->args.items[0])->op == IR_PARAMETER && !KNOB("NOCOPY");
+                  root_of(only->load->args.items[0])->op == IR_PARAMETER;
     return f;
 }
 
@@ -164,13 +164,19 @@ static IrNodes load_packets_if_any(const Ring *r, IrNode *term, IrNodes otherwis
     return ir_end_if_with(b, exists, otherwise);
 }
 
+/* Copies bypass the first cache, so it would be slow to repeat the last point's. */
+static void copy_packet(const Ring *r, const Feed *f, int n, IrNode *term, IrNode *slab) {
+    IrBuilder *b = &r->w->e->rw.b;
+    Spot spot = spot_of(r->w, f, n, 0);
+    start_copy(b, cell_at(r->w, f, 0, slab, spot), stream_address(r, f, (size_t)n, term),
+               ir_binary(b, IR_LE, spot.in_tile, r->w->last[f->way]));
+}
+
 static void copy_packets_if_any(const Ring *r, IrNode *term, IrNode *slab) {
     IrBuilder *b = &r->w->e->rw.b;
     IrOpenIf exists = ir_begin_if(b, ir_binary(b, IR_LT, term, r->count));
     for (const Feed *f = r->feeds; f < r->feeds + 2; f++)
-        for (int n = 0; n < f->count && f->is_copied; n++)
-            start_copy(b, cell_at(r->w, f, 0, slab, spot_of(r->w, f, n, 0)),
-                       stream_address(r, f, (size_t)n, term));
+        for (int n = 0; n < f->count && f->is_copied; n++) copy_packet(r, f, n, term, slab);
     ir_end_if(b, exists);
 }
 
@@ -261,7 +267,7 @@ static Flight take_step(const Tiler *w, Flight flight, IrNode *term, IrNode *dep
 /* Those from `from` to before `to`, in one slab. */
 static Flight take_steps(const Tiler *w, Flight flight, IrNode *term, IrNode *slab, int from,
                          int to) {
-    enum { COSTLIEST_UNROLLED = 3000 };
+    enum { COSTLIEST_UNROLLED = 4200 };
     IrBuilder *b = &w->e->rw.b;
     int step = w->multiplier->step_depth(w->t);
     int cost = w->shape.depth * w->multiplier->count_outputs(w->shape) * (int)w->t->cost;
@@ -437,7 +443,7 @@ static IrNodes take_other_slabs(const Tiler *w, IrNode *start, IrNode *stop, IrN
     return ir_slice(ir_end_for(b, loop, ir_concatenate(b->arena, IR_LIST(count), sums)), 1);
 }
 
-IrNodes take_terms(const Tiler *w, IrNode *start, IrNode *stop, IrNodes sums) {
+IrNodes take_slabs(const Tiler *w, IrNode *start, IrNode *stop, IrNodes sums) {
     if (is_optimising(w->t->work) && is_for_this_target(w->t->work, TUNE_TILE))
         sums = take_whole_slabs(w, &start, stop, sums);
     return take_other_slabs(w, start, stop, sums);

@@ -12,7 +12,7 @@ static bool propose(const Work *work, Schedule *schedule) {
 /* The one that runs where no other was built, or none is wanted. */
 static TileKind general_kind(const Tiling *t) {
     TileKind kind = TILE_MEDIUM;
-    while (!is_candidate(t, kind)) kind = (kind + 1) % TILE_KINDS;
+    while (!may_use_tile(t, kind)) kind = (kind + 1) % TILE_KINDS;
     return kind;
 }
 
@@ -20,7 +20,7 @@ static bool is_built(const Tiling *t, TileKind kind) {
     const Scheduler *s = t->work->scheduler;
     bool has_variants = is_optimising(t->work) && s->c->settings.target != TARGET_CPU &&
                         !s->tuner->tuning->only_general && !s->is_rare;
-    return kind == general_kind(t) || (has_variants && is_candidate(t, kind));
+    return kind == general_kind(t) || (has_variants && may_use_tile(t, kind));
 }
 
 static const char *describe(const Work *work, const Schedule *schedule) {
@@ -100,25 +100,25 @@ static IrNodes take_own_part(const Tiler *w, TileChoice choice) {
     Emitter *e = w->e;
     IrBuilder *b = &e->rw.b;
     IrNode *terms = in_kernel(e, extent_in_plan(e, w->t->term));
-    if (w->t->loop->op == IR_FOR) return take_terms(w, ir_int64(b, 0), terms, initial_sums(w));
+    if (w->t->loop->op == IR_FOR) return take_slabs(w, ir_int64(b, 0), terms, initial_sums(w));
     IrNode *span = in_kernel(e, choice.span);
     IrNode *start = ir_binary(b, IR_MUL, emit_position(e, POSITION_BLOCK, 1), span);
     IrNode *stop = ir_binary(b, IR_MIN, ir_binary(b, IR_ADD, start, span), terms);
-    return take_terms(w, start, stop, initial_sums(w));
+    return take_slabs(w, start, stop, initial_sums(w));
 }
 
 static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, TileChoice choice,
                          IrNode *partials) {
     Emitter *e = emitter_begin(t->work, launcher);
     TileShape shape = tile_shape(t, kind);
-    Tiler w = {e, t, shape, lay_out_slab(t, shape), multiplier_of(t), threads_of(t, shape),
+    Tiler w = {e, t, shape, lay_out_slab(t, shape), multiplier_of(t), tile_threads(t, shape),
                .thread = emit_position(e, POSITION_THREAD, 0)};
     w.thread = ir_assume(&e->rw.b, w.thread, 0, w.threads - 1);
     int bytes = most_of((int)w.layout.bytes * shape.slabs, (int)bytes_for_outputs(t, shape));
     bool is_dynamic = bytes > LIMIT_SHARED_BYTES;
     w.memory = emit_shared_memory(e, is_dynamic ? 0 : (size_t)bytes);
     IrNode *batch = place_block(&w);
-    find_points(&w);
+    find_tile_points(&w);
     finish_outputs(&w, take_own_part(&w, choice), choice.parts, partials, batch);
     allow_registers(e, (unsigned)w.threads, (unsigned)shape.resident);
 
@@ -127,7 +127,7 @@ static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, Til
     bool is_kernel = t->work->stage.source == STAGE_OF_KERNEL;
     LaunchShape launch = {ir_binary(b, IR_MUL, blocks, points_in_plan(e, t->batches)), choice.parts,
                           w.threads, is_dynamic ? ir_int64(b, bytes) : NULL,
-                          is_kernel ? choice.pays : NULL};
+                          .pays = is_kernel ? choice.pays : NULL};
     bool is_general = kind == general_kind(t) && !is_kernel;
     emitter_launch(e, launch, (Wishes){FORM_PLAIN, .least = is_general ? VARIANT_GENERAL : VARIANT_COARSE},
                    true);
@@ -159,7 +159,7 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
         launch_best(t, &first, choice, partials);
         end_launches(&first);
         IrOpenIf has_parts = ir_begin_if(b, ir_binary(b, IR_LT, ir_int64(b, 1), choice.parts));
-        join_parts(t, launcher, choice.parts, partials);
+        join_tile_parts(t, launcher, choice.parts, partials);
         ir_end_if(b, has_parts);
         ir_jump(b, launcher->done, (IrNodes){0});
     }

@@ -147,30 +147,37 @@ static const Type *type_before_widening(const IrNode *value) {
     return was_half ? value->args.items[0]->type : value->type;
 }
 
-/* In float64 they change no bit. Otherwise they round in their own way, which only a reduce may. */
-static void choose_tensor_cores(Tiling *t) {
-    const Scheduler *s = t->work->scheduler;
-    const IrNode *product = summed_product(t);
-    bool is_expanded = s->c->settings.target == TARGET_CPU && is_forced(s->tuner, TUNE_TENSOR_CORES);
-    if (!product || is_forbidden(s->tuner, TUNE_TENSOR_CORES) ||
-        !(has_tensor_cores(&s->c->settings) || is_expanded))
-        return;
+static bool multiplies_staged(const Tiling *t, const IrNode *product) {
     IrNodes left = t->sides[0].staged, right = t->sides[1].staged;
     IrNode *const *factors = product->args.items;
     size_t first = factors[1] == left.items[0];
-    if (left.count != 1 || right.count != 1 || factors[first] != left.items[0] ||
-        factors[1 - first] != right.items[0])
+    return left.count == 1 && right.count == 1 && factors[first] == left.items[0] &&
+           factors[1 - first] == right.items[0];
+}
+
+/* In which tensor cores may take the loop's product; or NULL. In float64 they change no bit.
+ * Otherwise they round in their own way, which only a reduce may. */
+static const Type *element_for_tensor_cores(const Tiling *t) {
+    const IrNode *product = summed_product(t);
+    if (!product || !multiplies_staged(t, product)) return NULL;
+    if (product->type == type_float64) return type_float64;
+    if (t->loop->op == IR_FOR) return NULL;
+    const Type *left = type_before_widening(product->args.items[0]);
+    if (is_half(left) && left == type_before_widening(product->args.items[1])) return left;
+    return t->work->stage.fn->options.fast_math ? type_float32 : NULL;
+}
+
+static void choose_tensor_cores(Tiling *t) {
+    const Scheduler *s = t->work->scheduler;
+    const Settings *settings = &s->c->settings;
+    bool is_expanded = settings->target == TARGET_CPU && is_forced(s->tuner, TUNE_TENSOR_CORES);
+    t->model_element = element_for_tensor_cores(t);
+    if (!t->model_element || is_forbidden(s->tuner, TUNE_TENSOR_CORES) ||
+        !(has_tensor_cores(settings) || is_expanded))
         return;
-    const Type *element = product->type;
-    if (element == type_float32) {
-        if (t->loop->op == IR_FOR || t->work->stage.source != STAGE_OF_FUNCTION) return;
-        if (type_before_widening(factors[0]) == type_before_widening(factors[1]))
-            element = type_before_widening(factors[0]);
-        if (element == type_float32 && !t->work->stage.fn->options.fast_math) return;
-    }
-    t->element = element;
-    t->widest = element->size;
-    for (size_t way = 0; way < 2 && is_half(element); way++)
+    t->element = t->model_element;
+    t->widest = t->element->size;
+    for (size_t way = 0; way < 2 && is_half(t->element); way++)
         t->sides[way].staged.items[0] = t->sides[way].staged.items[0]->args.items[0];
 }
 
@@ -213,7 +220,6 @@ static void find_streams(const Tiling *t, Side *side) {
 
 bool find_tiling(const Work *work, Tiling *t) {
     if (work->axes.count < 2) return false;
-    if (KNOB("STAGE")) { Text out = {.arena = work->x.arena}; ir_print(&out, work->stage.fn); puts(text_string(&out)); }
     *t = (Tiling){.work = work = with_sums_in_registers(work)};
     if (!work->segments.map || work->axes.count < 2 || !find_loop(t)) return false;
     t->batches = (IrNodes){work->axes.items, work->axes.count - 2, 0};

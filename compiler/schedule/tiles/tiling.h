@@ -46,6 +46,7 @@ typedef struct {
     size_t widest;       /* of the staged values */
     size_t sum_bytes;    /* of all that the loop carries */
     const Type *element; /* of the operands, if tensor cores multiply them; else NULL */
+    const Type *model_element; /* the same on the cost model's GPU, whatever the target */
 } Tiling;
 
 /* accumulators.c: the same stage, but that its loop carries what it updated in memory; or `work`. */
@@ -65,9 +66,9 @@ typedef struct {
 } TileShape;
 
 /* shapes.c: the shapes, and the cost model that chooses among them. */
-bool is_candidate(const Tiling *t, TileKind kind);
+bool may_use_tile(const Tiling *t, TileKind kind);
 TileShape tile_shape(const Tiling *t, TileKind kind);
-int threads_of(const Tiling *t, TileShape shape);
+int tile_threads(const Tiling *t, TileShape shape);
 
 /* How a slab holds one staged value. All are in bytes. */
 typedef struct {
@@ -127,26 +128,25 @@ static inline const Multiplier *multiplier_of(const Tiling *t) {
 void set_axis(const Tiler *w, size_t way, IrNode *in_tile); /* to the nearest that has a point */
 void set_term(const Tiler *w, IrNode *term);
 void enter_output(const Tiler *w, int output); /* sets both axes */
-IrNode *enter_point(const Tiler *w, IrNode *const *in_tile); /* likewise; gives whether it is one */
 IrNode *test_guard(Emitter *e, const Tiling *t);             /* once the indices are set */
 IrNodes sums_of(const Tiling *t, IrNodes all, int output);
 IrNodes zeros_like(IrBuilder *b, IrNodes values);
 
 /* Of a staged value in the slab at that address. */
-IrNode *cell(const Tiler *w, Panel panel, IrNode *slab, IrNode *in_tile, IrNode *depth);
+IrNode *slab_cell(const Tiler *w, Panel panel, IrNode *slab, IrNode *in_tile, IrNode *depth);
 
 /* Sets `first` and `last`. A block with no points returns. */
-void find_points(Tiler *w);
+void find_tile_points(Tiler *w);
 
 /* slabs.c: the sums of all the thread's outputs, after the terms from `start` to before `stop`. */
-IrNodes take_terms(const Tiler *w, IrNode *start, IrNode *stop, IrNodes sums);
+IrNodes take_slabs(const Tiler *w, IrNode *start, IrNode *stop, IrNodes sums);
 
-/* outputs.c: finishes each point. With several parts it leaves that to a launch of join_parts,
+/* outputs.c: finishes each point. With several parts it leaves that to a launch of join_tile_parts,
  * and fills `partials`, which is the plan's memory for the sums of each part of each point. */
 void finish_outputs(const Tiler *w, IrNodes sums, IrNode *parts, IrNode *partials, IrNode *batch);
 int64_t bytes_for_outputs(const Tiling *t, TileShape shape); /* the least shared memory for that */
 IrNode *bytes_for_partials(Emitter *e, const Tiling *t, IrNode *parts);
-void join_parts(const Tiling *t, Launcher *launcher, IrNode *parts, IrNode *partials);
+void join_tile_parts(const Tiling *t, Launcher *launcher, IrNode *parts, IrNode *partials);
 
 static inline IrNode *plus(IrBuilder *b, IrNode *x, int64_t y) {
     return ir_binary(b, IR_ADD, x, ir_int64(b, y));
