@@ -2,7 +2,7 @@
 
 /* A new kind of schedule is a file, and a place here. */
 static const ScheduleKind *const kinds[] = {
-    &crews_schedule,    &phases_schedule,  &chains_schedule,         &tiles_schedule,
+    &tiles_schedule, &crews_schedule,    &phases_schedule,  &chains_schedule,
     &atomics_schedule,  &channels_schedule, &row_tiles_schedule, &rows_schedule,
     &structs_schedule, &packets_schedule, &short_segments_schedule, &tree_schedule,
     &scan_schedule,     &points_schedule,  &one_thread_schedule};

@@ -236,7 +236,9 @@ static IrNodes copy_piece(IrRewriter *rw, IrNodes piece, IrNode *first, IrNodes 
                           combines ? rewritten_list(rw, ir_identities(d->op)) : (IrNodes){0});
     d->point = open.indices;
     rewrite_set_list(rw, ir_indices(d->op), open.indices);
-    rewrite_set(rw, ir_indices(d->op).items[0], ir_binary(b, IR_ADD, open.indices.items[0], first));
+    IrNode *index = ir_binary(b, IR_ADD, open.indices.items[0], first);
+    rewrite_set(rw, ir_indices(d->op).items[0],
+                ir_is_constant(first) ? index : ir_assume(b, index, 0, INT64_MAX >> 2));
     VEC_EACH (value, needed) fetch(rw, *value);
     rewrite_nodes(rw, (IrNodes){piece.items, piece.count - is_last, 0});
     keep_values_of(rw, piece);
@@ -362,7 +364,7 @@ static bool merge_nest(IrRewriter *rw, const IrNode *node) {
 /* Each pass takes one level of every nest. */
 IrFunc *flatten(const Tuner *t, IrFunc *fn) {
     Arena *arena = t->arena;
-    fn = localise_small_arrays(arena, fn);
+    fn = pad_triangles(t, localise_small_arrays(arena, fn));
     for (;;) {
         Flattener f = {t, fn, find_regions(arena, fn), .current = NULL};
         choose_in_block(&f, fn->body);
