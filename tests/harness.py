@@ -181,7 +181,7 @@ def imports_numba(node):
 
 def host_scope(path):
     """Runs a kernel file without Numba: its functions lose their decorators and stay callable."""
-    scope = {"__name__": path.stem, "View": View}
+    scope = {"__name__": path.stem, "View": View, "prange": range}
     for node in ast.parse(path.read_bytes()).body:
         if isinstance(node, ast.FunctionDef):
             node.decorator_list = []

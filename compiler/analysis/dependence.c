@@ -221,7 +221,7 @@ static void require_same_place(Query *q, const Access *accesses, const Place *pl
     assume_subscripts_inside(q, places);
     if (!find_byte_offset(q, &places[0], &offsets[0]) ||
         !find_byte_offset(q, &places[1], &offsets[1])) {
-        if (have_common_axes(q->pair.x->arena, accesses[0].address, accesses[1].address))
+        if (have_common_axes(places[0], places[1]))
             equate_subscripts(q, places);
         else
             q->pair.met_unknown = true;
@@ -387,7 +387,7 @@ Dependence find_dependence(const Indexing *x, Aliases *aliases, const IrNode *lo
     if (is_private(loop, write) || !may_overlap(aliases, write.address, other.address))
         return (Dependence){0};
     if (!locate_both(x, loop, write, other, places)) return found;
-    if (have_common_axes(x->arena, write.address, other.address) &&
+    if (have_common_axes(places[0], places[1]) &&
         share_own_subscript(x, loop, &places[0], &places[1]))
         return (Dependence){0};
     Query q = begin_query(x, loop);
@@ -424,7 +424,7 @@ bool may_meet_later(const Indexing *x, Aliases *aliases, const IrNode *loop, Tim
         !may_overlap(aliases, accesses[0].address, accesses[1].address))
         return false;
     if (!locate_both(x, loop, accesses[0], accesses[1], places)) return true;
-    if (have_common_axes(x->arena, accesses[0].address, accesses[1].address) &&
+    if (have_common_axes(places[0], places[1]) &&
         share_own_subscript(x, loop, &places[0], &places[1]))
         return false;
     Query q = begin_query(x, loop);
@@ -531,7 +531,7 @@ bool would_see_write(const Indexing *x, Inlining inlining) {
     if (!locate_both(x, op, read, write, places) || !find_renaming(x, inlining, &r)) return true;
     bool is_update = writes_own_element(op, write, &places[1]) &&
                      ir_precedes(inlining.load, write.node) &&
-                     have_common_axes(x->arena, read.address, write.address) &&
+                     have_common_axes(places[0], places[1]) &&
                      follows_write(x, r, &places[0], op, &places[1]);
     return !is_update && !(may_be_other_rows(x, op, places) && never_meet(x, inlining, r, places));
 }
@@ -542,7 +542,7 @@ bool meet_only_in_step(const Indexing *x, const IrNode *first, Access a, const I
     Place places[2];
     Renaming r = {ir_indices(first), ir_indices(second)};
     return locate_both(x, second, a, b, places) && writes_own_element(second, b, &places[1]) &&
-           has_each_index(second, &places[1]) && have_common_axes(x->arena, a.address, b.address) &&
+           has_each_index(second, &places[1]) && have_common_axes(places[0], places[1]) &&
            follows_write(x, r, &places[0], second, &places[1]);
 }
 
@@ -562,7 +562,7 @@ bool meet_only_in_row(const Indexing *x, const IrNode *first, Access a, const Ir
                       Access b, size_t rank) {
     Place places[2];
     Renaming r = {{ir_indices(first).items, rank, 0}, {ir_indices(second).items, rank, 0}};
-    if (!locate_both(x, second, a, b, places) || !have_common_axes(x->arena, a.address, b.address))
+    if (!locate_both(x, second, a, b, places) || !have_common_axes(places[0], places[1]))
         return false;
     VEC_EACH (index, r.to) {
         const Term *own = term_of_index(x, second, &places[1], *index);

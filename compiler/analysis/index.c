@@ -157,8 +157,9 @@ static void add_term(Arena *arena, Place *place, Term term) {
 }
 
 Place locate(Arena *arena, IrNode *address) {
-    if (address->op != IR_ELEMENT) return (Place){.root = address};
+    if (address->op != IR_ELEMENT) return (Place){.root = address, .address = address};
     Place place = locate(arena, address->args.items[0]);
+    place.address = address;
     for (size_t i = 1; i < address->args.count; i += 2) {
         Term term = {address->args.items[i], address->args.items[i + 1], address->as.scale};
         if (term.scale == 1 && ir_is_constant(term.index) && ir_is_integer(term.stride, 1))
@@ -216,11 +217,9 @@ static bool has_strides_of(const Place *place, const Place *other) {
     return true;
 }
 
-bool have_common_axes(Arena *arena, IrNode *x, IrNode *y) {
-    Place first = locate(arena, x), second = locate(arena, y);
+bool have_common_axes(Place first, Place second) {
     if (!may_be_reshaped(&first, &second) && !may_be_reshaped(&second, &first)) return true;
-    x = element_of(x);
-    y = element_of(y);
+    const IrNode *x = element_of(first.address), *y = element_of(second.address);
     return x->op == IR_ELEMENT && y->op == IR_ELEMENT && x->args.items[0] == y->args.items[0] &&
            (has_strides_of(&first, &second) || has_strides_of(&second, &first));
 }

@@ -67,6 +67,7 @@ typedef struct {
     IrNode *root;
     Wide offset;
     VEC(Term) terms;
+    IrNode *address;
 } Place;
 
 Place locate(Arena *arena, IrNode *address);
@@ -78,9 +79,9 @@ Place locate_unbroadcast(Arena *arena, IrNode *address, const IrNode *boundary, 
 /* Without the offset of a leaf inside its element. */
 IrNode *element_of(IrNode *address);
 
-/* Whether two addresses in one array can be compared axis by axis. Not so after a reshape, where
+/* Whether two places in one array can be compared axis by axis. Not so after a reshape, where
  * steps by one stride can make up for steps by another. */
-bool have_common_axes(Arena *arena, IrNode *x, IrNode *y);
+bool have_common_axes(Place first, Place second);
 
 /* Whether `stride` is `axis` times some steps, as in a slice of that axis. */
 bool is_multiple_of(const IrNode *stride, const IrNode *axis);

@@ -267,7 +267,7 @@ static bool uses_the_usual_axes(const Search *s, Map *models, IrNode *address, P
     if (!has(models, own.root)) map_put(s->arena, models, own.root, address);
     IrNode *model = map_get(models, own.root);
     Place usual = scattered_terms(s, model);
-    bool does = usual.terms.count == own.terms.count && have_common_axes(s->arena, model, address);
+    bool does = usual.terms.count == own.terms.count && have_common_axes(locate(s->arena, model), locate(s->arena, address));
     for (size_t i = 0; does && i < own.terms.count; i++)
         does = ir_precedes(own.terms.items[i].stride, s->loop) &&
                ir_same(own.terms.items[i].stride, usual.terms.items[i].stride);
@@ -365,7 +365,7 @@ static void widen_to_row(const Search *s, Group *group) {
     if (group->sites.count > 1 || !group->has_element_cells || !can_be_row(s, row) ||
         jump_out_of(IR_LIST((IrNode *)row), NULL) || row->jumps.count != 1 ||
         row->jumps.items[0] != VEC_LAST(row->blocks[0]->nodes) ||
-        !have_common_axes(s->arena, address, address))
+        !have_common_axes(locate(s->arena, address), locate(s->arena, address)))
         return;
     Closure c = {s, .group = {.has_element_cells = true, .row = row}};
     make_wholly_late(&c, row);

@@ -1,7 +1,5 @@
 /* The shapes of tiles, and the choice among them. The cost model counts the cycles of one model
  * GPU, whichever is present, since the number of parts decides how a sum is rounded. */
-#include <stdio.h>
-
 #include "compiler/ir/matrices.h"
 #include "compiler/ir/warps.h"
 #include "compiler/schedule/tiles/tiling.h"
@@ -71,11 +69,6 @@ bool may_use_tile(const Tiling *t, TileKind kind) {
 
 /* Before it is fitted to the target. */
 static TileShape usual_shape(const Tiling *t, TileKind kind) {
-    if (KNOB("SHAPE")) {
-        TileShape s;
-        sscanf(getenv("PYK_SHAPE"), "%d,%d,%d,%d,%d,%d,%d", s.sides, s.sides + 1, s.own, s.own + 1, &s.depth, &s.slabs, &s.resident);
-        return s;
-    }
     if (t->element == type_float64) return double_shapes[kind];
     if (t->element) return is_half(t->element) ? half_shapes[kind] : tf32_shapes[kind];
     if (has_cheap_terms(t)) return plain_shapes[kind];
@@ -213,7 +206,6 @@ static Candidate in_parts(const Model *m, TileShape shape, IrNode *tiles, IrNode
     IrNode *joining = over(b, times(b, ir_binary(b, IR_MUL, m->points, parts), (int64_t)m->t->sum_bytes),
                            PROCESSORS * MEMORY_RATE / 2);
     IrNode *cycles = estimate_cycles(m, shape, ir_binary(b, IR_MUL, tiles, parts), span);
-    if (getenv("PYK_SPLIT")) return (Candidate){ir_int64(b, 0), kind, parts, span};
     return (Candidate){plus(b, ir_binary(b, IR_ADD, cycles, joining), LAUNCH_CYCLES), kind, parts, span};
 }
 
@@ -243,7 +235,7 @@ static Candidate find_best(const Model *m) {
         IrNode *tiles = count_tiles(m, shape), *number = ir_int64(b, kind);
         IrNode *cycles = estimate_cycles(m, shape, tiles, m->terms);
         best = better_of(b, best, (Candidate){cycles, number, ir_int64(b, 1), m->terms});
-        if (m->t->loop->op != IR_FOR && !KNOB("WHOLE")) best = better_of(b, best, in_parts(m, shape, tiles, number));
+        if (m->t->loop->op != IR_FOR) best = better_of(b, best, in_parts(m, shape, tiles, number));
     }
     return best;
 }

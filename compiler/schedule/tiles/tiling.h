@@ -10,10 +10,6 @@
 
 #include "compiler/schedule/emitter.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#define KNOB(name) getenv("PYK_" name)
-
 enum { ON_I = 1, ON_J = 2, ON_K = 4, ON_SUM = 8 };
 
 enum { MOST_STAGED = 2 }; /* each way */
