@@ -5,19 +5,18 @@
 
 #include "runtime/stub/call.h"
 
-enum {
-    PYK_MOST_CREW_BLOCKS = 128,
-    PYK_BLOCK_SPEED = 300, /* work in a nanosecond */
-    PYK_GPU_SPEED = PYK_MOST_CREW_BLOCKS * PYK_BLOCK_SPEED,
-    PYK_THREAD_PACE = 3,   /* for each unit of work in a row */
-    PYK_STEP_IN_BLOCK = 300,
-    PYK_STEP_IN_GRID = 1800,
-    PYK_LAUNCH_ON_HOST = 3000,
-    PYK_LAUNCH_ON_GPU = 1500,
-    PYK_WAIT_ON_HOST = 10000,
-    PYK_LAUNCH_OF_GRID = 8000,
-    PYK_IDLE_STEP = 60 /* the work of a thread that has no point in a step */
-};
+enum { PYK_MOST_CREW_BLOCKS = 128 };
+
+#define PYK_BLOCK_SPEED 300.0 /* work in a nanosecond */
+#define PYK_GPU_SPEED ((int)PYK_MOST_CREW_BLOCKS * PYK_BLOCK_SPEED)
+#define PYK_THREAD_PACE 3.0 /* for each unit of work in a row */
+#define PYK_STEP_IN_BLOCK 300.0
+#define PYK_STEP_IN_GRID 1800.0
+#define PYK_LAUNCH_ON_HOST 3000.0
+#define PYK_LAUNCH_ON_GPU 1500.0
+#define PYK_WAIT_ON_HOST 10000.0
+#define PYK_LAUNCH_OF_GRID 8000.0
+#define PYK_IDLE_STEP 60.0 /* the work of a thread that has no point in a step */
 
 PYK_HELPER double pyk_longer(double x, double y) {
     return x > y ? x : y;
@@ -25,14 +24,14 @@ PYK_HELPER double pyk_longer(double x, double y) {
 
 PYK_HELPER double pyk_crew_time(int64_t blocks, double steps, double work, double depth) {
     volatile double waiting = steps * (blocks > 1 ? PYK_STEP_IN_GRID : PYK_STEP_IN_BLOCK);
-    return waiting + pyk_longer(work / (double)(blocks * PYK_BLOCK_SPEED), depth * PYK_THREAD_PACE);
+    return waiting + pyk_longer(work / ((double)blocks * PYK_BLOCK_SPEED), depth * PYK_THREAD_PACE);
 }
 
 /* A grid grows until its steps are as short as a block's barrier. */
 PYK_HELPER int64_t pyk_crew_blocks(double steps, double work) {
     int64_t blocks = 2;
     while (blocks < PYK_MOST_CREW_BLOCKS &&
-           work > steps * (double)(blocks * PYK_BLOCK_SPEED * PYK_STEP_IN_BLOCK / 4))
+           work > steps * (double)blocks * PYK_BLOCK_SPEED * PYK_STEP_IN_BLOCK / 4)
         blocks *= 2;
     return pyk_crew_time(blocks, steps, work, 0) < pyk_crew_time(1, steps, work, 0) ? blocks : 1;
 }
@@ -49,7 +48,8 @@ PYK_HELPER int pyk_crew_pays(double time, double iterations, double kernels, int
                              double work) {
     volatile double on_host = kernels * PYK_LAUNCH_ON_HOST, on_gpu = kernels * PYK_LAUNCH_ON_GPU;
     double launched = pyk_longer(on_host, on_gpu + work / (2 * PYK_GPU_SPEED));
-    return (launched + (double)(waits * PYK_WAIT_ON_HOST) - time) * iterations > PYK_LAUNCH_OF_GRID;
+    volatile double waited = (double)waits * PYK_WAIT_ON_HOST;
+    return (launched + waited - time) * iterations > PYK_LAUNCH_OF_GRID;
 }
 
 /* How many of the wanted blocks to launch. A dry run follows the launches of a loop that waits, and

@@ -20,8 +20,11 @@ BATCH = 20
 OPTIONS = ["", "-ftile", "--no-bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
 OPTIONS += ["-fpackets", "-fstage-rows -fno-swap-axes", "-ffuse -fpackets -fstage-rows -ftile"]
 OPTIONS += ["-fcombine-atomics -fstage-structs -fshare-work -fshape-blocks", "-fsort-scatters"]
+OPTIONS += ["-fresident-loops=1 -freorder-loops", "-fresident-loops=4 -fsort-scatters"]
+OPTIONS += ["-freorder-loops -fcrews", "-ftile=small -ftensor-cores -fresident-loops=2"]
+OPTIONS += ["-freorder-loops -ftile=tiny"]
 # The CPU takes parallel iterations in order, and each order hides races that the other shows.
-BUILDS = [["-O0", "-freverse-rounds"], ["-O0"], ["-O3"]]
+BUILDS = [["-O0", "-freverse-rounds"], ["-O0", "--explain"], ["-O3"]]
 VARIANTS = [None, None, "general", "coarse"]
 LARGEST_SCALING_PROBE = 130  # a program with larger arrays than this is not run on large cases
 SHAPE_ERRORS = re.compile("shape mismatch|boolean index did not match")
@@ -42,6 +45,19 @@ LATE_REFUSALS = [
     "NumPy's array is not in C order here",
     "which gives this array another dtype",
 ]
+# By what --explain says, to count the programs that reach each.
+SCHEDULES = {
+    "resident loops": "runs as one kernel",
+    "crews": "a block shares the work",
+    "wavefronts": "as a wavefront",
+    "interchange": "moved inside its parallel work",
+    "snapshots": "copied before the loop",
+    "tiles": "this is tiled",
+    "tensor cores": "on tensor cores",
+    "phases": "each row stays on chip",
+    "scans": "a parallel scan",
+    "sorted scatters": "its updates are sorted",
+}
 
 
 class WrongError(Exception):
@@ -64,7 +80,13 @@ def rough_results(source):
     return {at for at, result in enumerate(results) if "rough" in ast.unparse(result)}
 
 
-def build(tool, sources, flags, refuse):
+def count_schedules(messages, seed_at, counts):
+    for name, words in SCHEDULES.items():
+        lines = re.findall(rf"k\.py:(\d+):\d+: note: .*{words}", messages)
+        counts[f"programs with {name}"] += len({seed_at[int(line)] for line in lines})
+
+
+def build(tool, sources, flags, refuse, counts):
     """The library of those programs that compile, or None. The others go to `refuse`."""
     tool = dataclasses.replace(tool, scratch=tool.scratch / "".join([str(min(sources)), *flags]))
     sources = dict(sources)
@@ -73,9 +95,10 @@ def build(tool, sources, flags, refuse):
         seed_at = [None] + [seed for seed, text in texts.items() for _ in text.splitlines()]
         chosen = [word for seed in sources for word in kind_of(seed).flags(f"program_{seed}")]
         try:
-            return Functions(
-                tool, tool.write("k.py", "".join(texts.values())), "-w", *chosen, *flags
-            )
+            path = tool.write("k.py", "".join(texts.values()))
+            library = Functions(tool, path, "-w", *chosen, *flags)
+            count_schedules(library.messages, seed_at, counts)
+            return library
         except AssertionError as error:
             text = str(error)
             messages = [m for m in MESSAGE.finditer(text) if (m[1] or "").endswith("k.py")]
@@ -277,7 +300,7 @@ class RandomArrays(Campaign):
                 counts["@njit functions that Numba refuses"] += 1
                 del sources[seed]
         for flags in BUILDS[:-1] if self.options.only_unoptimised else BUILDS:
-            libraries.append(sources and build(tool, sources, [*flags, *options], refuse))
+            libraries.append(sources and build(tool, sources, [*flags, *options], refuse, counts))
         for seed, source in sources.items():
             counts[f"{kind_of(seed).label} run"] += 1
             if failure := compare(seed, source, libraries, counts):

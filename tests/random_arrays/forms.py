@@ -341,6 +341,76 @@ Y = np.zeros(D.shape)
 for J in range(len(D)):
     W = D[G] - D[J].max()
     Y[J] = W + (W * D[J]).sum()
+
+for J in range(1, len(D)):
+    for Z in range(1, D.shape[1] - 1):
+        D[J, Z] = max(D[G, Z + O], D[J, Z - 1] - 1, D[J - 1, Z + O] + N)
+
+Y = np.zeros((len(R) + 1, len(D) + 2))
+for J in range(len(R)):
+    Y[J + 1, 0] = J
+    for Z in range(len(D)):
+        Y[J + 1, Z + 1] = min(Y[J, Z + 1 + O], Y[J + 1 + O, Z]) + (R[G] > D[Z, 0])
+    Y[J + 1, -1] = Y[J + 1, -2] + O
+
+for W in range(N + 1):
+    for J in range(1, len(D) - 1):
+        for Z in range(1, D.shape[1] - 1):
+            D[J, Z] = (D[J - 1, Z + O] + D[J + 1, Z + O] + D[J + O, Z - 1] + W) % 7
+
+Y = np.zeros((len(R), len(R)))
+for J in range(len(R) - 2, -1, -1):
+    for Z in range(J + 1, len(R)):
+        Y[J, Z] = (Y[J, J:Z] + Y[J + 1 : Z + 1, Z + O]).min() + R[G].real
+
+Y = np.int64(0)
+for J in range(len(D)):
+    for Z in range(J + O):
+        D[J, Z] = (D[J, :Z] * D[Z, :Z]).sum() % 5 - D[G, Z]
+        Y += D[J, Z] > 0
+
+for J in range(len(D) - 1):
+    for Z in range(D.shape[1] - 1):
+        D[J, Z] = D[J + 1, Z + O] - D[J + O, Z + 1]
+
+for J in range(len(R) - 2):
+    R[J + O] = R[J + 1] - R[J + 2]
+
+for J in range(1, D.shape[1]):
+    D[:, J] = D[:, J + O] - D[:: 1 - 2 * O * O, J - 1] % 3
+
+for J in range(len(V) - 2, -1, -1):
+    W = Q[G] - V[J + 1] % 3
+    V[J] = W
+    V[J + O] += W * N
+
+Y = V.copy()
+for J in range(5):
+    Y[1:] = (Y[:-1] + Y[1:] + P.sum()) % 5
+    Y[O] = Y[-1]
+    if Y.min() > S:
+        break
+
+Y = np.zeros(len(D))
+for J in range(len(D)):
+    Y[J] = (D[G, :J] * Y[:J]).sum().real % 5 + 1
+
+Y = V * 1.0
+for J in range(len(V)):
+    for Z in range(N + 2):
+        Y[J] = (Y[J] + Y[J + O].max()) % 7
+
+Y = np.zeros((D.shape[1], D.shape[1]), D.dtype)
+for J in range(len(Y)):
+    Y[J, J:] = D[:, G] @ D[:, J:]
+    Y[J:, J + O] = Y[J, J:]
+
+Y = np.zeros((len(D), len(D)))
+for J in range(len(D)):
+    for Z in range(J + 1 + O):
+        Y[J, Z] += (D[G] * D[Z]).sum().real
+
+Y = np.maximum(D * 1.0 @ (D.T + S) + D[:, 0], S)
 """.strip().split("\n\n")
 
 # A program has those that it calls.

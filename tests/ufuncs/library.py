@@ -47,7 +47,8 @@ class Library:
     def __init__(self, tool, source, *flags, defines=()):
         is_cpu = tool.target == "cpu"
         binary = "k.o" if is_cpu else "k.cubin"
-        tool(source, "-o", binary, *(("--target", "cpu") if is_cpu else ("-arch=native",)), *flags)
+        target = ("--target", "cpu") if is_cpu else ("-arch=native",)
+        self.messages = tool(source, "-o", binary, *target, *flags).stderr
         strict = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", *defines)
         tool.execute(
             "cc", *strict, "-shared", "-fPIC", "k.c", *[binary, "-lm"] * is_cpu, "-o", "k.so"

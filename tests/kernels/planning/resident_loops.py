@@ -80,7 +80,7 @@ def gathered(x, where, steps):
 
 
 def shrinking(x, out):
-    for k in range(len(x)):  # warning: different amounts of memory
+    for k in range(len(x)):
         window = np.cumsum(x[k:] * k)
         out[k] = window[-1] + (window % 7).max()
 

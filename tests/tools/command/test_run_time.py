@@ -182,13 +182,13 @@ def test_the_launch_that_the_stub_chose_on_the_stand_in(tool):
 def test_several_launches_on_the_stand_in(tool):
     prepare(tool, 1 << 12)
     build_driver(tool)
-    for words in ("centred", "x.npy"), ("shrinking", "x.npy", "2000"):
+    for words in ("centred", "x.npy"), ("shrinking", "x.npy", "2000", "-fno-resident-loops"):
         report = on_stand_in(tool, *words)
         launches = sum(int(kernel["launches"]) for kernel in report.kernels)
         assert launches > 1 and np.isclose(report.median, launches * 10e-6), report.text
         assert all(kernel["median"] == "10.00 us" for kernel in report.kernels), report.text
     assert launches == 2000 and any(kernel["varies"] for kernel in report.kernels), report.text
-    report = on_stand_in(tool, "settle", "x.npy")
+    report = on_stand_in(tool, "settle", "x.npy", "-fno-resident-loops")
     assert "includes the host's" in report.note and report.median > 1e-3
 
 
