@@ -2,7 +2,7 @@
 
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/iteration.h"
-#include "compiler/entry/outline.h"
+#include "compiler/entry/mirrors.h"
 
 enum {
     FEW_ITERATIONS = 3,
@@ -33,6 +33,17 @@ static IrNode *value_in_plan(void *context, const IrNode *value) {
     return has_it ? rewritten(&host->plan, value) : NULL;
 }
 
+/* A loop that has all the steps of the one around it would pay only where that one does. */
+static void spare_inner_kernel(const Roles *roles, const IrNode *loop) {
+    IrNode *only = NULL;
+    VEC_EACH (node, loop->blocks[0]->nodes) {
+        if (!holds_steps(roles, IR_LIST(*node))) continue;
+        if (only) return;
+        only = *node;
+    }
+    if (only && ir_is_loop(only)) only->proved |= HINT_LAUNCHED;
+}
+
 Resident *plan_resident_loop(Residence *residence, IrNode *loop) {
     Host *host = residence->host;
     IrBuilder *b = &host->plan.b;
@@ -42,6 +53,7 @@ Resident *plan_resident_loop(Residence *residence, IrNode *loop) {
         residence->roles = begin_roles(host->arena, host->fn);
     }
     if (!holds_steps(residence->roles, IR_LIST(loop))) return NULL;
+    spare_inner_kernel(residence->roles, loop);
     Resident *r = ARENA_NEW(host->arena, Resident);
     *r = (Resident){residence, loop, .is_chosen = NULL};
     Scales scales = {{.plan = b, .ranges = &residence->x.ranges, .in_plan = value_in_plan, .context = r},
@@ -62,19 +74,24 @@ typedef struct {
 typedef struct {
     const Resident *resident;
     Outline *o;
+    Mirrors mirrors;
+    IrNode *end; /* the scope that every exit leaves */
     bool reports;
     VEC(Exit) exits;
     VEC(size_t) slots; /* for the reported values, whichever the exit */
 } Copier;
 
+static IrNode *outgoing(Copier *c, const IrNode *value) {
+    return unmirrored(&c->mirrors, rewritten(&c->o->rw, value));
+}
+
 static void report(Copier *c, Exit exit) {
     Host *host = c->o->host;
-    IrRewriter *rw = &c->o->rw;
-    outline_keep(c->o, &awaited, ir_int64(&rw->b, (int64_t)c->exits.count));
+    outline_keep(c->o, &awaited, ir_int64(&c->o->rw.b, (int64_t)c->exits.count));
     VEC_PUSH(host->arena, c->exits, exit);
     for (size_t i = 0; i < exit.reported.count; i++) {
         if (i == c->slots.count) VEC_PUSH(host->arena, c->slots, new_slot(host));
-        outline_keep_at(c->o, c->slots.items[i], rewritten(rw, exit.reported.items[i]));
+        outline_keep_at(c->o, c->slots.items[i], outgoing(c, exit.reported.items[i]));
     }
 }
 
@@ -83,13 +100,14 @@ static void copy_exit(Copier *c, const IrNode *by, IrNodes places, IrNodes value
     Host *host = c->o->host;
     Exit exit = {by, {0}};
     for (size_t i = 0; i < values.count; i++) {
+        c->mirrors.lets_rooms_out |= values.items[i]->type == type_address;
         if (i >= places.count || host->is_host[places.items[i]->id])
             VEC_PUSH(host->arena, exit.reported, values.items[i]);
         else
-            outline_keep(c->o, places.items[i], rewritten(&c->o->rw, values.items[i]));
+            outline_keep(c->o, places.items[i], outgoing(c, values.items[i]));
     }
     if (c->reports) report(c, exit);
-    ir_emit(&c->o->rw.b, IR_RETURN, NULL, (IrNodes){0});
+    ir_jump(&c->o->rw.b, c->end, (IrNodes){0});
 }
 
 static bool copy_from_loop(IrRewriter *rw, const IrNode *node) {
@@ -102,7 +120,7 @@ static bool copy_from_loop(IrRewriter *rw, const IrNode *node) {
     } else if (node->op == IR_ALLOCATE) {
         const Rooms *rooms = map_get(&r->rooms, node);
         take_room(rw, node, rooms->carriers, outline_argument(c->o, rooms->bytes),
-                  outline_argument(c->o, rooms->memory));
+                  mirrored_rooms(&c->mirrors, node));
     } else if (node->op == IR_RAISE) {
         copy_exit(c, node, (IrNodes){0}, node->args);
     } else if (node->op == IR_JUMP && ir_precedes(node->as.target, r->loop)) {
@@ -113,23 +131,34 @@ static bool copy_from_loop(IrRewriter *rw, const IrNode *node) {
     return true;
 }
 
+static void copy_loop(Copier *c) {
+    IrRewriter *rw = &c->o->rw;
+    IrNode *loop = c->resident->loop;
+    IrBlock *outer = rw->b.block;
+    c->end = ir_emit_structure(&rw->b, IR_SCOPE, (IrNodes){0});
+    rw->b.block = c->end->blocks[0];
+    rw->hook = copy_from_loop;
+    rw->context = c;
+    rewrite_block(rw, IR_BLOCK_OF(loop));
+    if (!ir_is_terminated(rw->b.block)) copy_exit(c, loop, loop->results, loop->results);
+    rw->b.block = outer;
+}
+
 static void launch(Copier *c) {
     const Resident *r = c->resident;
     Outline *o = c->o;
     Host *host = o->host;
     o->rw.b.fn->alias_classes = mark_accesses(host->aliases, r->loop);
     outline_import_operands(o, r->loop);
-    o->rw.hook = copy_from_loop;
-    o->rw.context = c;
-    rewrite_block(&o->rw, IR_BLOCK_OF(r->loop));
-    if (!ir_is_terminated(o->rw.b.block))
-        copy_exit(c, r->loop, r->loop->results, r->loop->results);
+    c->mirrors = begin_mirrors(o, r->loop, r->rooms, r->size.spare_shared_bytes);
+    copy_loop(c);
+    end_mirrors(&c->mirrors);
     IrNodes arguments;
     IrFunc *stage = outline_end(o, &arguments);
     Launcher launcher = begin_launches(&host->plan.b, arguments);
     launch_crew(host->scheduler,
                 (Stage){stage, STAGE_OF_LOOP, .symbol = name_next_step(host->scheduler)}, r->size,
-                &launcher);
+                c->mirrors.used, &launcher);
     end_launches(&launcher);
 }
 
@@ -175,7 +204,7 @@ void launch_resident_loop(Resident *r, size_t waits) {
     explain(host->scheduler->tuner, TUNE_RESIDENT, r->loop->span,
             "this loop runs as one kernel where its steps are small");
     take_memory_for_rooms(host, r->rooms);
-    Copier c = {r, outline_begin(host, r->loop->span), waits > 0, .exits = {0}};
+    Copier c = {r, outline_begin(host, r->loop->span), .reports = waits > 0};
     launch(&c);
     if (waits) leave_as_the_kernel_did(&c);
 }

@@ -41,7 +41,8 @@ static void survey_allocation(Survey *s, const IrNode *allocation, IrNodes carri
         if ((*value)->type == type_address && may_point_into(arena, *value, allocation))
             VEC_PUSH(arena, rooms.carriers, *value);
     IrNode *count = ir_int64(b, (int64_t)rooms.carriers.count + 1);
-    s->total = ir_binary(b, IR_ADD, s->total, ir_binary(b, IR_MUL, rooms.bytes, count));
+    rooms.all_bytes = ir_binary(b, IR_MUL, rooms.bytes, count);
+    s->total = ir_binary(b, IR_ADD, s->total, rooms.all_bytes);
     map_put(arena, &s->rooms, allocation, arena_copy(arena, &rooms, sizeof rooms));
 }
 
@@ -62,11 +63,9 @@ Map plan_rooms(Host *host, Estimator *estimator, const IrNode *loop, IrNode **fi
 }
 
 void take_memory_for_rooms(Host *host, Map rooms) {
-    IrBuilder *b = &host->plan.b;
     MAP_EACH (entry, rooms) {
         Rooms *own = (*entry)->value;
-        IrNode *count = ir_int64(b, (int64_t)own->carriers.count + 1);
-        own->memory = emit_scratch(b, ir_binary(b, IR_MUL, own->bytes, count));
+        own->memory = emit_scratch(&host->plan.b, own->all_bytes);
     }
 }
 

@@ -9,7 +9,8 @@
 
 typedef struct {
     IrNodes carriers;       /* values of the function */
-    IrNode *bytes, *memory; /* in the plan: of each room, and where the first is */
+    IrNode *bytes, *all_bytes; /* in the plan: of each room, and of all */
+    IrNode *memory; /* in the plan: where the first is */
 } Rooms;
 
 /* From the allocations in `loop` to their Rooms, which have no memory yet. `*fit` is whether all

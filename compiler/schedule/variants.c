@@ -138,6 +138,12 @@ IrNode *emit_resident_threads(IrBuilder *plan) {
     return ir_builtin(plan, &resident_threads, type_int64, (IrNodes){0});
 }
 
+IrNode *emit_shared_limit(IrBuilder *plan) {
+    static const Builtin shared_limit = {
+        "shared_limit", .lowering = {LOWER_HOST, "pyk_shared_limit", 0}, .effects = EFFECT_READS};
+    return ir_builtin(plan, &shared_limit, type_int64, (IrNodes){0});
+}
+
 IrNode *emit_fills_gpu(IrBuilder *plan, IrNode *threads, unsigned percent) {
     return ir_builtin(plan, &fills_gpu, type_boolean,
                       IR_LIST(threads, ir_integer(plan, type_int32, percent)));

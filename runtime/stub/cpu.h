@@ -284,6 +284,11 @@ PYK_HELPER int64_t pyk_resident_threads(void) {
     return 1024;
 }
 
+/* Likewise, so that some arrays fit and some do not. */
+PYK_HELPER int64_t pyk_shared_limit(void) {
+    return 24 << 10;
+}
+
 /* Likewise, so that blocks stand in for others. */
 PYK_HELPER pyk_status pyk_count_resident_blocks(pyk_stream stream, int runs_long, int64_t *blocks) {
     (void)stream;

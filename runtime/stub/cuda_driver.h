@@ -103,6 +103,7 @@ static struct {
 #undef PYK_DECLARE
     int (*cuCtxGetDevResource)(void *, pyk_resource *, int); /* NULL before CUDA 12.4 */
     int resident_threads; /* that the largest GPU runs at once */
+    int shared_limit; /* that a block can have on every GPU */
     int devices; /* set last, so nonzero means ready */
 } pyk_driver;
 // clang-format on
@@ -169,10 +170,12 @@ PYK_COLD pyk_status pyk_find_functions(pyk_finder *find) {
 }
 
 PYK_COLD int pyk_measure_gpu(int device) {
-    int processors = 0, threads = 0;
+    int processors = 0, threads = 0, shared = 0;
     int result = pyk_driver.cuDeviceGetAttribute(&processors, PYK_DEVICE_PROCESSORS, device);
     if (!result)
         result = pyk_driver.cuDeviceGetAttribute(&threads, PYK_DEVICE_PROCESSOR_THREADS, device);
+    if (!result) result = pyk_driver.cuDeviceGetAttribute(&shared, PYK_DEVICE_SHARED_LIMIT, device);
+    if (!device || shared < pyk_driver.shared_limit) pyk_driver.shared_limit = shared;
     if (processors * threads > pyk_driver.resident_threads)
         pyk_driver.resident_threads = processors * threads;
     return result;
@@ -205,6 +208,10 @@ PYK_HELPER pyk_status pyk_need_driver(void) {
 /* Without a driver any launch fails, whatever its size. */
 PYK_HELPER int64_t pyk_resident_threads(void) {
     return pyk_need_driver() ? 1 : pyk_driver.resident_threads;
+}
+
+PYK_HELPER int64_t pyk_shared_limit(void) {
+    return pyk_need_driver() ? 0 : pyk_driver.shared_limit;
 }
 
 /* Whether that many threads would fill the GPU that many times over. */

@@ -74,6 +74,16 @@ void end_crew(Crew *crew) {
     scratch->args.items[0]->as.integer = 2 * CELL_BYTES * (Wide)gang->in_grid.cells;
 }
 
+static void note_most_values(void *most, IrNode *node) {
+    if (node->results.count > *(size_t *)most) *(size_t *)most = node->results.count;
+}
+
+int64_t shared_bytes_for_channel(const IrNode *code) {
+    size_t values = 1;
+    ir_walk(IR_BLOCK_OF(code), note_most_values, &values);
+    return (int64_t)values * 2 * CELL_BYTES * (MOST_CREW_THREADS / WARP);
+}
+
 Crew team_within(const Crew *crew, IrNode *bits) {
     IrBuilder *b = builder_of(crew);
     IrNode *one = ir_integer(b, type_uint32, 1);

@@ -57,6 +57,8 @@ Crew begin_crew(Emitter *e, Roles *roles, IrNode *blocks, IrNode *wanted_blocks)
 /* Once the kernel is complete: gives the channels their memory. */
 void end_crew(Crew *crew);
 
+int64_t shared_bytes_for_channel(const IrNode *code); /* the most that its crew may need */
+
 /* This thread's team, where `crew` is cut into teams of 2 to the power `bits`. */
 Crew team_within(const Crew *crew, IrNode *bits);
 

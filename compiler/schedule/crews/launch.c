@@ -40,9 +40,20 @@ static IrNode *plan_duration(Scales *scales, const IrNode *loop, IrNode *each) {
                : ir_float(b, type_float64, 1e30);
 }
 
+/* For one block, and enough steps in all to make up for the copying. */
+static IrNode *plan_spare_shared_bytes(IrBuilder *b, const IrNode *loop, IrNode *blocks, IrNode *steps) {
+    enum { FEW_STEPS = 4 };
+    IrNode *is_long = ir_binary(b, IR_LT, ir_float(b, type_float64, FEW_STEPS), steps);
+    IrNode *spare =
+        ir_binary(b, IR_SUB, emit_shared_limit(b), ir_int64(b, shared_bytes_for_channel(loop)));
+    return ir_select(b, ir_binary(b, IR_AND, is_long, ir_binary(b, IR_EQ, blocks, ir_int64(b, 1))),
+                     spare, ir_int64(b, 0));
+}
+
 CrewSize plan_crew(const Tuner *tuner, Scales *scales, const IrNode *loop) {
     IrBuilder *b = scales->estimator.plan;
     Workload load = weigh(scales, loop->blocks[0]->nodes);
+    IrNode *iterations = weigh_iterations(scales, loop);
     unsigned forced = tuner->tuning->of[TUNE_RESIDENT].factors[0];
     CrewSize size = {.waits = ir_int64(b, 0), .most_threads = most_threads(scales->x->fn, loop->blocks[0])};
     size.wanted_blocks =
@@ -55,11 +66,12 @@ CrewSize plan_crew(const Tuner *tuner, Scales *scales, const IrNode *loop) {
     IrNode *pays = is_forced(tuner, TUNE_RESIDENT)
                        ? ir_bool(b, true)
                        : ir_builtin(b, &crew_pays, type_boolean,
-                                    IR_LIST(each, weigh_iterations(scales, loop), load.kernels,
+                                    IR_LIST(each, iterations, load.kernels,
                                             size.waits, load.work));
     size.blocks = ask(b, &resident_blocks,
                       IR_LIST(ir_select(b, pays, size.wanted_blocks, ir_int64(b, 0)), size.waits,
                               plan_duration(scales, loop, each)));
+    size.spare_shared_bytes = plan_spare_shared_bytes(b, loop, size.blocks, ir_binary(b, IR_MUL, load.steps, iterations));
     return size;
 }
 
@@ -79,7 +91,7 @@ static IrNode *blocks_in_kernel(Emitter *e, IrNode *blocks) {
     return ir_assume(&e->rw.b, small_in_kernel(e, blocks), 1, MOST_CREW_BLOCKS);
 }
 
-void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, Launcher *launcher) {
+void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, IrNode *shared_bytes, Launcher *launcher) {
     Arena *arena = scheduler->c->arena;
     Emitter *e = emitter_begin(study_stage(arena, scheduler, stage), launcher);
     Roles *roles = begin_roles(arena, stage.fn);
@@ -87,12 +99,13 @@ void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, Launcher *lau
     IrNode *blocks = blocks_in_kernel(e, size.blocks);
     Crew crew = begin_crew(e, roles, blocks, blocks_in_kernel(e, size.wanted_blocks));
     run_and_launch(&crew, stage.fn->body->nodes,
-                   (LaunchShape){size.blocks, .threads_in_plan = size.threads}, size.most_threads);
+                   (LaunchShape){size.blocks, .shared_bytes = shared_bytes, .threads_in_plan = size.threads}, size.most_threads);
 }
 
 static bool propose_crews(const Work *work, Schedule *schedule) {
     IrNodes body = ir_parallel_body(work->segments.map);
     if (work->stage.source != STAGE_OF_FUNCTION || work->segments.inner ||
+        is_in_phases(work->segments.map) ||
         !is_for_this_target(work, TUNE_CREWS) || !holds_heavy_work(body) || !suits_a_crew(body))
         return false;
     Roles *roles = begin_roles(work->x.arena, work->stage.fn);

@@ -1,6 +1,7 @@
 /* A step's points go round the crew. With several axes, a thread keeps its place along the one where
  * accesses are adjacent, and walks down the rest. Points that hold steps of their own go round teams
  * instead. */
+#include "compiler/analysis/cost.h"
 #include "compiler/analysis/iteration.h"
 #include "compiler/ir/origins.h"
 #include "compiler/schedule/crews/crew.h"
@@ -22,9 +23,10 @@ typedef struct {
     IrNodes axes;  /* the last one has adjacent accesses */
     Crew *team;    /* that runs each point; or NULL for a thread */
     IrNodes loads; /* that start each point, and are started for several together */
+    unsigned in_flight; /* how many */
 } Walk;
 
-enum { MOST_IN_FLIGHT = 4 };
+enum { MOST_IN_FLIGHT = 8 };
 
 static IrNodes leading_loads(Arena *arena, const IrNode *step) {
     IrNodes loads = {0};
@@ -96,7 +98,7 @@ static IrOpenFor begin_round(IrBuilder *b, IrNode *first, IrNode *end, IrNode *s
 static IrNodes walk_along(const Walk *w, IrNodes axes, Share share, IrNodes so_far) {
     Emitter *e = w->gang->e;
     IrBuilder *b = &e->rw.b;
-    unsigned group = w->loads.count ? w->gang->in_flight : 1;
+    unsigned group = w->loads.count ? w->in_flight : 1;
     IrNode *end = points_of(w->gang, w->step, axes), *numbers[MOST_IN_FLIGHT], *exist[MOST_IN_FLIGHT];
     IrNodes loaded[MOST_IN_FLIGHT] = {0};
     IrOpenFor loop = begin_round(b, share.place, end,
@@ -206,11 +208,18 @@ static IrNodes reduce_in_grid(Crew *crew, const Walk *w) {
     return total;
 }
 
+/* A team's reduce is the longest chain of loads, so it is worth copies even in a long loop. */
+static unsigned points_in_flight(const Crew *crew, const IrNode *step) {
+    if (!crew->lanes || !step->results.count || !is_optimising(crew->gang->e->work))
+        return crew->gang->in_flight;
+    return affordable_copies(4 * block_cost(step->blocks[0]), MOST_IN_FLIGHT);
+}
+
 void spread(Crew *crew, const IrNode *step) {
     const Gang *gang = crew->gang;
     IrRewriter *rw = &gang->e->rw;
     Walk w = {gang, step, adjacent_axis_last(&gang->e->work->x, step), NULL,
-              leading_loads(rw->b.arena, step)};
+              leading_loads(rw->b.arena, step), points_in_flight(crew, step)};
     Crew team;
     if (!crew->lanes && holds_steps(gang->roles, ir_parallel_body(step))) {
         team = team_within(crew, team_bits(crew, &w));

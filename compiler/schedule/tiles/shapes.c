@@ -77,12 +77,14 @@ static TileShape usual_shape(const Tiling *t, TileKind kind) {
     return shape;
 }
 
-/* That a block can have on every GPU that runs the lowest architecture's code. */
+/* The plan tests that the GPU at hand has more than the least, but not for the only shape. */
 static int64_t most_shared_bytes(const Tiling *t) {
-    enum { ON_SM_80 = 99 << 10, ON_SM_90 = 227 << 10 };
-    const Settings *settings = &t->work->scheduler->c->settings;
+    enum { ON_SM_90 = 227 << 10 };
+    const Scheduler *s = t->work->scheduler;
+    unsigned sm = s->c->settings.lowest_sm;
     if (!t->element) return LIMIT_SHARED_BYTES;
-    return settings->lowest_sm >= 90 && settings->lowest_sm < 120 ? ON_SM_90 : ON_SM_80;
+    bool is_only = s->tuner->tuning->of[TUNE_TILE].factors[0];
+    return sm >= 90 && sm < 120 && !is_only ? ON_SM_90 : SHARED_BYTES_WITH_TENSOR_CORES;
 }
 
 TileShape tile_shape(const Tiling *t, TileKind kind) {

@@ -107,6 +107,11 @@ static IrNodes take_own_part(const Tiler *w, TileChoice choice) {
     return take_slabs(w, start, stop, initial_sums(w));
 }
 
+static int shared_bytes_of(const Tiling *t, TileShape shape) {
+    return most_of((int)lay_out_slab(t, shape).bytes * shape.slabs,
+                   (int)bytes_for_outputs(t, shape));
+}
+
 static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, TileChoice choice,
                          IrNode *partials) {
     Emitter *e = emitter_begin(t->work, launcher);
@@ -114,7 +119,7 @@ static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, Til
     Tiler w = {e, t, shape, lay_out_slab(t, shape), multiplier_of(t), tile_threads(t, shape),
                .thread = emit_position(e, POSITION_THREAD, 0)};
     w.thread = ir_assume(&e->rw.b, w.thread, 0, w.threads - 1);
-    int bytes = most_of((int)w.layout.bytes * shape.slabs, (int)bytes_for_outputs(t, shape));
+    int bytes = shared_bytes_of(t, shape);
     bool is_dynamic = bytes > LIMIT_SHARED_BYTES;
     w.memory = emit_shared_memory(e, is_dynamic ? 0 : (size_t)bytes);
     IrNode *batch = place_block(&w);
@@ -133,11 +138,19 @@ static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, Til
                    true);
 }
 
+static IrNode *fits_gpu(IrBuilder *plan, const Tiling *t, TileKind kind) {
+    int bytes = shared_bytes_of(t, tile_shape(t, kind));
+    return bytes <= SHARED_BYTES_WITH_TENSOR_CORES
+               ? ir_bool(plan, true)
+               : ir_binary(plan, IR_LE, ir_int64(plan, bytes), emit_shared_limit(plan));
+}
+
 static void launch_best(const Tiling *t, Launcher *launcher, TileChoice choice, IrNode *partials) {
     IrBuilder *b = launcher->b;
     for (TileKind kind = 0; kind < TILE_KINDS; kind++) {
         if (!is_built(t, kind) || kind == general_kind(t)) continue;
-        IrOpenIf is_best = ir_begin_if(b, ir_binary(b, IR_EQ, choice.kind, ir_int64(b, kind)));
+        IrNode *is_chosen = ir_binary(b, IR_EQ, choice.kind, ir_int64(b, kind));
+        IrOpenIf is_best = ir_begin_if(b, ir_binary(b, IR_AND, is_chosen, fits_gpu(b, t, kind)));
         launch_tiles(t, kind, launcher, choice, partials);
         ir_end_if(b, is_best);
     }

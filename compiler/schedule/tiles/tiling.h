@@ -13,6 +13,7 @@
 enum { ON_I = 1, ON_J = 2, ON_K = 4, ON_SUM = 8 };
 
 enum { MOST_STAGED = 2 }; /* each way */
+enum { SHARED_BYTES_WITH_TENSOR_CORES = 99 << 10 }; /* that a block can have on all such GPUs */
 
 /* A load that moves evenly from term to term, and so can be started a slab ahead. */
 typedef struct {
