@@ -41,7 +41,9 @@ static void spare_inner_kernel(const Roles *roles, const IrNode *loop) {
         if (only) return;
         only = *node;
     }
-    if (only && ir_is_loop(only)) only->proved |= HINT_LAUNCHED;
+    if (!only || !ir_is_loop(only)) return;
+    only->proved |= HINT_LAUNCHED;
+    spare_inner_kernel(roles, only);
 }
 
 Resident *plan_resident_loop(Residence *residence, IrNode *loop) {

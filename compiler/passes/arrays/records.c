@@ -261,6 +261,7 @@ Batch *begin_batch(IrRewriter *rw, const OrderedUpdates *updates, IrNodes identi
     IrNode *size = size_batches(rw, batch, iterations);
     batch->loop = ir_begin_for(b, IR_LIST(ir_int64(b, 0), iterations, size),
                                rewritten_list(rw, ir_slice(loop->args, 3)));
+    batch->loop.node->proved = HINT_LAUNCHED;
     batch->start = counter_at(rw, loop, batch->loop.counter);
     batch->count =
         ir_binary(b, IR_MIN, size, ir_binary(b, IR_SUB, iterations, batch->loop.counter));

@@ -167,6 +167,7 @@ Pairs sort_pairs(IrBuilder *b, Pairs pairs, IrNode *digits) {
     IrNode *tiles = ir_divide_up(b, pairs.count, ir_int64(b, TILE));
     IrOpenFor digit = ir_begin_for(b, IR_LIST(ir_int64(b, 0), digits, ir_int64(b, 1)),
                                    IR_LIST(pairs.keys, pairs.items, spare.keys, spare.items));
+    digit.node->proved = HINT_LAUNCHED;
     IrNode *shift = ir_binary(b, IR_MUL, digit.counter, ir_int64(b, DIGIT_BITS));
     Pass p = {b, in_arrays(pairs, digit.carried.items), in_arrays(pairs, digit.carried.items + 2),
               ir_cast(b, type_uint32, shift), tiles};
