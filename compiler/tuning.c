@@ -32,7 +32,8 @@ static const char *read_factors(TuningKind kind, const char *text, unsigned fact
 }
 
 static const char *read_tile_kind(const char *text, unsigned *factor) {
-    static const char *const names[TILE_KINDS] = {"large", "medium", "wide", "tall", "small", "tiny"};
+    static const char *const names[TILE_KINDS] = {"large", "medium", "wide",
+                                                  "tall",  "small",  "tiny"};
     for (unsigned kind = 0; kind < TILE_KINDS; kind++)
         if (string_equal(text, names[kind])) *factor = kind + 1;
     return *factor ? NULL : "tile=large, medium, wide, tall, small or tiny";

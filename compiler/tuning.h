@@ -40,7 +40,15 @@ typedef enum { TUNE_IF_IT_PAYS, TUNE_NEVER, TUNE_WHEREVER_LEGAL } TuningPolicy;
 enum { MOST_LANES = 16, MOST_UNROLLING = 16, MOST_CREW_BLOCKS = 128 };
 
 /* The shapes of tiles. The factor of `tile=wide` is one more than its number here. */
-typedef enum { TILE_LARGE, TILE_MEDIUM, TILE_WIDE, TILE_TALL, TILE_SMALL, TILE_TINY, TILE_KINDS } TileKind;
+typedef enum {
+    TILE_LARGE,
+    TILE_MEDIUM,
+    TILE_WIDE,
+    TILE_TALL,
+    TILE_SMALL,
+    TILE_TINY,
+    TILE_KINDS
+} TileKind;
 
 typedef struct {
     TuningPolicy policy;

@@ -2,8 +2,8 @@
 #include "codegen/llvm/emitter.h"
 #include "compiler/ir/origins.h"
 
-LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constraints,
-                               LLVMTypeRef result, Values args, unsigned effects) {
+LLVMValueRef inline_ptx(Emitter *e, const char *text, const char *constraints, LLVMTypeRef result,
+                        Values args, unsigned effects) {
     LLVMTypeRef type = function_type_for(e, result, args);
     LLVMValueRef code =
         LLVMGetInlineAsm(type, text, bytes_of(text).size, constraints, bytes_of(constraints).size,

@@ -10,8 +10,9 @@ static LLVMValueRef in_space(Emitter *e, LLVMValueRef address, unsigned space) {
 /* `bytes` for each unit of some bits of the lane's number. */
 static LLVMValueRef steps_by_lane(Emitter *e, int shift, int mask, int64_t bytes) {
     LLVMValueRef lane = e->backend->position(e, POSITION_THREAD, 0);
-    LLVMValueRef bits = LLVMBuildAnd(
-        e->builder, LLVMBuildLShr(e->builder, lane, const_i32(e, shift), ""), const_i32(e, mask), "");
+    LLVMValueRef bits =
+        LLVMBuildAnd(e->builder, LLVMBuildLShr(e->builder, lane, const_i32(e, shift), ""),
+                     const_i32(e, mask), "");
     return LLVMBuildNSWMul(e->builder, bits, const_i32(e, bytes), "");
 }
 

@@ -429,7 +429,8 @@ bool may_meet_later(const Indexing *x, Aliases *aliases, const IrNode *loop, Tim
         return false;
     Query q = begin_query(x, loop);
     isl_pw_aff *gone = distance_along(&q, ir_counter(loop));
-    require(&q, isl_pw_aff_pos_set(loop->args.items[2]->as.integer < 0 ? isl_pw_aff_neg(gone) : gone));
+    require(&q,
+            isl_pw_aff_pos_set(loop->args.items[2]->as.integer < 0 ? isl_pw_aff_neg(gone) : gone));
     isl_pw_aff *before = pair_affine(&q.pair, 0, &first.time);
     require(&q, isl_pw_aff_ge_set(before, pair_affine(&q.pair, 1, &second.time)));
     return may_meet(&q, accesses, places);
@@ -529,10 +530,9 @@ bool would_see_write(const Indexing *x, Inlining inlining) {
     Place places[2];
     Renaming r;
     if (!locate_both(x, op, read, write, places) || !find_renaming(x, inlining, &r)) return true;
-    bool is_update = writes_own_element(op, write, &places[1]) &&
-                     ir_precedes(inlining.load, write.node) &&
-                     have_common_axes(places[0], places[1]) &&
-                     follows_write(x, r, &places[0], op, &places[1]);
+    bool is_update =
+        writes_own_element(op, write, &places[1]) && ir_precedes(inlining.load, write.node) &&
+        have_common_axes(places[0], places[1]) && follows_write(x, r, &places[0], op, &places[1]);
     return !is_update && !(may_be_other_rows(x, op, places) && never_meet(x, inlining, r, places));
 }
 

@@ -57,8 +57,9 @@ static Bounds of_operation(Estimator *e, const IrNode *node) {
     IrBuilder *b = e->plan;
     if (!ir_is_arithmetic(node) && node->op != IR_ASSUME) return static_bounds(e, node);
     const IrNode *first = node->args.items[0];
-    if (node->op == IR_ASSUME || (node->op == IR_CAST && is_integer(first->type) &&
-                                  range_within(range_of_type(first->type), range_of_type(node->type))))
+    if (node->op == IR_ASSUME ||
+        (node->op == IR_CAST && is_integer(first->type) &&
+         range_within(range_of_type(first->type), range_of_type(node->type))))
         return bounds_of(e, first);
     if (node->type != type_int64 || first->type != type_int64 || node->args.count != 2)
         return static_bounds(e, node);

@@ -74,7 +74,8 @@ Place locate(Arena *arena, IrNode *address);
 
 /* The same, where no axis is broadcast. Adds to `conditions`, each once, the values from before
  * `boundary` that must then be true. */
-Place locate_unbroadcast(Arena *arena, IrNode *address, const IrNode *boundary, IrNodes *conditions);
+Place locate_unbroadcast(Arena *arena, IrNode *address, const IrNode *boundary,
+                         IrNodes *conditions);
 
 /* Without the offset of a leaf inside its element. */
 IrNode *element_of(IrNode *address);
@@ -132,7 +133,8 @@ Wide depth_of_axis(const IrNode *stride);
  * in the order that their types suggest: above 0 for the first. */
 int compare_adjacency(const Indexing *x, IrNodes nodes, const IrNode *first, const IrNode *second);
 
-/* A parallel operation's indices. The last stays last unless more accesses are adjacent along another.
+/* A parallel operation's indices. The last stays last unless more accesses are adjacent along
+ * another.
  */
 IrNodes adjacent_axis_last(const Indexing *x, const IrNode *op);
 

@@ -160,7 +160,8 @@ static IrFunc *optimised(Compiler *c, Tuner tuner, Aliases *aliases, IrFunc *fn)
     Arena *s = tuner.arena = arena_scratch(c->arena);
     fn = verified(hoist_checks_of_counters(s, fn), "hoisting checks");
     fn = verified(take_snapshots(&tuner, aliases, fn), "taking snapshots");
-    fn = verified(make_wavefronts(&tuner, aliases, fn, c->settings.target != TARGET_CPU), "skewing");
+    fn =
+        verified(make_wavefronts(&tuner, aliases, fn, c->settings.target != TARGET_CPU), "skewing");
     IrFunc *parallel = parallelise_loops(&tuner, aliases, fn);
     if (parallel != fn) fn = after("finding parallel loops", c, s, hoist_invariants(s, parallel));
     fn = after("fusing", c, s, fuse_producers(&tuner, aliases, fn, &(Fusion){0}));

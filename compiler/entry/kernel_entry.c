@@ -122,6 +122,7 @@ bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const 
     find_written_buffers(c->arena, kernel, &entry->interface);
     if (c->settings.sanitize) add_watches(c->arena, kernel);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
-    entry->plan = make_plan(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, &aliases, kernel);
+    entry->plan =
+        make_plan(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, &aliases, kernel);
     return entry->plan != NULL;
 }

@@ -119,7 +119,8 @@ Mirrors begin_mirrors(Outline *o, IrNode *loop, Map rooms, IrNode *limit) {
     mirror_arrays(&m, loop, addresses, limit);
     MAP_EACH (entry, rooms) {
         const Rooms *own = (*entry)->value;
-        add_mirror(&m, (Mirror){(*entry)->key, .is_room = true}, own->memory, own->all_bytes, limit);
+        add_mirror(&m, (Mirror){(*entry)->key, .is_room = true}, own->memory, own->all_bytes,
+                   limit);
     }
     VEC_EACH (address, addresses) {
         const Mirror *mirror = mirror_of(&m, allocation_of(root_of(*address)));

@@ -1,6 +1,6 @@
-/* compiler/entry/mirrors.h: keeps the arrays that a resident loop writes in shared memory, where one
- * block runs the loop. Each such array has a *mirror* there if it fits, which the plan decides. The
- * kernel fills the mirrors before the loop, and copies them back after it.
+/* compiler/entry/mirrors.h: keeps the arrays that a resident loop writes in shared memory, where
+ * one block runs the loop. Each such array has a *mirror* there if it fits, which the plan decides.
+ * The kernel fills the mirrors before the loop, and copies them back after it.
  *
  * Only the function's own arrays and the loop's rooms have mirrors. To copy an argument back could
  * undo what another stream has written to the parts that the loop leaves alone. */
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Outline *o;
     VEC(Mirror) all;
-    IrNode *used;      /* in the plan: the bytes of shared memory that they take */
+    IrNode *used;        /* in the plan: the bytes of shared memory that they take */
     bool lets_rooms_out; /* to be set if an address leaves the loop: rooms are then copied back */
 } Mirrors;
 

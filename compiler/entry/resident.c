@@ -58,9 +58,10 @@ Resident *plan_resident_loop(Residence *residence, IrNode *loop) {
     spare_inner_kernel(residence->roles, loop);
     Resident *r = ARENA_NEW(host->arena, Resident);
     *r = (Resident){residence, loop, .is_chosen = NULL};
-    Scales scales = {{.plan = b, .ranges = &residence->x.ranges, .in_plan = value_in_plan, .context = r},
-                     &residence->x,
-                     residence->roles};
+    Scales scales = {
+        {.plan = b, .ranges = &residence->x.ranges, .in_plan = value_in_plan, .context = r},
+        &residence->x,
+        residence->roles};
     r->rooms = plan_rooms(host, &scales.estimator, loop, &r->is_chosen);
     r->size = plan_crew(host->scheduler->tuner, &scales, loop);
     r->is_chosen =

@@ -1,9 +1,10 @@
-/* compiler/entry/resident.h: runs a loop of small steps as one kernel, where it would otherwise be a
- * launch for each. The plan has both ways, and chooses by the extents.
+/* compiler/entry/resident.h: runs a loop of small steps as one kernel, where it would otherwise be
+ * a launch for each. The plan has both ways, and chooses by the extents.
  *
  * The stub still needs what it would have learnt by running the loop: its own errors, which way the
- * loop was left, and the values that it computes. If the loop never waits for the device, the planner
- * has the stub *rehearse* it, with no launches. Otherwise the kernel says by which *exit* it left. */
+ * loop was left, and the values that it computes. If the loop never waits for the device, the
+ * planner has the stub *rehearse* it, with no launches. Otherwise the kernel says by which *exit*
+ * it left. */
 #pragma once
 
 #include "compiler/entry/placement.h"

@@ -28,7 +28,8 @@ static IrNode *largest_bytes(Survey *s, const IrNode *allocation) {
     IrNode *bytes = ir_int64(b, (int64_t)allocation->as.element->size);
     VEC_EACH (extent, allocation->args)
         bytes = checked_product(
-            s->host, bytes, ir_binary(b, IR_MAX, upper_bound(s->estimator, *extent), ir_int64(b, 1)));
+            s->host, bytes,
+            ir_binary(b, IR_MAX, upper_bound(s->estimator, *extent), ir_int64(b, 1)));
     IrNode *unit = ir_int64(b, ROOM_ALIGNMENT);
     return ir_binary(b, IR_MUL, ir_divide_up(b, capped(b, bytes), unit), unit);
 }
@@ -87,7 +88,8 @@ void take_room(IrRewriter *rw, const IrNode *allocation, IrNodes carriers, IrNod
     for (size_t i = carriers.count; i--;) {
         IrNode *number = ir_int64(b, (int64_t)i);
         IrNode *room = ir_element(b, memory, 1, IR_LIST(number, bytes));
-        chosen = ir_select(b, is_taken(b, rewritten_list(rw, carriers), room, bytes), chosen, number);
+        chosen =
+            ir_select(b, is_taken(b, rewritten_list(rw, carriers), room, bytes), chosen, number);
     }
     rewrite_set(rw, allocation->results.items[0], ir_element(b, memory, 1, IR_LIST(chosen, bytes)));
     for (size_t axis = allocation->args.count; axis--;) {

@@ -1,6 +1,7 @@
 /* compiler/entry/rooms.h: memory for the arrays that a resident loop makes, taken before it starts.
- * Each allocation has *rooms* of its largest size: one, and another for each variable that may carry
- * an earlier array of its making round the loop. It takes the first that none of those points into.
+ * Each allocation has *rooms* of its largest size: one, and another for each variable that may
+ * carry an earlier array of its making round the loop. It takes the first that none of those points
+ * into.
  */
 #pragma once
 
@@ -8,9 +9,9 @@
 #include "compiler/entry/host.h"
 
 typedef struct {
-    IrNodes carriers;       /* values of the function */
+    IrNodes carriers;          /* values of the function */
     IrNode *bytes, *all_bytes; /* in the plan: of each room, and of all */
-    IrNode *memory; /* in the plan: where the first is */
+    IrNode *memory;            /* in the plan: where the first is */
 } Rooms;
 
 /* From the allocations in `loop` to their Rooms, which have no memory yet. `*fit` is whether all

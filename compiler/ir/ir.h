@@ -137,7 +137,7 @@ enum {
     PROVED_SMALL_OFFSET = 1 << 3,     /* an element's sum of products fits in int32 at every step */
     PROVED_READ_ONLY = 1 << 4,        /* nothing writes this memory while the kernel runs */
     PROVED_LOCK_FREE = 1 << 5,        /* a `loop` that ends without any other thread's help */
-    PROVED_INDEPENDENT = 1 << 26,     /* a `for` no iteration of which touches what another writes */
+    PROVED_INDEPENDENT = 1 << 26, /* a `for` no iteration of which touches what another writes */
 
     /* Advice, which may be wrong without harm to results. */
     HINT_ROLLED = 1 << 6,    /* a loop that is not worth unrolling, or already is */
@@ -178,7 +178,7 @@ struct IrNode {
         IrNode *target;
         IrParallel parallel;
         IrMatrices matrices; /* load_fragment, mma */
-        IrFunc *callee; /* call, launch */
+        IrFunc *callee;      /* call, launch */
         const Builtin *builtin;
         struct {
             PositionKind kind;

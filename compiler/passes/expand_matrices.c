@@ -28,7 +28,7 @@ static Operands place_operands(IrRewriter *rw, IrMatrices matrices) {
     IrNode *thread = ir_cast(b, type_int64, ir_position(b, POSITION_THREAD, 0));
     IrNode *warp = ir_binary(b, IR_FLOORDIV, thread, ir_int64(b, WARP));
     return (Operands){matrices,
-                    ir_element(b, ir_storage(b, storage), bytes, IR_LIST(warp, ir_int64(b, 1)))};
+                      ir_element(b, ir_storage(b, storage), bytes, IR_LIST(warp, ir_int64(b, 1)))};
 }
 
 /* TF32 has 10 bits of fraction, and ties go away from zero. */
@@ -74,7 +74,8 @@ static IrNodes take_terms(IrBuilder *b, Operands operands, IrNodes sums) {
         IrNode *row = ir_binary(b, IR_ADD, first_row, ir_int64(b, place.down)),
                *column = ir_binary(b, IR_ADD, first_column, ir_int64(b, across));
         IrNode *left = ir_load(b, type, term_address(b, operands, row, term.counter), type->size),
-               *right = ir_load(b, type, term_address(b, operands, column, term.counter), type->size);
+               *right =
+                   ir_load(b, type, term_address(b, operands, column, term.counter), type->size);
         VEC_PUSH(b->arena, next, ir_arithmetic(b, IR_FMA, IR_LIST(left, right, *sum)));
     }
     return ir_end_for(b, term, next);

@@ -414,7 +414,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     choose_grid(&c, updates);
     choose_copies(&c, updates);
     emit_kernel(&c);
-    LaunchShape shape = {c.blocks, NULL, THREADS, in_all_copies(&c, c.bytes), .pays = pays(&c, updates)};
+    LaunchShape shape = {c.blocks, NULL, THREADS, in_all_copies(&c, c.bytes),
+                         .pays = pays(&c, updates)};
     Wishes wishes = tuned_only(work);
     if (!s->held.entries.count) wishes.unrolling = UNROLLING_FOR_TABLES;
     emitter_launch(c.e, shape, wishes, true);

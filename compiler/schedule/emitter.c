@@ -301,11 +301,11 @@ void emitter_launch(Emitter *e, LaunchShape shape, Wishes wishes, bool is_last) 
 
     IrNode *one = ir_int64(b, 1);
     IrNode *threads = shape.threads_in_plan ? shape.threads_in_plan : ir_int64(b, shape.threads);
-    IrNodes launch = ir_concatenate(
-        b->arena,
-        IR_LIST(shape.blocks, shape.parts ? shape.parts : one, one, threads, one,
-                one, shape.shared_bytes ? shape.shared_bytes : ir_int64(b, 0)),
-        e->arguments);
+    IrNodes launch =
+        ir_concatenate(b->arena,
+                       IR_LIST(shape.blocks, shape.parts ? shape.parts : one, one, threads, one,
+                               one, shape.shared_bytes ? shape.shared_bytes : ir_int64(b, 0)),
+                       e->arguments);
     IrOpenIf has_work = ir_begin_if(b, ir_binary(b, IR_LT, ir_int64(b, 0), shape.blocks));
     launch_best_variant(b, variants, (Request){launch, e->arguments, .pays = shape.pays},
                         is_last ? e->launcher->done : has_work.node);

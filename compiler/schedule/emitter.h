@@ -85,8 +85,8 @@ bool is_for_this_target(const Work *work, TuningKind kind);
 typedef struct {
     IrNode *blocks, *parts; /* the grid's x, and its y or NULL */
     int64_t threads;
-    IrNode *shared_bytes; /* dynamic; or NULL */
-    IrNode *pays;         /* NULL unless the schedule is tried before another */
+    IrNode *shared_bytes;    /* dynamic; or NULL */
+    IrNode *pays;            /* NULL unless the schedule is tried before another */
     IrNode *threads_in_plan; /* in place of `threads`; or NULL */
 } LaunchShape;
 

@@ -309,7 +309,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     IrNode *blocks = ir_divide_up(plan, points_in_plan(s.e, work->axes), s.most_rows);
     Wishes wishes = {FORM_TUNED, tuned_variant(work), tuned_variant(work),
                      cost <= COSTLIEST_SHORT_BODY ? MOST_UNROLLING : 0, .shares_arrays = true};
-    emitter_launch(s.e, (LaunchShape){blocks, NULL, THREADS, s.shared_bytes, .pays = s.pays}, wishes, true);
+    emitter_launch(s.e, (LaunchShape){blocks, NULL, THREADS, s.shared_bytes, .pays = s.pays},
+                   wishes, true);
     ir_end_if(plan, fits);
 }
 

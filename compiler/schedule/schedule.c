@@ -2,10 +2,10 @@
 
 /* A new kind of schedule is a file, and a place here. */
 static const ScheduleKind *const kinds[] = {
-    &tiles_schedule, &crews_schedule,    &phases_schedule,  &chains_schedule,
-    &atomics_schedule,  &channels_schedule, &row_tiles_schedule, &rows_schedule,
-    &structs_schedule, &packets_schedule, &short_segments_schedule, &tree_schedule,
-    &scan_schedule,     &points_schedule,  &one_thread_schedule};
+    &tiles_schedule,   &crews_schedule,    &phases_schedule,         &chains_schedule,
+    &atomics_schedule, &channels_schedule, &row_tiles_schedule,      &rows_schedule,
+    &structs_schedule, &packets_schedule,  &short_segments_schedule, &tree_schedule,
+    &scan_schedule,    &points_schedule,   &one_thread_schedule};
 
 /* A reduce keeps the order of its outputs, which decides how its terms are shared out, and the stub
  * has sorted a ufunc's. */

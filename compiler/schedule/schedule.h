@@ -90,9 +90,9 @@ struct ScheduleKind {
     void (*emit)(const Work *work, const Schedule *schedule, Launcher *launcher);
 };
 
-extern const ScheduleKind crews_schedule, tiles_schedule, atomics_schedule, channels_schedule, row_tiles_schedule,
-    rows_schedule, structs_schedule, packets_schedule, short_segments_schedule, tree_schedule,
-    scan_schedule, points_schedule, one_thread_schedule;
+extern const ScheduleKind crews_schedule, tiles_schedule, atomics_schedule, channels_schedule,
+    row_tiles_schedule, rows_schedule, structs_schedule, packets_schedule, short_segments_schedule,
+    tree_schedule, scan_schedule, points_schedule, one_thread_schedule;
 extern const ScheduleKind chains_schedule, phases_schedule;
 
 Work *study_stage(Arena *arena, Scheduler *scheduler, Stage stage);

@@ -30,7 +30,8 @@ static bool differ_in_a_constant_index(const Work *work, const IrNode *a, const 
     LinearAddress forms[] = {linearise(&work->x, addresses[0]), linearise(&work->x, addresses[1])};
     bool are_fixed = forms[0].terms.count == 1 && forms[1].terms.count == 1;
     if (!forms[0].root || !forms[1].root ||
-        !(are_fixed || have_common_axes(locate(work->x.arena, addresses[0]), locate(work->x.arena, addresses[1]))))
+        !(are_fixed || have_common_axes(locate(work->x.arena, addresses[0]),
+                                        locate(work->x.arena, addresses[1]))))
         return false;
     for (size_t side = 0; side < 2; side++) {
         VEC_EACH (term, forms[side].terms) {

@@ -66,7 +66,7 @@ typedef struct {
 void launch_best_variant(IrBuilder *plan, Variants variants, Request request, IrNode *done);
 
 IrNode *emit_resident_threads(IrBuilder *plan); /* that the GPU can hold at once */
-IrNode *emit_shared_limit(IrBuilder *plan); /* the bytes that a block can have on it */
+IrNode *emit_shared_limit(IrBuilder *plan);     /* the bytes that a block can have on it */
 
 /* In a plan: whether that many threads would keep this share of the GPU busy. */
 IrNode *emit_fills_gpu(IrBuilder *plan, IrNode *threads, unsigned percent);

@@ -1,6 +1,6 @@
 /* The sizes of crews (compiler/schedule/crews/), and whether they pay. Only extents go into these,
- * since a crew's size decides the order of its sums. Times are in nanoseconds on an H100, and work is
- * in instructions of one thread. */
+ * since a crew's size decides the order of its sums. Times are in nanoseconds on an H100, and work
+ * is in instructions of one thread. */
 #pragma once
 
 #include "runtime/stub/call.h"

@@ -67,7 +67,8 @@ PYK_COLD pyk_status pyk_check_residency(const pyk_kernel *kernel, void *handle, 
         kernel->entry, (long long)blocks, each * processors);
 }
 
-/* The blocks of any size that can wait for each other; none if a watchdog might end their kernel. */
+/* The blocks of any size that can wait for each other; none if a watchdog might end their kernel.
+ */
 PYK_HELPER pyk_status pyk_count_resident_blocks(pyk_stream stream, int runs_long, int64_t *blocks) {
     pyk_visit visit;
     int is_supported = 0, has_watchdog = 0;

@@ -17,12 +17,13 @@ from random_arrays.oracle import Run, UndefinedError, compiled
 from ufuncs.library import owner
 
 BATCH = 20
-OPTIONS = ["", "-ftile", "--no-bounds-check", "", "-ffuse -fcoarsen=2", "-fno-fuse", "-funroll=2"]
-OPTIONS += ["-fpackets", "-fstage-rows -fno-swap-axes", "-ffuse -fpackets -fstage-rows -ftile"]
-OPTIONS += ["-fcombine-atomics -fstage-structs -fshare-work -fshape-blocks", "-fsort-scatters"]
+OPTIONS = ["", "-ftile", "--no-bounds-check -fcrews", "", "-ffuse -fcoarsen=2", "-fno-fuse"]
+OPTIONS += ["-funroll=2 -fcrews", "-fpackets", "-fstage-rows -fno-swap-axes"]
+OPTIONS += ["-ffuse -fpackets -fstage-rows -ftile -ftensor-cores", "-fsort-scatters -fcrews"]
+OPTIONS += ["-fcombine-atomics -fstage-structs -fshare-work -fshape-blocks"]
 OPTIONS += ["-fresident-loops=1 -freorder-loops", "-fresident-loops=4 -fsort-scatters"]
 OPTIONS += ["-freorder-loops -fcrews", "-ftile=small -ftensor-cores -fresident-loops=2"]
-OPTIONS += ["-freorder-loops -ftile=tiny"]
+OPTIONS += ["-freorder-loops -ftile=tiny -ftensor-cores -fresident-loops=1 -fcrews"]
 # The CPU takes parallel iterations in order, and each order hides races that the other shows.
 BUILDS = [["-O0", "-freverse-rounds"], ["-O0", "--explain"], ["-O3"]]
 VARIANTS = [None, None, "general", "coarse"]

@@ -70,7 +70,8 @@ EXPRESSIONS = {
         np.nansum(V, B); np.nanmax(V, A); np.nanmin(V); np.allclose(V, P); np.array_equal(V, P);
         np.add.reduce(V); np.maximum.reduce(V, A); V - V.max(A, keepdims=True);
         abs(V[:, None] - V).sum(-1); V.sum(A).max(); np.sum(V, where=M); sum(V); max(R);
-        np.linalg.norm(V, 1, A); (V - V.min(-1, keepdims=True)).sum(-1); E - V.sum(-1)[..., None]"""),
+        np.linalg.norm(V, 1, A); (V - V.min(-1, keepdims=True)).sum(-1);
+        E - V.sum(-1)[..., None]"""),
     "running": forms("""
         V.cumsum(A); V.cumsum(); np.cumsum(V + P, A); np.sign(V).cumprod(A); M.cumsum(A);
         np.maximum.accumulate(V, A); np.minimum.accumulate(V);
@@ -411,6 +412,23 @@ for J in range(len(D)):
         Y[J, Z] += (D[G] * D[Z]).sum().real
 
 Y = np.maximum(D * 1.0 @ (D.T + S) + D[:, 0], S)
+
+Y = D.real.astype(np.float64)
+Y = Y[O:].T @ Y[O:]
+
+Y = D.real.astype(np.float16)
+Y = np.sign(Y) @ np.sign(Y).T
+
+Y = D.copy()
+for J in range(len(Y)):
+    W = N
+    while W < 3 and Y[J].max() > S:
+        Y[J] -= Y[J].sum() % 3
+        W += 1
+
+for J in range(len(D)):
+    for Z in range(N + 2):
+        D[J, O] = (D[J] * D[G]).sum() % 5
 """.strip().split("\n\n")
 
 # A program has those that it calls.

@@ -30,8 +30,8 @@ IrFunc *hoist_checks_of_counters(Arena *arena, IrFunc *fn);
  * those elements into a new array first. */
 IrFunc *take_snapshots(const Tuner *t, Aliases *aliases, IrFunc *fn);
 
-/* Skews each nest of loops that are all in order, if that leaves the inner ones independent. Without
- * `is_for_gpu` the nests are only marked, unless this is forced. */
+/* Skews each nest of loops that are all in order, if that leaves the inner ones independent.
+ * Without `is_for_gpu` the nests are only marked, unless this is forced. */
 IrFunc *make_wavefronts(const Tuner *t, Aliases *aliases, IrFunc *fn, bool is_for_gpu);
 
 /* Makes a parallel operation of each `range` loop whose iterations are proved independent, and of

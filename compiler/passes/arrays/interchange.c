@@ -1,5 +1,5 @@
-/* A recurrence along one axis of an array is a loop around maps over the others. If no point of those
- * maps ever touches what another does, each can go through the whole loop by itself:
+/* A recurrence along one axis of an array is a loop around maps over the others. If no point of
+ * those maps ever touches what another does, each can go through the whole loop by itself:
  *
  *     for j in range(1, m):                      for j in range(1, m): check(j)
  *         check(j)                       ->      map i:
@@ -143,8 +143,8 @@ static void copy_point(IrRewriter *rw, const IrNode *map, IrOpenParallel common)
     for (size_t axis = 0; axis < common.indices.count; axis++) {
         IrNode *extent = rewritten(rw, map->args.items[axis]);
         if (!ir_same(extent, common.op->args.items[axis]))
-            exists =
-                ir_binary(b, IR_AND, exists, ir_binary(b, IR_LT, common.indices.items[axis], extent));
+            exists = ir_binary(b, IR_AND, exists,
+                               ir_binary(b, IR_LT, common.indices.items[axis], extent));
     }
     IrOpenIf has_it = ir_begin_if(b, exists);
     rewrite_point(rw, map, common.indices);

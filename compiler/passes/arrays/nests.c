@@ -25,7 +25,8 @@ static bool is_counter_in(const Nest *nest, const IrNode *value) {
 static bool is_affine_bound(const Search *s, const IrNode *outermost, const IrNode *bound) {
     Affine form = affine_of(s->x, bound);
     for (const AffineTerm *term = form.terms; term < form.terms + form.count; term++)
-        if (!ir_precedes(term->atom, outermost) && !is_counter_in(s->nest, term->atom)) return false;
+        if (!ir_precedes(term->atom, outermost) && !is_counter_in(s->nest, term->atom))
+            return false;
     return !(s->x->variances.of[bound->id] & ON_DATA);
 }
 
@@ -150,7 +151,11 @@ static size_t find_waves(const Search *s, size_t first, Access access, Timed wav
     bool is_after = !is_before && !is_within(access.node, last);
     waves[0] = waves[1] = (Timed){access, outer};
     waves[0].time.constant -= is_before;
-    if (!affine_add(&waves[0].time, is_before ? &start : is_after ? &stop : &own, direction_of(last)) ||
+    if (!affine_add(&waves[0].time,
+                    is_before  ? &start
+                    : is_after ? &stop
+                               : &own,
+                    direction_of(last)) ||
         !affine_add(&waves[1].time, &start, direction_of(last)))
         return 0;
     bool stop_is_greater = direction_of(last) > 0 ? is_at_most(s->x, &start, 0, &stop)
@@ -189,8 +194,9 @@ static bool is_in_order(const Search *s, size_t level) {
     const IrNode *loop = s->nest->levels[level].loop;
     Accesses accesses = accesses_at(s, level);
     VEC_EACH (write, accesses) {
-        VEC_EACH (other, write->writes ? accesses : (Accesses){0}) 
-            if (holds_up(find_dependence(s->x, s->aliases, loop, loop, *write, *other))) return true;
+        VEC_EACH (other, write->writes ? accesses : (Accesses){0})
+            if (holds_up(find_dependence(s->x, s->aliases, loop, loop, *write, *other)))
+                return true;
     }
     return false;
 }

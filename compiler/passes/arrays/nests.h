@@ -1,7 +1,7 @@
 /* compiler/passes/arrays/nests.h: finds the nests of loops that can run as *wavefronts*.
- * An iteration's *position* at a level is that loop's counter, negated if it counts down. Its *wave*
- * is the sum of its positions, each times the level's *skew*. If whatever an iteration rests on is in
- * an earlier wave, the iterations of each wave are independent.
+ * An iteration's *position* at a level is that loop's counter, negated if it counts down. Its
+ * *wave* is the sum of its positions, each times the level's *skew*. If whatever an iteration rests
+ * on is in an earlier wave, the iterations of each wave are independent.
  *
  *     for i in range(n):
  *         d[i + 1, 0] = i                        before: at j = -1

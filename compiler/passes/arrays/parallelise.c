@@ -217,7 +217,8 @@ static Obstacle find_obstacle(Finder *f, const IrNode *loop, Reduction *reductio
     const IrNode *exit = jump_out_of(loop->blocks[0]->nodes, loop);
     if (exit) return (Obstacle){"an iteration can end it early", .places = {exit}};
     Obstacle obstacle = find_carried_obstacle(f, loop, reductions);
-    return obstacle.reason || (loop->proved & PROVED_INDEPENDENT) ? obstacle : find_memory_obstacle(f, loop);
+    return obstacle.reason || (loop->proved & PROVED_INDEPENDENT) ? obstacle
+                                                                  : find_memory_obstacle(f, loop);
 }
 
 /* To one digit, which is all that the estimate is good for. */

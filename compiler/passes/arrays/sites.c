@@ -267,7 +267,8 @@ static bool uses_the_usual_axes(const Search *s, Map *models, IrNode *address, P
     if (!has(models, own.root)) map_put(s->arena, models, own.root, address);
     IrNode *model = map_get(models, own.root);
     Place usual = scattered_terms(s, model);
-    bool does = usual.terms.count == own.terms.count && have_common_axes(locate(s->arena, model), locate(s->arena, address));
+    bool does = usual.terms.count == own.terms.count &&
+                have_common_axes(locate(s->arena, model), locate(s->arena, address));
     for (size_t i = 0; does && i < own.terms.count; i++)
         does = ir_precedes(own.terms.items[i].stride, s->loop) &&
                ir_same(own.terms.items[i].stride, usual.terms.items[i].stride);

@@ -1,5 +1,5 @@
-/* A loop that only ever reads what it has yet to overwrite can read a copy instead, which leaves its
- * iterations independent:
+/* A loop that only ever reads what it has yet to overwrite can read a copy instead, which leaves
+ * its iterations independent:
  *
  *     for i in range(n - 1):                map i: t[i] = a[i + 1]
  *         a[i] = a[i + 1] * 2       ->      for i in range(n - 1): a[i] = t[i] * 2
@@ -57,7 +57,8 @@ static bool find_loops_around(const Photographer *p, IrNode *loop, Snapshot *s) 
         VEC_PUSH(p->t->arena, s->loops, holder);
         IrNodes body = holder->blocks[0]->nodes;
         IrNode **next = holder_of(body, s->load);
-        if (next > body.items && escapes((IrNodes){body.items, (size_t)(next - body.items), 0}, NULL))
+        if (next > body.items &&
+            escapes((IrNodes){body.items, (size_t)(next - body.items), 0}, NULL))
             return false;
         if (holder != loop && jump_out_of(body, holder)) return false;
         holder = *next;
@@ -143,7 +144,8 @@ static IrNode *computed(IrRewriter *rw, const IrNode *value, const IrNode *loop)
 static IrNode *element_of_copy(IrBuilder *b, const Snapshot *s, IrNodes indices) {
     IrNodes terms = {0};
     for (size_t axis = 0; axis < indices.count; axis++)
-        terms = ir_concatenate(b->arena, terms, IR_LIST(indices.items[axis], s->copy.items[1 + axis]));
+        terms =
+            ir_concatenate(b->arena, terms, IR_LIST(indices.items[axis], s->copy.items[1 + axis]));
     return ir_element(b, s->copy.items[0], s->load->type->size, terms);
 }
 
@@ -219,7 +221,8 @@ static bool use_snapshots(IrRewriter *rw, const IrNode *node) {
 }
 
 IrFunc *take_snapshots(const Tuner *t, Aliases *aliases, IrFunc *fn) {
-    if (is_forbidden(t, TUNE_NESTS) || is_forbidden(t, TUNE_PARALLEL) || !ir_block_has(fn->body, IR_FOR))
+    if (is_forbidden(t, TUNE_NESTS) || is_forbidden(t, TUNE_PARALLEL) ||
+        !ir_block_has(fn->body, IR_FOR))
         return fn;
     Arena *scratch = arena_scratch(t->arena);
     Photographer p = {t, aliases, analyse_indices(scratch, fn), .outermost = NULL};

@@ -5,8 +5,8 @@
  *         for j in range(m):    ->        for i in prange(max(0, wave - m + 1), min(n, wave + 1)):
  *             ...                             j = wave - i; ...
  *
- * Where bounds follow an outer counter, a guard skips the positions that lie outside them. A nest too
- * narrow to have wide waves runs as it was. */
+ * Where bounds follow an outer counter, a guard skips the positions that lie outside them. A nest
+ * too narrow to have wide waves runs as it was. */
 #include "compiler/analysis/cost.h"
 #include "compiler/passes/arrays/arrays.h"
 #include "compiler/passes/arrays/nests.h"
@@ -60,8 +60,9 @@ static IrNode *extreme_of(const Wavefront *w, size_t level, size_t operand, int 
         } else {
             Extent extent = w->extents[outer];
             factor *= direction_of(w->nest->levels[outer].loop);
-            value = factor * side < 0 ? extent.least
-                                      : plus(b, ir_binary(b, IR_ADD, extent.least, extent.count), -1);
+            value = factor * side < 0
+                        ? extent.least
+                        : plus(b, ir_binary(b, IR_ADD, extent.least, extent.count), -1);
         }
         sum = ir_binary(b, IR_ADD, sum, times(b, value, factor));
     }
@@ -154,7 +155,8 @@ static IrNodes copy_level(const Wavefront *w, size_t level, IrNodes numbers, IrN
     if (!level || (nest->depth == 2 && !has_ends && !is_triangular(w, level)))
         return copy_inside(w, level, numbers, carried);
     if (is_last) {
-        IrNode *position = position_at(w, level, numbers.items[level]), *start = bound_of(w, level, 0);
+        IrNode *position = position_at(w, level, numbers.items[level]),
+               *start = bound_of(w, level, 0);
         copy_at(w, position, plus(b, start, -1), nest->before);
         copy_at(w, position, ir_binary(b, IR_MAX, start, bound_of(w, level, 1)), nest->after);
     }
@@ -163,8 +165,8 @@ static IrNodes copy_level(const Wavefront *w, size_t level, IrNodes numbers, IrN
     return ir_end_if_with(b, exists, carried);
 }
 
-/* The iterations whose levels from this one on add up to `rest`. Inner loops have a fixed length, so
- * that they can become axes of one map. */
+/* The iterations whose levels from this one on add up to `rest`. Inner loops have a fixed length,
+ * so that they can become axes of one map. */
 static IrNodes copy_wave(const Wavefront *w, IrNodes numbers, IrNode *rest, IrNodes carried) {
     IrBuilder *b = &w->rw->b;
     size_t level = numbers.count;
@@ -183,13 +185,16 @@ static IrNodes copy_wave(const Wavefront *w, IrNodes numbers, IrNode *rest, IrNo
     IrNode *number = ir_binary(b, IR_ADD, first, loop.counter);
     rest = ir_binary(b, IR_SUB, rest, ir_binary(b, IR_MUL, number, skew));
     return ir_end_for(
-        b, loop, copy_wave(w, ir_concatenate(b->arena, numbers, IR_LIST(number)), rest, loop.carried));
+        b, loop,
+        copy_wave(w, ir_concatenate(b->arena, numbers, IR_LIST(number)), rest, loop.carried));
 }
 
 static IrNode *is_wide_enough(const Wavefront *w, IrNode *waves, bool is_forced) {
     IrBuilder *b = &w->rw->b;
     const IrNode *last = w->nest->levels[w->nest->depth - 1].loop;
-    double width = is_forced ? 0 : has_open_loop(last->blocks[0]) ? LEAST_WIDTH_OF_LOOPS : LEAST_WIDTH;
+    double width = is_forced                        ? 0
+                   : has_open_loop(last->blocks[0]) ? LEAST_WIDTH_OF_LOOPS
+                                                    : LEAST_WIDTH;
     IrNode *points = ir_float(b, type_float64, 1), *are_sane = ir_bool(b, true);
     for (size_t level = 0; level < w->nest->depth; level++) {
         IrNode *count = w->extents[level].count;
@@ -198,7 +203,8 @@ static IrNode *is_wide_enough(const Wavefront *w, IrNode *waves, bool is_forced)
                              ir_binary(b, IR_LT, ir_cast(b, type_uint64, plus(b, count, -1)),
                                        ir_integer(b, type_uint64, (Wide)1 << 48)));
     }
-    IrNode *least = ir_binary(b, IR_MUL, ir_cast(b, type_float64, waves), ir_float(b, type_float64, width));
+    IrNode *least =
+        ir_binary(b, IR_MUL, ir_cast(b, type_float64, waves), ir_float(b, type_float64, width));
     return ir_binary(b, IR_AND, are_sane, ir_binary(b, IR_LE, least, points));
 }
 
@@ -209,13 +215,14 @@ static void copy_both_ways(IrRewriter *rw, const Nest *nest) {
     Wavefront w = {rw, &s->x, nest, .extents = {{0}}};
     bool forced = is_forced(s->t, TUNE_NESTS);
     IrNode *waves = measure(&w);
-    IrOpenIf pays = ir_begin_if(
-        b, s->is_for_gpu || forced ? is_wide_enough(&w, waves, forced) : ir_bool(b, false));
+    IrOpenIf pays = ir_begin_if(b, s->is_for_gpu || forced ? is_wide_enough(&w, waves, forced)
+                                                           : ir_bool(b, false));
     IrOpenFor wave = ir_begin_for(b, IR_LIST(ir_int64(b, 0), waves, ir_int64(b, 1)),
                                   rewritten_list(rw, ir_slice(loop->args, 3)));
     wave.node->proved = HINT_SERIAL;
     s->is_in_wave = true;
-    ir_else_with(b, pays, ir_end_for(b, wave, copy_wave(&w, (IrNodes){0}, wave.counter, wave.carried)));
+    ir_else_with(b, pays,
+                 ir_end_for(b, wave, copy_wave(&w, (IrNodes){0}, wave.counter, wave.carried)));
     s->is_in_wave = false;
     for (size_t level = 0; level < nest->depth; level++)
         ((IrNode *)nest->levels[level].loop)->proved |= HINT_SERIAL;
@@ -227,7 +234,8 @@ static void copy_both_ways(IrRewriter *rw, const Nest *nest) {
 static bool skew_nest(IrRewriter *rw, const IrNode *node) {
     Skewer *s = rw->context;
     Nest nest;
-    if (node->op != IR_FOR || s->is_in_wave || !find_nest(&s->x, s->aliases, node, &nest)) return false;
+    if (node->op != IR_FOR || s->is_in_wave || !find_nest(&s->x, s->aliases, node, &nest))
+        return false;
     if (!(node->proved & HINT_SERIAL))
         explain(s->t, TUNE_NESTS, node->span,
                 "%zu nested loops run as a wavefront, where they are long enough for that to pay",
@@ -238,7 +246,8 @@ static bool skew_nest(IrRewriter *rw, const IrNode *node) {
 }
 
 static void note_nested_for(void *found, IrNode *node) {
-    *(bool *)found = *(bool *)found || (node->op == IR_FOR && ir_block_has(node->blocks[0], IR_FOR));
+    *(bool *)found =
+        *(bool *)found || (node->op == IR_FOR && ir_block_has(node->blocks[0], IR_FOR));
 }
 
 static bool has_nested_for(const IrBlock *block) {

@@ -18,7 +18,8 @@ static IrBuilder *builder_of(const Crew *crew) {
 IrNode *emit_log2(IrBuilder *b, IrNode *x) {
     x = ir_binary(b, IR_MIN, ir_binary(b, IR_MAX, x, ir_int64(b, 1)), ir_int64(b, INT32_MAX));
     IrNode *zeros = ir_builtin(b, &leading_zeros, type_int32, IR_LIST(ir_cast(b, type_int32, x)));
-    return ir_assume(b, ir_binary(b, IR_SUB, ir_int64(b, 31), ir_cast(b, type_int64, zeros)), 0, 30);
+    return ir_assume(b, ir_binary(b, IR_SUB, ir_int64(b, 31), ir_cast(b, type_int64, zeros)), 0,
+                     30);
 }
 
 IrNode *emit_power_of_two(IrBuilder *b, IrNode *bits) {
@@ -53,12 +54,16 @@ Crew begin_crew(Emitter *e, Roles *roles, IrNode *blocks, IrNode *wanted_blocks)
     IrNode *scratch = is_one_block ? ir_zero(b, type_address)
                                    : in_kernel(e, emit_scratch(e->plan, ir_int64(e->plan, 0)));
     Gang *gang = ARENA_NEW(b->arena, Gang);
-    *gang = (Gang){e, roles, open_channel(e, emit_shared_memory(e, CELL_BYTES)),
-                   open_channel(e, scratch), emit_variable_of(e, ir_bool(b, false)), 1};
+    *gang = (Gang){e,
+                   roles,
+                   open_channel(e, emit_shared_memory(e, CELL_BYTES)),
+                   open_channel(e, scratch),
+                   emit_variable_of(e, ir_bool(b, false)),
+                   1};
     Crew crew = {gang, .blocks = blocks, .wanted_blocks = wanted_blocks};
-    crew.block = is_one_block ? ir_int64(b, 0)
-                              : ir_assume(b, emit_position(e, POSITION_BLOCK, 0), 0,
-                                          MOST_CREW_BLOCKS - 1);
+    crew.block = is_one_block
+                     ? ir_int64(b, 0)
+                     : ir_assume(b, emit_position(e, POSITION_BLOCK, 0), 0, MOST_CREW_BLOCKS - 1);
     IrNode *warp = ir_binary(b, IR_MUL, in_warps(b, own_thread(&crew)), blocks);
     warp = ir_binary(b, IR_ADD, warp, crew.block);
     crew.member = ir_binary(b, IR_ADD, ir_binary(b, IR_MUL, warp, ir_int64(b, WARP)), own_lane(b));
@@ -88,7 +93,8 @@ Crew team_within(const Crew *crew, IrNode *bits) {
     IrBuilder *b = builder_of(crew);
     IrNode *one = ir_integer(b, type_uint32, 1);
     Crew team = {crew->gang, .members = emit_power_of_two(b, bits)};
-    team.member = ir_binary(b, IR_AND, own_lane(b), ir_binary(b, IR_SUB, team.members, ir_int64(b, 1)));
+    team.member =
+        ir_binary(b, IR_AND, own_lane(b), ir_binary(b, IR_SUB, team.members, ir_int64(b, 1)));
     IrNode *first = ir_cast(b, type_uint32, ir_binary(b, IR_SUB, own_lane(b), team.member));
     IrNode *past = ir_binary(b, IR_SHL, one, ir_cast(b, type_uint32, team.members));
     team.lanes = ir_binary(b, IR_SHL, ir_binary(b, IR_SUB, past, one), first);
@@ -160,7 +166,8 @@ static void end_exchange(Rows rows) {
 
 static IrNodes from_first_lane(IrBuilder *b, IrNode *lanes, IrNode *first, IrNodes values) {
     IrNodes copies = {0};
-    VEC_EACH (value, values) VEC_PUSH(b->arena, copies, emit_shuffle_among(b, lanes, *value, first));
+    VEC_EACH (value, values)
+        VEC_PUSH(b->arena, copies, emit_shuffle_among(b, lanes, *value, first));
     return copies;
 }
 

@@ -10,8 +10,8 @@
 #include "compiler/schedule/crews/roles.h"
 #include "compiler/schedule/emitter.h"
 
-/* Cells of eight bytes, through which threads pass values: write, wait, read. Exchanges use two sets
- * of cells in turn, so none needs a second barrier before the next one writes. */
+/* Cells of eight bytes, through which threads pass values: write, wait, read. Exchanges use two
+ * sets of cells in turn, so none needs a second barrier before the next one writes. */
 typedef struct {
     IrNode *memory;
     IrNode *turn; /* a variable */
@@ -41,10 +41,10 @@ typedef struct {
 typedef struct {
     Gang *gang;
     IrNode *member, *members;
-    IrNode *lanes;                           /* of a team, as a mask; else NULL */
+    IrNode *lanes;                          /* of a team, as a mask; else NULL */
     IrNode *block, *blocks, *wanted_blocks; /* of the others */
     Pending pending;
-    IrNode *end;      /* the scope that all leave after an exception */
+    IrNode *end;        /* the scope that all leave after an exception */
     IrNodes unfinished; /* its results then */
 } Crew;
 

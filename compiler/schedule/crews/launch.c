@@ -1,16 +1,18 @@
 /* Two kinds of kernel have crews. In one, a single crew runs a loop of small steps. The other is a
- * schedule for a map whose points hold steps of their own: a block runs each point, which pays where
- * the points are few, or where only the inner steps have adjacent accesses. */
+ * schedule for a map whose points hold steps of their own: a block runs each point, which pays
+ * where the points are few, or where only the inner steps have adjacent accesses. */
 #include "compiler/schedule/crews/launch.h"
 
 #include "compiler/analysis/cost.h"
 #include "compiler/schedule/crews/crew.h"
 
-#define HOST_ROW(name, calling) {#name, .lowering = {LOWER_HOST, "pyk_" #name, (calling)}}
+#define HOST_ROW(name, calling)                                                                    \
+    {                                                                                              \
+        #name, .lowering = { LOWER_HOST, "pyk_" #name, (calling) }                                 \
+    }
 
 static const Builtin crew_blocks = HOST_ROW(crew_blocks, 0), crew_time = HOST_ROW(crew_time, 0),
-                     crew_threads = HOST_ROW(crew_threads, 0),
-                     crew_pays = HOST_ROW(crew_pays, 0),
+                     crew_threads = HOST_ROW(crew_threads, 0), crew_pays = HOST_ROW(crew_pays, 0),
                      threads_for_point = HOST_ROW(threads_for_point, 0);
 static const Builtin resident_blocks = {
     "resident_blocks", .lowering = {LOWER_HOST, "pyk_resident_blocks", HOST_TAKES_CALL},
@@ -18,8 +20,8 @@ static const Builtin resident_blocks = {
 
 enum {
     FORCED_THREADS = 64,
-    COSTLY_CODE = 1000,    /* needs more registers than the largest block leaves a thread */
-    ALWAYS_FITS = 256,     /* threads, whatever registers the user allows */
+    COSTLY_CODE = 1000, /* needs more registers than the largest block leaves a thread */
+    ALWAYS_FITS = 256,  /* threads, whatever registers the user allows */
     MOST_POINTS_IN_FLIGHT = 4,
 };
 
@@ -41,7 +43,8 @@ static IrNode *plan_duration(Scales *scales, const IrNode *loop, IrNode *each) {
 }
 
 /* For one block, and enough steps in all to make up for the copying. */
-static IrNode *plan_spare_shared_bytes(IrBuilder *b, const IrNode *loop, IrNode *blocks, IrNode *steps) {
+static IrNode *plan_spare_shared_bytes(IrBuilder *b, const IrNode *loop, IrNode *blocks,
+                                       IrNode *steps) {
     enum { FEW_STEPS = 4 };
     IrNode *is_long = ir_binary(b, IR_LT, ir_float(b, type_float64, FEW_STEPS), steps);
     IrNode *spare =
@@ -55,23 +58,25 @@ CrewSize plan_crew(const Tuner *tuner, Scales *scales, const IrNode *loop) {
     Workload load = weigh(scales, loop->blocks[0]->nodes);
     IrNode *iterations = weigh_iterations(scales, loop);
     unsigned forced = tuner->tuning->of[TUNE_RESIDENT].factors[0];
-    CrewSize size = {.waits = ir_int64(b, 0), .most_threads = most_threads(scales->x->fn, loop->blocks[0])};
+    CrewSize size = {.waits = ir_int64(b, 0),
+                     .most_threads = most_threads(scales->x->fn, loop->blocks[0])};
     size.wanted_blocks =
         forced ? ir_int64(b, forced) : ask(b, &crew_blocks, IR_LIST(load.steps, load.work));
-    size.threads = forced ? ir_int64(b, FORCED_THREADS)
-                          : ask(b, &crew_threads,
-                                IR_LIST(load.widest, size.wanted_blocks, ir_int64(b, size.most_threads)));
+    size.threads =
+        forced ? ir_int64(b, FORCED_THREADS)
+               : ask(b, &crew_threads,
+                     IR_LIST(load.widest, size.wanted_blocks, ir_int64(b, size.most_threads)));
     IrNode *each = ir_builtin(b, &crew_time, type_float64,
                               IR_LIST(size.wanted_blocks, load.steps, load.work, load.depth));
     IrNode *pays = is_forced(tuner, TUNE_RESIDENT)
                        ? ir_bool(b, true)
                        : ir_builtin(b, &crew_pays, type_boolean,
-                                    IR_LIST(each, iterations, load.kernels,
-                                            size.waits, load.work));
+                                    IR_LIST(each, iterations, load.kernels, size.waits, load.work));
     size.blocks = ask(b, &resident_blocks,
                       IR_LIST(ir_select(b, pays, size.wanted_blocks, ir_int64(b, 0)), size.waits,
                               plan_duration(scales, loop, each)));
-    size.spare_shared_bytes = plan_spare_shared_bytes(b, loop, size.blocks, ir_binary(b, IR_MUL, load.steps, iterations));
+    size.spare_shared_bytes =
+        plan_spare_shared_bytes(b, loop, size.blocks, ir_binary(b, IR_MUL, load.steps, iterations));
     return size;
 }
 
@@ -91,22 +96,25 @@ static IrNode *blocks_in_kernel(Emitter *e, IrNode *blocks) {
     return ir_assume(&e->rw.b, small_in_kernel(e, blocks), 1, MOST_CREW_BLOCKS);
 }
 
-void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, IrNode *shared_bytes, Launcher *launcher) {
+void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, IrNode *shared_bytes,
+                 Launcher *launcher) {
     Arena *arena = scheduler->c->arena;
     Emitter *e = emitter_begin(study_stage(arena, scheduler, stage), launcher);
     Roles *roles = begin_roles(arena, stage.fn);
     assign_roles(roles, stage.fn->body->nodes, false);
     IrNode *blocks = blocks_in_kernel(e, size.blocks);
     Crew crew = begin_crew(e, roles, blocks, blocks_in_kernel(e, size.wanted_blocks));
-    run_and_launch(&crew, stage.fn->body->nodes,
-                   (LaunchShape){size.blocks, .shared_bytes = shared_bytes, .threads_in_plan = size.threads}, size.most_threads);
+    run_and_launch(
+        &crew, stage.fn->body->nodes,
+        (LaunchShape){size.blocks, .shared_bytes = shared_bytes, .threads_in_plan = size.threads},
+        size.most_threads);
 }
 
 static bool propose_crews(const Work *work, Schedule *schedule) {
     IrNodes body = ir_parallel_body(work->segments.map);
     if (work->stage.source != STAGE_OF_FUNCTION || work->segments.inner ||
-        is_in_phases(work->segments.map) ||
-        !is_for_this_target(work, TUNE_CREWS) || !holds_heavy_work(body) || !suits_a_crew(body))
+        is_in_phases(work->segments.map) || !is_for_this_target(work, TUNE_CREWS) ||
+        !holds_heavy_work(body) || !suits_a_crew(body))
         return false;
     Roles *roles = begin_roles(work->x.arena, work->stage.fn);
     schedule->detail = roles;
@@ -129,7 +137,8 @@ static IrNode *plan_threads_for_point(Emitter *e, const Roles *roles, unsigned m
     const Work *work = e->work;
     IrBuilder *b = e->plan;
     if (is_forced(work->scheduler->tuner, TUNE_CREWS)) return ir_int64(b, FORCED_THREADS);
-    Scales scales = {{b, &work->x.ranges, stage_value_in_plan, e, .bounds = {.index = {0}}}, &work->x, roles};
+    Scales scales = {
+        {b, &work->x.ranges, stage_value_in_plan, e, .bounds = {.index = {0}}}, &work->x, roles};
     IrNodes body = ir_parallel_body(work->segments.map);
     Workload load = weigh(&scales, body);
     IrNode *alone = weigh_in_one_thread(&scales, body, VEC_LAST(work->axes));

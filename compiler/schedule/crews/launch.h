@@ -17,4 +17,5 @@ typedef struct {
 CrewSize plan_crew(const Tuner *tuner, Scales *scales, const IrNode *loop);
 
 /* Has one crew run a STAGE_OF_LOOP, which needs so much dynamic shared memory. */
-void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, IrNode *shared_bytes, Launcher *launcher);
+void launch_crew(Scheduler *scheduler, Stage stage, CrewSize size, IrNode *shared_bytes,
+                 Launcher *launcher);

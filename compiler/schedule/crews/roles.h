@@ -12,8 +12,8 @@
 typedef enum {
     BY_LEADER,   /* who then tells the others any value that they need */
     BY_EVERYONE, /* each thread for itself */
-    FOLLOWED,    /* a structure or terminator: all go the same way, and what it holds has roles too */
-    SPREAD,      /* a *step*: a parallel operation whose points are shared out */
+    FOLLOWED, /* a structure or terminator: all go the same way, and what it holds has roles too */
+    SPREAD,   /* a *step*: a parallel operation whose points are shared out */
 } Role;
 
 typedef struct {
@@ -31,15 +31,16 @@ Roles *begin_roles(Arena *arena, const IrFunc *fn);
 bool suits_a_crew(IrNodes nodes);
 
 bool is_step(const Roles *roles, const IrNode *node);
-const IrNode *first_step_in(const Roles *roles, IrNodes nodes); /* or in their structures; or NULL */
+const IrNode *first_step_in(const Roles *roles,
+                            IrNodes nodes); /* or in their structures; or NULL */
 
 static inline bool holds_steps(const Roles *roles, IrNodes nodes) {
     return first_step_in(roles, nodes) != NULL;
 }
 
 /* For the crew that runs `nodes`, and for those that run the points of its steps. A crew
- * `has_rivals` if other threads run meanwhile: where a user's `prange` has a race, its threads might
- * load different values and part ways. */
+ * `has_rivals` if other threads run meanwhile: where a user's `prange` has a race, its threads
+ * might load different values and part ways. */
 void assign_roles(Roles *roles, IrNodes nodes, bool has_rivals);
 
 static inline IrNodes values_of(IrNode *const *node) {

@@ -140,14 +140,14 @@ static void raise_together(Crew *crew, const IrNode *raise) {
 
 static void note_arrival(Runner *r, const IrNode *target) {
     Pending *arrived = map_get(&r->arrivals, target), now = r->crew->pending;
-    *arrived = (Pending){both(arrived->by_leader, now.by_leader),
-                         both(arrived->by_others, now.by_others)};
+    *arrived =
+        (Pending){both(arrived->by_leader, now.by_leader), both(arrived->by_others, now.by_others)};
 }
 
 static bool run_node(IrRewriter *rw, const IrNode *node);
 
-/* Each side of a branch starts from what was pending before it, like each iteration of a loop, which
- * has nothing pending at its start. */
+/* Each side of a branch starts from what was pending before it, like each iteration of a loop,
+ * which has nothing pending at its start. */
 static void follow_structure(Runner *r, const IrNode *node) {
     Crew *crew = r->crew;
     IrRewriter *rw = &crew->gang->e->rw;

@@ -1,6 +1,6 @@
-/* A step's points go round the crew. With several axes, a thread keeps its place along the one where
- * accesses are adjacent, and walks down the rest. Points that hold steps of their own go round teams
- * instead. */
+/* A step's points go round the crew. With several axes, a thread keeps its place along the one
+ * where accesses are adjacent, and walks down the rest. Points that hold steps of their own go
+ * round teams instead. */
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/iteration.h"
 #include "compiler/ir/origins.h"
@@ -20,9 +20,9 @@ typedef struct {
 typedef struct {
     const Gang *gang;
     const IrNode *step;
-    IrNodes axes;  /* the last one has adjacent accesses */
-    Crew *team;    /* that runs each point; or NULL for a thread */
-    IrNodes loads; /* that start each point, and are started for several together */
+    IrNodes axes;       /* the last one has adjacent accesses */
+    Crew *team;         /* that runs each point; or NULL for a thread */
+    IrNodes loads;      /* that start each point, and are started for several together */
     unsigned in_flight; /* how many */
 } Walk;
 
@@ -99,7 +99,8 @@ static IrNodes walk_along(const Walk *w, IrNodes axes, Share share, IrNodes so_f
     Emitter *e = w->gang->e;
     IrBuilder *b = &e->rw.b;
     unsigned group = w->loads.count ? w->in_flight : 1;
-    IrNode *end = points_of(w->gang, w->step, axes), *numbers[MOST_IN_FLIGHT], *exist[MOST_IN_FLIGHT];
+    IrNode *end = points_of(w->gang, w->step, axes), *numbers[MOST_IN_FLIGHT],
+           *exist[MOST_IN_FLIGHT];
     IrNodes loaded[MOST_IN_FLIGHT] = {0};
     IrOpenFor loop = begin_round(b, share.place, end,
                                  ir_binary(b, IR_MUL, share.count, ir_int64(b, group)), so_far);
@@ -112,7 +113,8 @@ static IrNodes walk_along(const Walk *w, IrNodes axes, Share share, IrNodes so_f
     }
     for (unsigned i = 0; i < group; i++) {
         set_indices(e, axes, numbers[i]);
-        so_far = w->team ? run_point_in_team(w, so_far) : finish_point(w, exist[i], loaded[i], so_far);
+        so_far =
+            w->team ? run_point_in_team(w, so_far) : finish_point(w, exist[i], loaded[i], so_far);
     }
     return ir_end_for(b, loop, so_far);
 }
@@ -133,7 +135,8 @@ static IrNodes walk(const Walk *w, Share share) {
     IrNodes so_far = rewritten_list(&e->rw, ir_identities(w->step));
     if (w->team) share = in_groups(b, share, emit_log2(b, w->team->members));
     if (w->axes.count == 1 || w->team) return walk_along(w, w->axes, share, so_far);
-    IrNodes last = ir_slice(w->axes, w->axes.count - 1), rest = {w->axes.items, w->axes.count - 1, 0};
+    IrNodes last = ir_slice(w->axes, w->axes.count - 1),
+            rest = {w->axes.items, w->axes.count - 1, 0};
     IrNode *one = ir_int64(b, 1), *columns = points_of(w->gang, w->step, last);
     IrNode *covered = ir_binary(b, IR_MIN, columns, share.count);
     IrNode *bits = emit_log2(b, ir_binary(b, IR_SUB, ir_binary(b, IR_ADD, covered, covered), one));
@@ -176,8 +179,8 @@ static Monoid monoid_of(const Walk *w) {
     return (Monoid){ir_callee(w->step), rewritten_list(&w->gang->e->rw, ir_identities(w->step))};
 }
 
-/* Each wanted block takes a part of the terms. If there is just one part and it writes nothing, every
- * block does it for itself, and none waits for another. */
+/* Each wanted block takes a part of the terms. If there is just one part and it writes nothing,
+ * every block does it for itself, and none waits for another. */
 static IrNodes reduce_in_grid(Crew *crew, const Walk *w) {
     IrBuilder *b = &crew->gang->e->rw.b;
     Monoid monoid = monoid_of(w);
@@ -185,7 +188,8 @@ static IrNodes reduce_in_grid(Crew *crew, const Walk *w) {
     IrNode *one = ir_int64(b, 1), *threads = block_size(crew), *parts = crew->wanted_blocks;
     if (!w->team) {
         IrNode *enough = ir_binary(b, IR_MUL, threads, ir_int64(b, TERMS_FOR_EACH_THREAD));
-        IrNode *filled = shifted_right(b, points_of(w->gang, w->step, w->axes), emit_log2(b, enough));
+        IrNode *filled =
+            shifted_right(b, points_of(w->gang, w->step, w->axes), emit_log2(b, enough));
         parts = ir_binary(b, IR_MIN, emit_power_of_two(b, emit_log2(b, filled)), parts);
     }
     IrNode *is_alone = ir_binary(b, IR_EQ, writes ? crew->wanted_blocks : parts, one);
@@ -218,8 +222,12 @@ static unsigned points_in_flight(const Crew *crew, const IrNode *step) {
 void spread(Crew *crew, const IrNode *step) {
     const Gang *gang = crew->gang;
     IrRewriter *rw = &gang->e->rw;
-    Walk w = {gang, step, adjacent_axis_last(&gang->e->work->x, step), NULL,
-              leading_loads(rw->b.arena, step), points_in_flight(crew, step)};
+    Walk w = {gang,
+              step,
+              adjacent_axis_last(&gang->e->work->x, step),
+              NULL,
+              leading_loads(rw->b.arena, step),
+              points_in_flight(crew, step)};
     Crew team;
     if (!crew->lanes && holds_steps(gang->roles, ir_parallel_body(step))) {
         team = team_within(crew, team_bits(crew, &w));

@@ -59,8 +59,9 @@ static IrNode *weigh_nodes(Scales *s, IrNodes nodes, const IrNode *axis, bool ha
         bool turns = has_team && is_step(s->roles, node) && is_adjacent_within(s->x, node, axis);
         fixed += cost_along(s, node, axis);
         for (size_t side = 0; side < 2 && node->blocks[side]; side++) {
-            IrNode *once = weigh_nodes(s, node->blocks[side]->nodes,
-                                       turns ? VEC_LAST(ir_indices(node)) : axis, has_team && !turns);
+            IrNode *once =
+                weigh_nodes(s, node->blocks[side]->nodes, turns ? VEC_LAST(ir_indices(node)) : axis,
+                            has_team && !turns);
             if (ir_repeats(node)) once = times(s, weigh_iterations(s, node), once);
             if (ir_is_constant(once))
                 fixed += once->as.real;

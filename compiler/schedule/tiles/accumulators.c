@@ -11,8 +11,8 @@
 typedef struct {
     Arena *arena;
     const IrNode *loop;
-    IrNodes nodes; /* of the iteration, up to and including the loop */
-    IrNodes cells; /* a store for each */
+    IrNodes nodes;   /* of the iteration, up to and including the loop */
+    IrNodes cells;   /* a store for each */
     IrNode **values; /* in the copy, by cell: what it now holds, or NULL if that is in memory */
     bool is_unfit;
 } Accumulator;
@@ -78,7 +78,8 @@ static void carry_cells(IrRewriter *rw, Accumulator *a) {
     IrNode *runs = ir_has_iterations(b, args.items);
     for (size_t i = 0; i < a->cells.count; i++) {
         VEC_PUSH(b->arena, conditions, a->values[i] ? ir_bool(b, true) : runs);
-        VEC_PUSH(b->arena, args, a->values[i] ? a->values[i] : load_if(rw, runs, a->cells.items[i]));
+        VEC_PUSH(b->arena, args,
+                 a->values[i] ? a->values[i] : load_if(rw, runs, a->cells.items[i]));
     }
     size_t own = a->loop->results.count;
     IrOpenFor loop = ir_begin_for(b, (IrNodes){args.items, 3, 0}, ir_slice(args, 3));
@@ -87,13 +88,14 @@ static void carry_cells(IrRewriter *rw, Accumulator *a) {
     for (size_t i = 0; i < a->cells.count; i++) a->values[i] = loop.carried.items[own + i];
     IrNodes next =
         rewrite_iteration(rw, a->loop, a->loop->blocks[0], (IrNodes){loop.carried.items, own, 0});
-    IrNodes results =
-        ir_end_for(b, loop, ir_concatenate(b->arena, next, (IrNodes){a->values, a->cells.count, 0}));
+    IrNodes results = ir_end_for(
+        b, loop, ir_concatenate(b->arena, next, (IrNodes){a->values, a->cells.count, 0}));
     rewrite_set_list(rw, a->loop->results, results);
     for (size_t i = 0; i < a->cells.count; i++) {
         const IrNode *store = a->cells.items[i];
         IrOpenIf has_changed = ir_begin_if(b, conditions.items[i]);
-        ir_emit_like(b, store, IR_LIST(rewritten(rw, store->args.items[0]), results.items[own + i]));
+        ir_emit_like(b, store,
+                     IR_LIST(rewritten(rw, store->args.items[0]), results.items[own + i]));
         ir_end_if(b, has_changed);
     }
 }

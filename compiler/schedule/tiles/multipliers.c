@@ -27,8 +27,8 @@ static IrNode *corner_of_thread(const Tiler *w, size_t way) {
     IrBuilder *b = &w->e->rw.b;
     IrNode *pair = over(b, w->thread, 2);
     if (way) return times(b, modulo(b, pair, threads_across(w)), run_length(w, 1));
-    IrNode *row =
-        ir_binary(b, IR_ADD, times(b, over(b, pair, threads_across(w)), 2), modulo(b, w->thread, 2));
+    IrNode *row = ir_binary(b, IR_ADD, times(b, over(b, pair, threads_across(w)), 2),
+                            modulo(b, w->thread, 2));
     return times(b, row, w->shape.own[0]);
 }
 
@@ -101,9 +101,9 @@ const Multiplier plain_multiplier = {one_term,         count_own_outputs, corner
                                      offset_in_thread, load_values,       multiply_values};
 
 static IrMatrices matrices_of(const Tiler *w) {
-    return (IrMatrices){w->t->element,
-                        {(uint8_t)(w->shape.own[0] / FRAGMENT_SIDE),
-                         (uint8_t)(w->shape.own[1] / FRAGMENT_SIDE)}};
+    return (IrMatrices){
+        w->t->element,
+        {(uint8_t)(w->shape.own[0] / FRAGMENT_SIDE), (uint8_t)(w->shape.own[1] / FRAGMENT_SIDE)}};
 }
 
 static int terms_of_fragment(const Tiling *t) {

@@ -242,7 +242,8 @@ static IrNode *team_size(IrBuilder *plan, IrNode *parts) {
     enum { PARTS_OF_MEMBER = 8 };
     IrNode *size = ir_int64(plan, 1);
     for (int64_t members = 1; members < WARP; members *= 2)
-        size = ir_select(plan, ir_binary(plan, IR_LT, ir_int64(plan, members * PARTS_OF_MEMBER), parts),
+        size = ir_select(plan,
+                         ir_binary(plan, IR_LT, ir_int64(plan, members * PARTS_OF_MEMBER), parts),
                          ir_int64(plan, 2 * members), size);
     return size;
 }

@@ -89,13 +89,15 @@ static IrNode *join_reach(const Tiler *w, IrNode *reach, IrNode *cells) {
     for (unsigned bits = 1; bits < WARP; bits *= 2)
         reach = ir_binary(b, IR_MAX, reach, emit_shuffle_xor(b, reach, bits));
     IrOpenIf leads = ir_begin_if(b, ir_binary(b, IR_EQ, emit_lane(b), ir_zero(b, type_int32)));
-    ir_store(b, ir_element(b, cells, REACH_BYTES, IR_LIST(over(b, w->thread, WARP), ir_int64(b, 1))),
+    ir_store(b,
+             ir_element(b, cells, REACH_BYTES, IR_LIST(over(b, w->thread, WARP), ir_int64(b, 1))),
              reach, REACH_BYTES);
     ir_end_if(b, leads);
     emit_barrier(w->e);
     for (size_t warp = 0; warp < (size_t)w->threads / WARP; warp++)
-        reach = ir_binary(b, IR_MAX, reach,
-                          ir_load(b, type_int32, ir_offset(b, cells, warp * REACH_BYTES), REACH_BYTES));
+        reach =
+            ir_binary(b, IR_MAX, reach,
+                      ir_load(b, type_int32, ir_offset(b, cells, warp * REACH_BYTES), REACH_BYTES));
     return ir_cast(b, type_int64, reach);
 }
 
@@ -104,8 +106,8 @@ static void narrow_to_guard(Tiler *w) {
     IrNodes own = find_own_reaches(w);
     IrNode *reaches[REACHES];
     for (size_t i = 0; i < REACHES; i++)
-        reaches[i] = join_reach(w, own.items[i],
-                                ir_offset(b, w->memory, i * REACH_BYTES * (size_t)w->threads / WARP));
+        reaches[i] = join_reach(
+            w, own.items[i], ir_offset(b, w->memory, i * REACH_BYTES * (size_t)w->threads / WARP));
     emit_barrier(w->e);
     IrOpenIf is_empty = ir_begin_if(b, ir_binary(b, IR_EQ, reaches[0], ir_int64(b, 0)));
     ir_emit(b, IR_RETURN, NULL, (IrNodes){0});

@@ -97,17 +97,17 @@ TileShape tile_shape(const Tiling *t, TileKind kind) {
 enum {
     PROCESSORS = 132,
     CACHE_BYTES = 32 << 20,
-    MEMORY_RATE = 16,       /* bytes from memory */
-    CACHE_RATE = 24,        /* bytes from the cache */
-    ELEMENT_RATE = 11,      /* elements of a slab that are not in packets */
+    MEMORY_RATE = 16,  /* bytes from memory */
+    CACHE_RATE = 24,   /* bytes from the cache */
+    ELEMENT_RATE = 11, /* elements of a slab that are not in packets */
     OUTPUT_RATE = 4,
-    UNTILED_RATE = 6,       /* cheap terms */
-    CACHE_CYCLES = 500,     /* until a load arrives from there */
+    UNTILED_RATE = 6,   /* cheap terms */
+    CACHE_CYCLES = 500, /* until a load arrives from there */
     MEMORY_CYCLES = 1300,
-    BLOCK_CYCLES = 3700,    /* for a block to start and to end */
-    LAUNCH_CYCLES = 8000,   /* of the launch that joins parts */
+    BLOCK_CYCLES = 3700,  /* for a block to start and to end */
+    LAUNCH_CYCLES = 8000, /* of the launch that joins parts */
     WARPS_AT_ONCE = 4,
-    SPAN_UNIT = 64,         /* a multiple of every depth */
+    SPAN_UNIT = 64, /* a multiple of every depth */
     FEWEST_TERMS = 8,
 };
 
@@ -122,7 +122,7 @@ typedef struct {
     IrBuilder *b;
     const Tiling *t; /* as it would be on the model GPU */
     IrNode *extents[2], *terms, *batches, *points;
-    IrNode *reading;     /* the cycles that the operands take to come from memory once */
+    IrNode *reading; /* the cycles that the operands take to come from memory once */
     IrNode *load_cycles;
     IrNode *has_packets; /* as dense operands of these extents would */
 } Model;
@@ -167,9 +167,10 @@ static SlabCycles weigh_slab(const Model *m, TileShape shape) {
     int64_t busy = multiplying > loading ? multiplying : loading;
     int64_t slowness = most_of(WARPS_AT_ONCE * WARP / tile_threads(m->t, shape), 1);
     IrNode *in_ring = plus(b, over(b, m->load_cycles, shape.slabs - 1), multiplying * slowness);
-    return (SlabCycles){ir_select(b, m->has_packets, ir_int64(b, busy), ir_int64(b, busy + staging)),
-                        ir_select(b, m->has_packets, in_ring,
-                                  plus(b, m->load_cycles, (multiplying + staging) * slowness))};
+    return (SlabCycles){
+        ir_select(b, m->has_packets, ir_int64(b, busy), ir_int64(b, busy + staging)),
+        ir_select(b, m->has_packets, in_ring,
+                  plus(b, m->load_cycles, (multiplying + staging) * slowness))};
 }
 
 /* A processor either has enough blocks to keep it busy, or waits for each slab. */
@@ -201,14 +202,17 @@ static Candidate better_of(IrBuilder *b, Candidate x, Candidate y) {
 static Candidate in_parts(const Model *m, TileShape shape, IrNode *tiles, IrNode *kind) {
     IrBuilder *b = m->b;
     IrNode *one = ir_int64(b, 1), *room = ir_int64(b, (int64_t)PROCESSORS * shape.resident);
-    IrNode *wanted = ir_binary(b, IR_MAX, ir_binary(b, IR_FLOORDIV, room, ir_binary(b, IR_MAX, tiles, one)), one);
+    IrNode *wanted = ir_binary(
+        b, IR_MAX, ir_binary(b, IR_FLOORDIV, room, ir_binary(b, IR_MAX, tiles, one)), one);
     IrNode *units = ir_divide_up(b, divide_up(b, m->terms, SPAN_UNIT), wanted);
     IrNode *span = times(b, ir_binary(b, IR_MAX, units, one), SPAN_UNIT);
     IrNode *parts = ir_binary(b, IR_MAX, ir_divide_up(b, m->terms, span), one);
-    IrNode *joining = over(b, times(b, ir_binary(b, IR_MUL, m->points, parts), (int64_t)m->t->sum_bytes),
-                           PROCESSORS * MEMORY_RATE / 2);
+    IrNode *joining =
+        over(b, times(b, ir_binary(b, IR_MUL, m->points, parts), (int64_t)m->t->sum_bytes),
+             PROCESSORS * MEMORY_RATE / 2);
     IrNode *cycles = estimate_cycles(m, shape, ir_binary(b, IR_MUL, tiles, parts), span);
-    return (Candidate){plus(b, ir_binary(b, IR_ADD, cycles, joining), LAUNCH_CYCLES), kind, parts, span};
+    return (Candidate){plus(b, ir_binary(b, IR_ADD, cycles, joining), LAUNCH_CYCLES), kind, parts,
+                       span};
 }
 
 /* Of the schedules that come after this one. Their warps lie along the columns, and so waste most
@@ -216,13 +220,13 @@ static Candidate in_parts(const Model *m, TileShape shape, IrNode *tiles, IrNode
 static IrNode *cycles_without_tiles(const Model *m) {
     enum { FEWEST_COLUMNS = 8, TERM_CYCLES = 60, OUTPUT_TERMS = 2 };
     IrBuilder *b = m->b;
-    IrNode *columns =
-        ir_select(b, ir_binary(b, IR_LT, m->terms, ir_int64(b, WARP)), m->extents[1],
-                  ir_binary(b, IR_MAX, m->extents[1], ir_int64(b, FEWEST_COLUMNS)));
+    IrNode *columns = ir_select(b, ir_binary(b, IR_LT, m->terms, ir_int64(b, WARP)), m->extents[1],
+                                ir_binary(b, IR_MAX, m->extents[1], ir_int64(b, FEWEST_COLUMNS)));
     IrNode *points = ir_binary(b, IR_MUL, ir_binary(b, IR_MUL, m->batches, m->extents[0]), columns);
     IrNode *terms = times(b, ir_binary(b, IR_MUL, points, plus(b, m->terms, OUTPUT_TERMS)),
                           most_of((int)m->t->cost / 4, 1));
-    IrNode *cycles = ir_binary(b, IR_MAX, over(b, terms, (int64_t)PROCESSORS * UNTILED_RATE), m->reading);
+    IrNode *cycles =
+        ir_binary(b, IR_MAX, over(b, terms, (int64_t)PROCESSORS * UNTILED_RATE), m->reading);
     if (m->t->loop->op == IR_FOR)
         cycles = ir_binary(b, IR_MAX, cycles, times(b, m->terms, TERM_CYCLES));
     return plus(b, cycles, BLOCK_CYCLES);
@@ -248,7 +252,8 @@ TileChoice choose_tiles(Emitter *e, const Tiling *t) {
     on_model.element = t->model_element;
     if (on_model.element) on_model.widest = on_model.element->size;
     Model m = {b, &on_model, .terms = extent_in_plan(e, t->term),
-               .batches = points_in_plan(e, t->batches), .points = points_in_plan(e, t->work->axes)};
+               .batches = points_in_plan(e, t->batches),
+               .points = points_in_plan(e, t->work->axes)};
     for (size_t way = 0; way < 2; way++) m.extents[way] = extent_in_plan(e, t->sides[way].axis);
     weigh_operands(&m);
     Candidate best = find_best(&m);

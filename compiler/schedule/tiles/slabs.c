@@ -121,7 +121,8 @@ static IrNode *start_streams(const Tiler *w, Feed *f, IrNode *first_term) {
             VEC_PUSH(b->arena, f->steps, step);
             if (packet.count == 1) continue;
             IrNode *is = is_packet(b, packet, start, step_in_kernel(rw, s->along_packet));
-            IrNode *stays = is_aligned(b, times(b, step, f->depth), packet.count * packet.type->size);
+            IrNode *stays =
+                is_aligned(b, times(b, step, f->depth), packet.count * packet.type->size);
             all = ir_binary(b, IR_AND, all, ir_binary(b, IR_AND, is, stays));
         }
     }
@@ -252,7 +253,8 @@ static IrNodes list_of(const Tiler *w, IrNodes first, Flight flight) {
 }
 
 static Flight flight_like(Flight model, IrNodes all) {
-    IrNodes words = take_from(&all, model.words.count), loaded = take_from(&all, model.loaded.count);
+    IrNodes words = take_from(&all, model.words.count),
+            loaded = take_from(&all, model.loaded.count);
     return (Flight){words, loaded, all};
 }
 
@@ -261,7 +263,8 @@ static Flight take_step(const Tiler *w, Flight flight, IrNode *term, IrNode *dep
                         IrNode *next_depth) {
     IrNodes next = w->multiplier->load(w, slab, next_depth);
     term = ir_binary(&w->e->rw.b, IR_ADD, term, depth);
-    return (Flight){flight.words, next, w->multiplier->multiply(w, term, flight.loaded, flight.sums)};
+    return (Flight){flight.words, next,
+                    w->multiplier->multiply(w, term, flight.loaded, flight.sums)};
 }
 
 /* Those from `from` to before `to`, in one slab. */
@@ -273,7 +276,8 @@ static Flight take_steps(const Tiler *w, Flight flight, IrNode *term, IrNode *sl
     int cost = w->shape.depth * w->multiplier->count_outputs(w->shape) * (int)w->t->cost;
     if (w->t->element || cost <= COSTLIEST_UNROLLED || to - from <= step) {
         for (int depth = from; depth < to; depth += step)
-            flight = take_step(w, flight, term, ir_int64(b, depth), slab, ir_int64(b, depth + step));
+            flight =
+                take_step(w, flight, term, ir_int64(b, depth), slab, ir_int64(b, depth + step));
         return flight;
     }
     IrOpenFor loop = ir_begin_for(b, IR_LIST(ir_int64(b, from), ir_int64(b, to), ir_int64(b, step)),
@@ -293,7 +297,8 @@ static IrNode *offset_after(const Tiler *w, IrNode *offset, int slabs) {
     IrBuilder *b = &w->e->rw.b;
     IrNode *all = ir_integer(b, type_int32, (Wide)w->layout.bytes * w->shape.slabs);
     offset = ir_binary(b, IR_ADD, offset, ir_integer(b, type_int32, (Wide)w->layout.bytes * slabs));
-    return ir_select(b, ir_binary(b, IR_LT, offset, all), offset, ir_binary(b, IR_SUB, offset, all));
+    return ir_select(b, ir_binary(b, IR_LT, offset, all), offset,
+                     ir_binary(b, IR_SUB, offset, all));
 }
 
 static Flight fill_ring(const Ring *r, IrNodes sums) {
@@ -322,7 +327,8 @@ static Flight take_slab(const Ring *r, Flight flight, IrNode *term, IrNode *offs
     int first_steps = least_of(step, w->shape.depth - step);
     IrNode *slab = slab_at(w, offset), *next = slab_at(w, offset_after(w, offset, 1));
     IrNode *first = ir_binary(b, IR_ADD, r->start, term);
-    copy_packets_if_any(r, plus(b, term, ahead * depth), slab_at(w, offset_after(w, offset, ahead)));
+    copy_packets_if_any(r, plus(b, term, ahead * depth),
+                        slab_at(w, offset_after(w, offset, ahead)));
     store_packets(r, ir_binary(b, IR_MIN, plus(b, term, depth), plus(b, r->count, -depth)),
                   flight.words, next);
     flight = take_steps(w, flight, first, slab, 0, first_steps);
@@ -374,14 +380,16 @@ static IrNodes load_elements(const Tiler *w, const Feed *feeds, IrNode *term, Ir
         for (int n = 0; n < f->count; n++) {
             Spot spot = spot_of(w, f, n, 0);
             IrNode *own = ir_binary(b, IR_ADD, term, spot.depth);
-            compute_element(w, f, spot.in_tile, ir_binary(b, IR_MIN, own, plus(b, stop, -1)), false);
+            compute_element(w, f, spot.in_tile, ir_binary(b, IR_MIN, own, plus(b, stop, -1)),
+                            false);
             append(w, &values, rewritten_list(&w->e->rw, f->side->staged));
         }
     }
     return values;
 }
 
-/* Tensor cores take whole steps. The terms that fill one up are -0 times 0, which changes no sum. */
+/* Tensor cores take whole steps. The terms that fill one up are -0 times 0, which changes no sum.
+ */
 static void store_elements(const Tiler *w, const Feed *feeds, IrNodes values, IrNode *count) {
     IrBuilder *b = &w->e->rw.b;
     IrNode **next = values.items;
@@ -429,14 +437,16 @@ static IrNodes take_other_slabs(const Tiler *w, IrNode *start, IrNode *stop, IrN
     IrOpenFor loop = ir_begin_for(b, IR_LIST(start, end, ir_int64(b, depth)),
                                   ir_concatenate(b->arena, IR_LIST(zero), sums));
     loop.node->proved = HINT_ROLLED | PROVED_NO_OVERFLOW | PROVED_POSITIVE_DIVISOR;
-    IrNode *count = ir_binary(b, IR_MIN, ir_binary(b, IR_SUB, stop, loop.counter), ir_int64(b, depth));
+    IrNode *count =
+        ir_binary(b, IR_MIN, ir_binary(b, IR_SUB, stop, loop.counter), ir_int64(b, depth));
     count = ir_binary(b, IR_MAX, count, zero);
     IrOpenIf exists = ir_begin_if(b, ir_binary(b, IR_LT, zero, count));
     IrNodes values = load_elements(w, feeds, loop.counter, stop);
     ir_else_with(b, exists, values);
     values = ir_end_if_with(b, exists, zeros_like(b, values));
-    sums = take_steps_singly(w, plus(b, loop.counter, -depth),
-                             ir_assume(b, loop.carried.items[0], 0, depth), ir_slice(loop.carried, 1));
+    sums =
+        take_steps_singly(w, plus(b, loop.counter, -depth),
+                          ir_assume(b, loop.carried.items[0], 0, depth), ir_slice(loop.carried, 1));
     emit_barrier(w->e);
     store_elements(w, feeds, values, count);
     emit_barrier(w->e);

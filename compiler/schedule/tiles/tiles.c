@@ -116,7 +116,12 @@ static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, Til
                          IrNode *partials) {
     Emitter *e = emitter_begin(t->work, launcher);
     TileShape shape = tile_shape(t, kind);
-    Tiler w = {e, t, shape, lay_out_slab(t, shape), multiplier_of(t), tile_threads(t, shape),
+    Tiler w = {e,
+               t,
+               shape,
+               lay_out_slab(t, shape),
+               multiplier_of(t),
+               tile_threads(t, shape),
                .thread = emit_position(e, POSITION_THREAD, 0)};
     w.thread = ir_assume(&e->rw.b, w.thread, 0, w.threads - 1);
     int bytes = shared_bytes_of(t, shape);
@@ -134,7 +139,8 @@ static void launch_tiles(const Tiling *t, TileKind kind, Launcher *launcher, Til
                           w.threads, is_dynamic ? ir_int64(b, bytes) : NULL,
                           .pays = is_kernel ? choice.pays : NULL};
     bool is_general = kind == general_kind(t) && !is_kernel;
-    emitter_launch(e, launch, (Wishes){FORM_PLAIN, .least = is_general ? VARIANT_GENERAL : VARIANT_COARSE},
+    emitter_launch(e, launch,
+                   (Wishes){FORM_PLAIN, .least = is_general ? VARIANT_GENERAL : VARIANT_COARSE},
                    true);
 }
 
@@ -163,7 +169,8 @@ static void emit(const Work *work, const Schedule *schedule, Launcher *launcher)
     Emitter *e = emitter_begin(t->work, launcher);
     IrBuilder *b = launcher->b;
     TileChoice choice = choose_tiles(e, t);
-    IrOpenIf pays = ir_begin_if(b, work->stage.source == STAGE_OF_KERNEL ? ir_bool(b, true) : choice.pays);
+    IrOpenIf pays =
+        ir_begin_if(b, work->stage.source == STAGE_OF_KERNEL ? ir_bool(b, true) : choice.pays);
     if (t->loop->op == IR_FOR) {
         launch_best(t, launcher, choice, ir_zero(b, type_address));
     } else {

@@ -191,7 +191,8 @@ static void note_needs(void *context, IrNode *node) {
     VEC_EACH (arg, node->args) map_put(needs->arena, &needs->needed, ir_definer(*arg), *arg);
 }
 
-/* The operations of the loop's body that the staged values are computed from, from last to first. */
+/* The operations of the loop's body that the staged values are computed from, from last to first.
+ */
 static IrNodes sources_of(const Tiling *t, const Side *side) {
     Needs needs = {.arena = t->work->x.arena};
     IrNodes sources = {0};

@@ -12,7 +12,7 @@
 
 enum { ON_I = 1, ON_J = 2, ON_K = 4, ON_SUM = 8 };
 
-enum { MOST_STAGED = 2 }; /* each way */
+enum { MOST_STAGED = 2 };                           /* each way */
 enum { SHARED_BYTES_WITH_TENSOR_CORES = 99 << 10 }; /* that a block can have on all such GPUs */
 
 /* A load that moves evenly from term to term, and so can be started a slab ahead. */
@@ -38,15 +38,16 @@ typedef struct {
     const IrNode *term;
     IrNodes batches; /* the map's other indices */
     Side sides[2];
-    bool uses_axes;      /* a term needs values from before the loop that depend on i or j */
-    unsigned cost;       /* of one term of one output */
-    size_t widest;       /* of the staged values */
-    size_t sum_bytes;    /* of all that the loop carries */
-    const Type *element; /* of the operands, if tensor cores multiply them; else NULL */
+    bool uses_axes;            /* a term needs values from before the loop that depend on i or j */
+    unsigned cost;             /* of one term of one output */
+    size_t widest;             /* of the staged values */
+    size_t sum_bytes;          /* of all that the loop carries */
+    const Type *element;       /* of the operands, if tensor cores multiply them; else NULL */
     const Type *model_element; /* the same on the cost model's GPU, whatever the target */
 } Tiling;
 
-/* accumulators.c: the same stage, but that its loop carries what it updated in memory; or `work`. */
+/* accumulators.c: the same stage, but that its loop carries what it updated in memory; or `work`.
+ */
 const Work *with_sums_in_registers(const Work *work);
 
 /* tiling.c: false if the stage has no such nest. */
@@ -124,8 +125,8 @@ static inline const Multiplier *multiplier_of(const Tiling *t) {
 /* points.c: copies of the stage's code for one point of a tile. */
 void set_axis(const Tiler *w, size_t way, IrNode *in_tile); /* to the nearest that has a point */
 void set_term(const Tiler *w, IrNode *term);
-void enter_output(const Tiler *w, int output); /* sets both axes */
-IrNode *test_guard(Emitter *e, const Tiling *t);             /* once the indices are set */
+void enter_output(const Tiler *w, int output);   /* sets both axes */
+IrNode *test_guard(Emitter *e, const Tiling *t); /* once the indices are set */
 IrNodes sums_of(const Tiling *t, IrNodes all, int output);
 IrNodes zeros_like(IrBuilder *b, IrNodes values);
 

@@ -35,9 +35,14 @@ def accumulate(a, axis, dtype, out, keepdims, combine, identity, initial):
     return _pyk.store(out, as_type(result if initial is None else combine(result, T(initial)), T))
 
 
+def masked(a, where, otherwise):
+    if where is None:
+        return a
+    return _pyk.array(np.where(np.broadcast_to(where, a.shape), a, a.dtype.type(otherwise)))
+
+
 def total(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
-    a = _pyk.array(a)
-    terms = a if where is None else _pyk.array(np.where(where, a, a.dtype.type(0)))
+    terms = masked(_pyk.array(a), where, 0)
     return accumulate(terms, axis, dtype, out, keepdims, np.add, 0, initial)
 
 
@@ -46,8 +51,7 @@ def sum_of_rows(a, start=0):
 
 
 def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
-    a = _pyk.array(a)
-    terms = a if where is None else _pyk.array(np.where(where, a, a.dtype.type(1)))
+    terms = masked(_pyk.array(a), where, 1)
     return accumulate(terms, axis, dtype, out, keepdims, np.multiply, 1, initial)
 
 

@@ -125,6 +125,8 @@ def test_which_types_use_tensor_cores(tool):
     assert instructions_for(tool, "float64", "-arch=sm_90") == {"f64.f64.f64.f64"}
     assert instructions_for(tool, "float16", "-arch=sm_80") == {"f32.f16.f16.f32"}
     assert instructions_for(tool, "bfloat16", "-arch=sm_80") == {"f32.bf16.bf16.f32"}
-    assert instructions_for(tool, "float32", "-arch=sm_80", "--use_fast_math") == {"f32.tf32.tf32.f32"}
+    assert instructions_for(tool, "float32", "-arch=sm_80", "--use_fast_math") == {
+        "f32.tf32.tf32.f32"
+    }
     assert not instructions_for(tool, "float32", "-arch=sm_90")
     assert not instructions_for(tool, "float16", "-arch=sm_75")
