@@ -7,12 +7,13 @@
 
 enum { PYK_MOST_CREW_BLOCKS = 128 };
 
-#define PYK_BLOCK_SPEED 300.0 /* work in a nanosecond */
-#define PYK_GPU_SPEED ((int)PYK_MOST_CREW_BLOCKS * PYK_BLOCK_SPEED)
+#define PYK_BLOCK_SPEED 130.0 /* work in a nanosecond, for a crew of one block */
+#define PYK_GRID_SPEED 80.0   /* for each block of a larger crew */
+#define PYK_GPU_SPEED 38400.0 /* for a launch, whose schedules are better */
 #define PYK_THREAD_PACE 3.0 /* for each unit of work in a row */
 #define PYK_STEP_IN_BLOCK 300.0
-#define PYK_STEP_IN_GRID 1800.0
-#define PYK_LAUNCH_ON_HOST 3000.0
+#define PYK_STEP_IN_GRID 1150.0
+#define PYK_LAUNCH_ON_HOST 3300.0
 #define PYK_LAUNCH_ON_GPU 1500.0
 #define PYK_WAIT_ON_HOST 10000.0
 #define PYK_LAUNCH_OF_GRID 8000.0
@@ -24,30 +25,31 @@ PYK_HELPER double pyk_longer(double x, double y) {
 
 PYK_HELPER double pyk_crew_time(int64_t blocks, double steps, double work, double depth) {
     volatile double waiting = steps * (blocks > 1 ? PYK_STEP_IN_GRID : PYK_STEP_IN_BLOCK);
-    return waiting + pyk_longer(work / ((double)blocks * PYK_BLOCK_SPEED), depth * PYK_THREAD_PACE);
+    double speed = blocks > 1 ? (double)blocks * PYK_GRID_SPEED : PYK_BLOCK_SPEED;
+    return waiting + pyk_longer(work / speed, depth * PYK_THREAD_PACE);
 }
 
-/* A grid grows until its steps are as short as a block's barrier. */
+/* A grid's barrier takes as long for many blocks as for two. */
 PYK_HELPER int64_t pyk_crew_blocks(double steps, double work) {
-    int64_t blocks = 2;
-    while (blocks < PYK_MOST_CREW_BLOCKS &&
-           work > steps * (double)blocks * PYK_BLOCK_SPEED * PYK_STEP_IN_BLOCK / 4)
-        blocks *= 2;
-    return pyk_crew_time(blocks, steps, work, 0) < pyk_crew_time(1, steps, work, 0) ? blocks : 1;
+    int64_t most = PYK_MOST_CREW_BLOCKS;
+    return pyk_crew_time(most, steps, work, 0) < pyk_crew_time(1, steps, work, 0) ? most : 1;
 }
 
-PYK_HELPER int64_t pyk_crew_threads(double widest, int64_t blocks, int64_t most) {
+/* Each warp goes through all the serial code, so a block grows large only for enough work. */
+PYK_HELPER int64_t pyk_crew_threads(double widest, double work_in_step, int64_t blocks,
+                                    int64_t most) {
+    double busy = blocks > 1 ? widest : pyk_longer(256, work_in_step / 80);
     int64_t threads = 32;
-    while (threads < most && (double)(threads * blocks) < widest) threads *= 2;
+    while (threads < most && (double)(threads * blocks) < (busy < widest ? busy : widest))
+        threads *= 2;
     return threads;
 }
 
-/* All but `iterations` are for one of them. Launches have better schedules, which we take to halve
- * the work. */
+/* All but `iterations` are for one of them. */
 PYK_HELPER int pyk_crew_pays(double time, double iterations, double kernels, int64_t waits,
                              double work) {
     volatile double on_host = kernels * PYK_LAUNCH_ON_HOST, on_gpu = kernels * PYK_LAUNCH_ON_GPU;
-    double launched = pyk_longer(on_host, on_gpu + work / (2 * PYK_GPU_SPEED));
+    double launched = pyk_longer(on_host, on_gpu + work / PYK_GPU_SPEED);
     volatile double waited = (double)waits * PYK_WAIT_ON_HOST;
     return (launched + waited - time) * iterations > PYK_LAUNCH_OF_GRID;
 }

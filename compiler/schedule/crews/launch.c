@@ -34,6 +34,11 @@ static IrNode *ask(IrBuilder *plan, const Builtin *function, IrNodes args) {
     return ir_builtin(plan, function, type_int64, args);
 }
 
+static IrNode *plan_threads(IrBuilder *plan, Workload load, IrNode *blocks, unsigned most) {
+    IrNode *work_in_step = ir_binary(plan, IR_DIV, load.work, load.steps);
+    return ask(plan, &crew_threads, IR_LIST(load.widest, work_in_step, blocks, ir_int64(plan, most)));
+}
+
 /* A `while` may go on for any time. */
 static IrNode *plan_duration(Scales *scales, const IrNode *loop, IrNode *each) {
     IrBuilder *b = scales->estimator.plan;
@@ -64,8 +69,7 @@ CrewSize plan_crew(const Tuner *tuner, Scales *scales, const IrNode *loop) {
         forced ? ir_int64(b, forced) : ask(b, &crew_blocks, IR_LIST(load.steps, load.work));
     size.threads =
         forced ? ir_int64(b, FORCED_THREADS)
-               : ask(b, &crew_threads,
-                     IR_LIST(load.widest, size.wanted_blocks, ir_int64(b, size.most_threads)));
+               : plan_threads(b, load, size.wanted_blocks, size.most_threads);
     IrNode *each = ir_builtin(b, &crew_time, type_float64,
                               IR_LIST(size.wanted_blocks, load.steps, load.work, load.depth));
     IrNode *pays = is_forced(tuner, TUNE_RESIDENT)
@@ -143,7 +147,7 @@ static IrNode *plan_threads_for_point(Emitter *e, const Roles *roles, unsigned m
     Workload load = weigh(&scales, body);
     IrNode *alone = weigh_in_one_thread(&scales, body, VEC_LAST(work->axes));
     IrNode *threads =
-        ask(b, &crew_threads, IR_LIST(load.widest, ir_int64(b, 1), ir_int64(b, most)));
+        plan_threads(b, load, ir_int64(b, 1), most);
     return ask(b, &threads_for_point,
                IR_LIST(points_in_plan(e, work->axes), threads, load.steps, load.work, load.serial,
                        weigh_in_one_thread(&scales, body, NULL), alone));
