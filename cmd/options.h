@@ -52,7 +52,7 @@ typedef struct {
 } WarningOption;
 
 typedef struct {
-    int64_t grid[3], block[3], shared_bytes;
+    int64_t grid[3], block[3], shared_bytes, seed;
     const char *out_folder, *variant;
     bool times;
 } RunOptions;

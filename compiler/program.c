@@ -157,3 +157,15 @@ const Parameter *parameter_with_leaf(const Interface *interface, size_t leaf) {
     while (parameter->first_leaf > leaf) parameter--;
     return parameter;
 }
+
+bool has_late_results(const EntryPoint *entry) {
+    for (size_t i = 0; i < entry->results.count; i++)
+        if (entry->is_late[i]) return true;
+    return false;
+}
+
+unsigned program_needs(const Program *program) {
+    unsigned needs = 0;
+    VEC_EACH (entry, program->entries) needs |= (*entry)->needs;
+    return needs;
+}

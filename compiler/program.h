@@ -54,6 +54,8 @@ typedef struct EntryPoint {
     /* Of an array function. */
     Types results;              /* numbers and dense arrays */
     VEC(size_t) updated_leaves; /* the fields of instances that it may set */
+    bool *is_late;              /* by result: only the call itself finds its shape */
+    unsigned needs;             /* HOST_NEEDS_ flags */
     bool waits;                 /* for a value from the device */
 
     struct Ufunc *ufunc; /* of a ufunc, gufunc or reduction, which has plans of its own */
@@ -84,6 +86,9 @@ typedef struct {
     VEC(FaultSite) sites;
     Table site_index;
 } Program;
+
+bool has_late_results(const EntryPoint *entry);
+unsigned program_needs(const Program *program); /* those of all its entry points */
 
 Interface interface_new(Arena *arena, Symbols names, Types types);
 const Parameter *parameter_with_leaf(const Interface *interface, size_t leaf);

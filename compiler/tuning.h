@@ -25,6 +25,8 @@
     X(NESTS, "reorder-loops") \
     X(TENSOR_CORES, "tensor-cores") \
     X(SCATTERS, "sort-scatters") \
+    X(RADIX, "radix-sort") \
+    X(LIBRARIES, "libraries") \
     X(REVERSE, "reverse-rounds") /* only when forced: it is for finding races */
 
 typedef enum {

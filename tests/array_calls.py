@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from ufuncs.library import E_ARG, E_RAISED, Library, structure
 
+E_TOO_SMALL = -6
 POISON = 0x4D  # as an index, it is far outside any memory
 C_TYPES = {"float": "f32", "double": "f64", "pyk_bool": "bool"}
 VIEW = re.compile(r"pyk_(\w+?)_(\d)([scf])(_ro)?")
@@ -81,15 +82,42 @@ class Functions(Library):
 
         The results and the workspace are poisoned beforehand.
         """
-        c_types = self.c_types[name]
-        results, workspace = self.measure(name, args)
-        with self.mirrored([*args, *results, workspace]) as address_of:
-            values = [c_value(*x, address_of) for x in zip(c_types, [*args, *results], strict=True)]
-            room = ctypes.c_void_p(address_of(workspace)), ctypes.c_size_t(workspace.size)
-            status = getattr(self.c, f"k_{name}_in")(None, *room, *values)
+        sizes = self.measure(name, args)
+        before = [np.copy(arg) for arg in args]
+        for _ in self.returned(name, args):
+            status, results = self.attempt(name, args, sizes)
+            if status != E_TOO_SMALL:
+                break
+            for arg, old in zip(args, before, strict=True):
+                if isinstance(arg, np.ndarray) and arg.flags.writeable:
+                    arg[...] = old
+        else:
+            status, results = self.attempt(name, args, sizes)
         self.raise_unless_done(status)
-        assert all((x.base[x.nbytes :] == POISON).all() for x in [*results, workspace]), "overrun"
         return results
+
+    def returned(self, name, args):
+        return [x for x in self.c_types[name][len(args) :] if not x.endswith("_sizes *")]
+
+    def shapes(self, name, args, sizes):
+        extents = iter(sizes)
+        return [[next(extents) for _ in range(rank_of(x))] for x in self.returned(name, args)]
+
+    def attempt(self, name, args, sizes):
+        """A function whose results' shapes depend on the data puts the true ones in `sizes`."""
+        c_types, dtypes = self.c_types[name], list(map(dtype_of, self.returned(name, args)))
+        results = list(map(poisoned, self.shapes(name, args, sizes), dtypes))
+        workspace = poisoned([min(sizes[-1], 1 << 24)], np.dtype(np.uint8))
+        with self.mirrored([*args, *results, workspace]) as address_of:
+            values = [c_value(*x, address_of) for x in zip(c_types, [*args, *results], strict=False)]
+            room = ctypes.c_void_p(address_of(workspace)), ctypes.c_size_t(workspace.size)
+            values += [sizes] * (len(c_types) - len(values))
+            status = getattr(self.c, f"k_{name}_in")(None, *room, *values)
+        assert all((x.base[x.nbytes :] == POISON).all() for x in [*results, workspace]), "overrun"
+        if status:
+            return status, None
+        shapes = self.shapes(name, args, sizes)
+        return status, [np.ndarray(s, x.dtype, x.base) for s, x in zip(shapes, results, strict=True)]
 
     def same_as_numpy(self, function, *args):
         """Requires the results that `function` gives in Python, and the same arguments after it."""
@@ -102,18 +130,11 @@ class Functions(Library):
             np.testing.assert_array_equal(found, wanted, strict=True)
 
     def measure(self, name, args):
-        given, returned = self.c_types[name][: len(args)], self.c_types[name][len(args) :]
-        sizes = (ctypes.c_int64 * (sum(map(rank_of, returned)) + 1))()
+        sizes = (ctypes.c_int64 * (sum(map(rank_of, self.returned(name, args))) + 1))()
         with self.mirrored(args) as address_of:
-            values = [c_value(*x, address_of) for x in zip(given, args, strict=True)]
-            status = getattr(self.c, f"k_{name}_measure")(sizes, *values)
-        self.raise_unless_done(status)
-        extents = iter(sizes)
-        results = [
-            poisoned([next(extents) for _ in range(rank_of(c_type))], dtype_of(c_type))
-            for c_type in returned
-        ]
-        return results, poisoned([min(next(extents), 1 << 24)], np.dtype(np.uint8))
+            values = [c_value(*x, address_of) for x in zip(self.c_types[name], args, strict=False)]
+            self.raise_unless_done(getattr(self.c, f"k_{name}_measure")(sizes, *values))
+        return sizes
 
     def launch(self, name, blocks, threads, *args):
         shape = words(blocks, 1, 1, threads | 1 << 32, 1, 0)  # a pyk_launch

@@ -1,5 +1,6 @@
 #include "typeinfer/array_function.h"
 
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/classes/classes.h"
 
 static bool needs_threads(const IrNode *node) {
@@ -28,6 +29,8 @@ static bool reject_threads(Compiler *c, IrFunc *fn) {
 }
 
 static bool can_be_returned(const Type *type) {
+    if (is_local_dict(type))
+        return !type->members.items[0]->leaves.count && can_be_returned(type->members.items[1]);
     VEC_EACH (part, type->members)
         if (is_tuple(type) && !can_be_returned(*part)) return false;
     return type == type_none || is_number(type) || is_array(type) || is_tuple(type);
@@ -37,7 +40,7 @@ static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
     Diag *diag = diag_error(&c->diags, fn->span, "`%s` returns `%s`, which C cannot receive",
                             fn->name, type_name(c->arena, result));
     diag_help(diag, result->kind == TYPE_OPTIONAL ? "end every path with `return VALUE`"
-                                                  : "return a number, an array or a tuple of them");
+                                                  : "return numbers and arrays, alone, in a tuple or in a dict with strings as keys");
 }
 
 IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types parameters,

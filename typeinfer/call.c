@@ -165,12 +165,27 @@ static Operand call_instance(Typer *t, const Instance *instance, IrNodes leaves)
     return result;
 }
 
+/* Their steps are closures, which would cost an instance for each item. */
+static bool folds_items(const SsaFunction *function) {
+    const Source *source = function->tree->span.source;
+    return source->kind == SOURCE_PRELUDE && ends_with(source->path, "/folds.py");
+}
+
+static Operand type_in_mode(Typer *t, Mode mode, const SsaFunction *function, Operands args) {
+    Mode callers = t->mode;
+    t->mode = mode;
+    Operand result = type_in_place(t, function, args);
+    t->mode = callers;
+    return result;
+}
+
 static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     Operands args = {0};
     VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, args, *capture);
     if (!bind(t, callee, call, &args)) return error_operand();
     InstanceKey key = {.function = callee->function, .mode = mode_of_call(t, callee, args)};
     if (is_expanded(callee->function)) return expand_function(t, callee->function, args);
+    if (callee->function->is_comprehension || folds_items(callee->function)) return type_in_mode(t, key.mode, callee->function, args);
     if (callee->jit && callee->jit->signatures.count && !callee->is_inlined &&
         !apply_signature(t, callee->jit, args, &key.result))
         return error_operand();
@@ -192,11 +207,7 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     bool may_join_caller = callee->is_inlined || t->inference->mutable_classes.entries.count;
     if (!may_join_caller || !instance->returns_local || instance->fn->is_recursive)
         return as_received(t, callee, key.mode, call_instance(t, instance, leaves));
-    Mode callers = t->mode;
-    t->mode = key.mode;
-    Operand result = type_in_place(t, callee->function, args);
-    t->mode = callers;
-    return as_received(t, callee, key.mode, result);
+    return as_received(t, callee, key.mode, type_in_mode(t, key.mode, callee->function, args));
 }
 
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
@@ -232,25 +243,49 @@ static Operand call_closure(Typer *t, Operand closure, const Call *call) {
     return call_callee(t, &callee, call);
 }
 
-/* A bound method or a `functools.partial`. The call's keywords replace those that it holds. */
-static Operand call_partial(Typer *t, const Object *partial, const Call *call) {
-    const Arguments *held = partial->as.partial.first;
-    size_t positional = positional_count(held);
+/* `held` has the arguments that come first. The call's keywords replace its own. */
+static Operand call_with_held(Typer *t, Operand callee, const Call *held, const Call *call) {
+    size_t positional = held->args.count - held->keywords.count;
     Call whole = {0};
-    for (size_t i = 0; i < positional; i++)
-        VEC_PUSH(t->arena, whole.args, operand_from_object(t, held->values.items[i], NULL));
+    for (size_t i = 0; i < positional; i++) VEC_PUSH(t->arena, whole.args, held->args.items[i]);
     VEC_EACH (arg, call->args) VEC_PUSH(t->arena, whole.args, *arg);
     VEC_EACH (keyword, call->keywords) VEC_PUSH(t->arena, whole.keywords, *keyword);
     for (size_t i = 0; i < held->keywords.count; i++) {
-        Symbol name = held->keywords.items[i];
-        if (symbols_contain(call->keywords, name)) continue;
-        VEC_PUSH(t->arena, whole.keywords, name);
-        VEC_PUSH(t->arena, whole.args,
-                 operand_from_object(t, held->values.items[positional + i], name));
+        if (symbols_contain(call->keywords, held->keywords.items[i])) continue;
+        VEC_PUSH(t->arena, whole.keywords, held->keywords.items[i]);
+        VEC_PUSH(t->arena, whole.args, held->args.items[positional + i]);
     }
-    Operand callee = operand_from_object(t, partial->as.partial.callee, NULL);
     return is_error(callee.type) || has_error(whole.args) ? error_operand()
                                                           : call_operand(t, callee, &whole);
+}
+
+/* A bound method or a `functools.partial` from module scope. */
+static Operand call_partial(Typer *t, const Object *partial, const Call *call) {
+    const Arguments *first = partial->as.partial.first;
+    size_t positional = positional_count(first);
+    Call held = {0};
+    for (size_t i = 0; i < first->values.count; i++) {
+        Symbol name = i < positional ? NULL : first->keywords.items[i - positional];
+        if (name && symbols_contain(call->keywords, name)) continue;
+        if (name) VEC_PUSH(t->arena, held.keywords, name);
+        VEC_PUSH(t->arena, held.args, operand_from_object(t, first->values.items[i], name));
+    }
+    return call_with_held(t, operand_from_object(t, partial->as.partial.callee, NULL), &held, call);
+}
+
+Operand make_partial(Typer *t, const Call *call) {
+    if (call->args.count == call->keywords.count) return DECLINED;
+    Operands names = {0};
+    VEC_EACH (keyword, call->keywords) VEC_PUSH(t->arena, names, string_operand(t, *keyword));
+    Operands held = {call->args.items + 1, call->args.count - 1, 0};
+    return bundle(t, "partial", OPERANDS(call->args.items[0], tuple_of(t, held), tuple_of(t, names)));
+}
+
+static Operand call_local_partial(Typer *t, Operand partial, const Call *call) {
+    Call held = {.args = members(t, member(partial, 1))};
+    VEC_EACH (name, member(partial, 2).type->members)
+        VEC_PUSH(t->arena, held.keywords, intern(t->c, (*name)->name));
+    return call_with_held(t, member(partial, 0), &held, call);
 }
 
 /* Calls the builtin `name` with `first` before the call's own arguments. */
@@ -266,6 +301,7 @@ static Operand call_with_receiver(Typer *t, const char *name, Operand first, con
 Operand call_operand(Typer *t, Operand callee, const Call *call) {
     const Type *type = callee.type;
     if (type->kind == TYPE_CLOSURE) return call_closure(t, callee, call);
+    if (is_bundle(type, "partial")) return call_local_partial(t, callee, call);
     Operand extended = call_extension(t, callee, call);
     if (extended.type) return extended;
     if (is_ufunc_of_arrays(callee, call)) return call_for_elements(t, callee, call);

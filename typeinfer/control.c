@@ -2,6 +2,7 @@
  * each attempt but the last is thrown away, with its messages. */
 #include "compiler/ir/rewrite.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/dialects/unions.h"
 
@@ -23,13 +24,6 @@ static const Type *without_literals(Typer *t, const Type *type) {
 
 static void add_leaves(Typer *t, IrNodes *leaves, Operand value) {
     VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, *leaves, *leaf);
-}
-
-static IrNodes converted_leaves(Typer *t, Operands values, Types types) {
-    IrNodes leaves = {0};
-    for (size_t i = 0; i < types.count; i++)
-        add_leaves(t, &leaves, convert_joined(t, values.items[i], types.items[i]));
-    return leaves;
 }
 
 static Operands split_leaves(Typer *t, IrNodes leaves, Types types) {
@@ -158,18 +152,47 @@ static Operands as_regrouped(Operands carried, Operands initial) {
     return carried;
 }
 
+static Reservations reservations_of(const IrNode *loop) {
+    return loop->op == IR_PY_ITERATE ? *(const Reservations *)loop->as.py.detail : (Reservations){0};
+}
+
+/* The leaves that a loop starts from, with room in each list for all that it will append. */
+static IrNodes starting_leaves(Typer *t, const IrNode *node, IrNodes bounds, Operands initial,
+                               Types types) {
+    Operands values = {0};
+    for (size_t i = 0; i < types.count; i++)
+        VEC_PUSH(t->arena, values, convert_joined(t, initial.items[i], types.items[i]));
+    VEC_EACH (reservation, reservations_of(node)) {
+        Operand *list = &values.items[reservation->carried];
+        if (!is_growing_list(list->type)) continue;
+        IrNode *iterations = ir_binary(&t->b, IR_MAX, ir_count_iterations(&t->b, bounds.items), ir_int64(&t->b, 0));
+        *list = with_room_for(t, *list, ir_binary(&t->b, IR_MUL, iterations, ir_int64(&t->b, reservation->items)));
+        map_put(t->arena, &t->reservations, reservation->token, reservation->token);
+    }
+    IrNodes leaves = {0};
+    for (size_t i = 0; i < types.count; i++)
+        add_leaves(t, &leaves, is_error(values.items[i].type) ? zero_operand(t, types.items[i]) : values.items[i]);
+    return leaves;
+}
+
+static Iteration iteration_of(Typer *t, const IrNode *node) {
+    return node->op == IR_PY_ITERATE ? begin_iteration(t, t->values[node->args.items[0]->id])
+                                     : (Iteration){0};
+}
+
 /* One attempt, with the carried values held as `types`. Returns the typed loop. */
-static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Types types) {
+static IrNode *type_loop_once(Typer *t, const IrNode *node, Iteration iteration, Operands initial,
+                              Types types) {
     bool iterates = node->op == IR_PY_ITERATE;
-    Iteration iteration =
-        iterates ? begin_iteration(t, t->values[node->args.items[0]->id]) : (Iteration){0};
-    IrNodes args = iteration.bounds, carried = converted_leaves(t, initial, types);
+    IrNodes carried = starting_leaves(t, node, iteration.bounds, initial, types);
+    IrNodes args = ir_concatenate(t->arena, iteration.bounds, (IrNodes){0});
     VEC_EACH (leaf, carried) VEC_PUSH(t->arena, args, *leaf);
     IrNode *typed = ir_emit_structure(&t->b, iterates ? IR_FOR : IR_LOOP, args);
     if (!span_is_users(node->span)) typed->proved = PROVED_LOCK_FREE;
+    if (iterates && iterates_call_of(t, node, "_pyk.steps")) typed->proved |= HINT_SERIAL;
     IrBuilder outer = t->b;
     Mode mode = t->mode;
-    if (iterates && iterates_prange(t, node) &&
+    if (iterates && iterates_call_of(t, node, "numba.prange") &&
         (mode.trusts_prange || !span_is_users(node->span))) {
         typed->proved |= ASKED_PARALLEL;
         t->mode = prange_body_mode(&t->c->settings, mode);
@@ -187,6 +210,8 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Operands initial, Ty
     type_block(t, node->blocks[0]);
     t->b = outer;
     t->mode = mode;
+    VEC_EACH (reservation, reservations_of(node))
+        map_put(t->arena, &t->reservations, reservation->token, NULL);
     return typed;
 }
 
@@ -202,11 +227,11 @@ static Types starting_types(Typer *t, const IrNode *node, Operands initial) {
     return types;
 }
 
-static Operands type_loop(Typer *t, const IrNode *node, Operands initial) {
+static Operands type_loop(Typer *t, const IrNode *node, Iteration iteration, Operands initial) {
     Checkpoint start = checkpoint(t);
     Types types = starting_types(t, node, initial);
     for (;; roll_back(t, start)) {
-        IrNode *typed = type_loop_once(t, node, initial, types);
+        IrNode *typed = type_loop_once(t, node, iteration, initial, types);
         Types grown = {0};
         for (size_t i = 0; i < types.count; i++)
             VEC_PUSH(t->arena, grown,
@@ -219,6 +244,69 @@ static Operands type_loop(Typer *t, const IrNode *node, Operands initial) {
         if (typed->op == IR_FOR) add_results(t, typed, types);
         return split_leaves(t, conclude_structure(&t->b, typed), types);
     }
+}
+
+/* In `total = 0; for row in a: total = total + row`, a variable *widens* to an array, or to one of
+ * another dtype. Its first value can have no place in the loop's type for it. */
+static bool widens(const Type *initial, const Type *carried) {
+    return carried->kind == TYPE_CONFLICT && is_array(carried->members.items[1]) &&
+           (is_number_or_union(initial) || is_array(initial));
+}
+
+static Operands without_early_values(Typer *t, Operands values, Operands widened) {
+    Type early = {TYPE_PERHAPS_BOUND, .element = type_unbound, .name = intern(t->c, "early")};
+    Operands rest = {0};
+    for (size_t i = 0; i < values.count; i++) {
+        bool is_early = widens(values.items[i].type, join_values(t, values.items[i].type, widened.items[i].type));
+        VEC_PUSH(t->arena, rest, is_early ? zero_operand(t, type_intern(t->c, early)) : values.items[i]);
+    }
+    return rest;
+}
+
+/* Types the first iteration by itself, and the loop from the second on. */
+static Operands type_peeled(Typer *t, const IrNode *node, Iteration iteration, Operands initial) {
+    bool iterates = node->op == IR_PY_ITERATE;
+    IrNode **bounds = iteration.bounds.items;
+    IrBlock *outer = t->b.block;
+    size_t first_edge = t->edges.count;
+    IrNode *runs = ir_emit_structure(&t->b, IR_IF, IR_LIST(iterates ? ir_has_iterations(&t->b, bounds) : ir_bool(&t->b, true)));
+    t->b.block = runs->blocks[0];
+    if (iterates) {
+        t->values[node->blocks[0]->parameters.items[0]->id] = iteration_item(t, &iteration, bounds[0]);
+        bounds[0] = ir_binary(&t->b, IR_ADD, bounds[0], bounds[2]);
+    }
+    define(t, ir_jump_destinations(node), initial);
+    Operands widened = type_as_scope(t, node, node->blocks[0], initial.count);
+    for (size_t i = first_edge; i < t->edges.count; i++)
+        if (t->edges.items[i].target)
+            t->edges.items[i].values = without_early_values(t, t->edges.items[i].values, widened);
+    t->loop_types = (Map){0};
+    Operands results = type_loop(t, node, iteration, widened);
+    if (!ir_is_terminated(t->b.block)) add_edge(t, node->jumps.items[0], results);
+    t->b.block = runs->blocks[1];
+    add_edge(t, node->jumps.items[0], without_early_values(t, initial, widened));
+    t->b.block = outer;
+    return close_join(t, node, first_edge, runs, initial.count);
+}
+
+/* A first value that the loop does not read is just dropped. */
+static Operands type_widening_loop(Typer *t, const IrNode *node, Operands initial) {
+    Iteration iteration = iteration_of(t, node);
+    Checkpoint start = checkpoint(t);
+    Operands results = type_loop(t, node, iteration, initial), widened = {0};
+    bool any_widens = false;
+    for (size_t i = 0; i < initial.count; i++) {
+        const Type *type = results.items[i].type;
+        any_widens |= widens(initial.items[i].type, type);
+        VEC_PUSH(t->arena, widened,
+                 constant_operand(widens(initial.items[i].type, type) ? type->members.items[1] : initial.items[i].type));
+    }
+    if (!any_widens || !spreads_arrays(t)) return results;
+    bool is_read = diags_first_error(t->diags, start.diags);
+    roll_back(t, start);
+    t->loop_types = (Map){0};
+    return is_read ? type_peeled(t, node, iteration, initial)
+                   : type_loop(t, node, iteration, without_early_values(t, initial, widened));
 }
 
 /* Copies of copies multiply, so each checks that the function has room; this reports if not. */
@@ -249,7 +337,7 @@ static Operands type_iteration(Typer *t, const IrNode *node) {
         node->op == IR_PY_ITERATE ? t->values[node->args.items[0]->id] : error_operand();
     Operands items;
     return needs_unrolling(t, iterable, &items) ? type_unrolled(t, node, items, initial)
-                                                : type_loop(t, node, initial);
+                                                : type_widening_loop(t, node, initial);
 }
 
 void type_structure(Typer *t, const IrNode *node) {

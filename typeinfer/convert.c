@@ -1,4 +1,5 @@
 /* Conversions between types: how Numba rates each, and the code for it. */
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/misfit.h"
@@ -60,6 +61,7 @@ Rating rate_conversion(const Type *from, const Type *to) {
         return worse(RATING_SAFE, rate_conversion(from->element, to));
     if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER && to->element == type_none)
         return RATING_SAFE;
+    if (is_any_list(from) && is_growing_list(to)) return RATING_SAFE;
     if (!has_members_like(from, to)) return RATING_NONE;
     Rating rating = RATING_EXACT;
     for (size_t i = 0; i < from->members.count; i++)
@@ -153,6 +155,7 @@ Operand convert(Typer *t, Operand value, const Type *to) {
     bool has_no_value =
         is_error(from) || from == type_unbound || (from == type_none && to->kind == TYPE_OPTIONAL);
     if (has_no_value || is_error(to) || to->kind == TYPE_CONFLICT) return implied_zero(t, to);
+    if (is_any_list(from) && is_growing_list(to)) return convert_list(t, value, to);
     if (rate_conversion(from, to) == RATING_NONE)
         return fail(t, is_number(to) ? advice_for_number(t, from) : NULL,
                     "`%s` cannot be converted to `%s`", name_of(t, from), name_of(t, to));

@@ -52,8 +52,11 @@ static Operand before_assignment(Typer *t) {
 }
 
 static Operand require_bound(Typer *t, Symbol name, Operand value) {
-    ir_check(&t->b, ir_unary(&t->b, IR_NOT, value.leaves[0]), "UnboundLocalError",
-             arena_printf(t->arena, "`%s` is read before it has a value", name), (IrNodes){0});
+    bool is_early = is_too_early(value.type);
+    const char *cause = is_early ? "a loop has given it its final dtype and rank" : "it has a value";
+    ir_check(&t->b, ir_unary(&t->b, IR_NOT, value.leaves[0]),
+             is_early ? "TypeError" : "UnboundLocalError",
+             arena_printf(t->arena, "`%s` is read before %s", name, cause), (IrNodes){0});
     return (Operand){value.type->element, value.leaves + 1};
 }
 

@@ -1,4 +1,5 @@
 /* The type of a variable where definitions meet. */
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 
@@ -38,7 +39,8 @@ static const Type *if_bound(const Type *type) {
 static const Type *join_perhaps_bound(Typer *t, const Type *a, const Type *b) {
     const Type *inner = join_values(t, if_bound(a), if_bound(b));
     bool is_usable = inner->kind != TYPE_CONFLICT && !is_error(inner);
-    return is_usable ? type_wrapping(t->c, TYPE_PERHAPS_BOUND, inner) : inner;
+    Type joined = {TYPE_PERHAPS_BOUND, .element = inner, .name = is_too_early(a) ? a->name : is_too_early(b) ? b->name : NULL};
+    return is_usable ? type_intern(t->c, joined) : inner;
 }
 
 static const Type *join_members(Typer *t, const Type *a, const Type *b) {
@@ -68,6 +70,10 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
                           a->readonly || b->readonly);
     bool alike = a->kind == b->kind && a->name == b->name && a->object == b->object &&
                  a->members.count == b->members.count;
+    if (is_any_list(a) && is_any_list(b) && (!alike || is_growing_list(a))) {
+        const Type *growing = join_lists(t, a, b);
+        return growing ? growing : conflict(t, a, b);
+    }
     bool has_members =
         is_tuple(a) || a->kind == TYPE_BUNDLE || a->kind == TYPE_CLOSURE || a->kind == TYPE_METHOD;
     return alike && has_members ? join_members(t, a, b) : conflict(t, a, b);

@@ -312,13 +312,24 @@ static bool load_only_elements(Typer *t, Operands args) {
     return has_any;
 }
 
+/* NumPy's functions take a list where they take an array. */
+static bool makes_first_an_array(Typer *t, const Call *call) {
+    if (!call->args.count || !is_listed(call->args.items[0].type) || !starts_with(call->name, "numpy.") || !spreads_arrays(t))
+        return false;
+    call->args.items[0] = apply(t, "_pyk.array", OPERANDS(call->args.items[0]));
+    return true;
+}
+
 static Operand call_by_rules(Typer *t, const Call *call) {
     if (has_error(call->args)) return error_operand();
     Operand defined = refuse_bytes(t, call);
     if (!defined.type) defined = call_special_method(t, call);
     if (defined.type) return defined;
     Rows rows = builtin_rows(t->inference, call->name);
-    if (!rows.count && !call->spelling) return report_unsupported(t, call->name);
+    if (!rows.count && !call->spelling) {
+        Operand method = call_ufunc_method(t, call);
+        return method.type ? method : report_unsupported(t, call->name);
+    }
     Call prepared = *call;
     prepared.args = (Operands){0};
     bool is_raw = rows.count && (rows.items[0]->flags & BUILTIN_RAW);
@@ -337,7 +348,7 @@ static Operand call_by_rules(Typer *t, const Call *call) {
         adapt_weak_numbers(t, prepared.args);
     Operand result = call_best_row(t, rows, &prepared);
     if (result.type) return inherit_marks(t, result, call);
-    return load_only_elements(t, prepared.args) ? call_by_rules(t, &prepared)
+    return load_only_elements(t, prepared.args) || makes_first_an_array(t, &prepared) ? call_by_rules(t, &prepared)
                                                 : report_misfit(t, rows, call);
 }
 

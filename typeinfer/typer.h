@@ -67,8 +67,10 @@ typedef struct Typer {
     VEC(Edge) edges;
     VEC(const IrStorage *) locals;
     Map loop_types; /* where each loop's carried types last settled */
+    Map reservations; /* the tokens of those for which room has been made */
     Map conflicts;  /* a conflict type to the spans of its two sides */
     Map unrounded;  /* see typeinfer/dialects/numba_expressions.c */
+    const struct Selection *last_selection; /* see typeinfer/builtins/expressions/masks.c */
     Map powers;     /* see typeinfer/dialects/python_powers.c */
 } Typer;
 
@@ -135,6 +137,11 @@ Operand select_operand(Typer *t, IrNode *condition, Operand a, Operand b); /* of
 /* join.c: the type of a variable where two definitions meet; a conflict if there is none. */
 const Type *join_types(Typer *t, const Type *a, const Type *b);
 
+/* A value that a loop has not yet made into its final array counts as unbound. */
+static inline bool is_too_early(const Type *type) {
+    return type->kind == TYPE_PERHAPS_BOUND && type->name;
+}
+
 /* infer.c */
 void type_block(Typer *t, const IrBlock *block);
 Operands operands_of(Typer *t, IrNodes values);
@@ -181,6 +188,7 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args);
 Operand call_operand(Typer *t, Operand callee, const Call *call);
 Operand call_prelude(Typer *t, const char *name, Operands args);
 Operand call_function(Typer *t, const Function *function, const Jit *jit_or_null, const Call *call);
+BuiltinTyper make_partial;
 
 /* overload.c */
 Operand call_builtin(Typer *t, const Call *call);

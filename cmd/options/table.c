@@ -98,6 +98,10 @@ static bool set_shared(Reader *r, const char *value) {
            refuse_value(r, value, "a number of bytes");
 }
 
+static bool set_seed(Reader *r, const char *value) {
+    return read_count(value, INT64_MAX, field_of(r)) || refuse_value(r, value, "a whole number");
+}
+
 static bool set_registers(Reader *r, const char *value) {
     int64_t count;
     if (!read_count(value, 255, &count) || !count)
@@ -231,6 +235,7 @@ const OptionRow option_rows[] = {
     {"--promotion", "numba|numpy2", set_promotion, 0, "numpy2: literals adapt to the other operand", 0},
     {"--bounds-check", NULL, set_flag, SETTING(bounds_check), "raise IndexError for a bad index in kernels too", 0},
     {"--no-bounds-check", NULL, set_flag, SETTING(no_bounds_check), "check no index, not even in array functions", RARE},
+    {"--any-random-stream", NULL, set_flag, SETTING(any_random_stream), "let seeded code draw other numbers than NumPy would", RARE},
     {"-lineinfo --generate-line-info -g", NULL, set_flag, SETTING(line_info), "line information for profilers and debuggers", 0},
     {"-G --device-debug", NULL, set_flag, SETTING(debug), "debug=True for all, --bounds-check, -O0 by default", 0},
     {"--sanitize", NULL, set_flag, SETTING(sanitize), "on the CPU, also check barriers and shared memory", 0},
@@ -264,6 +269,7 @@ const OptionRow option_rows[] = {
     {"--shared", "BYTES", set_shared, FIELD(run.shared_bytes), "dynamic shared memory", 0},
     {"--out", "DIR", set_string, FIELD(run.out_folder), "save written arrays there instead of printing them", 0},
     {"--variant", "NAME", set_string, FIELD(run.variant), "force a variant wherever its guard holds", RARE},
+    {"--seed", "N", set_seed, FIELD(run.seed), "for an array function's random numbers (default: 0)", RARE},
     {"--time", NULL, set_flag, FIELD(run.times), "show median time, bandwidth, registers, occupancy", 0},
 
     {.help = "Information"},

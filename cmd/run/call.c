@@ -19,6 +19,7 @@ typedef struct {
     pyk_status (*alloc)(void **, size_t), (*free)(void *);
     pyk_status (*upload)(void *, const void *, size_t, pyk_stream),
         (*download)(void *, const void *, size_t, pyk_stream);
+    pyk_status (*seed)(uint64_t); /* or NULL */
     void (*entry)(void), (*measure)(void);
     const pyk_timer *timer; /* with --time on a GPU; else NULL */
 } StubFunctions;
@@ -62,6 +63,7 @@ static StubFunctions find_functions(Arena *arena, void *library, const EntryPoin
 #define FIND(name) find_function(library, RUN_PREFIX "_" #name, &f.name)
     FIND(last_error), FIND(last_variant), FIND(force_variant), FIND(set_device), FIND(sync);
     FIND(alloc), FIND(free), FIND(upload), FIND(download);
+    if (entry->needs & HOST_NEEDS_SEED) FIND(seed);
 #undef FIND
     const char *ending = !entry->ufunc ? "" : reduces ? "_reduce" : "_nd";
     find_function(library, arena_printf(arena, "%s%s", entry->c_name, ending), &f.entry);
@@ -265,29 +267,47 @@ typedef struct {
     const StubFunctions *stub;
     CValues arguments, instances;
     VEC(Original) originals; /* only with --time */
+    int64_t *sizes;          /* a function's NAME_sizes */
+    uint64_t seed;
 } StubCall;
 
-/* Asks for the results' shapes, and adds a file for each to `arguments`. */
-static pyk_status prepare_function(Compilation *k, RunArguments *arguments, StubCall *call) {
-    Arena *arena = k->c->arena;
-    const StubFunctions *stub = call->stub;
+static NpyFile *file_for_result(Compilation *k, const int64_t *sizes, size_t index) {
     Types results = k->program.entries.items[0]->results;
-    int64_t *sizes = ARENA_ARRAY(arena, int64_t, results.count *LIMIT_DIMENSIONS + 1);
-    pyk_status status = call_with(arena, stub->measure,
-                                  c_arguments(k, c_pointer(arena, sizes), arguments->values, NULL));
+    for (size_t i = 0; i < index; i++) sizes += results.items[i]->ndim;
+    const Type *type = results.items[index];
+    return new_result_file(k->c, is_array(type) ? type->element : type, type->ndim, sizes, index,
+                           results.count);
+}
+
+/* Adds a file for each result to `arguments`, with the shapes in `call->sizes`. */
+static pyk_status add_results(Compilation *k, RunArguments *arguments, StubCall *call) {
+    Arena *arena = k->c->arena;
+    const EntryPoint *entry = k->program.entries.items[0];
+    pyk_status status = 0;
+    call->instances.count = 0;
     call->arguments = c_arguments(k, c_pointer(arena, NULL), arguments->values, &call->instances);
-    for (size_t i = 0; i < results.count && !status; sizes += results.items[i++]->ndim) {
-        const Type *type = results.items[i];
-        NpyFile *file = new_result_file(k->c, is_array(type) ? type->element : type, type->ndim,
-                                        sizes, i, results.count);
+    for (size_t i = 0; i < entry->results.count && !status; i++) {
+        NpyFile *file = file_for_result(k, call->sizes, i);
         if (!file) return PYK_E_ARG;
         VEC_PUSH(arena, arguments->files, file);
-        status = stub->alloc(&file->device, file->size);
+        status = call->stub->alloc(&file->device, file->size);
         Marshal m = {arena, &(Interface){.is_written = &file->is_written}, 0};
         VEC_PUSH(arena, call->arguments,
-                 c_buffer(&m, &(RunValue){.file = file, .geometry = file->geometry}, type));
+                 c_buffer(&m, &(RunValue){.file = file, .geometry = file->geometry},
+                          entry->results.items[i]));
     }
+    if (has_late_results(entry)) VEC_PUSH(arena, call->arguments, c_pointer(arena, call->sizes));
     return status;
+}
+
+static pyk_status prepare_function(Compilation *k, RunArguments *arguments, StubCall *call) {
+    Arena *arena = k->c->arena;
+    size_t results = k->program.entries.items[0]->results.count;
+    call->sizes = ARENA_ARRAY(arena, int64_t, results *LIMIT_DIMENSIONS + 1);
+    if (call->stub->seed) call->stub->seed(call->seed);
+    pyk_status status = call_with(arena, call->stub->measure,
+                                  c_arguments(k, c_pointer(arena, call->sizes), arguments->values, NULL));
+    return status ? status : add_results(k, arguments, call);
 }
 
 /* A pyk_T_nd, or with room for a value a pyk_T_nd_ro. */
@@ -349,6 +369,7 @@ static pyk_status prepare_call(Compilation *k, RunArguments *arguments, const Uf
 
 static pyk_status make_call(void *context) {
     StubCall *call = context;
+    if (call->stub->seed) call->stub->seed(call->seed);
     return call_with(call->arena, call->stub->entry, call->arguments);
 }
 
@@ -357,9 +378,34 @@ static pyk_status sync_call(void *context) {
     return call->stub->sync(NULL, NULL);
 }
 
+/* Starts again from the same arguments, with the room that the last call asked for. */
+static pyk_status call_with_more_room(Compilation *k, RunArguments *arguments, StubCall *call) {
+    pyk_status status = 0;
+    for (size_t i = k->program.entries.items[0]->results.count; i--;)
+        call->stub->free(VEC_POP(arguments->files)->device);
+    VEC_EACH (file, arguments->files)
+        if (!status) status = call->stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
+    if (!status) status = add_results(k, arguments, call);
+    return status ? status : make_call(call);
+}
+
+static void take_true_shapes(Compilation *k, RunArguments *arguments, const StubCall *call) {
+    const EntryPoint *entry = k->program.entries.items[0];
+    NpyFile **files = arguments->files.items + arguments->files.count - entry->results.count;
+    for (size_t i = 0; i < entry->results.count; i++) {
+        if (!entry->is_late[i]) continue;
+        void *device = files[i]->device;
+        files[i] = file_for_result(k, call->sizes, i);
+        files[i]->device = device;
+    }
+}
+
 static pyk_status call_and_fetch(Compilation *k, RunArguments *arguments, StubCall *call) {
     pyk_status status = make_call(call);
+    for (size_t left = k->program.entries.items[0]->results.count; status == PYK_E_TOO_SMALL && left; left--)
+        status = call_with_more_room(k, arguments, call);
     if (!status) status = sync_call(call);
+    if (!status) take_true_shapes(k, arguments, call);
     VEC_EACH (file, arguments->files) {
         if (!status && (*file)->is_written)
             status = call->stub->download((*file)->data, (*file)->device, (*file)->size, NULL);
@@ -406,7 +452,7 @@ static Repeatable make_repeatable(StubCall *call, const RunArguments *arguments,
 /* The outputs, prints and errors are those of the first call, with or without --time. */
 static pyk_status run_with_copies(Compilation *k, const StubFunctions *stub,
                                   RunArguments *arguments, const UfuncCall *ufunc, Text *timing) {
-    StubCall call = {.arena = k->c->arena, .stub = stub};
+    StubCall call = {.arena = k->c->arena, .stub = stub, .seed = (uint64_t)k->options->run.seed};
     size_t given = arguments->files.count;
     pyk_status status = prepare_call(k, arguments, ufunc, &call);
     if (status) return status;

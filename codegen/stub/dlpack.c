@@ -138,6 +138,8 @@ static void write_array_function(const DlWriter *w, const Prototype *prototype) 
             text_addf(&f.arguments, ", %s",
                       add_parameter(&f, prototype->result_types.items[i], name));
     }
+    if (has_late_results(entry))
+        text_addf(&f.arguments, ", %s", add_parameter(&f, arena_printf(w->arena, "%s_sizes *", entry->c_name), "found"));
     forward(&f, entry->c_name, "pyk_stream ", "stream");
     add_typed_parameters(&measure, prototype);
     forward(&measure, arena_printf(w->arena, "%s_measure", entry->c_name),

@@ -27,6 +27,19 @@ static const char *describe_results(Arena *arena, const EntryPoint *entry) {
     return text_string(&text);
 }
 
+static void describe_needs(Text *out, const EntryPoint *entry) {
+    for (size_t i = 0; i < entry->results.count; i++)
+        if (entry->is_late[i])
+            text_addf(out,
+                      "/* The shape of %s depends on the data. Give it any dense array with enough "
+                      "elements.\n * The call puts the true shape in `sizes`, also if it returns "
+                      "PYK_E_TOO_SMALL. */\n",
+                      result_name(out->arena, entry, i));
+    if (entry->needs & HOST_NEEDS_CUFFT) text_add(out, "/* For a large FFT, this loads cuFFT. */\n");
+    if (entry->needs & HOST_NEEDS_CUSOLVER)
+        text_add(out, "/* For a large matrix, this loads cuSOLVER. */\n");
+}
+
 void declare_function(Declarer *d, Prototype *prototype) {
     Arena *arena = d->out->arena;
     const EntryPoint *entry = prototype->entry;
@@ -47,6 +60,10 @@ void declare_function(Declarer *d, Prototype *prototype) {
     text_addf(&d->types->definitions, "typedef struct {%s size_t workspace_bytes; } %s_sizes;\n",
               text_string(&shapes), entry->c_name);
     write_entry_comment(d->out, entry, describe_results(arena, entry));
+    describe_needs(d->out, entry);
+    if (has_late_results(entry)) {
+        text_addf(&results, ", %s_sizes *sizes", entry->c_name);
+    }
     if (entry->waits)
         text_add(
             d->out,
@@ -80,6 +97,10 @@ static void list_parameters(FunctionWriter *f) {
     for (size_t i = 0; i < f->w.entry->results.count; i++) {
         text_addf(&results, ", %s r%zu", f->prototype->result_types.items[i], i);
         text_addf(&result_arguments, ", r%zu", i);
+    }
+    if (has_late_results(f->w.entry)) {
+        text_addf(&results, ", %s_sizes *found", f->w.entry->c_name);
+        text_add(&result_arguments, ", found");
     }
     f->arguments = text_string(&arguments);
     f->result_parameters = text_string(&results);
@@ -115,6 +136,14 @@ static void define_plan(FunctionWriter *f) {
     text_add(w->out, "}\n");
 }
 
+static void copy_out_shapes(PlanWriter *w, const char *sizes) {
+    Types results = w->entry->results;
+    for (size_t i = 0, first = 0; i < results.count; first += results.items[i++]->ndim)
+        if (results.items[i]->ndim)
+            plan_line(w, "memcpy(%1$s->%2$s, extents + %3$zu, sizeof %1$s->%2$s);", sizes,
+                      result_name(w->out->arena, w->entry, i), first);
+}
+
 static void define_measure(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     const EntryPoint *entry = w->entry;
@@ -128,11 +157,7 @@ static void define_measure(FunctionWriter *f) {
     write_argument_checks(w, f->paths);
     plan_line(w, "status = pyk_end_call(&call, pyk_plan_%s(&call, results%s));", entry->c_name,
               f->arguments);
-    for (size_t i = 0, first = 0; i < entry->results.count;
-         first += entry->results.items[i++]->ndim)
-        if (entry->results.items[i]->ndim)
-            plan_line(w, "memcpy(sizes->%1$s, extents + %2$zu, sizeof sizes->%1$s);",
-                      result_name(w->out->arena, entry, i), first);
+    copy_out_shapes(w, "sizes");
     plan_line(w, "sizes->workspace_bytes = call.used;");
     text_add(w->out, "    return status;\n}\n");
 }
@@ -147,7 +172,7 @@ static void write_result_checks(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     Arena *arena = w->out->arena;
     const EntryPoint *entry = w->entry;
-    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena};
+    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena}, room = {.arena = arena};
     VEC_EACH (buffer, entry->interface.buffers)
         if (buffer->type->kind != TYPE_POINTER)
             add_span(&spans, &names, buffer->type, f->paths.items + buffer->first_leaf);
@@ -155,7 +180,9 @@ static void write_result_checks(FunctionWriter *f) {
         const Type *type = entry->results.items[i];
         CPaths paths = paths_of_result(arena, entry, i);
         write_check(w, type, paths.items);
-        if (type->ndim)
+        text_addf(&room, "pyk_count_elements(%zu, %s%s), ", type->ndim, type->ndim ? "&" : "",
+                  type->ndim ? paths.items[1].code : "NULL");
+        if (type->ndim && !entry->is_late[i])
             plan_line(w, "if ((status = pyk_check_result(%s, %zu, &%s, sizes.%s))) return status;",
                       quoted_name(arena, entry->name, paths.items[0].shown), type->ndim,
                       paths.items[1].code, paths.items[0].shown);
@@ -163,6 +190,7 @@ static void write_result_checks(FunctionWriter *f) {
         text_addf(&addresses, "%s, ", paths.items[0].code);
     }
     plan_line(w, "const void *results[] = {%sNULL};", text_string(&addresses));
+    plan_line(w, "const int64_t room[] = {%s0};", text_string(&room));
     if (!entry->results.count) return;
     plan_line(w, "pyk_span spans[] = {%s};", text_string(&spans));
     plan_line(w, "static const char *const names[] = {%s};", text_string(&names));
@@ -184,15 +212,23 @@ void define_function_entry(Text *out, const Program *program, const Prototype *p
     plan_line(&f.w, "%s_sizes sizes;", entry->c_name);
     plan_line(&f.w, "pyk_status status = %s_measure(&sizes%s);", entry->c_name, f.arguments);
     plan_line(&f.w, "if (status) return status;");
+    if (has_late_results(entry))
+        plan_line(&f.w, "if (!found) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);", name_of(&f));
     write_result_checks(&f);
     if (entry->waits)
         plan_line(&f.w, "if ((status = pyk_refuse_capture(%s, stream))) return status;",
                   name_of(&f));
-    plan_line(&f.w, "int64_t extents[%zu];", count_extents(entry) + 1);
+    plan_line(&f.w, "int64_t extents[%zu] = {0};", count_extents(entry) + 1);
     plan_line(&f.w, "pyk_call call = pyk_begin_call(%s, stream, workspace, bytes, extents);",
               name_of(&f));
-    plan_line(&f.w, "return pyk_end_call(&call, pyk_plan_%s(&call, results%s));", entry->c_name,
+    plan_line(&f.w, "call.room = room;");
+    plan_line(&f.w, "status = pyk_end_call(&call, pyk_plan_%s(&call, results%s));", entry->c_name,
               f.arguments);
+    if (has_late_results(entry)) {
+        plan_line(&f.w, "found->workspace_bytes = sizes.workspace_bytes;");
+        copy_out_shapes(&f.w, "found");
+    }
+    plan_line(&f.w, "return status;");
     text_addf(out,
               "}\n\npyk_status %1$s(pyk_stream stream%2$s%3$s) {\n    return %1$s_in(stream, NULL, "
               "0%4$s%5$s);\n}\n",

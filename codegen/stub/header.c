@@ -76,6 +76,7 @@ static void write_stub_functions(Text *out, const Program *program) {
     Text api = {.arena = out->arena};
     add_runtime_file(&api, "api.h");
     if (takes_random_states(program)) add_runtime_file(&api, "seeding_api.h");
+    if (program_needs(program) & HOST_NEEDS_SEED) add_runtime_file(&api, "draws_api.h");
     const char *at = text_string(&api);
     for (const char *name; (name = strstr(at, "PYK_NAME(")); at = strchr(name, ')') + 1) {
         text_add_bytes(out, at, (size_t)(name - at));

@@ -203,6 +203,9 @@ static void write_entries_runtime(Text *out, const Program *program, bool is_cud
             add_runtime_files_once(out, is_cuda ? "scratch_cuda.h" : "scratch_cpu.h", &written);
         add_runtime_files_once(out, writer->runtime_files, &written);
     }
+    unsigned needs = program_needs(program);
+    if (needs & HOST_NEEDS_CUFFT) add_runtime_files_once(out, "libraries.h cufft.h", &written);
+    if (needs & HOST_NEEDS_CUSOLVER) add_runtime_files_once(out, "libraries.h cusolver.h", &written);
 }
 
 static void write_runtime(Text *out, const Program *program, const ImageOptions *options,
@@ -228,6 +231,7 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     text_addf(out, "NULL};\n#define PYK_NAME(name) %s_##name\n#define PYK_THIS_ABI %s\n",
               program->prefix, abi_macro(out->arena, program->prefix));
     add_runtime_file(out, "exports.h");
+    if (program_needs(program) & HOST_NEEDS_SEED) add_runtime_file(out, "draws.h");
     if (!takes_random_states(program)) return;
     add_runtime_file(out, "xoroshiro.h");
     add_runtime_file(out, "seeding.h");

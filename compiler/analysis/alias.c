@@ -62,6 +62,11 @@ static void note_storage(Analysis *a, IrNode *node) {
     add_uses(a, node, USE_STORAGE);
 }
 
+static bool may_write_operand(const IrNode *node, size_t index) {
+    bool is_only_read = node->op == IR_BUILTIN && index < 64 && node->as.builtin->only_read >> index & 1;
+    return (ir_effects(node) & EFFECT_WRITES) && !is_only_read;
+}
+
 static void note_node(void *context, IrNode *node) {
     Analysis *a = context;
     IrNode *const *args = node->args.items;
@@ -92,7 +97,7 @@ static void note_node(void *context, IrNode *node) {
         VEC_EACH (arg, node->args)
             add_uses(a, *arg,
                      (ir_effects(node) & EFFECT_READS ? USE_READ : 0) |
-                         (ir_effects(node) & EFFECT_WRITES ? USE_WRITTEN : 0) |
+                         (may_write_operand(node, (size_t)(arg - args)) ? USE_WRITTEN : 0) |
                          (node->op == IR_EXTERNAL ? USE_ESCAPES : 0));
         break;
     default: break;

@@ -1,5 +1,7 @@
 #include "compiler/analysis/cost.h"
 
+#include "compiler/ir/stub_calls.h"
+
 #include "compiler/ir/origins.h"
 #include "compiler/ir/parallel.h"
 
@@ -136,6 +138,7 @@ static bool is_unordered(const IrNode *node) {
 }
 
 static void note_many_iterations(void *found, IrNode *node) {
+    *(bool *)found |= is_stub_work(node);
     if (!is_unordered(node)) return;
     Wide count = constant_iterations(node);
     *(bool *)found |= count < 0 || count > USUAL_ITERATIONS;

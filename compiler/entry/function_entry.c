@@ -17,7 +17,7 @@ typedef struct {
 } Exit;
 
 static void add_result_types(Compiler *c, const Type *type, Types *results) {
-    if (is_tuple(type))
+    if (is_tuple(type) || type->kind == TYPE_BUNDLE)
         VEC_EACH (member, type->members) add_result_types(c, *member, results);
     else if (type->leaves.count)
         VEC_PUSH(c->arena, *results,
@@ -117,6 +117,7 @@ static bool prepare_callees(Compiler *c, Arena *arena, IrFunc *fn) {
     for (size_t i = 1; i < functions.count; i++) {
         const IrFunc *callee = functions.items[i];
         const IrNode *allocation = NULL;
+        *functions.items[i] = *settle_large_paths(arena, settle_selections(arena, functions.items[i]));
         ir_walk(callee->body, note_array_work, &allocation);
         if (!allocation) {
             if (!callee->is_combiner)
@@ -229,12 +230,18 @@ static IrFunc *prepared(Compiler *c, Arena *s, EntryPoint *entry, const IrFunc *
                         KernelOptions options) {
     IrFunc *fn = after("inlining", c, s, inline_calls(s, called_once(s, typed)));
     fn->options = options;
-    if (!promote_instances(c, fn) || !settle_views(c, s, fn) || !prepare_callees(c, s, fn))
-        return NULL;
+    if (!promote_instances(c, fn) || !settle_views(c, s, fn)) return NULL;
+    fn = settle_listed_arrays(c, s, fn);
+    if (fn) fn = number_draws(c, s, fn);
+    if (!fn) return NULL;
+    fn = verified(settle_selections(s, fn), "settling selections");
+    if (!prepare_callees(c, s, fn)) return NULL;
     fn = after("deriving companions", c, s, derive_companions(s, fn));
     if (options.fast_math && !c->settings.no_fma) fn = fuse_multiply_adds(s, fn);
     fn = after("sharing loads", c, s, share_loads(s, fn));
     fn = after("hoisting", c, s, hoist_invariants(s, fn));
+    fn = verified(settle_large_paths(s, fn), "settling large paths");
+    fn = verified(compute_counts(s, fn), "computing counts");
     fn = hand_over_results(s, &(Exit){c, entry, fn}, entry->results);
     find_written_buffers(s, fn, &entry->interface);
     mark_stored_views(s, fn, entry);
@@ -247,6 +254,7 @@ bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, cons
     ir_verify(typed, "type inference");
     entry->kind = ENTRY_FUNCTION;
     add_result_types(c, result, &entry->results);
+    entry->is_late = ARENA_ARRAY(c->arena, bool, entry->results.count);
     Arena *scratch = arena_scratch(c->arena);
     IrFunc *fn = prepared(c, scratch, entry, typed, options);
     arena_adopt(c->arena, scratch);

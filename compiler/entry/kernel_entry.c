@@ -3,6 +3,7 @@
 #include "compiler/analysis/control.h"
 #include "compiler/entry/blocks.h"
 #include "compiler/entry/entry.h"
+#include "compiler/entry/launches.h"
 #include "compiler/entry/lift.h"
 #include "compiler/entry/prepare.h"
 #include "compiler/ir/clone.h"
@@ -30,8 +31,8 @@ static bool raises(const IrFunc *kernel) {
 }
 
 /* A fault names the thread that the user launched, so a kernel that raises keeps its launch. */
-static Lifted lift(Arena *arena, Scheduler *s, const IrFunc *kernel) {
-    const Interface *interface = &s->entry->interface;
+static Lifted lift(Arena *arena, Scheduler *s, const EntryPoint *own, const IrFunc *kernel) {
+    const Interface *interface = &own->interface;
     Lifted lifted = {0};
     if (!may_choose_launch(&s->c->settings, kernel->options) ||
         why_threads_are_pinned(kernel, &(Span){0}) || !ir_block_has(kernel->body, IR_POSITION))
@@ -43,7 +44,7 @@ static Lifted lift(Arena *arena, Scheduler *s, const IrFunc *kernel) {
     lifted.kernel = kernel;
     lifted.use = find_grid_use(arena, kernel);
     Stage stage = {lift_kernel(arena, kernel, &lifted.use), STAGE_OF_KERNEL,
-                   .symbol = s->entry->symbol};
+                   .symbol = own->symbol};
     lifted.work = study_stage(arena, s, stage);
     lifted.schedules = choose_schedules(lifted.work);
     explain_schedules(lifted.work, lifted.schedules, kernel->span);
@@ -82,14 +83,14 @@ static void require_apart(IrBuilder *b, const Interface *interface, Disjoint pai
                 (IrNodes){0});
 }
 
-static IrFunc *make_plan(Scheduler *s, const Aliases *aliases, const IrFunc *kernel) {
+static IrFunc *make_plan(Scheduler *s, const EntryPoint *entry, const Aliases *aliases,
+                         const IrFunc *kernel) {
     Compiler *c = s->c;
-    const EntryPoint *entry = s->entry;
     Arena *scratch = arena_scratch(c->arena);
-    Lifted lifted = lift(scratch, s, kernel);
+    Lifted lifted = lift(scratch, s, entry, kernel);
     Variants variants =
         make_variants(c, kernel, &entry->interface, wishes_for(&c->settings, &lifted));
-    add_variants(c->arena, s->program, entry, variants, entry->symbol);
+    add_variants(c->arena, s->program, s->entry, variants, entry->symbol);
 
     IrBuilder b = ir_new_function(scratch, entry->c_name, entry->span);
     for (size_t i = 0; i < PLAN_ARGUMENTS; i++) ir_add_parameter(&b, NULL, type_int64);
@@ -110,19 +111,24 @@ static IrFunc *make_plan(Scheduler *s, const Aliases *aliases, const IrFunc *ker
     return plan;
 }
 
-bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
-                        KernelOptions options) {
-    fatal_set_place(entry->span);
-    Aliases aliases = {.arena = c->arena, .interface = &entry->interface};
+bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options) {
+    Compiler *c = s->c;
+    Aliases aliases = {.arena = c->arena, .interface = &own->interface};
     IrFunc *kernel = prepare_kernel(c, &aliases, typed);
     if (!kernel) return false;
     kernel->options = options;
-    if (!check_kernel(c, kernel, &entry->interface)) return false;
+    if (!check_kernel(c, kernel, &own->interface)) return false;
     warn_of_double_promotion(c, kernel);
-    find_written_buffers(c->arena, kernel, &entry->interface);
+    find_written_buffers(c->arena, kernel, &own->interface);
     if (c->settings.sanitize) add_watches(c->arena, kernel);
+    own->plan = make_plan(s, own, &aliases, kernel);
+    return own->plan != NULL;
+}
+
+bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const IrFunc *typed,
+                        KernelOptions options) {
+    fatal_set_place(entry->span);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
-    entry->plan =
-        make_plan(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, &aliases, kernel);
-    return entry->plan != NULL;
+    return plan_kernel(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, entry, typed,
+                       options);
 }

@@ -3,6 +3,7 @@
 #include "compiler/analysis/control.h"
 #include "compiler/analysis/cost.h"
 #include "compiler/ir/origins.h"
+#include "compiler/ir/stub_calls.h"
 #include "compiler/program.h"
 
 typedef struct {
@@ -45,7 +46,7 @@ static bool are_host(const Placer *p, IrNodes values) {
 
 static Placing place(const Placer *p, IrNode *node) {
     if (node->blocks[0]) return place_structure(p, node);
-    if (ir_is_terminator(node) || node->op == IR_ALLOCATE) return ON_HOST;
+    if (ir_is_terminator(node) || node->op == IR_ALLOCATE || is_stub_call(node)) return ON_HOST;
     if (ir_effects(node)) return IN_ONE_THREAD;
     return plan_can_compute(node) && are_host(p, node->args) ? ON_HOST : ON_DEMAND;
 }

@@ -1,18 +1,25 @@
 #include "compiler/entry/planner.h"
 
+#include "compiler/entry/launches.h"
 #include "compiler/entry/placement.h"
 #include "compiler/entry/raising.h"
 #include "compiler/entry/resident.h"
 #include "compiler/entry/result_shapes.h"
 #include "compiler/ir/origins.h"
+#include "compiler/ir/stub_calls.h"
 
 static const Builtin note_extent = {"note_extent",
                                     .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
                                     .effects = EFFECT_OUTSIDE};
+static const Builtin require_room = {"require_room",
+                                     .lowering = {LOWER_HOST, "pyk_require_room", HOST_TAKES_CALL},
+                                     .effects = EFFECT_OUTSIDE};
 
 typedef struct {
     IrNode *address;     /* of the caller's memory */
+    size_t number;
     size_t first_extent; /* among those of all results */
+    bool is_late;
 } Result;
 
 typedef struct {
@@ -25,6 +32,7 @@ typedef struct {
     IrNodes inferred;   /* in the plan: each extent of each result, or NULL */
     const IrNode *first_wait;
     size_t waits; /* the places that do, so far */
+    unsigned needs; /* see EntryPoint */
     Residence residence;
     const Resident *rehearsed; /* the loop that is being planned with no launches, or NULL */
 } Planner;
@@ -47,6 +55,12 @@ static void catch_up(Planner *p) {
     run_in_one_thread(p, (IrNodes){0}, (IrNodes){0});
 }
 
+static IrNode *wait_for(Planner *p, const IrNode *cause, const Type *type) {
+    if (!p->first_wait) p->first_wait = cause;
+    p->waits++;
+    return await_slot(&p->host, type);
+}
+
 /* The stub's copy of a value, for which it waits if it must. */
 static IrNode *on_host(Planner *p, IrNode *value) {
     Host *host = &p->host;
@@ -54,9 +68,7 @@ static IrNode *on_host(Planner *p, IrNode *value) {
     IrNode stand_in = awaited;
     stand_in.span = value->span;
     run_in_one_thread(p, IR_LIST(&stand_in), IR_LIST(value));
-    if (!p->first_wait) p->first_wait = value;
-    p->waits++;
-    return await_slot(host, value->type);
+    return wait_for(p, value, value->type);
 }
 
 static IrNodes all_on_host(Planner *p, IrNodes values) {
@@ -86,62 +98,51 @@ static void add_roots(Planner *p, IrNodes values) {
         if ((*value)->type == type_address) VEC_PUSH(p->host.arena, p->roots, *value);
 }
 
-static void report_late_shape(Planner *p, const IrNode *allocation) {
-    Host *host = &p->host;
-    Diag *diag = diag_error(&host->scheduler->c->diags,
-                            span_is_users(allocation->span) ? allocation->span
-                                                            : host->scheduler->entry->span,
-                            "the shape of the result of `%s` depends on its data, and the caller "
-                            "must provide that array",
-                            host->scheduler->entry->name);
-    if (p->first_wait && span_is_users(p->first_wait->span))
-        diag_note(diag, p->first_wait->span, "this is computed on the device");
-    diag_help(
-        diag,
-        "return an array of the largest size together with a count, or write into an argument");
-    host->scheduler->has_failed = true;
-}
-
 static void tell_extent(Planner *p, size_t number, IrNode *extent) {
     ask_stub(&p->host, &note_extent, IR_LIST(ir_int64(&p->host.plan.b, (int64_t)number), extent));
 }
 
-/* The caller can ask for a result's shape, so the stub must know it before it first waits. */
+/* The caller can ask for a result's shape before anything runs. */
 static void infer_result_shape(Planner *p, const IrNode *allocation, IrNode *address) {
     Arena *arena = p->host.arena;
-    Result result = {address, p->inferred.count};
+    Result result = {address, p->results.entries.count, p->inferred.count, false};
     map_put(arena, &p->results, allocation, arena_copy(arena, &result, sizeof result));
     VEC_EACH (extent, allocation->args) {
         IrNode *inferred = infer_extent(&p->host, *extent);
-        if (inferred) tell_extent(p, p->inferred.count, inferred);
+        tell_extent(p, p->inferred.count, inferred ? inferred : bound_extent(&p->host, *extent));
         VEC_PUSH(arena, p->inferred, inferred);
     }
 }
 
-/* Once the true extents are known. After a wait, it is too late to tell the caller. */
-static void settle_result(Planner *p, const IrNode *allocation, const Result *result,
-                          IrNodes extents) {
+/* Once the true extents are known. A dry run does not get past a wait, and need not draw what the
+ * call will, so a shape that comes after either is late. */
+static void settle_result(Planner *p, const IrNode *allocation, Result *result, IrNodes extents) {
     IrBuilder *b = &p->host.plan.b;
-    for (size_t axis = 0; axis < extents.count && !p->host.scheduler->has_failed; axis++) {
+    bool is_foreseen = !p->first_wait && !(p->needs & HOST_NEEDS_SEED);
+    IrNode *count = ir_int64(b, 1);
+    for (size_t axis = 0; axis < extents.count; axis++) {
         IrNode *guess = p->inferred.items[result->first_extent + axis];
+        count = checked_product(&p->host, count, extents.items[axis]);
         if (follows_from_arguments(&p->host, allocation->args.items[axis])) continue;
-        if (!p->first_wait)
-            tell_extent(p, result->first_extent + axis, extents.items[axis]);
-        else if (guess)
+        if (guess && !is_foreseen) {
             ir_raise_if(b, ir_binary(b, IR_NE, guess, extents.items[axis]), "ValueError",
                         "the shape of the result depends on the data: an axis has %d elements, and "
                         "room was made for %d",
                         IR_LIST(extents.items[axis], guess));
-        else
-            report_late_shape(p, allocation);
+            continue;
+        }
+        tell_extent(p, result->first_extent + axis, extents.items[axis]);
+        result->is_late |= !is_foreseen;
     }
+    if (extents.count)
+        ask_stub(&p->host, &require_room, IR_LIST(ir_int64(b, (int64_t)result->number), count));
 }
 
 static void plan_allocation(Planner *p, const IrNode *node) {
     Host *host = &p->host;
     IrBuilder *b = &host->plan.b;
     IrNodes extents = all_on_host(p, node->args);
-    const Result *result = map_get(&p->results, node);
+    Result *result = map_get(&p->results, node);
     if (result) settle_result(p, node, result, extents);
     IrNode *count = ir_int64(b, 1), *address = result ? result->address : NULL;
     for (size_t axis = extents.count; axis--;) {
@@ -183,6 +184,20 @@ static void plan_parallel(Planner *p, IrNode *op) {
     for (size_t i = 0; i < extents.count; i++) outline_bind(o, extents.items[i], in_plan.items[i]);
     outline_parallel(o, op);
     outline_run(o);
+}
+
+/* A kernel of the user's cannot see the mark, so the stub must learn first that nothing has raised. */
+static void plan_stub_call(Planner *p, IrNode *node) {
+    Host *host = &p->host;
+    IrNodes operands = all_on_host(p, node->args);
+    if (is_stub_work(node)) catch_up(p);
+    if (ir_is_lowered_as(node, LOWER_LAUNCH)) {
+        if (host->has_mark && host->may_have_raised) wait_for(p, node, type_int64);
+        emit_kernel_launch(host, node, operands);
+        return;
+    }
+    p->needs |= (unsigned)node->as.builtin->lowering.code & HOST_NEEDS;
+    rewrite_set(&host->plan, node, ir_emit_like(&host->plan.b, node, operands));
 }
 
 /* Sends each value to its place: those that the stub has are appended to `args`. */
@@ -308,6 +323,8 @@ static void plan_block(Planner *p, const IrBlock *block) {
             plan_structure(p, node);
         else if (ir_is_terminator(node))
             plan_terminator(p, node);
+        else if (is_stub_call(node))
+            plan_stub_call(p, node);
         else if (node->op == IR_ALLOCATE && p->rehearsed)
             rehearse_allocation(p, node);
         else if (node->op == IR_ALLOCATE)
@@ -340,5 +357,10 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results
     plan_block(&p, host.fn->body);
     slot_bytes->as.integer = (Wide)p.host.slot_count * SLOT_BYTES;
     entry->waits |= p.first_wait != NULL;
+    entry->needs |= p.needs;
+    MAP_EACH (each, p.results) {
+        const Result *result = (*each)->value;
+        entry->is_late[result->number] |= result->is_late;
+    }
     return !p.host.scheduler->has_failed;
 }

@@ -16,7 +16,7 @@ IrFunc *called_once(Arena *arena, const IrFunc *fn) {
 /* False after reporting. */
 static bool prepare_function(Compiler *c, Aliases *aliases, IrFunc *fn) {
     if (!c->settings.no_fma) *fn = *verified(fuse_multiply_adds(c->arena, fn), "fusing");
-    IrFunc *lowered = lower_kernel_arrays(c, aliases, fn);
+    IrFunc *lowered = lower_kernel_arrays(c, aliases, settle_selections(c->arena, fn));
     if (!lowered) return false;
     *fn = *verified(serialise(c->arena, lowered, !c->settings.no_fma), "lowering arrays");
     return true;

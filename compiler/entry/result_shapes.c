@@ -1,12 +1,13 @@
 #include "compiler/entry/result_shapes.h"
 
+#include "compiler/analysis/estimates.h"
 #include "compiler/ir/origins.h"
 
 bool follows_from_arguments(const Host *host, const IrNode *value) {
     if (!ir_is_operation(value)) return ir_is_constant(value) || !value->as.place.owner;
     VEC_EACH (arg, value->args)
         if (!follows_from_arguments(host, *arg)) return false;
-    return host->is_host[value->id];
+    return host->is_host[value->id] && !ir_effects(value);
 }
 
 typedef struct {
@@ -64,7 +65,7 @@ static IrNode *infer_join(Host *host, IrNode *join) {
 }
 
 IrNode *infer_extent(Host *host, IrNode *extent) {
-    if (!ir_is_constant(extent) && !host->is_host[extent->id]) return NULL;
+    if (!ir_is_constant(extent) && (!host->is_host[extent->id] || ir_effects(extent))) return NULL;
     if (!ir_is_operation(extent) && follows_from_arguments(host, extent))
         return rewritten(&host->plan, extent);
     if (!ir_is_operation(extent))
@@ -75,4 +76,18 @@ IrNode *infer_extent(Host *host, IrNode *extent) {
         if (!VEC_LAST(args)) return NULL;
     }
     return ir_emit_like(&host->plan.b, extent, args);
+}
+
+static IrNode *known_from_the_start(void *host, const IrNode *value) {
+    return follows_from_arguments(host, value) ? infer_extent(host, (IrNode *)value) : NULL;
+}
+
+IrNode *bound_extent(Host *host, IrNode *extent) {
+    enum { UNKNOWN_BITS = 40 }; /* a bound this long only says that nothing is known */
+    IrBuilder *b = &host->plan.b;
+    Ranges ranges = find_ranges(host->arena, host->fn);
+    Estimator estimator = {b, &ranges, known_from_the_start, host, .bounds = {.index = {0}}};
+    IrNode *bound = upper_bound(&estimator, extent);
+    return ir_select(b, ir_binary(b, IR_LT, bound, ir_int64(b, INT64_C(1) << UNKNOWN_BITS)), bound,
+                     ir_int64(b, 0));
 }

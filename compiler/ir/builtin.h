@@ -5,6 +5,8 @@
  * arguments converted. The tables are in typeinfer/builtins/. */
 #pragma once
 
+#include <stdint.h>
+
 #include "compiler/ir/ops.h"
 
 typedef enum {
@@ -20,11 +22,18 @@ typedef enum {
     LOWER_HINTED,  /* a load, or with a second operand a store, with PTX's cache operator NAME */
     LOWER_PRELUDE, /* the row's `prelude` */
     LOWER_HOST,    /* in a launch plan: the stub's C function NAME, called as `code` says */
+    LOWER_LAUNCH,  /* see compiler/ir/stub_calls.h */
 } LoweringKind;
 
 enum {
     HOST_TAKES_CALL = 1 << 0, /* first, the state of the call, in which it may leave a failure */
     HOST_TAKES_LIST = 1 << 1, /* its operands, all int64, as an array and a count */
+
+    /* The parts of the stub's runtime that only some modules have. */
+    HOST_NEEDS_CUFFT = 1 << 2,
+    HOST_NEEDS_CUSOLVER = 1 << 3,
+    HOST_NEEDS_SEED = 1 << 4,
+    HOST_NEEDS = HOST_NEEDS_CUFFT | HOST_NEEDS_CUSOLVER | HOST_NEEDS_SEED,
 };
 
 typedef struct {
@@ -92,6 +101,7 @@ typedef struct Builtin {
     const char *parameters; /* names for keyword arguments; a final `?` makes one optional */
     const char *fast_name;  /* fastmath's function or line of PTX for float32 on the GPU */
     unsigned effects;
+    uint64_t only_read; /* a bit for each operand whose memory it does not write */
     unsigned lowest_sm;
     unsigned flags;
 } Builtin;

@@ -26,6 +26,16 @@ IrFunc *settle_lazy_checks(Arena *arena, IrFunc *fn);
  * the other way round. Drops each `unsure` and `ordered_like`, in place. False after reporting. */
 bool settle_views(Compiler *c, Arena *arena, IrFunc *fn);
 
+/* Drops each `listed_marker`. NULL after reporting that its array is written afterwards. */
+IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn);
+
+/* Replaces each `draw_marker` and `seed_marker`. NULL after reporting. */
+IrFunc *number_draws(Compiler *c, Arena *arena, IrFunc *fn);
+
+/* Where a `for` adds a constant to an integer in each iteration, computes that from its counter. It
+ * may return its input. */
+IrFunc *compute_counts(Arena *arena, IrFunc *fn);
+
 /* In a builder: the body of `callee` in place of a call. Gives its results. */
 IrNodes inline_call_at(IrBuilder *b, const IrFunc *callee, IrNodes args);
 

@@ -68,6 +68,9 @@ const char *import_option(Evaluator *ev, const Object *unknown);
 /* A function of runtime/prelude/, as "module.function". Its file is parsed on first use. */
 Function *prelude_function(Evaluator *ev, const char *name);
 
+/* "numpy_shapes.reshape" is `reshape` in runtime/prelude/host/numpy_shapes.py. NULL if unbound. */
+Object *host_object(Evaluator *ev, const char *name);
+
 /* Calls "module.function" of runtime/prelude/host/ with a budget of its own. An exception comes
  * back as an unknown. */
 Object *call_prelude_alone(Evaluator *ev, const char *name, Objects values);

@@ -17,6 +17,11 @@ typedef struct {
     /* The inner function that it always names, if one def or lambda alone binds it. Its value is
      * then just the tuple of defaults, and each use makes the closure afresh. */
     Definition *function;
+
+    /* See containers.c. */
+    bool is_container;      /* it may hold a list or a dict, which is changed through it */
+    uint32_t changes_until; /* the place in the source after which that cannot happen */
+    bool is_parameter, is_own_object, is_shared;
 } Variable;
 typedef VEC(Variable *) Variables;
 
@@ -27,6 +32,7 @@ struct Definition {
     Map visible; /* name to Variable, its own or from around it */
     Variables own, captures, nonlocals;
     bool is_named; /* some variable has it as its `function` */
+    bool has_changes; /* of a container or a shape, which rebind variables */
 };
 
 /* A structure being built, and the variables whose values its jumps carry. */
@@ -39,6 +45,7 @@ typedef struct {
 
 typedef struct {
     const Join *exit, *repeat;
+    Reservations reservations;
 } LoopTargets;
 
 typedef struct {
@@ -97,13 +104,37 @@ IrNode *join_close(Builder *s, const Join *join);
 IrNode *build_expression(Builder *s, const Ast *node);
 IrNode *build_truth(Builder *s, Span span, IrNode *value); /* what every `if` must be given */
 IrNode *build_condition(Builder *s, const Ast *node);
-IrNode *build_message(Builder *s, const Ast *node); /* of an exception: it may be an f-string */
 
 /* statement.c */
 void build_block(Builder *s, Asts statements);
 void build_assignment(Builder *s, const Ast *target, IrNode *value);
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value);
 void build_return(Builder *s, Span span, IrNode *value_or_null);
+
+/* comprehension.c. One that `is_folded` goes straight to `sum` or its kin. */
+IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded);
+bool is_generator_expression(const IrNode *value);
+
+/* containers.c */
+void declare_containers(Builder *s);
+Variables changed_variables(Builder *s, Asts code); /* which their changes rebind */
+Variable *container_named(const Builder *s, const Ast *node);      /* or NULL */
+Variable *container_changed_by(const Builder *s, const Ast *call); /* likewise */
+Reservations find_reservations(Builder *s, const Ast *loop, Variables carried);
+
+/* A container, as the object of a change. `take_change` rebinds it, and gives the change's result. */
+IrNode *build_owned(Builder *s, const Ast *name);
+IrNode *take_change(Builder *s, Variable *container, IrNode *outcome);
+
+/* `a.shape = shape`; false unless `a` is the only name of its object. */
+bool build_reshaping(Builder *s, const Ast *target, IrNode *shape);
+
+/* These give `value`. The typer refuses it if it holds a list or a dict: always, or where that could
+ * then be changed under another name. */
+IrNode *unshared(Builder *s, IrNode *value, Span span);
+IrNode *checked_for_sharing(Builder *s, IrNode *value);
+IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
+IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body);
 
 /* match.c */
 void build_match(Builder *s, const Ast *node);

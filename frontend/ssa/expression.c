@@ -172,18 +172,34 @@ static IrNode *take_nonlocals(Builder *s, const Definition *inner, IrNode *call)
     return result;
 }
 
+static IrNode *build_argument(Builder *s, const Ast *call, const Ast *arg) {
+    Symbol callee = ast_last_name(call->as.call.callee);
+    if (arg->kind == AST_GENERATOR && callee && has_word(" sum prod min max any all ", callee))
+        return build_comprehension(s, arg, true);
+    IrNode *value = build_expression(s, arg->kind == AST_STARRED ? arg->as.value : arg);
+    bool is_kept = container_changed_by(s, call) && !string_equal(callee, "extend");
+    return is_kept ? checked_for_sharing(s, value) : value;
+}
+
+/* A container is read after the arguments, which may have changed it. */
+static IrNode *build_callee(Builder *s, const Ast *call) {
+    const Ast *callee = call->as.call.callee;
+    if (container_changed_by(s, call))
+        return emit(s, IR_PY_ATTRIBUTE, callee->span, callee->as.attribute.name, NULL,
+                    IR_LIST(build_owned(s, callee->as.attribute.value)));
+    return callee->kind == AST_NAME ? build_name(s, callee, true) : build_expression(s, callee);
+}
+
 static IrNode *build_call(Builder *s, const Ast *node) {
-    const Ast *callee = node->as.call.callee;
+    Variable *container = container_changed_by(s, node);
     IrNodes args = {0};
-    VEC_PUSH(s->arena, args,
-             callee->kind == AST_NAME ? build_name(s, callee, true) : build_expression(s, callee));
+    VEC_PUSH(s->arena, args, container ? NULL : build_callee(s, node));
     bool *starred =
         ARENA_ARRAY(s->arena, bool, node->as.call.args.count + node->as.call.keywords.count);
     CallShape shape = {.starred = starred};
     VEC_EACH (arg, node->as.call.args) {
         *starred++ = (*arg)->kind == AST_STARRED;
-        VEC_PUSH(s->arena, args,
-                 build_expression(s, (*arg)->kind == AST_STARRED ? (*arg)->as.value : *arg));
+        VEC_PUSH(s->arena, args, build_argument(s, node, *arg));
     }
     VEC_EACH (keyword, node->as.call.keywords) {
         if (!(*keyword)->as.named.name)
@@ -191,32 +207,49 @@ static IrNode *build_call(Builder *s, const Ast *node) {
         VEC_PUSH(s->arena, shape.keywords, (*keyword)->as.named.name);
         VEC_PUSH(s->arena, args, build_expression(s, (*keyword)->as.named.value));
     }
+    if (container) args.items[0] = build_callee(s, node);
     IrNode *call =
         emit(s, IR_PY_CALL, node->span, NULL, arena_copy(s->arena, &shape, sizeof shape), args);
-    const Definition *inner = named_function(s, callee);
+    const Definition *inner = named_function(s, node->as.call.callee);
+    if (container) return take_change(s, container, call);
     return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;
 }
 
-static IrNode *refuse_expression(Builder *s, const Ast *node) {
-    static const char use_array[] =
-        "use a tuple, or `cuda.local.array(n, dtype)` for values that change";
-    switch (node->kind) {
+static IrNode *build_dict(Builder *s, const Ast *node) {
+    IrNodes pairs = {0};
+    for (size_t i = 0; i < node->as.mapping.keys.count; i++) {
+        const Ast *key = node->as.mapping.keys.items[i], *value = node->as.mapping.values.items[i];
+        if (!key) return refuse(s, value->span, "`**` in a dict", "write out its items");
+        IrNode *first = build_expression(s, key);
+        IrNodes pair = IR_LIST(first, checked_for_sharing(s, build_expression(s, value)));
+        VEC_PUSH(s->arena, pairs, emit(s, IR_PY_TUPLE, key->span, NULL, NULL, pair));
+    }
+    return emit_builtin_call(s, node->span, "builtins.dict",
+                             IR_LIST(emit(s, IR_PY_TUPLE, node->span, NULL, NULL, pairs)));
+}
 
-    case AST_DICT: return refuse(s, node->span, "a dict", use_array);
-    case AST_SET: return refuse(s, node->span, "a set", use_array);
-    case AST_FSTRING:
-        return refuse(s, node->span, "an f-string",
-                      "give `print` the values as separate arguments");
+static IrNode *build_message(Builder *s, const Ast *node) {
+    IrNodes parts = {0};
+    VEC_EACH (item, node->as.items) VEC_PUSH(s->arena, parts, build_expression(s, *item));
+    return emit_builtin_call(s, node->span, "_pyk.message", parts);
+}
+
+static IrNode *build_formatted(Builder *s, const Ast *node) {
+    IrNode *value = build_expression(s, node->as.formatted.value);
+    if (!node->as.formatted.spec) return value;
+    return emit_builtin_call(s, node->span, "builtins.format",
+                             IR_LIST(value, build_expression(s, node->as.formatted.spec)));
+}
+
+static IrNode *refuse_expression(Builder *s, const Ast *node) {
+    switch (node->kind) {
     case AST_STARRED:
         return refuse(s, node->span, "`*` outside a call or tuple", "write `(*x,)` for a tuple");
     case AST_AWAIT: return refuse(s, node->span, "`await`", "call the function directly");
     case AST_YIELD:
     case AST_YIELD_FROM:
         return refuse(s, node->span, "`yield`", "store the values in an array instead");
-    default:
-        return refuse(s, node->span, "a comprehension",
-                      "write a `for` loop, storing into `cuda.local.array(n, dtype)` if the values "
-                      "must be kept");
+    default: return refuse(s, node->span, "a set", "use a tuple, or an array and `np.unique`");
     }
 }
 
@@ -237,6 +270,12 @@ IrNode *build_expression(Builder *s, const Ast *node) {
     case AST_SLICE: return build_slice(s, node);
     case AST_SUBSCRIPT: return build_subscript(s, node);
     case AST_CALL: return build_call(s, node);
+    case AST_DICT: return build_dict(s, node);
+    case AST_LIST_COMP:
+    case AST_DICT_COMP:
+    case AST_GENERATOR: return build_comprehension(s, node, false);
+    case AST_FSTRING: return build_message(s, node);
+    case AST_FORMATTED: return build_formatted(s, node);
     case AST_LAMBDA: return build_definition(s, node);
     case AST_ATTRIBUTE:
         return emit(s, IR_PY_ATTRIBUTE, node->span, node->as.attribute.name, NULL,
@@ -253,18 +292,4 @@ IrNode *build_expression(Builder *s, const Ast *node) {
 IrNode *build_condition(Builder *s, const Ast *node) {
     if (node->kind == AST_BOOL_OP) return build_bool_op(s, node, build_condition);
     return build_truth(s, node->span, build_expression(s, node));
-}
-
-IrNode *build_message(Builder *s, const Ast *node) {
-    if (node->kind != AST_FSTRING) return build_expression(s, node);
-    IrNodes parts = {0};
-    VEC_EACH (item, node->as.items) {
-        bool is_plain = (*item)->kind == AST_FORMATTED && !(*item)->as.formatted.spec;
-        VEC_PUSH(s->arena, parts,
-                 is_plain ? build_expression(s, (*item)->as.formatted.value)
-                 : (*item)->kind == AST_CONSTANT
-                     ? build_expression(s, *item)
-                     : refuse(s, (*item)->span, "a format specification", "write just `{value}`"));
-    }
-    return emit_builtin_call(s, node->span, "_pyk.message", parts);
 }

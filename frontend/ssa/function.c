@@ -16,11 +16,13 @@ static void build_body(Compiler *c, Evaluator *ev, Definition *function) {
     Asts parameters = ast_parameter_list(s->arena, tree);
     VEC_EACH (parameter, parameters) {
         s->b.span = (*parameter)->span;
+        find_variable(s, (*parameter)->as.named.name)->is_parameter = true;
         show_variable(s, find_variable(s, (*parameter)->as.named.name),
                       ir_add_parameter(&s->b, NULL, NULL), s->b.span,
                       (IrVariable){.argument = (unsigned)(parameter - parameters.items) + 1});
     }
     declare_inner_functions(s);
+    declare_containers(s);
     build_block(s, tree->as.def->body);
     const Ast *value = tree->as.def->value;
     build_return(s, value ? value->span : name_span, value ? build_expression(s, value) : NULL);
@@ -62,6 +64,8 @@ static const Variable *changing_capture(const IrNode *value, Span span) {
 }
 
 IrNode *storable_value(Builder *s, IrNode *value, Span span) {
+    if (is_generator_expression(value))
+        return refuse(s, value->span, "a generator in a variable", "make it a list, with `[...]`");
     const Variable *changing = changing_capture(value, span);
     if (!changing) return value;
     return refuse(

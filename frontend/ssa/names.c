@@ -166,5 +166,7 @@ Variables assigned_variables(Builder *s, Asts code) {
         ast_each_binding(s->c, *node, add_assigned, &found);
         if (may_call_inner) add_assigned_by_calls(&found, *node);
     }
+    Variables changed = s->function->has_changes ? changed_variables(s, code) : (Variables){0};
+    VEC_EACH (variable, changed) add_variable(&found, *variable);
     return found.list;
 }

@@ -12,6 +12,7 @@
  *   py.closure    the inner SsaFunction
  *   py.unpack     of its results, one for each target, the one with a `*`; or NULL
  *   py.refuse     the Diag
+ *   py.iterate    its Reservations
  * A `py.closure` has the tuple of its defaults and then its captures as operands. A `py.tuple` that
  * was written as a list has the name "list".
  * Untyped code may have blocks with no terminator, where control cannot reach the end. */
@@ -25,11 +26,21 @@ typedef struct {
     bool is_stored;      /* its result is assigned to a variable */
 } CallShape;
 
+/* A list to which each iteration of a loop appends at most so many items, so that room for all can
+ * be made first. Those appends name the token. */
+typedef struct {
+    size_t carried; /* its place among the loop's values */
+    unsigned items;
+    Object *token;
+} Reservation;
+typedef VEC(Reservation) Reservations;
+
 typedef struct {
     const Function *owner; /* itself, or the outermost function around it: has the globals */
     const Ast *tree;
     Symbols variables; /* its own, the parameters first */
     IrFunc *body; /* of an inner function, takes the captured variables before the parameters */
+    bool is_comprehension;
 } SsaFunction;
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function);

@@ -1,4 +1,7 @@
 /* Statements to SSA. */
+#include <string.h>
+
+#include "frontend/eval/values.h"
 #include "frontend/ssa/builder.h"
 
 static void build_unpacking(Builder *s, const Ast *target, IrNode *value) {
@@ -33,10 +36,15 @@ static IrNode *read_place(Builder *s, Place place) {
 }
 
 static void write_place(Builder *s, Place place, IrNode *value) {
-    if (place.key)
+    Variable *container = place.key ? container_named(s, place.node->as.pair.first) : NULL;
+    if (container) {
+        IrNodes args = IR_LIST(build_owned(s, place.node->as.pair.first), place.key,
+                               checked_for_sharing(s, value));
+        take_change(s, container, emit_operator(s, place.node->span, "setitem", "[]=", args));
+    } else if (place.key)
         emit_operator(s, place.node->span, "setitem",
                       "[]=", IR_LIST(place.object, place.key, value));
-    else
+    else if (!build_reshaping(s, place.node, value))
         emit(s, IR_PY_SET_ATTRIBUTE, place.node->span, place.node->as.attribute.name, NULL,
              IR_LIST(place.object, value));
 }
@@ -46,7 +54,9 @@ void assign_name(Builder *s, Symbol name, Span span, IrNode *value) {
     if (variable && variable->owner == s->function) variable->latest = value;
     if (value->op == IR_PY_CALL) ((CallShape *)value->as.py.detail)->is_stored = true;
     if (variable)
-        show_variable(s, variable, storable_value(s, value, span), span, (IrVariable){0});
+        show_variable(s, variable,
+                      checked_for_binding(s, variable, storable_value(s, value, span), span), span,
+                      (IrVariable){0});
     else
         refuse(s, span, "an assignment to a global",
                "globals are constants here: store into an array argument instead");
@@ -64,12 +74,21 @@ void build_assignment(Builder *s, const Ast *target, IrNode *value) {
     }
 }
 
+static void delete_item(Builder *s, const Ast *target) {
+    const Ast *name = target->as.pair.first;
+    IrNode *key = build_expression(s, target->as.pair.second);
+    take_change(s, container_named(s, name),
+                emit_operator(s, target->span, "delitem", "del", IR_LIST(build_owned(s, name), key)));
+}
+
 static void build_deletion(Builder *s, Asts targets) {
     VEC_EACH (target, targets) {
         if ((*target)->kind == AST_NAME)
             assign_name(s, (*target)->as.name, (*target)->span, s->unbound);
         else if ((*target)->kind == AST_TUPLE)
             build_deletion(s, (*target)->as.items);
+        else if ((*target)->kind == AST_SUBSCRIPT && container_named(s, (*target)->as.pair.first))
+            delete_item(s, *target);
         else
             refuse(s, (*target)->span, "`del` of an item or attribute",
                    "arrays, tuples and records have a fixed size: overwrite the value instead");
@@ -108,11 +127,11 @@ static void build_if(Builder *s, const Ast *node, Variables assigned) {
     join_close(s, &join);
 }
 
-static void build_loop_body(Builder *s, const Ast *node, const Join *exit, const Join *repeat) {
+static void build_loop_body(Builder *s, const Ast *node, LoopTargets targets) {
     LoopTargets outer = s->loop;
-    s->loop = (LoopTargets){exit, repeat};
+    s->loop = targets;
     build_block(s, node->as.flow.body);
-    join_jump(s, repeat, NULL);
+    join_jump(s, targets.repeat, NULL);
     s->loop = outer;
 }
 
@@ -123,7 +142,7 @@ static void build_while(Builder *s, const Ast *node) {
     Join exit = join_open(s, IR_SCOPE, NULL, assigned, span);
     Join repeat = join_open(s, IR_LOOP, NULL, assigned, span);
     Join test = join_open(s, IR_IF, build_condition(s, node->as.flow.test), assigned, span);
-    build_loop_body(s, node, &exit, &repeat);
+    build_loop_body(s, node, (LoopTargets){&exit, &repeat, {0}});
     join_else(s, &test);
     build_block(s, node->as.flow.orelse);
     join_jump(s, &exit, NULL);
@@ -134,11 +153,16 @@ static void build_while(Builder *s, const Ast *node) {
 static void build_for(Builder *s, const Ast *node) {
     const Ast *over = node->as.flow.test;
     IrNode *iterable = build_expression(s, over);
+    if (s->function->has_changes) iterable = checked_for_iterating(s, iterable, node->as.flow.body);
+    if (s->function->ssa.is_comprehension)
+        iterable = emit_builtin_call(s, over->span, "_pyk.unrolled", IR_LIST(iterable));
     Variables assigned = assigned_variables(s, NODES((Ast *)node));
     Join exit = join_open(s, IR_SCOPE, NULL, assigned, over->span);
     Join repeat = join_open(s, IR_PY_ITERATE, iterable, assigned, over->span);
+    Reservations reservations = find_reservations(s, node, assigned);
+    repeat.node->as.py.detail = arena_copy(s->arena, &reservations, sizeof reservations);
     build_assignment(s, node->as.flow.target, repeat.node->blocks[0]->parameters.items[0]);
-    build_loop_body(s, node, &exit, &repeat);
+    build_loop_body(s, node, (LoopTargets){&exit, &repeat, reservations});
     join_close(s, &repeat);
     build_block(s, node->as.flow.orelse);
     join_jump(s, &exit, NULL);
@@ -156,7 +180,7 @@ static void build_raise(Builder *s, const Ast *node) {
     IrNodes args = {0};
     VEC_PUSH(s->arena, args, build_expression(s, is_call ? exception->as.call.callee : exception));
     if (is_call)
-        VEC_EACH (arg, exception->as.call.args) VEC_PUSH(s->arena, args, build_message(s, *arg));
+        VEC_EACH (arg, exception->as.call.args) VEC_PUSH(s->arena, args, build_expression(s, *arg));
     emit(s, IR_PY_RAISE, node->span, NULL, NULL, args);
 }
 
@@ -170,7 +194,7 @@ static void build_assert(Builder *s, const Ast *node) {
     class->as.library = intern(s->c, "builtins.AssertionError");
     IrNodes args = {0};
     VEC_PUSH(s->arena, args, emit_constant(s, node->span, class));
-    if (node->as.pair.second) VEC_PUSH(s->arena, args, build_message(s, node->as.pair.second));
+    if (node->as.pair.second) VEC_PUSH(s->arena, args, build_expression(s, node->as.pair.second));
     emit(s, IR_PY_RAISE, node->span, NULL, NULL, args);
     join_close(s, &join);
 }
@@ -191,7 +215,6 @@ static const char *advice_for_statement(AstKind kind) {
     case AST_IMPORT_FROM:
     case AST_CLASS:
     case AST_TYPE_ALIAS: return "move it to the top of the file";
-    case AST_WITH: return "remove it and keep its body";
     default: return "remove the word";
     }
 }
@@ -202,6 +225,36 @@ static void refuse_statement(Builder *s, const Ast *node) {
     for (keyword.end = keyword.begin; text[keyword.end - keyword.begin] >= 'a';) keyword.end++;
     refuse(s, keyword, arena_printf(s->arena, "`%.*s`", (int)span_text(keyword).size, text),
            advice_for_statement(node->kind));
+}
+
+/* The typer takes only the managers that do nothing. */
+static void build_with(Builder *s, const Ast *node) {
+    VEC_EACH (item, node->as.with.items) {
+        IrNode *manager = build_expression(s, (*item)->as.pair.first);
+        IrNode *value = emit_builtin_call(s, (*item)->span, "_pyk.enter", IR_LIST(manager));
+        if ((*item)->as.pair.second) build_assignment(s, (*item)->as.pair.second, value);
+    }
+    build_block(s, node->as.with.body);
+}
+
+static IrNode *library_constant(Builder *s, Span span, const char *name) {
+    return emit_constant(s, span, library_object(s->ev, name));
+}
+
+/* Of the packages that we model. Any other module would have to be run. */
+static void build_import(Builder *s, const Ast *node) {
+    bool is_from = node->kind == AST_IMPORT_FROM;
+    VEC_EACH (each, is_from ? node->as.import_from.names : node->as.items) {
+        Symbol name = (*each)->as.alias.name, as = (*each)->as.alias.as;
+        Symbol package = is_from ? node->as.import_from.module : name;
+        if ((is_from && node->as.import_from.level) || !is_library_package(package)) {
+            refuse_statement(s, node);
+            return;
+        }
+        if (!as) as = name = intern_bytes(s->c, (Bytes){name, strcspn(name, ".")});
+        if (is_from) name = arena_printf(s->arena, "%s.%s", package, name);
+        assign_name(s, as, (*each)->span, library_constant(s, (*each)->span, name));
+    }
 }
 
 /* `cuda.syncthreads` without its parentheses, or `==` for `=`. */
@@ -231,6 +284,8 @@ static void build_statement(Builder *s, const Ast *node) {
         break;
     case AST_ASSIGN: {
         IrNode *assigned = build_expression(s, node->as.assign.value);
+        if (node->as.assign.targets.count > 1 && s->function->has_changes)
+            assigned = unshared(s, assigned, node->span);
         VEC_EACH (target, node->as.assign.targets) build_assignment(s, *target, assigned);
         break;
     }
@@ -242,6 +297,9 @@ static void build_statement(Builder *s, const Ast *node) {
     case AST_IF: build_if(s, node, assigned_variables(s, NODES((Ast *)node))); break;
     case AST_WHILE: build_while(s, node); break;
     case AST_FOR: build_for(s, node); break;
+    case AST_WITH: build_with(s, node); break;
+    case AST_IMPORT:
+    case AST_IMPORT_FROM: build_import(s, node); break;
     case AST_MATCH: build_match(s, node); break;
     case AST_BREAK:
     case AST_CONTINUE:

@@ -29,6 +29,7 @@ typedef struct {
     pyk_piece *pieces;
     size_t piece_count;
     uint64_t steps;
+    const int64_t *room; /* the elements that each result can hold; NULL in a dry run */
 } pyk_call;
 
 PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *workspace,
@@ -45,7 +46,8 @@ PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *w
                      0,
                      NULL,
                      0,
-                     0};
+                     0,
+                     NULL};
     return call;
 }
 

@@ -19,7 +19,9 @@ enum {
     PYK_E_LAUNCH = -2,    /* the grid, block or shared memory cannot be launched */
     PYK_E_NO_DRIVER = -3, /* there is no usable CUDA driver, GPU or context */
     PYK_E_NO_IMAGE = -4,  /* nothing was compiled for this GPU */
-    PYK_E_RAISED = -5     /* device code raised an exception */
+    PYK_E_RAISED = -5,    /* device code raised an exception */
+    PYK_E_TOO_SMALL = -6, /* a result has too little room; the sizes say what it needs */
+    PYK_E_LIBRARY = -7    /* cuFFT or cuSOLVER is missing, or has failed */
 };
 
 typedef struct pyk_launch {

@@ -94,6 +94,7 @@ typedef struct {
     X(cuMemAllocFromPoolAsync, (void **, size_t, void *, pyk_stream)) \
     X(cuMemFreeAsync, (void *, pyk_stream)) \
     X(cuMemcpyHtoDAsync, (void *, const void *, size_t, pyk_stream)) \
+    X(cuMemcpyDtoDAsync, (void *, const void *, size_t, pyk_stream)) \
     X(cuMemcpyDtoHAsync, (void *, const void *, size_t, pyk_stream)) \
     X(cuMemsetD8Async, (void *, unsigned char, size_t, pyk_stream))
 

@@ -16,7 +16,9 @@ pyk_status PYK_NAME(load)(pyk_stream stream) {
 }
 
 pyk_status PYK_NAME(unload)(void) {
-
+#ifdef PYK_HAS_LIBRARIES
+    pyk_drop_kept();
+#endif
 #ifdef PYK_HAS_POOLS
     pyk_drop_pools();
 #endif

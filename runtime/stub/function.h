@@ -41,6 +41,13 @@ PYK_HELPER int64_t pyk_note_extent(pyk_call *call, int64_t number, int64_t exten
     return call->extents[number] = extent < 0 ? 0 : extent;
 }
 
+PYK_HELPER int64_t pyk_require_room(pyk_call *call, int64_t result, int64_t elements) {
+    if (call->room && elements > call->room[result])
+        call->status = pyk_fail(PYK_E_TOO_SMALL, "%s: result %d needs room for %lld elements, and has %lld",
+                                call->entry, (int)result, (long long)elements, (long long)call->room[result]);
+    return 0;
+}
+
 /* For a field of any pointer type. */
 PYK_HELPER void pyk_set_pointer(void *field, const void *address) {
     memcpy(field, &address, sizeof address);
@@ -64,6 +71,12 @@ PYK_HELPER pyk_status pyk_check_result(const char *name, int ndim, const int64_t
         if (given[axis] != needed[axis])
             return pyk_wrong_result(name, axis, given[axis], needed[axis]);
     return 0;
+}
+
+PYK_HELPER int64_t pyk_count_elements(int ndim, const int64_t *shape) {
+    int64_t count = 1;
+    for (int axis = 0; axis < ndim; axis++) count = pyk_checked_product(count, shape[axis]);
+    return count;
 }
 
 /* The last `results` of the spans must be apart from all the others. */

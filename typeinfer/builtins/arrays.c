@@ -69,16 +69,23 @@ static Operand index_scalar(Typer *t, const Call *call) {
                 "`%s` is a scalar and cannot be indexed", name_of(t, call->args.items[0].type));
 }
 
+/* One with a float or complex part is an *interval*, which only `np.mgrid` and its kin take. */
 static Operand make_slice(Typer *t, const Call *call) {
     if (call->args.count < 1 || call->args.count > 3) return DECLINED;
     Operand none = constant_operand(type_none), parts[] = {none, none, none};
+    const char *name = "slice";
     for (size_t i = 0; i < call->args.count; i++) {
-        if (call->args.items[i].type == type_none) continue;
-        IrNode *bound = as_int64(t, call->args.items[i], "a bound of a slice");
-        if (!bound) return error_operand();
-        parts[call->args.count == 1 ? 1 : i] = scalar(t, bound);
+        Operand *part = &parts[call->args.count == 1 ? 1 : i];
+        *part = call->args.items[i];
+        if (is_float(part->type) || is_complex(part->type)) {
+            name = "interval";
+        } else if (part->type != type_none) {
+            IrNode *bound = as_int64(t, *part, "a bound of a slice");
+            if (!bound) return error_operand();
+            *part = scalar(t, bound);
+        }
     }
-    return bundle(t, "slice", (Operands){parts, 3, 0});
+    return bundle(t, name, (Operands){parts, 3, 0});
 }
 
 static Operand slice_indices(Typer *t, const Call *call) {
@@ -171,13 +178,14 @@ const Builtin array_rows[] = {
      .doc = "`a[i, j:k, ...]`: an element or a view. A negative index counts from the end. A kernel does not check bounds."},
     {"operator.getitem", "number any -> ?", TYPER(index_scalar)},
     {"operator.setitem", "array any any -> ?; pointer any any -> ?", TYPER(set_item),
-     .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array, as does `a[indices]`; `a[mask]` takes a scalar."},
+     .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array, as do `a[indices]` and `a[mask]`."},
     {"operator.setitem", "number any any -> ?", TYPER(index_scalar)},
     {"operator.is_", NULL, TYPER_WITH(identical, true), .doc = "`a is b`: whether both view the same memory in the same way."},
     {"operator.is_not", NULL, TYPER_WITH(identical, false)},
     {"builtins.slice", NULL, TYPER(make_slice), .doc = "`slice(start, stop, step)`, as an index."},
     {"slice.indices", "any i64 -> ?", TYPER(slice_indices), .doc = "`s.indices(n)`: the start, stop and step among n positions."},
     PART("slice.start", 0), PART("slice.stop", 1), PART("slice.step", 2),
+    PART("interval.start", 0), PART("interval.stop", 1), PART("interval.step", 2),
     PART("range.start", 0), PART("range.stop", 1), PART("range.step", 2),
     ATTRIBUTE("shape", TYPER(shape), "The extents, as a tuple of int64."),
     ATTRIBUTE("strides", TYPER(strides), "The steps along each axis, in bytes."),

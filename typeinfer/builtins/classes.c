@@ -1,5 +1,7 @@
-/* Namedtuples, enums and dicts from module scope, and questions about a value's type. */
+/* Namedtuples and enums from module scope, and questions about a value's type. */
 #include "frontend/eval/instance_types.h"
+#include "typeinfer/builtins/dicts.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
@@ -101,50 +103,10 @@ static Operand member_attribute(Typer *t, const Call *call) {
     return look_up(t, wanted, keys, values, DECLINED);
 }
 
-static Operands operands_from(Typer *t, Objects objects) {
-    Operands operands = {0};
-    VEC_EACH (object, objects) VEC_PUSH(t->arena, operands, operand_from_object(t, *object, NULL));
-    return operands;
-}
-
-/* A constant key needs only its own value to be known. `fallback` has no type if there is none. */
-static Operand dict_item(Typer *t, const Dict *dict, Operand key, Operand fallback) {
-    Operands keys = operands_from(t, dict->keys);
-    const char *name = key.type->kind == TYPE_STRING ? key.type->name : NULL;
-    for (size_t i = 0; i < keys.count; i++) {
-        Operand same = apply(t, "operator.eq", OPERANDS(key, keys.items[i]));
-        if (is_error(same.type)) return same;
-        if (!ir_is_constant(same.leaves[0]))
-            return look_up(t, key, keys, operands_from(t, dict->values), fallback);
-        if (same.leaves[0]->as.integer) return operand_from_object(t, dict->values.items[i], NULL);
-    }
-    if (fallback.type) return fallback;
-    return fail(t, "check its spelling, and that module scope adds it", "the dict has no %s",
-                name ? arena_printf(t->arena, "key `%s`", name) : "such key");
-}
-
-static Operand dict_get_or(Typer *t, const Call *call) {
-    return dict_item(t, object_argument(call, 0, OBJECT_DICT)->as.dict, call->args.items[1],
-                     call->args.items[2]);
-}
-
-enum { DICT_KEYS = 1, DICT_VALUES = 2 };
-
-static Operand dict_contents(Typer *t, const Call *call) {
-    const Dict *dict = object_argument(call, 0, OBJECT_DICT)->as.dict;
-    int wanted = call->row->lowering.code;
-    Operand keys = tuple_of(t, operands_from(t, dict->keys));
-    if (wanted == DICT_KEYS) return keys;
-    Operand values = tuple_of(t, operands_from(t, dict->values));
-    return wanted == DICT_VALUES ? values : apply(t, "builtins.zip", OPERANDS(keys, values));
-}
-
 static Operand get_item(Typer *t, const Call *call) {
     if (call->args.count != 2) return DECLINED;
     Operand key = call->args.items[1];
-    const Object *dict = object_argument(call, 0, OBJECT_DICT),
-                 *class = object_argument(call, 0, OBJECT_CLASS);
-    if (dict) return dict_item(t, dict->as.dict, key, DECLINED);
+    const Object *class = object_argument(call, 0, OBJECT_CLASS);
     if (class && class->as.class->members.count && key.type->kind == TYPE_STRING)
         return get_attribute(t, call->args.items[0], key.type->name);
     if (!object_argument(call, 0, OBJECT_JIT)) return DECLINED;
@@ -156,16 +118,6 @@ static Operand set_item(Typer *t, const Call *call) {
     if (!call->args.count || call->args.items[0].type->kind != TYPE_OBJECT) return DECLINED;
     return fail(t, "values from module scope are constants: store into an array argument instead",
                 "this %s cannot be changed in device code", name_of(t, call->args.items[0].type));
-}
-
-/* Applies the builtin to the keys of the dict or set at argument `lowering.code`. */
-static Operand on_keys(Typer *t, const Call *call) {
-    size_t index = (size_t)call->row->lowering.code;
-    const Object *dict = object_argument(call, index, OBJECT_DICT);
-    if (!dict) dict = object_argument(call, index, OBJECT_SET);
-    if (!dict) return DECLINED;
-    call->args.items[index] = tuple_of(t, operands_from(t, dict->as.dict->keys));
-    return apply(t, call->name, call->args);
 }
 
 /* Python's `int`, `float` and `complex` stand for their 64-bit forms alone, as in Numba.
@@ -180,10 +132,15 @@ static int is_library_instance(const Type *type, const char *class) {
         {"builtins.complex", type->plain == type_complex128},
         {"builtins.bool", is_bool(type)},
         {"builtins.tuple", is_tuple(type) && !is_list(type)},
-        {"builtins.list", is_list(type)},
+        {"builtins.list", is_any_list(type)},
+        {"builtins.dict", is_local_dict(type)},
+        {"_pyk.generator", is_bundle(type, "generator")},
+        {"_pyk.growing_list", is_growing_list(type)},
+        {"numpy.generic", is_number(type) && !(type->marks & MARK_WEAK)},
+        {"numpy.inexact", is_float(type) || is_complex(type)},
         {"builtins.str", is_text(type)},
         {"builtins.range", is_bundle(type, "range")},
-        {"builtins.slice", is_bundle(type, "slice")},
+        {"builtins.slice", is_bundle(type, "slice") || is_bundle(type, "interval")},
         {"builtins.bytes", false},
         {"numpy.ndarray", is_array(type)},
         {"numpy.integer", is_integer(type)},
@@ -273,14 +230,8 @@ const Builtin class_rows[] = {
     {"tuple._replace", NULL, TYPER(replace_fields), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW, .doc = "`p._replace(x=1)`: a changed copy of a namedtuple."},
     {"enum.value", "any -> ?", TYPER(member_attribute), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The value of a member."},
     {"enum.name", "any -> ?", TYPER(member_attribute), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The name of a member."},
-    {"operator.getitem", NULL, TYPER(get_item), .doc = "`Color[\"RED\"]`, and `table[key]` for a dict from module scope."},
+    {"operator.getitem", NULL, TYPER(get_item), .doc = "`Color[\"RED\"]`"},
     {"operator.setitem", NULL, TYPER(set_item)},
-    {"operator.in_", NULL, TYPER_WITH(on_keys, 1), .doc = "`key in table`, for a dict or set from module scope."},
-    {"dict.get", "any any any -> ?", TYPER(dict_get_or), .parameters = "self key default?", .doc = "`table.get(key, default=None)`"},
-    {"dict.keys", "any -> ?", TYPER_WITH(dict_contents, DICT_KEYS), .doc = "`table.keys()`, to loop over. Also `values()` and `items()`."},
-    {"dict.values", "any -> ?", TYPER_WITH(dict_contents, DICT_VALUES)},
-    {"dict.items", "any -> ?", TYPER_WITH(dict_contents, DICT_KEYS | DICT_VALUES)},
-    {"builtins.len", NULL, TYPER_WITH(on_keys, 0)},
     {"operator.is_", NULL, TYPER_WITH(is_never_none, false)},
     {"operator.is_not", NULL, TYPER_WITH(is_never_none, true)},
     {"builtins.type", "any -> ?", TYPER(type_of), .flags = BUILTIN_RAW, .doc = "`type(x)`, which can be called or compared."},

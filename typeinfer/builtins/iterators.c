@@ -1,5 +1,7 @@
 /* The builtins that make and read sequences: range, zip, iter and their kin. */
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
@@ -111,7 +113,8 @@ static Operand make_iterator(Typer *t, const Call *call) {
 
 /* In Python these are iterators, which are used up as they are read. */
 static bool is_read_once(const Type *type) {
-    return type->kind == TYPE_BUNDLE && is_iterable(type) && !is_bundle(type, "range");
+    return type->kind == TYPE_BUNDLE && is_iterable(type) && !is_bundle(type, "range") &&
+           !is_growing_list(type) && !is_local_dict(type);
 }
 
 Operand keeping_its_place(Typer *t, Operand x) {
@@ -167,7 +170,83 @@ static Operand literal_unroll(Typer *t, const Call *call) {
     return are_constants ? bundle(t, "literal_unroll", call->args) : items;
 }
 
+/* What a comprehension goes through is unrolled if it is short, so that its items may differ in type,
+ * and a list of them keeps a constant length. */
+static Operand unrolled_if_short(Typer *t, Operand x) {
+    enum { LONGEST_UNROLLED = 16, LONGEST_UNROLLED_TUPLE = 64 };
+    x = unwrap(t, x);
+    if (!require_iterable(t, x.type)) return error_operand();
+    IrNode *length = sequence_length(t, x);
+    bool is_short = ir_is_constant(length) &&
+                    length->as.integer <= (is_tuple(x.type) ? LONGEST_UNROLLED_TUPLE : LONGEST_UNROLLED);
+    return is_short ? bundle(t, "literal_unroll", OPERANDS(x)) : x;
+}
+
+static Operand unrolled(Typer *t, const Call *call) {
+    return unrolled_if_short(t, call->args.items[0]);
+}
+
+static Operand make_map(Typer *t, const Call *call) {
+    if (call->args.count < 2) return DECLINED;
+    Operands sequences = {0};
+    for (size_t i = 1; i < call->args.count; i++)
+        VEC_PUSH(t->arena, sequences, unrolled_if_short(t, call->args.items[i]));
+    return bundle(t, "map", OPERANDS(bundle(t, "zip", sequences), call->args.items[0]));
+}
+
+static Operand make_product(Typer *t, const Call *call) {
+    size_t positional = call->args.count - call->keywords.count;
+    int64_t times = 1;
+    if (!positional || call->keywords.count > 1 ||
+        (call->keywords.count && (!string_equal(call->keywords.items[0], "repeat") ||
+                                  !constant_integer(VEC_LAST(call->args), &times) || times < 1 ||
+                                  times > LIMIT_DIMENSIONS)))
+        return DECLINED;
+    Operands factors = {0};
+    for (size_t i = 0; i < positional * (size_t)times; i++) {
+        Operand factor = call->args.items[i % positional];
+        if (!require_iterable(t, factor.type)) return error_operand();
+        if (is_bundle(factor.type, "iterator")) factor = apply(t, "builtins.list", OPERANDS(factor));
+        VEC_PUSH(t->arena, factors, factor);
+    }
+    return bundle(t, "product", factors);
+}
+
+static Operand make_generator(Typer *t, const Call *call) {
+    return bundle(t, "generator", call->args);
+}
+
+static Operand run_generator(Typer *t, const Call *call) {
+    const Operand *args = call->args.items;
+    return call_operand(t, member(args[0], 0),
+                        &(Call){.args = OPERANDS(member(args[0], 1), args[1], args[2])});
+}
+
+static Operand as_it_is(Typer *t, const Call *call) {
+    (void)t;
+    return call->args.items[0];
+}
+
+/* `sum` and its kin, of what calls a function for each item, or with a `key` or a `default`. */
+static Operand fold_items(Typer *t, const Call *call) {
+    const Type *first = call->args.count ? call->args.items[0].type : type_none;
+    bool is_ours = is_bundle(first, "generator") || is_bundle(first, "map") || is_growing_list(first) ||
+                   (call->keywords.count && call->row->lowering.code);
+    if (!is_ours) return DECLINED;
+    return call_function(t, prelude_function(t->inference->ev, call->row->prelude), NULL, call);
+}
+
 // clang-format off
+#define FOLD(name, function, has_key) \
+    {name, NULL, TYPER_WITH(fold_items, has_key), .prelude = "dialects/folds." function, .flags = BUILTIN_KEYWORDS}
+
+const Builtin fold_rows[] = {
+    FOLD("builtins.sum", "total", false), FOLD("math.prod", "product", false),
+    FOLD("builtins.min", "least", true), FOLD("builtins.max", "greatest", true),
+    FOLD("builtins.any", "any_item", false), FOLD("builtins.all", "all_items", false),
+    {0},
+};
+
 #define RANGES(T) T " -> ?; " T " " T " -> ?; " T " " T " " T " -> ?"
 #define WRAP(bundle) .typer = wrap, .lowering = {LOWER_TYPER, (bundle), 0}
 
@@ -175,6 +254,7 @@ const Builtin sequence_rows[] = {
     {"builtins.range", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range),
      .doc = "`range(start, stop, step)`: int32 if all are, uint64 if all are unsigned, else int64."},
     {"numba.prange", RANGES("i32") "; " RANGES("i64") "; " RANGES("u64"), TYPER(make_range), .doc = "In a kernel, the same as `range`. In an array function it can promise that iterations are independent."},
+    {"_pyk.steps", RANGES("i64"), TYPER(make_range)}, /* a range that is meant to run in order */
     {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple, range or string."},
     {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
     {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
@@ -182,6 +262,13 @@ const Builtin sequence_rows[] = {
     {"builtins.iter", "sequence -> ?", TYPER(make_iterator), .doc = "`iter(x)`, for `next` or a loop."},
     {"builtins.next", "sequence -> ?", TYPER(next), .doc = "`next(iterator)`"},
     {"builtins.tuple", "-> ?; sequence -> ?", TYPER(to_tuple), .doc = "`tuple(x)`, where the length is a constant."},
+    {"builtins.map", NULL, TYPER(make_map), .doc = "`map(f, x, ...)`"},
+    {"itertools.product", NULL, TYPER(make_product), .flags = BUILTIN_KEYWORDS, .doc = "`product(x, y, ..., repeat=1)`"},
+    {"functools.reduce", "any sequence ... -> ?", PRELUDE("dialects/folds.reduce"), .doc = "`reduce(f, x[, initial])`"},
+    {"_pyk.unrolled", "any -> ?", TYPER(unrolled)},
+    {"_pyk.read_once", "any -> ?", TYPER(as_it_is)},
+    {"_pyk.generator", "any any -> ?", TYPER(make_generator)},
+    {"_pyk.run", "any any any -> ?", TYPER(run_generator), .flags = BUILTIN_RAW},
     {"numpy.ndindex", NULL, TYPER(ndindex), .doc = "`np.ndindex(shape)`: every tuple of indices, in C order."},
     {"numpy.ndenumerate", "array -> ?", WRAP("ndenumerate"), .doc = "`np.ndenumerate(a)`: pairs of indices and elements."},
     {"numpy.nditer", "array -> ?; tuple -> ?", TYPER(nditer),

@@ -13,7 +13,10 @@ static Types common_loop(Typer *t, Operands args) {
 static Operand where(Typer *t, const Call *call) {
     Operands choices = {call->args.items + 1, 2, 0};
     IrNode *condition = apply(t, "operator.truth", OPERANDS(call->args.items[0])).leaves[0];
-    if (!convert_to_loop(t, choices, common_loop(t, choices))) return error_operand();
+    Types loop = common_loop(t, choices);
+    VEC_EACH (choice, choices) /* unlike a ufunc, it wraps a Python int that does not fit */
+        if (loop.count && is_integer(choice->type)) *choice = convert(t, *choice, loop.items[0]);
+    if (!convert_to_loop(t, choices, loop)) return error_operand();
     return select_operand(t, condition, choices.items[0], choices.items[1]);
 }
 

@@ -32,11 +32,6 @@ static Operand call_numpy(Typer *t, const Call *call) {
     return result;
 }
 
-/* The parts of an f-string, for an exception. */
-static Operand message(Typer *t, const Call *call) {
-    return bundle(t, "message", call->args);
-}
-
 /* The length that a sequence pattern sees; -1 for what is no sequence. */
 static Operand pattern_length(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
@@ -56,7 +51,6 @@ static Operand in_memory_order(Typer *t, const Call *call) {
 const Builtin prelude_rows[] = {
     {"_pyk.refuse", "string string -> ?", TYPER(refuse)},
     {"_pyk.check", "bool string string ... -> none", TYPER(check)},
-    {"_pyk.message", NULL, TYPER(message)},
     {"_pyk.sequence_length", "any -> ?", TYPER(pattern_length)},
     {"_pyk.element", "array i64 -> ?", TYPER(element)},
     {"_pyk.in_memory_order", "array -> ?", TYPER(in_memory_order)},

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/typer.h"
+#include "typeinfer/dialects/unions.h"
 
 /* Each doubles the code, because the format depends on whether it is None. */
 enum { MOST_OPTIONALS = 6 };
@@ -67,13 +67,25 @@ static bool add_members(Typer *t, Line *line, Operand whole) {
     return true;
 }
 
+static bool add_parts(Typer *t, Line *line, Operand message) {
+    Operands parts = members(t, message);
+    VEC_EACH (part, parts)
+        if (!add_item(t, line, *part)) return false;
+    return true;
+}
+
 /* False after reporting. */
 static bool add_item(Typer *t, Line *line, Operand item) {
     const Type *type = item.type;
     if (is_tuple(type) || type->kind == TYPE_VECTOR) return add_members(t, line, item);
+    if (is_bundle(type, "message")) return add_parts(t, line, item);
+    if (is_union(type)) return add_item(t, line, in_common_type(item));
     if (type->kind == TYPE_ENUM) return add_item(t, line, (Operand){type->element, item.leaves});
     if (is_number(type)) {
         add_number(t, line, item);
+    } else if (is_bundle(type, "formatted")) {
+        (is_float(item.leaves[0]->type) ? add_float : add_value)(t, line, member(item, 1).type->name, item.leaves[0]);
+        add_text(line, member(item, 2).type->name);
     } else if (type->kind == TYPE_STRING || type == type_none) {
         add_text(line, type == type_none ? "None" : type->name);
     } else {

@@ -162,6 +162,19 @@ static Operand nothing(Typer *t, const Call *call) {
     return constant_operand(type_none);
 }
 
+static Operand ignore_errors(Typer *t, const Call *call) {
+    VEC_EACH (arg, call->args)
+        if (arg->type->kind != TYPE_STRING || !has_word(" ignore warn ", arg->type->name))
+            return fail(t, "test the result with `np.isfinite`, and raise",
+                        "floating-point errors can only be ignored");
+    return bundle(t, "errstate", (Operands){0});
+}
+
+static Operand enter_context(Typer *t, const Call *call) {
+    if (is_bundle(call->args.items[0].type, "errstate")) return constant_operand(type_none);
+    return fail(t, "remove it and keep its body", "`with` can only take `np.errstate` in device code");
+}
+
 // clang-format off
 #define SAME(type) type " -> " type "; "
 
@@ -182,6 +195,10 @@ const Builtin python_rows[] = {
     {"builtins.round", NULL, TYPER(round_number), .parameters = "number ndigits?", .doc = "`round(x)` gives int64, ties to even; `round(x, n)` keeps a float's type."},
     {"_pyk.round_to_digits", "f32 i64 -> f32; f64 i64 -> f64", PRELUDE("arithmetic.round_to_digits")},
     {"builtins.divmod", "i64 i64 -> ?; u64 u64 -> ?; f32 f32 -> ?; f64 f64 -> ?", PRELUDE("arithmetic.divide_with_remainder"), .doc = "`divmod(a, b)` is `(a // b, a % b)`."},
+    {"functools.partial", NULL, TYPER(make_partial), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW, .doc = "`partial(f, x, name=y)`"},
+    {"numpy.errstate", NULL, TYPER(ignore_errors), .flags = BUILTIN_KEYWORDS, .doc = "`with np.errstate(...)` and `np.seterr(...)` do nothing, since no warning is given. They cannot ask to raise."},
+    {"numpy.seterr", NULL, TYPER(ignore_errors), .flags = BUILTIN_KEYWORDS},
+    {"_pyk.enter", "any -> ?", TYPER(enter_context)},
     {"builtins.breakpoint", "-> none", TYPER(nothing), .doc = "Does nothing."},
     {"number.real", "number -> ?", TYPER_WITH(complex_part, 0), .flags = BUILTIN_VALUE, .doc = "The real part."},
     {"number.imag", "number -> ?", TYPER_WITH(complex_part, 1), .flags = BUILTIN_VALUE, .doc = "The imaginary part."},

@@ -1,11 +1,13 @@
 #include "typeinfer/builtins/sequences.h"
 
+#include "typeinfer/builtins/dicts.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/memory.h"
 
 bool is_iterable(const Type *type) {
     static const char *const bundles[] = {"range",    "enumerate",     "zip",         "reversed",
                                           "flat",     "ndindex",       "ndenumerate", "nditer",
-                                          "iterator", "literal_unroll"};
+                                          "iterator", "literal_unroll", "list", "dict", "map", "product"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++)
         if (is_bundle(type, bundles[i])) return true;
     return (is_tuple(type) && !type->is_instance) || (is_array(type) && type->ndim > 0);
@@ -20,10 +22,19 @@ static IrNode *iterator_position(Typer *t, Operand iterator) {
     return ir_load(&t->b, type_int64, member(iterator, 1).leaves[0], sizeof(int64_t));
 }
 
+static IrNodes lengths_of(Typer *t, Operand factors) {
+    Operands parts = members(t, factors);
+    IrNodes lengths = {0};
+    VEC_EACH (part, parts) VEC_PUSH(t->arena, lengths, sequence_length(t, *part));
+    return lengths;
+}
+
 IrNode *sequence_length(Typer *t, Operand x) {
     IrBuilder *b = &t->b;
     if (is_tuple(x.type)) return ir_int64(b, (int64_t)x.type->members.count);
     if (is_array(x.type)) return x.leaves[1];
+    if (is_growing_list(x.type)) return member(x, 1).leaves[0];
+    if (is_bundle(x.type, "product")) return view_size(t, (View){.shape = lengths_of(t, x)});
     if (is_bundle(x.type, "range")) {
         IrNode *start = range_part(t, x, 0),
                *span = ir_binary(b, IR_SUB, range_part(t, x, 1), start);
@@ -82,6 +93,20 @@ static Operand take_next(Typer *t, Operand iterator) {
     return sequence_item(t, member(iterator, 0), position);
 }
 
+static Operand item_of_product(Typer *t, Operand product, IrNode *n) {
+    Operands parts = members(t, product);
+    IrNodes places = unravel(t, lengths_of(t, product), n);
+    for (size_t i = 0; i < parts.count; i++)
+        parts.items[i] = sequence_item(t, parts.items[i], places.items[i]);
+    return tuple_of(t, parts);
+}
+
+/* A map has a `zip` of its sequences, and then its function. */
+static Operand mapped_item(Typer *t, Operand map, Operand items) {
+    if (is_error(items.type)) return items;
+    return call_operand(t, member(map, 1), &(Call){.args = members(t, items)});
+}
+
 Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     IrBuilder *b = &t->b;
     if (is_tuple(x.type)) return pick_member(t, x, n);
@@ -94,8 +119,12 @@ Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     if (is_bundle(x.type, "ndindex"))
         return counted(t, tuple_of_scalars(t, unravel(t, leaves_of(x), n)));
     if (is_bundle(x.type, "iterator")) return take_next(t, x);
+    if (is_growing_list(x.type)) return list_item(t, x, n);
+    if (is_bundle(x.type, "product")) return item_of_product(t, x, n);
     Operand inner = member(x, 0);
-    if (is_bundle(x.type, "literal_unroll")) return sequence_item(t, inner, n);
+    if (is_bundle(x.type, "literal_unroll") || is_local_dict(x.type))
+        return sequence_item(t, inner, n);
+    if (is_bundle(x.type, "map")) return mapped_item(t, x, sequence_item(t, inner, n));
     if (is_bundle(x.type, "reversed"))
         return sequence_item(
             t, inner,
@@ -177,8 +206,9 @@ bool has_mixed_tuple(const Type *type) {
         }
         return !types.count;
     }
-    bool wraps =
-        is_bundle(type, "enumerate") || is_bundle(type, "zip") || is_bundle(type, "reversed");
+    if (is_bundle(type, "map") || is_local_dict(type)) return has_mixed_tuple(type->members.items[0]);
+    bool wraps = is_bundle(type, "enumerate") || is_bundle(type, "zip") ||
+                 is_bundle(type, "reversed") || is_bundle(type, "product");
     VEC_EACH (part, type->members)
         if (wraps && has_mixed_tuple(*part)) return true;
     return is_bundle(type, "literal_unroll");

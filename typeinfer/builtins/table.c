@@ -4,7 +4,10 @@
 
 #include "compiler/base/json.h"
 
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/formats.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/overload.h"
 
@@ -14,11 +17,16 @@ static const struct {
 } tables[] = {
     // clang-format off
     {"Strings", string_rows}, /* first, since it takes `==` from the operators */
+    {NULL, change_rows},
+    {NULL, fold_rows},
+    {"Lists", list_rows}, /* likewise */
     {"Operators", operator_rows},
     {"Python", python_rows},
     {"Printing", print_rows},
+    {"Formatting", format_rows},
     {"Iteration", sequence_rows},
     {"Tuples", tuple_rows},
+    {"Dicts", dict_rows},
     {"Arrays", array_rows},
     {"Views", view_rows},
     {"Records", record_rows},
@@ -27,7 +35,19 @@ static const struct {
     {"cmath", cmath_rows},
     {"NumPy ufuncs", ufunc_rows},
     {"NumPy functions of scalars", numpy_scalar_rows},
-    {"Array expressions", expression_rows}, /* before the rows that it leaves some calls to */
+    {"New arrays", creation_rows}, /* these come before the rows that they leave some calls to */
+    {"Rearranging arrays", arranging_rows},
+    {"Selecting and indices", selecting_rows},
+    {"Reductions and statistics", reduction_rows},
+    {"Methods of ufuncs", ufunc_method_rows},
+    {"Sorting, searching and sets", sorting_rows},
+    {"Counting", counting_rows},
+    {"Products", product_rows},
+    {"Signals and polynomials", signal_rows},
+    {"Linear algebra", linalg_rows},
+    {"Fourier transforms", fft_rows},
+    {"Random numbers", random_number_rows},
+    {"SciPy", scipy_rows},
     {"NumPy functions", numpy_rows},
     {"scipy.special", special_rows},
     {"cuda: threads and memory", cuda_rows},
@@ -41,6 +61,9 @@ static const struct {
     {NULL, prelude_rows},
     {NULL, numba_cpu_rows},
     {NULL, expression_primitive_rows},
+    {NULL, stencil_rows},
+    {NULL, draw_rows},
+    {NULL, large_path_rows},
     // clang-format on
 };
 
@@ -86,8 +109,6 @@ const char *advice_for_unsupported(const char *name) {
     static const char seed[] = "take the states as an argument, and seed them from C with the "
                                "stub's `init_xoroshiro128p_states`";
     static const char *const advice[][2] = {
-        {"builtins.list", "use `tuple(...)` if the length is a constant, and otherwise an array"},
-        {"builtins.sorted", "nothing sorts here: use `min` and `max`, or write the sort as a loop"},
         {"numba.cuda.device_array",
          "use `cuda.local.array(SIZE, dtype)` with a constant size in a kernel, "
          "and `np.empty` in an array function; or pass a scratch array"},
@@ -98,8 +119,6 @@ const char *advice_for_unsupported(const char *name) {
         {"numba.cuda.mapped", on_host},
         {"numba.cuda.managed_array", on_host},
         {"numba.cuda.list_devices", on_host},
-        {"numpy.random.",
-         "pass the random numbers in as an array, or draw them with `numba.cuda.random`"},
         {"operator.delitem", "arrays and tuples cannot lose items: take slices instead"},
         {"operator.indexOf", "write a loop, or `np.argmax(a == x)`"},
         {"numba.cuda.random.create_", seed},
@@ -132,7 +151,8 @@ void print_builtins(Text *out) {
     text_add(out, "# Builtins\n\nWhat device code can use. `pyk2cubin --builtins` prints this page "
                   "from the compiler's tables.\nTypes are those in a kernel; "
                   "[meaning.md](meaning.md) says how other functions differ.\n");
-    for (size_t i = 0; tables[i].title; i++) {
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (!tables[i].title) continue;
         text_addf(out, "\n## %s\n\n| Name | Meaning |\n|---|---|\n", tables[i].title);
         for (const Builtin *row = tables[i].rows; row->name; row++)
             if (row->doc) print_row(out, row);
@@ -152,8 +172,8 @@ static void add_json_row(Json *object, const Builtin *row) {
 
 void print_builtins_json(Text *out) {
     Json *all = json_new(out->arena, JSON_ARRAY);
-    for (size_t i = 0; tables[i].title; i++)
-        for (const Builtin *row = tables[i].rows; row->name; row++)
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const Builtin *row = tables[i].rows; tables[i].title && row->name; row++)
             if (!starts_with(row->name, "_pyk."))
                 add_json_row(json_add(all, NULL, JSON_OBJECT), row);
     json_print(out, all);

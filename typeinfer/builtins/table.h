@@ -27,7 +27,7 @@ void print_builtins_json(Text *out);
 extern const Builtin string_rows[], view_rows[], class_rows[];
 extern const Builtin operator_rows[], python_rows[], math_rows[], array_rows[], tuple_rows[],
     sequence_rows[], record_rows[], cmath_rows[], ufunc_rows[], numpy_rows[], prelude_rows[];
-extern const Builtin numpy_scalar_rows[], special_rows[];
+extern const Builtin fold_rows[], numpy_scalar_rows[], special_rows[];
 extern const Builtin print_rows[], cuda_rows[], atomic_rows[], warp_rows[], cuda_value_rows[],
     fp16_rows[], bf16_rows[], libdevice_rows[], random_rows[];
 

@@ -1,5 +1,6 @@
 /* Tuples: items, slices, concatenation and comparison. */
 #include "frontend/eval/number.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
@@ -97,29 +98,37 @@ static Operand slice_tuple(Typer *t, Operand tuple, Operand slice) {
     return sequence_like(t, tuple.type, taken);
 }
 
+IrNode *position_in_sequence(Typer *t, Operand x, Operand key) {
+    IrNode *count = sequence_length(t, x);
+    IrNode *index = is_bool(key.type) ? ir_cast(&t->b, type_int64, key.leaves[0])
+                                      : as_int64(t, key, "an index");
+    if (!index) return NULL;
+    index = ir_binary(&t->b, IR_WRAP, index, count);
+    IrNode *outside = ir_binary(&t->b, IR_LE, ir_cast(&t->b, type_uint64, count),
+                                ir_cast(&t->b, type_uint64, index));
+    if (is_tuple(x.type) && (ir_is_integer(outside, true) || ir_is_integer(count, 0))) {
+        fail(t, "if this is a shape, check the array's rank in the signature",
+             "this index is out of range for a tuple of %zu", x.type->members.count);
+        return NULL;
+    }
+    ir_raise_if(&t->b, outside, "IndexError",
+                is_any_list(x.type) ? "list index out of range" : "tuple index out of range",
+                (IrNodes){0});
+    return index;
+}
+
 static Operand get_item(Typer *t, const Call *call) {
     Operand tuple = call->args.items[0], key = call->args.items[1];
     if (is_bundle(key.type, "slice")) return slice_tuple(t, tuple, key);
-    size_t count = tuple.type->members.count;
-    IrNode *index = is_bool(key.type) ? ir_cast(&t->b, type_int64, key.leaves[0])
-                                      : as_int64(t, key, "an index");
-    if (!index) return error_operand();
-    index = ir_binary(&t->b, IR_WRAP, index, ir_int64(&t->b, (int64_t)count));
-    IrNode *outside = ir_binary(&t->b, IR_LE, ir_integer(&t->b, type_uint64, count),
-                                ir_cast(&t->b, type_uint64, index));
-    if (ir_is_integer(outside, true) || !count)
-        return fail(t, "if this is a shape, check the array's rank in the signature",
-                    "this index is out of range for a tuple of %zu", count);
-    ir_raise_if(&t->b, outside, "IndexError",
-                is_list(tuple.type) ? "list index out of range" : "tuple index out of range",
-                (IrNodes){0});
-    return pick_member(t, tuple, index);
+    IrNode *index = position_in_sequence(t, tuple, key);
+    return index ? pick_member(t, tuple, index) : error_operand();
 }
 
 static Operand set_item(Typer *t, const Call *call) {
-    return fail(t, "use `cuda.local.array(n, dtype)` for values that change",
-                is_list(call->args.items[0].type) ? "a list cannot be changed in device code"
-                                                  : "a tuple cannot be changed");
+    if (is_list(call->args.items[0].type))
+        return fail(t, "use an array for values that change",
+                    "a list can be changed only through the variable for which it was made");
+    return fail(t, "use a list or an array for values that change", "a tuple cannot be changed");
 }
 
 static Operand concatenate(Typer *t, const Call *call) {

@@ -83,26 +83,24 @@ IrNode *is_dense(Typer *t, View view, size_t first_axis) {
                     ir_binary(b, IR_AND, gap, ir_cast(b, type_boolean, view_size(t, view))));
 }
 
-/* `a.diagonal(offset)`: one step along it is one along both axes. */
+/* `_pyk.diagonal(a, offset)`: one step along it is one along both of the last two axes. */
 static Operand diagonal(Typer *t, const Call *call) {
     IrBuilder *b = &t->b;
     View view = receiver(call);
-    Operand given = call->args.items[1];
-    if (view.shape.count != 2)
-        return fail(t, "take one matrix of the stack at a time", "`diagonal` needs a matrix");
-    IrNode *zero = ir_int64(b, 0),
-           *offset = given.type == type_none ? zero : as_int64(t, given, "the offset");
+    size_t kept = view.shape.count - 2;
+    IrNode *zero = ir_int64(b, 0), *offset = as_int64(t, call->args.items[1], "the offset");
     if (!offset) return error_operand();
     IrNode *row = ir_binary(b, IR_MAX, ir_unary(b, IR_NEG, offset), zero),
            *column = ir_binary(b, IR_MAX, offset, zero);
-    IrNode **extents = view.shape.items, **strides = view.strides.items;
+    IrNode **extents = view.shape.items + kept, **strides = view.strides.items + kept;
     IrNode *rows = ir_binary(b, IR_SUB, extents[0], row),
            *columns = ir_binary(b, IR_SUB, extents[1], column);
     IrNode *length = ir_binary(b, IR_MAX, ir_binary(b, IR_MIN, rows, columns), zero);
     IrNode *first = ir_element(b, view.address, view.element->size,
                                IR_LIST(row, strides[0], column, strides[1]));
-    return view_operand(t, (View){view.element, LAYOUT_ANY, true, first, IR_LIST(length),
-                                  IR_LIST(ir_binary(b, IR_ADD, strides[0], strides[1]))});
+    view.shape.count = view.strides.count = kept;
+    return view_operand(t, (View){view.element, LAYOUT_ANY, true, first, ir_concatenate(t->arena, view.shape, IR_LIST(length)),
+                                  ir_concatenate(t->arena, view.strides, IR_LIST(ir_binary(b, IR_ADD, strides[0], strides[1])))});
 }
 
 /* The last axis grows or shrinks to hold the same bytes. */
@@ -206,15 +204,15 @@ const Builtin view_rows[] = {
     {"array.imag", "array -> ?", TYPER_WITH(complex_part, 1), .flags = BUILTIN_VALUE, .doc = "The view of the imaginary parts."},
     {"array.transpose", "array ... -> ?", TYPER(transpose), .doc = "`a.transpose(axes)`: the view with its axes in that constant order."},
     {"array.swapaxes", "array any any -> ?", TYPER(swap_axes), .doc = "`a.swapaxes(i, j)`, with constant axes."},
-    {"array.diagonal", "array any -> ?", TYPER(diagonal), .parameters = "a offset?", .doc = "`a.diagonal(offset=0)`: a read-only view, of a matrix."},
-    {"numpy.diagonal", "array any -> ?", TYPER(diagonal), .parameters = "a offset?", .doc = "`np.diagonal(a, offset=0)`"},
+    {"_pyk.diagonal", "array any -> ?", TYPER(diagonal)},
     {"array.reshape", "array any ... -> ?", TYPER(reshape), .doc = "`a.reshape(shape)`; one extent may be -1. It is a view wherever NumPy's is. A kernel cannot copy, and raises instead."},
     {"array.ravel", "array -> ?", TYPER(ravel), .doc = "`a.ravel()`: a view of a C-contiguous array, and else a copy."},
-    {"numpy.reshape", "array any -> ?", TYPER(reshape), .doc = "`np.reshape(a, shape)`"},
+    {"numpy.reshape", "array any -> ?", TYPER(reshape), .parameters = "a shape", .doc = "`np.reshape(a, shape)`"},
+    {"numpy.reshape", "array any -> ?", TYPER(reshape), .parameters = "a newshape"},
     {"numpy.ravel", "array -> ?", TYPER(ravel), .doc = "`np.ravel(a)`"},
     {"array.view", "array any -> ?", TYPER(reinterpret), .parameters = "a dtype", .doc = "`a.view(dtype)`: the same memory as another type."},
-    {"numpy.transpose", "array ... -> ?", TYPER(transpose), .doc = "`np.transpose(a, axes)`"},
-    {"numpy.swapaxes", "array any any -> ?", TYPER(swap_axes), .doc = "`np.swapaxes(a, i, j)`"},
+    {"numpy.transpose", "array any -> ?", TYPER(transpose), .parameters = "a axes?", .doc = "`np.transpose(a, axes)`"},
+    {"numpy.swapaxes", "array any any -> ?", TYPER(swap_axes), .parameters = "a axis1 axis2", .doc = "`np.swapaxes(a, i, j)`"},
     {"numpy.broadcast_to", "array any -> ?; number any -> ?", TYPER(broadcast_to), .parameters = "array shape", .doc = "`np.broadcast_to(a, shape)`: a read-only view."},
     {"numba.carray", "pointer any any -> ?", TYPER_WITH(from_pointer, false), .parameters = "ptr shape dtype?", .doc = "`carray(pointer, shape, dtype=None)`: a C-order array at a pointer."},
     {"numba.farray", "pointer any any -> ?", TYPER_WITH(from_pointer, true), .parameters = "ptr shape dtype?", .doc = "`farray(pointer, shape, dtype=None)`: the same in Fortran order."},

@@ -77,6 +77,10 @@ const Builtin numba_cpu_rows[] = {
     METHOD("mean", "mean"), METHOD("var", "variance"), METHOD("std", "deviation"),
     REDUCTION("nanmean", "nan_mean"), REDUCTION("nanvar", "nan_variance"),
     REDUCTION("nanstd", "nan_deviation"), REDUCTION("ptp", "spread"),
+    REDUCTION("median", "median"), REDUCTION("nanmedian", "nan_median"),
+    NAMED("numpy.percentile", "array any -> ?", "a q", "percentile"),
+    NAMED("numpy.quantile", "array any -> ?", "a q", "quantile"),
+    NAMED("numpy.histogram", "array any any -> ?", "a bins? range?", "histogram"),
     {0},
 };
 // clang-format on

@@ -70,6 +70,10 @@ IrFunc *interchange_loops(const Tuner *t, Aliases *aliases, IrFunc *fn);
  * for the extents at which that does not pay. */
 IrFunc *fuse_phases(const Tuner *t, Aliases *aliases, IrFunc *fn);
 
+/* These replace the markers of compiler/ir/markers.h. Each may return its input. */
+IrFunc *settle_selections(Arena *arena, IrFunc *fn);
+IrFunc *settle_large_paths(Arena *arena, IrFunc *fn);
+
 /* local.c: arrays that live in one thread. */
 
 /* The bytes of an `allocate` with constant extents, if they are at most `limit`; else negative. */

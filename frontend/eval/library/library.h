@@ -27,9 +27,6 @@ typedef struct {
 extern const Primitive builtin_primitives[], class_primitives[], array_primitives[],
     dtype_primitives[], type_primitives[], path_primitives[], file_primitives[];
 
-/* "numpy_shapes.reshape" is `reshape` in runtime/prelude/host/numpy_shapes.py. NULL if unbound. */
-Object *host_object(Evaluator *ev, const char *name);
-
 /* What the package's Python binds to a full name, or NULL. Not imports or private names. */
 Object *python_for(Evaluator *ev, Symbol name);
 

@@ -58,8 +58,9 @@ static Module *import_dotted(const Import *im, Module *package, const char *dott
 }
 
 static Object *import_absolute(const Import *im, const char *name) {
-    if (im->ev->rehearsal && string_equal(name, "cupy")) name = "numpy"; /* for the types' sake */
-    if (is_library_package(name)) return library_object(im->ev, name);
+    bool is_cupys = (im->ev->rehearsal && string_equal(name, "cupy")) || /* for the types' sake */
+                    has_word(" cupy.fft cupy.linalg cupy.random ", name) || starts_with(name, "cupyx.scipy");
+    if (is_cupys || is_library_package(name)) return library_object(im->ev, name);
     if (span_is_users(im->span)) return import_dotted(im, NULL, name)->object;
     char *stem = arena_string(im->ev->arena, name, strlen(name));
     for (char *dot = stem; (dot = strchr(dot, '.'));) *dot = '/';
@@ -72,11 +73,11 @@ static Object *import_relative(const Import *im, const char *name, int level) {
     return import_dotted(im, package_in_folder(im->ev, folder, im->span), name ? name : "")->object;
 }
 
-/* CuPy's scalar types and constants are NumPy's own. */
+/* CuPy's types, constants and functions mean what NumPy's do. */
 static Object *shared_with_numpy(Evaluator *ev, const Module *module, Symbol name) {
     if (!string_equal(module->name, "cupy")) return NULL;
     Object *value = library_object(ev, arena_printf(ev->arena, "numpy.%s", name));
-    return value->kind == OBJECT_TYPE || value->kind == OBJECT_NUMBER ? value : NULL;
+    return value->kind != OBJECT_LIBRARY || ev->setup.is_builtin(value->as.library) ? value : NULL;
 }
 
 static Object *placeholder_attribute(Evaluator *ev, Module *module, Symbol name, Span span) {

@@ -123,3 +123,33 @@ def nan_deviation(a):
 def spread(a):
     difference = a.max() - a.min()
     return difference if a.dtype.kind == "i" else in_double(difference)
+
+
+def median(a):
+    return np.float64(np.median(a, None))
+
+
+def nan_median(a):
+    return np.float64(np.nanmedian(a, None))
+
+
+def percentile(a, q):
+    return np.percentile(in_double(a), q, None)
+
+
+def quantile(a, q):
+    return np.quantile(in_double(a), q, None)
+
+
+def histogram(a, bins, span):
+    """Numba finds an even bin by one product, and does not compare with its edges."""
+    x, count = in_double(a).reshape(-1), 10 if bins is None else bins
+    if not np.isscalar(count):
+        return np.histogram(a, count, None, False)
+    low, high = (x.min(), x.max()) if span is None else (float(span[0]), float(span[1]))
+    _pyk.check(count > 0, "ValueError", "histogram(): `bins` should be a positive integer")
+    _pyk.check(low <= high, "ValueError", "histogram(): max must be larger than min in range parameter")
+    place = np.floor((x - low) * np.divide(count, high - low))
+    cells = np.where((place >= 0) & (place < count), place, np.where(x == high, count - 1, count))
+    counts = np.bincount(np.where(high > low, cells, count).astype(np.int64), None, count + 1)
+    return counts[:count], np.linspace(low, high, count + 1)

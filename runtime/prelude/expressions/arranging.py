@@ -1,4 +1,6 @@
-"""Functions that rearrange and join arrays. Each keeps NumPy's parameter names."""
+"""Functions that rearrange arrays. Each keeps NumPy's parameter names."""
+
+import math
 
 import _pyk
 import numpy as np
@@ -12,53 +14,120 @@ def along(axis, key):
     return (*(slice(None),) * axis, key)
 
 
-def flatten(a):
-    return a.copy().reshape(-1)
+def as_tuple(x):
+    return tuple(x) if isinstance(x, (tuple, list)) else (x,)
+
+
+def axes_of(axis, ndim):
+    return tuple(range(ndim)) if axis is None else tuple(_pyk.axis(k, ndim) for k in as_tuple(axis))
+
+
+def flat(a):
+    return _pyk.array(a).reshape(-1)
+
+
+def flatten(a, order="C"):
+    if order != "C" and order != "F":
+        _pyk.refuse("this `order` is not supported", 'write "C" or "F"')
+    return (a if order == "C" else a.T).copy().reshape(-1)
 
 
 def flat_if_no_axis(a, axis):
-    a = _pyk.array(a)
     if axis is None:
-        return a.reshape(-1), 0
+        return flat(a), 0
+    a = _pyk.array(a)
     return a, _pyk.axis(axis, a.ndim)
+
+
+def with_shape(a, shape):
+    return a.reshape(shape)
 
 
 def expand_dims(a, axis):
     a = _pyk.array(a)
-    return a[(*along(_pyk.axis(axis, a.ndim + 1), None), ...)]
+    ndim = a.ndim + len(as_tuple(axis))
+    new = axes_of(axis, ndim)
+    return a[(*(None if k in new else slice(None) for k in range(ndim)), ...)]
 
 
 def squeeze(a, axis=None):
+    a = _pyk.array(a)
     if axis is None:
+        return squeezed(a)
+    gone = axes_of(axis, a.ndim)
+    for k in _pyk.unrolled(gone):
+        _pyk.check(a.shape[k] == 1, "ValueError", "cannot squeeze an axis of size %d", a.shape[k])
+    return a[(*(0 if k in gone else slice(None) for k in range(a.ndim)), ...)]
+
+
+def squeezed(a):
+    """The rank is fixed, so only axes that are known to have length 1 can go."""
+    gone = tuple(k for k in range(a.ndim) if _pyk.is_known(a.shape[k]) and a.shape[k] == 1)
+    if len(gone) == 0:
         _pyk.refuse("the rank of `squeeze()` would depend on the shape", "name the `axis`")
-    axis = _pyk.axis(axis, a.ndim)
-    _pyk.check(a.shape[axis] == 1, "ValueError", "cannot squeeze an axis of size %d", a.shape[axis])
-    return a[(*along(axis, 0), ...)]
+    rest = squeeze(a, gone)
+    message = "`squeeze()` would remove one more axis than it was compiled to; name the `axis`"
+    _pyk.check(all(n != 1 for n in rest.shape), "ValueError", message)
+    return rest
 
 
 def moveaxis(a, source, destination):
-    source = _pyk.axis(source, a.ndim)
-    destination = _pyk.axis(destination, a.ndim)
-    if source == destination:
-        return a
-    neighbour = source + 1 if source < destination else source - 1
-    return moveaxis(a.swapaxes(source, neighbour), neighbour, destination)
+    a = _pyk.array(a)
+    moved, places = axes_of(source, a.ndim), axes_of(destination, a.ndim)
+    if len(moved) != len(places):
+        _pyk.refuse("`source` and `destination` differ in length", "give a place for each axis")
+    order = tuple(k for k in range(a.ndim) if k not in moved)
+    for place in _pyk.unrolled(range(a.ndim)):
+        for k, wanted in _pyk.unrolled(zip(moved, places)):
+            if wanted == place:
+                order = (*order[:place], k, *order[place:])
+    return a if order == tuple(range(a.ndim)) else a.transpose(order)
+
+
+def rollaxis(a, axis, start=0):
+    axis, start = _pyk.axis(axis, a.ndim), start + a.ndim if start < 0 else start
+    return moveaxis(a, axis, start - 1 if axis < start else start)
+
+
+def permute_dims(a, axes=None):
+    return np.transpose(a, axes)
+
+
+def matrix_transpose(x):
+    return np.swapaxes(x, -1, -2)
 
 
 def flip(m, axis=None):
-    backwards = slice(None, None, -1)
-    if axis is None:
-        return m[(backwards,) * m.ndim]
-    if isinstance(axis, tuple):
-        return m if len(axis) == 0 else flip(flip(m, axis[0]), axis[1:])
-    return m[along(_pyk.axis(axis, m.ndim), backwards)]
+    m = _pyk.array(m)
+    axes = axes_of(axis, m.ndim)
+    return m[tuple(slice(None, None, -1) if k in axes else slice(None) for k in range(m.ndim))]
+
+
+def flipud(m):
+    return flip(m, 0)
+
+
+def fliplr(m):
+    return flip(m, 1)
+
+
+def rot90(m, k=1, axes=(0, 1)):
+    m, turns = _pyk.array(m), k % 4
+    if turns == 0:
+        return m[...]
+    if turns == 2:
+        return flip(m, axes)
+    if turns == 1:
+        return flip(m, axes[1]).swapaxes(axes[0], axes[1])
+    return flip(m, axes[0]).swapaxes(axes[0], axes[1])
 
 
 def roll(a, shift, axis=None):
-    if isinstance(axis, tuple):
+    a = _pyk.array(a)
+    if isinstance(axis, (tuple, list)):
         if len(axis) == 0:
             return np.copy(a)
-        first, rest = (shift[0], shift[1:]) if isinstance(shift, tuple) else (shift, shift)
+        first, rest = (shift[0], shift[1:]) if np.ndim(shift) > 0 else (shift, shift)
         rolled = roll(a, first, axis[0])
         return rolled if len(axis) == 1 else roll(rolled, rest, axis[1:])
     source, at = flat_if_no_axis(a, axis)
@@ -73,44 +142,12 @@ def roll(a, shift, axis=None):
     return result.reshape(a.shape) if axis is None and a.ndim != 1 else result
 
 
-def diff(a, n=1, axis=-1):
-    a, n = _pyk.array(a), _pyk.constant(n, "n")
-    if n <= 0:
-        return a
-    axis = _pyk.axis(axis, a.ndim)
-    later = a[along(axis, slice(1, None))]
-    earlier = _pyk.same_extent(a, axis, later.shape[axis])
-    return diff(later != earlier if a.dtype.kind == "b" else later - earlier, n - 1, axis)
-
-
-def take(a, indices, axis=None):
-    a, axis = flat_if_no_axis(a, axis)
-    taken = a[along(axis, _pyk.index(indices, a.shape[axis], axis))]
-    return taken.copy() if isinstance(indices, np.integer) else taken
-
-
-def take_along_axis(arr, indices, axis=-1):
-    a, axis = flat_if_no_axis(arr, axis)
-    if indices.ndim != a.ndim:
-        _pyk.refuse("the indices must have the array's rank", "keep it with `keepdims=True`")
-    return a[replaced(open_grid(a.shape), axis, indices)]
-
-
 def open_grid(shape):
     """For each axis its indices, shaped to broadcast along it."""
     if len(shape) == 0:
         return ()
     first = np.arange(shape[0])[(slice(None), *(None,) * (len(shape) - 1))]
     return (first, *open_grid(shape[1:]))
-
-
-def repeat(a, repeats, axis=None):
-    if not isinstance(repeats, np.integer):
-        _pyk.refuse("the shape of this would depend on the data", "give one count for all elements")
-    a, axis = flat_if_no_axis(a, axis)
-    count = int(repeats)
-    shape = replaced(a.shape, axis, a.shape[axis] * count)
-    return _pyk.tabulate(shape, lambda *at: _pyk.at(a, replaced(at, axis, at[axis] // count)))
 
 
 def pairwise(combine, xs, ys):
@@ -124,87 +161,78 @@ def tile(A, reps):  # noqa: N803
     return _pyk.tabulate(shape, lambda *at: _pyk.at(a, pairwise(np.remainder, at, a.shape)))
 
 
-def each(function, values):
-    return () if len(values) == 0 else (function(values[0]), *each(function, values[1:]))
-
-
-def total_length(arrays, axis):
-    return 0 if len(arrays) == 0 else arrays[0].shape[axis] + total_length(arrays[1:], axis)
-
-
-def place(result, axis, start, arrays):
-    if len(arrays) > 0:
-        part = arrays[0]
-        if part.ndim != result.ndim:
-            _pyk.refuse("these arrays differ in rank", "add the missing axis with `a[None]`")
-        _pyk.check(
-            replaced(part.shape, axis, 0) == replaced(result.shape, axis, 0),
-            "ValueError",
-            "all the input array dimensions except for the concatenation axis must match exactly",
-        )
-        result[along(axis, slice(start, start + part.shape[axis]))] = part
-        place(result, axis, start + part.shape[axis], arrays[1:])
-
-
-def arrays_of(values):
-    if not isinstance(values, (tuple, list)) or len(values) == 0:
-        _pyk.refuse("this needs a tuple or list of arrays", "write them as `(a, b)`")
-    return each(_pyk.array, values)
-
-
-def concatenate(arrays, axis=0):
-    parts = arrays_of(arrays)
-    if axis is None:
-        parts, axis = each(lambda part: part.reshape(-1), parts), 0
-    axis = _pyk.axis(axis, parts[0].ndim)
-    length = total_length(parts, axis)
-    result = np.empty(replaced(parts[0].shape, axis, length), np.result_type(*parts))
-    place(result, axis, 0, parts)
-    return result
-
-
-def stack(arrays, axis=0):
-    return concatenate(each(lambda a: expand_dims(a, axis), arrays_of(arrays)), axis)
-
-
 def with_rank(a, ndim):
     return a[(*(None,) * (ndim - a.ndim), ...)]
 
 
-def atleast_1d(a):
-    return with_rank(_pyk.array(a), 1)
+def one_or_all(results):
+    return results[0] if len(results) == 1 else results
 
 
-def atleast_2d(a):
-    return with_rank(_pyk.array(a), 2)
+def atleast_1d(*arys):
+    return one_or_all(tuple(with_rank(_pyk.array(a), 1) for a in arys))
 
 
-def hstack(tup):
-    parts = each(lambda a: with_rank(a, 1), arrays_of(tup))
-    return concatenate(parts, 0 if parts[0].ndim == 1 else 1)
+def atleast_2d(*arys):
+    return one_or_all(tuple(with_rank(_pyk.array(a), 2) for a in arys))
 
 
-def vstack(tup):
-    return concatenate(each(lambda a: with_rank(a, 2), arrays_of(tup)))
+def with_depth(a):
+    return a if a.ndim > 2 else with_rank(a, 2)[..., None]
 
 
-def column_stack(tup):
-    return concatenate(each(lambda a: a if a.ndim > 1 else with_rank(a, 2).T, arrays_of(tup)), 1)
+def atleast_3d(*arys):
+    return one_or_all(tuple(with_depth(_pyk.array(a)) for a in arys))
 
 
-def grids(shape, vectors, axis):
-    if len(vectors) == 0:
-        return ()
-    grid = _pyk.tabulate(shape, lambda *at: _pyk.at(vectors[0], (at[axis],)))
-    return (grid, *grids(shape, vectors[1:], axis + 1))
+def broadcast_shapes(*args):
+    return sum(np.broadcast_to(0, shape) for shape in args).shape
 
 
-def meshgrid(*xi, indexing="xy"):
-    if indexing == "xy" and len(xi) > 1:
-        y, x, *rest = meshgrid(xi[1], xi[0], *xi[2:], indexing="ij")
-        return (x, y, *rest)
-    vectors = each(lambda a: flat_if_no_axis(a, None)[0], xi)
-    return grids(each(len, vectors), vectors, 0)
+def broadcast_arrays(*args):
+    arrays = [_pyk.array(a) for a in args]
+    shape = broadcast_shapes(*(a.shape for a in arrays))
+    return tuple(np.broadcast_to(a, shape) for a in arrays)
+
+
+def sliding_window_view(x, window_shape, axis=None):
+    x, lengths = _pyk.array(x), as_tuple(window_shape)
+    axes = axes_of(axis, x.ndim)
+    if len(axes) != len(lengths):
+        _pyk.refuse("this needs one window length for each axis", "name the `axis`")
+    for k, length in _pyk.unrolled(zip(axes, lengths)):
+        _pyk.check(length >= 0, "ValueError", "`window_shape` cannot contain negative values")
+        message = "window shape cannot be larger than input array shape"
+        _pyk.check(length <= x.shape[k], "ValueError", message)
+        x = _pyk.windows(x, k, length)
+    return x
+
+
+def as_strided(x, shape=None, strides=None, subok=False, writeable=True):
+    shape = x.shape if shape is None else tuple(shape)
+    strides = x.strides if strides is None else tuple(strides)
+    if len(shape) != len(strides):
+        _pyk.refuse("`shape` and `strides` differ in length", "give one stride for each axis")
+    is_whole = all(stride % x.itemsize == 0 for stride in strides)
+    _pyk.check(is_whole, "ValueError", "each stride must be a multiple of the item size")
+    return _pyk.strided(x, shape, strides)
+
+
+def resize(a, new_shape):
+    values, shape = flat(a), as_tuple(new_shape)
+    zero, n = values.dtype.type(0), len(values)
+    return _pyk.tabulate(math.prod(shape), lambda i: values[i % n] if n > 0 else zero).reshape(shape)
+
+
+def diagonal(a, offset=0, axis1=0, axis2=1):
+    a = _pyk.array(a)
+    if a.ndim < 2:
+        _pyk.refuse("`diagonal` needs a matrix, or a stack of them", "use `np.diag` to make one")
+    return _pyk.diagonal(moveaxis(a, (axis1, axis2), (-2, -1)), offset)
+
+
+def diagflat(v, k=0):
+    return diag(flat(v), k)
 
 
 def diag(v, k=0):

@@ -70,23 +70,66 @@ def arange(start, stop=None, step=1, dtype=None):
     return _pyk.tabulate(count, lambda i: first + T(i) * stride)
 
 
-def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None):
-    if not isinstance(start, np.number) or not isinstance(stop, np.number):
-        _pyk.refuse("`linspace` takes scalars", "scale `np.linspace(0, 1, num)` by broadcasting")
+def spaced(start, stop, num, endpoint):
+    """The samples along a new first axis, and the step between them."""
+    F = np.result_type(start, stop, 1.0)
+    first, last = np.broadcast_arrays(np.asarray(start, F), np.asarray(stop, F))
+    steps = int(num) - 1 if endpoint else int(num)
+    step = np.asarray((last - first) / max(steps, 1))
+
+    def sample(i, *at):
+        x = F(i) * _pyk.at(step, at) + _pyk.at(first, at)
+        return np.where((i == steps) & (i > 0), _pyk.at(last, at), x)
+
+    return _pyk.tabulate((num, *first.shape), sample), np.where(steps > 0, step, math.nan)
+
+
+def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None, axis=0):
     _pyk.check(num >= 0, "ValueError", "Number of samples, %d, must be non-negative.", num)
-    F = type(start * 1.0 + stop)
-    T = type_or(dtype, F)
-    first, last, steps = F(start), F(stop), int(num) - 1 if endpoint else int(num)
-    step = (last - first) / max(steps, 1)
+    ends = [x if np.isscalar(x) else _pyk.array(x) for x in (start, stop)]
+    samples, step = spaced(ends[0], ends[1], num, endpoint)
+    T = type_or(dtype, samples.dtype)
+    samples = np.moveaxis(asarray(np.floor(samples) if T.kind in ("i", "u") else samples, T), 0, axis)
+    return (samples, step) if _pyk.constant(retstep, "retstep") else samples
 
-    def sample(i):
-        x = np.where((i == steps) & (i > 0), last, F(i) * step + first)
-        return T(np.floor(x) if isinstance(T(0), np.integer) else x)
 
-    samples = _pyk.tabulate(num, sample)
-    if _pyk.constant(retstep, "retstep"):
-        return samples, step if steps > 0 else F(math.nan)
-    return samples
+def logspace(start, stop, num=50, endpoint=True, base=10.0, dtype=None):
+    return asarray(np.power(base, linspace(start, stop, num, endpoint)), dtype)
+
+
+def geomspace(start, stop, num=50, endpoint=True, dtype=None):
+    _pyk.check(start != 0 and stop != 0, "ValueError", "Geometric sequence cannot include zero")
+    first, last = np.float64(start), np.float64(stop)
+    sign = np.sign(first)
+    samples = sign * logspace(np.log10(first * sign), np.log10(last * sign), num, endpoint)
+    if endpoint:
+        samples[-1:] = last
+    samples[:1] = first
+    return asarray(samples, dtype)
+
+
+def tri(N, M=None, k=0, dtype=None):  # noqa: N803
+    T = type_or(dtype, float)
+    return _pyk.tabulate((N, N if M is None else M), lambda i, j: T(j - i <= k))
+
+
+def vander(x, N=None, increasing=False):  # noqa: N803
+    x = _pyk.array(x)
+    T, n = np.result_type(x, np.int64), len(x) if N is None else N
+
+    def power(i, j):
+        result = T(1)
+        for _ in _pyk.steps(j if increasing else n - 1 - j):
+            result *= x[i]
+        return result
+
+    return _pyk.tabulate((len(x), n), power)
+
+
+def fromiter(iter, dtype, count=-1):
+    items = array(list(iter), dtype)
+    _pyk.check(count <= len(items), "ValueError", "iterator too short")
+    return items if count < 0 else items[:count]
 
 
 def eye(N, M=None, k=0, dtype=None):  # noqa: N803
@@ -98,21 +141,32 @@ def identity(n, dtype=None):
     return eye(n, dtype=dtype)
 
 
-def asarray(a, dtype=None):
+def asarray(a, dtype=None, order="K"):
+    require_c_order(order)
     a = _pyk.array(a)
     T = type_or(dtype, a.dtype)
     return a if a.dtype == T else _pyk.copy(a, T)
 
 
-def array(object, dtype=None):
-    if isinstance(object, np.ndarray):
-        return _pyk.copy(object, type_or(dtype, object.dtype))
-    return asarray(object, dtype)
+def array(object, dtype=None, *, copy=True, order="K", ndmin=0):
+    require_c_order(order)
+    if isinstance(object, np.ndarray) and copy is not None and _pyk.constant(copy, "copy"):
+        result = _pyk.copy(object, type_or(dtype, object.dtype))
+    else:
+        result = asarray(object, dtype)
+    return result if result.ndim >= ndmin else result[(*(None,) * (ndmin - result.ndim), ...)]
+
+
+def asfortranarray(a, dtype=None):
+    return np.ascontiguousarray(_pyk.array(a).T, dtype).T
 
 
 def copy(a, order="K"):
-    require_c_order(order)
-    return array(a)
+    return array(a, order=order)
+
+
+def get_array_module(*args):
+    return np
 
 
 def astype(a, dtype, *, copy=True):
@@ -133,3 +187,23 @@ def rounded(a, decimals=0, out=None):
 
 def conjugate(a):
     return np.conjugate(a) if a.dtype.kind == "c" else a
+
+
+def issubdtype(arg1, arg2):
+    return isinstance(_pyk.dtype(arg1)(0), arg2)
+
+
+def can_cast(from_, to):
+    return np.result_type(from_, to) == _pyk.dtype(to)
+
+
+def shape(a):
+    return _pyk.array(a).shape
+
+
+def ndim(a):
+    return _pyk.array(a).ndim
+
+
+def size(a, axis=None):
+    return _pyk.array(a).size if axis is None else shape(a)[axis]

@@ -55,28 +55,36 @@ def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, wh
     return accumulate(terms, axis, dtype, out, keepdims, np.multiply, 1, initial)
 
 
-def mean(a, axis=None, dtype=None, out=None, keepdims=False):
+def count_of(a, axis, keepdims, where):
+    if where is None:
+        return _pyk.count(a, axis)
+    return total(np.broadcast_to(where, a.shape), axis, None, None, keepdims)
+
+
+def mean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=None):
     a = _pyk.array(a)
     T = mean_type(a, dtype)
-    quotient = total(a, axis, widened(T), None, keepdims) / _pyk.count(a, axis)
-    return _pyk.store(out, as_type(quotient, T))
+    terms = total(a, axis, widened(T), None, keepdims, None, where)
+    return _pyk.store(out, as_type(terms / count_of(a, axis, keepdims, where), T))
 
 
 def squared_magnitude(x):
     return x.real * x.real + x.imag * x.imag if x.dtype.kind == "c" else x * x
 
 
-def variance(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
+def variance(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=None, correction=None):
     a = _pyk.array(a)
     T = mean_type(a, dtype)
-    centre = mean(a, axis, widened(T), None, axis is not None)
-    squares = total(squared_magnitude(a - centre), axis, None, None, keepdims)
-    quotient = squares / max(_pyk.count(a, axis) - ddof.item(), 0)
+    centre = mean(a, axis, widened(T), None, axis is not None, where=where)
+    squares = total(squared_magnitude(a - centre), axis, None, None, keepdims, None, where)
+    freedom = count_of(a, axis, keepdims, where) - (ddof if correction is None else correction).item()
+    quotient = squares / (max(freedom, 0) if where is None else np.maximum(freedom, 0))
     return _pyk.store(out, as_type(quotient, type(T(0).real)))
 
 
-def deviation(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False):
-    return _pyk.store(out, np.sqrt(variance(a, axis, dtype, None, ddof, keepdims)))
+def deviation(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=None, correction=None):
+    squared = variance(a, axis, dtype, None, ddof, keepdims, where=where, correction=correction)
+    return _pyk.store(out, np.sqrt(squared))
 
 
 def limit(dtype, sign):
@@ -96,19 +104,6 @@ def greater(x, y):
     return max(x, y) if isinstance(x, np.integer) else np.where((x > y) | (x != x), x, y)
 
 
-def running_extreme(a, axis, combine, sign):
-    a = _pyk.array(a)
-    return _pyk.scan(a, _pyk.axis(axis, a.ndim), combine, limit(a.dtype, -sign))
-
-
-def minimum_accumulate(array, axis=0):
-    return running_extreme(array, axis, np.minimum, -1)
-
-
-def maximum_accumulate(array, axis=0):
-    return running_extreme(array, axis, np.maximum, 1)
-
-
 def require_elements(a, axis):
     _pyk.check(
         _pyk.count(a, axis) > 0,
@@ -117,22 +112,24 @@ def require_elements(a, axis):
     )
 
 
-def extreme(a, axis, keepdims, initial, combine, sign):
+def extreme(a, axis, keepdims, initial, where, combine, sign):
     a = _pyk.array(a)
     if initial is None:
         require_elements(a, axis)
-    result = _pyk.reduce(a, axis, keepdims, combine, limit(a.dtype, -sign))
+    if initial is None and where is not None:
+        _pyk.refuse("`where` needs an `initial` here", "give one, or pick with `a[mask]`")
+    result = _pyk.reduce(masked(a, where, initial), axis, keepdims, combine, limit(a.dtype, -sign))
     if initial is None:
         return result
     return (np.maximum if sign > 0 else np.minimum)(result, a.dtype.type(initial))
 
 
-def minimum(a, axis=None, out=None, keepdims=False, initial=None):
-    return _pyk.store(out, extreme(a, axis, keepdims, initial, lesser, -1))
+def minimum(a, axis=None, out=None, keepdims=False, initial=None, where=None):
+    return _pyk.store(out, extreme(a, axis, keepdims, initial, where, lesser, -1))
 
 
-def maximum(a, axis=None, out=None, keepdims=False, initial=None):
-    return _pyk.store(out, extreme(a, axis, keepdims, initial, greater, 1))
+def maximum(a, axis=None, out=None, keepdims=False, initial=None, where=None):
+    return _pyk.store(out, extreme(a, axis, keepdims, initial, where, greater, 1))
 
 
 def spread(a, axis=None, out=None, keepdims=False):
@@ -170,12 +167,29 @@ def position_of_maximum(a, axis=None, out=None, *, keepdims=False):
     return _pyk.store(out, position(a, axis, keepdims, first_greatest, 1))
 
 
-def any_element(a, axis=None, out=None, keepdims=False):
-    return _pyk.store(out, _pyk.reduce(_pyk.array(a), axis, keepdims, np.bitwise_or, False))
+def nan_position(a, axis, keepdims, combine, sign):
+    a = _pyk.array(a)
+    is_missing = np.isnan(a)
+    _pyk.check(not any_element(all_elements(is_missing, axis)), "ValueError", "All-NaN slice encountered")
+    return position(np.where(is_missing, limit(a.dtype, -sign), a), axis, keepdims, combine, sign)
 
 
-def all_elements(a, axis=None, out=None, keepdims=False):
-    return _pyk.store(out, _pyk.reduce(_pyk.array(a), axis, keepdims, np.bitwise_and, True))
+def nanargmin(a, axis=None, out=None, *, keepdims=False):
+    return _pyk.store(out, nan_position(a, axis, keepdims, first_least, -1))
+
+
+def nanargmax(a, axis=None, out=None, *, keepdims=False):
+    return _pyk.store(out, nan_position(a, axis, keepdims, first_greatest, 1))
+
+
+def any_element(a, axis=None, out=None, keepdims=False, *, where=None):
+    terms = masked(_pyk.array(a), where, 0)
+    return _pyk.store(out, _pyk.reduce(terms, axis, keepdims, np.bitwise_or, False))
+
+
+def all_elements(a, axis=None, out=None, keepdims=False, *, where=None):
+    terms = masked(_pyk.array(a), where, 1)
+    return _pyk.store(out, _pyk.reduce(terms, axis, keepdims, np.bitwise_and, True))
 
 
 def count_nonzero(a, axis=None, *, keepdims=False):
@@ -258,19 +272,53 @@ def allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=False):
     return all_elements(np.isclose(a, b, rtol, atol, equal_nan))
 
 
-def array_equal(a1, a2):
+def array_equal(a1, a2, equal_nan=False):
     a, b = _pyk.array(a1), _pyk.array(a2)
     if a.ndim != b.ndim:
         return False
-    return a.shape == b.shape and all_elements(a == b)
+    return a.shape == b.shape and all_elements((a == b) | (a != a) & (b != b) & equal_nan)
 
 
-def fold(ufunc, array, axis=0, *, keepdims=False, initial=None):
-    a = _pyk.array(array)
-    one = sum_type(a, None)(1) if _pyk.widens(ufunc) else a.dtype.type(1)
-    T = type(ufunc(one, one))
-    start = _pyk.identity(ufunc) if initial is None else initial
-    if start is None:
-        require_elements(a, axis)
-        return _pyk.fold(a, axis, keepdims, ufunc, T(0), False)
-    return _pyk.fold(a, axis, keepdims, ufunc, T(start), True)
+def array_equiv(a1, a2):
+    a, b = _pyk.array(a1), _pyk.array(a2)
+    fits = all(m == n or m == 1 or n == 1 for m, n in zip(a.shape[::-1], b.shape[::-1]))
+    return fits and bool(all_elements(a == b))
+
+
+def observations(m, y, rowvar):
+    """One row for each variable."""
+    rows = np.atleast_2d(m)
+    rows = rows if _pyk.constant(rowvar, "rowvar") or np.ndim(m) == 1 else rows.T
+    return rows if y is None else np.concatenate((rows, observations(y, None, rowvar)))
+
+
+def covariances(m, y, rowvar, bias, ddof, fweights, aweights, dtype):
+    rows = observations(m, y, rowvar)
+    rows = np.asarray(rows, np.result_type(rows, np.float64) if dtype is None else dtype)
+    lost = int(not bias) if ddof is None else ddof
+    if fweights is None and aweights is None:
+        gaps = rows - mean(rows, 1, keepdims=True)
+        return gaps @ gaps.T.conj() * (1 / np.real(rows.dtype.type(max(rows.shape[1] - lost, 0))))
+    f, a = [1.0 if w is None else np.asarray(w, float) for w in (fweights, aweights)]
+    gaps = rows - average(rows, 1, f * a, keepdims=True)
+    freedom = total(f * a) - lost * total(f * a * a) / total(f * a)
+    return gaps @ (gaps * (f * a)).T.conj() * (1 / np.maximum(freedom, 0))
+
+
+def as_matrix_or_number(matrix, m, y):
+    if y is None and np.ndim(m) < 2:
+        return matrix[0, 0]
+    message = "one variable gives a number, but this was compiled to give a matrix: pass a vector"
+    _pyk.check(len(matrix) != 1, "ValueError", message)
+    return matrix
+
+
+def cov(m, y=None, rowvar=True, bias=False, ddof=None, fweights=None, aweights=None, *, dtype=None):
+    return as_matrix_or_number(covariances(m, y, rowvar, bias, ddof, fweights, aweights, dtype), m, y)
+
+
+def corrcoef(x, y=None, rowvar=True, *, dtype=None):
+    c = covariances(x, y, rowvar, False, None, None, None, dtype)
+    deviations = np.sqrt(np.diag(c).real)
+    c = c / deviations[:, None] / deviations
+    return as_matrix_or_number(c if c.dtype.kind == "c" else np.clip(c, -1, 1), x, y)

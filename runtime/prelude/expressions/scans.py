@@ -1,7 +1,9 @@
-"""Running sums, products and extremes."""
+"""Running sums and products."""
 
 import _pyk
 import numpy as np
+
+from expressions.arranging import replaced
 
 
 def scan(a, axis, combine, identity):
@@ -41,5 +43,29 @@ def cumprod(a, axis=None, dtype=None, out=None):
     return store_along(out, axis, accumulate(a, axis, dtype, np.multiply, 1))
 
 
-def add_accumulate(array, axis=0, dtype=None):
-    return running_sum(array, axis, dtype)
+def without_nans(a, otherwise):
+    a = _pyk.array(a)
+    return np.where(np.isnan(a), a.dtype.type(otherwise), a)
+
+
+def nancumsum(a, axis=None, dtype=None, out=None):
+    return cumsum(without_nans(a, 0), axis, dtype, out)
+
+
+def nancumprod(a, axis=None, dtype=None, out=None):
+    return cumprod(without_nans(a, 1), axis, dtype, out)
+
+
+def with_initial(result, axis, initial, is_included):
+    if not _pyk.constant(is_included, "include_initial"):
+        return result
+    at = 0 if axis is None else _pyk.axis(axis, result.ndim)
+    return np.concatenate((np.full(replaced(result.shape, at, 1), initial, result.dtype), result), at)
+
+
+def cumulative_sum(x, /, *, axis=None, dtype=None, include_initial=False):
+    return with_initial(cumsum(x, axis, dtype), axis, 0, include_initial)
+
+
+def cumulative_prod(x, /, *, axis=None, dtype=None, include_initial=False):
+    return with_initial(cumprod(x, axis, dtype), axis, 1, include_initial)

@@ -11,9 +11,19 @@ def for_each(values, function):
     return _pyk.tabulate(values.shape, lambda *index: function(_pyk.at(values, index)))
 
 
-def searchsorted(a, v, side="left"):
-    a = _pyk.array(a)
-    return for_each(v, lambda value: np.searchsorted(a, value, side))
+def searchsorted(a, v, side="left", sorter=None):
+    a = _pyk.array(a) if sorter is None else _pyk.array(a)[sorter]
+    return for_each(v, lambda value: np.int64(np.searchsorted(a, value, side)))
+
+
+def digitize(x, bins, right=False):
+    edges = _pyk.array(bins)
+    falls = (edges[:-1] > edges[1:]).any()
+    is_monotonic = not (falls and (edges[:-1] < edges[1:]).any())
+    _pyk.check(is_monotonic, "ValueError", "bins must be monotonically increasing or decreasing")
+    ordered = _pyk.tabulate(len(edges), lambda i: edges[len(edges) - 1 - i if falls else i])
+    places = searchsorted(ordered, x, "left" if _pyk.constant(right, "right") else "right")
+    return np.where(falls, len(edges) - places, places)
 
 
 def interp(x, xp, fp, left=None, right=None):
@@ -26,7 +36,7 @@ def interp(x, xp, fp, left=None, right=None):
         value = np.float64(value)
         i = np.searchsorted(xp, value, "right") - 1
         if value != value:
-            return T(value)
+            return T(value) if len(xp) > 1 else T(fp[0])
         if i < 0:
             return T(fp[0] if left is None else left)
         if value == xp[i]:

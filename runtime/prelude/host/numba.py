@@ -1,7 +1,9 @@
 """Numba's functions on types."""
 
 import enum
+import functools
 
+import _pyk
 import numba
 import numpy as np
 from _pyk import host
@@ -142,3 +144,18 @@ def NPDatetime(unit):
 
 
 NPTimedelta = NPDatetime
+
+
+class _Stencil:
+    def __init__(self, kernel, neighborhood=None, cval=None, standard_indexing=(), mode="constant"):
+        self.options = (kernel, neighborhood, cval, tuple(standard_indexing))
+
+    @property
+    def _pyk_function(self):
+        return functools.partial(_pyk.stencil, *self.options)
+
+
+def stencil(func_or_mode="constant", **options):
+    if type(func_or_mode) is str:
+        return lambda kernel: _Stencil(kernel, **options)
+    return _Stencil(func_or_mode, **options)

@@ -1,7 +1,9 @@
 """NumPy's elementwise functions, beside frontend/eval/tables/ufuncs.c."""
 
+import functools
 import math
 
+import _pyk
 import numpy as np
 
 
@@ -185,14 +187,23 @@ def spacing(x):
     return nextafter(x, np.where(x < 0, -math.inf, x.dtype.type(math.inf))) - x
 
 
-def vectorize(pyfunc, otypes=None):
-    def apply(*operands):
+class _Vectorized:
+    def __init__(self, pyfunc, otypes):
+        self.pyfunc, self.otypes = pyfunc, otypes
+
+    def __call__(self, *operands):
         arrays = np.broadcast_arrays(*operands)
-        results = [pyfunc(*items) for items in zip(*(a.ravel().tolist() for a in arrays))]
-        kind = otypes[0] if otypes else np.asarray(results[0]).dtype
+        results = [self.pyfunc(*items) for items in zip(*(a.ravel().tolist() for a in arrays))]
+        kind = self.otypes[0] if self.otypes else np.asarray(results[0]).dtype
         return np.array(results, kind).reshape(arrays[0].shape)
 
-    return apply
+    @property
+    def _pyk_function(self):
+        return functools.partial(_pyk.vectorized, self.pyfunc, self.otypes)
+
+
+def vectorize(pyfunc=None, otypes=None, doc=None, *, cache=False):
+    return _Vectorized(pyfunc, otypes) if pyfunc else lambda f: _Vectorized(f, otypes)
 
 
 def searchsorted(a, v, side="left"):

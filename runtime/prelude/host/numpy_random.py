@@ -1,7 +1,10 @@
 """`numpy.random`. The numbers are never known, but the dtype and shape of an array of them are."""
 
+import _pyk
 import numpy as np
 from _pyk import host
+
+_seeds = []
 
 
 def _drawn(size, dtype):
@@ -14,7 +17,8 @@ def _size(size, first, second):
 
 
 def seed(seed=None):
-    pass
+    if seed is not None:
+        _seeds.append(True)
 
 
 def rand(*shape, dtype=float):
@@ -56,12 +60,19 @@ random_sample = ranf = standard_normal = random
 
 
 class _Generator:
+    def __init__(self, is_seeded):
+        self.is_seeded = is_seeded
+
     def __getattr__(self, name):
         return getattr(np.random, "randint" if name == "integers" else name)
 
+    @property
+    def _pyk_function(self):
+        return _pyk.seeded_generator if self.is_seeded else np.random
+
 
 def default_rng(seed=None):
-    return _Generator()
+    return _Generator(seed is not None)
 
 
 RandomState = default_rng

@@ -393,6 +393,7 @@ static const struct {
     ROW(cuEventSynchronize),
     ROW(cuEventElapsedTime),
     {"cuMemcpyHtoDAsync", (void (*)(void))copy},
+    {"cuMemcpyDtoDAsync", (void (*)(void))copy},
     {"cuMemcpyDtoHAsync", (void (*)(void))copy},
 };
 

@@ -1,6 +1,9 @@
 /* Decides which calls are operations on whole arrays. */
+#include <string.h>
+
 #include "compiler/base/process.h"
 #include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/builtins/ufunc_loops.h"
 #include "typeinfer/overload.h"
@@ -95,9 +98,13 @@ static Operand map_as_numpy(Typer *t, Operand callee, const Call *call, Operand 
     return result;
 }
 
+bool is_listed(const Type *type) {
+    return is_tuple(type) || is_growing_list(type) || is_bundle(type, "range");
+}
+
 static Operand call_array_operator(Typer *t, const char *ufunc, const Call *call) {
     VEC_EACH (arg, call->args)
-        if (!is_array(arg->type) && !is_number(arg->type) && !is_tuple(arg->type)) return DECLINED;
+        if (!is_array(arg->type) && !is_number(arg->type) && !is_listed(arg->type)) return DECLINED;
     Operand first = call->args.items[0];
     Call renamed = as_ufunc_call(ufunc, call);
     bool is_in_place = updates_in_place(call->name, call->spelling) && is_array(first.type);
@@ -139,13 +146,16 @@ static void convert_inputs(Typer *t, Call *call) {
                          OPERANDS(*arg, dtype));
 }
 
-static Operand map_into(Typer *t, Operand callee, Call *inputs, Operand out) {
+/* Without an output, what `where` leaves out may hold anything. */
+static Operand map_into(Typer *t, Operand callee, Call *inputs, Operand out, Operand where) {
     convert_inputs(t, inputs);
     if (has_error(inputs->args)) return error_operand();
     Operand result = map_as_numpy(t, callee, inputs, out);
-    return out.type == type_none
-               ? result
-               : store_result(t, out, result, inputs->name ? display_name(inputs->name) : "this");
+    if (out.type == type_none || is_error(result.type)) return result;
+    const Type *element = is_array(result.type) ? result.type->element : result.type;
+    if (where.type != type_none && is_number(element) && can_store_result(element, out.type))
+        result = call_prelude(t, "expressions/selecting.blended", OPERANDS(out, result, where));
+    return store_result(t, out, result, inputs->name ? display_name(inputs->name) : "this");
 }
 
 bool is_ufunc(const Type *type) {
@@ -161,8 +171,8 @@ bool is_ufunc_of_arrays(Operand callee, const Call *call) {
 Operand call_for_elements(Typer *t, Operand callee, const Call *call) {
     Call inputs = *call;
     size_t count = object_function(callee.type->object)->defaults.count;
-    Operand out = take_output(t, &inputs, count);
-    return map_into(t, callee, &inputs, out);
+    Operand where = take_keyword(t, &inputs, "where"), out = take_output(t, &inputs, count);
+    return map_into(t, callee, &inputs, out, where);
 }
 
 static bool is_in_table(const Builtin *table, const Builtin *row) {
@@ -210,16 +220,15 @@ static bool leaves_integers_alone(const Typer *t, const Call *call) {
 
 static Operand call_elementwise(Typer *t, const Call *call, size_t count) {
     if (string_equal(call->name, "numpy.where") && call->args.count == 1)
-        return fail(t, "give the values for both cases, as in `np.where(mask, a, 0)`",
-                    "the shape of `np.where(mask)` depends on the data");
+        return apply(t, "numpy.nonzero", call->args);
     if (leaves_integers_alone(t, call)) return call->args.items[0];
     Call inputs = *call;
-    Operand out = take_output(t, &inputs, count);
+    Operand where = take_keyword(t, &inputs, "where"), out = take_output(t, &inputs, count);
     if (string_equal(call->name, "numpy.nan_to_num")) out = output_of_nan_to_num(t, call);
     if (is_error(out.type)) return out;
-    if (out.type != type_none && count != NO_OUTPUT && fills_in_one_thread(t, call))
+    if (out.type != type_none && count != NO_OUTPUT && where.type == type_none && fills_in_one_thread(t, call))
         return DECLINED;
-    return map_into(t, library_function(t, call->name), &inputs, out);
+    return map_into(t, library_function(t, call->name), &inputs, out, where);
 }
 
 static Operand call_on_arrays(Typer *t, const Call *call) {
@@ -246,6 +255,27 @@ static Operand call_with_dtype(Typer *t, const Call *call) {
     return call_builtin(t, &inputs);
 }
 
+static bool has_listed(Operands args) {
+    VEC_EACH (arg, args)
+        if (is_listed(arg->type)) return true;
+    return false;
+}
+
 Operand call_as_numpy(Typer *t, const Call *call) {
-    return has_array(call->args) ? call_on_arrays(t, call) : call_with_dtype(t, call);
+    if (has_array(call->args)) return call_on_arrays(t, call);
+    size_t inputs = has_listed(call->args) && spreads_arrays(t) ? elementwise_inputs(t, call->name) : 0;
+    return inputs ? call_elementwise(t, call, inputs) : call_with_dtype(t, call);
+}
+
+Operand call_ufunc_method(Typer *t, const Call *call) {
+    const char *dot = strrchr(call->name, '.');
+    if (!dot) return DECLINED;
+    const char *owner = arena_string(t->arena, call->name, (size_t)(dot - call->name));
+    Rows rows = builtin_rows(t->inference, owner);
+    Call method = {arena_printf(t->arena, "ufunc%s", dot), .keywords = call->keywords};
+    if (!rows.count || rows.items[0]->typer != type_ufunc || !builtin_rows(t->inference, method.name).count)
+        return DECLINED;
+    VEC_PUSH(t->arena, method.args, library_function(t, owner));
+    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, method.args, *arg);
+    return call_builtin(t, &method);
 }

@@ -12,6 +12,9 @@ Operand call_as_numpy(Typer *t, const Call *call);
 /* Whether the builtin `name`, written as `spelling` or NULL, is `+=` or one of its kin. */
 bool updates_in_place(const char *name, const char *spelling);
 
+/* Whether NumPy would make an array of it: a tuple, list or range. */
+bool is_listed(const Type *type);
+
 bool is_ufunc(const Type *type); /* of a `@vectorize` function */
 
 /* Whether `callee` is one, and the call gives it an array. */
@@ -26,8 +29,8 @@ Operand call_for_elements(Typer *t, Operand callee, const Call *call);
 bool is_expanded(const SsaFunction *function);
 Operand expand_function(Typer *t, const SsaFunction *function, Operands args);
 
-/* Whether an untyped `py.iterate` loops over a call of `prange`. */
-bool iterates_prange(const Typer *t, const IrNode *loop);
+/* Whether an untyped `py.iterate` loops over a call of that builtin. */
+bool iterates_call_of(const Typer *t, const IrNode *loop, const char *name);
 
 /* reshaping.c: the typers of those builtins. */
 BuiltinTyper reshape, ravel, as_contiguous_array;
@@ -45,4 +48,10 @@ void note_use_of_layout(Typer *t, View view);
 /* What to do instead of a NumPy function that is not supported; NULL for other names. */
 const char *advice_for_numpy(const char *name);
 
-extern const Builtin expression_rows[], expression_primitive_rows[];
+/* dispatch.c: `np.add.reduce(...)` and the like. Declines any other name. */
+Operand call_ufunc_method(Typer *t, const Call *call);
+
+extern const Builtin creation_rows[], arranging_rows[], selecting_rows[], reduction_rows[], ufunc_method_rows[],
+    sorting_rows[], counting_rows[], product_rows[], signal_rows[], linalg_rows[], fft_rows[], random_number_rows[],
+    scipy_rows[];
+extern const Builtin expression_primitive_rows[], stencil_rows[], draw_rows[], large_path_rows[];

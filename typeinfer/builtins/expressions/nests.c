@@ -2,6 +2,7 @@
 #include "typeinfer/builtins/expressions/nests.h"
 
 #include "compiler/ir/origins.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
 
 Operand library_function(Typer *t, const char *name) {
@@ -145,12 +146,18 @@ static Operand listed_element(Typer *t, const void *context, IrNodes indices) {
     return sequence_item(t, listing->items, flat_position(t, listing->shape, indices));
 }
 
+static bool holds_rows(const Type *type) {
+    VEC_EACH (part, type->members)
+        if (is_tuple(*part) ? holds_rows(*part) : is_iterable(*part) || is_array(*part)) return true;
+    return false;
+}
+
 static Operand array_of_tuple(Typer *t, Operand x) {
     Listing listing = {0};
     const Type *first = x.type;
     for (; is_tuple(first); first = first->members.count ? first->members.items[0] : type_float64)
         VEC_PUSH(t->arena, listing.shape, ir_int64(&t->b, (int64_t)first->members.count));
-    if (is_array(first) && listing.shape.count == 1) return apply(t, "numpy.stack", OPERANDS(x));
+    if (holds_rows(x.type)) return apply(t, "numpy.stack", OPERANDS(x));
     Operands numbers = {0};
     if (!gather_numbers(t, x, listing.shape, &numbers))
         return fail(t, "give it numbers, in rows of equal length",
@@ -164,6 +171,7 @@ static Operand array_of_tuple(Typer *t, Operand x) {
 
 Operand listed_array(Typer *t, Operand x) {
     if (is_tuple(x.type)) return array_of_tuple(t, x);
+    if (is_growing_list(x.type)) return list_as_array(t, x);
     if (!is_bundle(x.type, "range")) return x;
     Listing listing = {x, IR_LIST(sequence_length(t, x))};
     return tabulate(t, listing.shape, listed_element, &listing);

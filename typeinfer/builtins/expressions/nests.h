@@ -23,7 +23,7 @@ bool grew_from(const IrNode *extent, const IrNode *operands);
 IrNode *operand_index(Typer *t, IrNode *extent, const IrNode *operands, IrNode *index);
 
 /* The code raises IndexError unless a mask has the shape of the axes that it covers. */
-void require_same_shape(Typer *t, IrNodes mask, IrNodes covered);
+void require_same_shape(Typer *t, IrNodes mask, IrNodes covered, size_t first_axis);
 
 /* Where `indices` come in C order. */
 IrNode *flat_position(Typer *t, IrNodes shape, IrNodes indices);
@@ -94,6 +94,33 @@ bool can_store_result(const Type *element, const Type *out);
 Operand safe_from(Typer *t, View target, Operand value);
 bool require_writable(Typer *t, View target);  /* false after reporting */
 Operand set_items(Typer *t, const Call *call); /* may decline */
+
+/* Whether two addresses are in different arrays, one of which is new. */
+bool are_surely_apart(IrNode *a, IrNode *b);
+
+/* masks.c */
+
+typedef struct Selection {
+    Operand mask;
+    IrNode *flat;  /* the address of a copy with one axis */
+    IrNode *count; /* of its true elements */
+    const struct Selection *earlier;
+} Selection;
+
+/* An unchanged mask gives the same one again, so that `y[m] = f(x[m])` has one count. */
+const Selection *select_by(Typer *t, Operand mask);
+
+/* Where the nth true element comes in C order; and `_pyk.selected(mask)`, the array of those. */
+IrNode *selected_position(Typer *t, const Selection *selection, IrNode *n);
+Operand selected_positions(Typer *t, const Call *call);
+
+IrNodes unravelled(Typer *t, IrNodes shape, IrNode *position); /* undoes flat_position */
+
+/* Stores a scalar wherever the mask, which covers the axes from `first_axis` on, is set. */
+Operand fill_masked(Typer *t, View target, Operand mask, size_t first_axis, Operand value);
+
+/* einsum.c: `_pyk.aligned`. */
+Operand align_by_subscripts(Typer *t, const Call *call);
 
 /* picking.c: indexing by arrays. */
 bool has_array_index(Operand key);

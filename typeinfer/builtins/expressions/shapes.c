@@ -178,12 +178,12 @@ bool read_axes(Typer *t, Operand axes, size_t ndim, uint64_t *chosen) {
     return true;
 }
 
-void require_same_shape(Typer *t, IrNodes mask, IrNodes covered) {
+void require_same_shape(Typer *t, IrNodes mask, IrNodes covered, size_t first_axis) {
     for (size_t axis = 0; axis < mask.count; axis++)
         ir_raise_if(&t->b, differs(t, mask.items[axis], covered.items[axis]), "IndexError",
-                    "boolean index did not match indexed array; size of axis is %d but size of "
+                    "boolean index did not match indexed array along axis %d; size of axis is %d but size of "
                     "corresponding boolean axis is %d",
-                    IR_LIST(covered.items[axis], mask.items[axis]));
+                    IR_LIST(ir_int64(&t->b, (int64_t)(first_axis + axis)), covered.items[axis], mask.items[axis]));
 }
 
 IrNode *flat_position(Typer *t, IrNodes shape, IrNodes indices) {

@@ -19,6 +19,10 @@ static bool is_newer_than(const IrNode *fresh, const IrNode *other) {
     return is_allocation(fresh) && ir_precedes(other, fresh);
 }
 
+bool are_surely_apart(IrNode *a, IrNode *b) {
+    return is_newer_than(root_of(a), root_of(b)) || is_newer_than(root_of(b), root_of(a));
+}
+
 Operand safe_from(Typer *t, View target, Operand value) {
     if (!is_array(value.type)) return value;
     if (!value.type->ndim) return load_value(t, value.type->element, value.leaves[0]);

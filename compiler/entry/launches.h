@@ -1,0 +1,11 @@
+/* compiler/entry/launches.h: the kernels that an array function launches itself. */
+#pragma once
+
+#include "compiler/entry/host.h"
+
+/* kernel_entry.c: gives `own` its plan. The kernels are added as those of `s->entry`, which may be
+ * another. False after reporting. */
+bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options);
+
+/* In the plan: a KernelLaunch (compiler/ir/stub_calls.h), with these copies of its operands. */
+void emit_kernel_launch(Host *host, const IrNode *launch, IrNodes operands);

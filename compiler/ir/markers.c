@@ -1,0 +1,22 @@
+#include "compiler/ir/markers.h"
+
+const Builtin listed_marker = {"listed", .effects = EFFECT_OUTSIDE};
+const Builtin selected_marker = {"selected", .effects = 0}, large_marker = {"large", .effects = 0};
+const Builtin draw_marker = {"draw", .effects = EFFECT_OUTSIDE};
+const Builtin seed_marker = {"seed", .effects = EFFECT_OUTSIDE};
+
+typedef struct {
+    const Builtin *marker;
+    bool found;
+} Search;
+
+static void note_marker(void *context, IrNode *node) {
+    Search *search = context;
+    search->found |= is_marker(node, search->marker);
+}
+
+bool has_marker(const IrFunc *fn, const Builtin *marker) {
+    Search search = {marker, false};
+    ir_walk(fn->body, note_marker, &search);
+    return search.found;
+}

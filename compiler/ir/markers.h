@@ -1,0 +1,26 @@
+/* compiler/ir/markers.h: builtins that the typer emits for a pass to replace. None reaches codegen. */
+#pragma once
+
+#include "compiler/ir/build.h"
+
+/* (address): a list now has a copy of that array, where Python's refers to it. See
+ * compiler/passes/listed_arrays.c. */
+extern const Builtin listed_marker;
+
+/* (mask, count, n): the place of the nth true element of a new vector of `count` true ones, which
+ * never changes. See compiler/passes/arrays/selections.c. */
+extern const Builtin selected_marker;
+
+/* (condition): the condition of a branch whose first side makes stub calls, and whose second does the
+ * same job without. See compiler/passes/arrays/large_paths.c. */
+extern const Builtin large_marker;
+
+/* The first gives a uint64 from which no other draw's is near, and the second (seed) starts them
+ * afresh. See compiler/passes/draws.c. */
+extern const Builtin draw_marker, seed_marker;
+
+static inline bool is_marker(const IrNode *node, const Builtin *marker) {
+    return node->op == IR_BUILTIN && node->as.builtin == marker;
+}
+
+bool has_marker(const IrFunc *fn, const Builtin *marker);

@@ -1,0 +1,23 @@
+/* compiler/ir/stub_calls.h: what the stub itself does between the steps of an array function. Each is
+ * a builtin: one that is lowered to a function of the stub, as a call of cuFFT is, or a launch. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+/* Of one that works on arrays. Nothing is moved across it, and no kernel can hold it. */
+enum { EFFECTS_OF_STUB_WORK = EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS | EFFECT_OUTSIDE };
+
+/* Its operands are those of a kernel's plan (compiler/program.h), but with all the leaves. */
+typedef struct {
+    Builtin builtin; /* LOWER_LAUNCH */
+    const IrFunc *typed;
+    Types parameters;
+} KernelLaunch;
+
+static inline bool is_stub_call(const IrNode *node) {
+    return ir_is_lowered_as(node, LOWER_HOST) || ir_is_lowered_as(node, LOWER_LAUNCH);
+}
+
+static inline bool is_stub_work(const IrNode *node) {
+    return is_stub_call(node) && (node->as.builtin->effects & EFFECT_WRITES);
+}

@@ -1,0 +1,294 @@
+/* Lists and dicts are values, so a change to one rebinds the variable that holds it:
+ *
+ *     xs.append(x)     ->     xs, _ = _pyk.after(xs, _pyk.owned(xs).append(x))
+ *
+ * That is Python's meaning as long as nothing else refers to the same list. So wherever one could get
+ * a second name and still be changed, `_pyk.unshared` has the typer refuse it. All three do nothing
+ * to other types, so a variable may hold a list first and an array later. */
+#include "frontend/ssa/builder.h"
+
+static bool is_list_method(Symbol name) {
+    return has_word(" append extend insert pop reverse clear remove update setdefault ", name);
+}
+
+typedef enum { CHANGES_NOTHING, APPENDS, SETS_ITEM, RESHAPES, CHANGES_OTHERWISE } ChangeKind;
+
+typedef struct {
+    ChangeKind kind;
+    const Ast *object;
+    bool is_telling; /* no array could be changed so */
+} Change;
+
+static Change change_by_call(const Ast *node) {
+    const Ast *callee = node->as.call.callee;
+    Symbol method = callee->kind == AST_ATTRIBUTE ? callee->as.attribute.name : "";
+    if (!is_list_method(method) && !string_equal(method, "sort")) return (Change){0};
+    return (Change){string_equal(method, "append") ? APPENDS : CHANGES_OTHERWISE,
+                    callee->as.attribute.value, is_list_method(method)};
+}
+
+static Change change_by_target(const Ast *target) {
+    if (target->kind == AST_ATTRIBUTE && string_equal(target->as.attribute.name, "shape"))
+        return (Change){RESHAPES, target->as.attribute.value, false};
+    if (target->kind != AST_SUBSCRIPT) return (Change){0};
+    return (Change){target->as.pair.second->kind == AST_SLICE ? CHANGES_OTHERWISE : SETS_ITEM,
+                    target->as.pair.first, false};
+}
+
+typedef struct Search Search;
+struct Search {
+    Builder *s;
+    void (*visit)(Search *search, Variable *variable, Change change);
+    Asts loops; /* around this place, the outermost first */
+    void *context;
+};
+
+static void visit_change(Search *search, Change change) {
+    Variable *variable = change.kind && change.object->kind == AST_NAME
+                             ? find_variable(search->s, change.object->as.name)
+                             : NULL;
+    if (variable && variable->owner == search->s->function) search->visit(search, variable, change);
+}
+
+static void visit_target(Search *search, const Ast *target) {
+    if (target->kind == AST_TUPLE || target->kind == AST_LIST)
+        VEC_EACH (item, target->as.items) visit_target(search, *item);
+    visit_change(search, change_by_target(target));
+}
+
+static void find_changes(void *context, const Ast *node) {
+    Search *search = context;
+    if (node->kind == AST_CALL) visit_change(search, change_by_call(node));
+    if (node->kind == AST_AUG_ASSIGN) visit_target(search, node->as.update.target);
+    if (node->kind == AST_ASSIGN || node->kind == AST_DELETE)
+        VEC_EACH (target, node->kind == AST_ASSIGN ? node->as.assign.targets : node->as.items)
+            visit_target(search, *target);
+    if (ast_is_definition(node)) return;
+    bool is_loop = node->kind == AST_FOR || node->kind == AST_WHILE;
+    if (is_loop) VEC_PUSH(search->s->arena, search->loops, (Ast *)node);
+    ast_each_child(node, find_changes, search);
+    search->loops.count -= is_loop;
+}
+
+static void search_in(Search search, Asts code) {
+    VEC_EACH (node, code) find_changes(&search, *node);
+}
+
+static bool is_container_maker(const char *name) {
+    return name && has_word(" list sorted dict tolist ", name);
+}
+
+static bool makes_container(const Ast *value) {
+    if (value->kind == AST_BINARY)
+        return makes_container(value->as.binary.left) || makes_container(value->as.binary.right);
+    if (value->kind == AST_CALL) return is_container_maker(ast_last_name(value->as.call.callee));
+    return value->kind == AST_LIST || value->kind == AST_LIST_COMP || value->kind == AST_DICT ||
+           value->kind == AST_DICT_COMP;
+}
+
+static void note_container(Builder *s, const Ast *target, const Ast *value) {
+    if (target->kind == AST_TUPLE && value->kind == AST_TUPLE &&
+        target->as.items.count == value->as.items.count)
+        for (size_t i = 0; i < target->as.items.count; i++)
+            note_container(s, target->as.items.items[i], value->as.items.items[i]);
+    Variable *variable = target->kind == AST_NAME ? find_variable(s, target->as.name) : NULL;
+    if (variable && variable->owner == s->function && makes_container(value))
+        variable->is_container = true;
+}
+
+static void find_containers(void *builder, const Ast *node) {
+    if (node->kind == AST_ASSIGN)
+        VEC_EACH (target, node->as.assign.targets)
+            note_container(builder, *target, node->as.assign.value);
+    if (node->kind == AST_ANN_ASSIGN && node->as.update.value)
+        note_container(builder, node->as.update.target, node->as.update.value);
+    if (!ast_is_definition(node) && !ast_is_expression(node))
+        ast_each_child(node, find_containers, builder);
+}
+
+/* A loop repeats the change on the same list, unless it also makes a new one. */
+static void note_change(Search *search, Variable *variable, Change change) {
+    uint32_t until = change.object->span.end;
+    for (size_t i = search->loops.count; i--;) {
+        if (ast_binding_count(search->s->c, search->loops.items[i], variable->name)) break;
+        until = search->loops.items[i]->span.end;
+    }
+    if (until > variable->changes_until) variable->changes_until = until;
+    variable->is_container |= change.is_telling;
+    search->s->function->has_changes |= variable->is_container || change.kind == RESHAPES;
+}
+
+void declare_containers(Builder *s) {
+    Asts body = s->function->ssa.tree->as.def->body;
+    VEC_EACH (statement, body) find_containers(s, *statement);
+    search_in((Search){s, note_change, {0}, NULL}, body);
+    VEC_EACH (each, s->function->own) {
+        Variable *variable = *each;
+        variable->is_container &= variable->changes_until > 0;
+        if (variable->is_container && variable->changes_until > variable->last_bound)
+            variable->last_bound = variable->changes_until;
+    }
+}
+
+static void add_changed(Search *search, Variable *variable, Change change) {
+    if (change.kind == RESHAPES || variable->is_container)
+        VEC_PUSH(search->s->arena, *(Variables *)search->context, variable);
+}
+
+Variables changed_variables(Builder *s, Asts code) {
+    Variables changed = {0};
+    search_in((Search){s, add_changed, {0}, &changed}, code);
+    return changed;
+}
+
+/* Of a result of `a, b = x, y`: what it is given. */
+static const IrNode *unpacked_from(const IrNode *value) {
+    const IrNode *unpack = value->op == IR_RESULT ? value->as.place.owner : NULL;
+    const IrNode *tuple = unpack && unpack->op == IR_PY_UNPACK ? unpack->args.items[0] : NULL;
+    bool matches = tuple && tuple->op == IR_PY_TUPLE && tuple->args.count == unpack->results.count;
+    return matches ? tuple->args.items[value->as.place.index] : value;
+}
+
+/* Whether `test` holds for a variable whose value this may be, or may hold. */
+typedef bool VariableTest(const Variable *variable, const void *context);
+
+static bool may_refer_to(const Builder *s, const IrNode *value, VariableTest *test,
+                         const void *context) {
+    value = unpacked_from(value);
+    if (value->op == IR_PY_READ) return test(find_variable(s, value->as.py.name), context);
+    IrNodes parts = value->op == IR_PY_TUPLE ? value->args : (IrNodes){0};
+    if (value->op == IR_PY_CALL && !is_container_maker(value->args.items[0]->as.py.name))
+        parts = ir_slice(value->args, 1);
+    if (value->op == IR_RESULT && value->as.place.owner->op == IR_IF)
+        VEC_EACH (jump, value->as.place.owner->jumps)
+            VEC_PUSH(s->arena, parts, (*jump)->args.items[value->as.place.index]);
+    VEC_EACH (part, parts)
+        if (may_refer_to(s, *part, test, context)) return true;
+    return false;
+}
+
+static bool changes_after(const Variable *variable, const void *span) {
+    return variable->is_container && variable->changes_until > ((const Span *)span)->end;
+}
+
+IrNode *unshared(Builder *s, IrNode *value, Span span) {
+    return emit_builtin_call(s, span, "_pyk.unshared", IR_LIST(value));
+}
+
+IrNode *checked_for_sharing(Builder *s, IrNode *value) {
+    return may_refer_to(s, value, changes_after, &value->span) ? unshared(s, value, value->span)
+                                                               : value;
+}
+
+static bool is_among(const Variable *variable, const void *variables) {
+    VEC_EACH (each, *(const Variables *)variables)
+        if (*each == variable) return true;
+    return false;
+}
+
+IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body) {
+    Variables changed = changed_variables(s, body);
+    return may_refer_to(s, iterable, is_among, &changed) ? unshared(s, iterable, iterable->span)
+                                                         : iterable;
+}
+
+static bool is_new(const IrNode *value) {
+    value = unpacked_from(value);
+    if (value->op == IR_PY_OPERATOR && string_equal(value->as.py.name, "operator.getitem"))
+        return value->args.items[1]->op == IR_PY_OPERATOR &&
+               string_equal(value->args.items[1]->as.py.name, "builtins.slice");
+    return value->op == IR_PY_TUPLE || value->op == IR_PY_CALL || value->op == IR_PY_OPERATOR ||
+           value->op == IR_PY_UNBOUND;
+}
+
+IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span) {
+    const IrNode *source = unpacked_from(value);
+    if (source->op == IR_PY_READ)
+        variable->is_shared = find_variable(s, source->as.py.name)->is_shared = true;
+    variable->is_own_object |= is_new(value) && s->b.block == s->b.fn->body;
+    return changes_after(variable, &span) && !is_new(value) ? unshared(s, value, span)
+                                                            : checked_for_sharing(s, value);
+}
+
+/* A parameter is the caller's object until the function's own body has replaced it. */
+static bool is_callers(const Variable *variable) {
+    return variable->is_parameter && !variable->is_own_object;
+}
+
+Variable *container_named(const Builder *s, const Ast *node) {
+    Variable *variable = node->kind == AST_NAME ? find_variable(s, node->as.name) : NULL;
+    return variable && variable->is_container && variable->owner == s->function &&
+                   !is_callers(variable)
+               ? variable
+               : NULL;
+}
+
+Variable *container_changed_by(const Builder *s, const Ast *call) {
+    Change change = change_by_call(call);
+    return change.kind ? container_named(s, change.object) : NULL;
+}
+
+IrNode *build_owned(Builder *s, const Ast *name) {
+    Object *token = object_new(s->arena, OBJECT_NONE);
+    VEC_EACH (reservation, s->loop.reservations)
+        if (s->loop.repeat->variables.items[reservation->carried] == container_named(s, name))
+            token = reservation->token;
+    IrNode *value = build_expression(s, name);
+    return emit_builtin_call(s, name->span, "_pyk.owned",
+                             IR_LIST(value, emit_constant(s, name->span, token)));
+}
+
+IrNode *take_change(Builder *s, Variable *container, IrNode *outcome) {
+    IrNode *both = emit_builtin_call(s, outcome->span, "_pyk.after",
+                                     IR_LIST(map_get(&s->values, container), outcome));
+    IrNode *unpack = emit(s, IR_PY_UNPACK, outcome->span, NULL, NULL, IR_LIST(both));
+    show_variable(s, container, ir_add_result(&s->b, unpack, NULL), outcome->span, (IrVariable){0});
+    return ir_add_result(&s->b, unpack, NULL);
+}
+
+bool build_reshaping(Builder *s, const Ast *target, IrNode *shape) {
+    Change change = change_by_target(target);
+    Variable *variable = change.kind == RESHAPES && change.object->kind == AST_NAME
+                             ? find_variable(s, change.object->as.name)
+                             : NULL;
+    if (!variable || variable->owner != s->function || variable->is_shared || is_callers(variable))
+        return false;
+    IrNodes args = IR_LIST(build_expression(s, change.object), shape);
+    show_variable(s, variable, emit_builtin_call(s, target->span, "_pyk.set_shape", args),
+                  target->span, (IrVariable){0});
+    return true;
+}
+
+typedef struct {
+    const Variable *variable;
+    unsigned appends;
+    bool is_unbounded;
+} Growth;
+
+static void note_growth(Search *search, Variable *variable, Change change) {
+    Growth *growth = search->context;
+    if (variable != growth->variable || change.kind == SETS_ITEM) return;
+    growth->appends++;
+    growth->is_unbounded |= change.kind != APPENDS || search->loops.count;
+}
+
+static bool ends_early(const Ast *node) {
+    return node->kind == AST_BREAK || node->kind == AST_RETURN;
+}
+
+/* One that may end early often has a huge range, for which no room should be made. */
+Reservations find_reservations(Builder *s, const Ast *loop, Variables carried) {
+    Reservations found = {0};
+    for (size_t i = 0; i < carried.count; i++) {
+        Growth growth = {carried.items[i], 0, false};
+        if (growth.variable->is_container)
+            search_in((Search){s, note_growth, {0}, &growth}, loop->as.flow.body);
+        if (!growth.appends || growth.is_unbounded || ast_contains(loop, ends_early, NULL) ||
+            ast_binding_count(s->c, loop, growth.variable->name))
+            continue;
+        Object *token = object_new(s->arena, OBJECT_OPAQUE);
+        token->as.opaque.description = "a reservation";
+        VEC_PUSH(s->arena, found, (Reservation){i, growth.appends, token});
+    }
+    return found;
+}

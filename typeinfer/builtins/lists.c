@@ -1,0 +1,346 @@
+#include "typeinfer/builtins/lists.h"
+
+#include "compiler/ir/markers.h"
+#include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/table.h"
+#include "typeinfer/dialects/unions.h"
+#include "typeinfer/overload.h"
+
+static Operand call_helper(Typer *t, const char *name, Operands args) {
+    return call_prelude(t, arena_printf(t->arena, "expressions/lists.%s", name), args);
+}
+
+/* How a growing list holds values of this type; NULL if it cannot. */
+static const Type *as_item_type(Typer *t, const Type *type) {
+    if (is_growing_list(type)) return type;
+    if (is_number_or_union(type))
+        return type_keeping_marks(t->c, type_without_unions(t, type), MARK_WEAK);
+    if (is_array(type) && is_number(value_type_of(type->element)))
+        return type_array(t->c, value_type_of(type->element), type->ndim, LAYOUT_C, true);
+    if (!is_tuple(type) || type->is_instance || !type->members.count) return NULL;
+    Types parts = {0};
+    VEC_EACH (part, type->members) {
+        VEC_PUSH(t->arena, parts, as_item_type(t, *part));
+        if (!VEC_LAST(parts)) return NULL;
+    }
+    return type_with_members(t->c, type, parts);
+}
+
+static void add_column_types(Typer *t, const Type *item, size_t depth, Types *columns) {
+    if (is_growing_list(item))
+        add_column_types(t, item->element, depth + 1, columns);
+    else if (is_tuple(item))
+        VEC_EACH (part, item->members) add_column_types(t, *part, depth, columns);
+    else
+        VEC_PUSH(t->arena, *columns,
+                 type_array(t->c, (is_array(item) ? item->element : item)->plain, depth + item->ndim,
+                            LAYOUT_C, false));
+}
+
+/* NULL if there can be no such list. */
+static const Type *growing_list_of(Typer *t, const Type *given) {
+    const Type *item = t->mode.in_array_function ? as_item_type(t, given) : NULL;
+    if (!item) return NULL;
+    Type columns = {.kind = TYPE_TUPLE};
+    add_column_types(t, item, 1, &columns.members);
+    Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64);
+    return type_intern(t->c, (Type){.kind = TYPE_BUNDLE, .name = intern(t->c, "list"),
+                                    .element = item, .members = members});
+}
+
+static const Type *join_items(Typer *t, const Type *so_far, const Type *list) {
+    if (is_growing_list(list)) return join_types(t, so_far, list->element);
+    VEC_EACH (item, list->members) so_far = join_types(t, so_far, *item);
+    return so_far;
+}
+
+const Type *join_lists(Typer *t, const Type *a, const Type *b) {
+    return growing_list_of(t, join_items(t, join_items(t, type_unbound, a), b));
+}
+
+static Operands columns_of(Typer *t, Operand list) {
+    return members(t, member(list, 0));
+}
+
+static Operand count_of(Typer *t, Operand list) {
+    return python_number(t, member(list, 1));
+}
+
+static Operand list_of(Typer *t, const Type *type, Operands columns, IrNode *count) {
+    if (has_error(columns)) return error_operand();
+    IrNodes leaves = ir_concatenate(t->arena, leaves_of(tuple_of(t, columns)), IR_LIST(count));
+    return operand_of(t, type, leaves);
+}
+
+/* Without the room to spare. */
+static Operands filled_columns(Typer *t, Operand list) {
+    Operands columns = columns_of(t, list);
+    VEC_EACH (column, columns) {
+        *column = operand_of(t, column->type, leaves_of(*column));
+        view_of(*column).shape.items[0] = member(list, 1).leaves[0];
+    }
+    return columns;
+}
+
+static void add_parts(Typer *t, Operand item, const Type *type, Operands *parts) {
+    if (is_growing_list(type)) {
+        Operands columns = filled_columns(t, convert(t, item, type));
+        VEC_EACH (column, columns) VEC_PUSH(t->arena, *parts, *column);
+    } else if (is_tuple(type)) {
+        for (size_t i = 0; i < type->members.count; i++)
+            add_parts(t, member(item, i), type->members.items[i], parts);
+    } else if (is_array(type)) {
+        ir_builtin(&t->b, &listed_marker, NULL, IR_LIST(item.leaves[0]));
+        VEC_PUSH(t->arena, *parts, item);
+    } else {
+        VEC_PUSH(t->arena, *parts, convert(t, without_unions(t, item), type));
+    }
+}
+
+static Operands parts_of(Typer *t, Operand item, const Type *list) {
+    Operands parts = {0};
+    add_parts(t, item, list->element, &parts);
+    return parts;
+}
+
+static Operand dtype_of(Typer *t, const Type *column) {
+    return constant_operand(type_wrapping(t->c, TYPE_CLASS, column->element));
+}
+
+static Operands columns_from_items(Typer *t, Operand list, const Type *type) {
+    Operands items = members(t, list), columns = {0};
+    VEC_EACH (item, items) *item = tuple_of(t, parts_of(t, *item, type));
+    VEC_EACH (column, type->members.items[0]->members) {
+        Operands parts = {0};
+        VEC_EACH (item, items) VEC_PUSH(t->arena, parts, member(*item, columns.count));
+        VEC_PUSH(t->arena, columns,
+                 call_helper(t, "column_of", OPERANDS(tuple_of(t, parts), dtype_of(t, *column),
+                                                      literal_int(t, (int64_t)(*column)->ndim))));
+    }
+    return columns;
+}
+
+Operand convert_list(Typer *t, Operand list, const Type *growing) {
+    if (is_list(list.type))
+        return list_of(t, growing, columns_from_items(t, list, growing), sequence_length(t, list));
+    Operands columns = filled_columns(t, list);
+    Types wanted = growing->members.items[0]->members;
+    for (size_t i = 0; i < columns.count; i++)
+        columns.items[i] =
+            apply(t, "numpy.asarray", OPERANDS(columns.items[i], dtype_of(t, wanted.items[i])));
+    return list_of(t, growing, columns, sequence_length(t, list));
+}
+
+/* Takes its parts from the front of `parts`. */
+static Operand item_from_parts(Typer *t, const Type *type, Operands *parts) {
+    if (is_tuple(type)) {
+        Operands items = {0};
+        VEC_EACH (each, type->members) VEC_PUSH(t->arena, items, item_from_parts(t, *each, parts));
+        return composite(t, *type, items);
+    }
+    Operands own = {parts->items, is_growing_list(type) ? type->members.items[0]->members.count : 1, 0};
+    *parts = (Operands){parts->items + own.count, parts->count - own.count, 0};
+    if (!is_growing_list(type)) return (Operand){type, own.items[0].leaves};
+    return list_of(t, type, own, sequence_length(t, own.items[0]));
+}
+
+Operand list_item(Typer *t, Operand growing, IrNode *index) {
+    Operands columns = columns_of(t, growing), parts = {0};
+    VEC_EACH (column, columns)
+        VEC_PUSH(t->arena, parts, first_axis_item(t, view_of(*column), index));
+    return item_from_parts(t, growing.type->element, &parts);
+}
+
+Operand list_as_array(Typer *t, Operand growing) {
+    const Type *item = growing.type->element;
+    int64_t depth = 1;
+    for (; is_growing_list(item); item = item->element) depth++;
+    Operands columns = filled_columns(t, growing);
+    if (is_tuple(item) && item->members.count != columns.count)
+        return fail(t, "make each item an array first", "these items are nested too deeply");
+    return call_helper(t, "as_array", OPERANDS(tuple_of(t, columns), literal_int(t, depth),
+                                               literal_bool(t, is_tuple(item))));
+}
+
+Operand with_room_for(Typer *t, Operand growing, IrNode *items) {
+    Operands columns = columns_of(t, growing);
+    VEC_EACH (column, columns)
+        if (column->type->ndim == 1)
+            *column = call_helper(t, "with_room",
+                                  OPERANDS(*column, count_of(t, growing), scalar(t, items)));
+    return list_of(t, growing.type, columns, sequence_length(t, growing));
+}
+
+static Operand refuse_item(Typer *t, const Type *list, const Type *item) {
+    if (!t->mode.in_array_function)
+        return fail(t, "give it a constant length, or use `cuda.local.array(n, dtype)`",
+                    "the length of this list is not known at compile time");
+    return fail(t, "give all items one dtype and rank: numbers, arrays, or tuples or lists of them",
+                "a list of varying length cannot hold `%s`%s", name_of(t, item),
+                list ? arena_printf(t->arena, " beside `%s`", name_of(t, list->element)) : "");
+}
+
+/* As a growing list that can take that item too. */
+static Operand widened_for(Typer *t, Operand list, Operand item) {
+    const Type *type = growing_list_of(t, join_items(t, item.type, list.type));
+    return type ? convert(t, list, type)
+                : refuse_item(t, is_growing_list(list.type) ? list.type : NULL, item.type);
+}
+
+Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved) {
+    if (is_list(list.type)) return apply(t, "operator.add", OPERANDS(list, tuple_of(t, OPERANDS(item))));
+    list = widened_for(t, list, item);
+    if (is_error(list.type)) return list;
+    Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
+    for (size_t i = 0; i < columns.count; i++) {
+        Operand has_room = literal_bool(t, is_reserved && is_number(parts.items[i].type));
+        columns.items[i] = call_helper(
+            t, "appended", OPERANDS(columns.items[i], count_of(t, list), parts.items[i], has_room));
+    }
+    IrNode *count = ir_binary(&t->b, IR_ADD, sequence_length(t, list), ir_int64(&t->b, 1));
+    return list_of(t, list.type, columns, count);
+}
+
+static Operand with_member_chosen(Typer *t, Operand list, IrNode *index, Operand item) {
+    Operands items = members(t, list);
+    for (size_t i = 0; i < items.count; i++) {
+        IrNode *is_it = ir_binary(&t->b, IR_EQ, index, ir_int64(&t->b, (int64_t)i));
+        const Type *type = join_values(t, items.items[i].type, item.type);
+        if (ir_is_constant(is_it)) {
+            if (is_it->as.integer) items.items[i] = item;
+        } else if (type->kind == TYPE_CONFLICT) {
+            return fail(t, "give all items one type, or use a constant index",
+                        "`%s` cannot take the place of `%s`", name_of(t, item.type),
+                        name_of(t, items.items[i].type));
+        } else {
+            items.items[i] = select_operand(t, is_it, convert_joined(t, item, type),
+                                            convert_joined(t, items.items[i], type));
+        }
+    }
+    return composite(t, *list.type, items);
+}
+
+Operand list_replacing(Typer *t, Operand list, IrNode *index, Operand item) {
+    enum { LONGEST_CHOICE = 16 };
+    bool is_long = t->mode.in_array_function && list.type->members.count > LONGEST_CHOICE;
+    if (is_list(list.type) && (ir_is_constant(index) || !is_long))
+        return with_member_chosen(t, list, index, item);
+    list = widened_for(t, list, item);
+    if (is_error(list.type)) return list;
+    Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
+    for (size_t i = 0; i < columns.count; i++) {
+        if (is_array(parts.items[i].type))
+            return fail(t, "make it an array first, with `np.array`",
+                        "an array in a list of varying length cannot be replaced");
+        View column = view_of(columns.items[i]);
+        store_value(t, column.element, address_at(t, column, IR_LIST(index)), parts.items[i]);
+    }
+    return list;
+}
+
+static Operand nth_item(Typer *t, const void *sequence, IrNodes indices) {
+    return sequence_item(t, *(const Operand *)sequence, indices.items[0]);
+}
+
+static bool holds_only_numbers(const Type *list) {
+    VEC_EACH (column, list->members.items[0]->members)
+        if ((*column)->ndim > 1) return false;
+    return true;
+}
+
+/* A growing list for the items of the call's sequence. */
+static Operand empty_list(Typer *t, const Call *call) {
+    const Type *item = element_type(t, 1, nth_item, &call->args.items[0]);
+    const Type *type = growing_list_of(t, item);
+    if (!type) return is_error(item) ? error_operand() : refuse_item(t, NULL, item);
+    return convert_list(t, composite(t, list_description(t), (Operands){0}), type);
+}
+
+static Operand to_list(Typer *t, const Call *call) {
+    Operands items = {0};
+    Operand x = call->args.count ? call->args.items[0] : tuple_of(t, items);
+    bool is_fixed = is_tuple(x.type) || has_mixed_tuple(x.type) || !t->mode.in_array_function;
+    if (is_fixed && all_items(t, x, &items)) return composite(t, list_description(t), items);
+    Operand empty = empty_list(t, call);
+    if (is_error(empty.type)) return empty;
+    return call_helper(t, holds_only_numbers(empty.type) ? "of_numbers" : "of_arrays",
+                       OPERANDS(empty, x));
+}
+
+/* The prelude's ways in and out of a growing list. */
+
+static Operand item_at(Typer *t, const Call *call) {
+    return sequence_item(t, call->args.items[0], call->args.items[1].leaves[0]);
+}
+
+static Operand take_apart(Typer *t, const Call *call) {
+    return tuple_of(t, parts_of(t, call->args.items[1], call->args.items[0].type));
+}
+
+static Operand get_columns(Typer *t, const Call *call) {
+    (void)t;
+    return member(call->args.items[0], 0);
+}
+
+static Operand with_columns(Typer *t, const Call *call) {
+    const Operand *args = call->args.items;
+    return list_of(t, args[0].type, members(t, args[1]), args[2].leaves[0]);
+}
+
+static Operand get_item(Typer *t, const Call *call) {
+    if (call->args.count != 2 || !is_growing_list(call->args.items[0].type)) return DECLINED;
+    Operand list = call->args.items[0], key = call->args.items[1];
+    if (is_bundle(key.type, "slice")) {
+        SliceBounds bounds = slice_bounds(t, key, sequence_length(t, list));
+        if (!bounds.start) return error_operand();
+        Operands limits = members(t, tuple_of_scalars(t, IR_LIST(bounds.start, bounds.stop, bounds.step)));
+        return call_helper(t, "picked", OPERANDS(list, apply(t, "builtins.range", limits)));
+    }
+    IrNode *index = position_in_sequence(t, list, key);
+    return index ? list_item(t, list, index) : error_operand();
+}
+
+/* An operator or a method, where a list is involved whose length is no constant. */
+static Operand on_growing_list(Typer *t, const Call *call) {
+    bool has_growing = false;
+    VEC_EACH (arg, call->args) {
+        if (is_array(arg->type)) return DECLINED;
+        has_growing |= is_growing_list(arg->type);
+    }
+    return has_growing ? call_prelude(t, call->row->prelude, call->args) : DECLINED;
+}
+
+static Operand repeat(Typer *t, const Call *call) {
+    if (call->args.count != 2 || !t->mode.in_array_function) return DECLINED;
+    Operand list = call->args.items[0], times = call->args.items[1];
+    int64_t count;
+    if (!is_any_list(list.type) || !is_integer(times.type)) return DECLINED;
+    bool stays_fixed = is_list(list.type) && constant_integer(times, &count) &&
+                       count <= LIMIT_TUPLE_LEAVES / (int64_t)(list.type->leaves.count + 1);
+    return stays_fixed ? DECLINED : call_helper(t, "repeated", call->args);
+}
+
+// clang-format off
+#define GROWING(name, function) {name, NULL, TYPER(on_growing_list), .prelude = "expressions/lists." function}
+#define HELPER(function) PRELUDE("expressions/lists." function)
+
+const Builtin list_rows[] = {
+    {"builtins.list", "-> ?; sequence -> ?", TYPER(to_list), .doc = "`list(x)`. Only an array function can have a list whose length is not a constant."},
+    {"operator.getitem", NULL, TYPER(get_item)},
+    {"operator.mul", NULL, TYPER(repeat)},
+    GROWING("operator.add", "joined"), GROWING("operator.truth", "has_items"), GROWING("operator.in_", "contains"),
+    {"list.copy", "any -> ?", SAME_AS("builtins.list")},
+    {"tuple.copy", "any -> ?", SAME_AS("builtins.list")},
+    {"list.count", "any any -> i64", PRELUDE("arrays.count_in_tuple")},
+    {"list.index", "any any -> i64", PRELUDE("arrays.index_in_tuple")},
+    {"array.tolist", "array -> ?", HELPER("of_array"), .doc = "`a.tolist()`"},
+    {"builtins.sorted", "sequence ... -> ?", HELPER("in_order"), .doc = "`sorted(x, key=None, reverse=False)`, where the keys are numbers."},
+    {"builtins.filter", "any sequence -> ?", PRELUDE("dialects/folds.filtered"), .doc = "`filter(f, x)`, as a list."},
+    {"_pyk.item", "sequence i64 -> ?", TYPER(item_at)},
+    {"_pyk.parts", "any any -> ?", TYPER(take_apart)},
+    {"_pyk.columns", "any -> ?", TYPER(get_columns)},
+    {"_pyk.with_columns", "any tuple i64 -> ?", TYPER(with_columns)},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,36 @@
+/* typeinfer/builtins/lists.h: lists whose length is known only at run time, which only array functions
+ * have. A list of constant length is a tuple, and becomes one of these *growing* lists where two
+ * lengths meet, as around a loop that appends.
+ *
+ * An item is taken apart into numbers and arrays. Each such part has a *column*: an array with one
+ * more axis, which has room for at least `count` items. The list is a bundle of the columns and that
+ * count, whose `element` is the item's type. runtime/prelude/expressions/lists.py has the methods. */
+#pragma once
+
+#include "typeinfer/typer.h"
+
+static inline bool is_growing_list(const Type *type) {
+    return is_bundle(type, "list");
+}
+
+static inline bool is_any_list(const Type *type) {
+    return is_list(type) || is_growing_list(type);
+}
+
+/* The growing list that can hold either; NULL if there is none. */
+const Type *join_lists(Typer *t, const Type *a, const Type *b);
+Operand convert_list(Typer *t, Operand list, const Type *growing);
+
+Operand list_item(Typer *t, Operand growing, IrNode *index); /* which is in range */
+Operand list_as_array(Typer *t, Operand growing);            /* a new one */
+
+/* The same list, with room for so many more items if those are numbers. */
+Operand with_room_for(Typer *t, Operand growing, IrNode *items);
+
+/* `is_reserved` promises that with_room_for has made room. */
+Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved);
+
+/* With the item at `index` replaced; that is in range. */
+Operand list_replacing(Typer *t, Operand list, IrNode *index, Operand item);
+
+extern const Builtin list_rows[], change_rows[];
