@@ -1,4 +1,4 @@
-"""The arguments, peers and targets of each function in scientific.py and programs.py."""
+"""The arguments, peers and targets of each function in scientific.py, programs.py and everyday.py."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -126,6 +126,18 @@ def charges(rng: Generator, n: int) -> Sequence[Any]:
     return [100 * rng.normal(size=(n, n)), 1e-6]
 
 
+def signed(rng: Generator, n: int) -> Sequence[Any]:
+    return [rng.standard_normal(n, np.float32)]
+
+
+def waves(rng: Generator, n: int) -> Sequence[Any]:
+    return [rng.random((n, 2 * n)).view(np.complex128)]
+
+
+def option(_: Generator, paths: int) -> Sequence[Any]:
+    return [paths, 100.0, 95.0, 0.05, 0.2]
+
+
 def product(
     name: str, dtype: str, sizes: tuple[int, ...], small: tuple[int, ...], wanted: float
 ) -> Case:
@@ -141,6 +153,7 @@ def case(function: str, *rest: Any) -> Case:
 
 TORCH, CUPY, NUMBA = ("PyTorch", "JAX"), ("CuPy", "JAX"), ("Numba", "JAX")
 PROGRAM = ("NumPy", "CuPy", "JAX"), 1.5  # over the better of the last two
+LONG = (1 << 26,), (20_001,)
 SQUARE = (4096, 4096, 4096), (200, 136, 264)
 
 SUITES = {
@@ -175,5 +188,17 @@ SUITES = {
         case("smith_waterman", proteins, (700, 800), (37, 45), *PROGRAM, 0),
         case("sor_poisson", charges, (65,), (13,), *PROGRAM),
         case("gram_schmidt", doubles, (2000, 400), (90, 20), *PROGRAM),
+    ],
+    "everyday": [
+        case("sort", signed, *LONG, ("CuPy",), 1.3, 0),
+        case("argsort", signed, *LONG, ("CuPy",), 1.3, 0),
+        case("row_median", singles, (65536, 1024), (30, 100), ("CuPy",), 1.3, 1e-6),
+        case("positives", signed, *LONG, ("CuPy",), 1.3, 0),
+        case("histogram", signed, *LONG, ("CuPy",), 1.3, 0),
+        case("batched_einsum", factors("f4"), (128, 128, 128, 1024), (24, 20, 28, 9), ("CuPy",), 1.3, 5e-5),
+        case("solve", dominant_system, (4096,), (260,), ("CuPy",), 1.3),
+        case("fft2", waves, (4096,), (72,), ("CuPy",), 1.3),
+        case("masked_k_means", blobs, (1_000_000, 8, 16, 10), (700, 8, 5, 3), ("CuPy",), 0.2),
+        case("call_price", option, (1 << 26,), (1 << 20,), ("CuPy",), 0.2, 1e-2),
     ],
 }

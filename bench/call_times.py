@@ -1,4 +1,4 @@
-"""Wall time of one finished call of each function in scientific.py or programs.py, beside peers.
+"""Wall time of one finished call of each function of a suite in call_cases.py, beside peers.
 
 Each case has a process of its own, so that a fault or a hang costs only its row. All compile at
 once. Then the peers for one core are timed together, and then each case has the GPU in turn.

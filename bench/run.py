@@ -1,13 +1,13 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
     run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [as_written] [unseen]
-           [losses] [small] [arrays] [scientific] [programs] [sources] [ufuncs]
+           [losses] [small] [arrays] [scientific] [programs] [everyday] [sources] [ufuncs]
 
 All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch, JAX and numba-cuda.
 
 BENCH_FLAGS in the environment adds compiler options, such as -fno-coarsen, to the parts from
 `kernels` on. BENCH_NUMBA=0 leaves numba-cuda out of the tables from `kernels` to `losses`.
-call_times.py lists the variables of `scientific` and `programs`.
+call_times.py lists the variables of `scientific`, `programs` and `everyday`.
 """
 
 import argparse
@@ -51,6 +51,7 @@ def main() -> int:
         "arrays": late("array_times", "time_arrays"),
         "scientific": late("call_times", "time_calls", "scientific"),
         "programs": late("call_times", "time_calls", "programs"),
+        "everyday": late("call_times", "time_calls", "everyday"),
         "sources": late("source_times", "time_sources"),
         "ufuncs": late("ufunc_times", "time_ufuncs"),
     }

@@ -21,6 +21,7 @@ from stub import ON_CPU, Stub, c_view
 
 HERE = Path(__file__).resolve().parent
 POISON = 0x4D
+MOST_SIZES = 64
 CUPY_COMPILE_SECONDS = 20
 
 
@@ -77,16 +78,12 @@ def upload(stub: Stub, array: Any) -> Any:
     return c_view(address.value or 0, *array.shape)
 
 
-def unset_results(stub: Stub, name: str, values: Sequence[Any]) -> list[Any]:
+def unset_results(stub: Stub, name: str, sizes: Any) -> list[Any]:
     comment = re.search(rf"/\* {name}\(.*\) -> (.*)", stub.header)
     assert comment, f"the header has no {name}"
-    types = re.findall(r"(\w+)(\[.*?\])?", comment[1])
-    ranks = [axes.count(",") + bool(axes) for _, axes in types]
-    sizes = (ctypes.c_int64 * (sum(ranks) + 1))()
-    stub.call(f"{name}_measure", sizes, *values)
     extents, results = iter(sizes), []
-    for (dtype, _), rank in zip(types, ranks, strict=True):
-        shape = [next(extents) for _ in range(rank)]
+    for dtype, axes in re.findall(r"(\w+)(\[.*?\])?", comment[1]):
+        shape = [next(extents) for _ in range(axes.count(",") + bool(axes))]
         memory = np.full(math.prod(shape) * np.dtype(dtype).itemsize, POISON, np.uint8)
         results.append(memory.view(dtype).reshape(shape))
     return results
@@ -99,18 +96,21 @@ def ours(job: Job) -> Runner:
     stub.call("load", None)
     scalars: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
     values = [scalars[type(x)](x) if type(x) in scalars else upload(stub, x) for x in job.args]
-    results = unset_results(stub, name, values)
-    views = [upload(stub, result) for result in results]
+    sizes = (ctypes.c_int64 * MOST_SIZES)()
+    stub.call(f"{name}_measure", sizes, *values)
+    views = [upload(stub, result) for result in unset_results(stub, name, sizes)]
+    true_sizes = [sizes] * ("_sizes *sizes);" in stub.header)
     driver = None if ON_CPU else ctypes.CDLL("libcuda.so.1")
 
     def call() -> None:
-        stub.call(name, None, *values, *views)
+        stub.call(name, None, *values, *views, *true_sizes)
         # As the peers wait: the stub's `sync` also fetches exceptions.
         if driver and (status := driver.cuStreamSynchronize(None)):
             raise RuntimeError(f"CUDA error {status}")
 
     def fetch(_: None) -> list[Any]:
         stub.call("sync", None, None)
+        results = unset_results(stub, name, sizes)
         for result, view in zip(results, views, strict=True):
             addresses = ctypes.c_void_p(result.ctypes.data), ctypes.c_void_p(view.word0)
             stub.call("download", *addresses, ctypes.c_size_t(result.nbytes), None)

@@ -13,7 +13,7 @@ for goal in "$@"; do
     case $goal in
     test* | fuzz* | sanitized)
         packages="$packages clang-22 libclang-rt-22-dev cmake ninja-build git gdb"
-        wheels="$wheels numba==0.68.*"
+        wheels="$wheels numba==0.68.* scipy==1.17.*"
         ;;
     *)
         packages="$packages clang-format-22 clang-tidy-22"

@@ -174,7 +174,7 @@ static bool folds_items(const SsaFunction *function) {
 static Operand type_in_mode(Typer *t, Mode mode, const SsaFunction *function, Operands args) {
     Mode callers = t->mode;
     t->mode = mode;
-    Operand result = type_in_place(t, function, args);
+    Operand result = type_at_call(t, function, args);
     t->mode = callers;
     return result;
 }

@@ -194,7 +194,7 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Iteration iteration,
     Mode mode = t->mode;
     if (iterates && iterates_call_of(t, node, "numba.prange") &&
         (mode.trusts_prange || !span_is_users(node->span))) {
-        typed->proved |= ASKED_PARALLEL;
+        typed->proved |= ASKED_PARALLEL | (span_is_users(node->span) ? 0 : PROVED_INDEPENDENT);
         t->mode = prange_body_mode(&t->c->settings, mode);
     }
     t->b.block = typed->blocks[0];
@@ -366,4 +366,19 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
     t->locals = inner.locals;
     t->conflicts = inner.conflicts;
     return result;
+}
+
+static void place_at_call(void *span, IrNode *node) {
+    if (!span_is_users(node->span)) node->span = *(const Span *)span;
+}
+
+Operand type_at_call(Typer *t, const SsaFunction *function, Operands args) {
+    size_t first_node = t->b.block->nodes.count, first_message = t->diags->list.count;
+    Operand result = type_in_place(t, function, args);
+    if (span_is_users(t->b.span)) {
+        ir_walk(&(IrBlock){.nodes = ir_slice(t->b.block->nodes, first_node)}, place_at_call, &t->b.span);
+        for (size_t i = first_message; i < t->diags->list.count; i++)
+            if (!span_is_users(t->diags->list.items[i]->span)) t->diags->list.items[i]->span = t->b.span;
+    }
+    return diags_first_error(t->diags, first_message) ? error_operand() : result;
 }

@@ -184,6 +184,9 @@ void type_structure(Typer *t, const IrNode *node);
 /* Types the body of `function` as part of the current one, which then owns its local arrays. */
 Operand type_in_place(Typer *t, const SsaFunction *function, Operands args);
 
+/* The same, and the prelude's operations and messages are then shown at the call. */
+Operand type_at_call(Typer *t, const SsaFunction *function, Operands args);
+
 /* call.c */
 Operand call_operand(Typer *t, Operand callee, const Call *call);
 Operand call_prelude(Typer *t, const char *name, Operands args);

@@ -87,6 +87,13 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const Exported *)a)->name, ((const Exported *)b)->name);
 }
 
+static void add_libraries(Json *report, unsigned needs) {
+    if (!(needs & (HOST_NEEDS_CUFFT | HOST_NEEDS_CUSOLVER))) return;
+    Json *libraries = json_add(report, "libraries", JSON_ARRAY);
+    if (needs & HOST_NEEDS_CUFFT) json_add_string(libraries, NULL, "cuFFT");
+    if (needs & HOST_NEEDS_CUSOLVER) json_add_string(libraries, NULL, "cuSOLVER");
+}
+
 static Json *report_of(Arena *arena, const Compilation *k, const char *path,
                        ResourceList resources) {
     Json *report = json_new(arena, JSON_OBJECT);
@@ -94,6 +101,7 @@ static Json *report_of(Arena *arena, const Compilation *k, const char *path,
     json_add_string(report, "prefix", k->prefix);
     json_add_string(report, "abi", exported_abi(arena, k->stub.header, k->prefix));
     if (resources.count) json_add_number(report, "minimum_driver", minimum_driver(k->images.items));
+    add_libraries(report, program_needs(&k->program));
     ExportedList exported = exported_functions(k->c->arena, k->stub.header);
     qsort(exported.items, exported.count, sizeof(Exported), by_name);
     Json *functions = json_add(report, "functions", JSON_OBJECT),

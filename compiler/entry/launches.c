@@ -14,7 +14,7 @@ static const EntryPoint *launched_entry(Scheduler *s, const KernelLaunch *launch
     own = ARENA_NEW(arena, EntryPoint);
     *own = (EntryPoint){ENTRY_KERNEL, s->entry->name, symbol, symbol, launch->typed->span,
                         .interface = interface_new(arena, names, launch->parameters)};
-    if (!plan_kernel(s, own, launch->typed, launch->typed->options)) return NULL;
+    if (!plan_kernel(s, own, launch->typed, launch->options)) return NULL;
     own->plan->effects = EFFECT_OUTSIDE;
     map_put(arena, &s->launched, launch->typed, own);
     return own;

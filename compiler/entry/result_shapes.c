@@ -54,8 +54,25 @@ static bool usually_agree(IrNodes extents) {
     return true;
 }
 
+/* Of a plain `if` whose condition the stub has from the start. */
+static IrNode *infer_choice(Host *host, const IrNode *join) {
+    const IrNode *branch = join->op == IR_RESULT ? join->as.place.owner : NULL;
+    if (!branch || branch->op != IR_IF || branch->jumps.count != 2 || !follows_from_arguments(host, branch->args.items[0]))
+        return NULL;
+    IrNode *sides[2];
+    for (size_t side = 0; side < 2; side++) {
+        const IrNode *last = VEC_LAST(branch->blocks[side]->nodes);
+        if (last->op != IR_JUMP || last->as.target != branch) return NULL;
+        sides[side] = infer_extent(host, last->args.items[join->as.place.index]);
+        if (!sides[side]) return NULL;
+    }
+    return ir_select(&host->plan.b, infer_extent(host, branch->args.items[0]), sides[0], sides[1]);
+}
+
 static IrNode *infer_join(Host *host, IrNode *join) {
     IrBuilder *b = &host->plan.b;
+    IrNode *chosen = infer_choice(host, join);
+    if (chosen) return chosen;
     Origins o = {.host = host};
     if (!find_origins(&o, join, true) || !usually_agree(o.joined)) return NULL;
     IrNode *one = ir_int64(b, 1), *guess = one;

@@ -12,6 +12,7 @@ typedef struct {
     Builtin builtin; /* LOWER_LAUNCH */
     const IrFunc *typed;
     Types parameters;
+    KernelOptions options;
 } KernelLaunch;
 
 static inline bool is_stub_call(const IrNode *node) {

@@ -6,6 +6,7 @@ A *place* is a draw's ticket (compiler/passes/draws.c) and the index of an eleme
 
 import math
 
+import _pyk
 from numba import cuda, float32, float64, int64, uint32, uint64
 
 MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)
@@ -17,7 +18,7 @@ def words(place, attempt):
     ticket, index = place
     a, b, c, d = uint32(index), uint32(uint64(index) >> 32), uint32(attempt), uint32(0)
     low, high = uint32(ticket), uint32(ticket >> 32)
-    for _ in range(10):
+    for _ in _pyk.steps(10):
         first, second = uint64(a) * uint64(MULTIPLIERS[0]), uint64(c) * uint64(MULTIPLIERS[1])
         a, b = uint32(uint32(second >> 32) ^ b ^ low), uint32(second)
         c, d = uint32(uint32(first >> 32) ^ d ^ high), uint32(first)

@@ -45,7 +45,7 @@ def own_tile(keys, counts):
     return row, tile, tile * size, int32(min(size, keys.shape[1] - tile * size))
 
 
-@cuda.jit
+@cuda.jit(launch_bounds=THREADS)
 def count_digits(keys, shift, counts):
     tally = cuda.shared.array(DIGITS, int32)
     row, tile, start, length = own_tile(keys, counts)
@@ -114,7 +114,7 @@ def place_digits(tallies, ends, offsets):
     cuda.syncthreads()
 
 
-@cuda.jit
+@cuda.jit(launch_bounds=(THREADS, 2))
 def move_by_digit(keys, places, shift, ends, new_keys, new_places):
     """The tile is sorted in shared memory first, so that it leaves in runs. `places` may be None."""
     stage = cuda.shared.array(TILE_BYTES // 8, uint64)

@@ -7,6 +7,8 @@ that the vectors point the way that NumPy's do.
 
 import math
 
+import _pyk
+
 EPSILON = 2.0**-53
 SMALLEST = 2.0**-1022
 TOLERANCE = EPSILON**0.875
@@ -26,19 +28,21 @@ def givens(f, g):
 
 
 def rotate(vectors, i, cosine, sine):
-    for k in range(vectors.shape[1]):
+    for k in _pyk.steps(vectors.shape[1]):
         x, y = vectors[i, k], vectors[i + 1, k]
         vectors[i, k], vectors[i + 1, k] = cosine * x + sine * y, cosine * y - sine * x
 
 
 def exchange(vectors, i, j):
-    for k in range(vectors.shape[1]):
+    for k in _pyk.steps(vectors.shape[1]):
         vectors[i, k], vectors[j, k] = vectors[j, k], vectors[i, k]
 
 
 def put_in_order(d, left, right):
-    for i in range(len(d) - 1):
-        least = i + d[i:].argmin()
+    for i in _pyk.steps(len(d) - 1):
+        least = i
+        for j in _pyk.steps(i + 1, len(d)):
+            least = j if d[j] < d[least] else least
         d[i], d[least] = d[least], d[i]
         exchange(left, i, least)
         exchange(right, i, least)
@@ -62,7 +66,7 @@ def sweep_symmetric(d, e, vectors):
     g = (d[1] - d[0]) / (2 * e[0])
     g = d[-1] - d[0] + e[0] / (g + math.copysign(math.hypot(g, 1.0), g))
     cosine, sine, change = 1.0, 1.0, 0.0
-    for i in range(len(e) - 1, -1, -1):
+    for i in _pyk.steps(len(e) - 1, -1, -1):
         b = cosine * e[i]
         cosine, sine, r = givens(g, sine * e[i])
         if i + 1 < len(e):
@@ -77,7 +81,7 @@ def sweep_symmetric(d, e, vectors):
 
 def end_of_block(d, e, start):
     """One past the last row that is still coupled to `start`."""
-    for i in range(start, len(e)):
+    for i in _pyk.steps(start, len(e)):
         if e[i] * e[i] <= EPSILON**2 * abs(d[i]) * abs(d[i + 1]) + SMALLEST:
             e[i] = 0.0
             return i + 1
@@ -88,7 +92,7 @@ def solve_symmetric_block(d, e, vectors):
     """Values settle at the end where the diagonal is smaller."""
     way = -1 if abs(d[-1]) < abs(d[0]) else 1
     d, e, vectors, start = d[::way], e[::way], vectors[::way], 0
-    for _ in range((MOST_SWEEPS + 1) * len(d)):
+    for _ in _pyk.steps((MOST_SWEEPS + 1) * len(d)):
         stop = end_of_block(d, e, start)
         if stop - start > 2:
             sweep_symmetric(d[start:stop], e[start : stop - 1], vectors[start:stop])
@@ -146,7 +150,7 @@ def solve_triangular_pair(d, e, left, right):
 def sweep_without_shift(d, e, left, right):
     """Demmel and Kahan's step, which keeps small values accurate."""
     cosine, left_cosine, left_sine = 1.0, 1.0, 0.0
-    for i in range(len(e)):
+    for i in _pyk.steps(len(e)):
         cosine, sine, r = givens(d[i] * cosine, e[i])
         if i > 0:
             e[i - 1] = left_sine * r
@@ -158,7 +162,7 @@ def sweep_without_shift(d, e, left, right):
 
 def sweep_with_shift(d, e, left, right, shift):
     f, g = (abs(d[0]) - shift) * (sign(d[0]) + shift / d[0]), e[0]
-    for i in range(len(e)):
+    for i in _pyk.steps(len(e)):
         cosine, sine, r = givens(f, g)
         if i > 0:
             e[i - 1] = r
@@ -179,7 +183,7 @@ def least_value(d, e, splits):
         e[-1] = 0.0
         return -1.0
     least = estimate = abs(d[0])
-    for i in range(len(e)):
+    for i in _pyk.steps(len(e)):
         if splits and abs(e[i]) <= TOLERANCE * estimate:
             e[i] = 0.0
             return -1.0
@@ -193,7 +197,7 @@ def sweep_bidiagonal(d, e, left, right, order):
     least, largest = least_value(d, e, True), abs(d[-1])
     if least < 0:
         return False
-    for i in range(len(e)):
+    for i in _pyk.steps(len(e)):
         largest = max(largest, abs(d[i]), abs(e[i]))
     shift = least_of_pair(d[-2], e[-1], d[-1])
     if order * TOLERANCE * (least / largest) <= EPSILON or (shift / d[0]) ** 2 < EPSILON:
@@ -204,16 +208,16 @@ def sweep_bidiagonal(d, e, left, right, order):
 
 
 def make_upper(d, e, left):
-    for i in range(len(e)):
+    for i in _pyk.steps(len(e)):
         cosine, sine, d[i] = givens(d[i], e[i])
         e[i], d[i + 1] = sine * d[i + 1], cosine * d[i + 1]
         rotate(left, i, cosine, sine)
 
 
 def finish_singular_values(d, left, right):
-    for i in range(len(d)):
+    for i in _pyk.steps(len(d)):
         if d[i] < 0:
-            for k in range(right.shape[1]):
+            for k in _pyk.steps(right.shape[1]):
                 right[i, k] = -right[i, k]
         d[i] = abs(d[i])
     put_in_order(d[::-1], left[::-1], right[::-1])
@@ -226,7 +230,7 @@ def solve_bidiagonal(d, e, left, right, is_lower):
     n = stop = len(d)
     floor = max(TOLERANCE * least_value(d, e, False) / math.sqrt(n), 6 * n * n * SMALLEST)
     last_start, last_stop, way = -1, -1, 1
-    for _ in range(MOST_SWEEPS * n):
+    for _ in _pyk.steps(MOST_SWEEPS * n):
         start = stop - 1
         while start > 0 and abs(e[start - 1]) > floor:
             start -= 1
@@ -237,7 +241,7 @@ def solve_bidiagonal(d, e, left, right, is_lower):
         if stop - start <= 2:
             stop = start
             if stop == 0:
-                finish_singular_values(d, left, right)
+                finish_singular_values(d, right if n == 1 else left, left if n == 1 else right)
                 return True
             continue
         if start >= last_stop or stop <= last_start:

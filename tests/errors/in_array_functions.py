@@ -1,34 +1,37 @@
-# flags: --sig 'masked(float32[:])' --sig 'masked_update(float32[:])' --sig 'positions(float32[:])'
-# flags: --sig 'sorts(float32[:])' --sig 'solves(float32[:, :])' --sig 'no_such_axis(float32[:])'
+# flags: --sig 'seeded(float32[:])' --sig 'float_slice(float32[:])' --sig 'subscripts(float32[:])'
+# flags: --sig 'shared_list(float32[:])' --sig 'solves(float32[:, :])' --sig 'no_such_axis(float32[:])'
 # flags: --sig 'chosen_axis(float32[:, :], int64)' --sig 'truth(float32[:])' --sig 'narrows(int32[:])'
 # flags: --sig 'too_large(uint8[:])' --sig 'float_indices(float32[:])' --sig 'two_extents(int64)'
 # flags: --sig 'scalar_math(float32[:])' --sig 'sometimes(float32[:])' --sig 'shares(float32[:])'
 # flags: --sig 'misspelt(float32[:])' --sig 'ragged(float32)' --sig 'repeated(float64[:])'
-# flags: --sig 'grows(float32[:, :])' --sig 'matrix_by_scalar(float32[:, :])'
+# flags: --sig 'matrix_by_scalar(float32[:, :])'
 import math
 
 import numpy as np
 from numba import cuda, float32
 
 
-def masked(x):
-    return x[x > 0].sum()  # error: depends on the data ... np.where
+def seeded(x):
+    np.random.seed(1)  # error: seeds its random numbers ... --any-random-stream
 
 
-def masked_update(x):
-    x[x > 0] = x  # error: depends on the data ... np.where
+def float_slice(x):
+    return x[: len(x) / 2]  # error: a bound of a slice must be an integer
 
 
-def positions(x):
-    return np.where(x > 0)  # error: depends on the data ... both cases
+def subscripts(x):
+    return np.einsum("ij->i", x)  # error: `ij` do not fit an array with 1 dimension
 
 
-def sorts(x):
-    return np.argsort(x)  # error: `numpy.argsort` cannot be used ... `argmin`
+def shared_list(x):
+    first = [1]
+    second = first  # error: gets a second name ... `list(x)`
+    first.append(2)
+    return len(second)
 
 
 def solves(x):
-    return np.linalg.inv(x)  # error: `numpy.linalg.inv` cannot be used ... cuSOLVER
+    return np.linalg.eig(x)  # error: `numpy.linalg.eig` cannot be used ... `np.linalg.eigh`
 
 
 def no_such_axis(x):
@@ -82,13 +85,6 @@ def ragged(x):
 
 def repeated(x):
     np.broadcast_to(x, (2, 4))[0] = 1  # error: read-only
-
-
-def grows(rows):
-    total = 0
-    for row in rows:
-        total = total + row  # error: `total` has no single type ... np.zeros
-    return total
 
 
 def matrix_by_scalar(x):

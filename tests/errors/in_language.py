@@ -7,12 +7,6 @@ PAIR = cuda.random.xoroshiro128p_type
 
 
 @cuda.jit("void(float32[:])")
-def changes_list(x):
-    total = [0.0] * 3
-    total[0] = x[0]  # error: a list cannot be changed ... cuda.local.array
-
-
-@cuda.jit("void(float32[:])")
 def changes_global(x):
     global SCALE
     SCALE = 3  # error: an assignment to a global ... array argument
@@ -117,7 +111,7 @@ def endless(x):
 
 @cuda.jit("void(float32[:])")
 def comprehension(x):
-    x[0] = sum(v for v in x)  # error: a comprehension ... `for` loop
+    x[0] = [v for v in x][0]  # error: list
 
 
 @cuda.jit("void(int64[:])")

@@ -6,14 +6,14 @@ import numpy as np
 
 
 def middle(x):
-    return np.median(x)  # error: `numpy.median` cannot be used ... called from here
+    return np.roots(x)  # error: `numpy.roots` cannot be used ... called from here
 
 
 def survey(x):
-    kinds = np.unique(x)  # error: `numpy.unique` cannot be used
-    order = np.argsort(kinds)  # error: `numpy.argsort` cannot be used
+    kinds = np.polydiv(x, x)  # error: `numpy.polydiv` cannot be used
+    order = np.bmat(kinds)  # error: `numpy.bmat` cannot be used
     for i in range(len(order)):
-        x[i] += random.gauss(0, 1)  # error: `random.gauss` is not known
-    x.sort()  # error: has no attribute `sort`
+        x[i] += random.vonmisesvariate(0, 1)  # error: `random.vonmisesvariate` cannot be used
+    x.resize(3)  # error: has no attribute `resize`
     x[1, 2] = kinds[0] + len(1.5)
     return middle(x)

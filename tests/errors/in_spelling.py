@@ -40,7 +40,7 @@ def range_of_shape(x):
 
 @cuda.jit("void(float32[:])")
 def host_random(x):
-    x[0] = random.random()  # error: `random.random` ... numba.cuda.random
+    x[0] = random.random()  # error: only an array function ... numba.cuda.random
 
 
 @cuda.jit("void(float32[:])")

@@ -87,14 +87,14 @@ def compare_once(library, function, args):
 
 
 def faults_of(library, line, function, rounds):
-    compared = 0
+    compared = rounds is not ROUNDS
     for n, m in rounds:
         args = arguments(line.rng, line.names, n, m, line.dtype)
         try:
             compared += compare_once(library, function, args)
         except AssertionError as error:
             return [f"{line.text}\n    {line.dtype}, n={n}, m={m}: {error}"]
-    return [] if compared or "# raises" in line.text else [f"{line.text}\n    always raises"]
+    return [] if compared else [f"{line.text}\n    always raises"]
 
 
 def check_lines(tool, lines, flags, rounds):

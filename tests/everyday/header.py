@@ -29,7 +29,7 @@ def ramp(value, level):
     return value - level if value > level else 0.0
 
 
-@numba.vectorize
+@numba.vectorize(["float64(float64, float64)"])
 def mixture(first, second):
     return first + 2 * second
 

@@ -18,7 +18,8 @@ NOT_IN_NUMBA = re.compile(
       | \.(max|min|any|all|prod|mean|var|std|cumprod)\([^)] | accumulate | reduce | \.outer\(
       | np\.(max|min|ptp|nan\w+|average|roll|diff|repeat|flip)\(.*,\ (axis|-?\d|None|\(0)
       | @ | dot | inner | matmul | norm | tile | meshgrid | squeeze | divmod | np\.array\([a-z]
-      | \[\.\.\.\] | swapaxes\(0""",
+      | \[\.\.\.\] | swapaxes\(0 | sort\( | median | pad | einsum | select | delete | \.at\( | rot90
+      | stride_tricks | isin | histogram | convolve | kron | np\.where\(M\) | for\ row | \[(M|V)""",
     re.VERBOSE,
 )
 
@@ -104,6 +105,20 @@ EXPRESSIONS = {
         V[I]; V[I]; V[I, 0]; V[I, ::-1]; V.T[..., I]; V[I, V.shape[1] - 1]; V[:, [0, -1]];
         V[np.arange(len(V)), V.argmax(1)]; V[[0, -1], :, [-1, 0]]; V.take(I, 0);
         np.take_along_axis(V, V.argmin(A, keepdims=True), A); V[R.argmax() % len(V)]"""),
+    "masks": forms("""
+        V[M]; V[M]; V[M].sum(); (V[M] * 2 + S).sum(); V[V > S][::-1]; V[V.reshape(len(V), -1)[:, 0] > S];
+        V[V.reshape(len(V), -1)[:, 0] > S].sum(0); V[M].max(initial=0); np.nonzero(M)[-1];
+        np.argwhere(M); V[np.where(M)]; R[: np.count_nonzero(M)]; np.delete(V, 0, A);
+        np.add(V, P, out=V, where=M); np.select([M, M], [V, Q])"""),
+    "order": forms("""
+        np.sort(V, A); np.sort(V + P, None); np.argsort(V, A, kind='stable'); np.unique(V * 1);
+        np.isin(V, R); np.median(V, A); np.bincount(R.astype(np.int64) % 5);
+        np.histogram(V.astype(np.float64), 4, (-2, 2))[0]"""),
+    "windows": forms("""
+        np.pad(V, 1); np.pad(V, (2, 0), 'edge'); np.convolve(R, R[:2]); np.kron(R, R[:2]);
+        np.einsum('ij,kj->ik', D, D); np.einsum('i...,i...->...', V, Q); np.tensordot(V.T, Q, 1);
+        np.lib.stride_tricks.sliding_window_view(V + P, 2, A).sum(-1); np.rot90(D); np.append(V, Q);
+        np.array([row * 2 for row in V])"""),
 }
 STATEMENTS = forms("""
     spread(V, Q); update(V, P); update(trimmed(V, C), V[1:]); L[first_above(R, S) % len(V)] = S;
@@ -112,6 +127,7 @@ STATEMENTS = forms("""
     V[np.arange(len(V))[::-1]] -= Q; V[M] = S; V[M] *= S; V[M] += 1; L //= 2; L %= 3; L ^= P;
     L = V.cumsum(A); L = np.roll(V, 1, A); L = V @ H; L -= V.max(A, keepdims=True); V.fill(S);
     L = Q[I]; np.negative(Q, out=V); np.maximum(V, P, out=V); assert C;
+    V[V > 0] = V[V > 0] * 2; V[M] += V[M].sum(); np.add.at(V, I, 1); V.sort(A);
     if C:\\n    raise ValueError('raised')""")
 REBINDINGS = forms("X = X + S; X = X[::-1]; X = X.copy(); X = X * 2 - X[::-1]; X = np.roll(X, 1)")
 ROUGH = forms("""

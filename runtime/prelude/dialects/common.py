@@ -1,5 +1,6 @@
 """Functions that apply operators for their caller, and so are typed by their caller's rules."""
 
+import _pyk
 import numpy as np
 
 
@@ -10,7 +11,7 @@ def sum_of_items(iterable, /, start=0):
 
 
 def product(values, *, start=1):
-    for value in values:
+    for value in _pyk.unrolled(values):
         start = start * value
     return start
 

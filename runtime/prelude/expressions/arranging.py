@@ -26,10 +26,24 @@ def flat(a):
     return _pyk.array(a).reshape(-1)
 
 
-def flatten(a, order="C"):
+def in_order(a, order):
+    """The array whose C order is that order of `a`."""
     if order != "C" and order != "F":
         _pyk.refuse("this `order` is not supported", 'write "C" or "F"')
-    return (a if order == "C" else a.T).copy().reshape(-1)
+    return _pyk.array(a) if order == "C" else _pyk.array(a).T
+
+
+def flatten(a, order="C"):
+    return in_order(a, order).copy().reshape(-1)
+
+
+def ravel(a, order="C"):
+    return in_order(a, order).ravel()
+
+
+def reshape(a, *shape, order):
+    extents = as_tuple(shape[0]) if len(shape) == 1 else shape
+    return in_order(in_order(a, order).reshape(extents if order == "C" else extents[::-1]), order)
 
 
 def flat_if_no_axis(a, axis):

@@ -5,28 +5,31 @@ import math
 import _pyk
 import numpy as np
 
+from expressions.arranging import as_tuple
+
 
 def type_or(dtype, fallback):
     return _pyk.dtype(fallback if dtype is None else dtype)
 
 
-def require_c_order(order):
-    if order != "C" and order != "K":
-        _pyk.refuse("a new array is always in C order", "leave out `order`, or transpose with `.T`")
+def is_fortran(order):
+    if order not in ("C", "K", "F"):
+        _pyk.refuse("this `order` is not supported", 'write "C" or "F", or leave it out')
+    return order == "F"
 
 
 def empty(shape, dtype=None, order="C"):
-    require_c_order(order)
+    if is_fortran(order):
+        return empty(as_tuple(shape)[::-1], dtype).T
     return _pyk.empty(shape, type_or(dtype, float))
 
 
 def full(shape, fill_value, dtype=None, order="C"):
-    require_c_order(order)
-    if isinstance(fill_value, (np.number, bool)):
+    if isinstance(fill_value, (np.number, bool)) and not is_fortran(order):
         value = type_or(dtype, type(fill_value))(fill_value)
         return _pyk.array(_pyk.tabulate(shape, lambda *index: value))
     values = _pyk.array(fill_value)
-    result = empty(shape, type_or(dtype, values.dtype))
+    result = empty(shape, type_or(dtype, values.dtype), order)
     result[...] = values
     return result
 
@@ -142,14 +145,16 @@ def identity(n, dtype=None):
 
 
 def asarray(a, dtype=None, order="K"):
-    require_c_order(order)
+    if is_fortran(order):
+        return asfortranarray(a, dtype)
     a = _pyk.array(a)
     T = type_or(dtype, a.dtype)
     return a if a.dtype == T else _pyk.copy(a, T)
 
 
 def array(object, dtype=None, *, copy=True, order="K", ndmin=0):
-    require_c_order(order)
+    if is_fortran(order):
+        return array(array(object, copy=False, ndmin=ndmin).T, dtype).T
     if isinstance(object, np.ndarray) and copy is not None and _pyk.constant(copy, "copy"):
         result = _pyk.copy(object, type_or(dtype, object.dtype))
     else:

@@ -39,14 +39,14 @@ def bounds_of(part):
 def span(part):
     start, stop, step = bounds_of(part)
     if isinstance(step, np.complexfloating):
-        return np.linspace(start, stop, int(abs(step)))
+        return np.linspace(start, stop, int(abs(step.imag)))
     return np.arange(start, stop, step)
 
 
 def axis_of_grid(part, dtype):
     start, stop, step = bounds_of(part)
     if isinstance(step, np.complexfloating):
-        count = int(abs(step))
+        count = int(abs(step.imag))
         return np.arange(count, dtype=dtype) * ((stop - start) / max(count - 1, 1)) + start
     return np.arange(max(math.ceil((stop - start) / step), 0), dtype=dtype) * step + start
 

@@ -1,5 +1,7 @@
 """Polynomials as arrays of coefficients, the highest first."""
 
+import functools
+
 import _pyk
 import numpy as np
 import scipy.special
@@ -18,6 +20,10 @@ def polyval(p, x):
         return total
 
     return for_each(x, horner)
+
+
+def poly1d(c_or_r):
+    return functools.partial(polyval, np.array(c_or_r))
 
 
 def polyfit(x, y, deg, rcond=None, w=None):

@@ -91,8 +91,8 @@ def interpolated(low, high, share):
 
 def quantiles(a, q, axis, method, keepdims, skips_nans, whole):
     is_pythons = isinstance(q, np.number) and not isinstance(q, np.generic)
-    shares = np.asarray(np.true_divide(q, whole))
-    is_valid = np.all((shares >= 0) & (shares <= 1))
+    shares = np.true_divide(q, whole)
+    is_valid = 0 <= shares <= 1 if np.isscalar(shares) else np.all((shares >= 0) & (shares <= 1))
     if whole == 1:
         _pyk.check(is_valid, "ValueError", "Quantiles must be in the range [0, 1]")
     else:
@@ -102,14 +102,14 @@ def quantiles(a, q, axis, method, keepdims, skips_nans, whole):
         _pyk.check(is_filled, "IndexError", "index -1 is out of bounds for axis 0 with size 0")
 
     def pick(row, n, index):
-        place = np.clip(place_of(_pyk.at(shares, index), n, method), 0, n - 1)
+        place = np.clip(place_of(shares if np.isscalar(shares) else _pyk.at(shares, index), n, method), 0, n - 1)
         below = int(np.int64(place))
         if method in ("lower", "higher", "nearest", "inverted_cdf"):
             return row[below]
         share = float(place - below) if is_pythons else place - below
         return interpolated(row[below], row[min(below + 1, n - 1)], share)
 
-    return summarised(a, axis, keepdims, skips_nans, shares.shape, pick)
+    return summarised(a, axis, keepdims, skips_nans, np.shape(shares), pick)
 
 
 def quantile(a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False):

@@ -35,7 +35,7 @@ def in_precision(drawn, dtype):
 
 
 def require(condition, message):
-    _pyk.check(np.all(condition), "ValueError", message)
+    _pyk.check(condition if np.isscalar(condition) else np.all(condition), "ValueError", message)
 
 
 def seed(seed=None):

@@ -50,7 +50,13 @@ def sum_of_rows(a, start=0):
     return start + total(a, 0, np.result_type(start, a))
 
 
+def is_shape(a):
+    return isinstance(a, tuple) and len(a) > 0 and all(isinstance(n, int) for n in a)
+
+
 def product(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=None):
+    if is_shape(a) and (axis, dtype, out, initial, where) == (None,) * 5 and not keepdims:
+        return math.prod(a, start=np.int64(1))  # which the stub can compute
     terms = masked(_pyk.array(a), where, 1)
     return accumulate(terms, axis, dtype, out, keepdims, np.multiply, 1, initial)
 
@@ -196,10 +202,8 @@ def count_nonzero(a, axis=None, *, keepdims=False):
     return total(_pyk.array(a) != 0, axis, None, None, keepdims)
 
 
-def average(a, axis=None, weights=None, *, keepdims=False):
-    if weights is None:
-        return mean(a, axis, None, None, keepdims)
-    a, weights = _pyk.array(a), _pyk.array(weights)
+def weighted_mean(a, axis, weights, keepdims):
+    """It also gives the sums of the weights."""
     T = np.result_type(mean_type(a, None), weights)
     if weights.ndim == a.ndim:
         scale = total(weights, axis, T, None, keepdims)
@@ -209,7 +213,18 @@ def average(a, axis=None, weights=None, *, keepdims=False):
             _pyk.refuse("these weights do not match the array", "give a vector and its `axis`")
         weights = weights[(slice(None), *(None,) * (a.ndim - 1 - _pyk.axis(axis, a.ndim)))]
     _pyk.check(np.all(scale != 0), "ZeroDivisionError", "the weights sum to zero")
-    return total(np.multiply(a, weights, dtype=T), axis, None, None, keepdims) / scale
+    return total(np.multiply(a, weights, dtype=T), axis, None, None, keepdims) / scale, scale
+
+
+def average(a, axis=None, weights=None, returned=False, *, keepdims=False):
+    a = _pyk.array(a)
+    if weights is None:
+        result, scale = mean(a, axis, None, None, keepdims), _pyk.count(a, axis)
+    else:
+        result, scale = weighted_mean(a, axis, _pyk.array(weights), keepdims)
+    if not _pyk.constant(returned, "returned"):
+        return result
+    return result, result.dtype.type(scale) if np.isscalar(result) else np.full_like(result, scale)
 
 
 def nan_total(a, axis=None, dtype=None, out=None, keepdims=False):

@@ -148,12 +148,29 @@ def diag_indices_from(arr):
     return diag_indices(len(arr), arr.ndim)
 
 
+def cells_below(rows, columns, k):
+    """How many of a matrix's elements are on or below that diagonal."""
+
+    def cells(reach):
+        width = min(max(reach, 0), columns)
+        return width * (width + 1) // 2 + max(reach - columns, 0) * columns
+
+    return cells(rows + k) - cells(k)
+
+
+def indices_of(mask, count):
+    """With the count from the arguments, the caller knows the shape beforehand."""
+    return unravelled(_pyk.same_extent(flatnonzero(mask), 0, count), mask.shape)
+
+
 def tril_indices(n, k=0, m=None):
-    return nonzero(np.tri(n, m, k, bool))
+    mask = np.tri(n, m, k, bool)
+    return indices_of(mask, cells_below(*mask.shape, int(k)))
 
 
 def triu_indices(n, k=0, m=None):
-    return nonzero(~np.tri(n, m, k - 1, bool))
+    mask = ~np.tri(n, m, k - 1, bool)
+    return indices_of(mask, mask.size - cells_below(*mask.shape, int(k) - 1))
 
 
 def tril_indices_from(arr, k=0):
@@ -167,7 +184,7 @@ def triu_indices_from(arr, k=0):
 def unravel_index(indices, shape):
     shape = tuple(shape) if np.ndim(shape) > 0 else (shape,)
     places, size = np.int64(indices) if np.isscalar(indices) else np.array(indices, np.int64), math.prod(shape)
-    is_valid = np.all((places >= 0) & (places < size))
+    is_valid = 0 <= places < size if np.isscalar(places) else np.all((places >= 0) & (places < size))
     _pyk.check(is_valid, "ValueError", "index is out of bounds for array with size %d", size)
     return unravelled(places, shape)
 

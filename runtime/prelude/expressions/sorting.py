@@ -98,11 +98,10 @@ def along_last_axis(a, axis, wants_order):
     a, axis = flat_if_no_axis(a, axis)
     moved = np.moveaxis(a, axis, -1)
     shape = (math.prod(moved.shape[:-1]), moved.shape[-1])
-    rows = _pyk.workspace(shape, a.dtype)
-    rows.reshape(moved.shape)[...] = moved
-    order = _pyk.workspace(shape, np.int64) if wants_order else None
-    sort_rows(rows, order)
-    result = (order if wants_order else rows).reshape(moved.shape)
+    keys = _pyk.workspace(moved.shape, a.dtype)
+    keys[...] = moved
+    result = _pyk.workspace(moved.shape, np.int64) if wants_order else keys
+    sort_rows(keys.reshape(shape), result.reshape(shape) if wants_order else None)
     return result if axis == a.ndim - 1 else np.moveaxis(result, -1, axis).copy()
 
 

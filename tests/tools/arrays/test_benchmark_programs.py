@@ -28,3 +28,7 @@ def test_scientific_functions(tool):
 
 def test_whole_programs(tool):
     compare_suite(tool, "programs")
+
+
+def test_everyday_functions(tool):
+    compare_suite(tool, "everyday")

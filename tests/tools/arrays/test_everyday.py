@@ -41,3 +41,17 @@ def test_scipy(tool):
 
 def test_python(tool):
     check_table(tool, "python")
+
+
+def test_the_radix_sort(tool):
+    check_table(tool, "long", "-fradix-sort", rounds=[(0, 1), (3, 1), (9001, 1)])
+
+
+def test_the_libraries(tool):
+    tool.need_gpu()
+    for name in "linear", "fourier", "factors":
+        check_table(tool, name, "-flibraries", rounds=[(5, 2), (2, 5), (37, 30), (30, 37)])
+
+
+def test_factors_of_larger_matrices(tool):
+    check_table(tool, "factors", rounds=[(37, 30)])

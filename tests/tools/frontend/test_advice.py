@@ -129,26 +129,6 @@ def test_real_names_are_not_taken_for_misspelt_ones(tool):
     assert re.findall(r"did you mean `(.*)`", messages) == ["sqrt"]
 
 
-def test_what_is_advised_in_place_of_a_numpy_function(tool):
-    """The last code in each help must compile, and give what NumPy's own function does."""
-    names = {"a": np.array([[1.0, 2], [3, 4]]), "b": np.array([2.0, 3]), "np": np}
-    setup = "values, start, stop, n, m = b, 0, 2, 3, 2"
-    calls = ["isin(b, values)", "array_equiv(a, b)", "fliplr(a)", "flipud(a)", "vecdot(a, b)"]
-    calls += ["logspace(start, stop, n)", "tri(n, m)"]
-
-    def check(lines, status):
-        body = "".join(f"    {line}\n" for line in [setup, *lines])
-        tool.write("k.py", f"{HEAD}def f(a, b):\n{body}")
-        return tool("--check", "k.py", "--sig=f(f8[:, :], f8[:])", status=status).stderr
-
-    advised = re.findall(r"help: .*`(.*)`", check([f"np.{call}" for call in calls], 1))
-    advised[0] = advised[0].replace("a[", "b[")
-    check(advised, 0)
-    exec(setup, names)
-    for call, instead in zip(calls, advised, strict=True):
-        assert np.array_equal(eval(f"np.{call}", names), eval(instead, names)), call
-
-
 def test_only_work_on_one_thread_draws_a_warning(tool):
     source = """from numba import prange
 def steps(u, v, n):

@@ -13,7 +13,7 @@ const char *advice_for_numpy(const char *name) {
     static const char *const advice[][2] = {
         {"linalg.eig", general}, {"linalg.eigvals", general}, {"roots", general},
         {"real_if_close", "its dtype would depend on the data: write `.real`"},
-        {"poly1d", polynomial}, {"polynomial", polynomial}, {"poly", polynomial}, {"polydiv", on_host},
+        {"polynomial", polynomial}, {"poly", polynomial}, {"polydiv", on_host},
         {"ma", masked}, {"matrix", matrix}, {"asmatrix", matrix}, {"mat", matrix}, {"bmat", "use `np.block`"},
         {"linalg.tensorsolve", "reshape to a matrix, and use `np.linalg.solve`"},
         {"linalg.tensorinv", "reshape to a matrix, and use `np.linalg.inv`"},
@@ -25,7 +25,7 @@ const char *advice_for_numpy(const char *name) {
         {"resize", "write `a = np.resize(a, shape)`"}, {"require", "use `np.ascontiguousarray`"},
         {"frombuffer", "use `a.view(dtype)`"}, {"isdtype", "use `np.issubdtype`"},
         {"isnat", "pass times as int64 counts"},
-        {"dtypes", on_host}, {"info", on_host}, {"tobytes", on_host}, {"tofile", on_host},
+        {"geterr", on_host}, {"dtypes", on_host}, {"info", on_host}, {"tobytes", on_host}, {"tofile", on_host},
         {"load", on_host}, {"loadtxt", on_host}, {"genfromtxt", on_host}, {"fromfile", on_host},
         {"save", on_host}, {"savetxt", on_host}, {"savez", on_host},
     };

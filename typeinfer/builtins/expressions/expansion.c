@@ -11,27 +11,15 @@ bool is_expanded(const SsaFunction *function) {
            starts_with(source->path, "runtime/prelude/expressions/");
 }
 
-static void place_at_call(void *span, IrNode *node) {
-    if (!span_is_users(node->span)) node->span = *(const Span *)span;
-}
-
 Operand expand_function(Typer *t, const SsaFunction *function, Operands args) {
-    size_t first_node = t->b.block->nodes.count, first_message = t->diags->list.count;
     if (t->inference->depth > LIMIT_CALL_DEPTH)
         return fail(t, "do it in several steps", "this operation has too many parts");
     Mode callers = switch_rules(t, RULES_PYTHON);
     t->inference->depth++;
-    Operand result = type_in_place(t, function, args);
+    Operand result = type_at_call(t, function, args);
     t->inference->depth--;
     t->mode = callers;
-    if (span_is_users(t->b.span)) {
-        ir_walk(&(IrBlock){.nodes = ir_slice(t->b.block->nodes, first_node)}, place_at_call,
-                &t->b.span);
-        for (size_t i = first_message; i < t->diags->list.count; i++)
-            if (!span_is_users(t->diags->list.items[i]->span))
-                t->diags->list.items[i]->span = t->b.span;
-    }
-    return diags_first_error(t->diags, first_message) ? error_operand() : result;
+    return result;
 }
 
 bool iterates_call_of(const Typer *t, const IrNode *loop, const char *name) {

@@ -63,6 +63,10 @@ const Builtin creation_rows[] = {
 
 const Builtin arranging_rows[] = {
     NAMED("array.flatten", "arranging.flatten", "`a.flatten(order=\"C\")`: a copy with one axis."),
+    SPECIAL("array.reshape", expand_if_ordered, LEAVES_NONE, "arranging.reshape", "`a.reshape(shape, order=\"F\")`"),
+    SPECIAL("array.ravel", expand_if_ordered, LEAVES_NONE, "arranging.ravel", "`a.ravel(\"F\")`"),
+    SPECIAL("numpy.reshape", expand_if_ordered, LEAVES_NONE, "arranging.reshape", NULL),
+    SPECIAL("numpy.ravel", expand_if_ordered, LEAVES_NONE, "arranging.ravel", NULL),
     {"array.mT", "array -> ?", PRELUDE("expressions/arranging.matrix_transpose"), .flags = BUILTIN_VALUE, .doc = "The view with the last two axes exchanged."},
     FUNCTION("arranging", "expand_dims", "`expand_dims(a, axis)`"),
     METHOD("arranging", "squeeze", "`squeeze(a, axis=None)`: without `axis`, those go that are known to have length 1. Also a method."),
@@ -156,7 +160,7 @@ const Builtin reduction_rows[] = {
     REDUCING_METHOD("all", "all_elements", "`a.all(...)`, like `any`."),
     REDUCTION("amin", "minimum", NULL), REDUCTION("amax", "maximum", NULL),
     REDUCTION("ptp", "spread", "`ptp(a, axis=None, out=None, keepdims=False)`"),
-    REDUCTION("average", "average", "`average(a, axis=None, weights=None, keepdims=False)`"),
+    REDUCTION("average", "average", "`average(a, axis=None, weights=None, returned=False, keepdims=False)`"),
     REDUCTION("count_nonzero", "count_nonzero", "`count_nonzero(a, axis=None, keepdims=False)`"),
     REDUCTION("nansum", "nan_total", "`sum` without the NaNs. Also `nanprod`, `nanmean`, `nanvar`, `nanstd`, `nanmin` and `nanmax`."),
     REDUCTION("nanprod", "nan_product", NULL), REDUCTION("nanmean", "nan_mean", NULL),
@@ -269,6 +273,7 @@ const Builtin signal_rows[] = {
     FUNCTION("signals", "kaiser", "`kaiser(M, beta)`"),
     NAMED("numpy.trapz", "signals.trapezoid", "The same as `trapezoid`."),
     FUNCTION("polynomials", "polyval", "`polyval(p, x)`"),
+    FUNCTION("polynomials", "poly1d", "`poly1d(c)`, only to call."),
     FUNCTION("polynomials", "polyfit", "`polyfit(x, y, deg, rcond=None, w=None)`"),
     FUNCTION("polynomials", "polyder", "`polyder(p, m=1)`"),
     FUNCTION("polynomials", "polyint", "`polyint(p, m=1, k=0)`"),

@@ -34,7 +34,7 @@ static Operand launch_kernel(Typer *t, const Call *call) {
     IrNode *one = ir_int64(&t->b, 1);
     IrNodes operands = ir_concatenate(t->arena, IR_LIST(call->args.items[1].leaves[0], one, one),
                                       IR_LIST(call->args.items[2].leaves[0], one, one, ir_int64(&t->b, 0)));
-    KernelLaunch launch = {{"launch", .lowering.kind = LOWER_LAUNCH, .effects = EFFECTS_OF_STUB_WORK}, NULL, {0}};
+    KernelLaunch launch = {{"launch", .lowering.kind = LOWER_LAUNCH, .effects = EFFECTS_OF_STUB_WORK}, NULL, {0}, jit->options};
     for (size_t i = 3; i < call->args.count; i++) {
         VEC_PUSH(t->arena, launch.parameters, call->args.items[i].type->plain);
         operands = ir_concatenate(t->arena, operands, leaves_of(call->args.items[i]));

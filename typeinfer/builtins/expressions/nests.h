@@ -10,6 +10,7 @@
 /* What these shapes broadcast to. The code raises ValueError if they do not. */
 typedef VEC(IrNodes) Shapes;
 IrNodes broadcast_shapes(Typer *t, Shapes shapes);
+IrNodes broadcast_index_shapes(Typer *t, Shapes shapes); /* or IndexError */
 
 /* The code raises ValueError unless `from` broadcasts to exactly `to`. */
 void require_broadcast(Typer *t, IrNodes from, IrNodes to);

@@ -118,7 +118,7 @@ static bool read_indices(Typer *t, Picking *p, uint64_t picked) {
             VEC_PUSH(t->arena, shapes, view_of(index->key).shape);
         }
     }
-    p->picks = broadcast_shapes(t, shapes);
+    p->picks = broadcast_index_shapes(t, shapes);
     return true;
 }
 

@@ -62,6 +62,11 @@ Operand expand_unless_array(Typer *t, const Call *call) {
     return call->args.count == 1 && is_array(call->args.items[0].type) ? DECLINED : expand(t, call);
 }
 
+Operand expand_if_ordered(Typer *t, const Call *call) {
+    bool has_order = call->args.count > 1 && VEC_LAST(call->args).type->kind == TYPE_STRING;
+    return has_order ? expand(t, call) : DECLINED;
+}
+
 Operand index_grid(Typer *t, const Call *call) {
     const Type *first = call->args.count == 2 ? call->args.items[0].type : type_none;
     const char *name = first->kind == TYPE_LIBRARY && starts_with(first->name, "numpy.") ? strchr(first->name, '.') + 1 : "";

@@ -20,5 +20,6 @@ BuiltinTyper expand; /* calls the row's `prelude`, unless its `lowering.code` le
  * put in a bin, and an array's own attribute. */
 BuiltinTyper expand_for_numbers, expand_for_many, expand_unless_first_is_number, expand_unless_array;
 
+BuiltinTyper expand_if_ordered; /* only a call that names an `order` */
 BuiltinTyper index_grid; /* `np.mgrid[...]` and its kin */
 BuiltinTyper result_type;

@@ -22,7 +22,7 @@ static void add_shape(Typer *t, Text *text, IrNodes *values, IrNodes shape) {
 
 /* Each `%s` of `format` stands for the next of `shapes`. `brief` is the message where an exception
  * cannot carry so many integers. */
-static void raise_about_shapes(Typer *t, IrNode *condition, const char *format, Shapes shapes,
+static void raise_about_shapes(Typer *t, IrNode *condition, const char *exception, const char *format, Shapes shapes,
                                const char *brief) {
     Text text = {.arena = t->arena};
     IrNodes values = {0};
@@ -34,7 +34,7 @@ static void raise_about_shapes(Typer *t, IrNode *condition, const char *format, 
     }
     text_add(&text, format);
     bool fits = values.count <= LIMIT_RAISED_VALUES;
-    ir_raise_if(&t->b, condition, "ValueError", fits ? text_string(&text) : brief,
+    ir_raise_if(&t->b, condition, exception, fits ? text_string(&text) : brief,
                 fits ? values : (IrNodes){0});
 }
 
@@ -96,8 +96,7 @@ static IrNode *shape_misfits(Typer *t, IrNodes from, IrNodes to) {
     return any;
 }
 
-IrNodes broadcast_shapes(Typer *t, Shapes shapes) {
-    static const char brief[] = "operands could not be broadcast together";
+static IrNodes broadcast_or_raise(Typer *t, Shapes shapes, const char *exception, const char *brief) {
     size_t ndim = 0;
     VEC_EACH (shape, shapes)
         if (shape->count > ndim) ndim = shape->count;
@@ -115,12 +114,20 @@ IrNodes broadcast_shapes(Typer *t, Shapes shapes) {
         text_add(&format, " %s");
         any = ir_binary(&t->b, IR_OR, any, shape_misfits(t, *shape, result));
     }
-    raise_about_shapes(t, any, text_string(&format), shapes, brief);
+    raise_about_shapes(t, any, exception, text_string(&format), shapes, brief);
     return result;
 }
 
+IrNodes broadcast_shapes(Typer *t, Shapes shapes) {
+    return broadcast_or_raise(t, shapes, "ValueError", "operands could not be broadcast together");
+}
+
+IrNodes broadcast_index_shapes(Typer *t, Shapes shapes) {
+    return broadcast_or_raise(t, shapes, "IndexError", "shape mismatch: indexing arrays could not be broadcast together");
+}
+
 void require_broadcast(Typer *t, IrNodes from, IrNodes to) {
-    raise_about_shapes(t, shape_misfits(t, from, to),
+    raise_about_shapes(t, shape_misfits(t, from, to), "ValueError",
                        "could not broadcast input array from shape %s into shape %s",
                        LIST_OF(Shapes, IrNodes, from, to),
                        "could not broadcast input array into the shape of its destination");
