@@ -134,6 +134,7 @@ bool build_reshaping(Builder *s, const Ast *target, IrNode *shape);
 IrNode *unshared(Builder *s, IrNode *value, Span span);
 IrNode *checked_for_sharing(Builder *s, IrNode *value);
 IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
+void check_update(Builder *s, const Ast *update, IrNode *old); /* `xs += ...` changes a list */
 IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body);
 
 /* match.c */

@@ -49,9 +49,21 @@ static Ast *element_of(Author a) {
     return made(a, (Ast){AST_TUPLE, .as.items = pair});
 }
 
+/* A lambda sees the last value of the loop's variable, so one that reads it must be refused, as it is
+ * when it is assigned. */
+static Asts checking_element(Author a, Asts body) {
+    Ast *value = a.whole->as.comp.value;
+    if (value->kind != AST_LAMBDA) return body;
+    Asts checked = {0};
+    VEC_PUSH(a.s->arena, checked, assignment(a, name(a, ".stored"), made(a, (Ast){AST_TUPLE, .as.items = kept(a, NODES(value))})));
+    VEC_EACH (statement, body) VEC_PUSH(a.s->arena, checked, *statement);
+    return checked;
+}
+
 /* The comprehension's loops and conditions, around `body`. */
 static Ast *loops_around(Author a, Asts body) {
     Asts generators = a.whole->as.comp.generators;
+    body = checking_element(a, body);
     for (size_t level = generators.count; level--;) {
         const Ast *generator = generators.items[level];
         Asts conditions = generator->as.generator.conditions;
@@ -136,7 +148,7 @@ IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded) {
                       "give it a name of its own");
     Asts generators = node->as.comp.generators;
     IrNode *iterable = build_expression(s, generators.items[0]->as.generator.iterable);
-    bool is_mapping = generators.count == 1 && !generators.items[0]->as.generator.conditions.count;
+    bool is_mapping = generators.count == 1 && !generators.items[0]->as.generator.conditions.count && node->as.comp.value->kind != AST_LAMBDA;
     if (!is_mapping && is_folded) return build_folding(a, iterable);
     IrNode *items = (is_mapping ? build_mapping : build_listing)(a, iterable);
     if (node->kind == AST_GENERATOR)

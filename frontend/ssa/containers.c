@@ -56,10 +56,17 @@ static void visit_target(Search *search, const Ast *target) {
     visit_change(search, change_by_target(target));
 }
 
+static bool may_extend_list(const Ast *update) {
+    return update->as.update.target->kind == AST_NAME &&
+           (update->as.update.op == OP_ADD || update->as.update.op == OP_MUL);
+}
+
 static void find_changes(void *context, const Ast *node) {
     Search *search = context;
     if (node->kind == AST_CALL) visit_change(search, change_by_call(node));
     if (node->kind == AST_AUG_ASSIGN) visit_target(search, node->as.update.target);
+    if (node->kind == AST_AUG_ASSIGN && may_extend_list(node))
+        visit_change(search, (Change){CHANGES_OTHERWISE, node->as.update.target, false});
     if (node->kind == AST_ASSIGN || node->kind == AST_DELETE)
         VEC_EACH (target, node->kind == AST_ASSIGN ? node->as.assign.targets : node->as.items)
             visit_target(search, *target);
@@ -221,6 +228,11 @@ Variable *container_named(const Builder *s, const Ast *node) {
                    !is_callers(variable)
                ? variable
                : NULL;
+}
+
+void check_update(Builder *s, const Ast *update, IrNode *old) {
+    if (may_extend_list(update) && !container_named(s, update->as.update.target) && span_is_users(update->span))
+        unshared(s, old, update->span);
 }
 
 Variable *container_changed_by(const Builder *s, const Ast *call) {

@@ -101,6 +101,7 @@ static void build_augmented(Builder *s, const Ast *node) {
     bool is_name = target->kind == AST_NAME;
     Place place = is_name ? (Place){0} : build_place(s, target);
     IrNode *old = is_name ? build_expression(s, target) : read_place(s, place);
+    check_update(s, node, old);
     IrNode *value = emit_operator(s, node->span, operator_function(op),
                                   arena_printf(s->arena, "%s=", operator_spelling(op)),
                                   IR_LIST(old, build_expression(s, node->as.update.value)));

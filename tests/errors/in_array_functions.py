@@ -5,6 +5,7 @@
 # flags: --sig 'scalar_math(float32[:])' --sig 'sometimes(float32[:])' --sig 'shares(float32[:])'
 # flags: --sig 'misspelt(float32[:])' --sig 'ragged(float32)' --sig 'repeated(float64[:])'
 # flags: --sig 'matrix_by_scalar(float32[:, :])'
+# flags: --sig 'extended_list(int64)' --sig 'late_binding(int64)'
 import math
 
 import numpy as np
@@ -28,6 +29,17 @@ def shared_list(x):
     second = first  # error: gets a second name ... `list(x)`
     first.append(2)
     return len(second)
+
+
+def extended_list(x):
+    first = [1]
+    second = first
+    second += [2]  # error: gets a second name
+    return len(first)
+
+
+def late_binding(x):
+    return [lambda: x + i for i in range(3)][0]()  # error: whose `i` is assigned later
 
 
 def solves(x):

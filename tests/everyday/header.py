@@ -36,4 +36,5 @@ def mixture(first, second):
 
 @numba.njit
 def numbas_statistics(a):
-    return np.median(a), np.percentile(a, 30), np.histogram(a, 4), np.sort(a), np.unique(a)
+    tail = np.nanpercentile(a, 80), np.logspace(a[0], 1, 3), np.unwrap(a)
+    return tail, np.median(a), np.percentile(a, 30), np.histogram(a, 4), np.sort(a), np.unique(a)

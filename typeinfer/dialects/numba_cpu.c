@@ -80,6 +80,10 @@ const Builtin numba_cpu_rows[] = {
     REDUCTION("median", "median"), REDUCTION("nanmedian", "nan_median"),
     NAMED("numpy.percentile", "array any -> ?", "a q", "percentile"),
     NAMED("numpy.quantile", "array any -> ?", "a q", "quantile"),
+    NAMED("numpy.nanpercentile", "array any -> ?", "a q", "nan_percentile"),
+    NAMED("numpy.nanquantile", "array any -> ?", "a q", "nan_quantile"),
+    NAMED("numpy.logspace", "number number any -> ?", "start stop num?", "logspace"),
+    REDUCTION("unwrap", "unwrap"),
     NAMED("numpy.histogram", "array any any -> ?", "a bins? range?", "histogram"),
     {0},
 };

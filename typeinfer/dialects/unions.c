@@ -1,6 +1,7 @@
 #include "typeinfer/dialects/unions.h"
 
 #include "compiler/ir/rewrite.h"
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/dialects/dialects.h"
 
 enum { ALTERNATIVE_MARKS = MARK_WEAK | MARK_TINY | MARK_UNSIGNED };
@@ -168,7 +169,7 @@ Operand convert_union(Typer *t, Operand x, const Type *to) {
 
 const Type *type_without_unions(Typer *t, const Type *type) {
     if (is_union(type)) return type->element;
-    if (!is_tuple(type)) return type;
+    if (!is_tuple(type) && !is_local_dict(type)) return type;
     Types types = {0};
     VEC_EACH (part, type->members) VEC_PUSH(t->arena, types, type_without_unions(t, *part));
     return type_with_members(t->c, type, types);
@@ -190,7 +191,7 @@ static void require_same_integer(Typer *t, Operand x, size_t index) {
 
 Operand without_unions(Typer *t, Operand x) {
     if (type_without_unions(t, x.type) == x.type) return x;
-    if (is_tuple(x.type)) {
+    if (!is_union(x.type)) {
         Operands parts = members(t, x);
         VEC_EACH (part, parts) *part = without_unions(t, *part);
         return composite(t, *x.type, parts);

@@ -153,3 +153,19 @@ def histogram(a, bins, span):
     cells = np.where((place >= 0) & (place < count), place, np.where(x == high, count - 1, count))
     counts = np.bincount(np.where(high > low, cells, count).astype(np.int64), None, count + 1)
     return counts[:count], np.linspace(low, high, count + 1)
+
+
+def nan_percentile(a, q):
+    return np.nanpercentile(in_double(a), q, None)
+
+
+def nan_quantile(a, q):
+    return np.nanquantile(in_double(a), q, None)
+
+
+def logspace(start, stop, num):
+    return 10.0 ** linspace(start, stop, num)
+
+
+def unwrap(p):
+    return np.unwrap(in_double(p), None)

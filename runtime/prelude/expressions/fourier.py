@@ -35,10 +35,10 @@ def by_passes(a, sign):
     """Along the last axis, in double precision."""
     n, count = a.shape[-1], math.prod(a.shape[:-1])
     roots, rows = _pyk.workspace(n, np.complex128), _pyk.workspace((2, count, n), np.complex128)
+    rows[0].reshape(a.shape)[...] = a
     for k in prange(n):
         sine, cosine = cuda.libdevice.sincospi(2.0 * k / n)
         roots[k] = complex(cosine, sign * sine)
-    rows[0].reshape(a.shape)[...] = a
     side, done = 0, 1
     while done < n:
         radix = next_radix(n // done)

@@ -166,7 +166,7 @@ def cholesky(a, /, *, upper=False):
     else:
         for k in prange(len(stack)):
             _pyk.check(factors.take_root(stack[k]), "LinAlgError", message)
-    return finished(np.tril(stack), a.shape[:-2], result_type(a))
+    return np.tril(finished(stack, a.shape[:-2], result_type(a)))
 
 
 def normalise(stack):
@@ -177,7 +177,14 @@ def normalise(stack):
     for k in prange(len(stack)):
         for i in prange(stack.shape[1]):
             factors.divide(stack[k, i], scales[k])
-    return scales[:, None]
+    return scales
+
+
+def restored(stack, scales, leading, dtype):
+    for k in prange(len(stack)):
+        for i in prange(stack.shape[1]):
+            stack[k, i] *= scales[k]
+    return finished(stack, leading, dtype)
 
 
 def qr(a, mode="reduced"):
@@ -192,7 +199,7 @@ def qr(a, mode="reduced"):
         factors.triangularise(stack[k], scratch[k, 0, :count], scratch[k, 1])
         if q is not None:
             factors.undo_reflections(stack[k], scratch[k, 0, :count], q[k], scratch[k, 1])
-    r = finished(np.triu(stack[:, :kept]) * scales[:, None], leading, T)
+    r = np.triu(restored(stack, scales, leading, T)[..., :kept, :])
     return r if q is None else QRResult(finished(q, leading, T), r)
 
 
@@ -225,7 +232,7 @@ def eigensystems(a, uplo, wants_vectors):
         way = 1 if uplo in ("L", "l") else -1
         for k in prange(len(stack)):
             factors.diagonalise(stack[k], values[k], vectors[k], way, beside[k], scratch[k])
-    return EighResult(finished(values * scales, leading, real_type(T)), finished(vectors, leading, T))
+    return EighResult(restored(values, scales, leading, real_type(T)), finished(vectors, leading, T))
 
 
 def eigh(a, UPLO="L"):  # noqa: N803
@@ -286,12 +293,13 @@ def svd(a, full_matrices=True, compute_uv=True, hermitian=False):
         decompose_by_library(stack, values, u, v)
     else:
         decompose_here(stack, m < n, values, u, v)
-    s = finished(values * scales, leading, real_type(T))
+    s = restored(values, scales, leading, real_type(T))
     if u is None:
         return s
-    left = chosen(m < n, u.mT, v, (len(stack), m, m if full_matrices else order))
-    right = chosen(m < n, v.mT, u, (len(stack), n if full_matrices else order, n)).conj()
-    return SVDResult(finished(left, leading, T), s, finished(right, leading, T))
+    u, v = unfolded(u, leading), unfolded(v, leading)
+    left = chosen(m < n, u.mT, v, (*leading, m, m if full_matrices else order))
+    right = chosen(m < n, v.mT, u, (*leading, n if full_matrices else order, n)).conj()
+    return SVDResult(np.asarray(left, T), s, np.asarray(right, T))
 
 
 def svdvals(x, /):

@@ -3,6 +3,7 @@
 import os
 import re
 
+import numpy as np
 from harness import TESTS, SkipError
 
 HERE = TESTS / "hosts" / "conditions"
@@ -99,3 +100,15 @@ def test_threads_do_not_race_on_the_cpu(tool):
     sources = HERE / "cpu_threads.c", "kernels.c", "kernels.o", "-lm"
     tool.execute("cc", *FLAGS, sanitizer(tool, "thread"), *sources, "-o", "program")
     run(tool)
+
+
+def test_a_missing_library_is_a_status_that_names_it(tool):
+    build_driver(tool)
+    for name in "libcufft.so.12", "libcusolver.so.12":
+        tool.execute("cc", "-shared", "-x", "c", "/dev/null", "-o", name)  # hides a real one
+    source = "import numpy as np\ndef f(a):\n    return np.{}(a)\n"
+    np.save(tool.scratch / "a.npy", np.eye(300, dtype=complex))
+    env = {**os.environ, "LD_LIBRARY_PATH": str(tool.scratch)}
+    for function, library in ("fft.fft", "cuFFT"), ("linalg.det", "cuSOLVER"):
+        words = "run", tool.write("k.py", source.format(function)), "f", "a.npy", "-O0"
+        assert f"{library} lacks" in tool(*words, "--target=cuda", env=env, status=1).stderr

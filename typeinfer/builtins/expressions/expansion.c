@@ -53,8 +53,8 @@ static Operand allocate_workspace(Typer *t, const Call *call) {
     const Type *element = call->args.items[1].type->element;
     View wanted = {0};
     if (!read_shape(t, call->args.items[0], &wanted.shape)) return error_operand();
-    IrNode *size = view_size(t, wanted), *room = ir_int64(&t->b, ELEMENTS_IN_KERNEL);
-    if (t->mode.in_array_function || ir_is_constant(size)) return view_operand(t, new_array(t, element, wanted.shape));
+    IrNode *size = view_size(t, wanted), *room = ir_is_constant(size) ? size : ir_int64(&t->b, ELEMENTS_IN_KERNEL);
+    if (t->mode.in_array_function) return view_operand(t, new_array(t, element, wanted.shape));
     ir_raise_if(&t->b, ir_binary(&t->b, IR_LT, room, size), "MemoryError",
                 "this needs an array of %d elements, and one thread has room for %d", IR_LIST(size, room));
     return view_operand(t, dense_view(t, element->plain, new_array(t, element, IR_LIST(room)).address, wanted.shape));
@@ -205,6 +205,7 @@ const Builtin expression_primitive_rows[] = {
     {"_pyk.selected", "array -> ?", TYPER(selected_positions)},
     {"_pyk.aligned", "string tuple -> ?", TYPER(align_by_subscripts)},
     {"_pyk.vectorized", "any ... -> ?", PRELUDE("expressions/mapping.vectorized")},
+    {"_pyk.cupy_asarray", "any ... -> ?", PRELUDE("expressions/creation.asarray")},
     {"_pyk.set_shape", "array any -> ?", PRELUDE("expressions/arranging.with_shape")},
     {"_pyk.tabulate", "any any -> ?", TYPER(tabulate_function)},
     {"_pyk.at", "array tuple -> ?", TYPER(element_at)},

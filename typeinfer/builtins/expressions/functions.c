@@ -39,7 +39,7 @@ const Builtin creation_rows[] = {
     FUNCTION("creation", "get_array_module", "`get_array_module(*args)`: CuPy's, which gives NumPy."),
     NAMED("numpy.ndarray", "creation.empty", "The same as `empty`."),
     NAMED("numpy.asanyarray", "creation.asarray", "The same as `asarray`."),
-    NAMED("numpy.asnumpy", "creation.asarray", "The same as `asarray`."),
+    NAMED("numpy.asnumpy", "creation.array", "CuPy's, which gives a copy."),
     {"numpy.ascontiguousarray", NULL, TYPER(as_contiguous_array), .parameters = "a dtype?", .doc = "`ascontiguousarray(a, dtype=None)`"},
     SPECIAL("numpy.asarray", expand_for_numbers, LEAVES_NONE, "creation.asarray", "`asarray(x, dtype=None)` copies only if it must."),
     SPECIAL("array.fill", expand_for_numbers, LEAVES_PLAIN, "creation.fill", NULL),

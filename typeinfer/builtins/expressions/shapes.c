@@ -20,6 +20,14 @@ static void add_shape(Typer *t, Text *text, IrNodes *values, IrNodes shape) {
     text_add_char(text, ')');
 }
 
+/* To tell one, the stub would have to wait for it. */
+static bool has_count_of_mask(const Typer *t, IrNodes values) {
+    for (const Selection *known = t->last_selection; known; known = known->earlier)
+        VEC_EACH (value, values)
+            if (*value == known->count) return true;
+    return false;
+}
+
 /* Each `%s` of `format` stands for the next of `shapes`. `brief` is the message where an exception
  * cannot carry so many integers. */
 static void raise_about_shapes(Typer *t, IrNode *condition, const char *exception, const char *format, Shapes shapes,
@@ -33,7 +41,7 @@ static void raise_about_shapes(Typer *t, IrNode *condition, const char *exceptio
         format = mark + 2;
     }
     text_add(&text, format);
-    bool fits = values.count <= LIMIT_RAISED_VALUES;
+    bool fits = values.count <= LIMIT_RAISED_VALUES && !has_count_of_mask(t, values);
     ir_raise_if(&t->b, condition, exception, fits ? text_string(&text) : brief,
                 fits ? values : (IrNodes){0});
 }
