@@ -4,6 +4,8 @@ A row is cut into tiles, one for each block. `count_digits` counts each tile's d
 of those counts tell `move_by_digit` where each tile's share of each digit ends.
 """
 
+import math
+
 import numpy as np
 from numba import cuda, int32, uint16, uint32, uint64
 
@@ -31,6 +33,11 @@ def ordered_bits(x):
         bits = (x + x.dtype.type(0)).view(Word)
         return Word(-1) if x != x else Word(~bits) if bits >= sign else Word(bits | sign)
     return Word(Word(x) ^ sign) if isinstance(x, np.signedinteger) else Word(x)
+
+
+def last_key(keys):
+    T = keys.dtype
+    return T(math.nan) if T.kind == "f" else T(np.iinfo(T).max)
 
 
 def digit_of(x, shift):
@@ -65,12 +72,12 @@ def count_digits(keys, shift, counts):
 
 
 def lanes_with(digit):
-    lanes = uint32(EVERY_LANE)
+    others = uint32(0)
     for bit in range(8):
         is_set = digit & uint32(1 << bit) != 0
         votes = uint32(cuda.ballot_sync(EVERY_LANE, is_set))
-        lanes = uint32(lanes & (votes if is_set else uint32(~votes)))
-    return lanes
+        others = uint32(others | (uint32(~votes) if is_set else votes))
+    return uint32(~others)
 
 
 def rank_in_warp(tally, digit):
@@ -126,23 +133,23 @@ def move_by_digit(keys, places, shift, ends, new_keys, new_places):
     ranks = cuda.local.array(items_per_thread(keys), uint32)
     warp, lane = thread >> 5, thread & 31
     first = warp * 32 * len(own) + lane
+    ahead = keys[row, start:][first:]
     for k in range(len(own)):
-        own[k] = keys[row, uint64(start + min(first + 32 * k, length - 1))]
+        own[k] = ahead[32 * k] if 32 * k < length - first else last_key(keys)
     for k in range(DIGITS // 32):
         tallies[warp, 32 * k + lane] = 0
     cuda.syncwarp()
     for k in range(len(own)):
-        digit = digit_of(own[k], shift) if first + 32 * k < length else uint32(DIGITS - 1)
-        ranks[k] = rank_in_warp(tallies[warp], digit)
+        digit = digit_of(own[k], shift)
+        ranks[k] = rank_in_warp(tallies[warp], digit) * DIGITS + digit
     cuda.syncthreads()
     place_digits(tallies, ends[row, :, tile], offsets)
     if thread == 0:  # what pads the last tile was counted as the highest digit
         offsets[DIGITS - 1] += THREADS * len(own) - length
     staged = stage.view(keys.dtype)
     for k in range(len(own)):
-        if first + 32 * k < length:
-            ranks[k] += tallies[warp, digit_of(own[k], shift)]
-            staged[ranks[k]] = own[k]
+        ranks[k] = ranks[k] // DIGITS + tallies[warp, ranks[k] % DIGITS]
+        staged[ranks[k]] = own[k]
     cuda.syncthreads()
     targets = cuda.local.array(items_per_thread(keys), uint32)
     for k in range(len(own)):

@@ -79,7 +79,7 @@ def radix_rows(rows, order):
     spare_keys, spare_places = np.empty_like(keys), None if order is None else np.empty_like(places)
     for shift in _pyk.steps(0, 8 * keys.itemsize, 16):
         radix_pass(keys, places, shift, spare_keys, spare_places)
-        radix_pass(spare_keys, spare_places, shift + 8, keys, places)
+        radix_pass(spare_keys, spare_places, (shift + 8) % (8 * keys.itemsize), keys, places)
     if order is not None:
         order[...] = places
 
