@@ -9,7 +9,7 @@
 #include "cmd/report.h"
 #include "cmd/values.h"
 #include "codegen/fatbin.h"
-#include "codegen/stub/exported.h"
+#include "codegen/tables.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
 #include "compiler/ufunc.h"
@@ -118,17 +118,15 @@ static ExitStatus list_dependencies(Compilation *k, const char *input) {
 static void add_c_files(Compilation *k, const char *binary, Outputs *outputs) {
     Arena *arena = k->c->arena;
     const FileOptions *files = &k->options->files;
-    Stub stub =
-        files->export_macro ? with_export_macro(arena, k->stub, files->export_macro) : k->stub;
     const char *source = files->stub, *header = files->header;
     if (!files->no_stub && !starts_with(binary, "/dev/null") && !starts_with(binary, "/dev/std")) {
         if (!source) source = stem_of(arena, binary, ".c");
         if (!header) header = stem_of(arena, binary, ".h");
     }
-    if (source) VEC_PUSH(arena, *outputs, (Output){source, stub.stub, .mark = GENERATED_BANNER});
+    if (source) VEC_PUSH(arena, *outputs, (Output){source, k->stub.stub, .mark = GENERATED_BANNER});
     if (header)
         VEC_PUSH(arena, *outputs,
-                 (Output){header, stub.header, .mark = GENERATED_BANNER,
+                 (Output){header, k->stub.header, .mark = GENERATED_BANNER,
                           .keeps_time = files->header_if_changed});
 }
 
@@ -143,12 +141,12 @@ static void add_intermediates(Compilation *k, const char *binary, Outputs *outpu
         const char *stem =
             stem_of(arena, binary, arena_printf(arena, ".image%td", image - k->images.items));
         VEC_PUSH(arena, *outputs,
-                 (Output){arena_printf(arena, "%s.ptx", stem), .contents = image->text});
+                 (Output){arena_printf(arena, "%s.ptx", stem), .contents = whole_ptx(arena, image)});
         for (size_t i = 0; i < archs.count; i++)
             VEC_PUSH(
                 arena, *outputs,
                 (Output){arena_printf(arena, "%s.%s.cubin", stem, arch_name(arena, archs.items[i])),
-                         .contents = image->binaries[i]});
+                         .contents = whole_cubin(arena, image, i)});
     }
 }
 
@@ -157,7 +155,7 @@ static ExitStatus add_code(Compilation *k, const char *binary, Outputs *outputs)
     const char *extension = k->options->files.extension;
     Bytes code = extension && string_equal(extension, ".fatbin")
                      ? make_fatbin(&k->c->diags, &k->options->image, k->images.items)
-                     : k->images.items[0].binaries[0];
+                     : whole_cubin(k->c->arena, k->images.items, 0);
     if (!code.data) return EXIT_TOOLCHAIN;
     Outputs all = *outputs;
     if (!add_rule_for(k, binary, &all)) return EXIT_USAGE;

@@ -69,7 +69,7 @@ typedef struct {
     Strings operands; /* files; for `run`: the file, the entry point's name and its arguments */
     const char *output, *prefix, *cuda_path;
     VEC(Selector) selectors;
-    Strings defines, assumed, import_path, option_files;
+    Strings defines, assumed, constants, import_path, option_files;
     Strings arch_names; /* each `sm_XX`, `all` or `all-major`, in order */
     bool json;
     bool has_target, has_optimization, native_arch;

@@ -6,6 +6,8 @@
 
 #include "cmd/file_types.h"
 #include "cmd/report.h"
+#include "cmd/constants.h"
+#include "cmd/progress.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
 #include "compiler/base/phase.h"
@@ -315,10 +317,20 @@ static void add_entry(Compilation *k, Inference *inference, const Entry *entry) 
         add_entry_point(k, inference, entry, i);
 }
 
+/* Only a stub that draws random numbers has that function. */
+static void check_seeding_name(Compilation *k) {
+    const EntryPoint *entry = map_get(&k->taken_names, intern(k->c, arena_printf(k->c->arena, "%s_seed", k->prefix)));
+    if (entry && (program_needs(&k->program) & HOST_NEEDS_SEED))
+        diag_help(diag_error(&k->c->diags, entry->span, "`%s` is the stub's function that seeds random numbers", entry->c_name),
+                  "choose another C name for this, as in --sig 'NEW=%s(...)'", entry->name);
+}
+
 ExitStatus build_program(Compilation *k) {
     k->program = (Program){.prefix = k->prefix, .source_name = k->source->path};
     Inference *inference = inference_new(k->c, k->ev);
     VEC_EACH (entry, k->entries) add_entry(k, inference, entry);
+    check_seeding_name(k);
+    add_constants(k);
     if (diags_first_error(&k->c->diags, 0)) return EXIT_SOURCE;
     warn_of_unread_defines(k->ev);
     return EXIT_OK;
@@ -332,9 +344,11 @@ ExitStatus select_and_build(Compilation *k, void *context) {
 
 ExitStatus generate_code(Compilation *k) {
     const ImageOptions *options = &k->options->image;
+    if (!k->options->verbose) begin_progress(k->source->path);
     ExitStatus status = build_images(k->c, &k->program, options, &k->images);
+    end_progress();
     if (!status && options->stop == STOP_AT_BINARY)
-        k->stub = write_stub(k->c->arena, &k->program, options, k->images);
+        k->stub = write_stub(k->c->arena, &k->program, options, k->images, k->options->files.export_macro);
     return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "codegen/tables.h"
 #include "compiler/base/process.h"
 
 typedef struct {
@@ -29,8 +30,8 @@ Bytes make_fatbin(Diags *diags, const ImageOptions *options, const Image *image)
     Packing p = {
         diags->arena, LIST_OF(Strings, const char *, tool, "--64", "--create=/dev/stdout"), {0}};
     for (size_t i = 0; i < options->archs.count; i++)
-        add_member(&p, "elf", options->archs.items[i], image->binaries[i]);
-    if (!image->is_linked) add_member(&p, "ptx", oldest_arch(options->archs), image->text);
+        add_member(&p, "elf", options->archs.items[i], whole_cubin(p.arena, image, i));
+    if (!image->is_linked) add_member(&p, "ptx", oldest_arch(options->archs), whole_ptx(p.arena, image));
     ProcessResult result = process_run(p.arena, p.command, bytes_of(""));
     VEC_EACH (file, p.files) memory_file_close(*file);
     if (result.succeeded) return result.output;

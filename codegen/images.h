@@ -25,6 +25,7 @@ typedef struct {
     Bytes text;      /* LLVM IR or assembly, whichever came last; PTX for the oldest architecture */
     Bytes *binaries; /* a cubin for each architecture, or the object file */
     const char **logs; /* for each architecture: what ptxas and nvlink said of resources */
+    VEC(const IrStorage *) stand_ins; /* the tables that those lack; see codegen/tables.h */
     bool raises;
     bool is_linked; /* with outside code, which the PTX lacks */
 } Image;

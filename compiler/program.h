@@ -71,6 +71,15 @@ typedef struct {
     bool is_cooperative;
 } Kernel;
 
+/* A value for the header: an array of any rank, or without an `element` a string. */
+typedef struct {
+    const char *c_name;
+    const Type *element;
+    size_t ndim;
+    const int64_t *shape;
+    Bytes bytes;
+} Constant;
+
 /* A place that raises, and the entry point that reaches it. */
 typedef struct {
     const EntryPoint *entry;
@@ -85,6 +94,7 @@ typedef struct {
     VEC(Kernel) kernels;
     VEC(FaultSite) sites;
     Table site_index;
+    VEC(Constant) constants;
 } Program;
 
 bool has_late_results(const EntryPoint *entry);

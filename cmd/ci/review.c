@@ -5,7 +5,6 @@
 
 #include "cmd/inputs.h"
 #include "cmd/warnings.h"
-#include "codegen/stub/exported.h"
 #include "compiler/base/file.h"
 
 enum { REPORT_VERSION = 1 };
@@ -84,7 +83,7 @@ static void add_kernel(Json *kernel, const Resources *r) {
 }
 
 static int by_name(const void *a, const void *b) {
-    return strcmp(((const Exported *)a)->name, ((const Exported *)b)->name);
+    return strcmp(((const CFunction *)a)->name, ((const CFunction *)b)->name);
 }
 
 static void add_libraries(Json *report, unsigned needs) {
@@ -99,14 +98,16 @@ static Json *report_of(Arena *arena, const Compilation *k, const char *path,
     Json *report = json_new(arena, JSON_OBJECT);
     json_add_string(report, "file", path_from_here(arena, path));
     json_add_string(report, "prefix", k->prefix);
-    json_add_string(report, "abi", exported_abi(arena, k->stub.header, k->prefix));
+    json_add_string(report, "abi", abi_text(arena, &k->stub.interface));
     if (resources.count) json_add_number(report, "minimum_driver", minimum_driver(k->images.items));
     add_libraries(report, program_needs(&k->program));
-    ExportedList exported = exported_functions(k->c->arena, k->stub.header);
-    qsort(exported.items, exported.count, sizeof(Exported), by_name);
+    size_t count = k->stub.interface.functions.count;
+    CFunction *sorted = arena_copy(arena, k->stub.interface.functions.items, count * sizeof(CFunction));
+    qsort(sorted, count, sizeof(CFunction), by_name);
     Json *functions = json_add(report, "functions", JSON_OBJECT),
          *kernels = json_add(report, "kernels", JSON_ARRAY);
-    VEC_EACH (each, exported) json_add_string(functions, each->name, each->declaration);
+    for (size_t i = 0; i < count; i++)
+        json_add_string(functions, arena_printf(arena, "%s", sorted[i].name), c_declaration(arena, &sorted[i]));
     VEC_EACH (r, resources) add_kernel(json_add(kernels, NULL, JSON_OBJECT), r);
     return report;
 }

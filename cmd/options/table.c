@@ -213,6 +213,7 @@ const OptionRow option_rows[] = {
     {"--stub", "FILE", set_string, FIELD(files.stub), "write the stub there", RARE},
     {"--no-stub", NULL, set_flag, FIELD(files.no_stub), "write no stub, and no header unless it is named", RARE},
     {"--header-if-changed", NULL, set_flag, FIELD(files.header_if_changed), "leave an unchanged header untouched", RARE},
+    {"--constant", "NAME", add_string, FIELD(constants), "put this module-level value in the header", RARE},
     {"--export-macro", "NAME", set_macro, FIELD(files.export_macro), "put NAME before each function in the header", RARE},
     {"-cubin --cubin", NULL, set_extension, 0, "write a cubin, whatever the output is called", RARE},
     {"-fatbin --fatbin", NULL, set_extension, 0, "write a fatbin, which holds every architecture", RARE},

@@ -52,6 +52,7 @@ typedef struct {
 struct Emitter {
     Arena *arena;
     const Program *program;
+    Image *image;
     const ImageOptions *options;
     const Backend *backend;
     LLVMContextRef context;

@@ -112,13 +112,14 @@ static void emit_kernels(Emitter *e, const Image *image) {
     LLVMDisposeMessage(message);
 }
 
-Bytes compile_module(Arena *arena, Diags *diags, const Program *program, const Image *image,
+Bytes compile_module(Arena *arena, Diags *diags, const Program *program, Image *image,
                      const ImageOptions *options) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise_llvm);
     LLVMContextRef context = LLVMContextCreate();
     Emitter e = {.arena = arena,
                  .program = program,
+                 .image = image,
                  .options = options,
                  .context = context,
                  .constant_room = image->is_linked ? 0 : CONSTANT_MEMORY_BYTES,

@@ -6,7 +6,7 @@
 
 /* Gives optimised LLVM IR, assembly or, for the CPU, an object file, as `options->stop` asks.
  * The result has no data after a missing or unreadable libdevice has been reported. */
-Bytes compile_module(Arena *arena, Diags *diags, const Program *program, const Image *image,
+Bytes compile_module(Arena *arena, Diags *diags, const Program *program, Image *image,
                      const ImageOptions *options);
 
 const char *llvm_version(Arena *arena);

@@ -27,16 +27,24 @@ const char *array_geometry(Arena *arena, const Type *type, const CPath *paths) {
     return arena_printf(arena, "%s, %zu, %s, %s", paths[0].code, type->ndim, shape, strides);
 }
 
-void write_check(PlanWriter *w, const Type *type, const CPath *paths) {
-    Arena *arena = w->out->arena;
+Checks no_checks(Arena *arena) {
+    return (Checks){{.arena = arena}, {.arena = arena}, 0};
+}
+
+void add_rule(PlanWriter *w, Checks *checks, const Type *type, const CPath *paths) {
     const Type *element = type->element ? type->element : type;
-    const char *name = quoted_name(arena, w->entry->name, paths[0].shown);
-    if (type->kind == TYPE_POINTER)
-        plan_line(w, "if ((status = pyk_check_pointer(%s, %s, %zu))) return status;", name,
-                  paths[0].code, element->size ? element->alignment : 1);
-    else
-        plan_line(w, "if ((status = pyk_check_array(%s, %s, %zu, %zu))) return status;", name,
-                  array_geometry(arena, type, paths), element->size, element->alignment);
+    bool is_pointer = type->kind == TYPE_POINTER;
+    text_addf(&checks->rules, "\n        {%s, %s, %zu, %zu, %zu},", quoted_name(w->out->arena, w->entry->name, paths[0].shown),
+              is_pointer ? "PYK_POINTER" : type->layout == LAYOUT_ANY ? "PYK_STRIDED" : "PYK_DENSE", type->ndim, element->size,
+              element->size || !is_pointer ? element->alignment : 1);
+    text_addf(&checks->views, "%s&%s", checks->count++ ? ", " : "", paths[0].code);
+}
+
+void write_checks(PlanWriter *w, Checks *checks, const char *role) {
+    if (!checks->count) return;
+    plan_line(w, "static const pyk_rule %s_rules[] = {%s};", role, text_string(&checks->rules));
+    plan_line(w, "const void *%s_views[] = {%s};", role, text_string(&checks->views));
+    plan_line(w, "if ((status = pyk_check_views(%1$s_rules, %1$s_views, %2$zu))) return status;", role, checks->count);
 }
 
 void write_argument_checks(PlanWriter *w, CPaths paths) {
@@ -47,6 +55,7 @@ void write_argument_checks(PlanWriter *w, CPaths paths) {
                       quoted_name(w->out->arena, w->entry->name, parameter->name));
         number += parameter->type->leaves.count > 0;
     }
-    VEC_EACH (buffer, w->entry->interface.buffers)
-        write_check(w, buffer->type, paths.items + buffer->first_leaf);
+    Checks checks = no_checks(w->out->arena);
+    VEC_EACH (buffer, w->entry->interface.buffers) add_rule(w, &checks, buffer->type, paths.items + buffer->first_leaf);
+    write_checks(w, &checks, "argument");
 }

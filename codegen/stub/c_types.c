@@ -2,12 +2,14 @@
 
 #include "codegen/stub/names.h"
 
-static Strings member_names(Arena *arena, const Type *type) {
-    Strings names = {0};
+/* A field that is plain ASCII has the first claim to its name. */
+static Strings member_names(Arena *arena, const Type *type, bool spells_out) {
+    Strings names = {0}, taken = {0};
     for (size_t i = 0; i < type->members.count; i++)
-        c_member_name(arena,
-                      type->fields.count ? type->fields.items[i] : arena_printf(arena, "f%zu", i),
-                      &names);
+        VEC_PUSH(arena, names, c_member_name(arena, type->fields.count ? type->fields.items[i] : arena_printf(arena, "f%zu", i), &taken));
+    for (size_t i = 0; spells_out && i < type->fields.count; i++)
+        if (!string_equal(spelt_out(arena, type->fields.items[i]), type->fields.items[i]))
+            names.items[i] = c_variable_name(arena, type->fields.items[i], &taken);
     return names;
 }
 
@@ -48,13 +50,13 @@ static size_t packing_of(const Type *record) {
  * compile. */
 static void define_record(CTypes *types, const Type *type, const char *name) {
     Arena *arena = types->arena;
-    Strings names = member_names(arena, type);
+    Strings names = member_names(arena, type, types->spells_out_fields), stems = member_names(arena, type, false);
     Text body = {.arena = arena}, checks = {.arena = arena};
     for (size_t end = 0; end < type->size;) {
         size_t i = next_field(type, end), offset = i < names.count ? type->offsets[i] : type->size;
         if (offset > end) text_addf(&body, "    uint8_t pyk_padding%zu[%zu];\n", end, offset - end);
         if (i == names.count) break;
-        const char *stem = arena_printf(arena, "%s_%s", name, names.items[i]);
+        const char *stem = arena_printf(arena, "%s_%s", name, stems.items[i]);
         text_addf(&body, "    %s;\n",
                   member_declaration(types, type->members.items[i], names.items[i], stem));
         text_addf(&checks, " &&\n    offsetof(%s, %s) == %zu", name, names.items[i], offset);
@@ -131,11 +133,11 @@ static const char *array_type(CTypes *types, const Type *type, bool is_written, 
 static const char *struct_body(CTypes *types, const Interface *interface, const Type *type,
                                size_t leaf, const char *stem) {
     Arena *arena = types->arena;
-    Strings names = member_names(arena, type);
+    Strings names = member_names(arena, type, types->spells_out_fields), stems = member_names(arena, type, false);
     Text body = {.arena = arena};
     for (size_t i = 0; i < names.count; leaf += type->members.items[i++]->leaves.count) {
         if (!type->members.items[i]->leaves.count) continue;
-        const char *inner_stem = arena_printf(arena, "%s_%s", stem, names.items[i]);
+        const char *inner_stem = arena_printf(arena, "%s_%s", stem, stems.items[i]);
         text_addf(&body, " %s %s;",
                   c_parameter_type(types, interface, type->members.items[i], leaf, inner_stem),
                   names.items[i]);
@@ -217,7 +219,7 @@ void add_leaf_paths(Arena *arena, const Type *type, CPath root, CPaths *paths) {
         VEC_PUSH(arena, *paths, extended(arena, root, "has_value"));
         add_leaf_paths(arena, type->element, extended(arena, root, "value"), paths);
     } else if (is_tuple(type) || type->kind == TYPE_VECTOR) {
-        Strings names = member_names(arena, type);
+        Strings names = member_names(arena, type, true);
         for (size_t i = 0; i < names.count; i++)
             add_leaf_paths(arena, type->members.items[i], extended(arena, root, names.items[i]),
                            paths);

@@ -11,6 +11,7 @@ typedef struct {
     Map defined;        /* arrays and records to their names */
     const char *prefix; /* of the names of classes */
     Strings classes;    /* the names that they have taken */
+    bool spells_out_fields;
 } CTypes;
 
 /* The C type of a parameter, or of the part of one whose leaves start at `leaf`. Types that have no

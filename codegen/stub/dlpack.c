@@ -9,7 +9,7 @@ typedef struct {
     Text *out;
     Arena *arena;
     const Program *program;
-    bool defines;
+    Declarer *declarer; /* NULL when defining */
     Strings *names; /* of the entry points, and of the functions so far */
 } DlWriter;
 
@@ -18,14 +18,15 @@ typedef struct {
     const DlWriter *w;
     const EntryPoint *entry;
     const char *stream;
-    Text parameters, body, arguments;
+    CParameters parameters;
+    Text body, arguments;
     Strings taken;
     size_t tensors;
 } DlFunction;
 
 static DlFunction begin_function(const DlWriter *w, const EntryPoint *entry, const char *stream) {
     DlFunction f = {
-        w, entry, stream, {.arena = w->arena}, {.arena = w->arena}, {.arena = w->arena}, {0}, 0};
+        w, entry, stream, {0}, {.arena = w->arena}, {.arena = w->arena}, {0}, 0};
     Strings reserved =
         LIST_OF(Strings, const char *, "launch", "stream", "sizes", "axis", "initial");
     VEC_EACH (name, reserved) VEC_PUSH(w->arena, f.taken, *name);
@@ -34,9 +35,9 @@ static DlFunction begin_function(const DlWriter *w, const EntryPoint *entry, con
 
 /* A Python name might hide a macro or a function in the stub. */
 static const char *add_parameter(DlFunction *f, const char *type, const char *python_name) {
-    const char *name = c_parameter_name(f->w->arena, python_name, &f->taken);
-    if (f->w->defines) name = arena_printf(f->w->arena, "a%zu", f->taken.count);
-    text_addf(&f->parameters, ", %s%s%s", type, ends_with(type, "*") ? "" : " ", name);
+    const char *name = c_variable_name(f->w->arena, python_name, &f->taken);
+    if (!f->w->declarer) name = arena_printf(f->w->arena, "a%zu", f->taken.count);
+    VEC_PUSH(f->w->arena, f->parameters, (CParameter){type, name});
     return name;
 }
 
@@ -48,16 +49,16 @@ static const char *take_name(const DlWriter *w, const char *name) {
     return name;
 }
 
-static void end_function(DlFunction *f, const char *stem, const char *first_parameter,
-                         const char *result) {
+static void end_function(DlFunction *f, const char *stem, CParameter first, const char *result) {
+    Arena *arena = f->w->arena;
     if (!f->tensors) return;
-    const char *name = take_name(f->w, arena_printf(f->w->arena, "%s_dl", stem));
-    text_addf(f->w->out, "pyk_status %s(%s%s)", name, first_parameter, text_string(&f->parameters));
-    if (f->w->defines)
-        text_addf(f->w->out, " {\n    pyk_status status;\n%s    return %s;\n}\n",
-                  text_string(&f->body), result);
+    CFunction function = {"pyk_status", take_name(f->w, arena_printf(arena, "%s_dl", stem)),
+                          joined_parameters(arena, C_PARAMETERS(first), f->parameters), NULL};
+    if (f->w->declarer)
+        declare_c_function(f->w->declarer, function.name, function.parameters);
     else
-        text_add(f->w->out, ";\n");
+        text_addf(f->w->out, "\nPYK_PLAIN %s {\n    pyk_status status;\n%s    return %s;\n}\n",
+                  c_declaration(arena, &function), text_string(&f->body), result);
 }
 
 /* As pyk_dl_dtype gives it. */
@@ -113,14 +114,14 @@ static void add_typed_parameters(DlFunction *f, const Prototype *prototype) {
 /* Calls STEM, whose first argument is called `first`. */
 static void forward(DlFunction *f, const char *stem, const char *first_type, const char *first) {
     Arena *arena = f->w->arena;
-    end_function(f, stem, arena_printf(arena, "%s%s", first_type, first),
+    end_function(f, stem, (CParameter){first_type, first},
                  arena_printf(arena, "%s(%s%s)", stem, first, text_string(&f->arguments)));
 }
 
 static void write_kernel(const DlWriter *w, const Prototype *prototype) {
     DlFunction f = begin_function(w, prototype->entry, "launch.stream");
     add_typed_parameters(&f, prototype);
-    forward(&f, f.entry->c_name, "pyk_launch ", "launch");
+    forward(&f, f.entry->c_name, "pyk_launch", "launch");
 }
 
 static void write_array_function(const DlWriter *w, const Prototype *prototype) {
@@ -140,7 +141,7 @@ static void write_array_function(const DlWriter *w, const Prototype *prototype) 
     }
     if (has_late_results(entry))
         text_addf(&f.arguments, ", %s", add_parameter(&f, arena_printf(w->arena, "%s_sizes *", entry->c_name), "found"));
-    forward(&f, entry->c_name, "pyk_stream ", "stream");
+    forward(&f, entry->c_name, "pyk_stream", "stream");
     add_typed_parameters(&measure, prototype);
     forward(&measure, arena_printf(w->arena, "%s_measure", entry->c_name),
             arena_printf(w->arena, "%s_sizes *", entry->c_name), "sizes");
@@ -191,7 +192,7 @@ static void write_ufunc(const DlWriter *w, const EntryPoint *entry, bool reduces
     text_addf(&f.body, "    pyk_dl t[%zu];\n", f.tensors);
     for (size_t i = 0; i < f.tensors; i++) {
         Symbol name = operand_at(entry->ufunc, i, reduces)->name;
-        if (reduces && i) text_add(&f.parameters, ", int32_t axis, const void *initial");
+        if (reduces && i) f.parameters = joined_parameters(w->arena, f.parameters, C_PARAMETERS({"int32_t", "axis"}, {"const void *", "initial"}));
         text_addf(&f.body,
                   "    if ((status = pyk_dl_read(%s, %s, stream, &t[%zu]))) return status;\n",
                   quoted_name(w->arena, entry->name, name),
@@ -201,19 +202,18 @@ static void write_ufunc(const DlWriter *w, const EntryPoint *entry, bool reduces
     VEC_EACH (signature, signatures) add_signature(&f, *signature, reduces, &choices);
     const char *stem = arena_printf(w->arena, "%s_%s%s", w->program->prefix,
                                     c_identifier(w->arena, entry->name), reduces ? "_reduce" : "");
-    end_function(&f, stem, "pyk_stream stream",
+    end_function(&f, stem, (CParameter){"pyk_stream", "stream"},
                  arena_printf(w->arena, "pyk_dl_wrong_dtypes(%s, t, %zu, \"%s\")",
                               quoted_name(w->arena, entry->name, NULL), f.tensors,
                               shortened_message(w->arena, text_string(&choices))));
 }
 
-static void write_all(Text *out, const Program *program, const Prototype *prototypes,
-                      bool defines) {
-    Text functions = {.arena = out->arena};
+static void write_all(Text *out, const CInterface *interface, Declarer *declarer) {
+    const Program *program = interface->program;
     Strings names = {0};
     VEC_EACH (entry, program->entries) VEC_PUSH(out->arena, names, (*entry)->c_name);
-    DlWriter w = {&functions, out->arena, program, defines, &names};
-    for (const Prototype *each = prototypes; each < prototypes + program->entries.count; each++) {
+    DlWriter w = {out, out->arena, program, declarer, &names};
+    for (const Prototype *each = interface->prototypes; each < interface->prototypes + program->entries.count; each++) {
         if (each->entry->ufunc) {
             write_ufunc(&w, each->entry, false);
             write_ufunc(&w, each->entry, true);
@@ -221,15 +221,17 @@ static void write_all(Text *out, const Program *program, const Prototype *protot
             (each->entry->kind == ENTRY_KERNEL ? write_kernel : write_array_function)(&w, each);
         }
     }
-    if (!functions.size) return;
-    add_runtime_file(out, defines ? "dlpack.h" : "dlpack_api.h");
+}
+
+void declare_dlpack(Declarer *d) {
+    add_runtime_file(d->out, "dlpack_api.h");
+    write_all(d->out, d->interface, d);
+    *d->out = (Text){.arena = d->out->arena};
+}
+
+void define_dlpack(Text *out, const CInterface *interface) {
+    Text functions = {.arena = out->arena};
+    write_all(&functions, interface, NULL);
+    if (functions.size) add_runtime_file(out, "dlpack.h");
     text_add(out, text_string(&functions));
-}
-
-void declare_dlpack(Text *out, const Program *program, const Prototype *prototypes) {
-    write_all(out, program, prototypes, false);
-}
-
-void define_dlpack(Text *out, const Program *program, const Prototype *prototypes) {
-    write_all(out, program, prototypes, true);
 }

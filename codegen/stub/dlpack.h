@@ -5,5 +5,5 @@
 #include "codegen/stub/writer.h"
 
 /* `prototypes` has one for each of the program's entry points. */
-void declare_dlpack(Text *out, const Program *program, const Prototype *prototypes);
-void define_dlpack(Text *out, const Program *program, const Prototype *prototypes);
+void declare_dlpack(Declarer *d);
+void define_dlpack(Text *out, const CInterface *interface);

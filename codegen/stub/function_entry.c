@@ -38,6 +38,8 @@ static void describe_needs(Text *out, const EntryPoint *entry) {
     if (entry->needs & HOST_NEEDS_CUFFT) text_add(out, "/* For a large FFT, this loads cuFFT. */\n");
     if (entry->needs & HOST_NEEDS_CUSOLVER)
         text_add(out, "/* For a large matrix, this loads cuSOLVER. */\n");
+    if (entry->waits)
+        text_add(out, "/* This waits for values that it computes, so it cannot be captured in a graph. */\n");
 }
 
 void declare_function(Declarer *d, Prototype *prototype) {
@@ -45,36 +47,30 @@ void declare_function(Declarer *d, Prototype *prototype) {
     const EntryPoint *entry = prototype->entry;
     Strings taken =
         LIST_OF(Strings, const char *, "stream", "workspace", "workspace_bytes", "sizes");
-    Text results = {.arena = arena}, shapes = {.arena = arena};
+    CParameters results = {0};
+    Text shapes = {.arena = arena};
     for (size_t i = 0; i < entry->results.count; i++) {
         const char *name = result_name(arena, entry, i);
         const char *type = result_type(d, entry->results.items[i],
                                        arena_printf(arena, "%s_%s", entry->c_name, name));
         VEC_PUSH(arena, taken, name);
         VEC_PUSH(arena, prototype->result_types, type);
-        text_addf(&results, ", %s%s%s", type, ends_with(type, "*") ? "" : " ", name);
+        VEC_PUSH(arena, results, (CParameter){type, name});
         if (entry->results.items[i]->ndim)
             text_addf(&shapes, " int64_t %s[%zu];", name, entry->results.items[i]->ndim);
     }
-    const char *parameters = declare_parameters(d, prototype, taken);
+    CParameters parameters = declare_parameters(d, prototype, taken);
     text_addf(&d->types->definitions, "typedef struct {%s size_t workspace_bytes; } %s_sizes;\n",
               text_string(&shapes), entry->c_name);
     write_entry_comment(d->out, entry, describe_results(arena, entry));
     describe_needs(d->out, entry);
-    if (has_late_results(entry)) {
-        text_addf(&results, ", %s_sizes *sizes", entry->c_name);
-    }
-    if (entry->waits)
-        text_add(
-            d->out,
-            "/* This waits for values that it computes, so it cannot be captured in a graph. */\n");
-    text_addf(d->out, "pyk_status %s(pyk_stream stream%s%s);\n", entry->c_name, parameters,
-              text_string(&results));
-    text_addf(d->out,
-              "pyk_status %s_in(pyk_stream stream, void *workspace, size_t workspace_bytes%s%s);\n",
-              entry->c_name, parameters, text_string(&results));
-    text_addf(d->out, "pyk_status %1$s_measure(%1$s_sizes *sizes%2$s);\n", entry->c_name,
-              parameters);
+    CParameter stream = {"pyk_stream", "stream"}, sizes = {arena_printf(arena, "%s_sizes *", entry->c_name), "sizes"};
+    if (has_late_results(entry)) VEC_PUSH(arena, results, sizes);
+    CParameters all = joined_parameters(arena, parameters, results);
+    declare_c_function(d, entry->c_name, joined_parameters(arena, C_PARAMETERS(stream), all));
+    declare_c_function(d, arena_printf(arena, "%s_in", entry->c_name),
+                       joined_parameters(arena, C_PARAMETERS(stream, {"void *", "workspace"}, {"size_t", "workspace_bytes"}), all));
+    declare_c_function(d, arena_printf(arena, "%s_measure", entry->c_name), joined_parameters(arena, C_PARAMETERS(sizes), parameters));
 }
 
 typedef struct {
@@ -122,10 +118,9 @@ static void define_plan(FunctionWriter *f) {
     Arena *arena = w->out->arena;
     Strings parameters = {0};
     text_addf(w->out,
-              "\nstatic pyk_status pyk_plan_%s(pyk_call *call, const void *const *results%s) {\n",
+              "\nPYK_PLAIN static pyk_status pyk_plan_%s(pyk_call *call, const void *const *results%s) {\n",
               w->entry->c_name, f->parameters);
     plan_line(w, "pyk_status status = 0;");
-    plan_line(w, "(void)status, (void)results;");
     VEC_EACH (path, f->paths)
         if (path->code) VEC_PUSH(arena, parameters, path->code);
     for (size_t i = 0; i < w->entry->results.count; i++)
@@ -147,7 +142,7 @@ static void copy_out_shapes(PlanWriter *w, const char *sizes) {
 static void define_measure(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     const EntryPoint *entry = w->entry;
-    text_addf(w->out, "\npyk_status %1$s_measure(%1$s_sizes *sizes%2$s) {\n", entry->c_name,
+    text_addf(w->out, "\nPYK_PLAIN pyk_status %1$s_measure(%1$s_sizes *sizes%2$s) {\n", entry->c_name,
               f->parameters);
     plan_line(w, "const void *results[%zu] = {NULL};", entry->results.count + 1);
     plan_line(w, "int64_t extents[%zu] = {0};", count_extents(entry) + 1);
@@ -172,23 +167,26 @@ static void write_result_checks(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     Arena *arena = w->out->arena;
     const EntryPoint *entry = w->entry;
-    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena}, room = {.arena = arena};
+    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena}, room = {.arena = arena}, sizes = {.arena = arena};
+    Checks checks = no_checks(arena);
     VEC_EACH (buffer, entry->interface.buffers)
         if (buffer->type->kind != TYPE_POINTER)
             add_span(&spans, &names, buffer->type, f->paths.items + buffer->first_leaf);
     for (size_t i = 0; i < entry->results.count; i++) {
         const Type *type = entry->results.items[i];
         CPaths paths = paths_of_result(arena, entry, i);
-        write_check(w, type, paths.items);
+        add_rule(w, &checks, type, paths.items);
         text_addf(&room, "pyk_count_elements(%zu, %s%s), ", type->ndim, type->ndim ? "&" : "",
                   type->ndim ? paths.items[1].code : "NULL");
         if (type->ndim && !entry->is_late[i])
-            plan_line(w, "if ((status = pyk_check_result(%s, %zu, &%s, sizes.%s))) return status;",
+            text_addf(&sizes, "    if ((status = pyk_check_result(%s, %zu, &%s, sizes.%s))) return status;\n",
                       quoted_name(arena, entry->name, paths.items[0].shown), type->ndim,
                       paths.items[1].code, paths.items[0].shown);
         add_span(&spans, &names, type, paths.items);
         text_addf(&addresses, "%s, ", paths.items[0].code);
     }
+    write_checks(w, &checks, "result");
+    text_add(w->out, text_string(&sizes));
     plan_line(w, "const void *results[] = {%sNULL};", text_string(&addresses));
     plan_line(w, "const int64_t room[] = {%s0};", text_string(&room));
     if (!entry->results.count) return;
@@ -200,14 +198,15 @@ static void write_result_checks(FunctionWriter *f) {
               name_of(f), entry->results.count);
 }
 
-void define_function_entry(Text *out, const Program *program, const Prototype *prototype) {
+void define_function_entry(Definer *d, const Prototype *prototype) {
+    Text *out = d->out;
     const EntryPoint *entry = prototype->entry;
-    FunctionWriter f = {.w = {out, program, entry, 1, {0}}, .prototype = prototype};
+    FunctionWriter f = {.w = {out, d->program, entry, .indent = 1}, .prototype = prototype};
     list_parameters(&f);
     define_called_plans(&f.w, entry->plan);
     define_plan(&f);
     define_measure(&f);
-    text_addf(out, "\npyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",
+    text_addf(out, "\nPYK_PLAIN pyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",
               entry->c_name, f.parameters, f.result_parameters);
     plan_line(&f.w, "%s_sizes sizes;", entry->c_name);
     plan_line(&f.w, "pyk_status status = %s_measure(&sizes%s);", entry->c_name, f.arguments);
@@ -230,7 +229,7 @@ void define_function_entry(Text *out, const Program *program, const Prototype *p
     }
     plan_line(&f.w, "return status;");
     text_addf(out,
-              "}\n\npyk_status %1$s(pyk_stream stream%2$s%3$s) {\n    return %1$s_in(stream, NULL, "
+              "}\n\nPYK_PLAIN pyk_status %1$s(pyk_stream stream%2$s%3$s) {\n    return %1$s_in(stream, NULL, "
               "0%4$s%5$s);\n}\n",
               entry->c_name, f.parameters, f.result_parameters, f.arguments, f.result_arguments);
 }

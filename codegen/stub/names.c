@@ -67,7 +67,29 @@ const char *c_member_name(Arena *arena, const char *name, Strings *taken) {
     return name;
 }
 
-const char *c_parameter_name(Arena *arena, Symbol name, Strings *taken) {
+const char *spelt_out(Arena *arena, const char *name) {
+    static const char *const greek[] = {"alpha", "beta",  "gamma",   "delta", "epsilon", "zeta", "eta", "theta", "iota",
+                                        "kappa", "lambda", "mu", "nu", "xi", "omicron", "pi", "rho", "sigma", "sigma", "tau",
+                                        "upsilon", "phi", "chi", "psi", "omega"};
+    enum { CAPITAL_ALPHA = 0x391, SMALL_ALPHA = 0x3B1 };
+    Text text = {.arena = arena};
+    for (const char *end = name + strlen(name); name < end;) {
+        uint32_t c = utf8_next(&name, end), first = c < SMALL_ALPHA ? CAPITAL_ALPHA : SMALL_ALPHA;
+        if (c < 0x80)
+            text_add_char(&text, (char)c);
+        else if (c - first < COUNT_OF(greek))
+            text_addf(&text, "%c%s", first == SMALL_ALPHA ? *greek[c - first] : toupper(*greek[c - first]), greek[c - first] + 1);
+        else
+            text_addf(&text, "u%04x", c);
+    }
+    return text_string(&text);
+}
+
+const char *c_variable_name(Arena *arena, const char *name, Strings *taken) {
+    return c_member_name(arena, spelt_out(arena, name), taken);
+}
+
+const char *c_type_stem(Arena *arena, Symbol name, Strings *taken) {
     char *lower = arena_printf(arena, "%s", name);
     for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
     return c_member_name(arena, lower, taken);

@@ -12,12 +12,15 @@ const char *entry_c_name(Arena *arena, const char *prefix, const char *name);
 /* The general variant's symbol in the cubin: the name itself wherever PTX allows that. */
 const char *kernel_symbol(Arena *arena, const char *name);
 
-/* A name for a parameter or field that is no keyword and differs from all `taken`, which it joins.
- */
-const char *c_member_name(Arena *arena, const char *name, Strings *taken);
+/* `μ` as `mu` and `Σ` as `Sigma`; any other letter beyond ASCII by its number, as in `u00e9`. */
+const char *spelt_out(Arena *arena, const char *name);
 
-/* The same in lower case, since a program may well have a macro called N. */
-const char *c_parameter_name(Arena *arena, Symbol name, Strings *taken);
+/* Each gives an identifier that is no keyword and differs from all `taken`, which it joins. The second
+ * is for a parameter or field, and is spelt out. The third is for the names of a parameter's types,
+ * and is in lower case. */
+const char *c_member_name(Arena *arena, const char *name, Strings *taken);
+const char *c_variable_name(Arena *arena, const char *name, Strings *taken);
+const char *c_type_stem(Arena *arena, Symbol name, Strings *taken);
 
 /* The C type of a number, as users see it, and of a leaf. */
 const char *c_number_type(Arena *arena, const Type *number);

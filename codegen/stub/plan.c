@@ -13,7 +13,7 @@ void plan_line(PlanWriter *w, const char *format, ...) {
 }
 
 static const char *value(const PlanWriter *w, const IrNode *node) {
-    return plan_value(w->out->arena, node);
+    return plan_value(w, node);
 }
 
 static const char *type_of(const PlanWriter *w, const IrNode *node) {
@@ -30,9 +30,8 @@ static void close_brace(PlanWriter *w) {
     plan_line(w, "}");
 }
 
-/* For a value that the plan may have no use for. */
 static void declare(PlanWriter *w, const IrNode *place, const char *initial) {
-    plan_line(w, "%1$s %2$s = %3$s; (void)%2$s;", type_of(w, place), value(w, place), initial);
+    plan_line(w, "%s %s = %s;", type_of(w, place), value(w, place), initial);
 }
 
 static void write_launch(PlanWriter *w, const IrNode *node) {
@@ -51,10 +50,10 @@ static void write_launch(PlanWriter *w, const IrNode *node) {
     }
     plan_line(w, "void *arguments[] = {%sNULL};", text_string(&addresses));
     plan_line(w, "pyk_shape shape = {{%s}, {%s}, %s, %sstream};",
-              plan_value_list(arena, (IrNodes){args + PLAN_GRID, 3, 0}),
-              plan_value_list(arena, (IrNodes){args + PLAN_BLOCK, 3, 0}),
-              value(w, args[PLAN_SHARED]), has_call ? "call->" : "launch.");
-    plan_line(w, "status = pyk_launch_kernel(&pyk_this_module, %zu, &shape, arguments);", index);
+              plan_value_list(w, (IrNodes){args + PLAN_GRID, 3, 0}),
+              plan_value_list(w, (IrNodes){args + PLAN_BLOCK, 3, 0}),
+              value(w, args[PLAN_SHARED]), has_call ? "call->" : "launch->");
+    plan_line(w, "status = pyk_launch_kernel(&pyk_this_module, %s%zu, &shape, arguments);", has_call ? "" : "first + ", index - w->first_kernel);
     close_brace(w);
     plan_line(w, "if (status%s) return status;", node->type ? " && status != PYK_E_LAUNCH" : "");
     if (node->type) plan_line(w, "pyk_bool %s = !status;", value(w, node));
@@ -62,24 +61,21 @@ static void write_launch(PlanWriter *w, const IrNode *node) {
 
 static void write_call(PlanWriter *w, const IrNode *node) {
     plan_line(w, "if ((status = %s_plan(call%s%s))) return status;", node->as.callee->name,
-              node->args.count ? ", " : "", plan_value_list(w->out->arena, node->args));
+              node->args.count ? ", " : "", plan_value_list(w, node->args));
 }
 
-static void write_value(PlanWriter *w, const IrNode *node) {
+static void write_value(PlanWriter *w, const IrNode *node, const IrBlock *block) {
+    enum { LONGEST_INLINED = 72 };
     Arena *arena = w->out->arena;
     int calling = ir_is_lowered_as(node, LOWER_HOST) ? node->as.builtin->lowering.code : 0;
     if (calling & HOST_TAKES_LIST)
-        plan_line(w, "const int64_t list%u[] = {%s};", node->id,
-                  plan_value_list(arena, node->args));
-    const char *computed =
-        arena_printf(arena, "(%s)(%s)", type_of(w, node), plan_expression(arena, node));
-    if (calling & HOST_TAKES_CALL) {
-        declare(w, node, computed);
-        plan_line(w, "if (call->status) return call->status;");
-    } else { /* volatile, so that the C compiler fuses no multiply-add */
-        plan_line(w, "%s%s %s = %s;", is_float(node->type) ? "volatile " : "", type_of(w, node),
-                  value(w, node), computed);
-    }
+        plan_line(w, "const int64_t list%u[] = {%s};", node->id, plan_value_list(w, node->args));
+    const char *computed = plan_expression(w, node);
+    if (!needs_variable(w, node, block) && bytes_of(computed).size < LONGEST_INLINED)
+        map_put(arena, &w->texts, node, arena_printf(arena, "(%s)", computed));
+    else /* volatile, so that the C compiler fuses no multiply-add */
+        plan_line(w, "%s%s %s = %s;", is_float(node->type) ? "volatile " : "", type_of(w, node), value(w, node), computed);
+    if (calling & HOST_TAKES_CALL) plan_line(w, "if (call->status) return call->status;");
 }
 
 static void write_raise(PlanWriter *w, const IrNode *node) {
@@ -143,7 +139,7 @@ static void write_loop(PlanWriter *w, const IrNode *loop) {
             w, arena_printf(arena,
                             "for (uint64_t left%1$u = pyk_iterations(%2$s); left%1$u; left%1$u--, "
                             "%3$s = (%4$s)((uint64_t)%3$s + (uint64_t)%5$s)) ",
-                            loop->id, plan_value_list(arena, (IrNodes){loop->args.items, 3, 0}),
+                            loop->id, plan_value_list(w, (IrNodes){loop->args.items, 3, 0}),
                             value(w, parameters.items[0]), type_of(w, parameters.items[0]),
                             value(w, loop->args.items[2])));
     else
@@ -169,8 +165,8 @@ static void write_branches(PlanWriter *w, const IrNode *node) {
     write_label(w, node);
 }
 
-static void write_nodes(PlanWriter *w, IrNodes nodes) {
-    VEC_EACH (each, nodes) {
+static void write_nodes(PlanWriter *w, const IrBlock *block) {
+    VEC_EACH (each, block->nodes) {
         const IrNode *node = *each;
         switch (node->op) {
         case IR_IF:
@@ -183,34 +179,30 @@ static void write_nodes(PlanWriter *w, IrNodes nodes) {
         case IR_UNREACHABLE: plan_line(w, "return status;"); break;
         case IR_LAUNCH: write_launch(w, node); break;
         case IR_CALL: write_call(w, node); break;
-        default: write_value(w, node);
+        default: write_value(w, node, block);
         }
     }
 }
 
 static void write_block(PlanWriter *w, const char *head, const IrBlock *block) {
     open_brace(w, head);
-    write_nodes(w, block->nodes);
+    write_nodes(w, block);
     close_brace(w);
 }
 
 void write_plan(PlanWriter *w, const IrFunc *plan, Strings parameters) {
+    find_uses(w, plan->body);
     for (size_t i = 0; i < parameters.count; i++)
-        declare(w, plan->body->parameters.items[i], parameters.items[i]);
-    write_nodes(w, plan->body->nodes);
+        if (map_get(&w->uses, plan->body->parameters.items[i])) declare(w, plan->body->parameters.items[i], parameters.items[i]);
+    write_nodes(w, plan->body);
 }
 
 static void define_called_plan(PlanWriter *w, const IrFunc *plan) {
-    Text unused = {.arena = w->out->arena};
-    text_addf(w->out, "\nstatic pyk_status %s_plan(pyk_call *call", plan->name);
-    VEC_EACH (parameter, plan->body->parameters) {
-        text_addf(w->out, ", %s %s", type_of(w, *parameter), value(w, *parameter));
-        text_addf(&unused, ", (void)%s", value(w, *parameter));
-    }
+    text_addf(w->out, "\nPYK_PLAIN static pyk_status %s_plan(pyk_call *call", plan->name);
+    VEC_EACH (parameter, plan->body->parameters) text_addf(w->out, ", %s %s", type_of(w, *parameter), value(w, *parameter));
     text_add(w->out, ") {\n");
     plan_line(w, "pyk_status status = 0;");
-    plan_line(w, "(void)status, (void)call%s;", text_string(&unused));
-    write_nodes(w, plan->body->nodes);
+    write_plan(w, plan, (Strings){0});
     text_add(w->out, "}\n");
 }
 

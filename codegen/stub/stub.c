@@ -10,7 +10,7 @@
 #include "compiler/base/file.h"
 #include "compiler/base/process.h"
 
-static void add_quoted(Text *out, const char *string, const char *after) {
+void add_quoted(Text *out, const char *string, const char *after) {
     text_add_c_string(out, bytes_of(string));
     text_add(out, after);
 }
@@ -52,116 +52,9 @@ static void write_sites(Text *out, const Program *program) {
     text_add(out, "    {NULL, NULL, NULL, NULL, 0}\n};\n");
 }
 
-/* As 64-bit words, which C compilers read seven times faster than bytes. A NUL follows the data. */
-static void write_words(Text *out, const char *name, Bytes data) {
-    text_addf(out, "static const uint64_t %s[] = {", name);
-    for (size_t at = 0; at <= data.size; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, data.data + at, data.size - at < 8 ? data.size - at : 8);
-        char digits[sizeof "\n0x0123456789abcdef,"], *end = digits + sizeof digits, *first = end;
-        *--first = ',';
-        do *--first = "0123456789abcdef"[word & 15];
-        while (word >>= 4);
-        if (end - first > 2 || *first > '9') memcpy(first -= 2, "0x", 2);
-        if (at % 48 == 0) *--first = '\n';
-        text_add_bytes(out, first, (size_t)(end - first));
-    }
-    text_add(out, "\n};\n");
-}
-
-/* The indices of `archs`, best first: the newest, and of two alike the more specific. */
-static size_t *by_preference(Arena *arena, Archs archs) {
-    size_t *order = ARENA_ARRAY(arena, size_t, archs.count);
-    for (size_t i = 0; i < archs.count; i++) {
-        size_t at = i;
-        for (; at > 0; at--) {
-            Arch before = archs.items[order[at - 1]], arch = archs.items[i];
-            if (before.sm > arch.sm ||
-                (before.sm == arch.sm && (before.suffix == 'a' || !arch.suffix)))
-                break;
-            order[at] = order[at - 1];
-        }
-        order[at] = i;
-    }
-    return order;
-}
-
-/* A cubin for each architecture, and then PTX unless that lacks linked code. */
-static size_t form_count(Archs archs, Images images) {
-    return archs.count + !images.items[0].is_linked;
-}
-
-static void write_images(Text *out, Archs archs, Images images) {
-    Arena *arena = out->arena;
-    const size_t *order = by_preference(arena, archs);
-    Text code = {.arena = arena};
-    for (size_t image = 0; image < images.count; image++) {
-        for (size_t form = 0; form < form_count(archs, images); form++) {
-            const char *name = arena_printf(
-                arena, "pyk_image%zu_%s", image,
-                form < archs.count ? arch_name(arena, archs.items[order[form]]) : "ptx");
-            write_words(out, name,
-                        form < archs.count ? images.items[image].binaries[order[form]]
-                                           : images.items[image].text);
-            text_addf(&code, "%s%s", code.size ? ", " : "", name);
-        }
-    }
-    text_addf(out,
-              "static const void *const pyk_code[] = {%s};\nstatic const char pyk_raises[] = {",
-              text_string(&code));
-    VEC_EACH (image, images) text_addf(out, "%d,", image->raises);
-    text_add(out, "};\nstatic const pyk_form pyk_forms[] = {");
-    for (size_t form = 0; form < archs.count; form++) {
-        Arch arch = archs.items[order[form]];
-        text_addf(out, "{%s, %u}, ", arch.suffix == 'a' ? "PYK_EXACT_CUBIN" : "PYK_CUBIN", arch.sm);
-    }
-    if (form_count(archs, images) > archs.count)
-        text_addf(out, "{PYK_PTX, %u}", oldest_arch(archs).sm);
-    text_add(out, "};\n");
-}
-
-static const char *served_gpus(Arena *arena, Archs archs, Images images) {
-    if (form_count(archs, images) > archs.count)
-        return arena_printf(arena, "%s and newer", arch_name(arena, oldest_arch(archs)));
-    Text names = {.arena = arena};
-    VEC_EACH (arch, archs)
-        text_addf(&names, "%s%s", names.size ? ", " : "", arch_name(arena, *arch));
-    return text_string(&names);
-}
-
-/* C has no empty arrays, and a function that does nothing has no kernels. */
-static void end_kernel_table(Text *out, const Program *program, const char *blank_row) {
+void end_kernel_table(Text *out, const Program *program, const char *blank_row) {
     if (!program->kernels.count) text_addf(out, "    {%s}\n", blank_row);
     text_add(out, "};\n");
-}
-
-static void write_cuda_module(Text *out, const Program *program, Archs archs, Images images) {
-    write_images(out, archs, images);
-    size_t *image_of = ARENA_ARRAY(out->arena, size_t, program->kernels.count),
-           forms = form_count(archs, images);
-    for (size_t image = 0; image < images.count; image++)
-        VEC_EACH (kernel, images.items[image].kernels) image_of[*kernel] = image;
-    text_add(out, "static const pyk_kernel pyk_kernels[] = {\n");
-    VEC_EACH (kernel, program->kernels) {
-        text_add(out, "    {");
-        add_quoted(out, kernel->entry->name, ", ");
-        text_addf(out, "\"%s\", %d, %zu, %zu, %d, %d},\n", kernel->fn->name, kernel->variant,
-                  *image_of++, align_up(kernel->shared_bytes, 256), kernel->is_cooperative,
-                  (int)kernel->fn->options.shared_carveout - 1);
-    }
-    end_kernel_table(out, program, "NULL, NULL, 0, 0, 0, 0, 0");
-    text_addf(out,
-              "static void *pyk_libraries[%1$zu], *pyk_handles[%2$zu];\n"
-              "static int pyk_thread_limits[%2$zu], pyk_chosen[%3$zu * PYK_MOST_GPUS], "
-              "pyk_shared_forms[%3$zu];\n",
-              images.count * forms, program->kernels.count ? program->kernels.count * forms : 1,
-              images.count);
-    text_addf(out,
-              "static const pyk_module pyk_this_module = {pyk_sites, pyk_kernels, pyk_forms, "
-              "\"%s\", pyk_code, pyk_raises,\n"
-              "    %zu, %zu, %zu, pyk_libraries, pyk_handles, pyk_thread_limits, pyk_chosen, "
-              "pyk_shared_forms};\n",
-              served_gpus(out->arena, archs, images), program->kernels.count, images.count, forms);
 }
 
 static void write_cpu_module(Text *out, const Program *program, bool sanitizes) {
@@ -213,6 +106,7 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     bool is_cuda = options->settings.target == TARGET_CUDA;
     add_runtime_file(out, "device_abi.h");
     add_runtime_file(out, "common.h");
+    add_runtime_file(out, "checks.h");
     add_runtime_file(out, is_cuda ? "cuda_driver.h" : "cpu_waits.h");
     if (is_cuda) add_runtime_file(out, "cuda_images.h");
     add_runtime_file(out, is_cuda ? "cuda.h" : "cpu.h");
@@ -251,7 +145,7 @@ static void write_machine_check(Text *out) {
               machine);
 }
 
-Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images) {
+Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images, const char *export_macro) {
     Text header = {.arena = arena}, stub = {.arena = arena};
     text_add(&header, GENERATED_BANNER " from ");
     text_add_c_comment_body(&header, bytes_of(path_name(program->source_name)));
@@ -259,16 +153,18 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
                       "CUDA. Strides count elements.\n"
                       " * A view whose type ends in _ro is never written. */\n");
     size_t banner = header.size;
-    Prototype *prototypes = ARENA_ARRAY(arena, Prototype, program->entries.count);
-    write_declarations(&header, program, prototypes);
+    CInterface interface = describe_interface(arena, program);
+    write_header(&header, &interface, export_macro);
     text_add_bytes(&stub, header.data, banner);
     if (options->settings.target == TARGET_CPU) write_machine_check(&stub);
+    add_runtime_file(&stub, "pragmas.h");
     text_add(&stub, text_string(&header) + banner);
     write_runtime(&stub, program, options, images);
+    Definer d = {&stub, program, {0}};
     for (size_t i = 0; i < program->entries.count; i++)
-        writer_for(prototypes[i].entry)->define(&stub, program, &prototypes[i]);
-    define_dlpack(&stub, program, prototypes);
-    return (Stub){text_bytes(&header), text_bytes(&stub)};
+        writer_for(program->entries.items[i])->define(&d, &interface.prototypes[i]);
+    define_dlpack(&stub, &interface);
+    return (Stub){text_bytes(&header), text_bytes(&stub), interface};
 }
 
 Bytes stub_with_timer(Arena *arena, Bytes stub) {

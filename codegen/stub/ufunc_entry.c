@@ -12,7 +12,7 @@ typedef struct {
     const EntryPoint *entry;
     const Ufunc *ufunc;
     Strings names, dense_types;
-    bool defines;
+    Declarer *declarer; /* NULL when defining */
 } UfuncWriter;
 
 static const char *nd_type(Arena *arena, const Type *element, bool is_written) {
@@ -39,19 +39,19 @@ static void define_nd_types(CTypes *types, const Type *element) {
         upper_case(types->arena, name), c_number_type(types->arena, element), name);
 }
 
-static UfuncWriter ufunc_writer(Text *out, const Prototype *prototype, bool defines) {
+static UfuncWriter ufunc_writer(Text *out, const Prototype *prototype, Declarer *declarer) {
     UfuncWriter w = {out, out->arena,       prototype->entry, prototype->entry->ufunc,
-                     {0}, prototype->types, defines};
+                     {0}, prototype->types, declarer};
     Strings taken = LIST_OF(Strings, const char *, "stream", "axis", "initial", "result",
                             "workspace", "workspace_bytes");
     VEC_EACH (operand, w.ufunc->operands)
-        VEC_PUSH(w.arena, w.names, c_parameter_name(w.arena, operand->name, &taken));
+        VEC_PUSH(w.arena, w.names, c_variable_name(w.arena, operand->name, &taken));
     return w;
 }
 
 /* A Python name might hide a macro or a function in the stub. */
 static const char *name_of(const UfuncWriter *w, size_t operand) {
-    return w->defines ? arena_printf(w->arena, "a%zu", operand) : w->names.items[operand];
+    return w->declarer ? w->names.items[operand] : arena_printf(w->arena, "a%zu", operand);
 }
 
 static void add_operand(const UfuncWriter *w, Text *list, size_t index, bool is_dense) {
@@ -65,56 +65,57 @@ static void add_operand(const UfuncWriter *w, Text *list, size_t index, bool is_
                   operand->is_written ? "NULL" : arena_printf(w->arena, "&a%zu.value", index));
 }
 
-static void end_function(const UfuncWriter *w, const char *operands, const char *runner,
-                         const char *arguments) {
-    if (w->defines)
-        text_addf(w->out,
-                  ") {\n    pyk_operand operands[] = {%s};\n    return pyk_run_%s(&pyk_ufunc_%s, "
-                  "stream, %s);\n}\n",
-                  operands, runner, w->entry->c_name, arguments);
+/* What a function of the ufunc takes after its stream, and hands to the runtime. */
+typedef struct {
+    const char *ending;
+    CParameters parameters;
+    Text operands;
+} UfuncFunction;
+
+static void end_function(const UfuncWriter *w, UfuncFunction *f, const char *runner, const char *arguments) {
+    CFunction function = {"pyk_status", arena_printf(w->arena, "%s%s", w->entry->c_name, f->ending),
+                          joined_parameters(w->arena, C_PARAMETERS({"pyk_stream", "stream"}), f->parameters), NULL};
+    if (w->declarer)
+        declare_c_function(w->declarer, function.name, function.parameters);
     else
-        text_add(w->out, ");\n");
+        text_addf(w->out, "\nPYK_PLAIN %s {\n    pyk_operand operands[] = {%s};\n    return pyk_run_%s(&pyk_ufunc_%s, stream, %s);\n}\n",
+                  c_declaration(w->arena, &function), text_string(&f->operands), runner, w->entry->c_name, arguments);
 }
 
 static void write_mapping(const UfuncWriter *w, bool is_dense) {
-    Text operands = {.arena = w->arena};
-    text_addf(w->out, "pyk_status %s%s(pyk_stream stream", w->entry->c_name, is_dense ? "" : "_nd");
+    UfuncFunction f = {is_dense ? "" : "_nd", {0}, {.arena = w->arena}};
     for (size_t i = 0; i < w->ufunc->operands.count; i++) {
         const UfuncOperand *operand = &w->ufunc->operands.items[i];
-        text_addf(w->out, ", %s %s",
-                  is_dense ? w->dense_types.items[i]
-                           : nd_type(w->arena, operand->element, operand->is_written),
-                  name_of(w, i));
-        add_operand(w, &operands, i, is_dense);
+        const char *type = is_dense ? w->dense_types.items[i] : nd_type(w->arena, operand->element, operand->is_written);
+        VEC_PUSH(w->arena, f.parameters, (CParameter){type, name_of(w, i)});
+        add_operand(w, &f.operands, i, is_dense);
     }
-    end_function(w, text_string(&operands), "map", "operands");
+    end_function(w, &f, "map", "operands");
+}
+
+static const char *pointer_to_element(const UfuncWriter *w, const char *qualifier) {
+    return arena_printf(w->arena, "%s%s *", qualifier, c_number_type(w->arena, w->ufunc->operands.items[0].element));
 }
 
 static void write_dense_reduction(const UfuncWriter *w) {
-    Text operands = {.arena = w->arena};
-    text_addf(w->out,
-              "pyk_status %1$s(pyk_stream stream, %2$s %3$s, const %4$s *initial, %4$s *result",
-              w->entry->c_name, w->dense_types.items[0], name_of(w, 0),
-              c_number_type(w->arena, w->ufunc->operands.items[0].element));
-    add_operand(w, &operands, 0, true);
-    text_add(&operands, "{result, 0, NULL, NULL, NULL}");
-    end_function(w, text_string(&operands), "reduction", "NULL, 0, operands, 0, initial");
+    UfuncFunction f = {"", C_PARAMETERS({w->dense_types.items[0], name_of(w, 0)}, {pointer_to_element(w, "const "), "initial"},
+                                        {pointer_to_element(w, ""), "result"}), {.arena = w->arena}};
+    add_operand(w, &f.operands, 0, true);
+    text_add(&f.operands, "{result, 0, NULL, NULL, NULL}");
+    end_function(w, &f, "reduction", "NULL, 0, operands, 0, initial");
 }
 
 static void write_reduction(const UfuncWriter *w, bool has_workspace) {
     const Type *element = w->ufunc->operands.items[0].element;
-    Text operands = {.arena = w->arena};
-    text_addf(w->out, "pyk_status %s_reduce%s, %s %s, int32_t axis, const %s *initial, %s %s",
-              w->entry->c_name,
-              has_workspace ? "_in(pyk_stream stream, void *workspace, size_t workspace_bytes"
-                            : "(pyk_stream stream",
-              nd_type(w->arena, element, false), name_of(w, 0), c_number_type(w->arena, element),
-              nd_type(w->arena, element, true), name_of(w, 2));
-    add_operand(w, &operands, 0, false);
-    add_operand(w, &operands, 2, false);
-    end_function(w, text_string(&operands), "reduction",
-                 has_workspace ? "workspace, workspace_bytes, operands, axis, initial"
-                               : "NULL, 0, operands, axis, initial");
+    UfuncFunction f = {has_workspace ? "_reduce_in" : "_reduce",
+                       C_PARAMETERS({nd_type(w->arena, element, false), name_of(w, 0)}, {"int32_t", "axis"},
+                                    {pointer_to_element(w, "const "), "initial"}, {nd_type(w->arena, element, true), name_of(w, 2)}),
+                       {.arena = w->arena}};
+    if (has_workspace)
+        f.parameters = joined_parameters(w->arena, C_PARAMETERS({"void *", "workspace"}, {"size_t", "workspace_bytes"}), f.parameters);
+    add_operand(w, &f.operands, 0, false);
+    add_operand(w, &f.operands, 2, false);
+    end_function(w, &f, "reduction", has_workspace ? "workspace, workspace_bytes, operands, axis, initial" : "NULL, 0, operands, axis, initial");
 }
 
 static void write_functions(const UfuncWriter *w) {
@@ -141,7 +142,7 @@ void declare_ufunc(Declarer *d, Prototype *prototype) {
         ufunc->layout ? ufunc->layout : type_name(arena, VEC_LAST(ufunc->operands).element);
     write_entry_comment(d->out, prototype->entry,
                         arena_printf(arena, ufunc->layout ? " over %s" : " -> %s", after));
-    UfuncWriter w = ufunc_writer(d->out, prototype, false);
+    UfuncWriter w = ufunc_writer(d->out, prototype, d);
     write_functions(&w);
 }
 
@@ -174,20 +175,22 @@ static const char *from_bits(Arena *arena, const Type *type, size_t index) {
 static const char *define_plan(const UfuncWriter *w, const Program *program, const IrFunc *plan,
                                const char *role) {
     if (!plan) return "NULL";
-    PlanWriter writer = {w->out, program, w->entry, 1, {0}};
+    PlanWriter writer = {w->out, program, w->entry, .indent = 1};
     const char *name = arena_printf(w->arena, "pyk_%s_plan_%s", role, w->entry->c_name);
     Strings parameters = {0};
     VEC_EACH (parameter, plan->body->parameters)
         VEC_PUSH(w->arena, parameters, from_bits(w->arena, (*parameter)->type, parameters.count));
-    text_addf(w->out, "\nstatic pyk_status %s(pyk_call *call, const int64_t *bits) {\n", name);
+    text_addf(w->out, "\nPYK_PLAIN static pyk_status %s(pyk_call *call, const int64_t *bits) {\n", name);
     plan_line(&writer, "pyk_status status = 0;");
     write_plan(&writer, plan, parameters);
     text_add(w->out, "}\n");
     return name;
 }
 
-void define_ufunc_entry(Text *out, const Program *program, const Prototype *prototype) {
-    UfuncWriter w = ufunc_writer(out, prototype, true);
+void define_ufunc_entry(Definer *d, const Prototype *prototype) {
+    Text *out = d->out;
+    const Program *program = d->program;
+    UfuncWriter w = ufunc_writer(out, prototype, NULL);
     const Ufunc *ufunc = w.ufunc;
     const char *map = define_plan(&w, program, ufunc->map_plan, "map");
     const char *reduce = define_plan(&w, program, ufunc->reduce_plan, "reduce");

@@ -1,18 +1,21 @@
 /* codegen/stub/writer.h: what the parts of the stub writer share. Private to this folder. */
 #pragma once
 
+#include "codegen/images.h"
+#include "codegen/stub/c_interface.h"
 #include "codegen/stub/c_types.h"
 
-/* An entry point's C parameters, after its launch. A Python parameter with no leaves has none. */
-typedef struct {
-    const EntryPoint *entry;
-    Strings types;
-    VEC(const Parameter *) parameters;
-    Strings result_types;
-} Prototype;
+/* header.c and constants.c: the header less its banner. The macro, if any, comes before each function. */
+void write_header(Text *out, const CInterface *interface, const char *export_macro);
+void write_constants(Text *out, const Program *program);
 
-/* header.c: the header less its banner. Gives each entry point's prototype. */
-void write_declarations(Text *out, const Program *program, Prototype *prototypes);
+/* embedding.c: the tables by which runtime/stub/cuda_images.h knows the images. */
+void write_cuda_module(Text *out, const Program *program, Archs archs, Images images);
+
+void add_quoted(Text *out, const char *string, const char *after);
+
+/* C has no empty arrays, and a function that does nothing has no kernels. */
+void end_kernel_table(Text *out, const Program *program, const char *blank_row);
 
 /* Whether the stub exports the function that seeds them. */
 bool takes_random_states(const Program *program);
@@ -25,19 +28,29 @@ void add_runtime_file(Text *out, const char *name);
 const char *shortened_message(Arena *arena, const char *message);
 
 typedef struct {
-    Text *out;
+    Text *out; /* the preamble of the next function */
     CTypes *types;
+    CInterface *interface;
 } Declarer;
 
-/* header.c: fills in the prototype, and returns its parameters as `, TYPE name, TYPE name`, with
- * none of the `taken` names. */
-const char *declare_parameters(Declarer *d, Prototype *prototype, Strings taken);
+/* c_interface.c */
+void declare_c_function(Declarer *d, const char *name, CParameters parameters); /* of a status */
+CParameters joined_parameters(Arena *arena, CParameters first, CParameters second);
+
+/* Fills in the prototype, and gives its parameters, with none of the `taken` names. */
+CParameters declare_parameters(Declarer *d, Prototype *prototype, Strings taken);
 void write_entry_comment(Text *out, const EntryPoint *entry, const char *after_signature_or_null);
+
+typedef struct {
+    Text *out;
+    const Program *program;
+    Table plans; /* of kernels, by their text: see kernel_entry.c */
+} Definer;
 
 /* What each kind of entry point adds to the header and to the stub. */
 typedef struct {
     void (*declare)(Declarer *d, Prototype *prototype);
-    void (*define)(Text *out, const Program *program, const Prototype *prototype);
+    void (*define)(Definer *d, const Prototype *prototype);
     const char *runtime_files; /* separated by spaces */
 } EntryWriter;
 
@@ -45,8 +58,8 @@ const EntryWriter *writer_for(const EntryPoint *entry);
 
 /* kernel_entry.c, function_entry.c, ufunc_entry.c */
 void declare_kernel(Declarer *d, Prototype *prototype);
-void define_kernel_entry(Text *out, const Program *program, const Prototype *prototype);
+void define_kernel_entry(Definer *d, const Prototype *prototype);
 void declare_function(Declarer *d, Prototype *prototype);
-void define_function_entry(Text *out, const Program *program, const Prototype *prototype);
+void define_function_entry(Definer *d, const Prototype *prototype);
 void declare_ufunc(Declarer *d, Prototype *prototype);
-void define_ufunc_entry(Text *out, const Program *program, const Prototype *prototype);
+void define_ufunc_entry(Definer *d, const Prototype *prototype);

@@ -4,6 +4,7 @@
 #include <time.h>
 
 static atomic_llong microseconds[PHASE_COUNT];
+static _Atomic Phase latest;
 static _Thread_local Phase current;
 static _Thread_local double started;
 
@@ -18,8 +19,13 @@ Phase enter_phase(Phase phase) {
     double now = clock_milliseconds();
     if (ended != PHASE_NONE) microseconds[ended] += (long long)((now - started) * 1e3);
     current = phase;
+    if (phase != PHASE_NONE) latest = phase;
     started = now;
     return ended;
+}
+
+Phase latest_phase(void) {
+    return latest;
 }
 
 const char *phase_name(Phase phase) {

@@ -27,6 +27,7 @@ typedef enum {
 /* Ends this thread's phase, which it returns, and starts another. */
 Phase enter_phase(Phase phase);
 
+Phase latest_phase(void); /* that any thread has entered */
 const char *phase_name(Phase phase);
 double phase_milliseconds(Phase phase);
 

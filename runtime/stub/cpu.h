@@ -232,18 +232,18 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
                        : 0;
 }
 
-PYK_HELPER pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
+PYK_COLD pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
     (void)module;
     (void)stream;
     return 0;
 }
 
-PYK_HELPER pyk_status pyk_unload(const pyk_module *module) {
+PYK_COLD pyk_status pyk_unload(const pyk_module *module) {
     (void)module;
     return 0;
 }
 
-PYK_HELPER pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_fault *fault) {
+PYK_COLD pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_fault *fault) {
     (void)stream;
     pthread_mutex_lock(&pyk_lock);
     pyk_fault_record record = *module->fault;
@@ -256,22 +256,22 @@ PYK_HELPER pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_
     return pyk_report_fault(module->sites, &record, fault);
 }
 
-PYK_HELPER pyk_status pyk_set_device(int device) {
+PYK_COLD pyk_status pyk_set_device(int device) {
     return device ? pyk_fail(PYK_E_ARG, "set_device: the CPU target has only device 0") : 0;
 }
 
-PYK_HELPER pyk_status pyk_alloc(void **memory, size_t bytes) {
+PYK_COLD pyk_status pyk_alloc(void **memory, size_t bytes) {
     enum { PYK_CUDA_OUT_OF_MEMORY = 2 };
     *memory = malloc(bytes);
     return *memory ? 0 : pyk_fail(PYK_CUDA_OUT_OF_MEMORY, "alloc: out of memory");
 }
 
-PYK_HELPER pyk_status pyk_free(void *memory) {
+PYK_COLD pyk_status pyk_free(void *memory) {
     free(memory);
     return 0;
 }
 
-PYK_HELPER pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
+PYK_COLD pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
                                int uploads) {
     (void)stream;
     (void)uploads;

@@ -69,7 +69,7 @@ PYK_COLD pyk_status pyk_check_residency(const pyk_kernel *kernel, void *handle, 
 
 /* The blocks of any size that can wait for each other; none if a watchdog might end their kernel.
  */
-PYK_HELPER pyk_status pyk_count_resident_blocks(pyk_stream stream, int runs_long, int64_t *blocks) {
+PYK_COLD pyk_status pyk_count_resident_blocks(pyk_stream stream, int runs_long, int64_t *blocks) {
     pyk_visit visit;
     int is_supported = 0, has_watchdog = 0;
     pyk_status status = pyk_enter(stream, &visit);
@@ -127,11 +127,11 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
     if (result == PYK_CUDA_INVALID_CONTEXT || result == PYK_CUDA_CONTEXT_DESTROYED ||
         result == PYK_CUDA_INVALID_HANDLE)
         return pyk_launch_carefully(module, index, shape, arguments); /* which finds a context */
-    return pyk_driver_status(result, kernel->entry);
+    return result ? pyk_driver_status(result, kernel->entry) : 0;
 }
 
 /* Reads one image's fault record in the current context, and clears it if it is set. */
-PYK_HELPER int pyk_take_record(void *library, pyk_stream stream, pyk_fault_record *record) {
+PYK_COLD int pyk_take_record(void *library, pyk_stream stream, pyk_fault_record *record) {
     void *address = NULL;
     int result = pyk_driver.cuLibraryGetGlobal(&address, NULL, library, PYK_FAULT_SYMBOL);
     if (!result) result = pyk_driver.cuMemcpyDtoHAsync(record, address, sizeof *record, stream);
@@ -141,7 +141,7 @@ PYK_HELPER int pyk_take_record(void *library, pyk_stream stream, pyk_fault_recor
     return result || !record->count ? result : pyk_driver.cuStreamSynchronize(stream);
 }
 
-PYK_HELPER pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream stream, int device,
+PYK_COLD pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream stream, int device,
                                           pyk_fault_record *first) {
     int result = pyk_driver.cuStreamSynchronize(stream);
     for (int image = 0; !result && image < module->image_count; image++) {
@@ -159,7 +159,7 @@ PYK_HELPER pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream s
     return pyk_driver_status(result, "waiting for the GPU");
 }
 
-PYK_HELPER pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_fault *fault) {
+PYK_COLD pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_fault *fault) {
     pyk_visit visit;
     pyk_fault_record first = {0, 0, {0}, {0}, {0}};
     pyk_status status = pyk_enter(stream, &visit);
@@ -168,7 +168,7 @@ PYK_HELPER pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_
     return pyk_leave(&visit, status ? status : pyk_report_fault(module->sites, &first, fault));
 }
 
-PYK_HELPER pyk_status pyk_set_device(int device) {
+PYK_COLD pyk_status pyk_set_device(int device) {
     void *context = NULL;
     pyk_status status = pyk_need_driver();
     if (status) return status;
@@ -180,21 +180,21 @@ PYK_HELPER pyk_status pyk_set_device(int device) {
                              "opening the GPU");
 }
 
-PYK_HELPER pyk_status pyk_alloc(void **memory, size_t bytes) {
+PYK_COLD pyk_status pyk_alloc(void **memory, size_t bytes) {
     pyk_visit visit;
     pyk_status status = pyk_enter(NULL, &visit);
     return pyk_leave(
         &visit, status ? status : pyk_driver_status(pyk_driver.cuMemAlloc(memory, bytes), "alloc"));
 }
 
-PYK_HELPER pyk_status pyk_free(void *memory) {
+PYK_COLD pyk_status pyk_free(void *memory) {
     pyk_visit visit;
     pyk_status status = pyk_enter(NULL, &visit);
     return pyk_leave(&visit,
                      status ? status : pyk_driver_status(pyk_driver.cuMemFree(memory), "free"));
 }
 
-PYK_HELPER pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
+PYK_COLD pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
                                int uploads) {
     pyk_visit visit;
     const char *name = uploads ? "upload" : "download";

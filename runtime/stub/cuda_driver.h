@@ -112,7 +112,7 @@ static struct {
 static pthread_mutex_t pyk_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Passes a CUresult on, with a message if it is an error. */
-PYK_HELPER pyk_status pyk_driver_status(int result, const char *doing) {
+PYK_COLD pyk_status pyk_driver_status(int result, const char *doing) {
     const char *text = NULL;
     if (!result) return 0;
     pyk_driver.cuGetErrorString(result, &text);
@@ -147,6 +147,11 @@ PYK_COLD pyk_status pyk_get_finder(pyk_finder **find) {
 }
 #endif
 
+typedef struct {
+    const char *name;
+    void *function; /* where its address goes */
+} pyk_import;
+
 PYK_COLD pyk_status pyk_find_function(pyk_finder *find, const char *name, void *function) {
     void *address = NULL;
     int result = find(name, &address, PYK_CUDA_VERSION, 0, NULL);
@@ -159,11 +164,12 @@ PYK_COLD pyk_status pyk_find_function(pyk_finder *find, const char *name, void *
 }
 
 PYK_COLD pyk_status pyk_find_functions(pyk_finder *find) {
+#define PYK_NAMED(name, parameters) {#name, &pyk_driver.name},
+    static const pyk_import imports[] = {PYK_DRIVER_FUNCTIONS(PYK_NAMED)};
+#undef PYK_NAMED
     pyk_status status = 0;
-#define PYK_FIND(name, parameters)                                                                 \
-    if (!status) status = pyk_find_function(find, #name, &pyk_driver.name);
-    PYK_DRIVER_FUNCTIONS(PYK_FIND)
-#undef PYK_FIND
+    for (size_t i = 0; !status && i < sizeof imports / sizeof *imports; i++)
+        status = pyk_find_function(find, imports[i].name, imports[i].function);
     void *address = NULL;
     if (!status && !find("cuCtxGetDevResource", &address, PYK_GREEN_CONTEXTS_VERSION, 0, NULL))
         memcpy(&pyk_driver.cuCtxGetDevResource, &address, sizeof address);
@@ -198,12 +204,15 @@ PYK_COLD pyk_status pyk_open_driver(void) {
 }
 
 /* A failure is not remembered, so a later call tries again. */
-PYK_HELPER pyk_status pyk_need_driver(void) {
-    if (__atomic_load_n(&pyk_driver.devices, __ATOMIC_ACQUIRE)) return 0;
+PYK_COLD pyk_status pyk_start_driver(void) {
     pthread_mutex_lock(&pyk_lock);
     pyk_status status = pyk_driver.devices ? 0 : pyk_open_driver();
     pthread_mutex_unlock(&pyk_lock);
     return status;
+}
+
+PYK_HELPER pyk_status pyk_need_driver(void) {
+    return __atomic_load_n(&pyk_driver.devices, __ATOMIC_ACQUIRE) ? 0 : pyk_start_driver();
 }
 
 /* Without a driver any launch fails, whatever its size. */
@@ -262,7 +271,7 @@ PYK_COLD pyk_status pyk_restart_context(void *current) {
                                      "GPU with set_device or cudaSetDevice");
 }
 
-PYK_HELPER pyk_status pyk_leave(const pyk_visit *visit, pyk_status status) {
+PYK_COLD pyk_status pyk_leave(const pyk_visit *visit, pyk_status status) {
     void *context;
     int mode = visit->capture_mode;
     if (visit->relaxed) pyk_driver.cuThreadExchangeStreamCaptureMode(&mode);
@@ -271,7 +280,7 @@ PYK_HELPER pyk_status pyk_leave(const pyk_visit *visit, pyk_status status) {
     return status;
 }
 
-PYK_HELPER pyk_status pyk_find_context(pyk_stream stream, void *current, pyk_visit *visit,
+PYK_COLD pyk_status pyk_find_context(pyk_stream stream, void *current, pyk_visit *visit,
                                        void **context) {
     unsigned version;
     if ((uintptr_t)stream > 2) /* 0, 1 and 2 name the default streams of the current context */
@@ -284,7 +293,7 @@ PYK_HELPER pyk_status pyk_find_context(pyk_stream stream, void *current, pyk_vis
 
 /* Makes the stream's context current, else keeps the current one, else finds a primary one.
  * pyk_leave must follow whatever this returns. */
-PYK_HELPER pyk_status pyk_enter(pyk_stream stream, pyk_visit *visit) {
+PYK_COLD pyk_status pyk_enter(pyk_stream stream, pyk_visit *visit) {
     void *current = NULL, *context = NULL;
     memset(visit, 0, sizeof *visit);
     pyk_status status = pyk_need_driver();
@@ -322,7 +331,7 @@ PYK_COLD int pyk_context_processors(int device) {
 }
 
 /* For a call that waits, during a visit: waiting would ruin the capture. */
-PYK_HELPER pyk_status pyk_check_not_capturing(const char *name, pyk_stream stream) {
+PYK_COLD pyk_status pyk_check_not_capturing(const char *name, pyk_stream stream) {
     int capturing = 0, result = pyk_driver.cuStreamIsCapturing(stream, &capturing);
     if (!capturing) return pyk_driver_status(result, name);
     return pyk_fail(PYK_E_ARG, "%s: the stream is being captured, so it cannot be waited for",

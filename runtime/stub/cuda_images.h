@@ -22,12 +22,20 @@ typedef struct {
     int carveout; /* the percentage of L1 that it wants as shared memory, or -1 */
 } pyk_kernel;
 
+/* Each form is a list of these, which ends with one of no bytes. A large table is a part of its own, so
+ * that all images and forms share it. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+    int is_listed; /* PTX needs the bytes as a list of numbers */
+} pyk_part;
+
 typedef struct {
     const pyk_site *sites;
     const pyk_kernel *kernels;
     const pyk_form *forms; /* best first */
     const char *form_names;
-    const void *const *code; /* by image, then form */
+    const pyk_part *const *code; /* by image, then form */
     const char *raises;      /* by image: whether it has a fault record */
     int kernel_count, image_count, form_count;
     void **libraries;   /* like `code` */
@@ -37,7 +45,7 @@ typedef struct {
     int *shared_forms;  /* by image: that number, if it is the same for every GPU here; else 0 */
 } pyk_module;
 
-PYK_HELPER int pyk_device_sm(int device) {
+PYK_COLD int pyk_device_sm(int device) {
     int major = 0, minor = 0;
     pyk_driver.cuDeviceGetAttribute(&major, PYK_DEVICE_MAJOR, device);
     pyk_driver.cuDeviceGetAttribute(&minor, PYK_DEVICE_MINOR, device);
@@ -45,12 +53,12 @@ PYK_HELPER int pyk_device_sm(int device) {
 }
 
 /* These share a major version with desktop GPUs, but no machine code. */
-PYK_HELPER int pyk_is_tegra(int sm) {
+PYK_COLD int pyk_is_tegra(int sm) {
     return sm == 87 || sm == 88 || sm == 101;
 }
 
 /* A cubin, also one for a family such as sm_100f, serves the later GPUs of its major version. */
-PYK_HELPER int pyk_form_serves(pyk_form form, int sm) {
+PYK_COLD int pyk_form_serves(pyk_form form, int sm) {
     if (form.kind == PYK_PTX) return form.sm <= sm;
     if (form.kind == PYK_EXACT_CUBIN || pyk_is_tegra(form.sm) || pyk_is_tegra(sm))
         return form.sm == sm;
@@ -58,14 +66,14 @@ PYK_HELPER int pyk_form_serves(pyk_form form, int sm) {
 }
 
 /* The first form from `from` on that serves that architecture, or -1. */
-PYK_HELPER int pyk_form_for(const pyk_module *module, int sm, int from) {
+PYK_COLD int pyk_form_for(const pyk_module *module, int sm, int from) {
     for (int form = from; form < module->form_count; form++)
         if (pyk_form_serves(module->forms[form], sm)) return form;
     return -1;
 }
 
 /* Each is -1 until there is one. */
-PYK_HELPER int pyk_chosen_form(const pyk_module *module, int image, int device) {
+PYK_COLD int pyk_chosen_form(const pyk_module *module, int image, int device) {
     return __atomic_load_n(&module->chosen[image * PYK_MOST_GPUS + device], __ATOMIC_ACQUIRE) - 1;
 }
 
@@ -102,15 +110,32 @@ PYK_COLD void pyk_prefer_carveout(const pyk_module *module, int carveout, void *
             pyk_driver.cuKernelSetAttribute(PYK_KERNEL_CARVEOUT, carveout, handle, device);
 }
 
+PYK_COLD char *pyk_add_part(char *end, const pyk_part *part) {
+    if (!part->is_listed) return (char *)memcpy(end, part->bytes, part->size) + part->size;
+    for (size_t i = 0; i < part->size; i++)
+        end += snprintf(end, sizeof ",255", i ? ",%d" : "%d", (unsigned char)part->bytes[i]);
+    return end;
+}
+
+/* The driver keeps a copy of its own. Returns a CUresult. */
+PYK_COLD int pyk_load_parts(void **library, const pyk_part *parts) {
+    size_t size = 0;
+    for (const pyk_part *part = parts; part->bytes; part++) size += part->size * (part->is_listed ? 4 : 1);
+    char *whole = (char *)malloc(size), *end = whole;
+    if (!whole) return PYK_CUDA_OUT_OF_MEMORY;
+    for (; parts->bytes; parts++) end = pyk_add_part(end, parts);
+    int result = pyk_driver.cuLibraryLoadData(library, whole, NULL, NULL, 0, NULL, NULL, 0);
+    free(whole);
+    return result;
+}
+
 /* Returns a CUresult. The lock is held. */
 PYK_COLD int pyk_load_form(const pyk_module *module, int index, int form, int device) {
     const pyk_kernel *kernel = &module->kernels[index];
     int image = kernel->image * module->form_count + form, slot = index * module->form_count + form;
     void *library = module->libraries[image], *handle = NULL, *function;
     int result = 0, most = 0;
-    if (!library)
-        result = pyk_driver.cuLibraryLoadData(&library, module->code[image], NULL, NULL, 0, NULL,
-                                              NULL, 0);
+    if (!library) result = pyk_load_parts(&library, module->code[image]);
     if (result) return result;
     __atomic_store_n(&module->libraries[image], library, __ATOMIC_RELEASE);
     result = pyk_driver.cuLibraryGetKernel(&handle, library, kernel->symbol);
@@ -169,7 +194,7 @@ PYK_COLD pyk_status pyk_load_kernel(const pyk_module *module, int index, int dev
     }
 }
 
-PYK_HELPER pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
+PYK_COLD pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
     pyk_visit visit;
     pyk_status status = pyk_enter(stream, &visit);
     for (int index = 0; !status && index < module->kernel_count; index++)
@@ -177,7 +202,7 @@ PYK_HELPER pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
     return pyk_leave(&visit, status);
 }
 
-PYK_HELPER pyk_status pyk_unload(const pyk_module *module) {
+PYK_COLD pyk_status pyk_unload(const pyk_module *module) {
     int result = 0;
     pthread_mutex_lock(&pyk_lock);
     for (int i = 0; i < module->image_count; i++)

@@ -21,7 +21,7 @@ enum { PYK_DL_CPU = 1, PYK_DL_CUDA = 2, PYK_DL_PINNED = 3, PYK_DL_MANAGED = 13 }
 #define PYK_DL_ANYWHERE ((pyk_stream)UINTPTR_MAX)
 
 #ifdef PYK_TARGET_IS_CUDA
-PYK_HELPER pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
+PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
                                           pyk_stream stream) {
     pyk_visit visit;
     if (tensor->device_type != PYK_DL_CUDA)
@@ -36,7 +36,7 @@ PYK_HELPER pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor
                     (int)tensor->device_id, visit.device);
 }
 #else
-PYK_HELPER pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
+PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
                                           pyk_stream stream) {
     (void)stream;
     if (tensor->device_type == PYK_DL_CPU) return 0;
@@ -46,7 +46,7 @@ PYK_HELPER pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor
 #endif
 
 /* Copies the description, with `data` at the first element, if the target can reach that. */
-static __attribute__((unused, noinline)) pyk_status pyk_dl_read(const char *name,
+PYK_COLD pyk_status pyk_dl_read(const char *name,
                                                                 const pyk_tensor *from,
                                                                 pyk_stream stream, pyk_dl *tensor) {
     memset(tensor, 0, sizeof *tensor);
@@ -62,7 +62,7 @@ static __attribute__((unused, noinline)) pyk_status pyk_dl_read(const char *name
 }
 
 /* A dtype as one number: its code, then its bits as three decimal digits. -1 for a vector. */
-PYK_HELPER int pyk_dl_dtype(const pyk_dl *tensor) {
+PYK_COLD int pyk_dl_dtype(const pyk_dl *tensor) {
     return tensor->lanes == 1 ? 1000 * tensor->code + tensor->bits : -1;
 }
 
@@ -84,7 +84,7 @@ PYK_COLD pyk_status pyk_dl_wrong_dtypes(const char *name, const pyk_dl *tensors,
 }
 
 /* An axis of one element may have any stride, and so may all axes of an empty tensor. */
-PYK_HELPER int pyk_dl_is_dense(const pyk_dl *tensor, char order) {
+PYK_COLD int pyk_dl_is_dense(const pyk_dl *tensor, char order) {
     uint64_t dense = 1;
     int long_axes = 0, matches = 1;
     for (int i = 0; i < tensor->ndim; i++) {
@@ -106,7 +106,7 @@ typedef struct {
 } pyk_dl_view;
 
 /* Fills in a view's members. `stride` is NULL unless it is strided. */
-static __attribute__((unused, noinline)) pyk_status pyk_dl_to_view(const pyk_dl_view *view,
+PYK_COLD pyk_status pyk_dl_to_view(const pyk_dl_view *view,
                                                                    const pyk_tensor *from,
                                                                    pyk_stream stream, void *data,
                                                                    int64_t *shape,

@@ -3,19 +3,19 @@
  */
 #pragma once
 
-uint64_t PYK_NAME(abi)(void) {
+PYK_PLAIN uint64_t PYK_NAME(abi)(void) {
     return PYK_THIS_ABI;
 }
 
-const char *PYK_NAME(last_error)(void) {
+PYK_PLAIN const char *PYK_NAME(last_error)(void) {
     return pyk_message;
 }
 
-pyk_status PYK_NAME(load)(pyk_stream stream) {
+PYK_PLAIN pyk_status PYK_NAME(load)(pyk_stream stream) {
     return pyk_load(&pyk_this_module, stream);
 }
 
-pyk_status PYK_NAME(unload)(void) {
+PYK_PLAIN pyk_status PYK_NAME(unload)(void) {
 #ifdef PYK_HAS_LIBRARIES
     pyk_drop_kept();
 #endif
@@ -25,12 +25,12 @@ pyk_status PYK_NAME(unload)(void) {
     return pyk_unload(&pyk_this_module);
 }
 
-pyk_status PYK_NAME(sync)(pyk_stream stream, pyk_fault *fault) {
+PYK_PLAIN pyk_status PYK_NAME(sync)(pyk_stream stream, pyk_fault *fault) {
     if (fault) memset(fault, 0, sizeof *fault);
     return pyk_sync(&pyk_this_module, stream, fault);
 }
 
-pyk_status PYK_NAME(force_variant)(const char *name) {
+PYK_PLAIN pyk_status PYK_NAME(force_variant)(const char *name) {
     int variant = name ? 0 : -1;
     while (name && pyk_variant_names[variant] && strcmp(name, pyk_variant_names[variant]) != 0)
         variant++;
@@ -40,30 +40,30 @@ pyk_status PYK_NAME(force_variant)(const char *name) {
     return 0;
 }
 
-const char *PYK_NAME(last_variant)(void) {
+PYK_PLAIN const char *PYK_NAME(last_variant)(void) {
     return pyk_last_variant < 0 ? "" : pyk_variant_names[pyk_last_variant];
 }
 
-pyk_status PYK_NAME(set_device)(int device) {
+PYK_PLAIN pyk_status PYK_NAME(set_device)(int device) {
     return pyk_set_device(device);
 }
 
-pyk_status PYK_NAME(alloc)(void **memory, size_t bytes) {
+PYK_PLAIN pyk_status PYK_NAME(alloc)(void **memory, size_t bytes) {
     if (!memory) return pyk_fail(PYK_E_ARG, "alloc: the place for the result is NULL");
     *memory = NULL;
     return bytes ? pyk_alloc(memory, bytes) : 0;
 }
 
-pyk_status PYK_NAME(free)(void *memory) {
+PYK_PLAIN pyk_status PYK_NAME(free)(void *memory) {
     return memory ? pyk_free(memory) : 0;
 }
 
-pyk_status PYK_NAME(upload)(void *device, const void *host, size_t bytes, pyk_stream stream) {
+PYK_PLAIN pyk_status PYK_NAME(upload)(void *device, const void *host, size_t bytes, pyk_stream stream) {
     if (bytes && (!device || !host)) return pyk_fail(PYK_E_ARG, "upload: a pointer is NULL");
     return bytes ? pyk_copy(device, host, bytes, stream, 1) : 0;
 }
 
-pyk_status PYK_NAME(download)(void *host, const void *device, size_t bytes, pyk_stream stream) {
+PYK_PLAIN pyk_status PYK_NAME(download)(void *host, const void *device, size_t bytes, pyk_stream stream) {
     if (bytes && (!device || !host)) return pyk_fail(PYK_E_ARG, "download: a pointer is NULL");
     return bytes ? pyk_copy(host, device, bytes, stream, 0) : 0;
 }

@@ -8,11 +8,6 @@
 
 #define PYK_HAS_LIBRARIES
 
-typedef struct {
-    const char *name;
-    void *function; /* where its address goes */
-} pyk_import;
-
 /* `files` and `imports` end in NULL. It stays loaded, since it has threads and handlers of its own. */
 PYK_COLD pyk_status pyk_load_library(const char *title, const char *const *files,
                                      const pyk_import *imports) {

@@ -26,15 +26,6 @@ PYK_HELPER int pyk_mul_overflows(int64_t x, int64_t y) {
     return (int64_t)((uint64_t)x * (uint64_t)y) / y != x;
 }
 
-/* The sign of x - y. A C compiler would warn of a plain comparison that the types decide. */
-PYK_HELPER int pyk_order(int64_t x, int64_t y) {
-    return (x > y) - (x < y);
-}
-
-PYK_HELPER int pyk_order_unsigned(uint64_t x, uint64_t y) {
-    return (x > y) - (x < y);
-}
-
 /* Of a `range`. */
 PYK_HELPER uint64_t pyk_iterations(int64_t start, int64_t stop, int64_t step) {
     if (step > 0)

@@ -1,0 +1,43 @@
+/* codegen/stub/c_interface.h: all that a module offers to C, as data. The header, the ABI hash, the
+ * report and the stub's entry points are written from it. It says nothing of kernels' bodies or lines,
+ * so editing those changes none of them. */
+#pragma once
+
+#include "compiler/program.h"
+
+typedef struct {
+    const char *type, *name;
+} CParameter;
+typedef VEC(CParameter) CParameters;
+
+#define C_PARAMETERS(...) LIST_OF(CParameters, CParameter, __VA_ARGS__)
+
+typedef struct {
+    const char *result, *name;
+    CParameters parameters;
+    const char *preamble; /* the lines that come before it in the header: chiefly its comment */
+} CFunction;
+
+/* An entry point's C parameters, after its launch. A Python parameter with no leaves has none. */
+typedef struct {
+    const EntryPoint *entry;
+    Strings types;
+    VEC(const Parameter *) parameters;
+    Strings result_types;
+} Prototype;
+
+typedef struct {
+    const Program *program;
+    Prototype *prototypes;   /* one for each entry point */
+    const char *definitions; /* of the types that those use */
+    VEC(CFunction) functions;
+    uint64_t abi;
+} CInterface;
+
+CInterface describe_interface(Arena *arena, const Program *program);
+
+/* As in `pyk_status k_load(pyk_stream stream)`. */
+const char *c_declaration(Arena *arena, const CFunction *function);
+
+/* PREFIX_ABI's value, as in "0x5d1c0e77a3b942f1". */
+const char *abi_text(Arena *arena, const CInterface *interface);

@@ -1,0 +1,27 @@
+/* What comes first in a stub, so that it compiles quickly and quietly under any flags. */
+#pragma once
+
+/* Plans have values that go unused, and comparisons that their types decide. */
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-variable"
+
+/* Optimising takes most of a C compiler's time, and pays only for the helpers that every launch
+ * runs. So plans, and what runs rarely, are compiled *plainly*. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#pragma clang diagnostic ignored "-Wparentheses-equality"
+#define PYK_PLAIN __attribute__((optnone, noinline))
+#else
+#pragma GCC diagnostic ignored "-Wbool-compare"
+#define PYK_PLAIN __attribute__((optimize("O0")))
+#endif
+
+#define PYK_HELPER static inline __attribute__((unused))
+#define PYK_SHARED static __attribute__((unused, noinline))
+#define PYK_COLD PYK_PLAIN static __attribute__((unused))
+#define PYK_ALIGNED __attribute__((aligned(16)))
