@@ -9,8 +9,8 @@
 #include "cmd/report.h"
 #include "cmd/values.h"
 #include "codegen/fatbin.h"
-#include "codegen/tables.h"
 #include "codegen/stub/names.h"
+#include "codegen/tables.h"
 #include "compiler/base/file.h"
 #include "compiler/ufunc.h"
 #include "frontend/ssa/ssa.h"
@@ -140,8 +140,9 @@ static void add_intermediates(Compilation *k, const char *binary, Outputs *outpu
     VEC_EACH (image, k->images) {
         const char *stem =
             stem_of(arena, binary, arena_printf(arena, ".image%td", image - k->images.items));
-        VEC_PUSH(arena, *outputs,
-                 (Output){arena_printf(arena, "%s.ptx", stem), .contents = whole_ptx(arena, image)});
+        VEC_PUSH(
+            arena, *outputs,
+            (Output){arena_printf(arena, "%s.ptx", stem), .contents = whole_ptx(arena, image)});
         for (size_t i = 0; i < archs.count; i++)
             VEC_PUSH(
                 arena, *outputs,

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/file_types.h"
-#include "cmd/report.h"
 #include "cmd/constants.h"
+#include "cmd/file_types.h"
 #include "cmd/progress.h"
+#include "cmd/report.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/file.h"
 #include "compiler/base/phase.h"
@@ -319,9 +319,12 @@ static void add_entry(Compilation *k, Inference *inference, const Entry *entry) 
 
 /* Only a stub that draws random numbers has that function. */
 static void check_seeding_name(Compilation *k) {
-    const EntryPoint *entry = map_get(&k->taken_names, intern(k->c, arena_printf(k->c->arena, "%s_seed", k->prefix)));
+    const EntryPoint *entry =
+        map_get(&k->taken_names, intern(k->c, arena_printf(k->c->arena, "%s_seed", k->prefix)));
     if (entry && (program_needs(&k->program) & HOST_NEEDS_SEED))
-        diag_help(diag_error(&k->c->diags, entry->span, "`%s` is the stub's function that seeds random numbers", entry->c_name),
+        diag_help(diag_error(&k->c->diags, entry->span,
+                             "`%s` is the stub's function that seeds random numbers",
+                             entry->c_name),
                   "choose another C name for this, as in --sig 'NEW=%s(...)'", entry->name);
 }
 
@@ -348,7 +351,8 @@ ExitStatus generate_code(Compilation *k) {
     ExitStatus status = build_images(k->c, &k->program, options, &k->images);
     end_progress();
     if (!status && options->stop == STOP_AT_BINARY)
-        k->stub = write_stub(k->c->arena, &k->program, options, k->images, k->options->files.export_macro);
+        k->stub = write_stub(k->c->arena, &k->program, options, k->images,
+                             k->options->files.export_macro);
     return status;
 }
 

@@ -22,13 +22,15 @@ static void *show_progress(void *path) {
     next.tv_sec += QUIET_SECONDS;
     int seconds = QUIET_SECONDS;
     for (; sem_timedwait(&finished, &next); seconds++, next.tv_sec++)
-        fprintf(stderr, "\rcompiling %.32s: %s, %d s\033[K", path_name(path), phase_name(latest_phase()), seconds);
+        fprintf(stderr, "\rcompiling %.32s: %s, %d s\033[K", path_name(path),
+                phase_name(latest_phase()), seconds);
     if (seconds > QUIET_SECONDS) fputs("\r\033[K", stderr);
     return NULL;
 }
 
 void begin_progress(const char *path) {
-    is_running = isatty(STDERR_FILENO) && !sem_init(&finished, 0, 0) && !pthread_create(&thread, NULL, show_progress, (void *)path);
+    is_running = isatty(STDERR_FILENO) && !sem_init(&finished, 0, 0) &&
+                 !pthread_create(&thread, NULL, show_progress, (void *)path);
 }
 
 void end_progress(void) {

@@ -31,7 +31,8 @@ Bytes make_fatbin(Diags *diags, const ImageOptions *options, const Image *image)
         diags->arena, LIST_OF(Strings, const char *, tool, "--64", "--create=/dev/stdout"), {0}};
     for (size_t i = 0; i < options->archs.count; i++)
         add_member(&p, "elf", options->archs.items[i], whole_cubin(p.arena, image, i));
-    if (!image->is_linked) add_member(&p, "ptx", oldest_arch(options->archs), whole_ptx(p.arena, image));
+    if (!image->is_linked)
+        add_member(&p, "ptx", oldest_arch(options->archs), whole_ptx(p.arena, image));
     ProcessResult result = process_run(p.arena, p.command, bytes_of(""));
     VEC_EACH (file, p.files) memory_file_close(*file);
     if (result.succeeded) return result.output;

@@ -6,14 +6,16 @@
 enum { LARGEST_COMPILED_TABLE = 16 << 10 };
 
 bool gets_stand_in(const IrStorage *table, const Image *image, const ImageOptions *options) {
-    return options->settings.target == TARGET_CUDA && options->stop == STOP_AT_BINARY && !image->is_linked &&
-           table->kind == STORAGE_CONSTANT && table->size > LARGEST_COMPILED_TABLE;
+    return options->settings.target == TARGET_CUDA && options->stop == STOP_AT_BINARY &&
+           !image->is_linked && table->kind == STORAGE_CONSTANT &&
+           table->size > LARGEST_COMPILED_TABLE;
 }
 
 /* No byte is zero, since LLVM leaves out the zeros at the end. */
 void table_mark(const IrStorage *table, char mark[static TABLE_MARK_BYTES]) {
     uint64_t hash = hash_bytes((Bytes){table->data, table->size});
-    for (size_t i = 0; i < TABLE_MARK_BYTES; i++) mark[i] = (char)((hash = hash_mix(hash, i)) >> 32 | 1);
+    for (size_t i = 0; i < TABLE_MARK_BYTES; i++)
+        mark[i] = (char)((hash = hash_mix(hash, i)) >> 32 | 1);
 }
 
 static Bytes as_numbers(Arena *arena, Bytes bytes) {
@@ -33,8 +35,10 @@ static Parts with_table(Arena *arena, Parts parts, const IrStorage *table, bool 
     Parts split = {0};
     VEC_EACH (part, parts) {
         Bytes rest = part->bytes;
-        for (const char *at; !part->table && (at = memmem(rest.data, rest.size, mark.data, mark.size));) {
-            size_t before = (size_t)(at - rest.data), taken = before + (is_ptx ? mark.size : table->size);
+        for (const char *at;
+             !part->table && (at = memmem(rest.data, rest.size, mark.data, mark.size));) {
+            size_t before = (size_t)(at - rest.data),
+                   taken = before + (is_ptx ? mark.size : table->size);
             CHECK(taken <= rest.size);
             VEC_PUSH(arena, split, (Part){{rest.data, before}, NULL});
             VEC_PUSH(arena, split, (Part){{table->data, table->size}, table});

@@ -1,6 +1,6 @@
-/* codegen/tables.h: keeps large tables out of LLVM and ptxas, and out of all but one place in the stub.
- * An image is compiled with a *stand-in* for each: as many bytes, all zero but for a mark at the start.
- * The mark shows where the table belongs in the PTX and in each cubin. */
+/* codegen/tables.h: keeps large tables out of LLVM and ptxas, and out of all but one place in the
+ * stub. An image is compiled with a *stand-in* for each: as many bytes, all zero but for a mark at
+ * the start. The mark shows where the table belongs in the PTX and in each cubin. */
 #pragma once
 
 #include "codegen/images.h"

@@ -22,7 +22,7 @@ typedef struct {
     bool weak_literals;    /* under Numba's rules too, a Python number adapts to its neighbour */
     bool fast_math, no_fma, line_info, debug, sanitize;
     bool bounds_check, no_bounds_check; /* with neither, only array functions check indices */
-    bool any_random_stream; /* code that seeds its generator may get ours */
+    bool any_random_stream;             /* code that seeds its generator may get ours */
     unsigned max_registers;             /* 0: no limit */
     Tuning tuning;
 } Settings;

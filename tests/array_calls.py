@@ -109,7 +109,9 @@ class Functions(Library):
         results = list(map(poisoned, self.shapes(name, args, sizes), dtypes))
         workspace = poisoned([min(sizes[-1], 1 << 24)], np.dtype(np.uint8))
         with self.mirrored([*args, *results, workspace]) as address_of:
-            values = [c_value(*x, address_of) for x in zip(c_types, [*args, *results], strict=False)]
+            values = [
+                c_value(*x, address_of) for x in zip(c_types, [*args, *results], strict=False)
+            ]
             room = ctypes.c_void_p(address_of(workspace)), ctypes.c_size_t(workspace.size)
             values += [sizes] * (len(c_types) - len(values))
             status = getattr(self.c, f"k_{name}_in")(None, *room, *values)
@@ -117,7 +119,9 @@ class Functions(Library):
         if status:
             return status, None
         shapes = self.shapes(name, args, sizes)
-        return status, [np.ndarray(s, x.dtype, x.base) for s, x in zip(shapes, results, strict=True)]
+        return status, [
+            np.ndarray(s, x.dtype, x.base) for s, x in zip(shapes, results, strict=True)
+        ]
 
     def same_as_numpy(self, function, *args):
         """Requires the results that `function` gives in Python, and the same arguments after it."""

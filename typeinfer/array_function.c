@@ -39,8 +39,11 @@ static bool can_be_returned(const Type *type) {
 static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
     Diag *diag = diag_error(&c->diags, fn->span, "`%s` returns `%s`, which C cannot receive",
                             fn->name, type_name(c->arena, result));
-    diag_help(diag, result->kind == TYPE_OPTIONAL ? "end every path with `return VALUE`"
-                                                  : "return numbers and arrays, alone, in a tuple or in a dict with strings as keys");
+    diag_help(
+        diag,
+        result->kind == TYPE_OPTIONAL
+            ? "end every path with `return VALUE`"
+            : "return numbers and arrays, alone, in a tuple or in a dict with strings as keys");
 }
 
 IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types parameters,

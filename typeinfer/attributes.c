@@ -28,7 +28,8 @@ static const char *attribute_owner(const Type *type) {
 static const char *advice_for_attribute(Typer *t, const Type *type, const char *name) {
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
     if (advice_for_unsupported(full_name)) return advice_for_unsupported(full_name);
-    if (builtin_rows(t->inference, arena_printf(t->arena, "owned.%s", name)).count && !is_array(type) && !is_number(type))
+    if (builtin_rows(t->inference, arena_printf(t->arena, "owned.%s", name)).count &&
+        !is_array(type) && !is_number(type))
         return "a list or dict can be changed only through the variable for which it was made";
     Suggestion meant = {.word = name};
     VEC_EACH (field, fields_of(type)) suggestion_offer(&meant, *field);
@@ -72,7 +73,9 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
     if (type->is_instance) return instance_attribute(t, object, name);
-    bool is_ufunc_method = is_ufunc(type) && builtin_rows(t->inference, arena_printf(t->arena, "ufunc.%s", name)).count;
+    bool is_ufunc_method =
+        is_ufunc(type) &&
+        builtin_rows(t->inference, arena_printf(t->arena, "ufunc.%s", name)).count;
     if (type->kind == TYPE_LIBRARY ||
         (type->kind == TYPE_OBJECT && !is_dict(type) && !is_ufunc_method))
         return static_attribute(t, type, name);

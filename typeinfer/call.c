@@ -185,7 +185,8 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     if (!bind(t, callee, call, &args)) return error_operand();
     InstanceKey key = {.function = callee->function, .mode = mode_of_call(t, callee, args)};
     if (is_expanded(callee->function)) return expand_function(t, callee->function, args);
-    if (callee->function->is_comprehension || folds_items(callee->function)) return type_in_mode(t, key.mode, callee->function, args);
+    if (callee->function->is_comprehension || folds_items(callee->function))
+        return type_in_mode(t, key.mode, callee->function, args);
     if (callee->jit && callee->jit->signatures.count && !callee->is_inlined &&
         !apply_signature(t, callee->jit, args, &key.result))
         return error_operand();
@@ -278,7 +279,8 @@ Operand make_partial(Typer *t, const Call *call) {
     Operands names = {0};
     VEC_EACH (keyword, call->keywords) VEC_PUSH(t->arena, names, string_operand(t, *keyword));
     Operands held = {call->args.items + 1, call->args.count - 1, 0};
-    return bundle(t, "partial", OPERANDS(call->args.items[0], tuple_of(t, held), tuple_of(t, names)));
+    return bundle(t, "partial",
+                  OPERANDS(call->args.items[0], tuple_of(t, held), tuple_of(t, names)));
 }
 
 static Operand call_local_partial(Typer *t, Operand partial, const Call *call) {

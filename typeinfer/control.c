@@ -153,7 +153,8 @@ static Operands as_regrouped(Operands carried, Operands initial) {
 }
 
 static Reservations reservations_of(const IrNode *loop) {
-    return loop->op == IR_PY_ITERATE ? *(const Reservations *)loop->as.py.detail : (Reservations){0};
+    return loop->op == IR_PY_ITERATE ? *(const Reservations *)loop->as.py.detail
+                                     : (Reservations){0};
 }
 
 /* The leaves that a loop starts from, with room in each list for all that it will append. */
@@ -165,13 +166,17 @@ static IrNodes starting_leaves(Typer *t, const IrNode *node, IrNodes bounds, Ope
     VEC_EACH (reservation, reservations_of(node)) {
         Operand *list = &values.items[reservation->carried];
         if (!is_growing_list(list->type)) continue;
-        IrNode *iterations = ir_binary(&t->b, IR_MAX, ir_count_iterations(&t->b, bounds.items), ir_int64(&t->b, 0));
-        *list = with_room_for(t, *list, ir_binary(&t->b, IR_MUL, iterations, ir_int64(&t->b, reservation->items)));
+        IrNode *iterations =
+            ir_binary(&t->b, IR_MAX, ir_count_iterations(&t->b, bounds.items), ir_int64(&t->b, 0));
+        *list = with_room_for(
+            t, *list, ir_binary(&t->b, IR_MUL, iterations, ir_int64(&t->b, reservation->items)));
         map_put(t->arena, &t->reservations, reservation->token, reservation->token);
     }
     IrNodes leaves = {0};
     for (size_t i = 0; i < types.count; i++)
-        add_leaves(t, &leaves, is_error(values.items[i].type) ? zero_operand(t, types.items[i]) : values.items[i]);
+        add_leaves(t, &leaves,
+                   is_error(values.items[i].type) ? zero_operand(t, types.items[i])
+                                                  : values.items[i]);
     return leaves;
 }
 
@@ -257,8 +262,10 @@ static Operands without_early_values(Typer *t, Operands values, Operands widened
     Type early = {TYPE_PERHAPS_BOUND, .element = type_unbound, .name = intern(t->c, "early")};
     Operands rest = {0};
     for (size_t i = 0; i < values.count; i++) {
-        bool is_early = widens(values.items[i].type, join_values(t, values.items[i].type, widened.items[i].type));
-        VEC_PUSH(t->arena, rest, is_early ? zero_operand(t, type_intern(t->c, early)) : values.items[i]);
+        bool is_early = widens(values.items[i].type,
+                               join_values(t, values.items[i].type, widened.items[i].type));
+        VEC_PUSH(t->arena, rest,
+                 is_early ? zero_operand(t, type_intern(t->c, early)) : values.items[i]);
     }
     return rest;
 }
@@ -269,10 +276,12 @@ static Operands type_peeled(Typer *t, const IrNode *node, Iteration iteration, O
     IrNode **bounds = iteration.bounds.items;
     IrBlock *outer = t->b.block;
     size_t first_edge = t->edges.count;
-    IrNode *runs = ir_emit_structure(&t->b, IR_IF, IR_LIST(iterates ? ir_has_iterations(&t->b, bounds) : ir_bool(&t->b, true)));
+    IrNode *runs = ir_emit_structure(
+        &t->b, IR_IF, IR_LIST(iterates ? ir_has_iterations(&t->b, bounds) : ir_bool(&t->b, true)));
     t->b.block = runs->blocks[0];
     if (iterates) {
-        t->values[node->blocks[0]->parameters.items[0]->id] = iteration_item(t, &iteration, bounds[0]);
+        t->values[node->blocks[0]->parameters.items[0]->id] =
+            iteration_item(t, &iteration, bounds[0]);
         bounds[0] = ir_binary(&t->b, IR_ADD, bounds[0], bounds[2]);
     }
     define(t, ir_jump_destinations(node), initial);
@@ -299,7 +308,8 @@ static Operands type_widening_loop(Typer *t, const IrNode *node, Operands initia
         const Type *type = results.items[i].type;
         any_widens |= widens(initial.items[i].type, type);
         VEC_PUSH(t->arena, widened,
-                 constant_operand(widens(initial.items[i].type, type) ? type->members.items[1] : initial.items[i].type));
+                 constant_operand(widens(initial.items[i].type, type) ? type->members.items[1]
+                                                                      : initial.items[i].type));
     }
     if (!any_widens || !spreads_arrays(t)) return results;
     bool is_read = diags_first_error(t->diags, start.diags);
@@ -376,9 +386,11 @@ Operand type_at_call(Typer *t, const SsaFunction *function, Operands args) {
     size_t first_node = t->b.block->nodes.count, first_message = t->diags->list.count;
     Operand result = type_in_place(t, function, args);
     if (span_is_users(t->b.span)) {
-        ir_walk(&(IrBlock){.nodes = ir_slice(t->b.block->nodes, first_node)}, place_at_call, &t->b.span);
+        ir_walk(&(IrBlock){.nodes = ir_slice(t->b.block->nodes, first_node)}, place_at_call,
+                &t->b.span);
         for (size_t i = first_message; i < t->diags->list.count; i++)
-            if (!span_is_users(t->diags->list.items[i]->span)) t->diags->list.items[i]->span = t->b.span;
+            if (!span_is_users(t->diags->list.items[i]->span))
+                t->diags->list.items[i]->span = t->b.span;
     }
     return diags_first_error(t->diags, first_message) ? error_operand() : result;
 }

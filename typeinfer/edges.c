@@ -76,6 +76,7 @@ void report_conflict(Typer *t, const Type *conflict, const char *subject) {
         diag,
         is_list(first) && is_list(second) && !t->mode.in_array_function
             ? "a list in a kernel must keep its length: use `cuda.local.array(n, dtype)`"
-        : grows ? "start from an array of the final dtype and rank, as with `np.zeros(shape, dtype)`"
-              : "give it compatible types on all paths, or use two variables");
+        : grows
+            ? "start from an array of the final dtype and rank, as with `np.zeros(shape, dtype)`"
+            : "give it compatible types on all paths, or use two variables");
 }

@@ -53,7 +53,8 @@ static Operand before_assignment(Typer *t) {
 
 static Operand require_bound(Typer *t, Symbol name, Operand value) {
     bool is_early = is_too_early(value.type);
-    const char *cause = is_early ? "a loop has given it its final dtype and rank" : "it has a value";
+    const char *cause =
+        is_early ? "a loop has given it its final dtype and rank" : "it has a value";
     ir_check(&t->b, ir_unary(&t->b, IR_NOT, value.leaves[0]),
              is_early ? "TypeError" : "UnboundLocalError",
              arena_printf(t->arena, "`%s` is read before %s", name, cause), (IrNodes){0});

@@ -39,7 +39,10 @@ static const Type *if_bound(const Type *type) {
 static const Type *join_perhaps_bound(Typer *t, const Type *a, const Type *b) {
     const Type *inner = join_values(t, if_bound(a), if_bound(b));
     bool is_usable = inner->kind != TYPE_CONFLICT && !is_error(inner);
-    Type joined = {TYPE_PERHAPS_BOUND, .element = inner, .name = is_too_early(a) ? a->name : is_too_early(b) ? b->name : NULL};
+    Type joined = {TYPE_PERHAPS_BOUND, .element = inner,
+                   .name = is_too_early(a)   ? a->name
+                           : is_too_early(b) ? b->name
+                                             : NULL};
     return is_usable ? type_intern(t->c, joined) : inner;
 }
 

@@ -37,7 +37,8 @@ static Operand from_number(Typer *t, Number number, const char *name) {
                       IR_LIST(ir_integer(&t->b, type, number.integer)));
 }
 
-/* What a stencil, a generator or a `WrapperAddressProtocol` is to device code; any other object itself. */
+/* What a stencil, a generator or a `WrapperAddressProtocol` is to device code; any other object
+ * itself. */
 static Object *unwrap_native(Typer *t, Object *object) {
     static const char property[] = "_pyk_function";
     Evaluator *ev = t->inference->ev;

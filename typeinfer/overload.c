@@ -314,7 +314,8 @@ static bool load_only_elements(Typer *t, Operands args) {
 
 /* NumPy's functions take a list where they take an array. */
 static bool makes_first_an_array(Typer *t, const Call *call) {
-    if (!call->args.count || !is_listed(call->args.items[0].type) || !starts_with(call->name, "numpy.") || !spreads_arrays(t))
+    if (!call->args.count || !is_listed(call->args.items[0].type) ||
+        !starts_with(call->name, "numpy.") || !spreads_arrays(t))
         return false;
     call->args.items[0] = apply(t, "_pyk.array", OPERANDS(call->args.items[0]));
     return true;
@@ -348,8 +349,9 @@ static Operand call_by_rules(Typer *t, const Call *call) {
         adapt_weak_numbers(t, prepared.args);
     Operand result = call_best_row(t, rows, &prepared);
     if (result.type) return inherit_marks(t, result, call);
-    return load_only_elements(t, prepared.args) || makes_first_an_array(t, &prepared) ? call_by_rules(t, &prepared)
-                                                : report_misfit(t, rows, call);
+    return load_only_elements(t, prepared.args) || makes_first_an_array(t, &prepared)
+               ? call_by_rules(t, &prepared)
+               : report_misfit(t, rows, call);
 }
 
 Operand call_builtin(Typer *t, const Call *call) {

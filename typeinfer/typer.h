@@ -66,12 +66,12 @@ typedef struct Typer {
     Operand *values;      /* by id in the untyped function */
     VEC(Edge) edges;
     VEC(const IrStorage *) locals;
-    Map loop_types; /* where each loop's carried types last settled */
-    Map reservations; /* the tokens of those for which room has been made */
-    Map conflicts;  /* a conflict type to the spans of its two sides */
-    Map unrounded;  /* see typeinfer/dialects/numba_expressions.c */
+    Map loop_types;                         /* where each loop's carried types last settled */
+    Map reservations;                       /* the tokens of those for which room has been made */
+    Map conflicts;                          /* a conflict type to the spans of its two sides */
+    Map unrounded;                          /* see typeinfer/dialects/numba_expressions.c */
     const struct Selection *last_selection; /* see typeinfer/builtins/expressions/masks.c */
-    Map powers;     /* see typeinfer/dialects/python_powers.c */
+    Map powers;                             /* see typeinfer/dialects/python_powers.c */
 } Typer;
 
 /* Puts other rules in force. Returns the mode to go back to. */

@@ -102,12 +102,14 @@ static Json *report_of(Arena *arena, const Compilation *k, const char *path,
     if (resources.count) json_add_number(report, "minimum_driver", minimum_driver(k->images.items));
     add_libraries(report, program_needs(&k->program));
     size_t count = k->stub.interface.functions.count;
-    CFunction *sorted = arena_copy(arena, k->stub.interface.functions.items, count * sizeof(CFunction));
+    CFunction *sorted =
+        arena_copy(arena, k->stub.interface.functions.items, count * sizeof(CFunction));
     qsort(sorted, count, sizeof(CFunction), by_name);
     Json *functions = json_add(report, "functions", JSON_OBJECT),
          *kernels = json_add(report, "kernels", JSON_ARRAY);
     for (size_t i = 0; i < count; i++)
-        json_add_string(functions, arena_printf(arena, "%s", sorted[i].name), c_declaration(arena, &sorted[i]));
+        json_add_string(functions, arena_printf(arena, "%s", sorted[i].name),
+                        c_declaration(arena, &sorted[i]));
     VEC_EACH (r, resources) add_kernel(json_add(kernels, NULL, JSON_OBJECT), r);
     return report;
 }

@@ -305,8 +305,9 @@ static pyk_status prepare_function(Compilation *k, RunArguments *arguments, Stub
     size_t results = k->program.entries.items[0]->results.count;
     call->sizes = ARENA_ARRAY(arena, int64_t, results *LIMIT_DIMENSIONS + 1);
     if (call->stub->seed) call->stub->seed(call->seed);
-    pyk_status status = call_with(arena, call->stub->measure,
-                                  c_arguments(k, c_pointer(arena, call->sizes), arguments->values, NULL));
+    pyk_status status =
+        call_with(arena, call->stub->measure,
+                  c_arguments(k, c_pointer(arena, call->sizes), arguments->values, NULL));
     return status ? status : add_results(k, arguments, call);
 }
 
@@ -384,7 +385,8 @@ static pyk_status call_with_more_room(Compilation *k, RunArguments *arguments, S
     for (size_t i = k->program.entries.items[0]->results.count; i--;)
         call->stub->free(VEC_POP(arguments->files)->device);
     VEC_EACH (file, arguments->files)
-        if (!status) status = call->stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
+        if (!status)
+            status = call->stub->upload((*file)->device, (*file)->data, (*file)->size, NULL);
     if (!status) status = add_results(k, arguments, call);
     return status ? status : make_call(call);
 }
@@ -402,7 +404,8 @@ static void take_true_shapes(Compilation *k, RunArguments *arguments, const Stub
 
 static pyk_status call_and_fetch(Compilation *k, RunArguments *arguments, StubCall *call) {
     pyk_status status = make_call(call);
-    for (size_t left = k->program.entries.items[0]->results.count; status == PYK_E_TOO_SMALL && left; left--)
+    for (size_t left = k->program.entries.items[0]->results.count;
+         status == PYK_E_TOO_SMALL && left; left--)
         status = call_with_more_room(k, arguments, call);
     if (!status) status = sync_call(call);
     if (!status) take_true_shapes(k, arguments, call);

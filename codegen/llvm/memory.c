@@ -34,14 +34,16 @@ static unsigned claim_space(Emitter *e, const IrStorage *storage) {
     return CONSTANT_SPACE;
 }
 
-/* It is external, so that LLVM keeps it, and initialised from outside, so that LLVM draws no conclusion from its zeros. */
+/* It is external, so that LLVM keeps it, and initialised from outside, so that LLVM draws no
+ * conclusion from its zeros. */
 static LLVMValueRef stand_in_for(Emitter *e, const IrStorage *table) {
     char mark[TABLE_MARK_BYTES];
     table_mark(table, mark);
     LLVMValueRef parts[] = {LLVMConstStringInContext2(e->context, mark, sizeof mark, true),
                             LLVMConstNull(LLVMArrayType2(e->i8, table->size - sizeof mark))};
     LLVMValueRef contents = LLVMConstStructInContext(e->context, parts, COUNT_OF(parts), true);
-    LLVMValueRef global = LLVMAddGlobalInAddressSpace(e->module, LLVMTypeOf(contents), "pyk_table", claim_space(e, table));
+    LLVMValueRef global = LLVMAddGlobalInAddressSpace(e->module, LLVMTypeOf(contents), "pyk_table",
+                                                      claim_space(e, table));
     LLVMSetInitializer(global, contents);
     LLVMSetExternallyInitialized(global, true);
     LLVMSetGlobalConstant(global, true);
@@ -53,8 +55,10 @@ static LLVMValueRef stand_in_for(Emitter *e, const IrStorage *table) {
 static LLVMValueRef table_address(Emitter *e, const IrStorage *storage) {
     LLVMValueRef address = map_get(&e->globals, storage);
     if (address) return address;
-    address = gets_stand_in(storage, e->image, e->options) ? stand_in_for(e, storage) : constant_bytes(e, (Bytes){storage->data, storage->size}, claim_space(e, storage),
-                             storage->alignment);
+    address = gets_stand_in(storage, e->image, e->options)
+                  ? stand_in_for(e, storage)
+                  : constant_bytes(e, (Bytes){storage->data, storage->size},
+                                   claim_space(e, storage), storage->alignment);
     map_put(e->arena, &e->globals, storage, address);
     return address;
 }

@@ -2,13 +2,13 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/ErrorHandling.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
 
 #include "codegen/llvm/lines.h"
+#include "codegen/llvm/pipeline.h"
 #include "compiler/base/phase.h"
 
 /* Of an image. Where there is linked code, all of it is left to that. */
@@ -23,11 +23,7 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
         on_fatal_error(LLVMGetDiagInfoDescription(info));
 }
 
-/* The vector combiner would split the load of a packet, which nothing then joins across a branch.
- */
 static void initialise_llvm(void) {
-    static const char *const options[] = {"pyk2cubin", "-disable-vector-combine"};
-    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     LLVMInstallFatalErrorHandler(on_fatal_error);
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -73,12 +69,9 @@ static LLVMTargetMachineRef target_machine(Emitter *e) {
 
 static void optimise(Emitter *e, LLVMTargetMachineRef machine) {
     enter_phase(PHASE_LLVM_PASSES);
-    unsigned level = e->options->settings.optimization;
+    const char *passes = llvm_pipeline(e->arena, e->program, e->image, &e->options->settings);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(options, !is_gpu(e));
-    LLVMPassBuilderOptionsSetLoopInterleaving(options, !is_gpu(e));
-    LLVMErrorRef error =
-        LLVMRunPasses(e->module, arena_printf(e->arena, "default<O%u>", level), machine, options);
+    LLVMErrorRef error = LLVMRunPasses(e->module, passes, machine, options);
     if (error) on_fatal_error(LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
 }

@@ -34,9 +34,12 @@ Checks no_checks(Arena *arena) {
 void add_rule(PlanWriter *w, Checks *checks, const Type *type, const CPath *paths) {
     const Type *element = type->element ? type->element : type;
     bool is_pointer = type->kind == TYPE_POINTER;
-    text_addf(&checks->rules, "\n        {%s, %s, %zu, %zu, %zu},", quoted_name(w->out->arena, w->entry->name, paths[0].shown),
-              is_pointer ? "PYK_POINTER" : type->layout == LAYOUT_ANY ? "PYK_STRIDED" : "PYK_DENSE", type->ndim, element->size,
-              element->size || !is_pointer ? element->alignment : 1);
+    text_addf(&checks->rules, "\n        {%s, %s, %zu, %zu, %zu},",
+              quoted_name(w->out->arena, w->entry->name, paths[0].shown),
+              is_pointer                   ? "PYK_POINTER"
+              : type->layout == LAYOUT_ANY ? "PYK_STRIDED"
+                                           : "PYK_DENSE",
+              type->ndim, element->size, element->size || !is_pointer ? element->alignment : 1);
     text_addf(&checks->views, "%s&%s", checks->count++ ? ", " : "", paths[0].code);
 }
 
@@ -44,7 +47,8 @@ void write_checks(PlanWriter *w, Checks *checks, const char *role) {
     if (!checks->count) return;
     plan_line(w, "static const pyk_rule %s_rules[] = {%s};", role, text_string(&checks->rules));
     plan_line(w, "const void *%s_views[] = {%s};", role, text_string(&checks->views));
-    plan_line(w, "if ((status = pyk_check_views(%1$s_rules, %1$s_views, %2$zu))) return status;", role, checks->count);
+    plan_line(w, "if ((status = pyk_check_views(%1$s_rules, %1$s_views, %2$zu))) return status;",
+              role, checks->count);
 }
 
 void write_argument_checks(PlanWriter *w, CPaths paths) {
@@ -56,6 +60,7 @@ void write_argument_checks(PlanWriter *w, CPaths paths) {
         number += parameter->type->leaves.count > 0;
     }
     Checks checks = no_checks(w->out->arena);
-    VEC_EACH (buffer, w->entry->interface.buffers) add_rule(w, &checks, buffer->type, paths.items + buffer->first_leaf);
+    VEC_EACH (buffer, w->entry->interface.buffers)
+        add_rule(w, &checks, buffer->type, paths.items + buffer->first_leaf);
     write_checks(w, &checks, "argument");
 }

@@ -30,9 +30,11 @@ const char *c_declaration(Arena *arena, const CFunction *function) {
     return text_string(&text);
 }
 
-static void add_function(Declarer *d, const char *result, const char *name, CParameters parameters) {
+static void add_function(Declarer *d, const char *result, const char *name,
+                         CParameters parameters) {
     Arena *arena = d->out->arena;
-    CFunction function = {result, name, joined_parameters(arena, parameters, (CParameters){0}), text_string(d->out)};
+    CFunction function = {result, name, joined_parameters(arena, parameters, (CParameters){0}),
+                          text_string(d->out)};
     VEC_PUSH(arena, d->interface->functions, function);
     *d->out = (Text){.arena = arena};
 }
@@ -75,10 +77,12 @@ CParameters declare_parameters(Declarer *d, Prototype *prototype, Strings taken)
     VEC_EACH (parameter, entry->interface.parameters) {
         if (!parameter->type->leaves.count) continue;
         const char *stem = c_type_stem(arena, parameter->name, &stems);
-        const char *type = c_parameter_type(d->types, &entry->interface, parameter->type, parameter->first_leaf,
-                                            arena_printf(arena, "%s_%s", entry->c_name, stem));
+        const char *type =
+            c_parameter_type(d->types, &entry->interface, parameter->type, parameter->first_leaf,
+                             arena_printf(arena, "%s_%s", entry->c_name, stem));
         if (parameter->type->is_instance)
-            type = arena_printf(arena, "%s%s *", is_updated(entry, parameter) ? "" : "const ", type);
+            type =
+                arena_printf(arena, "%s%s *", is_updated(entry, parameter) ? "" : "const ", type);
         VEC_PUSH(arena, list, (CParameter){type, c_variable_name(arena, parameter->name, &taken)});
         VEC_PUSH(arena, prototype->types, type);
         VEC_PUSH(arena, prototype->parameters, parameter);
@@ -93,9 +97,12 @@ bool takes_random_states(const Program *program) {
     return false;
 }
 
-static void declare_own(Declarer *d, const char *comment, const char *result, const char *name, CParameters parameters) {
+static void declare_own(Declarer *d, const char *comment, const char *result, const char *name,
+                        CParameters parameters) {
     if (comment) text_addf(d->out, "\n/* %s */\n", comment);
-    add_function(d, result, arena_printf(d->out->arena, "%s_%s", d->interface->program->prefix, name), parameters);
+    add_function(d, result,
+                 arena_printf(d->out->arena, "%s_%s", d->interface->program->prefix, name),
+                 parameters);
 }
 
 /* Those of runtime/stub/exports.h. */
@@ -127,35 +134,42 @@ static void declare_seeding(Declarer *d) {
     const CParameter seed = {"uint64_t", "seed"};
     if (takes_random_states(d->interface->program))
         declare_own(d,
-                    "Fills `count` states of 16 bytes in device memory, exactly as Numba's function of this name\n"
+                    "Fills `count` states of 16 bytes in device memory, exactly as Numba's "
+                    "function of this name\n"
                     " * does. It waits until they are there.",
                     "pyk_status", "init_xoroshiro128p_states",
-                    C_PARAMETERS({"void *", "states"}, {"int64_t", "count"}, seed, {"uint64_t", "subsequence_start"}, {"pyk_stream", "stream"}));
+                    C_PARAMETERS({"void *", "states"}, {"int64_t", "count"}, seed,
+                                 {"uint64_t", "subsequence_start"}, {"pyk_stream", "stream"}));
     if (program_needs(d->interface->program) & HOST_NEEDS_SEED)
         declare_own(d,
-                    "The numbers that a call draws follow from this seed, which is 0 at first, and from how many\n"
+                    "The numbers that a call draws follow from this seed, which is 0 at first, and "
+                    "from how many\n"
                     " * calls have drawn any since it was set.",
                     "pyk_status", "seed", C_PARAMETERS(seed));
 }
 
 static CInterface describe_entries(Arena *arena, const Program *program, bool spells_out_fields) {
-    CInterface interface = {program, ARENA_ARRAY(arena, Prototype, program->entries.count), .abi = 0};
-    CTypes types = {arena, {.arena = arena}, .prefix = program->prefix, .spells_out_fields = spells_out_fields};
+    CInterface interface = {program, ARENA_ARRAY(arena, Prototype, program->entries.count),
+                            .abi = 0};
+    CTypes types = {
+        arena, {.arena = arena}, .prefix = program->prefix, .spells_out_fields = spells_out_fields};
     for (size_t i = 0; i < program->entries.count; i++) {
         Prototype *prototype = &interface.prototypes[i];
         prototype->entry = program->entries.items[i];
-        writer_for(prototype->entry)->declare(&(Declarer){&(Text){.arena = arena}, &types, &interface}, prototype);
+        writer_for(prototype->entry)
+            ->declare(&(Declarer){&(Text){.arena = arena}, &types, &interface}, prototype);
     }
     interface.definitions = text_string(&types.definitions);
     return interface;
 }
 
-/* Stored reports hold it, so it must never change for the same source. Parameters' names have no part
- * in it, and nor has the way that a field's Greek letters are spelt. */
+/* Stored reports hold it, so it must never change for the same source. Parameters' names have no
+ * part in it, and nor has the way that a field's Greek letters are spelt. */
 static uint64_t abi_of(Arena *arena, const Program *program) {
     CInterface plain = describe_entries(arena, program, false);
     uint64_t abi = 0;
-    for (const Prototype *each = plain.prototypes; each < plain.prototypes + program->entries.count; each++) {
+    for (const Prototype *each = plain.prototypes; each < plain.prototypes + program->entries.count;
+         each++) {
         VEC_EACH (type, each->result_types) abi = hash_mix(abi, hash_bytes(bytes_of(*type)));
         abi = hash_mix(abi, hash_bytes(bytes_of(each->entry->c_name)));
         VEC_EACH (type, each->types) abi = hash_mix(abi, hash_bytes(bytes_of(*type)));

@@ -1,6 +1,6 @@
 /* codegen/stub/c_interface.h: all that a module offers to C, as data. The header, the ABI hash, the
- * report and the stub's entry points are written from it. It says nothing of kernels' bodies or lines,
- * so editing those changes none of them. */
+ * report and the stub's entry points are written from it. It says nothing of kernels' bodies or
+ * lines, so editing those changes none of them. */
 #pragma once
 
 #include "compiler/program.h"

@@ -6,7 +6,11 @@
 static Strings member_names(Arena *arena, const Type *type, bool spells_out) {
     Strings names = {0}, taken = {0};
     for (size_t i = 0; i < type->members.count; i++)
-        VEC_PUSH(arena, names, c_member_name(arena, type->fields.count ? type->fields.items[i] : arena_printf(arena, "f%zu", i), &taken));
+        VEC_PUSH(arena, names,
+                 c_member_name(arena,
+                               type->fields.count ? type->fields.items[i]
+                                                  : arena_printf(arena, "f%zu", i),
+                               &taken));
     for (size_t i = 0; spells_out && i < type->fields.count; i++)
         if (!string_equal(spelt_out(arena, type->fields.items[i]), type->fields.items[i]))
             names.items[i] = c_variable_name(arena, type->fields.items[i], &taken);
@@ -50,7 +54,8 @@ static size_t packing_of(const Type *record) {
  * compile. */
 static void define_record(CTypes *types, const Type *type, const char *name) {
     Arena *arena = types->arena;
-    Strings names = member_names(arena, type, types->spells_out_fields), stems = member_names(arena, type, false);
+    Strings names = member_names(arena, type, types->spells_out_fields),
+            stems = member_names(arena, type, false);
     Text body = {.arena = arena}, checks = {.arena = arena};
     for (size_t end = 0; end < type->size;) {
         size_t i = next_field(type, end), offset = i < names.count ? type->offsets[i] : type->size;
@@ -133,7 +138,8 @@ static const char *array_type(CTypes *types, const Type *type, bool is_written, 
 static const char *struct_body(CTypes *types, const Interface *interface, const Type *type,
                                size_t leaf, const char *stem) {
     Arena *arena = types->arena;
-    Strings names = member_names(arena, type, types->spells_out_fields), stems = member_names(arena, type, false);
+    Strings names = member_names(arena, type, types->spells_out_fields),
+            stems = member_names(arena, type, false);
     Text body = {.arena = arena};
     for (size_t i = 0; i < names.count; leaf += type->members.items[i++]->leaves.count) {
         if (!type->members.items[i]->leaves.count) continue;

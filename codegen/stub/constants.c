@@ -1,5 +1,5 @@
-/* The values that --constant puts in the header. A real number or a string is a macro, so that it can
- * size an array or stand in a `case`; anything else is a constant object. */
+/* The values that --constant puts in the header. A real number or a string is a macro, so that it
+ * can size an array or stand in a `case`; anything else is a constant object. */
 #include <math.h>
 #include <string.h>
 
@@ -21,7 +21,8 @@ static void print_float(Printer *p, const Type *type, uint64_t bits) {
         text_add_float(p->out, value);
         text_add(p->out, type->size == 4 ? "f" : "");
     } else {
-        text_addf(p->out, "%s%s%s", value < 0 ? "-" : "", type->size == 4 ? "" : "(double)", isnan(value) ? "NAN" : "INFINITY");
+        text_addf(p->out, "%s%s%s", value < 0 ? "-" : "", type->size == 4 ? "" : "(double)",
+                  isnan(value) ? "NAN" : "INFINITY");
     }
 }
 
@@ -60,7 +61,9 @@ static void print_items(Printer *p, const Constant *constant, size_t axis) {
         return;
     }
     for (int64_t i = 0; i < constant->shape[axis]; i++) {
-        text_add(p->out, !i ? "{" : axis + 1 < constant->ndim || i % IN_A_LINE == 0 ? ",\n    " : ", ");
+        text_add(p->out, !i                                                ? "{"
+                         : axis + 1 < constant->ndim || i % IN_A_LINE == 0 ? ",\n    "
+                                                                           : ", ");
         print_items(p, constant, axis + 1);
     }
     text_add_char(p->out, '}');
@@ -76,8 +79,10 @@ static void print_constant(Printer *p, const Constant *constant) {
         print_number(p, constant->element);
         text_add_char(p->out, ')');
     } else {
-        text_addf(p->out, "static const %s %s", c_number_type(p->out->arena, constant->element), constant->c_name);
-        for (size_t axis = 0; axis < constant->ndim; axis++) text_addf(p->out, "[%lld]", (long long)constant->shape[axis]);
+        text_addf(p->out, "static const %s %s", c_number_type(p->out->arena, constant->element),
+                  constant->c_name);
+        for (size_t axis = 0; axis < constant->ndim; axis++)
+            text_addf(p->out, "[%lld]", (long long)constant->shape[axis]);
         text_add(p->out, " = ");
         print_items(p, constant, 0);
         text_add_char(p->out, ';');
@@ -88,5 +93,6 @@ static void print_constant(Printer *p, const Constant *constant) {
 void write_constants(Text *out, const Program *program) {
     Printer p = {&(Text){.arena = out->arena}, NULL, false};
     VEC_EACH (constant, program->constants) print_constant(&p, constant);
-    if (program->constants.count) text_addf(out, "%s%s\n", p.needs_math ? "#include <math.h>\n" : "", text_string(p.out));
+    if (program->constants.count)
+        text_addf(out, "%s%s\n", p.needs_math ? "#include <math.h>\n" : "", text_string(p.out));
 }

@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     const Program *program;
     Declarer *declarer; /* NULL when defining */
-    Strings *names; /* of the entry points, and of the functions so far */
+    Strings *names;     /* of the entry points, and of the functions so far */
 } DlWriter;
 
 /* One function, built from its parameters. */
@@ -25,8 +25,7 @@ typedef struct {
 } DlFunction;
 
 static DlFunction begin_function(const DlWriter *w, const EntryPoint *entry, const char *stream) {
-    DlFunction f = {
-        w, entry, stream, {0}, {.arena = w->arena}, {.arena = w->arena}, {0}, 0};
+    DlFunction f = {w, entry, stream, {0}, {.arena = w->arena}, {.arena = w->arena}, {0}, 0};
     Strings reserved =
         LIST_OF(Strings, const char *, "launch", "stream", "sizes", "axis", "initial");
     VEC_EACH (name, reserved) VEC_PUSH(w->arena, f.taken, *name);
@@ -140,7 +139,8 @@ static void write_array_function(const DlWriter *w, const Prototype *prototype) 
                       add_parameter(&f, prototype->result_types.items[i], name));
     }
     if (has_late_results(entry))
-        text_addf(&f.arguments, ", %s", add_parameter(&f, arena_printf(w->arena, "%s_sizes *", entry->c_name), "found"));
+        text_addf(&f.arguments, ", %s",
+                  add_parameter(&f, arena_printf(w->arena, "%s_sizes *", entry->c_name), "found"));
     forward(&f, entry->c_name, "pyk_stream", "stream");
     add_typed_parameters(&measure, prototype);
     forward(&measure, arena_printf(w->arena, "%s_measure", entry->c_name),
@@ -192,7 +192,10 @@ static void write_ufunc(const DlWriter *w, const EntryPoint *entry, bool reduces
     text_addf(&f.body, "    pyk_dl t[%zu];\n", f.tensors);
     for (size_t i = 0; i < f.tensors; i++) {
         Symbol name = operand_at(entry->ufunc, i, reduces)->name;
-        if (reduces && i) f.parameters = joined_parameters(w->arena, f.parameters, C_PARAMETERS({"int32_t", "axis"}, {"const void *", "initial"}));
+        if (reduces && i)
+            f.parameters =
+                joined_parameters(w->arena, f.parameters,
+                                  C_PARAMETERS({"int32_t", "axis"}, {"const void *", "initial"}));
         text_addf(&f.body,
                   "    if ((status = pyk_dl_read(%s, %s, stream, &t[%zu]))) return status;\n",
                   quoted_name(w->arena, entry->name, name),
@@ -213,7 +216,8 @@ static void write_all(Text *out, const CInterface *interface, Declarer *declarer
     Strings names = {0};
     VEC_EACH (entry, program->entries) VEC_PUSH(out->arena, names, (*entry)->c_name);
     DlWriter w = {out, out->arena, program, declarer, &names};
-    for (const Prototype *each = interface->prototypes; each < interface->prototypes + program->entries.count; each++) {
+    for (const Prototype *each = interface->prototypes;
+         each < interface->prototypes + program->entries.count; each++) {
         if (each->entry->ufunc) {
             write_ufunc(&w, each->entry, false);
             write_ufunc(&w, each->entry, true);

@@ -50,9 +50,12 @@ static const char *table_name(Embedder *e, const IrStorage *table) {
 static void write_code(Embedder *e, const char *name, Parts parts, bool is_ptx) {
     Text list = {.arena = e->out->arena};
     VEC_EACH (part, parts) {
-        const char *own = part->table ? table_name(e, part->table) : arena_printf(list.arena, "%s_%td", name, part - parts.items);
+        const char *own = part->table
+                              ? table_name(e, part->table)
+                              : arena_printf(list.arena, "%s_%td", name, part - parts.items);
         if (!part->table) write_bytes(e->out, own, part->bytes);
-        text_addf(&list, "{%s, %zu, %d}, ", own, part->bytes.size + (part == &VEC_LAST(parts)), part->table && is_ptx);
+        text_addf(&list, "{%s, %zu, %d}, ", own, part->bytes.size + (part == &VEC_LAST(parts)),
+                  part->table && is_ptx);
     }
     text_addf(e->out, "static const pyk_part %s[] = {%s{NULL, 0, 0}};\n", name, text_string(&list));
 }
@@ -87,13 +90,19 @@ static void write_images(Text *out, Archs archs, Images images) {
     VEC_EACH (image, images) {
         for (size_t form = 0; form < form_count(archs, images); form++) {
             bool is_ptx = form == archs.count;
-            const char *name = arena_printf(arena, "pyk_image%td_%s", image - images.items,
-                                            is_ptx ? "ptx" : arch_name(arena, archs.items[order[form]]));
-            write_code(&e, name, is_ptx ? parts_of_ptx(arena, image) : parts_of_cubin(arena, image, order[form]), is_ptx);
+            const char *name =
+                arena_printf(arena, "pyk_image%td_%s", image - images.items,
+                             is_ptx ? "ptx" : arch_name(arena, archs.items[order[form]]));
+            write_code(&e, name,
+                       is_ptx ? parts_of_ptx(arena, image)
+                              : parts_of_cubin(arena, image, order[form]),
+                       is_ptx);
             text_addf(&code, "%s%s", code.size ? ", " : "", name);
         }
     }
-    text_addf(out, "static const pyk_part *const pyk_code[] = {%s};\nstatic const char pyk_raises[] = {", text_string(&code));
+    text_addf(out,
+              "static const pyk_part *const pyk_code[] = {%s};\nstatic const char pyk_raises[] = {",
+              text_string(&code));
     VEC_EACH (image, images) text_addf(out, "%d,", image->raises);
     text_add(out, "};\nstatic const pyk_form pyk_forms[] = {");
     for (size_t form = 0; form < archs.count; form++) {

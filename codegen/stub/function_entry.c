@@ -35,11 +35,14 @@ static void describe_needs(Text *out, const EntryPoint *entry) {
                       "elements.\n * The call puts the true shape in `sizes`, also if it returns "
                       "PYK_E_TOO_SMALL. */\n",
                       result_name(out->arena, entry, i));
-    if (entry->needs & HOST_NEEDS_CUFFT) text_add(out, "/* For a large FFT, this loads cuFFT. */\n");
+    if (entry->needs & HOST_NEEDS_CUFFT)
+        text_add(out, "/* For a large FFT, this loads cuFFT. */\n");
     if (entry->needs & HOST_NEEDS_CUSOLVER)
         text_add(out, "/* For a large matrix, this loads cuSOLVER. */\n");
     if (entry->waits)
-        text_add(out, "/* This waits for values that it computes, so it cannot be captured in a graph. */\n");
+        text_add(
+            out,
+            "/* This waits for values that it computes, so it cannot be captured in a graph. */\n");
 }
 
 void declare_function(Declarer *d, Prototype *prototype) {
@@ -64,13 +67,18 @@ void declare_function(Declarer *d, Prototype *prototype) {
               text_string(&shapes), entry->c_name);
     write_entry_comment(d->out, entry, describe_results(arena, entry));
     describe_needs(d->out, entry);
-    CParameter stream = {"pyk_stream", "stream"}, sizes = {arena_printf(arena, "%s_sizes *", entry->c_name), "sizes"};
+    CParameter stream = {"pyk_stream", "stream"},
+               sizes = {arena_printf(arena, "%s_sizes *", entry->c_name), "sizes"};
     if (has_late_results(entry)) VEC_PUSH(arena, results, sizes);
     CParameters all = joined_parameters(arena, parameters, results);
     declare_c_function(d, entry->c_name, joined_parameters(arena, C_PARAMETERS(stream), all));
     declare_c_function(d, arena_printf(arena, "%s_in", entry->c_name),
-                       joined_parameters(arena, C_PARAMETERS(stream, {"void *", "workspace"}, {"size_t", "workspace_bytes"}), all));
-    declare_c_function(d, arena_printf(arena, "%s_measure", entry->c_name), joined_parameters(arena, C_PARAMETERS(sizes), parameters));
+                       joined_parameters(arena,
+                                         C_PARAMETERS(stream, {"void *", "workspace"},
+                                                      {"size_t", "workspace_bytes"}),
+                                         all));
+    declare_c_function(d, arena_printf(arena, "%s_measure", entry->c_name),
+                       joined_parameters(arena, C_PARAMETERS(sizes), parameters));
 }
 
 typedef struct {
@@ -118,7 +126,8 @@ static void define_plan(FunctionWriter *f) {
     Arena *arena = w->out->arena;
     Strings parameters = {0};
     text_addf(w->out,
-              "\nPYK_PLAIN static pyk_status pyk_plan_%s(pyk_call *call, const void *const *results%s) {\n",
+              "\nPYK_PLAIN static pyk_status pyk_plan_%s(pyk_call *call, const void *const "
+              "*results%s) {\n",
               w->entry->c_name, f->parameters);
     plan_line(w, "pyk_status status = 0;");
     VEC_EACH (path, f->paths)
@@ -142,8 +151,8 @@ static void copy_out_shapes(PlanWriter *w, const char *sizes) {
 static void define_measure(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     const EntryPoint *entry = w->entry;
-    text_addf(w->out, "\nPYK_PLAIN pyk_status %1$s_measure(%1$s_sizes *sizes%2$s) {\n", entry->c_name,
-              f->parameters);
+    text_addf(w->out, "\nPYK_PLAIN pyk_status %1$s_measure(%1$s_sizes *sizes%2$s) {\n",
+              entry->c_name, f->parameters);
     plan_line(w, "const void *results[%zu] = {NULL};", entry->results.count + 1);
     plan_line(w, "int64_t extents[%zu] = {0};", count_extents(entry) + 1);
     plan_line(w, "pyk_call call = pyk_begin_dry_run(%s, extents);", name_of(f));
@@ -167,7 +176,8 @@ static void write_result_checks(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     Arena *arena = w->out->arena;
     const EntryPoint *entry = w->entry;
-    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena}, room = {.arena = arena}, sizes = {.arena = arena};
+    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena},
+         room = {.arena = arena}, sizes = {.arena = arena};
     Checks checks = no_checks(arena);
     VEC_EACH (buffer, entry->interface.buffers)
         if (buffer->type->kind != TYPE_POINTER)
@@ -179,9 +189,11 @@ static void write_result_checks(FunctionWriter *f) {
         text_addf(&room, "pyk_count_elements(%zu, %s%s), ", type->ndim, type->ndim ? "&" : "",
                   type->ndim ? paths.items[1].code : "NULL");
         if (type->ndim && !entry->is_late[i])
-            text_addf(&sizes, "    if ((status = pyk_check_result(%s, %zu, &%s, sizes.%s))) return status;\n",
-                      quoted_name(arena, entry->name, paths.items[0].shown), type->ndim,
-                      paths.items[1].code, paths.items[0].shown);
+            text_addf(
+                &sizes,
+                "    if ((status = pyk_check_result(%s, %zu, &%s, sizes.%s))) return status;\n",
+                quoted_name(arena, entry->name, paths.items[0].shown), type->ndim,
+                paths.items[1].code, paths.items[0].shown);
         add_span(&spans, &names, type, paths.items);
         text_addf(&addresses, "%s, ", paths.items[0].code);
     }
@@ -206,13 +218,16 @@ void define_function_entry(Definer *d, const Prototype *prototype) {
     define_called_plans(&f.w, entry->plan);
     define_plan(&f);
     define_measure(&f);
-    text_addf(out, "\nPYK_PLAIN pyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",
-              entry->c_name, f.parameters, f.result_parameters);
+    text_addf(
+        out,
+        "\nPYK_PLAIN pyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",
+        entry->c_name, f.parameters, f.result_parameters);
     plan_line(&f.w, "%s_sizes sizes;", entry->c_name);
     plan_line(&f.w, "pyk_status status = %s_measure(&sizes%s);", entry->c_name, f.arguments);
     plan_line(&f.w, "if (status) return status;");
     if (has_late_results(entry))
-        plan_line(&f.w, "if (!found) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);", name_of(&f));
+        plan_line(&f.w, "if (!found) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);",
+                  name_of(&f));
     write_result_checks(&f);
     if (entry->waits)
         plan_line(&f.w, "if ((status = pyk_refuse_capture(%s, stream))) return status;",
@@ -229,7 +244,8 @@ void define_function_entry(Definer *d, const Prototype *prototype) {
     }
     plan_line(&f.w, "return status;");
     text_addf(out,
-              "}\n\nPYK_PLAIN pyk_status %1$s(pyk_stream stream%2$s%3$s) {\n    return %1$s_in(stream, NULL, "
+              "}\n\nPYK_PLAIN pyk_status %1$s(pyk_stream stream%2$s%3$s) {\n    return "
+              "%1$s_in(stream, NULL, "
               "0%4$s%5$s);\n}\n",
               entry->c_name, f.parameters, f.result_parameters, f.arguments, f.result_arguments);
 }

@@ -41,8 +41,8 @@ static void write_functions(Text *out, const CInterface *interface, const char *
     VEC_EACH (name, hidden) text_addf(out, "#pragma push_macro(\"%1$s\")\n#undef %1$s\n", *name);
     text_add(out, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     VEC_EACH (function, interface->functions)
-        text_addf(out, "%s%s%s%s;\n", function->preamble, export_macro ? export_macro : "", export_macro ? " " : "",
-                  c_declaration(out->arena, function));
+        text_addf(out, "%s%s%s%s;\n", function->preamble, export_macro ? export_macro : "",
+                  export_macro ? " " : "", c_declaration(out->arena, function));
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n");
     VEC_EACH (name, hidden) text_addf(out, "#pragma pop_macro(\"%s\")\n", *name);
 }
@@ -51,11 +51,15 @@ void write_header(Text *out, const CInterface *interface, const char *export_mac
     const Program *program = interface->program;
     text_addf(out, "#ifndef PYK_H_%1$s\n#define PYK_H_%1$s\n", program->prefix);
     if (export_macro)
-        text_addf(out, "#ifndef %1$s\n#define %1$s __attribute__((visibility(\"default\")))\n#endif\n", export_macro);
+        text_addf(out,
+                  "#ifndef %1$s\n#define %1$s __attribute__((visibility(\"default\")))\n#endif\n",
+                  export_macro);
     add_runtime_file(out, "core.h");
     text_addf(out, "\n%s\n", interface->definitions);
     write_constants(out, program);
-    text_addf(out, "/* A hash of the names and layouts here, not of the kernels' bodies. */\n#define %s UINT64_C(%s)\n\n",
+    text_addf(out,
+              "/* A hash of the names and layouts here, not of the kernels' bodies. */\n#define %s "
+              "UINT64_C(%s)\n\n",
               abi_macro(out->arena, program->prefix), abi_text(out->arena, interface));
     write_functions(out, interface, export_macro);
     text_add(out, "#endif\n");

@@ -4,9 +4,11 @@
 
 void declare_kernel(Declarer *d, Prototype *prototype) {
     write_entry_comment(d->out, prototype->entry, NULL);
-    CParameters parameters = declare_parameters(d, prototype, LIST_OF(Strings, const char *, "launch"));
-    declare_c_function(d, prototype->entry->c_name,
-                       joined_parameters(d->out->arena, C_PARAMETERS({"pyk_launch", "launch"}), parameters));
+    CParameters parameters =
+        declare_parameters(d, prototype, LIST_OF(Strings, const char *, "launch"));
+    declare_c_function(
+        d, prototype->entry->c_name,
+        joined_parameters(d->out->arena, C_PARAMETERS({"pyk_launch", "launch"}), parameters));
 }
 
 typedef struct {
@@ -27,12 +29,15 @@ static size_t first_kernel_of(const Program *program, const EntryPoint *entry) {
 static const char *define_plan(Definer *d, const Prototype *prototype) {
     Arena *arena = d->out->arena;
     const EntryPoint *entry = prototype->entry;
-    PlanWriter w = {&(Text){.arena = arena}, d->program, entry, .indent = 1, .first_kernel = first_kernel_of(d->program, entry)};
+    PlanWriter w = {&(Text){.arena = arena}, d->program, entry, .indent = 1,
+                    .first_kernel = first_kernel_of(d->program, entry)};
     CPaths paths = {0};
-    text_addf(w.out, "(int first, const pyk_launch *launch%s) {\n", parameter_list(arena, prototype, &paths));
+    text_addf(w.out, "(int first, const pyk_launch *launch%s) {\n",
+              parameter_list(arena, prototype, &paths));
     plan_line(&w, "pyk_status status = 0;");
-    Strings parameters = LIST_OF(Strings, const char *, "launch->grid[0]", "launch->grid[1]", "launch->grid[2]",
-                                 "launch->block[0]", "launch->block[1]", "launch->block[2]", "launch->shared_bytes");
+    Strings parameters =
+        LIST_OF(Strings, const char *, "launch->grid[0]", "launch->grid[1]", "launch->grid[2]",
+                "launch->block[0]", "launch->block[1]", "launch->block[2]", "launch->shared_bytes");
     VEC_EACH (path, paths)
         if (path->code) VEC_PUSH(arena, parameters, path->code);
     write_plan(&w, entry->plan, parameters);
@@ -53,10 +58,13 @@ void define_kernel_entry(Definer *d, const Prototype *prototype) {
     CPaths paths = {0};
     Text arguments = {.arena = arena};
     for (size_t i = 0; i < prototype->parameters.count; i++) text_addf(&arguments, ", a%zu", i);
-    text_addf(d->out, "\nPYK_PLAIN pyk_status %s(pyk_launch launch%s) {\n", entry->c_name, parameter_list(arena, prototype, &paths));
-    plan_line(&w, "pyk_status status = pyk_check_launch(%s, &launch);", quoted_name(arena, entry->name, NULL));
+    text_addf(d->out, "\nPYK_PLAIN pyk_status %s(pyk_launch launch%s) {\n", entry->c_name,
+              parameter_list(arena, prototype, &paths));
+    plan_line(&w, "pyk_status status = pyk_check_launch(%s, &launch);",
+              quoted_name(arena, entry->name, NULL));
     plan_line(&w, "if (status) return status;");
     write_argument_checks(&w, paths);
-    plan_line(&w, "return launch.grid[0] ? %s(%zu, &launch%s) : 0;", plan, first_kernel_of(d->program, entry), text_string(&arguments));
+    plan_line(&w, "return launch.grid[0] ? %s(%zu, &launch%s) : 0;", plan,
+              first_kernel_of(d->program, entry), text_string(&arguments));
     text_add(d->out, "}\n");
 }

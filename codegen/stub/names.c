@@ -68,9 +68,10 @@ const char *c_member_name(Arena *arena, const char *name, Strings *taken) {
 }
 
 const char *spelt_out(Arena *arena, const char *name) {
-    static const char *const greek[] = {"alpha", "beta",  "gamma",   "delta", "epsilon", "zeta", "eta", "theta", "iota",
-                                        "kappa", "lambda", "mu", "nu", "xi", "omicron", "pi", "rho", "sigma", "sigma", "tau",
-                                        "upsilon", "phi", "chi", "psi", "omega"};
+    static const char *const greek[] = {
+        "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta",    "eta",  "theta", "iota",
+        "kappa", "lambda", "mu",      "nu",    "xi",      "omicron", "pi",   "rho",   "sigma",
+        "sigma", "tau",    "upsilon", "phi",   "chi",     "psi",     "omega"};
     enum { CAPITAL_ALPHA = 0x391, SMALL_ALPHA = 0x3B1 };
     Text text = {.arena = arena};
     for (const char *end = name + strlen(name); name < end;) {
@@ -78,7 +79,9 @@ const char *spelt_out(Arena *arena, const char *name) {
         if (c < 0x80)
             text_add_char(&text, (char)c);
         else if (c - first < COUNT_OF(greek))
-            text_addf(&text, "%c%s", first == SMALL_ALPHA ? *greek[c - first] : toupper(*greek[c - first]), greek[c - first] + 1);
+            text_addf(&text, "%c%s",
+                      first == SMALL_ALPHA ? *greek[c - first] : toupper(*greek[c - first]),
+                      greek[c - first] + 1);
         else
             text_addf(&text, "u%04x", c);
     }

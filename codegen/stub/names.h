@@ -15,9 +15,9 @@ const char *kernel_symbol(Arena *arena, const char *name);
 /* `μ` as `mu` and `Σ` as `Sigma`; any other letter beyond ASCII by its number, as in `u00e9`. */
 const char *spelt_out(Arena *arena, const char *name);
 
-/* Each gives an identifier that is no keyword and differs from all `taken`, which it joins. The second
- * is for a parameter or field, and is spelt out. The third is for the names of a parameter's types,
- * and is in lower case. */
+/* Each gives an identifier that is no keyword and differs from all `taken`, which it joins. The
+ * second is for a parameter or field, and is spelt out. The third is for the names of a parameter's
+ * types, and is in lower case. */
 const char *c_member_name(Arena *arena, const char *name, Strings *taken);
 const char *c_variable_name(Arena *arena, const char *name, Strings *taken);
 const char *c_type_stem(Arena *arena, Symbol name, Strings *taken);

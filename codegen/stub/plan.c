@@ -51,9 +51,10 @@ static void write_launch(PlanWriter *w, const IrNode *node) {
     plan_line(w, "void *arguments[] = {%sNULL};", text_string(&addresses));
     plan_line(w, "pyk_shape shape = {{%s}, {%s}, %s, %sstream};",
               plan_value_list(w, (IrNodes){args + PLAN_GRID, 3, 0}),
-              plan_value_list(w, (IrNodes){args + PLAN_BLOCK, 3, 0}),
-              value(w, args[PLAN_SHARED]), has_call ? "call->" : "launch->");
-    plan_line(w, "status = pyk_launch_kernel(&pyk_this_module, %s%zu, &shape, arguments);", has_call ? "" : "first + ", index - w->first_kernel);
+              plan_value_list(w, (IrNodes){args + PLAN_BLOCK, 3, 0}), value(w, args[PLAN_SHARED]),
+              has_call ? "call->" : "launch->");
+    plan_line(w, "status = pyk_launch_kernel(&pyk_this_module, %s%zu, &shape, arguments);",
+              has_call ? "" : "first + ", index - w->first_kernel);
     close_brace(w);
     plan_line(w, "if (status%s) return status;", node->type ? " && status != PYK_E_LAUNCH" : "");
     if (node->type) plan_line(w, "pyk_bool %s = !status;", value(w, node));
@@ -74,7 +75,8 @@ static void write_value(PlanWriter *w, const IrNode *node, const IrBlock *block)
     if (!needs_variable(w, node, block) && bytes_of(computed).size < LONGEST_INLINED)
         map_put(arena, &w->texts, node, arena_printf(arena, "(%s)", computed));
     else /* volatile, so that the C compiler fuses no multiply-add */
-        plan_line(w, "%s%s %s = %s;", is_float(node->type) ? "volatile " : "", type_of(w, node), value(w, node), computed);
+        plan_line(w, "%s%s %s = %s;", is_float(node->type) ? "volatile " : "", type_of(w, node),
+                  value(w, node), computed);
     if (calling & HOST_TAKES_CALL) plan_line(w, "if (call->status) return call->status;");
 }
 
@@ -193,13 +195,15 @@ static void write_block(PlanWriter *w, const char *head, const IrBlock *block) {
 void write_plan(PlanWriter *w, const IrFunc *plan, Strings parameters) {
     find_uses(w, plan->body);
     for (size_t i = 0; i < parameters.count; i++)
-        if (map_get(&w->uses, plan->body->parameters.items[i])) declare(w, plan->body->parameters.items[i], parameters.items[i]);
+        if (map_get(&w->uses, plan->body->parameters.items[i]))
+            declare(w, plan->body->parameters.items[i], parameters.items[i]);
     write_nodes(w, plan->body);
 }
 
 static void define_called_plan(PlanWriter *w, const IrFunc *plan) {
     text_addf(w->out, "\nPYK_PLAIN static pyk_status %s_plan(pyk_call *call", plan->name);
-    VEC_EACH (parameter, plan->body->parameters) text_addf(w->out, ", %s %s", type_of(w, *parameter), value(w, *parameter));
+    VEC_EACH (parameter, plan->body->parameters)
+        text_addf(w->out, ", %s %s", type_of(w, *parameter), value(w, *parameter));
     text_add(w->out, ") {\n");
     plan_line(w, "pyk_status status = 0;");
     write_plan(w, plan, (Strings){0});

@@ -9,9 +9,9 @@ typedef struct {
     const Program *program;
     const EntryPoint *entry;
     size_t indent;
-    Strings updated; /* where the values of a `return` go */
-    Map texts;       /* the values that have no variable, to their expressions */
-    Map uses;        /* each value to the block of its only use, or else to itself */
+    Strings updated;     /* where the values of a `return` go */
+    Map texts;           /* the values that have no variable, to their expressions */
+    Map uses;            /* each value to the block of its only use, or else to itself */
     size_t first_kernel; /* of a kernel's plan, which counts from there */
 } PlanWriter;
 
@@ -30,7 +30,8 @@ typedef struct {
 } Checks;
 
 Checks no_checks(Arena *arena);
-void add_rule(PlanWriter *w, Checks *checks, const Type *type, const CPath *paths); /* of an array or pointer */
+void add_rule(PlanWriter *w, Checks *checks, const Type *type,
+              const CPath *paths); /* of an array or pointer */
 
 /* Each returns from the C function if one is invalid. */
 void write_checks(PlanWriter *w, Checks *checks, const char *role);
@@ -40,7 +41,8 @@ void write_argument_checks(PlanWriter *w, CPaths paths);
 const char *array_geometry(Arena *arena, const Type *type, const CPath *paths);
 
 /* One of the entry point's plans, given a C expression for each of its parameters. It needs
- * `pyk_status status`, and for a kernel `const pyk_launch *launch` and `int first`, for the others `pyk_call *call`. */
+ * `pyk_status status`, and for a kernel `const pyk_launch *launch` and `int first`, for the others
+ * `pyk_call *call`. */
 void write_plan(PlanWriter *w, const IrFunc *plan, Strings parameters);
 
 /* The plans that it calls, as C functions. */

@@ -28,7 +28,8 @@ void find_uses(PlanWriter *w, const IrBlock *block) {
             bool is_only = !map_get(&w->uses, value) && takes_expressions(*node, place);
             map_put(w->out->arena, &w->uses, value, is_only ? (void *)block : value);
         }
-        for (size_t side = 0; side < 2 && (*node)->blocks[side]; side++) find_uses(w, (*node)->blocks[side]);
+        for (size_t side = 0; side < 2 && (*node)->blocks[side]; side++)
+            find_uses(w, (*node)->blocks[side]);
     }
 }
 
@@ -58,8 +59,7 @@ const char *plan_value(const PlanWriter *w, const IrNode *value) {
 
 const char *plan_value_list(const PlanWriter *w, IrNodes values) {
     Text text = {.arena = w->out->arena};
-    VEC_EACH (value, values)
-        text_addf(&text, "%s%s", text.size ? ", " : "", plan_value(w, *value));
+    VEC_EACH (value, values) text_addf(&text, "%s%s", text.size ? ", " : "", plan_value(w, *value));
     return text_string(&text);
 }
 
@@ -84,8 +84,7 @@ static const char *address_expression(const PlanWriter *w, const IrNode *node) {
     Text text = {.arena = arena};
     text_addf(&text, "(uintptr_t)%s", plan_value(w, node->args.items[0]));
     for (size_t i = 1; i < node->args.count; i += 2)
-        text_addf(&text, " + (uint64_t)%s * (uint64_t)%s * %zu",
-                  plan_value(w, node->args.items[i]),
+        text_addf(&text, " + (uint64_t)%s * (uint64_t)%s * %zu", plan_value(w, node->args.items[i]),
                   plan_value(w, node->args.items[i + 1]), node->as.scale);
     return text_string(&text);
 }
@@ -104,7 +103,8 @@ static const char *conversion(Arena *arena, const IrNode *node, const char *x) {
 }
 
 static bool is_power_of_two(const IrNode *value) {
-    return ir_is_constant(value) && value->as.integer > 0 && !(value->as.integer & (value->as.integer - 1));
+    return ir_is_constant(value) && value->as.integer > 0 &&
+           !(value->as.integer & (value->as.integer - 1));
 }
 
 static const char *integer_expression(Arena *arena, const IrNode *node, const char *x,
@@ -122,13 +122,15 @@ static const char *integer_expression(Arena *arena, const IrNode *node, const ch
                    : x;
     case IR_FLOORDIV:
         if (is_power_of_two(node->args.items[1]))
-            return arena_printf(arena, "%s >> %d", x, __builtin_ctzll((uint64_t)node->args.items[1]->as.integer));
+            return arena_printf(arena, "%s >> %d", x,
+                                __builtin_ctzll((uint64_t)node->args.items[1]->as.integer));
         return arena_printf(arena, "pyk_floor_divide(%s, %s, INT%u_MIN)", x, y,
                             type_bits(node->type));
     case IR_MOD: return arena_printf(arena, "pyk_floor_modulo(%s, %s)", x, y);
     case IR_MIN:
     case IR_MAX:
-        return arena_printf(arena, "%1$s %3$s %2$s ? %1$s : %2$s", x, y, node->op == IR_MIN ? "<" : ">");
+        return arena_printf(arena, "%1$s %3$s %2$s ? %1$s : %2$s", x, y,
+                            node->op == IR_MIN ? "<" : ">");
     case IR_NOT: return arena_printf(arena, "%s%s", is_bool(node->type) ? "!" : "~", x);
     case IR_SHL: return arena_printf(arena, "%2$s < 64 ? (uint64_t)%1$s << (%2$s & 63) : 0", x, y);
     case IR_SHR: return arena_printf(arena, "(int64_t)%1$s >> (%2$s < 63 ? %2$s : 63)", x, y);
@@ -150,8 +152,7 @@ static const char *bare_expression(const PlanWriter *w, const IrNode *node) {
                                           [IR_LT] = "<",  [IR_LE] = "<="};
     if (node->op == IR_BUILTIN) return call_expression(w, node);
     if (node->op == IR_ELEMENT) return address_expression(w, node);
-    const char *x = plan_value(w, node->args.items[0]),
-               *y = plan_value(w, VEC_LAST(node->args));
+    const char *x = plan_value(w, node->args.items[0]), *y = plan_value(w, VEC_LAST(node->args));
     if (node->op == IR_SELECT)
         return arena_printf(arena, "%s ? %s : %s", x, plan_value(w, node->args.items[1]), y);
     if (node->op == IR_CAST || node->op == IR_BITCAST) return conversion(arena, node, x);
@@ -165,6 +166,9 @@ static const char *bare_expression(const PlanWriter *w, const IrNode *node) {
 
 const char *plan_expression(const PlanWriter *w, const IrNode *node) {
     const char *bare = bare_expression(w, node);
-    bool is_typed = (is_bool(node->type) && node->op != IR_BUILTIN) || (node->op == IR_ASSUME && !ir_is_constant(node->args.items[0]));
-    return is_typed ? bare : arena_printf(w->out->arena, strchr(bare, ' ') ? "(%s)(%s)" : "(%s)%s", c_leaf_type(w->out->arena, node->type), bare);
+    bool is_typed = (is_bool(node->type) && node->op != IR_BUILTIN) ||
+                    (node->op == IR_ASSUME && !ir_is_constant(node->args.items[0]));
+    return is_typed ? bare
+                    : arena_printf(w->out->arena, strchr(bare, ' ') ? "(%s)(%s)" : "(%s)%s",
+                                   c_leaf_type(w->out->arena, node->type), bare);
 }

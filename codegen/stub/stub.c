@@ -98,7 +98,8 @@ static void write_entries_runtime(Text *out, const Program *program, bool is_cud
     }
     unsigned needs = program_needs(program);
     if (needs & HOST_NEEDS_CUFFT) add_runtime_files_once(out, "libraries.h cufft.h", &written);
-    if (needs & HOST_NEEDS_CUSOLVER) add_runtime_files_once(out, "libraries.h cusolver.h", &written);
+    if (needs & HOST_NEEDS_CUSOLVER)
+        add_runtime_files_once(out, "libraries.h cusolver.h", &written);
 }
 
 static void write_runtime(Text *out, const Program *program, const ImageOptions *options,
@@ -145,7 +146,8 @@ static void write_machine_check(Text *out) {
               machine);
 }
 
-Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images, const char *export_macro) {
+Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images,
+                const char *export_macro) {
     Text header = {.arena = arena}, stub = {.arena = arena};
     text_add(&header, GENERATED_BANNER " from ");
     text_add_c_comment_body(&header, bytes_of(path_name(program->source_name)));

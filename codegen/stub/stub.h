@@ -14,9 +14,10 @@ typedef struct {
     CInterface interface;
 } Stub;
 
-/* `export_macro`, unless it is NULL, comes before each declaration. If the user does not define it, it
- * makes them visible from a shared library. */
-Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images, const char *export_macro);
+/* `export_macro`, unless it is NULL, comes before each declaration. If the user does not define it,
+ * it makes them visible from a shared library. */
+Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images,
+                const char *export_macro);
 
 /* A GPU's stub, followed by the timer of runtime/stub/timer_api.h. It is then no longer C++. */
 Bytes stub_with_timer(Arena *arena, Bytes stub);

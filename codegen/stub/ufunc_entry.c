@@ -72,21 +72,27 @@ typedef struct {
     Text operands;
 } UfuncFunction;
 
-static void end_function(const UfuncWriter *w, UfuncFunction *f, const char *runner, const char *arguments) {
-    CFunction function = {"pyk_status", arena_printf(w->arena, "%s%s", w->entry->c_name, f->ending),
-                          joined_parameters(w->arena, C_PARAMETERS({"pyk_stream", "stream"}), f->parameters), NULL};
+static void end_function(const UfuncWriter *w, UfuncFunction *f, const char *runner,
+                         const char *arguments) {
+    CFunction function = {
+        "pyk_status", arena_printf(w->arena, "%s%s", w->entry->c_name, f->ending),
+        joined_parameters(w->arena, C_PARAMETERS({"pyk_stream", "stream"}), f->parameters), NULL};
     if (w->declarer)
         declare_c_function(w->declarer, function.name, function.parameters);
     else
-        text_addf(w->out, "\nPYK_PLAIN %s {\n    pyk_operand operands[] = {%s};\n    return pyk_run_%s(&pyk_ufunc_%s, stream, %s);\n}\n",
-                  c_declaration(w->arena, &function), text_string(&f->operands), runner, w->entry->c_name, arguments);
+        text_addf(w->out,
+                  "\nPYK_PLAIN %s {\n    pyk_operand operands[] = {%s};\n    return "
+                  "pyk_run_%s(&pyk_ufunc_%s, stream, %s);\n}\n",
+                  c_declaration(w->arena, &function), text_string(&f->operands), runner,
+                  w->entry->c_name, arguments);
 }
 
 static void write_mapping(const UfuncWriter *w, bool is_dense) {
     UfuncFunction f = {is_dense ? "" : "_nd", {0}, {.arena = w->arena}};
     for (size_t i = 0; i < w->ufunc->operands.count; i++) {
         const UfuncOperand *operand = &w->ufunc->operands.items[i];
-        const char *type = is_dense ? w->dense_types.items[i] : nd_type(w->arena, operand->element, operand->is_written);
+        const char *type = is_dense ? w->dense_types.items[i]
+                                    : nd_type(w->arena, operand->element, operand->is_written);
         VEC_PUSH(w->arena, f.parameters, (CParameter){type, name_of(w, i)});
         add_operand(w, &f.operands, i, is_dense);
     }
@@ -94,12 +100,16 @@ static void write_mapping(const UfuncWriter *w, bool is_dense) {
 }
 
 static const char *pointer_to_element(const UfuncWriter *w, const char *qualifier) {
-    return arena_printf(w->arena, "%s%s *", qualifier, c_number_type(w->arena, w->ufunc->operands.items[0].element));
+    return arena_printf(w->arena, "%s%s *", qualifier,
+                        c_number_type(w->arena, w->ufunc->operands.items[0].element));
 }
 
 static void write_dense_reduction(const UfuncWriter *w) {
-    UfuncFunction f = {"", C_PARAMETERS({w->dense_types.items[0], name_of(w, 0)}, {pointer_to_element(w, "const "), "initial"},
-                                        {pointer_to_element(w, ""), "result"}), {.arena = w->arena}};
+    UfuncFunction f = {"",
+                       C_PARAMETERS({w->dense_types.items[0], name_of(w, 0)},
+                                    {pointer_to_element(w, "const "), "initial"},
+                                    {pointer_to_element(w, ""), "result"}),
+                       {.arena = w->arena}};
     add_operand(w, &f.operands, 0, true);
     text_add(&f.operands, "{result, 0, NULL, NULL, NULL}");
     end_function(w, &f, "reduction", "NULL, 0, operands, 0, initial");
@@ -108,14 +118,20 @@ static void write_dense_reduction(const UfuncWriter *w) {
 static void write_reduction(const UfuncWriter *w, bool has_workspace) {
     const Type *element = w->ufunc->operands.items[0].element;
     UfuncFunction f = {has_workspace ? "_reduce_in" : "_reduce",
-                       C_PARAMETERS({nd_type(w->arena, element, false), name_of(w, 0)}, {"int32_t", "axis"},
-                                    {pointer_to_element(w, "const "), "initial"}, {nd_type(w->arena, element, true), name_of(w, 2)}),
+                       C_PARAMETERS({nd_type(w->arena, element, false), name_of(w, 0)},
+                                    {"int32_t", "axis"},
+                                    {pointer_to_element(w, "const "), "initial"},
+                                    {nd_type(w->arena, element, true), name_of(w, 2)}),
                        {.arena = w->arena}};
     if (has_workspace)
-        f.parameters = joined_parameters(w->arena, C_PARAMETERS({"void *", "workspace"}, {"size_t", "workspace_bytes"}), f.parameters);
+        f.parameters = joined_parameters(
+            w->arena, C_PARAMETERS({"void *", "workspace"}, {"size_t", "workspace_bytes"}),
+            f.parameters);
     add_operand(w, &f.operands, 0, false);
     add_operand(w, &f.operands, 2, false);
-    end_function(w, &f, "reduction", has_workspace ? "workspace, workspace_bytes, operands, axis, initial" : "NULL, 0, operands, axis, initial");
+    end_function(w, &f, "reduction",
+                 has_workspace ? "workspace, workspace_bytes, operands, axis, initial"
+                               : "NULL, 0, operands, axis, initial");
 }
 
 static void write_functions(const UfuncWriter *w) {
@@ -180,7 +196,8 @@ static const char *define_plan(const UfuncWriter *w, const Program *program, con
     Strings parameters = {0};
     VEC_EACH (parameter, plan->body->parameters)
         VEC_PUSH(w->arena, parameters, from_bits(w->arena, (*parameter)->type, parameters.count));
-    text_addf(w->out, "\nPYK_PLAIN static pyk_status %s(pyk_call *call, const int64_t *bits) {\n", name);
+    text_addf(w->out, "\nPYK_PLAIN static pyk_status %s(pyk_call *call, const int64_t *bits) {\n",
+              name);
     plan_line(&writer, "pyk_status status = 0;");
     write_plan(&writer, plan, parameters);
     text_add(w->out, "}\n");

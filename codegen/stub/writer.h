@@ -5,7 +5,8 @@
 #include "codegen/stub/c_interface.h"
 #include "codegen/stub/c_types.h"
 
-/* header.c and constants.c: the header less its banner. The macro, if any, comes before each function. */
+/* header.c and constants.c: the header less its banner. The macro, if any, comes before each
+ * function. */
 void write_header(Text *out, const CInterface *interface, const char *export_macro);
 void write_constants(Text *out, const Program *program);
 

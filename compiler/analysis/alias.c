@@ -63,7 +63,8 @@ static void note_storage(Analysis *a, IrNode *node) {
 }
 
 static bool may_write_operand(const IrNode *node, size_t index) {
-    bool is_only_read = node->op == IR_BUILTIN && index < 64 && node->as.builtin->only_read >> index & 1;
+    bool is_only_read =
+        node->op == IR_BUILTIN && index < 64 && node->as.builtin->only_read >> index & 1;
     return (ir_effects(node) & EFFECT_WRITES) && !is_only_read;
 }
 

@@ -117,7 +117,8 @@ static bool prepare_callees(Compiler *c, Arena *arena, IrFunc *fn) {
     for (size_t i = 1; i < functions.count; i++) {
         const IrFunc *callee = functions.items[i];
         const IrNode *allocation = NULL;
-        *functions.items[i] = *settle_large_paths(arena, settle_selections(arena, functions.items[i]));
+        *functions.items[i] =
+            *settle_large_paths(arena, settle_selections(arena, functions.items[i]));
         ir_walk(callee->body, note_array_work, &allocation);
         if (!allocation) {
             if (!callee->is_combiner)

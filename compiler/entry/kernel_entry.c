@@ -43,8 +43,7 @@ static Lifted lift(Arena *arena, Scheduler *s, const EntryPoint *own, const IrFu
     if (raises(kernel)) return lifted;
     lifted.kernel = kernel;
     lifted.use = find_grid_use(arena, kernel);
-    Stage stage = {lift_kernel(arena, kernel, &lifted.use), STAGE_OF_KERNEL,
-                   .symbol = own->symbol};
+    Stage stage = {lift_kernel(arena, kernel, &lifted.use), STAGE_OF_KERNEL, .symbol = own->symbol};
     lifted.work = study_stage(arena, s, stage);
     lifted.schedules = choose_schedules(lifted.work);
     explain_schedules(lifted.work, lifted.schedules, kernel->span);

@@ -12,7 +12,11 @@ static const EntryPoint *launched_entry(Scheduler *s, const KernelLaunch *launch
     while (names.count < launch->parameters.count) VEC_PUSH(arena, names, "");
     const char *symbol = name_next_step(s);
     own = ARENA_NEW(arena, EntryPoint);
-    *own = (EntryPoint){ENTRY_KERNEL, s->entry->name, symbol, symbol, launch->typed->span,
+    *own = (EntryPoint){ENTRY_KERNEL,
+                        s->entry->name,
+                        symbol,
+                        symbol,
+                        launch->typed->span,
                         .interface = interface_new(arena, names, launch->parameters)};
     if (!plan_kernel(s, own, launch->typed, launch->options)) return NULL;
     own->plan->effects = EFFECT_OUTSIDE;

@@ -16,7 +16,7 @@ static const Builtin require_room = {"require_room",
                                      .effects = EFFECT_OUTSIDE};
 
 typedef struct {
-    IrNode *address;     /* of the caller's memory */
+    IrNode *address; /* of the caller's memory */
     size_t number;
     size_t first_extent; /* among those of all results */
     bool is_late;
@@ -31,7 +31,7 @@ typedef struct {
     Map results;        /* allocations to their Result */
     IrNodes inferred;   /* in the plan: each extent of each result, or NULL */
     const IrNode *first_wait;
-    size_t waits; /* the places that do, so far */
+    size_t waits;   /* the places that do, so far */
     unsigned needs; /* see EntryPoint */
     Residence residence;
     const Resident *rehearsed; /* the loop that is being planned with no launches, or NULL */
@@ -186,7 +186,8 @@ static void plan_parallel(Planner *p, IrNode *op) {
     outline_run(o);
 }
 
-/* A kernel of the user's cannot see the mark, so the stub must learn first that nothing has raised. */
+/* A kernel of the user's cannot see the mark, so the stub must learn first that nothing has raised.
+ */
 static void plan_stub_call(Planner *p, IrNode *node) {
     Host *host = &p->host;
     IrNodes operands = all_on_host(p, node->args);

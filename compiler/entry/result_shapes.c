@@ -57,7 +57,8 @@ static bool usually_agree(IrNodes extents) {
 /* Of a plain `if` whose condition the stub has from the start. */
 static IrNode *infer_choice(Host *host, const IrNode *join) {
     const IrNode *branch = join->op == IR_RESULT ? join->as.place.owner : NULL;
-    if (!branch || branch->op != IR_IF || branch->jumps.count != 2 || !follows_from_arguments(host, branch->args.items[0]))
+    if (!branch || branch->op != IR_IF || branch->jumps.count != 2 ||
+        !follows_from_arguments(host, branch->args.items[0]))
         return NULL;
     IrNode *sides[2];
     for (size_t side = 0; side < 2; side++) {

@@ -145,7 +145,7 @@ enum {
     HINT_UNROLLED = 1 << 13, /* a loop that is worth unrolling completely */
     HINT_LAUNCHED = 1 << 24, /* a loop that is not worth a kernel of its own */
     HINT_SERIAL = 1 << 25,   /* a `for` whose order has been dealt with, so it needs no warning */
-    HINT_PICKED = 1 << 27, /* an allocation for what a mask picks from another array */
+    HINT_PICKED = 1 << 27,   /* an allocation for what a mask picks from another array */
     HINT_CHAIN = 1 << 20,    /* a `for` in steps of 1 that may be very long for a few points */
 
     ASKED_PARALLEL = 1 << 8, /* a `for` that is a `prange` */

@@ -1,4 +1,5 @@
-/* compiler/ir/markers.h: builtins that the typer emits for a pass to replace. None reaches codegen. */
+/* compiler/ir/markers.h: builtins that the typer emits for a pass to replace. None reaches codegen.
+ */
 #pragma once
 
 #include "compiler/ir/build.h"
@@ -11,8 +12,8 @@ extern const Builtin listed_marker;
  * never changes. See compiler/passes/arrays/selections.c. */
 extern const Builtin selected_marker;
 
-/* (condition): the condition of a branch whose first side makes stub calls, and whose second does the
- * same job without. See compiler/passes/arrays/large_paths.c. */
+/* (condition): the condition of a branch whose first side makes stub calls, and whose second does
+ * the same job without. See compiler/passes/arrays/large_paths.c. */
 extern const Builtin large_marker;
 
 /* The first gives a uint64 from which no other draw's is near, and the second (seed) starts them

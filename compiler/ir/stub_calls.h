@@ -1,5 +1,6 @@
-/* compiler/ir/stub_calls.h: what the stub itself does between the steps of an array function. Each is
- * a builtin: one that is lowered to a function of the stub, as a call of cuFFT is, or a launch. */
+/* compiler/ir/stub_calls.h: what the stub itself does between the steps of an array function. Each
+ * is a builtin: one that is lowered to a function of the stub, as a call of cuFFT is, or a launch.
+ */
 #pragma once
 
 #include "compiler/ir/ir.h"

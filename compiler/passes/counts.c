@@ -1,5 +1,5 @@
-/* An *induction variable* goes up by the same amount in each iteration. Computed from the counter, it
- * no longer ties one iteration to the next, and indices made of it become affine:
+/* An *induction variable* goes up by the same amount in each iteration. Computed from the counter,
+ * it no longer ties one iteration to the next, and indices made of it become affine:
  *
  *     for i in range(n):                  for i in range(n):
  *         out[k] = f(i); k += 1     ->        out[k0 + i] = f(i)
@@ -23,10 +23,10 @@ static bool find_increment(const IrNode *value, const IrNode *carried, Wide *inc
 static Wide increment_of(const IrNode *loop, size_t place) {
     const IrNode *carried = ir_jump_destinations(loop).items[place];
     Wide increment = 0;
-    bool is_induction = loop->op == IR_FOR && carried->type == type_int64 &&
-                        ir_counter(loop)->type == type_int64 && loop->jumps.count == 1 &&
-                        ir_is_integer(loop->args.items[2], 1) &&
-                        find_increment(loop->jumps.items[0]->args.items[place], carried, &increment);
+    bool is_induction =
+        loop->op == IR_FOR && carried->type == type_int64 && ir_counter(loop)->type == type_int64 &&
+        loop->jumps.count == 1 && ir_is_integer(loop->args.items[2], 1) &&
+        find_increment(loop->jumps.items[0]->args.items[place], carried, &increment);
     return is_induction ? integer_wrap(type_int64, increment) : 0;
 }
 

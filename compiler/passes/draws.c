@@ -1,7 +1,8 @@
-/* Random numbers come from a generator that has no state: the prelude encrypts a *ticket*. This gives
- * each draw its ticket, which is a hash of the call's key, of the iteration of each loop around the
- * draw, and of its place in the code. So draws do not tie iterations together, and results do not
- * depend on how a loop is run. A draw of an array uses the tickets that follow its own. */
+/* Random numbers come from a generator that has no state: the prelude encrypts a *ticket*. This
+ * gives each draw its ticket, which is a hash of the call's key, of the iteration of each loop
+ * around the draw, and of its place in the code. So draws do not tie iterations together, and
+ * results do not depend on how a loop is run. A draw of an array uses the tickets that follow its
+ * own. */
 #include "compiler/ir/markers.h"
 #include "compiler/passes/passes.h"
 

@@ -1,5 +1,5 @@
-/* A list whose length varies holds copies of its arrays, where Python's refers to them. The two agree
- * unless an array is written once it is in the list, and that is refused:
+/* A list whose length varies holds copies of its arrays, where Python's refers to them. The two
+ * agree unless an array is written once it is in the list, and that is refused:
  *
  *     for step in range(n):
  *         u += dt * f(u)

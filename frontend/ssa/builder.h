@@ -31,7 +31,7 @@ struct Definition {
     SsaFunction ssa;
     Map visible; /* name to Variable, its own or from around it */
     Variables own, captures, nonlocals;
-    bool is_named; /* some variable has it as its `function` */
+    bool is_named;    /* some variable has it as its `function` */
     bool has_changes; /* of a container or a shape, which rebind variables */
 };
 
@@ -117,20 +117,21 @@ bool is_generator_expression(const IrNode *value);
 
 /* containers.c */
 void declare_containers(Builder *s);
-Variables changed_variables(Builder *s, Asts code); /* which their changes rebind */
+Variables changed_variables(Builder *s, Asts code);                /* which their changes rebind */
 Variable *container_named(const Builder *s, const Ast *node);      /* or NULL */
 Variable *container_changed_by(const Builder *s, const Ast *call); /* likewise */
 Reservations find_reservations(Builder *s, const Ast *loop, Variables carried);
 
-/* A container, as the object of a change. `take_change` rebinds it, and gives the change's result. */
+/* A container, as the object of a change. `take_change` rebinds it, and gives the change's result.
+ */
 IrNode *build_owned(Builder *s, const Ast *name);
 IrNode *take_change(Builder *s, Variable *container, IrNode *outcome);
 
 /* `a.shape = shape`; false unless `a` is the only name of its object. */
 bool build_reshaping(Builder *s, const Ast *target, IrNode *shape);
 
-/* These give `value`. The typer refuses it if it holds a list or a dict: always, or where that could
- * then be changed under another name. */
+/* These give `value`. The typer refuses it if it holds a list or a dict: always, or where that
+ * could then be changed under another name. */
 IrNode *unshared(Builder *s, IrNode *value, Span span);
 IrNode *checked_for_sharing(Builder *s, IrNode *value);
 IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);

@@ -3,8 +3,8 @@
  *
  *     (f(x) for x in xs)               a sequence: _pyk.map(lambda x: f(x), xs)
  *     [f(x) for x in xs if c]          a loop that appends to a list
- *     sum(f(x) for x in xs if c)       a loop that calls `state, is_done = step(state, f(x))`, where
- *                                      `sum` provides the step, and so needs no memory */
+ *     sum(f(x) for x in xs if c)       a loop that calls `state, is_done = step(state, f(x))`,
+ * where `sum` provides the step, and so needs no memory */
 #include "frontend/ssa/builder.h"
 
 /* Makes syntax at the place of one comprehension. */
@@ -49,13 +49,15 @@ static Ast *element_of(Author a) {
     return made(a, (Ast){AST_TUPLE, .as.items = pair});
 }
 
-/* A lambda sees the last value of the loop's variable, so one that reads it must be refused, as it is
- * when it is assigned. */
+/* A lambda sees the last value of the loop's variable, so one that reads it must be refused, as it
+ * is when it is assigned. */
 static Asts checking_element(Author a, Asts body) {
     Ast *value = a.whole->as.comp.value;
     if (value->kind != AST_LAMBDA) return body;
     Asts checked = {0};
-    VEC_PUSH(a.s->arena, checked, assignment(a, name(a, ".stored"), made(a, (Ast){AST_TUPLE, .as.items = kept(a, NODES(value))})));
+    VEC_PUSH(a.s->arena, checked,
+             assignment(a, name(a, ".stored"),
+                        made(a, (Ast){AST_TUPLE, .as.items = kept(a, NODES(value))})));
     VEC_EACH (statement, body) VEC_PUSH(a.s->arena, checked, *statement);
     return checked;
 }
@@ -77,7 +79,8 @@ static Ast *loops_around(Author a, Asts body) {
 
 static IrNode *build_function(Author a, Asts parameters, Asts body) {
     Arena *arena = a.s->arena;
-    Ast *list = made(a, (Ast){.kind = AST_PARAMETERS}), *tree = made(a, (Ast){.kind = AST_FUNCTION});
+    Ast *list = made(a, (Ast){.kind = AST_PARAMETERS}),
+        *tree = made(a, (Ast){.kind = AST_FUNCTION});
     list->as.parameters = arena_alloc(arena, sizeof *list->as.parameters);
     VEC_EACH (parameter, parameters)
         VEC_PUSH(arena, list->as.parameters->positional,
@@ -144,11 +147,14 @@ IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded) {
     Leak leak = {s, false};
     ast_each_binding(s->c, node, note_leak, &leak);
     if (leak.found)
-        return refuse(s, node->span, "`:=` in a comprehension, to a name that is assigned elsewhere,",
+        return refuse(s, node->span,
+                      "`:=` in a comprehension, to a name that is assigned elsewhere,",
                       "give it a name of its own");
     Asts generators = node->as.comp.generators;
     IrNode *iterable = build_expression(s, generators.items[0]->as.generator.iterable);
-    bool is_mapping = generators.count == 1 && !generators.items[0]->as.generator.conditions.count && node->as.comp.value->kind != AST_LAMBDA;
+    bool is_mapping = generators.count == 1 &&
+                      !generators.items[0]->as.generator.conditions.count &&
+                      node->as.comp.value->kind != AST_LAMBDA;
     if (!is_mapping && is_folded) return build_folding(a, iterable);
     IrNode *items = (is_mapping ? build_mapping : build_listing)(a, iterable);
     if (node->kind == AST_GENERATOR)

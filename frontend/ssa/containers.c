@@ -2,9 +2,9 @@
  *
  *     xs.append(x)     ->     xs, _ = _pyk.after(xs, _pyk.owned(xs).append(x))
  *
- * That is Python's meaning as long as nothing else refers to the same list. So wherever one could get
- * a second name and still be changed, `_pyk.unshared` has the typer refuse it. All three do nothing
- * to other types, so a variable may hold a list first and an array later. */
+ * That is Python's meaning as long as nothing else refers to the same list. So wherever one could
+ * get a second name and still be changed, `_pyk.unshared` has the typer refuse it. All three do
+ * nothing to other types, so a variable may hold a list first and an array later. */
 #include "frontend/ssa/builder.h"
 
 static bool is_list_method(Symbol name) {
@@ -231,7 +231,8 @@ Variable *container_named(const Builder *s, const Ast *node) {
 }
 
 void check_update(Builder *s, const Ast *update, IrNode *old) {
-    if (may_extend_list(update) && !container_named(s, update->as.update.target) && span_is_users(update->span))
+    if (may_extend_list(update) && !container_named(s, update->as.update.target) &&
+        span_is_users(update->span))
         unshared(s, old, update->span);
 }
 

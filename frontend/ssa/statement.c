@@ -77,8 +77,9 @@ void build_assignment(Builder *s, const Ast *target, IrNode *value) {
 static void delete_item(Builder *s, const Ast *target) {
     const Ast *name = target->as.pair.first;
     IrNode *key = build_expression(s, target->as.pair.second);
-    take_change(s, container_named(s, name),
-                emit_operator(s, target->span, "delitem", "del", IR_LIST(build_owned(s, name), key)));
+    take_change(
+        s, container_named(s, name),
+        emit_operator(s, target->span, "delitem", "del", IR_LIST(build_owned(s, name), key)));
 }
 
 static void build_deletion(Builder *s, Asts targets) {

@@ -64,17 +64,20 @@ typedef struct {
 } pyk_rule;
 
 /* Each view is a pointer, then its extents, and then any strides. */
-PYK_SHARED pyk_status pyk_check_views(const pyk_rule *rules, const void *const *views, size_t count) {
+PYK_SHARED pyk_status pyk_check_views(const pyk_rule *rules, const void *const *views,
+                                      size_t count) {
     pyk_status status = 0;
     for (const pyk_rule *rule = rules; !status && rule < rules + count; rule++, views++) {
         const int64_t *shape = (const int64_t *)*views + 1;
         const void *data;
         memcpy(&data, *views, sizeof data);
         if (rule->kind != PYK_POINTER)
-            status = pyk_check_array(rule->name, data, rule->ndim, shape, rule->kind == PYK_STRIDED ? shape + rule->ndim : NULL,
+            status = pyk_check_array(rule->name, data, rule->ndim, shape,
+                                     rule->kind == PYK_STRIDED ? shape + rule->ndim : NULL,
                                      rule->item_size, rule->alignment);
         else if ((uintptr_t)data & (rule->alignment - 1))
-            status = pyk_fail(PYK_E_ARG, "%s is not aligned to %d bytes", rule->name, (int)rule->alignment);
+            status = pyk_fail(PYK_E_ARG, "%s is not aligned to %d bytes", rule->name,
+                              (int)rule->alignment);
     }
     return status;
 }

@@ -79,7 +79,7 @@ PYK_COLD pyk_status pyk_refuse(const char *name, const char *format, const int64
 /* Turns a record, and the text in pyk_fault_message, into a status, a message and, if `fault` is
  * not NULL, its fields. */
 PYK_COLD pyk_status pyk_report_as(const char *type, const pyk_site *site,
-                                    const pyk_fault_record *record, pyk_fault *fault) {
+                                  const pyk_fault_record *record, pyk_fault *fault) {
     const uint32_t *block = record->block, *thread = record->thread;
     if (fault) {
         pyk_fault found = {site->kernel,
@@ -98,7 +98,7 @@ PYK_COLD pyk_status pyk_report_as(const char *type, const pyk_site *site,
 }
 
 PYK_COLD pyk_status pyk_report_fault(const pyk_site *sites, const pyk_fault_record *record,
-                                       pyk_fault *fault) {
+                                     pyk_fault *fault) {
     if (!record->count) return 0;
     const pyk_site *site = &sites[record->site];
     pyk_format_fault(site->message, record->values);

@@ -272,7 +272,7 @@ PYK_COLD pyk_status pyk_free(void *memory) {
 }
 
 PYK_COLD pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
-                               int uploads) {
+                             int uploads) {
     (void)stream;
     (void)uploads;
     memcpy(to, from, bytes);

@@ -10,7 +10,7 @@ enum { PYK_MOST_CREW_BLOCKS = 128 };
 #define PYK_BLOCK_SPEED 130.0 /* work in a nanosecond, for a crew of one block */
 #define PYK_GRID_SPEED 80.0   /* for each block of a larger crew */
 #define PYK_GPU_SPEED 38400.0 /* for a launch, whose schedules are better */
-#define PYK_THREAD_PACE 3.0 /* for each unit of work in a row */
+#define PYK_THREAD_PACE 3.0   /* for each unit of work in a row */
 #define PYK_STEP_IN_BLOCK 300.0
 #define PYK_STEP_IN_GRID 1150.0
 #define PYK_LAUNCH_ON_HOST 3300.0

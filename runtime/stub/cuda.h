@@ -142,7 +142,7 @@ PYK_COLD int pyk_take_record(void *library, pyk_stream stream, pyk_fault_record 
 }
 
 PYK_COLD pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream stream, int device,
-                                          pyk_fault_record *first) {
+                                        pyk_fault_record *first) {
     int result = pyk_driver.cuStreamSynchronize(stream);
     for (int image = 0; !result && image < module->image_count; image++) {
         int form = pyk_chosen_form(module, image, device);
@@ -195,7 +195,7 @@ PYK_COLD pyk_status pyk_free(void *memory) {
 }
 
 PYK_COLD pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_stream stream,
-                               int uploads) {
+                             int uploads) {
     pyk_visit visit;
     const char *name = uploads ? "upload" : "download";
     pyk_status status = pyk_enter(stream, &visit);

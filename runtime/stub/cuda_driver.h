@@ -281,7 +281,7 @@ PYK_COLD pyk_status pyk_leave(const pyk_visit *visit, pyk_status status) {
 }
 
 PYK_COLD pyk_status pyk_find_context(pyk_stream stream, void *current, pyk_visit *visit,
-                                       void **context) {
+                                     void **context) {
     unsigned version;
     if ((uintptr_t)stream > 2) /* 0, 1 and 2 name the default streams of the current context */
         return pyk_driver_status(pyk_driver.cuStreamGetCtx(stream, context),

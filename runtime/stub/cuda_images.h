@@ -22,8 +22,8 @@ typedef struct {
     int carveout; /* the percentage of L1 that it wants as shared memory, or -1 */
 } pyk_kernel;
 
-/* Each form is a list of these, which ends with one of no bytes. A large table is a part of its own, so
- * that all images and forms share it. */
+/* Each form is a list of these, which ends with one of no bytes. A large table is a part of its
+ * own, so that all images and forms share it. */
 typedef struct {
     const char *bytes;
     size_t size;
@@ -36,7 +36,7 @@ typedef struct {
     const pyk_form *forms; /* best first */
     const char *form_names;
     const pyk_part *const *code; /* by image, then form */
-    const char *raises;      /* by image: whether it has a fault record */
+    const char *raises;          /* by image: whether it has a fault record */
     int kernel_count, image_count, form_count;
     void **libraries;   /* like `code` */
     void **handles;     /* by kernel, then form */
@@ -120,7 +120,8 @@ PYK_COLD char *pyk_add_part(char *end, const pyk_part *part) {
 /* The driver keeps a copy of its own. Returns a CUresult. */
 PYK_COLD int pyk_load_parts(void **library, const pyk_part *parts) {
     size_t size = 0;
-    for (const pyk_part *part = parts; part->bytes; part++) size += part->size * (part->is_listed ? 4 : 1);
+    for (const pyk_part *part = parts; part->bytes; part++)
+        size += part->size * (part->is_listed ? 4 : 1);
     char *whole = (char *)malloc(size), *end = whole;
     if (!whole) return PYK_CUDA_OUT_OF_MEMORY;
     for (; parts->bytes; parts++) end = pyk_add_part(end, parts);

@@ -50,9 +50,11 @@ PYK_COLD int pyk_make_plan(pyk_kept *kept) {
     return result;
 }
 
-PYK_HELPER int pyk_copy_if_apart(const void *to, const void *from, int64_t bytes, pyk_stream stream) {
-    return to == from ? 0
-                      : pyk_driver.cuMemcpyDtoDAsync((void *)(uintptr_t)to, from, (size_t)bytes, stream);
+PYK_HELPER int pyk_copy_if_apart(const void *to, const void *from, int64_t bytes,
+                                 pyk_stream stream) {
+    return to == from
+               ? 0
+               : pyk_driver.cuMemcpyDtoDAsync((void *)(uintptr_t)to, from, (size_t)bytes, stream);
 }
 
 /* cuFFT wants more alignment than the caller's arrays need have. */
@@ -64,8 +66,10 @@ PYK_HELPER pyk_status pyk_run_transform(pyk_call *call, const void *problem) {
     if (!kept->destroy && (status = pyk_library_status(pyk_make_plan(kept), "cuFFT", call)))
         return status;
     const void *work = pyk_scratch(call, (int64_t)kept->work_bytes);
-    const void *in = !call->status && (uintptr_t)t->in % 16 ? pyk_scratch(call, t->in_bytes) : t->in;
-    const void *out = !call->status && (uintptr_t)t->out % 16 ? pyk_scratch(call, t->out_bytes) : t->out;
+    const void *in =
+        !call->status && (uintptr_t)t->in % 16 ? pyk_scratch(call, t->in_bytes) : t->in;
+    const void *out =
+        !call->status && (uintptr_t)t->out % 16 ? pyk_scratch(call, t->out_bytes) : t->out;
     if (call->status) return call->status;
     int result = pyk_copy_if_apart(in, t->in, t->in_bytes, call->stream);
     if (!result && work) result = pyk_cufft.set_work_area(kept->plan, work);
@@ -78,6 +82,7 @@ PYK_HELPER pyk_status pyk_run_transform(pyk_call *call, const void *problem) {
 PYK_HELPER int64_t pyk_fft(pyk_call *call, const void *in, const void *out, int64_t in_bytes,
                            int64_t out_bytes, int64_t direction, int64_t type, int64_t batch,
                            int64_t rank, int64_t first, int64_t second, int64_t third) {
-    pyk_transform t = {in, out, in_bytes, out_bytes, direction, {type, batch, rank, first, second, third}};
+    pyk_transform t = {in,        out,       in_bytes,
+                       out_bytes, direction, {type, batch, rank, first, second, third}};
     return pyk_use_library(call, pyk_run_transform, &t);
 }

@@ -1,5 +1,5 @@
-/* Large factorisations, by cuSOLVER. Its matrices are dense and in Fortran order, and hold float64 or
- * complex128. Each function leaves LAPACK's `info` in device memory. */
+/* Large factorisations, by cuSOLVER. Its matrices are dense and in Fortran order, and hold float64
+ * or complex128. Each function leaves LAPACK's `info` in device memory. */
 #pragma once
 
 #include "runtime/stub/libraries.h"
@@ -10,8 +10,8 @@ typedef const void *pyk_matrix;
 #define PYK_LU void *, void *, int64_t, int64_t, int, pyk_matrix, int64_t
 #define PYK_CHOLESKY void *, void *, int, int64_t, int, pyk_matrix, int64_t, int
 #define PYK_EIGEN void *, void *, int, int, int64_t, int, pyk_matrix, int64_t, int, pyk_matrix, int
-#define PYK_SINGULAR \
-    void *, void *, signed char, signed char, int64_t, int64_t, int, pyk_matrix, int64_t, int, \
+#define PYK_SINGULAR                                                                               \
+    void *, void *, signed char, signed char, int64_t, int64_t, int, pyk_matrix, int64_t, int,     \
         pyk_matrix, int, pyk_matrix, int64_t, int, pyk_matrix, int64_t, int
 
 static struct {
@@ -27,7 +27,8 @@ static struct {
 } pyk_cusolver;
 
 PYK_COLD pyk_status pyk_load_cusolver(void) {
-    static const char *const files[] = {"libcusolver.so.12", "libcusolver.so.11", "libcusolver.so", NULL};
+    static const char *const files[] = {"libcusolver.so.12", "libcusolver.so.11", "libcusolver.so",
+                                        NULL};
     const pyk_import imports[] = {{"cusolverDnCreate", &pyk_cusolver.create},
                                   {"cusolverDnDestroy", &pyk_cusolver.destroy},
                                   {"cusolverDnSetStream", &pyk_cusolver.set_stream},
@@ -71,11 +72,13 @@ PYK_HELPER int pyk_measure_work(void *handle, const pyk_problem *p, pyk_work *w)
                                         &w->device_bytes, &w->host_bytes);
     case PYK_SYEVD:
         return pyk_cusolver.syevd_bytes(handle, NULL, p->job, PYK_UPPER, p->n, p->type, p->a, p->n,
-                                        PYK_REAL_64, p->values, p->type, &w->device_bytes, &w->host_bytes);
+                                        PYK_REAL_64, p->values, p->type, &w->device_bytes,
+                                        &w->host_bytes);
     case PYK_GESVD:
-        return pyk_cusolver.gesvd_bytes(handle, NULL, (signed char)p->job, (signed char)p->job, p->m, p->n, p->type, p->a,
-                                        p->m, PYK_REAL_64, p->values, p->type, p->left, p->m, p->type, p->right, p->n,
-                                        p->type, &w->device_bytes, &w->host_bytes);
+        return pyk_cusolver.gesvd_bytes(handle, NULL, (signed char)p->job, (signed char)p->job,
+                                        p->m, p->n, p->type, p->a, p->m, PYK_REAL_64, p->values,
+                                        p->type, p->left, p->m, p->type, p->right, p->n, p->type,
+                                        &w->device_bytes, &w->host_bytes);
     default: return 0;
     }
 }
@@ -84,18 +87,21 @@ PYK_HELPER int pyk_start_routine(void *handle, const pyk_problem *p, const pyk_w
 #define PYK_REST w->device, w->device_bytes, w->host, w->host_bytes, p->info
     switch (p->routine) {
     case PYK_GETRF:
-        return pyk_cusolver.getrf(handle, NULL, p->n, p->n, p->type, p->a, p->n, p->values, p->type, PYK_REST);
+        return pyk_cusolver.getrf(handle, NULL, p->n, p->n, p->type, p->a, p->n, p->values, p->type,
+                                  PYK_REST);
     case PYK_GETRS:
-        return pyk_cusolver.getrs(handle, NULL, PYK_TRANSPOSED, p->n, p->m, p->type, p->a, p->n, p->values,
-                                  p->type, p->left, p->n, p->info);
+        return pyk_cusolver.getrs(handle, NULL, PYK_TRANSPOSED, p->n, p->m, p->type, p->a, p->n,
+                                  p->values, p->type, p->left, p->n, p->info);
     case PYK_POTRF:
-        return pyk_cusolver.potrf(handle, NULL, PYK_UPPER, p->n, p->type, p->a, p->n, p->type, PYK_REST);
+        return pyk_cusolver.potrf(handle, NULL, PYK_UPPER, p->n, p->type, p->a, p->n, p->type,
+                                  PYK_REST);
     case PYK_SYEVD:
-        return pyk_cusolver.syevd(handle, NULL, p->job, PYK_UPPER, p->n, p->type, p->a, p->n, PYK_REAL_64,
-                                  p->values, p->type, PYK_REST);
+        return pyk_cusolver.syevd(handle, NULL, p->job, PYK_UPPER, p->n, p->type, p->a, p->n,
+                                  PYK_REAL_64, p->values, p->type, PYK_REST);
     default:
-        return pyk_cusolver.gesvd(handle, NULL, (signed char)p->job, (signed char)p->job, p->m, p->n, p->type, p->a, p->m,
-                                  PYK_REAL_64, p->values, p->type, p->left, p->m, p->type, p->right, p->n, p->type, PYK_REST);
+        return pyk_cusolver.gesvd(handle, NULL, (signed char)p->job, (signed char)p->job, p->m,
+                                  p->n, p->type, p->a, p->m, PYK_REAL_64, p->values, p->type,
+                                  p->left, p->m, p->type, p->right, p->n, p->type, PYK_REST);
     }
 #undef PYK_REST
 }
@@ -135,7 +141,15 @@ PYK_HELPER pyk_status pyk_run_routine(pyk_call *call, const void *problem) {
 PYK_HELPER int64_t pyk_factorise(pyk_call *call, int64_t routine, int64_t is_complex, int64_t job,
                                  int64_t m, int64_t n, pyk_matrix a, pyk_matrix values,
                                  pyk_matrix left, pyk_matrix right, const void *info) {
-    pyk_problem problem = {(int)routine, is_complex ? PYK_COMPLEX_64 : PYK_REAL_64, (int)job, m, n, a,
-                           values, left, right, info};
+    pyk_problem problem = {(int)routine,
+                           is_complex ? PYK_COMPLEX_64 : PYK_REAL_64,
+                           (int)job,
+                           m,
+                           n,
+                           a,
+                           values,
+                           left,
+                           right,
+                           info};
     return pyk_use_library(call, pyk_run_routine, &problem);
 }

@@ -21,8 +21,7 @@ enum { PYK_DL_CPU = 1, PYK_DL_CUDA = 2, PYK_DL_PINNED = 3, PYK_DL_MANAGED = 13 }
 #define PYK_DL_ANYWHERE ((pyk_stream)UINTPTR_MAX)
 
 #ifdef PYK_TARGET_IS_CUDA
-PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
-                                          pyk_stream stream) {
+PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor, pyk_stream stream) {
     pyk_visit visit;
     if (tensor->device_type != PYK_DL_CUDA)
         return pyk_fail(PYK_E_ARG, "%s is not on a CUDA GPU: its DLPack device type is %d", name,
@@ -36,8 +35,7 @@ PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
                     (int)tensor->device_id, visit.device);
 }
 #else
-PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
-                                          pyk_stream stream) {
+PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor, pyk_stream stream) {
     (void)stream;
     if (tensor->device_type == PYK_DL_CPU) return 0;
     return pyk_fail(PYK_E_ARG, "%s is not on the CPU: its DLPack device type is %d", name,
@@ -46,9 +44,8 @@ PYK_COLD pyk_status pyk_dl_check_device(const char *name, const pyk_dl *tensor,
 #endif
 
 /* Copies the description, with `data` at the first element, if the target can reach that. */
-PYK_COLD pyk_status pyk_dl_read(const char *name,
-                                                                const pyk_tensor *from,
-                                                                pyk_stream stream, pyk_dl *tensor) {
+PYK_COLD pyk_status pyk_dl_read(const char *name, const pyk_tensor *from, pyk_stream stream,
+                                pyk_dl *tensor) {
     memset(tensor, 0, sizeof *tensor);
     if (!from) return pyk_fail(PYK_E_ARG, "%s is NULL", name);
     memcpy(tensor, from, sizeof *tensor);
@@ -106,11 +103,8 @@ typedef struct {
 } pyk_dl_view;
 
 /* Fills in a view's members. `stride` is NULL unless it is strided. */
-PYK_COLD pyk_status pyk_dl_to_view(const pyk_dl_view *view,
-                                                                   const pyk_tensor *from,
-                                                                   pyk_stream stream, void *data,
-                                                                   int64_t *shape,
-                                                                   int64_t *stride) {
+PYK_COLD pyk_status pyk_dl_to_view(const pyk_dl_view *view, const pyk_tensor *from,
+                                   pyk_stream stream, void *data, int64_t *shape, int64_t *stride) {
     pyk_dl tensor;
     pyk_status status = pyk_dl_read(view->name, from, stream, &tensor);
     if (status) return status;

@@ -58,12 +58,14 @@ PYK_PLAIN pyk_status PYK_NAME(free)(void *memory) {
     return memory ? pyk_free(memory) : 0;
 }
 
-PYK_PLAIN pyk_status PYK_NAME(upload)(void *device, const void *host, size_t bytes, pyk_stream stream) {
+PYK_PLAIN pyk_status PYK_NAME(upload)(void *device, const void *host, size_t bytes,
+                                      pyk_stream stream) {
     if (bytes && (!device || !host)) return pyk_fail(PYK_E_ARG, "upload: a pointer is NULL");
     return bytes ? pyk_copy(device, host, bytes, stream, 1) : 0;
 }
 
-PYK_PLAIN pyk_status PYK_NAME(download)(void *host, const void *device, size_t bytes, pyk_stream stream) {
+PYK_PLAIN pyk_status PYK_NAME(download)(void *host, const void *device, size_t bytes,
+                                        pyk_stream stream) {
     if (bytes && (!device || !host)) return pyk_fail(PYK_E_ARG, "download: a pointer is NULL");
     return bytes ? pyk_copy(host, device, bytes, stream, 0) : 0;
 }

@@ -43,8 +43,9 @@ PYK_HELPER int64_t pyk_note_extent(pyk_call *call, int64_t number, int64_t exten
 
 PYK_HELPER int64_t pyk_require_room(pyk_call *call, int64_t result, int64_t elements) {
     if (call->room && elements > call->room[result])
-        call->status = pyk_fail(PYK_E_TOO_SMALL, "%s: result %d needs room for %lld elements, and has %lld",
-                                call->entry, (int)result, (long long)elements, (long long)call->room[result]);
+        call->status =
+            pyk_fail(PYK_E_TOO_SMALL, "%s: result %d needs room for %lld elements, and has %lld",
+                     call->entry, (int)result, (long long)elements, (long long)call->room[result]);
     return 0;
 }
 

@@ -8,7 +8,8 @@
 
 #define PYK_HAS_LIBRARIES
 
-/* `files` and `imports` end in NULL. It stays loaded, since it has threads and handlers of its own. */
+/* `files` and `imports` end in NULL. It stays loaded, since it has threads and handlers of its own.
+ */
 PYK_COLD pyk_status pyk_load_library(const char *title, const char *const *files,
                                      const pyk_import *imports) {
     void *library = NULL;
@@ -26,8 +27,9 @@ PYK_COLD pyk_status pyk_load_library(const char *title, const char *const *files
 }
 
 PYK_HELPER pyk_status pyk_library_status(int result, const char *title, const pyk_call *call) {
-    return result ? pyk_fail(PYK_E_LIBRARY, "%s: %s failed with status %d", call->entry, title, result)
-                  : 0;
+    return result
+               ? pyk_fail(PYK_E_LIBRARY, "%s: %s failed with status %d", call->entry, title, result)
+               : 0;
 }
 
 enum { PYK_MOST_KEPT = 32, PYK_KEY_WORDS = 6 };

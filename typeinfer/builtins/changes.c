@@ -1,5 +1,6 @@
-/* Changes to lists and dicts. frontend/ssa/containers.c marks the one that a variable *owns*. A change
- * to that gives a bundle of the new value and the call's own result, and the variable is rebound. */
+/* Changes to lists and dicts. frontend/ssa/containers.c marks the one that a variable *owns*. A
+ * change to that gives a bundle of the new value and the call's own result, and the variable is
+ * rebound. */
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"

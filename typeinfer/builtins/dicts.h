@@ -1,6 +1,6 @@
-/* typeinfer/builtins/dicts.h: dicts, whose keys are constants. One from module scope stays an object,
- * so that only the values that are used need be known. A *local* one, which the function makes, is a
- * bundle of a tuple of keys and a tuple of values. */
+/* typeinfer/builtins/dicts.h: dicts, whose keys are constants. One from module scope stays an
+ * object, so that only the values that are used need be known. A *local* one, which the function
+ * makes, is a bundle of a tuple of keys and a tuple of values. */
 #pragma once
 
 #include "typeinfer/typer.h"

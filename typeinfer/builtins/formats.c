@@ -24,8 +24,8 @@ static Operand message(Typer *t, const Call *call) {
 }
 
 typedef struct {
-    Text flags;       /* printf's: all that stands between `%` and the letter */
-    char letter;      /* or 0 */
+    Text flags;  /* printf's: all that stands between `%` and the letter */
+    char letter; /* or 0 */
     bool is_malformed;
 } Conversion;
 
@@ -62,14 +62,15 @@ static Operand formatted(Typer *t, Operand value, Conversion c) {
         !(is_whole || strchr("fFeEgG%", c.letter)))
         return fail(t, "a number takes a sign, a width, a precision and one of `d f e g %`",
                     "this format cannot be applied to `%s` in device code", name_of(t, value.type));
-    const char *letters = !is_whole                  ? (char[]){*suffix ? 'f' : c.letter, 0}
+    const char *letters = !is_whole               ? (char[]){*suffix ? 'f' : c.letter, 0}
                           : is_signed(value.type) ? "lld"
                                                   : "llu";
-    IrNode *number =
-        ir_cast(&t->b, is_whole ? type_integer(8, is_signed(value.type)) : type_float64, value.leaves[0]);
+    IrNode *number = ir_cast(
+        &t->b, is_whole ? type_integer(8, is_signed(value.type)) : type_float64, value.leaves[0]);
     if (*suffix) number = ir_binary(&t->b, IR_MUL, number, ir_float(&t->b, type_float64, 100));
     return bundle(t, "formatted",
-                  OPERANDS(scalar(t, number), string_operand(t, arena_printf(t->arena, "%%%s%s", flags, letters)),
+                  OPERANDS(scalar(t, number),
+                           string_operand(t, arena_printf(t->arena, "%%%s%s", flags, letters)),
                            string_operand(t, suffix)));
 }
 
@@ -88,7 +89,8 @@ static Operand refuse_count(Typer *t) {
 /* Python's `%d` truncates a float. */
 static Operand with_percent(Typer *t, const Call *call) {
     Operand given = call->args.items[1];
-    Operands values = is_tuple(given.type) && !is_list(given.type) ? members(t, given) : OPERANDS(given);
+    Operands values =
+        is_tuple(given.type) && !is_list(given.type) ? members(t, given) : OPERANDS(given);
     Operands parts = {0};
     size_t used = 0;
     const char *at = call->args.items[0].type->name;
@@ -101,14 +103,16 @@ static Operand with_percent(Typer *t, const Call *call) {
         Operand value = values.items[used++];
         c.letter = *at == 'i' ? 'd' : *at;
         c.is_malformed = !*at || *at == '%';
-        if (c.letter == 'd' && is_real(value.type)) value = apply(t, "builtins.int", OPERANDS(value));
+        if (c.letter == 'd' && is_real(value.type))
+            value = apply(t, "builtins.int", OPERANDS(value));
         VEC_PUSH(t->arena, parts, is_error(value.type) ? value : formatted(t, value, c));
     }
     add_text(t, &parts, at, strlen(at));
     return used == values.count ? message_of(t, parts) : refuse_count(t);
 }
 
-/* The place among the call's arguments of the one that a field names; their count if there is none. */
+/* The place among the call's arguments of the one that a field names; their count if there is none.
+ */
 static size_t argument_named(Typer *t, const Call *call, Bytes name, size_t *next) {
     size_t positional = call->args.count - call->keywords.count;
     if (name.size > 1 || (name.size && !strchr("0123456789", name.data[0])))

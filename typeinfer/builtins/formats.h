@@ -1,6 +1,7 @@
-/* typeinfer/builtins/formats.h: text with run-time values in it, which only `print` and exceptions can
- * use. An f-string, `%` or `str.format` gives a "message": a bundle of strings, values and "formatted"
- * bundles. One of those has a number, a conversion of printf's, and the text that follows it. */
+/* typeinfer/builtins/formats.h: text with run-time values in it, which only `print` and exceptions
+ * can use. An f-string, `%` or `str.format` gives a "message": a bundle of strings, values and
+ * "formatted" bundles. One of those has a number, a conversion of printf's, and the text that
+ * follows it. */
 #pragma once
 
 #include "typeinfer/typer.h"

@@ -54,12 +54,15 @@ IrNode *checked_index(Typer *t, Operand key, IrNode *extent, size_t axis) {
 
 static IrNode *refuse_interval(Typer *t, Operand interval) {
     size_t part = 0;
-    while (member(interval, part).type == type_none || is_integer(member(interval, part).type)) part++;
+    while (member(interval, part).type == type_none || is_integer(member(interval, part).type))
+        part++;
     return as_int64(t, member(interval, part), "a bound of a slice");
 }
 
 static void take_integer(Typer *t, Indexing *ix, Operand key) {
-    IrNode *index = is_bundle(key.type, "interval") ? refuse_interval(t, key) : checked_index(t, key, ix->from.shape.items[ix->axis], ix->axis);
+    IrNode *index = is_bundle(key.type, "interval")
+                        ? refuse_interval(t, key)
+                        : checked_index(t, key, ix->from.shape.items[ix->axis], ix->axis);
     ix->failed |= !index;
     if (!index) return;
     add_term(t, ix, index);

@@ -1,8 +1,8 @@
 /* The builtins that make and read sequences: range, zip, iter and their kin. */
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
-#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
@@ -170,15 +170,16 @@ static Operand literal_unroll(Typer *t, const Call *call) {
     return are_constants ? bundle(t, "literal_unroll", call->args) : items;
 }
 
-/* What a comprehension goes through is unrolled if it is short, so that its items may differ in type,
- * and a list of them keeps a constant length. */
+/* What a comprehension goes through is unrolled if it is short, so that its items may differ in
+ * type, and a list of them keeps a constant length. */
 static Operand unrolled_if_short(Typer *t, Operand x) {
     enum { LONGEST_UNROLLED = 16, LONGEST_UNROLLED_TUPLE = 64 };
     x = unwrap(t, x);
     if (!require_iterable(t, x.type)) return error_operand();
     IrNode *length = sequence_length(t, x);
-    bool is_short = ir_is_constant(length) &&
-                    length->as.integer <= (is_tuple(x.type) ? LONGEST_UNROLLED_TUPLE : LONGEST_UNROLLED);
+    bool is_short =
+        ir_is_constant(length) &&
+        length->as.integer <= (is_tuple(x.type) ? LONGEST_UNROLLED_TUPLE : LONGEST_UNROLLED);
     return is_short ? bundle(t, "literal_unroll", OPERANDS(x)) : x;
 }
 
@@ -206,7 +207,8 @@ static Operand make_product(Typer *t, const Call *call) {
     for (size_t i = 0; i < positional * (size_t)times; i++) {
         Operand factor = call->args.items[i % positional];
         if (!require_iterable(t, factor.type)) return error_operand();
-        if (is_bundle(factor.type, "iterator")) factor = apply(t, "builtins.list", OPERANDS(factor));
+        if (is_bundle(factor.type, "iterator"))
+            factor = apply(t, "builtins.list", OPERANDS(factor));
         VEC_PUSH(t->arena, factors, factor);
     }
     return bundle(t, "product", factors);
@@ -230,8 +232,8 @@ static Operand as_it_is(Typer *t, const Call *call) {
 /* `sum` and its kin, of what calls a function for each item, or with a `key` or a `default`. */
 static Operand fold_items(Typer *t, const Call *call) {
     const Type *first = call->args.count ? call->args.items[0].type : type_none;
-    bool is_ours = is_bundle(first, "generator") || is_bundle(first, "map") || is_growing_list(first) ||
-                   (call->keywords.count && call->row->lowering.code);
+    bool is_ours = is_bundle(first, "generator") || is_bundle(first, "map") ||
+                   is_growing_list(first) || (call->keywords.count && call->row->lowering.code);
     if (!is_ours) return DECLINED;
     return call_function(t, prelude_function(t->inference->ev, call->row->prelude), NULL, call);
 }

@@ -34,8 +34,8 @@ static void add_column_types(Typer *t, const Type *item, size_t depth, Types *co
         VEC_EACH (part, item->members) add_column_types(t, *part, depth, columns);
     else
         VEC_PUSH(t->arena, *columns,
-                 type_array(t->c, (is_array(item) ? item->element : item)->plain, depth + item->ndim,
-                            LAYOUT_C, false));
+                 type_array(t->c, (is_array(item) ? item->element : item)->plain,
+                            depth + item->ndim, LAYOUT_C, false));
 }
 
 /* NULL if there can be no such list. */
@@ -45,8 +45,10 @@ static const Type *growing_list_of(Typer *t, const Type *given) {
     Type columns = {.kind = TYPE_TUPLE};
     add_column_types(t, item, 1, &columns.members);
     Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64);
-    return type_intern(t->c, (Type){.kind = TYPE_BUNDLE, .name = intern(t->c, "list"),
-                                    .element = item, .members = members});
+    return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
+                                    .name = intern(t->c, "list"),
+                                    .element = item,
+                                    .members = members});
 }
 
 static const Type *join_items(Typer *t, const Type *so_far, const Type *list) {
@@ -115,8 +117,9 @@ static Operands columns_from_items(Typer *t, Operand list, const Type *type) {
         Operands parts = {0};
         VEC_EACH (item, items) VEC_PUSH(t->arena, parts, member(*item, columns.count));
         VEC_PUSH(t->arena, columns,
-                 call_helper(t, "column_of", OPERANDS(tuple_of(t, parts), dtype_of(t, *column),
-                                                      literal_int(t, (int64_t)(*column)->ndim))));
+                 call_helper(t, "column_of",
+                             OPERANDS(tuple_of(t, parts), dtype_of(t, *column),
+                                      literal_int(t, (int64_t)(*column)->ndim))));
     }
     return columns;
 }
@@ -139,7 +142,8 @@ static Operand item_from_parts(Typer *t, const Type *type, Operands *parts) {
         VEC_EACH (each, type->members) VEC_PUSH(t->arena, items, item_from_parts(t, *each, parts));
         return composite(t, *type, items);
     }
-    Operands own = {parts->items, is_growing_list(type) ? type->members.items[0]->members.count : 1, 0};
+    Operands own = {parts->items, is_growing_list(type) ? type->members.items[0]->members.count : 1,
+                    0};
     *parts = (Operands){parts->items + own.count, parts->count - own.count, 0};
     if (!is_growing_list(type)) return (Operand){type, own.items[0].leaves};
     return list_of(t, type, own, sequence_length(t, own.items[0]));
@@ -159,8 +163,9 @@ Operand list_as_array(Typer *t, Operand growing) {
     Operands columns = filled_columns(t, growing);
     if (is_tuple(item) && item->members.count != columns.count)
         return fail(t, "make each item an array first", "these items are nested too deeply");
-    return call_helper(t, "as_array", OPERANDS(tuple_of(t, columns), literal_int(t, depth),
-                                               literal_bool(t, is_tuple(item))));
+    return call_helper(
+        t, "as_array",
+        OPERANDS(tuple_of(t, columns), literal_int(t, depth), literal_bool(t, is_tuple(item))));
 }
 
 Operand with_room_for(Typer *t, Operand growing, IrNode *items) {
@@ -189,7 +194,8 @@ static Operand widened_for(Typer *t, Operand list, Operand item) {
 }
 
 Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved) {
-    if (is_list(list.type)) return apply(t, "operator.add", OPERANDS(list, tuple_of(t, OPERANDS(item))));
+    if (is_list(list.type))
+        return apply(t, "operator.add", OPERANDS(list, tuple_of(t, OPERANDS(item))));
     list = widened_for(t, list, item);
     if (is_error(list.type)) return list;
     Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
@@ -294,7 +300,8 @@ static Operand get_item(Typer *t, const Call *call) {
     if (is_bundle(key.type, "slice")) {
         SliceBounds bounds = slice_bounds(t, key, sequence_length(t, list));
         if (!bounds.start) return error_operand();
-        Operands limits = members(t, tuple_of_scalars(t, IR_LIST(bounds.start, bounds.stop, bounds.step)));
+        Operands limits =
+            members(t, tuple_of_scalars(t, IR_LIST(bounds.start, bounds.stop, bounds.step)));
         return call_helper(t, "picked", OPERANDS(list, apply(t, "builtins.range", limits)));
     }
     IrNode *index = position_in_sequence(t, list, key);

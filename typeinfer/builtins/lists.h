@@ -1,10 +1,11 @@
-/* typeinfer/builtins/lists.h: lists whose length is known only at run time, which only array functions
- * have. A list of constant length is a tuple, and becomes one of these *growing* lists where two
- * lengths meet, as around a loop that appends.
+/* typeinfer/builtins/lists.h: lists whose length is known only at run time, which only array
+ * functions have. A list of constant length is a tuple, and becomes one of these *growing* lists
+ * where two lengths meet, as around a loop that appends.
  *
  * An item is taken apart into numbers and arrays. Each such part has a *column*: an array with one
- * more axis, which has room for at least `count` items. The list is a bundle of the columns and that
- * count, whose `element` is the item's type. runtime/prelude/expressions/lists.py has the methods. */
+ * more axis, which has room for at least `count` items. The list is a bundle of the columns and
+ * that count, whose `element` is the item's type. runtime/prelude/expressions/lists.py has the
+ * methods. */
 #pragma once
 
 #include "typeinfer/typer.h"

@@ -15,7 +15,8 @@ static Operand where(Typer *t, const Call *call) {
     IrNode *condition = apply(t, "operator.truth", OPERANDS(call->args.items[0])).leaves[0];
     Types loop = common_loop(t, choices);
     VEC_EACH (choice, choices) /* unlike a ufunc, it wraps a Python int that does not fit */
-        if (loop.count && is_integer(choice->type)) *choice = convert(t, (Operand){choice->type->plain, choice->leaves}, loop.items[0]);
+        if (loop.count && is_integer(choice->type))
+            *choice = convert(t, (Operand){choice->type->plain, choice->leaves}, loop.items[0]);
     if (!convert_to_loop(t, choices, loop)) return error_operand();
     return select_operand(t, condition, choices.items[0], choices.items[1]);
 }

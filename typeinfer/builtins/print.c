@@ -84,7 +84,8 @@ static bool add_item(Typer *t, Line *line, Operand item) {
     if (is_number(type)) {
         add_number(t, line, item);
     } else if (is_bundle(type, "formatted")) {
-        (is_float(item.leaves[0]->type) ? add_float : add_value)(t, line, member(item, 1).type->name, item.leaves[0]);
+        (is_float(item.leaves[0]->type) ? add_float : add_value)(
+            t, line, member(item, 1).type->name, item.leaves[0]);
         add_text(line, member(item, 2).type->name);
     } else if (type->kind == TYPE_STRING || type == type_none) {
         add_text(line, type == type_none ? "None" : type->name);

@@ -172,7 +172,8 @@ static Operand ignore_errors(Typer *t, const Call *call) {
 
 static Operand enter_context(Typer *t, const Call *call) {
     if (is_bundle(call->args.items[0].type, "errstate")) return constant_operand(type_none);
-    return fail(t, "remove it and keep its body", "`with` can only take `np.errstate` in device code");
+    return fail(t, "remove it and keep its body",
+                "`with` can only take `np.errstate` in device code");
 }
 
 // clang-format off

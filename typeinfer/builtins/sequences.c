@@ -5,9 +5,10 @@
 #include "typeinfer/builtins/memory.h"
 
 bool is_iterable(const Type *type) {
-    static const char *const bundles[] = {"range",    "enumerate",     "zip",         "reversed",
-                                          "flat",     "ndindex",       "ndenumerate", "nditer",
-                                          "iterator", "literal_unroll", "list", "dict", "map", "product"};
+    static const char *const bundles[] = {"range",    "enumerate",      "zip",         "reversed",
+                                          "flat",     "ndindex",        "ndenumerate", "nditer",
+                                          "iterator", "literal_unroll", "list",        "dict",
+                                          "map",      "product"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++)
         if (is_bundle(type, bundles[i])) return true;
     return (is_tuple(type) && !type->is_instance) || (is_array(type) && type->ndim > 0);
@@ -206,7 +207,8 @@ bool has_mixed_tuple(const Type *type) {
         }
         return !types.count;
     }
-    if (is_bundle(type, "map") || is_local_dict(type)) return has_mixed_tuple(type->members.items[0]);
+    if (is_bundle(type, "map") || is_local_dict(type))
+        return has_mixed_tuple(type->members.items[0]);
     bool wraps = is_bundle(type, "enumerate") || is_bundle(type, "zip") ||
                  is_bundle(type, "reversed") || is_bundle(type, "product");
     VEC_EACH (part, type->members)

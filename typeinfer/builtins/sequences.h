@@ -52,7 +52,7 @@ Operand keeping_its_place(Typer *t, Operand x);
 const Type *uniform_member(Typer *t, const Type *tuple);
 Operand pick_member(Typer *t, Operand tuple, IrNode *index); /* the index is in range */
 IrNode *position_in_sequence(Typer *t, Operand tuple_or_list, Operand key); /* checked; or NULL */
-Type list_description(Typer *t);                             /* for `composite` */
+Type list_description(Typer *t);                                            /* for `composite` */
 
 /* The one of `values` whose key equals `wanted`. If there is none, `fallback`;
  * or if that has no type, this raises KeyError. */

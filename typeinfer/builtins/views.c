@@ -99,8 +99,11 @@ static Operand diagonal(Typer *t, const Call *call) {
     IrNode *first = ir_element(b, view.address, view.element->size,
                                IR_LIST(row, strides[0], column, strides[1]));
     view.shape.count = view.strides.count = kept;
-    return view_operand(t, (View){view.element, LAYOUT_ANY, true, first, ir_concatenate(t->arena, view.shape, IR_LIST(length)),
-                                  ir_concatenate(t->arena, view.strides, IR_LIST(ir_binary(b, IR_ADD, strides[0], strides[1])))});
+    return view_operand(
+        t, (View){view.element, LAYOUT_ANY, true, first,
+                  ir_concatenate(t->arena, view.shape, IR_LIST(length)),
+                  ir_concatenate(t->arena, view.strides,
+                                 IR_LIST(ir_binary(b, IR_ADD, strides[0], strides[1])))});
 }
 
 /* The last axis grows or shrinks to hold the same bytes. */

@@ -1,6 +1,7 @@
-/* For a large problem the prelude takes a path with stub calls (compiler/ir/stub_calls.h), and for a
- * small one a path that any thread can run. A loop that held the first could neither run in parallel
- * nor stay on the device. So where the sizes are known before the loop, it is *unswitched*:
+/* For a large problem the prelude takes a path with stub calls (compiler/ir/stub_calls.h), and for
+ * a small one a path that any thread can run. A loop that held the first could neither run in
+ * parallel nor stay on the device. So where the sizes are known before the loop, it is
+ * *unswitched*:
  *
  *     for i in range(n):                      if large:
  *         if large: cusolver(a[i])     ->         for i in range(n): cusolver(a[i])
@@ -51,7 +52,9 @@ static void copy_loop(IrRewriter *rw, const IrNode *loop, IrNodes conditions) {
     IrNode *is_large = loop->op == IR_PARALLEL ? NULL : any_is_large(rw, loop, conditions);
     unsigned proved = loop->proved;
     if (!is_large) {
-        copy_with(rw, loop, loop->op == IR_PARALLEL || (proved & ASKED_PARALLEL) ? ALL_SMALL : *(Sizes *)rw->context);
+        copy_with(rw, loop,
+                  loop->op == IR_PARALLEL || (proved & ASKED_PARALLEL) ? ALL_SMALL
+                                                                       : *(Sizes *)rw->context);
         return;
     }
     IrOpenIf branch = ir_begin_if(b, is_large);
@@ -60,7 +63,8 @@ static void copy_loop(IrRewriter *rw, const IrNode *loop, IrNodes conditions) {
     ((IrNode *)loop)->proved = proved;
     ir_else_with(b, branch, rewritten_list(rw, loop->results));
     copy_with(rw, loop, ALL_SMALL);
-    rewrite_set_list(rw, loop->results, ir_end_if_with(b, branch, rewritten_list(rw, loop->results)));
+    rewrite_set_list(rw, loop->results,
+                     ir_end_if_with(b, branch, rewritten_list(rw, loop->results)));
 }
 
 static bool settle_node(IrRewriter *rw, const IrNode *node) {

@@ -1,6 +1,7 @@
 /* A *selection* is the elements that a mask picks. The typer counts them, and makes arrays of that
- * many elements from their places. Where those arrays are only used element for element, nothing need
- * be moved: each operation over the count is *predicated*, and goes over the whole mask instead.
+ * many elements from their places. Where those arrays are only used element for element, nothing
+ * need be moved: each operation over the count is *predicated*, and goes over the whole mask
+ * instead.
  *
  *     map j < count: t[j] = x[selected(mask, j)]        map i < n: t[i] = mask[i] ? x[i] : 0
  *     reduce j < count: t[j]                      ->    reduce i < n: mask[i] ? t[i] : identity
@@ -83,12 +84,13 @@ static bool is_element_for_element(const Survey *s, const Selection *selection, 
 static void check_operand(const Survey *s, const IrNode *node, size_t place) {
     IrNode *operand = node->args.items[place];
     size_t axis;
-    Selection *indexed = selection_of_index(s, operand), *array = selection_of_array(s, operand, &axis);
+    Selection *indexed = selection_of_index(s, operand),
+              *array = selection_of_array(s, operand, &axis);
     bool is_element = node->op == IR_ELEMENT;
     if (indexed)
-        indexed->is_compacted |=
-            is_element ? selection_of_array(s, node, &axis) != indexed
-                       : !is_marker(node, &selected_marker) || node->args.items[1] != indexed->count;
+        indexed->is_compacted |= is_element ? selection_of_array(s, node, &axis) != indexed
+                                            : !is_marker(node, &selected_marker) ||
+                                                  node->args.items[1] != indexed->count;
     if (!array) return;
     if (is_element)
         array->is_compacted |= selection_of_array(s, node, &axis) != array;
@@ -97,7 +99,8 @@ static void check_operand(const Survey *s, const IrNode *node, size_t place) {
                                !is_element_for_element(s, array, operand, axis);
 }
 
-/* A mask may pick very few, so nothing is predicated that repeats, or that is wider than its source.
+/* A mask may pick very few, so nothing is predicated that repeats, or that is wider than its
+ * source.
  */
 static void check_operation(const Survey *s, const IrNode *op) {
     size_t axis;
@@ -153,7 +156,8 @@ static IrNode *list_places(IrRewriter *rw, const Selection *selection) {
     IrNodes zero = IR_LIST(ir_int64(b, 0));
     IrParallel how = {PARALLEL_SCAN, false,
                       make_combiner(b->arena, &(Reduction){.op = IR_ADD}, zero, b->span)};
-    IrOpenParallel scan = ir_begin_parallel(b, how, rewritten_list(rw, selection->mask->args), zero);
+    IrOpenParallel scan =
+        ir_begin_parallel(b, how, rewritten_list(rw, selection->mask->args), zero);
     IrNode *index = scan.indices.items[0], *is_set = load_mask(rw, selection, index);
     IrNode *so_far = ir_prefix(b, IR_LIST(ir_cast(b, type_int64, is_set))).items[0];
     IrOpenIf picked = ir_begin_if(b, is_set);
@@ -163,8 +167,8 @@ static IrNode *list_places(IrRewriter *rw, const Selection *selection) {
     return places;
 }
 
-/* Its stores at the top of a map, if all it writes is arrays of the selection. Those stay outside the
- * guard, where fusion finds them. */
+/* Its stores at the top of a map, if all it writes is arrays of the selection. Those stay outside
+ * the guard, where fusion finds them. */
 static IrNodes own_stores(const Survey *s, const IrNode *op) {
     IrNodes stores = {0};
     size_t axis;
@@ -198,7 +202,8 @@ static void copy_producer(IrRewriter *rw, const IrNode *op, IrNode *is_set, IrNo
     }
 }
 
-static IrNodes whole_extents(IrRewriter *rw, const Selection *selection, IrNodes extents, size_t axis) {
+static IrNodes whole_extents(IrRewriter *rw, const Selection *selection, IrNodes extents,
+                             size_t axis) {
     extents = rewritten_list(rw, extents);
     extents.items[axis] = rewritten(rw, selection->mask->args.items[0]);
     return extents;
@@ -236,8 +241,8 @@ static bool settle_node(IrRewriter *rw, const IrNode *node) {
         selection = map_get(&s->selections, node->args.items[1]);
         IrNode *index = rewritten(rw, node->args.items[2]);
         if (selection->is_compacted)
-            index = ir_assume(&rw->b, load_from_list(&rw->b, type_int64, selection->places, index), 0,
-                              INT64_MAX >> 2);
+            index = ir_assume(&rw->b, load_from_list(&rw->b, type_int64, selection->places, index),
+                              0, INT64_MAX >> 2);
         rewrite_set(rw, node, index);
         return true;
     }
@@ -247,8 +252,9 @@ static bool settle_node(IrRewriter *rw, const IrNode *node) {
     if (node->op == IR_PARALLEL)
         predicate(rw, node, selection, axis);
     else
-        rewrite_set_list(rw, node->results,
-                         ir_allocate(&rw->b, node->as.element, whole_extents(rw, selection, node->args, axis)));
+        rewrite_set_list(
+            rw, node->results,
+            ir_allocate(&rw->b, node->as.element, whole_extents(rw, selection, node->args, axis)));
     return true;
 }
 

@@ -36,7 +36,8 @@ static IrNode *ask(IrBuilder *plan, const Builtin *function, IrNodes args) {
 
 static IrNode *plan_threads(IrBuilder *plan, Workload load, IrNode *blocks, unsigned most) {
     IrNode *work_in_step = ir_binary(plan, IR_DIV, load.work, load.steps);
-    return ask(plan, &crew_threads, IR_LIST(load.widest, work_in_step, blocks, ir_int64(plan, most)));
+    return ask(plan, &crew_threads,
+               IR_LIST(load.widest, work_in_step, blocks, ir_int64(plan, most)));
 }
 
 /* A `while` may go on for any time. */
@@ -67,9 +68,8 @@ CrewSize plan_crew(const Tuner *tuner, Scales *scales, const IrNode *loop) {
                      .most_threads = most_threads(scales->x->fn, loop->blocks[0])};
     size.wanted_blocks =
         forced ? ir_int64(b, forced) : ask(b, &crew_blocks, IR_LIST(load.steps, load.work));
-    size.threads =
-        forced ? ir_int64(b, FORCED_THREADS)
-               : plan_threads(b, load, size.wanted_blocks, size.most_threads);
+    size.threads = forced ? ir_int64(b, FORCED_THREADS)
+                          : plan_threads(b, load, size.wanted_blocks, size.most_threads);
     IrNode *each = ir_builtin(b, &crew_time, type_float64,
                               IR_LIST(size.wanted_blocks, load.steps, load.work, load.depth));
     IrNode *pays = is_forced(tuner, TUNE_RESIDENT)
@@ -146,8 +146,7 @@ static IrNode *plan_threads_for_point(Emitter *e, const Roles *roles, unsigned m
     IrNodes body = ir_parallel_body(work->segments.map);
     Workload load = weigh(&scales, body);
     IrNode *alone = weigh_in_one_thread(&scales, body, VEC_LAST(work->axes));
-    IrNode *threads =
-        plan_threads(b, load, ir_int64(b, 1), most);
+    IrNode *threads = plan_threads(b, load, ir_int64(b, 1), most);
     return ask(b, &threads_for_point,
                IR_LIST(points_in_plan(e, work->axes), threads, load.steps, load.work, load.serial,
                        weigh_in_one_thread(&scales, body, NULL), alone));

@@ -59,7 +59,8 @@ static Module *import_dotted(const Import *im, Module *package, const char *dott
 
 static Object *import_absolute(const Import *im, const char *name) {
     bool is_cupys = (im->ev->rehearsal && string_equal(name, "cupy")) || /* for the types' sake */
-                    has_word(" cupy.fft cupy.linalg cupy.random ", name) || starts_with(name, "cupyx.scipy");
+                    has_word(" cupy.fft cupy.linalg cupy.random ", name) ||
+                    starts_with(name, "cupyx.scipy");
     if (is_cupys || is_library_package(name)) return library_object(im->ev, name);
     if (span_is_users(im->span)) return import_dotted(im, NULL, name)->object;
     char *stem = arena_string(im->ev->arena, name, strlen(name));

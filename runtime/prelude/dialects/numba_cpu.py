@@ -148,7 +148,9 @@ def histogram(a, bins, span):
         return np.histogram(a, count, None, False)
     low, high = (x.min(), x.max()) if span is None else (float(span[0]), float(span[1]))
     _pyk.check(count > 0, "ValueError", "histogram(): `bins` should be a positive integer")
-    _pyk.check(low <= high, "ValueError", "histogram(): max must be larger than min in range parameter")
+    _pyk.check(
+        low <= high, "ValueError", "histogram(): max must be larger than min in range parameter"
+    )
     place = np.floor((x - low) * np.divide(count, high - low))
     cells = np.where((place >= 0) & (place < count), place, np.where(x == high, count - 1, count))
     counts = np.bincount(np.where(high > low, cells, count).astype(np.int64), None, count + 1)

@@ -235,7 +235,9 @@ def as_strided(x, shape=None, strides=None, subok=False, writeable=True):
 def resize(a, new_shape):
     values, shape = flat(a), as_tuple(new_shape)
     zero, n = values.dtype.type(0), len(values)
-    return _pyk.tabulate(math.prod(shape), lambda i: values[i % n] if n > 0 else zero).reshape(shape)
+    return _pyk.tabulate(math.prod(shape), lambda i: values[i % n] if n > 0 else zero).reshape(
+        shape
+    )
 
 
 def diagonal(a, offset=0, axis1=0, axis2=1):

@@ -27,7 +27,9 @@ def bincount(x, /, weights=None, minlength=0):
         _pyk.refuse("`bincount` needs a vector of integers", "use `.ravel()` and `.astype(int)`")
     cells = x.astype(np.int64, copy=False)
     _pyk.check(minlength >= 0, "ValueError", "'minlength' must not be negative")
-    _pyk.check(cells.min(initial=0) >= 0, "ValueError", "'list' argument must have no negative elements")
+    _pyk.check(
+        cells.min(initial=0) >= 0, "ValueError", "'list' argument must have no negative elements"
+    )
     if weights is not None:
         weights = _pyk.array(weights)
         message = "The weights and list don't have the same length."
@@ -38,7 +40,9 @@ def bincount(x, /, weights=None, minlength=0):
 def outer_edges(a, span):
     if span is not None:
         first, last = span
-        _pyk.check(not first > last, "ValueError", "max must be larger than min in range parameter.")
+        _pyk.check(
+            not first > last, "ValueError", "max must be larger than min in range parameter."
+        )
     elif len(a) == 0:
         first, last = a.dtype.type(0), a.dtype.type(1)
     else:
@@ -93,7 +97,11 @@ def histogram_bin_edges(a, bins=10, range=None, weights=None):
 def histogram(a, bins=10, range=None, density=None, weights=None):
     x = samples_of(a)
     if weights is not None:
-        _pyk.check(np.shape(weights) == np.shape(a), "ValueError", "weights should have the same shape as a.")
+        _pyk.check(
+            np.shape(weights) == np.shape(a),
+            "ValueError",
+            "weights should have the same shape as a.",
+        )
         weights = flat(weights)
     edges = edges_of(x, bins, range, None)
     counts = tally(bins_of(x, edges, np.isscalar(bins)), weights, len(edges) - 1)
@@ -123,18 +131,24 @@ def histogram2d(x, y, bins=10, range=None, density=None, weights=None):
     is_shared = isinstance(bins, np.ndarray) or (not np.isscalar(bins) and len(bins) != 2)
     T = np.result_type(flat(x), flat(y))
     columns = (np.asarray(x, T), np.asarray(y, T))
-    counts, edges = joint_histogram(columns, (bins, bins) if is_shared else bins, range, density, weights)
+    counts, edges = joint_histogram(
+        columns, (bins, bins) if is_shared else bins, range, density, weights
+    )
     return counts, edges[0], edges[1]
 
 
 def histogramdd(sample, bins=10, range=None, density=None, weights=None):
     if isinstance(sample, np.ndarray):
-        given = len(bins) if not np.isscalar(bins) else sample.shape[1] if range is None else len(range)
+        given = (
+            len(bins) if not np.isscalar(bins) else sample.shape[1] if range is None else len(range)
+        )
         count = _pyk.constant(given, "the number of columns")
         message = "The dimension of bins must be equal to the dimension of the sample x."
         _pyk.check(sample.shape[1] == count, "ValueError", message)
         sample = [sample[:, k] for k in builtins.range(count)]
-    counts, edges = joint_histogram([flat(column) for column in sample], bins, range, density, weights)
+    counts, edges = joint_histogram(
+        [flat(column) for column in sample], bins, range, density, weights
+    )
     return counts, list(edges)
 
 
@@ -149,7 +163,9 @@ def packbits(a, /, axis=None, bitorder="big"):
             value |= int(is_set) << (7 - k if bitorder == "big" else k)
         return np.uint8(value)
 
-    return np.moveaxis(_pyk.tabulate((*bits.shape[:-1], (n + 7) // 8), byte), -1, 0 if axis is None else axis)
+    return np.moveaxis(
+        _pyk.tabulate((*bits.shape[:-1], (n + 7) // 8), byte), -1, 0 if axis is None else axis
+    )
 
 
 def unpackbits(a, /, axis=None, bitorder="big"):
@@ -157,7 +173,9 @@ def unpackbits(a, /, axis=None, bitorder="big"):
 
     def bit(*index):
         place, k = divmod(index[-1], 8)
-        return _pyk.at(packed, (*index[:-1], place)) >> np.uint8(7 - k if bitorder == "big" else k) & 1
+        return (
+            _pyk.at(packed, (*index[:-1], place)) >> np.uint8(7 - k if bitorder == "big" else k) & 1
+        )
 
     bits = _pyk.tabulate((*packed.shape[:-1], 8 * packed.shape[-1]), bit)
     return np.moveaxis(bits, -1, 0 if axis is None else axis)

@@ -92,7 +92,9 @@ def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None, axis
     ends = [x if np.isscalar(x) else _pyk.array(x) for x in (start, stop)]
     samples, step = spaced(ends[0], ends[1], num, endpoint)
     T = type_or(dtype, samples.dtype)
-    samples = np.moveaxis(asarray(np.floor(samples) if T.kind in ("i", "u") else samples, T), 0, axis)
+    samples = np.moveaxis(
+        asarray(np.floor(samples) if T.kind in ("i", "u") else samples, T), 0, axis
+    )
     return (samples, step) if _pyk.constant(retstep, "retstep") else samples
 
 

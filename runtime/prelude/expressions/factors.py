@@ -34,7 +34,9 @@ def eliminate(a):
     sign = 1.0
     for k in _pyk.steps(len(a)):
         column = a[k:, k]
-        pivot = k + int((abs(column.real) + abs(column.imag) if a.dtype.kind == "c" else abs(column)).argmax())
+        pivot = k + int(
+            (abs(column.real) + abs(column.imag) if a.dtype.kind == "c" else abs(column)).argmax()
+        )
         sign = sign if pivot == k else -sign
         swap_rows(a[:, k:], k, pivot)
         divide(a[k + 1 :, k], np.where(a[k, k] == 0, 1, a[k, k]))
@@ -131,7 +133,9 @@ def diagonalise(a, d, vectors, way, beside, scratch):
     factors, sums, e = scratch[0, : n - 1], scratch[1], beside[: n - 1]
     tridiagonalise(turned, factors, sums)
     copy_diagonals(turned.T, d[::way], e[::way])
-    _pyk.check(rotations.solve_tridiagonal(d, e, vectors.T), "LinAlgError", "Eigenvalues did not converge")
+    _pyk.check(
+        rotations.solve_tridiagonal(d, e, vectors.T), "LinAlgError", "Eigenvalues did not converge"
+    )
     if len(vectors) > 0:
         undo_reflections(turned[1:], factors, vectors[::way][1:], sums)
 

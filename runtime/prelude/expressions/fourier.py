@@ -77,7 +77,15 @@ def cufft_type(a, out):
 
 def compute_by_library(a, out, lengths, sign):
     batch = math.prod(a.shape[: -len(lengths)])
-    problem = (a.nbytes, out.nbytes, sign, cufft_type(a, out), batch, len(lengths), *(*lengths, 1, 1)[:3])
+    problem = (
+        a.nbytes,
+        out.nbytes,
+        sign,
+        cufft_type(a, out),
+        batch,
+        len(lengths),
+        *(*lengths, 1, 1)[:3],
+    )
     if out.dtype.kind == "c":
         _pyk.cufft(np.ascontiguousarray(a), out, *problem)
     else:
@@ -104,7 +112,9 @@ def scaled(result, points, sign, norm):
 def transform(a, sizes, axes, norm, sign, is_real):
     """If `is_real`, a forward transform starts from real numbers, and a backward one gives them."""
     a = _pyk.array(a)
-    axes = axes_of(tuple(range(-len(sizes), 0)) if axes is None and sizes is not None else axes, a.ndim)
+    axes = axes_of(
+        tuple(range(-len(sizes), 0)) if axes is None and sizes is not None else axes, a.ndim
+    )
     if len(axes) > 3 or len(axes) == 0:
         _pyk.refuse("a transform has one, two or three axes", "do it in several steps")
     if is_real and sign == FORWARD and a.dtype.kind == "c":
@@ -116,7 +126,12 @@ def transform(a, sizes, axes, norm, sign, is_real):
     lengths = a.shape[last[0] :] if sizes is None else tuple(int(n) for n in sizes)
     if gives_real and sizes is None:
         lengths = (*lengths[:-1], 2 * (lengths[-1] - 1))
-    _pyk.check(min(lengths) > 0, "ValueError", "Invalid number of FFT data points (%d) specified.", min(lengths))
+    _pyk.check(
+        min(lengths) > 0,
+        "ValueError",
+        "Invalid number of FFT data points (%d) specified.",
+        min(lengths),
+    )
     halved = (*lengths[:-1], lengths[-1] // 2 + 1) if is_real else lengths
     if sizes is not None:
         for axis, n in _pyk.unrolled(zip(last, halved if gives_real else lengths)):

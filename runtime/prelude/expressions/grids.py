@@ -73,7 +73,9 @@ def parts_of(key):
     given = key if isinstance(key, tuple) else (key,)
     if any(isinstance(part, str) for part in given):
         _pyk.refuse("the directives of `r_` and `c_` are not supported", "use `np.concatenate`")
-    parts = [span(p) if isinstance(p, slice) else p if np.isscalar(p) else _pyk.array(p) for p in given]
+    parts = [
+        span(p) if isinstance(p, slice) else p if np.isscalar(p) else _pyk.array(p) for p in given
+    ]
     return [np.array(part, np.result_type(*parts), ndmin=1) for part in parts]
 
 

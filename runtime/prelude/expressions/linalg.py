@@ -33,12 +33,16 @@ def matrices(a):
 
 def squares(a):
     a = matrices(a)
-    _pyk.check(a.shape[-2] == a.shape[-1], "LinAlgError", "Last 2 dimensions of the array must be square")
+    _pyk.check(
+        a.shape[-2] == a.shape[-1], "LinAlgError", "Last 2 dimensions of the array must be square"
+    )
     return _pyk.same_extent(a, a.ndim - 1, a.shape[-2])
 
 
 def result_type(*arrays):
-    return np.result_type(np.float32, *(a.dtype if a.dtype.kind in ("f", "c") else np.float64 for a in arrays))
+    return np.result_type(
+        np.float32, *(a.dtype if a.dtype.kind in ("f", "c") else np.float64 for a in arrays)
+    )
 
 
 def real_type(dtype):
@@ -162,7 +166,9 @@ def cholesky(a, /, *, upper=False):
     stack, n, message = stack_of(a, a.dtype), a.shape[-1], "Matrix is not positive definite"
     if _pyk.calls_library(is_large(stack, n, LARGEST_ELIMINATED)):
         for k in _pyk.steps(len(stack)):
-            _pyk.check(cusolver(POTRF, 0, n, n, stack[k], stack, stack, stack) == 0, "LinAlgError", message)
+            _pyk.check(
+                cusolver(POTRF, 0, n, n, stack[k], stack, stack, stack) == 0, "LinAlgError", message
+            )
     else:
         for k in prange(len(stack)):
             _pyk.check(factors.take_root(stack[k]), "LinAlgError", message)
@@ -232,7 +238,9 @@ def eigensystems(a, uplo, wants_vectors):
         way = 1 if uplo in ("L", "l") else -1
         for k in prange(len(stack)):
             factors.diagonalise(stack[k], values[k], vectors[k], way, beside[k], scratch[k])
-    return EighResult(restored(values, scales, leading, real_type(T)), finished(vectors, leading, T))
+    return EighResult(
+        restored(values, scales, leading, real_type(T)), finished(vectors, leading, T)
+    )
 
 
 def eigh(a, UPLO="L"):  # noqa: N803
@@ -269,15 +277,21 @@ def decompose_by_library(stack, values, u, v):
 def decompose_here(stack, is_wide, values, u, v):
     (count, n, m), T = stack.shape, stack.dtype
     room, beside = new_stack((count,), (min(m, 2 * n), n), T), new_stack((count,), (n,), np.float64)
-    scratch = new_stack((count,), (4, min(m, 2 * n) if u is None else max(min(m, 2 * n), u.shape[1])), T)
+    scratch = new_stack(
+        (count,), (4, min(m, 2 * n) if u is None else max(min(m, 2 * n), u.shape[1])), T
+    )
     for k in prange(count):
         left, right = (None, None) if u is None else (u[k].T, v[k])
         if n > 0:
-            factors.decompose(stack[k].T, is_wide, values[k], left, right, room[k], beside[k], scratch[k])
+            factors.decompose(
+                stack[k].T, is_wide, values[k], left, right, room[k], beside[k], scratch[k]
+            )
 
 
 def chosen(is_second, first, second, shape):
-    return _pyk.tabulate(shape, lambda *at: _pyk.at(second, at) if is_second else _pyk.at(first, at))
+    return _pyk.tabulate(
+        shape, lambda *at: _pyk.at(second, at) if is_second else _pyk.at(first, at)
+    )
 
 
 def svd(a, full_matrices=True, compute_uv=True, hermitian=False):
@@ -324,11 +338,18 @@ def lstsq(a, b, rcond=None):
     (m, n), T, epsilon = a.shape, result_type(a, b), 2.0**-52
     sides = _pyk.same_extent(b if b.ndim == 2 else b[:, None], 0, m)
     u, s, vh = svd(np.asarray(a, np.result_type(T, np.float64)), False)
-    weights = inverted(s, epsilon * max(m, n) if rcond is None else np.where(rcond < 0, epsilon / 2, rcond))
+    weights = inverted(
+        s, epsilon * max(m, n) if rcond is None else np.where(rcond < 0, epsilon / 2, rcond)
+    )
     x, rank = vh.T.conj() @ (weights[:, None] * (u.T.conj() @ sides)), np.count_nonzero(weights)
     residuals = (abs(sides - a @ x) ** 2).sum(0).astype(real_type(T))
     residuals = residuals[: len(residuals) if rank == n and m > n else 0]
-    return (x if b.ndim == 2 else x[:, 0]).astype(T), residuals, np.int32(rank), s.astype(real_type(T))
+    return (
+        (x if b.ndim == 2 else x[:, 0]).astype(T),
+        residuals,
+        np.int32(rank),
+        s.astype(real_type(T)),
+    )
 
 
 def matrix_rank(A, tol=None, hermitian=False):  # noqa: N803
@@ -355,7 +376,10 @@ def matrix_power(a, n):
         _pyk.check(n >= 0, "ValueError", "a negative power of integers must be a constant")
     elif n < 0:
         base = inv(a)
-    result, rest = np.broadcast_to(np.eye(a.shape[-1], dtype=base.dtype), a.shape).copy(), abs(int(n))
+    result, rest = (
+        np.broadcast_to(np.eye(a.shape[-1], dtype=base.dtype), a.shape).copy(),
+        abs(int(n)),
+    )
     while rest > 0:
         if rest % 2 == 1:
             result[...] = result @ base

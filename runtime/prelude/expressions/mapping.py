@@ -7,7 +7,11 @@ import numpy as np
 
 
 def type_of_output(otypes, value):
-    return type(value) if otypes is None else _pyk.dtype(otypes if isinstance(otypes, str) else otypes[0])
+    return (
+        type(value)
+        if otypes is None
+        else _pyk.dtype(otypes if isinstance(otypes, str) else otypes[0])
+    )
 
 
 def vectorized(function, otypes, *args):

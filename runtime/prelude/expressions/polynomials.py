@@ -41,12 +41,18 @@ def polyfit(x, y, deg, rcond=None, w=None):
 
 def polyder(p, m=1):
     p = _pyk.array(p)
-    return p if _pyk.constant(m, "m") == 0 else polyder(p[:-1] * np.arange(len(p) - 1, 0, -1), m - 1)
+    return (
+        p if _pyk.constant(m, "m") == 0 else polyder(p[:-1] * np.arange(len(p) - 1, 0, -1), m - 1)
+    )
 
 
 def polyint(p, m=1, k=0):
     p = _pyk.array(p)
-    return p if _pyk.constant(m, "m") == 0 else polyint(np.append(p / np.arange(len(p), 0, -1), k), m - 1, k)
+    return (
+        p
+        if _pyk.constant(m, "m") == 0
+        else polyint(np.append(p / np.arange(len(p), 0, -1), k), m - 1, k)
+    )
 
 
 def lengthened(p, other):

@@ -153,7 +153,13 @@ def norm_of_vectors(x, order, axis, keepdims):
 def norm_of_matrices(x, order, axes, keepdims):
     if isinstance(order, str) or abs(order) == 2:
         values = np.linalg.svdvals(np.moveaxis(x, axes, (-2, -1)))
-        norms = values.sum(-1) if isinstance(order, str) else values.max(-1) if order > 0 else values.min(-1)
+        norms = (
+            values.sum(-1)
+            if isinstance(order, str)
+            else values.max(-1)
+            if order > 0
+            else values.min(-1)
+        )
         return np.expand_dims(norms, axes) if keepdims else norms
     if abs(order) != 1 and abs(order) != math.inf:
         _pyk.refuse("matrices have no such norm", 'use `ord="fro"`, "nuc", 1, 2 or `np.inf`')
@@ -170,7 +176,9 @@ def norm(x, ord=None, axis=None, keepdims=False):
     if axis is None and x.ndim == 2:
         axis = (0, 1)
     if isinstance(axis, tuple) and len(axis) == 2:
-        return norm_of_matrices(x, ord if ord == "nuc" else _pyk.constant(ord, "ord"), axis, keepdims)
+        return norm_of_matrices(
+            x, ord if ord == "nuc" else _pyk.constant(ord, "ord"), axis, keepdims
+        )
     if isinstance(ord, str) or (axis is None and x.ndim > 2):
         _pyk.refuse("vectors have no such norm", "leave out `ord`, or give a number and an `axis`")
     return norm_of_vectors(x, _pyk.constant(ord, "ord"), axis, keepdims)

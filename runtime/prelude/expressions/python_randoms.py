@@ -81,6 +81,8 @@ def choices(population, weights=None, *, k=1):
 
 
 def sample(population, k):
-    _pyk.check(0 <= k <= len(population), "ValueError", "Sample larger than population or is negative")
+    _pyk.check(
+        0 <= k <= len(population), "ValueError", "Sample larger than population or is negative"
+    )
     order = np.random.permutation(len(population))
     return [population[order[i]] for i in range(k)]

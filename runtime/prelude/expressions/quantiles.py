@@ -75,7 +75,9 @@ def place_of(q, n, method):
     if method == "linear":
         return place
     if method == "lower" or method == "higher" or method == "nearest":
-        return (np.floor if method == "lower" else np.ceil if method == "higher" else np.rint)(place)
+        return (np.floor if method == "lower" else np.ceil if method == "higher" else np.rint)(
+            place
+        )
     if method == "midpoint":
         return (np.floor(place) + np.ceil(place)) / 2
     if method == "inverted_cdf":
@@ -102,7 +104,9 @@ def quantiles(a, q, axis, method, keepdims, skips_nans, whole):
         _pyk.check(is_filled, "IndexError", "index -1 is out of bounds for axis 0 with size 0")
 
     def pick(row, n, index):
-        place = np.clip(place_of(shares if np.isscalar(shares) else _pyk.at(shares, index), n, method), 0, n - 1)
+        place = np.clip(
+            place_of(shares if np.isscalar(shares) else _pyk.at(shares, index), n, method), 0, n - 1
+        )
         below = int(np.int64(place))
         if method in ("lower", "higher", "nearest", "inverted_cdf"):
             return row[below]
@@ -124,5 +128,7 @@ def nanquantile(a, q, axis=None, out=None, overwrite_input=False, method="linear
     return _pyk.store(out, quantiles(a, q, axis, method, keepdims, True, 1))
 
 
-def nanpercentile(a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False):
+def nanpercentile(
+    a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False
+):
     return _pyk.store(out, quantiles(a, q, axis, method, keepdims, True, 100))

@@ -14,20 +14,28 @@ def sampled(sample, size, *parameters):
     ticket = _pyk.draw()
     if size is None and all(np.isscalar(x) for x in parameters):
         return sample((ticket, 0), *parameters).item()
-    shape = np.broadcast_shapes(*(np.shape(x) for x in parameters)) if size is None else as_tuple(size)
+    shape = (
+        np.broadcast_shapes(*(np.shape(x) for x in parameters)) if size is None else as_tuple(size)
+    )
     spread = [x if np.isscalar(x) else np.broadcast_to(x, shape) for x in parameters]
 
     def element(*index):
         place = 0
         for i, n in _pyk.unrolled(zip(index, shape)):
             place = place * int(n) + i
-        return sample((ticket, place), *(x if np.isscalar(x) else _pyk.at(x, index) for x in spread))
+        return sample(
+            (ticket, place), *(x if np.isscalar(x) else _pyk.at(x, index) for x in spread)
+        )
 
     return np.asarray(_pyk.tabulate(shape, element))
 
 
 def of_reals(sample, size, *parameters):
-    return sampled(sample, size, *(np.float64(x) if np.isscalar(x) else np.asarray(x, float) for x in parameters))
+    return sampled(
+        sample,
+        size,
+        *(np.float64(x) if np.isscalar(x) else np.asarray(x, float) for x in parameters),
+    )
 
 
 def in_precision(drawn, dtype):
@@ -67,12 +75,23 @@ def randn(*shape):
 
 
 def integers(low, high=None, size=None, dtype=int, endpoint=False):
-    first, end = [x if np.isscalar(x) else _pyk.array(x) for x in ((0, low) if high is None else (low, high))]
+    first, end = [
+        x if np.isscalar(x) else _pyk.array(x) for x in ((0, low) if high is None else (low, high))
+    ]
     T, last = _pyk.dtype(dtype), end if _pyk.constant(endpoint, "endpoint") else end - 1
     require(first <= end if endpoint else first < end, "low >= high")
-    require(first >= (0 if T.kind == "b" else np.iinfo(T).min), "low is out of bounds for the dtype")
-    require(last <= (1 if T.kind == "b" else np.iinfo(T).max), "high is out of bounds for the dtype")
-    drawn = sampled(lambda place, a, b: T(distributions.integer(place, np.int64(a), np.int64(b))), size, first, last)
+    require(
+        first >= (0 if T.kind == "b" else np.iinfo(T).min), "low is out of bounds for the dtype"
+    )
+    require(
+        last <= (1 if T.kind == "b" else np.iinfo(T).max), "high is out of bounds for the dtype"
+    )
+    drawn = sampled(
+        lambda place, a, b: T(distributions.integer(place, np.int64(a), np.int64(b))),
+        size,
+        first,
+        last,
+    )
     return T(drawn) if np.isscalar(drawn) else drawn
 
 
@@ -215,12 +234,16 @@ def with_last_axis(size, n):
 def multivariate_normal(mean, cov, size=None):
     mean, (values, vectors) = _pyk.array(mean), np.linalg.eigh(np.asarray(cov, float))
     require(len(mean) == len(values), "mean and cov must have same length")
-    return mean + standard_normal(with_last_axis(size, len(mean))) @ (vectors * np.sqrt(abs(values))).T
+    return (
+        mean + standard_normal(with_last_axis(size, len(mean))) @ (vectors * np.sqrt(abs(values))).T
+    )
 
 
 def dirichlet(alpha, size=None):
     require(np.greater(alpha, 0), "alpha <= 0")
-    logs = sampled(distributions.log_of_gamma, with_last_axis(size, len(alpha)), np.asarray(alpha, float), 0)
+    logs = sampled(
+        distributions.log_of_gamma, with_last_axis(size, len(alpha)), np.asarray(alpha, float), 0
+    )
     parts = np.exp(logs - logs.max(-1, keepdims=True))
     return parts / parts.sum(-1, keepdims=True)
 
@@ -263,7 +286,11 @@ def by_weight(totals, size):
 
 def chosen_indices(n, size, replace, chances):
     if _pyk.constant(replace, "replace") or size is None:
-        return integers(max(n, 1), None, size) if chances is None else by_weight(np.cumsum(chances), size)
+        return (
+            integers(max(n, 1), None, size)
+            if chances is None
+            else by_weight(np.cumsum(chances), size)
+        )
     count = math.prod(as_tuple(size))
     require(count <= n, "Cannot take a larger sample than population when 'replace=False'")
     if chances is None:
@@ -280,7 +307,10 @@ def choice(a, size=None, replace=True, p=None, axis=0):
     if p is not None:
         require(len(chances) == n, "'a' and 'p' must have same size")
         require(chances >= 0, "probabilities are not non-negative")
-        require(abs(chances.sum() - 1) <= np.sqrt(np.finfo(np.result_type(_pyk.array(p), 1.0)).eps), "probabilities do not sum to 1")
+        require(
+            abs(chances.sum() - 1) <= np.sqrt(np.finfo(np.result_type(_pyk.array(p), 1.0)).eps),
+            "probabilities do not sum to 1",
+        )
     indices = chosen_indices(n, size, replace, chances)
     if np.isscalar(a):
         return int(indices) if size is None else indices

@@ -78,17 +78,23 @@ def squared_magnitude(x):
     return x.real * x.real + x.imag * x.imag if x.dtype.kind == "c" else x * x
 
 
-def variance(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=None, correction=None):
+def variance(
+    a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=None, correction=None
+):
     a = _pyk.array(a)
     T = mean_type(a, dtype)
     centre = mean(a, axis, widened(T), None, axis is not None, where=where)
     squares = total(squared_magnitude(a - centre), axis, None, None, keepdims, None, where)
-    freedom = count_of(a, axis, keepdims, where) - (ddof if correction is None else correction).item()
+    freedom = (
+        count_of(a, axis, keepdims, where) - (ddof if correction is None else correction).item()
+    )
     quotient = squares / (max(freedom, 0) if where is None else np.maximum(freedom, 0))
     return _pyk.store(out, as_type(quotient, type(T(0).real)))
 
 
-def deviation(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=None, correction=None):
+def deviation(
+    a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=None, correction=None
+):
     squared = variance(a, axis, dtype, None, ddof, keepdims, where=where, correction=correction)
     return _pyk.store(out, np.sqrt(squared))
 
@@ -176,7 +182,9 @@ def position_of_maximum(a, axis=None, out=None, *, keepdims=False):
 def nan_position(a, axis, keepdims, combine, sign):
     a = _pyk.array(a)
     is_missing = np.isnan(a)
-    _pyk.check(not any_element(all_elements(is_missing, axis)), "ValueError", "All-NaN slice encountered")
+    _pyk.check(
+        not any_element(all_elements(is_missing, axis)), "ValueError", "All-NaN slice encountered"
+    )
     return position(np.where(is_missing, limit(a.dtype, -sign), a), axis, keepdims, combine, sign)
 
 
@@ -329,7 +337,9 @@ def as_matrix_or_number(matrix, m, y):
 
 
 def cov(m, y=None, rowvar=True, bias=False, ddof=None, fweights=None, aweights=None, *, dtype=None):
-    return as_matrix_or_number(covariances(m, y, rowvar, bias, ddof, fweights, aweights, dtype), m, y)
+    return as_matrix_or_number(
+        covariances(m, y, rowvar, bias, ddof, fweights, aweights, dtype), m, y
+    )
 
 
 def corrcoef(x, y=None, rowvar=True, *, dtype=None):

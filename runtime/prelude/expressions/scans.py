@@ -60,7 +60,9 @@ def with_initial(result, axis, initial, is_included):
     if not _pyk.constant(is_included, "include_initial"):
         return result
     at = 0 if axis is None else _pyk.axis(axis, result.ndim)
-    return np.concatenate((np.full(replaced(result.shape, at, 1), initial, result.dtype), result), at)
+    return np.concatenate(
+        (np.full(replaced(result.shape, at, 1), initial, result.dtype), result), at
+    )
 
 
 def cumulative_sum(x, /, *, axis=None, dtype=None, include_initial=False):

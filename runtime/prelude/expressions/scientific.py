@@ -25,7 +25,9 @@ def distances(a, b, metric, p):
     if metric == "correlation":
         return distances(a - a.mean(-1, keepdims=True), b - b.mean(-1, keepdims=True), "cosine", p)
     if metric != "cosine":
-        _pyk.refuse("this `metric` is not supported", "write it with `a[:, None] - b` and `.sum(-1)`")
+        _pyk.refuse(
+            "this `metric` is not supported", "write it with `a[:, None] - b` and `.sum(-1)`"
+        )
     lengths = np.linalg.norm(a, axis=-1) * np.linalg.norm(b, axis=-1)
     return 1 - np.clip((a * b).sum(-1) / lengths, -1, 1)
 
@@ -100,10 +102,16 @@ def filtered(a, weights, shape, starts, mode, outside):
         at = tuple(i + start + k for i, start, k in zip(index, starts, offset))
         if mode != "constant":
             return _pyk.at(a, tuple(source_of(i, n, mode) for i, n in zip(at, a.shape)))
-        return _pyk.at(a, at) if all(0 <= i < n for i, n in zip(at, a.shape)) else a.dtype.type(outside)
+        return (
+            _pyk.at(a, at)
+            if all(0 <= i < n for i, n in zip(at, a.shape))
+            else a.dtype.type(outside)
+        )
 
     def element(*index):
-        return _pyk.tabulate(weights.shape, lambda *k: T(term(index, k)) * _pyk.at(weights, k)).sum(None, T)
+        return _pyk.tabulate(weights.shape, lambda *k: T(term(index, k)) * _pyk.at(weights, k)).sum(
+            None, T
+        )
 
     return _pyk.tabulate(shape, element)
 
@@ -113,7 +121,10 @@ def correlated(a, weights, mode, boundary, outside, lean):
         _pyk.refuse("these arrays differ in rank", "add the missing axis with `a[None]`")
     if boundary not in ("fill", "wrap", "symm") or mode not in ("full", "same", "valid"):
         _pyk.refuse("this `mode` or `boundary` is not known", 'write "full", "same" or "valid"')
-    sizes, beyond = tuple(zip(a.shape, weights.shape)), "constant" if boundary == "fill" else "wrap" if boundary == "wrap" else "symmetric"
+    sizes, beyond = (
+        tuple(zip(a.shape, weights.shape)),
+        "constant" if boundary == "fill" else "wrap" if boundary == "wrap" else "symmetric",
+    )
     if mode == "full":
         shape, starts = tuple(n + k - 1 for n, k in sizes), tuple(1 - k for _, k in sizes)
     elif mode == "same":
@@ -122,7 +133,10 @@ def correlated(a, weights, mode, boundary, outside, lean):
         fits = all(n >= k for n, k in sizes) or all(n <= k for n, k in sizes)
         message = "For 'valid' mode, one must be at least as large as the other in every dimension"
         _pyk.check(fits, "ValueError", message)
-        shape, starts = tuple(abs(n - k) + 1 for n, k in sizes), tuple(min(n - k, 0) for n, k in sizes)
+        shape, starts = (
+            tuple(abs(n - k) + 1 for n, k in sizes),
+            tuple(min(n - k, 0) for n, k in sizes),
+        )
     return filtered(a, weights, shape, starts, beyond, outside)
 
 
@@ -145,8 +159,19 @@ def correlate(in1, in2, mode="full", method="auto"):
 def padding_for(mode):
     """`np.pad`'s name for a mode of `scipy.ndimage`."""
     if mode not in ("reflect", "mirror", "nearest", "wrap", "constant"):
-        _pyk.refuse("this `mode` is not supported", 'use "reflect", "mirror", "nearest", "wrap" or "constant"')
-    return "symmetric" if mode == "reflect" else "reflect" if mode == "mirror" else "edge" if mode == "nearest" else mode
+        _pyk.refuse(
+            "this `mode` is not supported",
+            'use "reflect", "mirror", "nearest", "wrap" or "constant"',
+        )
+    return (
+        "symmetric"
+        if mode == "reflect"
+        else "reflect"
+        if mode == "mirror"
+        else "edge"
+        if mode == "nearest"
+        else mode
+    )
 
 
 def image_filter(image, weights, starts, mode, cval):
@@ -172,11 +197,15 @@ def along_axis(weights, axis, ndim):
 
 
 def correlate1d(input, weights, axis=-1, *, mode="reflect", cval=0.0):
-    return correlate_image(input, along_axis(_pyk.array(weights), axis, input.ndim), mode=mode, cval=cval)
+    return correlate_image(
+        input, along_axis(_pyk.array(weights), axis, input.ndim), mode=mode, cval=cval
+    )
 
 
 def convolve1d(input, weights, axis=-1, *, mode="reflect", cval=0.0):
-    return convolve_image(input, along_axis(_pyk.array(weights), axis, input.ndim), mode=mode, cval=cval)
+    return convolve_image(
+        input, along_axis(_pyk.array(weights), axis, input.ndim), mode=mode, cval=cval
+    )
 
 
 def gaussian_filter1d(input, sigma, axis=-1, *, mode="reflect", cval=0.0, truncate=4.0):

@@ -83,7 +83,13 @@ def piecewise(x, condlist, funclist, *args):
 def in_mode(indices, n, mode):
     if mode != "raise" and mode != "wrap" and mode != "clip":
         _pyk.refuse("this `mode` is not known", 'write "raise", "wrap" or "clip"')
-    return indices if mode == "raise" else np.mod(indices, n) if mode == "wrap" else np.clip(indices, 0, n - 1)
+    return (
+        indices
+        if mode == "raise"
+        else np.mod(indices, n)
+        if mode == "wrap"
+        else np.clip(indices, 0, n - 1)
+    )
 
 
 def take(a, indices, axis=None, out=None, mode="raise"):
@@ -183,8 +189,13 @@ def triu_indices_from(arr, k=0):
 
 def unravel_index(indices, shape):
     shape = tuple(shape) if np.ndim(shape) > 0 else (shape,)
-    places, size = np.int64(indices) if np.isscalar(indices) else np.array(indices, np.int64), math.prod(shape)
-    is_valid = 0 <= places < size if np.isscalar(places) else np.all((places >= 0) & (places < size))
+    places, size = (
+        np.int64(indices) if np.isscalar(indices) else np.array(indices, np.int64),
+        math.prod(shape),
+    )
+    is_valid = (
+        0 <= places < size if np.isscalar(places) else np.all((places >= 0) & (places < size))
+    )
     _pyk.check(is_valid, "ValueError", "index is out of bounds for array with size %d", size)
     return unravelled(places, shape)
 
@@ -222,7 +233,9 @@ def insert_at(a, index, values, axis):
     message = "index %d is out of bounds for axis %d with size %d"
     _pyk.check(-n <= index <= n, "IndexError", message, index, axis, n)
     new = np.broadcast_to(values, replaced(a.shape, axis, values.shape[axis]))
-    return np.concatenate((a[along(axis, slice(index))], new, a[along(axis, slice(index, None))]), axis)
+    return np.concatenate(
+        (a[along(axis, slice(index))], new, a[along(axis, slice(index, None))]), axis
+    )
 
 
 def insert(arr, obj, values, axis=None):

@@ -46,7 +46,9 @@ def unique(
     a = _pyk.array(ar)
     items = flat(a) if axis is None else np.moveaxis(a, axis, 0)
     needs_order = _pyk.constant(return_index or return_inverse, "return_index") or items.ndim > 1
-    order = (np.argsort(items) if items.ndim == 1 else order_of_rows(items)) if needs_order else None
+    order = (
+        (np.argsort(items) if items.ndim == 1 else order_of_rows(items)) if needs_order else None
+    )
     ordered = items[order] if needs_order else np.sort(items)
     is_first = starts_of_runs(ordered, equal_nan)
     starts = np.flatnonzero(is_first)
@@ -58,7 +60,9 @@ def unique(
         results = (*results, inverse.reshape(a.shape) if axis is None else inverse)
     if _pyk.constant(return_counts, "return_counts"):
         last = len(starts) - 1
-        ends = _pyk.tabulate(len(starts), lambda i: starts[i + 1] if i < last else np.int64(len(items)))
+        ends = _pyk.tabulate(
+            len(starts), lambda i: starts[i + 1] if i < last else np.int64(len(items))
+        )
         results = (*results, ends - starts)
     return results if len(results) > 1 else results[0]
 

@@ -61,10 +61,18 @@ def derivative(f, axis, spacing, edge_order):
 
         i = index[axis]
         low, high = max(i - 1, 0), min(i + 1, n - 1)
-        if high - low == 2 if not is_even and edge_order == 1 else edge_order == 2 and (not is_even or high - low == 1):
+        if (
+            high - low == 2
+            if not is_even and edge_order == 1
+            else edge_order == 2 and (not is_even or high - low == 1)
+        ):
             k = min(low, n - 3)
-            return f.dtype.type(slope_through(x(i), (x(k), x(k + 1), x(k + 2)), (y(k), y(k + 1), y(k + 2))))
-        return f.dtype.type((y(high) - y(low)) / ((high - low) * spacing if is_even else x(high) - x(low)))
+            return f.dtype.type(
+                slope_through(x(i), (x(k), x(k + 1), x(k + 2)), (y(k), y(k + 1), y(k + 2)))
+            )
+        return f.dtype.type(
+            (y(high) - y(low)) / ((high - low) * spacing if is_even else x(high) - x(low))
+        )
 
     return _pyk.tabulate(f.shape, slope)
 
@@ -72,7 +80,11 @@ def derivative(f, axis, spacing, edge_order):
 def gradient(f, *varargs, axis=None, edge_order=1):
     f = np.asarray(f, np.result_type(_pyk.array(f), 1.0))
     axes = axes_of(axis, f.ndim)
-    spacings = varargs if len(varargs) == len(axes) else (varargs[0] if len(varargs) > 0 else 1.0,) * len(axes)
+    spacings = (
+        varargs
+        if len(varargs) == len(axes)
+        else (varargs[0] if len(varargs) > 0 else 1.0,) * len(axes)
+    )
     order = _pyk.constant(edge_order, "edge_order")
     slopes = tuple(derivative(f, k, spacing, order) for k, spacing in zip(axes, spacings))
     return slopes[0] if len(axes) == 1 else slopes
@@ -134,7 +146,9 @@ def padded(a, widths, mode, values):
                 return a.dtype.type(before if i < 0 else after)
         return _pyk.at(a, at)
 
-    return _pyk.tabulate(tuple(n + before + after for n, (before, after) in zip(a.shape, widths)), element)
+    return _pyk.tabulate(
+        tuple(n + before + after for n, (before, after) in zip(a.shape, widths)), element
+    )
 
 
 def pad(array, pad_width, mode="constant", *, constant_values=0):
@@ -143,8 +157,13 @@ def pad(array, pad_width, mode="constant", *, constant_values=0):
     if len(widths) != a.ndim:
         _pyk.refuse("`pad_width` does not fit this array", "give one pair, or one for each axis")
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
-        _pyk.refuse("this `mode` is not supported", 'use "constant", "edge", "reflect", "symmetric" or "wrap"')
-    _pyk.check(all(min(pair) >= 0 for pair in widths), "ValueError", "index can't contain negative values")
+        _pyk.refuse(
+            "this `mode` is not supported",
+            'use "constant", "edge", "reflect", "symmetric" or "wrap"',
+        )
+    _pyk.check(
+        all(min(pair) >= 0 for pair in widths), "ValueError", "index can't contain negative values"
+    )
     if mode != "constant":
         can_extend = all(n > 0 or max(pair) == 0 for n, pair in zip(a.shape, widths))
         message = "can't extend empty axis using modes other than 'constant' or 'empty'"
@@ -189,7 +208,9 @@ def correlate(a, v, mode="valid"):
 def window(count, shape_of):
     """`shape_of` takes a place from -1 to 1."""
     last = np.float64(count - 1)
-    return _pyk.tabulate(max(count, 0), lambda i: shape_of((2 * i - last) / last) if count > 1 else np.float64(1))
+    return _pyk.tabulate(
+        max(count, 0), lambda i: shape_of((2 * i - last) / last) if count > 1 else np.float64(1)
+    )
 
 
 def hanning(M):  # noqa: N803

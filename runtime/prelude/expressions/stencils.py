@@ -18,15 +18,23 @@ def stencil(kernel, neighborhood, cval, standard_indexing, *args, out=None):
             ),
         )
 
-    reach = _pyk.reach(lambda found: at(shape, found), len(shape)) if neighborhood is None else neighborhood
+    reach = (
+        _pyk.reach(lambda found: at(shape, found), len(shape))
+        if neighborhood is None
+        else neighborhood
+    )
     if reach is None or len(reach) != len(shape):
         _pyk.refuse(
             "it is not known how far this stencil reaches along each axis",
             "give `neighborhood=((lowest, highest), ...)`",
         )
     starts = tuple(-min(low, 0) for low, _ in reach)
-    inner = tuple(max(n - start - max(high, 0), 0) for n, start, (_, high) in zip(shape, starts, reach))
-    values = _pyk.tabulate(inner, lambda *index: at(tuple(i + s for i, s in zip(index, starts)), None))
+    inner = tuple(
+        max(n - start - max(high, 0), 0) for n, start, (_, high) in zip(shape, starts, reach)
+    )
+    values = _pyk.tabulate(
+        inner, lambda *index: at(tuple(i + s for i, s in zip(index, starts)), None)
+    )
     result = np.empty(shape, values.dtype) if out is None else out
     if out is None or cval is not None:
         result[...] = 0 if cval is None else cval

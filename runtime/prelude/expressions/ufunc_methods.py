@@ -40,7 +40,9 @@ def folded_type(ufunc, a, dtype):
 def reduce(ufunc, array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=None):
     name = _pyk.name(ufunc)
     if name == "add" or name == "multiply":
-        return (np.sum if name == "add" else np.prod)(array, axis, dtype, out, keepdims, initial, where)
+        return (np.sum if name == "add" else np.prod)(
+            array, axis, dtype, out, keepdims, initial, where
+        )
     if name == "minimum" or name == "maximum":
         a = np.asarray(array, dtype)
         return (np.min if name == "minimum" else np.max)(a, axis, out, keepdims, initial, where)
@@ -96,7 +98,9 @@ def reduceat(ufunc, array, indices, axis=0, dtype=None, out=None):
     n = a.shape[axis]
     result = np.empty(replaced(a.shape, axis, len(starts)), T)
     for start in starts:
-        _pyk.check(0 <= start < n, "IndexError", "index %d out-of-bounds in reduceat [0, %d)", start, n)
+        _pyk.check(
+            0 <= start < n, "IndexError", "index %d out-of-bounds in reduceat [0, %d)", start, n
+        )
     for i in prange(len(starts)):
         start = int(starts[i])
         stop = max(int(starts[i + 1]), start + 1) if i + 1 < len(starts) else n

@@ -63,7 +63,9 @@ def first_above(limit):
 
 
 def build_draws(tool, expressions, *flags):
-    text = "".join(f"def draw{i}(n):\n    return np.array({x})\n" for i, x in enumerate(expressions))
+    text = "".join(
+        f"def draw{i}(n):\n    return np.array({x})\n" for i, x in enumerate(expressions)
+    )
     signatures = [f"--sig=draw{i}(int64)" for i in range(len(expressions))]
     return Functions(tool, tool.write("k.py", HEADER + text), *signatures, *flags)
 

@@ -170,3 +170,34 @@ def test_the_commit_hook_checks_what_is_staged(tool):
     job = (project.folder / "github-actions.yml").read_text()
     project("sh", "-c", " ".join(re.search(r"run: >\n(.*?)\n +- ", job, re.DOTALL)[1].split()))
     assert (project.folder / "kernels.xml").exists()
+
+
+SAME_NAMES = """cmake_minimum_required(VERSION 3.20)
+project(same C)
+find_package(pyk2cubin CONFIG REQUIRED)
+set(PYK2CUBIN_TARGET cpu)
+pyk2cubin_add_library(both SOURCES a/kernel.py b/kernel.py)
+pyk2cubin_add_library(first SOURCES a/kernel.py)
+pyk2cubin_add_library(second SOURCES b/kernel.py ${NAMING})
+add_executable(app main.c)
+target_link_libraries(app PRIVATE both first second)
+"""
+
+
+def test_cmake_keeps_sources_of_one_name_apart(tool):
+    tool.need("cmake")
+    for folder in "ab":
+        source = f"from numba import cuda\n@cuda.jit('void()')\ndef {folder}():\n    pass\n"
+        tool.write(f"{folder}/kernel.py", source)
+    calls = {"a_kernel": "a", "b_kernel": "b", "kernel": "a", "other": "b"}
+    includes = "".join(f'#include "{prefix}.h"\n' for prefix in calls)
+    launches = " | ".join(f"{prefix}_{name}(pyk_1d(1, 1, 0))" for prefix, name in calls.items())
+    tool.write("main.c", f"{includes}int main(void) {{ return {launches}; }}\n")
+    tool.write("CMakeLists.txt", SAME_NAMES)
+    package = tool("--cmake-dir").stdout.strip()
+    configure = "cmake", "-S.", "-Bout", f"-Dpyk2cubin_DIR={package}"
+    configure += (f"-DPYK2CUBIN_EXECUTABLE={tool.compiler}",)
+    assert "PYK2CUBIN_LIBRARY_WITH_PREFIX_kernel" in tool.execute(*configure, status=1).stderr
+    tool.execute(*configure, "-DNAMING=PREFIX;other")
+    tool.execute("cmake", "--build", "out")
+    tool.execute("out/app")

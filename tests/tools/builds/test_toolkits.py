@@ -27,7 +27,7 @@ def make_toolkit(tool, archs):
 
 
 def embedded(tool):
-    return set(re.findall(r"pyk_image0_sm_(\w+)\[\]", (tool.scratch / "k.c").read_text()))
+    return set(re.findall(r"pyk_part pyk_image0_sm_(\w+)\[\]", (tool.scratch / "k.c").read_text()))
 
 
 def test_all_is_what_ptxas_offers(tool):

@@ -3,9 +3,11 @@
 
 const char *advice_for_numpy(const char *name) {
     static const char on_host[] = "do this outside the compiled function";
-    static const char general[] = "whether its result is complex depends on the data: for a symmetric "
-                                  "matrix use `np.linalg.eigh`, or do this outside the compiled function";
-    static const char polynomial[] = "keep the coefficients in an array, for `np.polyval` and `np.polyfit`";
+    static const char general[] =
+        "whether its result is complex depends on the data: for a symmetric "
+        "matrix use `np.linalg.eigh`, or do this outside the compiled function";
+    static const char polynomial[] =
+        "keep the coefficients in an array, for `np.polyval` and `np.polyfit`";
     static const char masked[] = "keep the mask as an array, and write `a[~mask]` or `where=~mask`";
     static const char generator[] = "make the generator with `np.random.default_rng()`";
     static const char matrix[] = "use an array with two axes, and multiply with `@`";
@@ -30,10 +32,12 @@ const char *advice_for_numpy(const char *name) {
         {"save", on_host}, {"savetxt", on_host}, {"savez", on_host},
     };
     // clang-format on
-    const char *rest = starts_with(name, "numpy.") || starts_with(name, "array.") ? name + sizeof "numpy" : "";
+    const char *rest =
+        starts_with(name, "numpy.") || starts_with(name, "array.") ? name + sizeof "numpy" : "";
     for (size_t i = 0; i < COUNT_OF(advice); i++) {
         size_t length = bytes_of(advice[i][0]).size;
-        if (starts_with(rest, advice[i][0]) && (!rest[length] || rest[length] == '.')) return advice[i][1];
+        if (starts_with(rest, advice[i][0]) && (!rest[length] || rest[length] == '.'))
+            return advice[i][1];
     }
     return NULL;
 }

@@ -226,7 +226,8 @@ static Operand call_elementwise(Typer *t, const Call *call, size_t count) {
     Operand where = take_keyword(t, &inputs, "where"), out = take_output(t, &inputs, count);
     if (string_equal(call->name, "numpy.nan_to_num")) out = output_of_nan_to_num(t, call);
     if (is_error(out.type)) return out;
-    if (out.type != type_none && count != NO_OUTPUT && where.type == type_none && fills_in_one_thread(t, call))
+    if (out.type != type_none && count != NO_OUTPUT && where.type == type_none &&
+        fills_in_one_thread(t, call))
         return DECLINED;
     return map_into(t, library_function(t, call->name), &inputs, out, where);
 }
@@ -263,7 +264,8 @@ static bool has_listed(Operands args) {
 
 Operand call_as_numpy(Typer *t, const Call *call) {
     if (has_array(call->args)) return call_on_arrays(t, call);
-    size_t inputs = has_listed(call->args) && spreads_arrays(t) ? elementwise_inputs(t, call->name) : 0;
+    size_t inputs =
+        has_listed(call->args) && spreads_arrays(t) ? elementwise_inputs(t, call->name) : 0;
     return inputs ? call_elementwise(t, call, inputs) : call_with_dtype(t, call);
 }
 
@@ -273,7 +275,8 @@ Operand call_ufunc_method(Typer *t, const Call *call) {
     const char *owner = arena_string(t->arena, call->name, (size_t)(dot - call->name));
     Rows rows = builtin_rows(t->inference, owner);
     Call method = {arena_printf(t->arena, "ufunc%s", dot), .keywords = call->keywords};
-    if (!rows.count || rows.items[0]->typer != type_ufunc || !builtin_rows(t->inference, method.name).count)
+    if (!rows.count || rows.items[0]->typer != type_ufunc ||
+        !builtin_rows(t->inference, method.name).count)
         return DECLINED;
     VEC_PUSH(t->arena, method.args, library_function(t, owner));
     VEC_EACH (arg, call->args) VEC_PUSH(t->arena, method.args, *arg);

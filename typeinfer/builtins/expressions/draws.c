@@ -4,10 +4,11 @@
 #include "typeinfer/builtins/table.h"
 
 static Operand refuse_seed(Typer *t, const char *where) {
-    return fail(t,
-                "pass `--any-random-stream` to accept other numbers of the same distribution, or draw "
-                "them outside and pass them in",
-                "%s seeds its random numbers, and ours are not the ones that Python would give", where);
+    return fail(
+        t,
+        "pass `--any-random-stream` to accept other numbers of the same distribution, or draw "
+        "them outside and pass them in",
+        "%s seeds its random numbers, and ours are not the ones that Python would give", where);
 }
 
 static Operand refuse_in_kernel(Typer *t) {
@@ -25,7 +26,8 @@ static bool is_seeded_by_module(Typer *t) {
 static Operand draw(Typer *t, const Call *call) {
     (void)call;
     if (!t->mode.in_array_function) return refuse_in_kernel(t);
-    if (is_seeded_by_module(t) && !t->c->settings.any_random_stream) return refuse_seed(t, "this module");
+    if (is_seeded_by_module(t) && !t->c->settings.any_random_stream)
+        return refuse_seed(t, "this module");
     return scalar(t, ir_builtin(&t->b, &draw_marker, type_uint64, (IrNodes){0}));
 }
 
@@ -39,7 +41,8 @@ static Operand seed(Typer *t, const Call *call) {
 /* What a generator that was seeded at module scope is to device code. */
 static Operand seeded_generator(Typer *t, const Call *call) {
     (void)call;
-    return t->c->settings.any_random_stream ? library_function(t, "numpy.random") : refuse_seed(t, "this generator");
+    return t->c->settings.any_random_stream ? library_function(t, "numpy.random")
+                                            : refuse_seed(t, "this generator");
 }
 
 const Builtin draw_rows[] = {

@@ -36,7 +36,8 @@ static bool read_input(Typer *t, const char *text, size_t ndim, Labels *labels, 
     if (!read_labels(t, text, 0, &letters)) return false;
     if (letters.count > ndim || (letters.count < ndim && !strstr(text, "..."))) {
         fail(t, "give each axis one letter, or cover several with `...`",
-             "the subscripts `%s` do not fit an array with %zu dimension%s", text, ndim, plural(ndim));
+             "the subscripts `%s` do not fit an array with %zu dimension%s", text, ndim,
+             plural(ndim));
         return false;
     }
     if (ndim - letters.count > *widest) *widest = ndim - letters.count;
@@ -44,12 +45,14 @@ static bool read_input(Typer *t, const char *text, size_t ndim, Labels *labels, 
 }
 
 /* Without `->`, the result has the letters that occur once, in order. False after reporting. */
-static bool read_output(Typer *t, const char *text_or_null, Labels inputs, size_t widest, Labels *output) {
+static bool read_output(Typer *t, const char *text_or_null, Labels inputs, size_t widest,
+                        Labels *output) {
     if (!read_labels(t, text_or_null ? text_or_null : "...", widest, output)) return false;
     for (char letter = 'A'; !text_or_null && letter <= 'z'; letter++)
         if (occurrences(inputs, letter) == 1) VEC_PUSH(t->arena, *output, letter);
     bool fits = !widest || occurrences(*output, 1);
-    VEC_EACH (label, *output) fits &= occurrences(*output, *label) == 1 && occurrences(inputs, *label);
+    VEC_EACH (label, *output)
+        fits &= occurrences(*output, *label) == 1 && occurrences(inputs, *label);
     if (!fits)
         fail(t, "after `->`, write each letter at most once, and `...` if an operand has it",
              "the subscripts of the result do not match those of the operands");
@@ -64,9 +67,10 @@ static Operand aligned(Typer *t, View view, Labels own, Labels all) {
         for (size_t axis = 0; axis < own.count; axis++) {
             if (own.items[axis] != *label) continue;
             if (extent)
-                ir_raise_if(&t->b, ir_binary(&t->b, IR_NE, extent, view.shape.items[axis]), "ValueError",
-                            "dimensions in single operand for collapsing index don't match (%d != %d)",
-                            IR_LIST(extent, view.shape.items[axis]));
+                ir_raise_if(
+                    &t->b, ir_binary(&t->b, IR_NE, extent, view.shape.items[axis]), "ValueError",
+                    "dimensions in single operand for collapsing index don't match (%d != %d)",
+                    IR_LIST(extent, view.shape.items[axis]));
             extent = view.shape.items[axis];
             stride = ir_binary(&t->b, IR_ADD, stride, view.strides.items[axis]);
         }
@@ -93,12 +97,14 @@ Operand align_by_subscripts(Typer *t, const Call *call) {
     Operands arrays = members(t, call->args.items[1]);
     Strings inputs = split_inputs(t->arena, text);
     if (inputs.count != arrays.count || strchr(text, '-') != arrow)
-        return fail(t, "write subscripts for each operand, as in \"ij,jk->ik\"", "`%s` does not describe %zu operand%s",
-                    text, arrays.count, plural(arrays.count));
+        return fail(t, "write subscripts for each operand, as in \"ij,jk->ik\"",
+                    "`%s` does not describe %zu operand%s", text, arrays.count,
+                    plural(arrays.count));
     Labels *own = ARENA_ARRAY(t->arena, Labels, arrays.count), used = {0}, all = {0};
     size_t widest = 0;
     for (size_t i = 0; i < arrays.count; i++) {
-        if (!read_input(t, inputs.items[i], arrays.items[i].type->ndim, &own[i], &widest)) return error_operand();
+        if (!read_input(t, inputs.items[i], arrays.items[i].type->ndim, &own[i], &widest))
+            return error_operand();
         VEC_EACH (label, own[i]) VEC_PUSH(t->arena, used, *label);
     }
     if (!read_output(t, arrow ? arrow + 2 : NULL, used, widest, &all)) return error_operand();
@@ -106,7 +112,9 @@ Operand align_by_subscripts(Typer *t, const Call *call) {
     VEC_EACH (label, used)
         if (!occurrences(all, *label)) VEC_PUSH(t->arena, all, *label);
     if (all.count > LIMIT_DIMENSIONS)
-        return fail(t, "do it in several steps", "this has more than %d different subscripts", LIMIT_DIMENSIONS);
-    for (size_t i = 0; i < arrays.count; i++) arrays.items[i] = aligned(t, view_of(arrays.items[i]), own[i], all);
+        return fail(t, "do it in several steps", "this has more than %d different subscripts",
+                    LIMIT_DIMENSIONS);
+    for (size_t i = 0; i < arrays.count; i++)
+        arrays.items[i] = aligned(t, view_of(arrays.items[i]), own[i], all);
     return tuple_of(t, OPERANDS(tuple_of(t, arrays), rank));
 }

@@ -53,11 +53,14 @@ static Operand allocate_workspace(Typer *t, const Call *call) {
     const Type *element = call->args.items[1].type->element;
     View wanted = {0};
     if (!read_shape(t, call->args.items[0], &wanted.shape)) return error_operand();
-    IrNode *size = view_size(t, wanted), *room = ir_is_constant(size) ? size : ir_int64(&t->b, ELEMENTS_IN_KERNEL);
+    IrNode *size = view_size(t, wanted),
+           *room = ir_is_constant(size) ? size : ir_int64(&t->b, ELEMENTS_IN_KERNEL);
     if (t->mode.in_array_function) return view_operand(t, new_array(t, element, wanted.shape));
     ir_raise_if(&t->b, ir_binary(&t->b, IR_LT, room, size), "MemoryError",
-                "this needs an array of %d elements, and one thread has room for %d", IR_LIST(size, room));
-    return view_operand(t, dense_view(t, element->plain, new_array(t, element, IR_LIST(room)).address, wanted.shape));
+                "this needs an array of %d elements, and one thread has room for %d",
+                IR_LIST(size, room));
+    return view_operand(t, dense_view(t, element->plain,
+                                      new_array(t, element, IR_LIST(room)).address, wanted.shape));
 }
 
 static Operand call_without_arguments(Typer *t, const void *function, IrNodes unused) {
@@ -79,16 +82,19 @@ static Operand short_name(Typer *t, const Call *call) {
 
 /* `_pyk.strided(a, shape, strides)`: a read-only view. The strides are in bytes. */
 static Operand with_strides(Typer *t, const Call *call) {
-    View from = view_of(call->args.items[0]), to = {from.element, LAYOUT_ANY, true, from.address, {0}, {0}};
+    View from = view_of(call->args.items[0]),
+         to = {from.element, LAYOUT_ANY, true, from.address, {0}, {0}};
     if (!read_shape(t, call->args.items[1], &to.shape)) return error_operand();
     VEC_EACH (bytes, leaves_of(call->args.items[2]))
         VEC_PUSH(t->arena, to.strides,
-                 ir_binary(&t->b, IR_FLOORDIV, ir_cast(&t->b, type_int64, *bytes), ir_int64(&t->b, (int64_t)from.element->size)));
+                 ir_binary(&t->b, IR_FLOORDIV, ir_cast(&t->b, type_int64, *bytes),
+                           ir_int64(&t->b, (int64_t)from.element->size)));
     note_use_of_layout(t, from);
     return view_operand(t, to);
 }
 
-/* `_pyk.windows(a, axis, length)`: a read-only view with a last axis that also goes along `axis`. */
+/* `_pyk.windows(a, axis, length)`: a read-only view with a last axis that also goes along `axis`.
+ */
 static Operand with_windows(Typer *t, const Call *call) {
     View view = view_of(call->args.items[0]);
     size_t axis = (size_t)call->args.items[1].leaves[0]->as.integer;
@@ -96,7 +102,8 @@ static Operand with_windows(Typer *t, const Call *call) {
     view.shape = ir_concatenate(t->arena, view.shape, IR_LIST(length));
     view.strides = ir_concatenate(t->arena, view.strides, IR_LIST(view.strides.items[axis]));
     view.shape.items[axis] =
-        ir_binary(&t->b, IR_ADD, ir_binary(&t->b, IR_SUB, view.shape.items[axis], length), ir_int64(&t->b, 1));
+        ir_binary(&t->b, IR_ADD, ir_binary(&t->b, IR_SUB, view.shape.items[axis], length),
+                  ir_int64(&t->b, 1));
     view.layout = LAYOUT_ANY;
     view.readonly = true;
     return view_operand(t, view);

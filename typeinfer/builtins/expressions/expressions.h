@@ -51,7 +51,7 @@ const char *advice_for_numpy(const char *name);
 /* dispatch.c: `np.add.reduce(...)` and the like. Declines any other name. */
 Operand call_ufunc_method(Typer *t, const Call *call);
 
-extern const Builtin creation_rows[], arranging_rows[], selecting_rows[], reduction_rows[], ufunc_method_rows[],
-    sorting_rows[], counting_rows[], product_rows[], signal_rows[], linalg_rows[], fft_rows[], random_number_rows[],
-    scipy_rows[];
+extern const Builtin creation_rows[], arranging_rows[], selecting_rows[], reduction_rows[],
+    ufunc_method_rows[], sorting_rows[], counting_rows[], product_rows[], signal_rows[],
+    linalg_rows[], fft_rows[], random_number_rows[], scipy_rows[];
 extern const Builtin expression_primitive_rows[], stencil_rows[], draw_rows[], large_path_rows[];

@@ -113,13 +113,15 @@ static const Jit *decorator_of(Operand ufunc) {
 }
 
 /* `_pyk.fold(a, axis, keepdims, ufunc, initial, has_initial)`, for a ufunc. One of NumPy's keeps
- * its order here. So does one that may raise, so that it is the first failure that ends the call. */
+ * its order here. So does one that may raise, so that it is the first failure that ends the call.
+ */
 Operand fold_axes(Typer *t, const Call *call) {
     const Operand *args = call->args.items;
     Reduction r;
     if (!read_reduction(t, args, &r)) return error_operand();
     r.has_initial = args[5].leaves[0];
-    r.how.is_ordered = !is_ufunc(args[3].type) || !may_reorder_terms(t->arena, decorator_of(args[3]), r.how.combiner) ||
+    r.how.is_ordered = !is_ufunc(args[3].type) ||
+                       !may_reorder_terms(t->arena, decorator_of(args[3]), r.how.combiner) ||
                        inline_calls(t->arena, r.how.combiner)->effects;
     r.how.combiner = ir_optional_combiner(t->arena, r.how.combiner);
     return tabulate(t, result_shape(t, &r), folded_element, &r);
@@ -127,7 +129,8 @@ Operand fold_axes(Typer *t, const Call *call) {
 
 /* `_pyk.identity(ufunc)`: the number that its decorator gave, or None. */
 Operand ufunc_identity(Typer *t, const Call *call) {
-    Object *identity = is_ufunc(call->args.items[0].type) ? decorator_of(call->args.items[0])->identity : NULL;
+    Object *identity =
+        is_ufunc(call->args.items[0].type) ? decorator_of(call->args.items[0])->identity : NULL;
     return identity && identity->kind == OBJECT_NUMBER
                ? operand_from_object(t, identity, "identity")
                : constant_operand(type_none);

@@ -12,18 +12,22 @@ static Operand takes_large_path(Typer *t, const Call *call) {
     TuningKind kind = (TuningKind)call->row->lowering.code;
     TuningPolicy policy = t->c->settings.tuning.of[kind].policy;
     bool is_forced = policy == TUNE_WHEREVER_LEGAL;
-    bool suits_target = t->c->settings.target == TARGET_CUDA || (is_forced && kind != TUNE_LIBRARIES);
+    bool suits_target =
+        t->c->settings.target == TARGET_CUDA || (is_forced && kind != TUNE_LIBRARIES);
     IrNode *is_large = is_forced ? ir_bool(&t->b, true) : call->args.items[0].leaves[0];
-    if (!t->mode.in_array_function || !suits_target || policy == TUNE_NEVER || ir_is_integer(is_large, false))
+    if (!t->mode.in_array_function || !suits_target || policy == TUNE_NEVER ||
+        ir_is_integer(is_large, false))
         return literal_bool(t, false);
     return scalar(t, ir_builtin(&t->b, &large_marker, type_boolean, IR_LIST(is_large)));
 }
 
-/* The stub's function gets the address of each array, which is dense, and an int64 for each number. */
+/* The stub's function gets the address of each array, which is dense, and an int64 for each number.
+ */
 static Operand call_library_function(Typer *t, const Call *call) {
     IrNodes operands = {0};
     VEC_EACH (arg, call->args)
-        VEC_PUSH(t->arena, operands, is_array(arg->type) ? arg->leaves[0] : ir_cast(&t->b, type_int64, arg->leaves[0]));
+        VEC_PUSH(t->arena, operands,
+                 is_array(arg->type) ? arg->leaves[0] : ir_cast(&t->b, type_int64, arg->leaves[0]));
     ir_builtin(&t->b, call->row, type_int64, operands);
     return constant_operand(type_none);
 }
@@ -32,15 +36,21 @@ static Operand call_library_function(Typer *t, const Call *call) {
 static Operand launch_kernel(Typer *t, const Call *call) {
     const Jit *jit = ((const Object *)call->args.items[0].type->object)->as.jit;
     IrNode *one = ir_int64(&t->b, 1);
-    IrNodes operands = ir_concatenate(t->arena, IR_LIST(call->args.items[1].leaves[0], one, one),
-                                      IR_LIST(call->args.items[2].leaves[0], one, one, ir_int64(&t->b, 0)));
-    KernelLaunch launch = {{"launch", .lowering.kind = LOWER_LAUNCH, .effects = EFFECTS_OF_STUB_WORK}, NULL, {0}, jit->options};
+    IrNodes operands =
+        ir_concatenate(t->arena, IR_LIST(call->args.items[1].leaves[0], one, one),
+                       IR_LIST(call->args.items[2].leaves[0], one, one, ir_int64(&t->b, 0)));
+    KernelLaunch launch = {
+        {"launch", .lowering.kind = LOWER_LAUNCH, .effects = EFFECTS_OF_STUB_WORK},
+        NULL,
+        {0},
+        jit->options};
     for (size_t i = 3; i < call->args.count; i++) {
         VEC_PUSH(t->arena, launch.parameters, call->args.items[i].type->plain);
         operands = ir_concatenate(t->arena, operands, leaves_of(call->args.items[i]));
     }
-    const Instance *instance = instantiate(t->inference, (InstanceKey){ssa_of(t->inference, jit->function), launch.parameters, type_none,
-                                                                       .mode = kernel_mode(&t->c->settings, jit)});
+    const Instance *instance = instantiate(
+        t->inference, (InstanceKey){ssa_of(t->inference, jit->function), launch.parameters,
+                                    type_none, .mode = kernel_mode(&t->c->settings, jit)});
     VEC_EACH (diag, instance->diags.list) diags_add_copy(t->diags, *diag);
     if (is_error(instance->result)) return error_operand();
     launch.typed = instance->fn;

@@ -1,4 +1,5 @@
-/* What a boolean mask picks. compiler/passes/arrays/selections.c decides whether anything is moved. */
+/* What a boolean mask picks. compiler/passes/arrays/selections.c decides whether anything is moved.
+ */
 #include "compiler/ir/markers.h"
 #include "compiler/ir/origins.h"
 #include "typeinfer/builtins/expressions/nests.h"
@@ -21,7 +22,8 @@ static Operand flat_truth(Typer *t, const void *mask, IrNodes at) {
 
 static bool is_same_array(Operand a, Operand b) {
     bool same = a.type == b.type;
-    for (size_t i = 0; same && i < a.type->leaves.count; i++) same = ir_same(a.leaves[i], b.leaves[i]);
+    for (size_t i = 0; same && i < a.type->leaves.count; i++)
+        same = ir_same(a.leaves[i], b.leaves[i]);
     return same;
 }
 
@@ -33,7 +35,8 @@ typedef struct {
 static void note_change(void *context, IrNode *node) {
     Watch *watch = context;
     if (node->blocks[0] || !(ir_effects(node) & EFFECT_WRITES)) return;
-    watch->may_change |= node->op != IR_STORE || !are_surely_apart(watch->mask, node->args.items[0]);
+    watch->may_change |=
+        node->op != IR_STORE || !are_surely_apart(watch->mask, node->args.items[0]);
 }
 
 /* Whether it was made in this block, and nothing since can have changed its mask. */
@@ -50,20 +53,23 @@ static bool still_holds(Typer *t, const Selection *selection) {
 const Selection *select_by(Typer *t, Operand mask) {
     enum { MOST_RECALLED = 8 };
     size_t asked = 0;
-    for (const Selection *known = t->last_selection; known && asked++ < MOST_RECALLED; known = known->earlier)
+    for (const Selection *known = t->last_selection; known && asked++ < MOST_RECALLED;
+         known = known->earlier)
         if (is_same_array(known->mask, mask) && still_holds(t, known)) return known;
     IrBuilder *b = &t->b;
     IrNode *size = view_size(t, view_of(mask));
     Operand flat = tabulate(t, IR_LIST(size), flat_truth, &mask);
     Operand total = call_prelude(t, "expressions/reductions.total", OPERANDS(flat));
     IrNode *count = ir_binary(b, IR_MIN, ir_assume(b, total.leaves[0], 0, INT64_MAX >> 2), size);
-    Selection made = {mask, flat.leaves[0], ir_assume(b, count, 0, INT64_MAX >> 2), t->last_selection};
+    Selection made = {mask, flat.leaves[0], ir_assume(b, count, 0, INT64_MAX >> 2),
+                      t->last_selection};
     return t->last_selection = arena_copy(t->arena, &made, sizeof made);
 }
 
 IrNode *selected_position(Typer *t, const Selection *selection, IrNode *n) {
     if (ir_is_constant(selection->count)) return ir_int64(&t->b, 0);
-    IrNode *position = ir_builtin(&t->b, &selected_marker, type_int64, IR_LIST(selection->flat, selection->count, n));
+    IrNode *position = ir_builtin(&t->b, &selected_marker, type_int64,
+                                  IR_LIST(selection->flat, selection->count, n));
     return ir_assume(&t->b, position, 0, INT64_MAX >> 2);
 }
 
@@ -82,7 +88,8 @@ Operand fill_masked(Typer *t, View target, Operand mask, size_t first_axis, Oper
     View own = view_of(safe_from(t, target, mask));
     IrOpenParallel map = ir_begin_map(&t->b, target.shape);
     IrNodes indices = {map.indices.items + first_axis, covered.count, 0};
-    IrOpenIf is_set = ir_begin_if(&t->b, load_value(t, type_boolean, address_at(t, own, indices)).leaves[0]);
+    IrOpenIf is_set =
+        ir_begin_if(&t->b, load_value(t, type_boolean, address_at(t, own, indices)).leaves[0]);
     Operand done = store_value(t, target.element, address_at(t, target, map.indices), value);
     ir_end_if(&t->b, is_set);
     ir_end_map(&t->b, map);

@@ -148,7 +148,8 @@ static Operand listed_element(Typer *t, const void *context, IrNodes indices) {
 
 static bool holds_rows(const Type *type) {
     VEC_EACH (part, type->members)
-        if (is_tuple(*part) ? holds_rows(*part) : is_iterable(*part) || is_array(*part)) return true;
+        if (is_tuple(*part) ? holds_rows(*part) : is_iterable(*part) || is_array(*part))
+            return true;
     return false;
 }
 

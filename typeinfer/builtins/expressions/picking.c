@@ -108,11 +108,14 @@ static bool read_indices(Typer *t, Picking *p, uint64_t picked) {
         if (is_mask(key) && index->axis_of_mask) {
             index->selection = index[-1].selection;
         } else if (is_mask(key)) {
-            require_same_shape(t, view_of(index->key).shape, ir_slice(p->view.shape, axis), nth_picked_axis(picked, axis));
+            require_same_shape(t, view_of(index->key).shape, ir_slice(p->view.shape, axis),
+                               nth_picked_axis(picked, axis));
             index->selection = select_by(t, index->key);
-            VEC_PUSH(t->arena, shapes, ir_concatenate(t->arena, IR_LIST(index->selection->count), (IrNodes){0}));
+            VEC_PUSH(t->arena, shapes,
+                     ir_concatenate(t->arena, IR_LIST(index->selection->count), (IrNodes){0}));
         } else if (!is_integer(value_type_of(type))) {
-            fail(t, "convert it with `.astype(np.int64)`", "indices must be integers, not `%s`", name_of(t, type));
+            fail(t, "convert it with `.astype(np.int64)`", "indices must be integers, not `%s`",
+                 name_of(t, type));
             return false;
         } else if (is_array(key)) {
             VEC_PUSH(t->arena, shapes, view_of(index->key).shape);
@@ -128,11 +131,14 @@ static IrNodes picked_indices(Typer *t, const Picking *p, IrNodes at) {
     VEC_EACH (index, p->indices) {
         if (!index->selection) {
             VEC_PUSH(t->arena, indices,
-                     wrapped_index(t, broadcast_element(t, index->key, p->picks, at), p->view.shape.items[indices.count]));
+                     wrapped_index(t, broadcast_element(t, index->key, p->picks, at),
+                                   p->view.shape.items[indices.count]));
         } else if (!index->axis_of_mask) {
-            IrNode *n = broadcast_index(t, index->selection->count, VEC_LAST(p->picks), VEC_LAST(at));
+            IrNode *n =
+                broadcast_index(t, index->selection->count, VEC_LAST(p->picks), VEC_LAST(at));
             indices = ir_concatenate(t->arena, indices,
-                unravelled(t, view_of(index->key).shape, selected_position(t, index->selection, n)));
+                                     unravelled(t, view_of(index->key).shape,
+                                                selected_position(t, index->selection, n)));
         }
     }
     return indices;
@@ -141,7 +147,8 @@ static IrNodes picked_indices(Typer *t, const Picking *p, IrNodes at) {
 /* Whether a mask alone says what is picked, so that nothing is picked twice. */
 static bool follows_mask(const Picking *p) {
     VEC_EACH (index, p->indices)
-        if (index->selection && p->picks.count == 1 && p->picks.items[0] == index->selection->count) return true;
+        if (index->selection && p->picks.count == 1 && p->picks.items[0] == index->selection->count)
+            return true;
     return false;
 }
 
@@ -219,14 +226,16 @@ static IrNode *is_last_pick(Typer *t, const Picking *p, View last, IrNodes at) {
 }
 
 static void require_fit(Typer *t, const Picking *p, IrNodes given) {
-    if (follows_mask(p) && p->shape.count == 1 && given.count == 1 && given.items[0] != p->shape.items[0])
-        ir_raise_if(&t->b,
-                    ir_binary(&t->b, IR_AND, ir_binary(&t->b, IR_NE, given.items[0], p->shape.items[0]),
-                              ir_binary(&t->b, IR_NE, given.items[0], ir_int64(&t->b, 1))),
-                    "ValueError",
-                    "NumPy boolean array indexing assignment cannot assign %d input values to the %d "
-                    "output values where the mask is true",
-                    IR_LIST(given.items[0], p->shape.items[0]));
+    if (follows_mask(p) && p->shape.count == 1 && given.count == 1 &&
+        given.items[0] != p->shape.items[0])
+        ir_raise_if(
+            &t->b,
+            ir_binary(&t->b, IR_AND, ir_binary(&t->b, IR_NE, given.items[0], p->shape.items[0]),
+                      ir_binary(&t->b, IR_NE, given.items[0], ir_int64(&t->b, 1))),
+            "ValueError",
+            "NumPy boolean array indexing assignment cannot assign %d input values to the %d "
+            "output values where the mask is true",
+            IR_LIST(given.items[0], p->shape.items[0]));
     require_broadcast(t, given, p->shape);
 }
 
@@ -248,7 +257,8 @@ static Operand scatter(Typer *t, const Picking *p, Operand value) {
 
 Operand load_picked(Typer *t, const Call *call) {
     Picking p = {0};
-    if (!plan_picking(t, &p, call->args.items[0], keys_of(t, call->args.items[1]))) return error_operand();
+    if (!plan_picking(t, &p, call->args.items[0], keys_of(t, call->args.items[1])))
+        return error_operand();
     Operand picked = tabulate(t, p.shape, picked_element, &p);
     if (is_array(picked.type)) picked.leaves[0]->as.place.owner->proved |= HINT_PICKED;
     return picked;
@@ -266,7 +276,8 @@ static const Operand *lone_mask(Operands keys) {
 }
 
 /* `a[before..., mask, after...] = x` needs no count. */
-static Operand fill_through(Typer *t, Operand array, Operands keys, const Operand *mask, Operand x) {
+static Operand fill_through(Typer *t, Operand array, Operands keys, const Operand *mask,
+                            Operand x) {
     Operand whole = apply(t, "builtins.slice", OPERANDS(constant_operand(type_none)));
     Operands widened = {0};
     VEC_EACH (key, keys)
@@ -286,11 +297,13 @@ Operand store_picked(Typer *t, const Call *call) {
     if (!require_writable(t, view_of(array))) return error_operand();
     Operand value = safe_from(t, view_of(array), listed_array(t, call->args.items[2]));
     if (is_error(value.type)) return value;
-    if (lone_mask(keys) && !is_array(value.type)) return fill_through(t, array, keys, lone_mask(keys), value);
+    if (lone_mask(keys) && !is_array(value.type))
+        return fill_through(t, array, keys, lone_mask(keys), value);
     Picking p = {0};
     if (!plan_picking(t, &p, array, keys)) return error_operand();
     VEC_EACH (index, p.indices)
-        if (is_array(index->key.type) && !index->selection && index->key.type->element == array.type->element)
+        if (is_array(index->key.type) && !index->selection &&
+            index->key.type->element == array.type->element)
             index->key = safe_from(t, p.view, index->key);
     return scatter(t, &p, value);
 }

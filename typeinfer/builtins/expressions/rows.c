@@ -51,11 +51,17 @@ Operand expand_for_numbers(Typer *t, const Call *call) {
 }
 
 Operand expand_for_many(Typer *t, const Call *call) {
-    return call->args.count < 2 || (is_array(call->args.items[0].type) && is_number(call->args.items[1].type) && call->args.count < 4) ? DECLINED : expand(t, call);
+    return call->args.count < 2 || (is_array(call->args.items[0].type) &&
+                                    is_number(call->args.items[1].type) && call->args.count < 4)
+               ? DECLINED
+               : expand(t, call);
 }
 
 Operand expand_unless_first_is_number(Typer *t, const Call *call) {
-    return call->args.count < 2 || (is_number(call->args.items[0].type) && is_array(call->args.items[1].type)) ? DECLINED : expand(t, call);
+    return call->args.count < 2 ||
+                   (is_number(call->args.items[0].type) && is_array(call->args.items[1].type))
+               ? DECLINED
+               : expand(t, call);
 }
 
 Operand expand_unless_array(Typer *t, const Call *call) {
@@ -69,9 +75,12 @@ Operand expand_if_ordered(Typer *t, const Call *call) {
 
 Operand index_grid(Typer *t, const Call *call) {
     const Type *first = call->args.count == 2 ? call->args.items[0].type : type_none;
-    const char *name = first->kind == TYPE_LIBRARY && starts_with(first->name, "numpy.") ? strchr(first->name, '.') + 1 : "";
+    const char *name = first->kind == TYPE_LIBRARY && starts_with(first->name, "numpy.")
+                           ? strchr(first->name, '.') + 1
+                           : "";
     if (!has_word(" mgrid ogrid r_ c_ s_ index_exp ", name)) return DECLINED;
-    return call_prelude(t, arena_printf(t->arena, "expressions/grids.%s", name), OPERANDS(call->args.items[1]));
+    return call_prelude(t, arena_printf(t->arena, "expressions/grids.%s", name),
+                        OPERANDS(call->args.items[1]));
 }
 
 Operand result_type(Typer *t, const Call *call) {

@@ -30,8 +30,8 @@ static bool has_count_of_mask(const Typer *t, IrNodes values) {
 
 /* Each `%s` of `format` stands for the next of `shapes`. `brief` is the message where an exception
  * cannot carry so many integers. */
-static void raise_about_shapes(Typer *t, IrNode *condition, const char *exception, const char *format, Shapes shapes,
-                               const char *brief) {
+static void raise_about_shapes(Typer *t, IrNode *condition, const char *exception,
+                               const char *format, Shapes shapes, const char *brief) {
     Text text = {.arena = t->arena};
     IrNodes values = {0};
     VEC_EACH (shape, shapes) {
@@ -104,7 +104,8 @@ static IrNode *shape_misfits(Typer *t, IrNodes from, IrNodes to) {
     return any;
 }
 
-static IrNodes broadcast_or_raise(Typer *t, Shapes shapes, const char *exception, const char *brief) {
+static IrNodes broadcast_or_raise(Typer *t, Shapes shapes, const char *exception,
+                                  const char *brief) {
     size_t ndim = 0;
     VEC_EACH (shape, shapes)
         if (shape->count > ndim) ndim = shape->count;
@@ -131,7 +132,8 @@ IrNodes broadcast_shapes(Typer *t, Shapes shapes) {
 }
 
 IrNodes broadcast_index_shapes(Typer *t, Shapes shapes) {
-    return broadcast_or_raise(t, shapes, "IndexError", "shape mismatch: indexing arrays could not be broadcast together");
+    return broadcast_or_raise(t, shapes, "IndexError",
+                              "shape mismatch: indexing arrays could not be broadcast together");
 }
 
 void require_broadcast(Typer *t, IrNodes from, IrNodes to) {
@@ -196,9 +198,11 @@ bool read_axes(Typer *t, Operand axes, size_t ndim, uint64_t *chosen) {
 void require_same_shape(Typer *t, IrNodes mask, IrNodes covered, size_t first_axis) {
     for (size_t axis = 0; axis < mask.count; axis++)
         ir_raise_if(&t->b, differs(t, mask.items[axis], covered.items[axis]), "IndexError",
-                    "boolean index did not match indexed array along axis %d; size of axis is %d but size of "
+                    "boolean index did not match indexed array along axis %d; size of axis is %d "
+                    "but size of "
                     "corresponding boolean axis is %d",
-                    IR_LIST(ir_int64(&t->b, (int64_t)(first_axis + axis)), covered.items[axis], mask.items[axis]));
+                    IR_LIST(ir_int64(&t->b, (int64_t)(first_axis + axis)), covered.items[axis],
+                            mask.items[axis]));
 }
 
 IrNode *flat_position(Typer *t, IrNodes shape, IrNodes indices) {

@@ -12,7 +12,8 @@ typedef struct {
 
 /* `_pyk.relative(a, cell, reach)` */
 static Operand make_relative(Typer *t, const Call *call) {
-    Type type = {TYPE_BUNDLE, .name = intern(t->c, "relative"), .object = call->args.items[2].type->object};
+    Type type = {TYPE_BUNDLE, .name = intern(t->c, "relative"),
+                 .object = call->args.items[2].type->object};
     return composite(t, type, (Operands){call->args.items, 2, 0});
 }
 
@@ -31,7 +32,8 @@ static void note_offset(Reach *reach, size_t axis, Operand offset) {
 static Operand moved_key(Typer *t, Operand key, Operand origin) {
     if (!is_bundle(key.type, "slice")) return moved(t, key, origin);
     return apply(t, "builtins.slice",
-                 OPERANDS(moved(t, member(key, 0), origin), moved(t, member(key, 1), origin), member(key, 2)));
+                 OPERANDS(moved(t, member(key, 0), origin), moved(t, member(key, 1), origin),
+                          member(key, 2)));
 }
 
 static Operand relative_item(Typer *t, const Call *call) {
@@ -39,8 +41,8 @@ static Operand relative_item(Typer *t, const Call *call) {
     Operand whole = call->args.items[0], key = call->args.items[1], cell = member(whole, 1);
     Operands keys = is_tuple(key.type) ? members(t, key) : OPERANDS(key);
     if (keys.count != cell.type->members.count)
-        return fail(t, "give one offset for each axis", "this stencil has %zu dimension%s", cell.type->members.count,
-                    plural(cell.type->members.count));
+        return fail(t, "give one offset for each axis", "this stencil has %zu dimension%s",
+                    cell.type->members.count, plural(cell.type->members.count));
     for (size_t axis = 0; axis < keys.count; axis++) {
         if (whole.type->object) note_offset((Reach *)whole.type->object, axis, keys.items[axis]);
         keys.items[axis] = moved_key(t, keys.items[axis], member(cell, axis));
@@ -59,22 +61,29 @@ static Operand call_with_reach(Typer *t, const void *function_and_reach, IrNodes
 static Operand find_reach(Typer *t, const Call *call) {
     Reach *reach = ARENA_NEW(t->arena, Reach);
     Operand both[] = {call->args.items[0],
-                      composite(t, (Type){TYPE_BUNDLE, .name = intern(t->c, "reach"), .object = reach}, (Operands){0})};
+                      composite(t,
+                                (Type){TYPE_BUNDLE, .name = intern(t->c, "reach"), .object = reach},
+                                (Operands){0})};
     if (is_error(element_type(t, 0, call_with_reach, both))) return error_operand();
     Operands pairs = {0};
     for (size_t axis = 0; axis < call->args.items[1].leaves[0]->as.integer; axis++)
-        VEC_PUSH(t->arena, pairs, tuple_of(t, OPERANDS(literal_int(t, reach->lowest[axis]), literal_int(t, reach->highest[axis]))));
+        VEC_PUSH(t->arena, pairs,
+                 tuple_of(t, OPERANDS(literal_int(t, reach->lowest[axis]),
+                                      literal_int(t, reach->highest[axis]))));
     return reach->varies ? constant_operand(type_none) : tuple_of(t, pairs);
 }
 
 /* `_pyk.parameters(function)`: a tuple of their names. */
 static Operand parameter_names(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
-    if (type->kind != TYPE_CLOSURE && (type->kind != TYPE_OBJECT || !object_function(type->object))) return DECLINED;
-    const Ast *tree = type->kind == TYPE_CLOSURE ? ((const SsaFunction *)type->object)->tree : object_function(type->object)->tree;
+    if (type->kind != TYPE_CLOSURE && (type->kind != TYPE_OBJECT || !object_function(type->object)))
+        return DECLINED;
+    const Ast *tree = type->kind == TYPE_CLOSURE ? ((const SsaFunction *)type->object)->tree
+                                                 : object_function(type->object)->tree;
     Asts parameters = ast_parameter_list(t->arena, tree);
     Operands names = {0};
-    VEC_EACH (parameter, parameters) VEC_PUSH(t->arena, names, string_operand(t, (*parameter)->as.named.name));
+    VEC_EACH (parameter, parameters)
+        VEC_PUSH(t->arena, names, string_operand(t, (*parameter)->as.named.name));
     return tuple_of(t, names);
 }
 
@@ -82,7 +91,8 @@ static Operand parameter_names(Typer *t, const Call *call) {
 static Operand call_as_numba(Typer *t, const Call *call) {
     Mode callers = t->mode;
     t->mode = callee_mode(&t->c->settings, callers, &(Jit){.kind = JIT_CPU});
-    Operand result = call_operand(t, call->args.items[0], &(Call){.args = {call->args.items + 1, call->args.count - 1, 0}});
+    Operand result = call_operand(t, call->args.items[0],
+                                  &(Call){.args = {call->args.items + 1, call->args.count - 1, 0}});
     t->mode = callers;
     return result;
 }
