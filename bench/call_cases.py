@@ -1,4 +1,4 @@
-"""The arguments, peers and targets of each function in scientific.py, programs.py and everyday.py."""
+"""The arguments, peers and targets of scientific.py, programs.py and everyday.py."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

@@ -107,7 +107,7 @@ def sum_up_to_thread(value, totals):
 
 
 def place_digits(tallies, ends, offsets):
-    """Makes each tally its place in the sorted tile, and each offset the way from there to the row."""
+    """Makes each tally a place in the sorted tile, and each offset the way on to the row."""
     digit, count = cuda.threadIdx.x, int32(0)
     if digit < DIGITS:
         for warp in range(WARPS):
@@ -123,7 +123,7 @@ def place_digits(tallies, ends, offsets):
 
 @cuda.jit(launch_bounds=(THREADS, 2))
 def move_by_digit(keys, places, shift, ends, new_keys, new_places):
-    """The tile is sorted in shared memory first, so that it leaves in runs. `places` may be None."""
+    """Sorts the tile in shared memory, so that it leaves in runs. `places` may be None."""
     stage = cuda.shared.array(TILE_BYTES // 8, uint64)
     tallies = cuda.shared.array((WARPS, DIGITS), uint16)
     offsets = cuda.shared.array(DIGITS, int32)

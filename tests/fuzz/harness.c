@@ -68,7 +68,7 @@ static void write_hollow_stub(Compilation *k, const ImageOptions *options) {
     Bytes nothing = bytes_of("");
     Image image = {.text = nothing, .binaries = &nothing};
     for (size_t i = 0; i < k->program.kernels.count; i++) VEC_PUSH(k->c->arena, image.kernels, i);
-    write_stub(k->c->arena, &k->program, options, (Images){&image, 1, 0});
+    write_stub(k->c->arena, &k->program, options, (Images){&image, 1, 0}, NULL);
 }
 
 void compile_without_llvm(Arena *arena, Bytes source, Strings words) {

@@ -106,8 +106,9 @@ EXPRESSIONS = {
         V[np.arange(len(V)), V.argmax(1)]; V[[0, -1], :, [-1, 0]]; V.take(I, 0);
         np.take_along_axis(V, V.argmin(A, keepdims=True), A); V[R.argmax() % len(V)]"""),
     "masks": forms("""
-        V[M]; V[M]; V[M].sum(); (V[M] * 2 + S).sum(); V[V > S][::-1]; V[V.reshape(len(V), -1)[:, 0] > S];
-        V[V.reshape(len(V), -1)[:, 0] > S].sum(0); V[M].max(initial=0); np.nonzero(M)[-1];
+        V[M]; V[M]; V[M].sum(); (V[M] * 2 + S).sum(); V[V > S][::-1];
+        V[V.reshape(len(V), -1)[:, 0] > S]; V[V.reshape(len(V), -1)[:, 0] > S].sum(0);
+        V[M].max(initial=0); np.nonzero(M)[-1];
         np.argwhere(M); V[np.where(M)]; R[: np.count_nonzero(M)]; np.delete(V, 0, A);
         np.add(V, P, out=V, where=M); np.select([M, M], [V, Q])"""),
     "order": forms("""

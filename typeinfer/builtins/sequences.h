@@ -51,8 +51,9 @@ Operand keeping_its_place(Typer *t, Operand x);
 /* tuples.c: the one type that the members have, or that those of a list join in; else NULL. */
 const Type *uniform_member(Typer *t, const Type *tuple);
 Operand pick_member(Typer *t, Operand tuple, IrNode *index); /* the index is in range */
-IrNode *position_in_sequence(Typer *t, Operand tuple_or_list, Operand key); /* checked; or NULL */
-Type list_description(Typer *t);                                            /* for `composite` */
+IrNode *position_in_sequence(Typer *t, Operand x,
+                             Operand key); /* of a tuple or list; checked, or NULL */
+Type list_description(Typer *t);           /* for `composite` */
 
 /* The one of `values` whose key equals `wanted`. If there is none, `fallback`;
  * or if that has no type, this raises KeyError. */

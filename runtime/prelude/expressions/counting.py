@@ -5,7 +5,6 @@ import math
 
 import _pyk
 import numpy as np
-
 from expressions.arranging import flat
 
 

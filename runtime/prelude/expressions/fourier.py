@@ -1,12 +1,11 @@
-"""Discrete Fourier transforms. Large ones on a GPU go to cuFFT, and others are Stockham's passes."""
+"""Discrete Fourier transforms. Large ones on a GPU go to cuFFT; others are Stockham's passes."""
 
 import math
 
 import _pyk
 import numpy as np
-from numba import cuda, prange
-
 from expressions.arranging import axes_of
+from numba import cuda, prange
 
 FORWARD, BACKWARD = -1, 1
 

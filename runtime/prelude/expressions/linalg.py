@@ -8,10 +8,9 @@ import math
 from collections import namedtuple
 
 import _pyk
+import expressions.factors as factors
 import numpy as np
 from numba import prange
-
-import expressions.factors as factors
 
 GETRF, GETRS, POTRF, SYEVD, GESVD = range(5)  # as in runtime/stub/cusolver.h
 ALL_VECTORS, SOME_VECTORS, NO_VECTORS = ord("A"), ord("S"), ord("N")

@@ -5,7 +5,6 @@ import functools
 import _pyk
 import numpy as np
 import scipy.special
-
 from expressions.searching import for_each
 
 

@@ -4,7 +4,6 @@ import math
 
 import _pyk
 import numpy as np
-
 from expressions.arranging import axes_of, with_rank
 
 

@@ -4,7 +4,6 @@ import math
 
 import _pyk
 import numpy as np
-
 from expressions.arranging import axes_of
 
 
@@ -19,7 +18,7 @@ def sorted_rows(a, axis):
 
 
 def summarised(a, axis, keepdims, skips_nans, leading, summarise):
-    """The array of `summarise(row, n, index)`, for each index in the shape `leading` and each row."""
+    """The array of `summarise(row, n, index)`, for each index of `leading` and each row."""
     a = _pyk.array(a)
     rows = sorted_rows(a, axis)
     counts = np.asarray((rows == rows).sum(-1)) if skips_nans else None

@@ -5,12 +5,11 @@ import math
 import _pyk
 import distributions
 import numpy as np
-
 from expressions.arranging import along, as_tuple
 
 
 def sampled(sample, size, *parameters):
-    """The array of `sample(place, *parameters)`; with no size or arrays, one of Python's numbers."""
+    """The array of `sample(place, *parameters)`; with no size or arrays, a Python number."""
     ticket = _pyk.draw()
     if size is None and all(np.isscalar(x) for x in parameters):
         return sample((ticket, 0), *parameters).item()

@@ -2,7 +2,6 @@
 
 import _pyk
 import numpy as np
-
 from expressions.arranging import replaced
 
 

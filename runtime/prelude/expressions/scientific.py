@@ -3,9 +3,8 @@
 import math
 
 import _pyk
-import numpy as np
-
 import expressions.factors as factors
+import numpy as np
 from expressions.arranging import axes_of, replaced
 from expressions.linalg import result_type, squares
 from expressions.signals import source_of

@@ -4,7 +4,6 @@ import math
 
 import _pyk
 import numpy as np
-
 from expressions.arranging import along, flat, flat_if_no_axis, open_grid, replaced
 
 

@@ -4,7 +4,6 @@ from collections import namedtuple
 
 import _pyk
 import numpy as np
-
 from expressions.arranging import flat
 
 UniqueAllResult = namedtuple("UniqueAllResult", "values indices inverse_indices counts")

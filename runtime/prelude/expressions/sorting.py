@@ -5,10 +5,9 @@ import math
 import _pyk
 import numpy as np
 import radix
+from expressions.arranging import flat_if_no_axis
 from numba import prange
 from reductions import sorts_before
-
-from expressions.arranging import flat_if_no_axis
 
 RUN = 16  # so many neighbours are ordered by counting, before runs are merged
 SHORTEST_FOR_RADIX = 8192

@@ -4,11 +4,10 @@ import math
 
 import _pyk
 import numpy as np
-from numba import prange
-
 from expressions.arranging import along, replaced
 from expressions.reductions import limit, require_elements, sum_type
 from expressions.scans import store_along
+from numba import prange
 
 
 def identity_of(ufunc, dtype):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/stub/call.h"
+#include "runtime/stub/checks.h"
 #include "runtime/stub/ufunc/api.h"
 #include "runtime/stub/ufunc/limits.h"
 

@@ -76,7 +76,8 @@ def test_constants(tool):
     pairs |= {"MIXED_1": "MIXED[1]", "GRID_dx": "GRID.dx", "TABLE[2][1]": "TABLE[2, 1]"}
     pairs |= {"ROOTS[1].im": "ROOTS[1].imag", "Mode_EXACT": "Mode.EXACT"}
     prints = "".join(f'printf("%.17g\\n", (double)k_{name});' for name in pairs)
-    body = f'static char room[k_BLOCK * k_GRID_nx]; {prints} printf("%d %s", (int)sizeof room, k_TITLE);'
+    body = f"static char room[k_BLOCK * k_GRID_nx]; {prints}"
+    body += 'printf("%d %s", (int)sizeof room, k_TITLE);'
     *numbers, last = run_program(tool, body).split("\n")
     assert list(map(float, numbers)) == [float(eval(x, values)) for x in pairs.values()]
     assert last == f"{128 * 64} {values['TITLE']}"
