@@ -47,10 +47,7 @@ class Stub:
         binary = folder / f"{self.prefix}.{'o' if ON_CPU else 'cubin'}"
         library = binary.with_suffix(".so")
         options = ["--target=cpu" if ON_CPU else "-arch=native", *flags, *EXTRA_FLAGS]
-        alone = os.environ | {
-            "LD_PRELOAD": ""
-        }  # compute-sanitizer's library is not for the compiler
-        subprocess.run([compiler, source, "-o", binary, *options], check=True, env=alone)
+        subprocess.run([compiler, source, "-o", binary, *options], check=True)
         inputs = [str(binary.with_suffix(".c")), *[str(binary), "-lm"] * ON_CPU]
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", *inputs, "-o", library], check=True)
         self.header = binary.with_suffix(".h").read_text()

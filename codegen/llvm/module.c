@@ -2,6 +2,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -24,6 +25,10 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
 }
 
 static void initialise_llvm(void) {
+    /* A pipeline given as text unrolls whole loops only up to -O2's size, and a loop that stays
+     * keeps its local array in memory. This is -O3's. */
+    static const char *const words[] = {"pyk2cubin", "-unroll-threshold-default=300"};
+    LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
     LLVMInstallFatalErrorHandler(on_fatal_error);
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();

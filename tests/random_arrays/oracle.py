@@ -66,6 +66,9 @@ class Watcher(ast.NodeTransformer):
             return call(f"run.{name}", node.func.value, *node.args)
         return node
 
+    def visit_ListComp(self, node):
+        return call("run.items", self.generic_visit(node))
+
     def visit_Attribute(self, node):
         self.generic_visit(node)
         if not ast.unparse(node).startswith(("np.", "math.")) and node.attr not in ("real", "imag"):
@@ -232,6 +235,10 @@ class Run:
     def owner(self, a):
         require(not (self.is_njit and np.isscalar(a)), "Numba's numbers have no array methods")
         return a
+
+    def items(self, items):
+        require(items, "an empty list has no dtype or axes for its items")
+        return items
 
     def reduced(self, a):
         require(np.ndim(a) or not self.is_device_code, "Numba's numbers have no reductions")

@@ -40,6 +40,23 @@ def test_a_block_beyond_the_launch_bounds_is_refused(tool):
     assert "this kernel allows 64" in launch.fails("kernel", 1, 65, np.zeros(65, np.float32))
 
 
+def test_a_sorting_network_stays_in_registers_in_every_variant(tool):
+    text = """from numba import cuda, uint8
+@cuda.jit("void(uint8[:, ::1], uint8[::1])")
+def middle(rows, out):
+    i = cuda.grid(1)
+    window = cuda.local.array(9, uint8)
+    for k in range(9):
+        window[k] = rows[i, k]
+    for a in range(9):
+        for b in range(8 - a):
+            if window[b] > window[b + 1]:
+                window[b], window[b + 1] = window[b + 1], window[b]
+    out[i] = window[4]
+"""
+    assert ".local" not in tool(tool.write("k.py", text), "--emit=ptx", "-arch=sm_90").stdout
+
+
 def test_line_information(tool):
     assert ".loc" not in ptx(tool).replace(".local", "")
     text = ptx(tool, "lineinfo=True")
