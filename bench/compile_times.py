@@ -1,6 +1,6 @@
-"""Wall time and peak memory from source to cubin, beside nvcc. Needs no GPU."""
+"""Wall time and peak memory from source to a linkable object, beside nvcc. Needs no GPU."""
 
-import re
+import os
 import statistics
 import subprocess
 import sys
@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 15
+ROUNDS = 5
 
 
 def run_once(command: list[str]) -> float:
@@ -29,29 +29,67 @@ def peak_megabytes(command: list[str]) -> float:
     return int(subprocess.check_output([sys.executable, "-S", "-c", measure, *command])) / 1024
 
 
-def first_kernel(source: Path, start_of_kernel: str, folder: Path) -> Path:
-    text = source.read_text()
-    second = [match.start() for match in re.finditer(start_of_kernel, text, re.MULTILINE)][1]
-    path = folder / f"saxpy{source.suffix}"
-    path.write_text(text[:second])
-    return path
+STENCIL = """
+@cuda.jit("void(f4[:, ::1], f4[:, ::1], f4)")
+def k{n}(a, out, s):
+    j, i = cuda.grid(2)
+    if 0 < i < a.shape[0] - 1 and j < a.shape[1]:
+        out[i, j] = s * (a[i - 1, j] + a[i + 1, j]) + np.float32({n})
+"""
+STENCIL_TWIN = """
+extern "C" __global__ void k{n}(float *a, float *out, float s, int n, int m) {{
+  int j = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y * blockDim.y + threadIdx.y;
+  if (0 < i && i < n - 1 && j < m)
+    out[i * m + j] = s * (a[(i - 1) * m + j] + a[(i + 1) * m + j]) + {n};
+}}
+"""
+LOOKUP = """
+T = np.arange({count}) / 7
+@cuda.jit("void(i8[::1], f8[::1])")
+def k(a, out):
+    out[cuda.grid(1)] = T[a[cuda.grid(1)]]
+"""
+LOOKUP_TWIN = """
+__device__ double T[] = {{{values}}};
+__global__ void k(long *a, double *out) {{ out[threadIdx.x] = T[a[threadIdx.x]]; }}
+"""
+IMPORTS = "import numpy as np\nfrom numba import cuda\n"
 
 
-def compare(name: str, compiler: Path, python: Path, twin: Path, folder: Path) -> None:
-    output = ["-o", str(folder / "timed.cubin"), "-arch=sm_90"]
-    commands = [str(compiler), str(python), *output], ["nvcc", "-cubin", str(twin), *output]
+def stencils(count: int) -> tuple[str, str]:
+    python = "".join(STENCIL.format(n=n) for n in range(count))
+    return IMPORTS + python, "".join(STENCIL_TWIN.format(n=n) for n in range(count))
+
+
+def lookup(count: int) -> tuple[str, str]:
+    values = ",\n".join(repr(i / 7) for i in range(count))
+    return IMPORTS + LOOKUP.format(count=count), LOOKUP_TWIN.format(values=values)
+
+
+def compare(name: str, compiler: Path, texts: tuple[str, str], folder: Path) -> None:
+    python, twin, cubin, stub, linkable = (
+        str(folder / f"timed.{suffix}") for suffix in ("py", "cu", "cubin", "c", "o")
+    )
+    for path, text in zip((python, twin), texts, strict=True):
+        Path(path).write_text(text)
+    commands = (
+        [str(compiler), python, "-arch=sm_90", "-o", cubin],
+        [os.environ.get("CC", "cc"), "-O2", "-c", stub, "-o", linkable],
+        ["nvcc", "-O3", "-arch=sm_90", "-c", twin, "-o", linkable],
+    )
     rounds = [[run_once(command) for command in commands] for _ in range(ROUNDS)]
-    ours, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
-    memory = peak_megabytes(commands[0])
-    print(f"{name:16}{ours:11.1f}{theirs:11.1f}{theirs / ours:11.1f}{memory:11.0f}")
+    ours, cc, nvcc = (statistics.median(times) for times in zip(*rounds, strict=True))
+    memory = max(map(peak_megabytes, commands[:2]))
+    print(f"{name:16}{ours:11.0f}{cc:11.0f}{nvcc:11.0f}{(ours + cc) / nvcc:11.2f}{memory:11.0f}")
 
 
 def time_compiles(compiler: Path, folder: Path) -> bool:
-    print(f"{'compile, ms':16}{'pyk2cubin':>11}{'nvcc':>11}{'times':>11}{'our MB':>11}")
-    python, twin = HERE / "kernels.py", HERE / "kernels.cu"
-    one = first_kernel(python, r"^@cuda", folder), first_kernel(twin, r"^KERNEL", folder)
-    compare("saxpy", compiler, *one, folder)
-    compare("twelve kernels", compiler, python, twin, folder)
+    print(f"{'compile, ms':16}{'pyk2cubin':>11}{'cc':>11}{'nvcc':>11}{'ratio':>11}{'our MB':>11}")
+    twelve = (HERE / "kernels.py").read_text(), (HERE / "kernels.cu").read_text()
+    compare("one kernel", compiler, stencils(1), folder)
+    compare("twelve kernels", compiler, twelve, folder)
+    compare("100 kernels", compiler, stencils(100), folder)
+    compare("2 MB table", compiler, lookup(1 << 18), folder)
     return True
 
 
