@@ -78,6 +78,15 @@ def f(x):
     np.testing.assert_allclose(found, abs(np.fft.rfft(y)) + np.linalg.norm(y))
 
 
+def test_where_wraps_a_python_integer_that_does_not_fit(tool):
+    """As NumPy does before 2.5, which raises instead."""
+    source = "import numpy as np\ndef f(x):\n    return np.where(x > 0, x, 130)\n"
+    x = np.array([1, -1], np.int8)
+    found = Launcher(tool, tool.write("k.py", source)).call("f", x)
+    wanted = np.where(x > 0, x, np.int64(130).astype(np.int8))
+    np.testing.assert_array_equal(found, wanted, strict=True)
+
+
 def test_masks_move_nothing_and_do_not_wait(tool):
     source = "def f(x, y, m):\n    y[m] = x[m] * 2\n    return x[m].mean(0)\n"
     tool(tool.write("k.py", source), "--sig=f(f4[:, :], f4[:, :], b1[:])", "-o", "k.cubin")
