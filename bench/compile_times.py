@@ -75,7 +75,7 @@ def compare(name: str, compiler: Path, texts: tuple[str, str], folder: Path) -> 
     commands = (
         [str(compiler), python, "-arch=sm_90", "-o", cubin],
         [os.environ.get("CC", "cc"), "-O2", "-c", stub, "-o", linkable],
-        ["nvcc", "-O3", "-arch=sm_90", "-c", twin, "-o", linkable],
+        ["nvcc", "-O3", "-arch=sm_90", f"-I{HERE}", "-c", twin, "-o", linkable],
     )
     rounds = [[run_once(command) for command in commands] for _ in range(ROUNDS)]
     ours, cc, nvcc = (statistics.median(times) for times in zip(*rounds, strict=True))

@@ -1,7 +1,9 @@
 /* What comes first in a stub, so that it compiles quickly and quietly under any flags. */
 #pragma once
 
-/* Plans have values that go unused, and comparisons that their types decide. */
+/* Plans have unused values, truths used as numbers, and comparisons that their types decide. */
+#pragma GCC diagnostic ignored "-Wbool-operation"
+#pragma GCC diagnostic ignored "-Wint-in-bool-context"
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"

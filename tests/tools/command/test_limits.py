@@ -2,7 +2,7 @@
 
 import os
 import re
-import subprocess
+import sys
 
 import numpy as np
 
@@ -30,20 +30,23 @@ def nest(head, depth, inmost):
     return "".join(f"{' ' * i}{head}\n" for i in range(depth)) + " " * depth + inmost
 
 
+# A child's peak memory starts at its parent's, so a fresh and small interpreter is the parent.
+METER = """import os, sys
+_, ending, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", os.waitstatus_to_exitcode(ending), usage.ru_utime, usage.ru_maxrss)
+"""
+
+
 def measure(tool, path, status, *words):
     """Messages, user seconds and megabytes. LLVM and ptxas do not run.
 
     System time is left out: it is page faults, whose cost varies tenfold on a virtual machine.
     """
     command = ["timeout", "300", tool.compiler, path, "-M", *words]
-    with open(tool.scratch / "stderr", "w+", errors="replace") as log:
-        process = subprocess.Popen(command, cwd=tool.scratch, stdout=subprocess.DEVNULL, stderr=log)
-        _, ending, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(ending)
-        log.seek(0)
-        stderr = log.read()
-    assert process.returncode == status, f"status {process.returncode}\n{stderr[:2000]}"
-    return stderr, usage.ru_utime, usage.ru_maxrss * 1024 / 1e6
+    done = tool.execute(sys.executable, "-S", "-c", METER, *command, status=None)
+    ending, seconds, kilobytes = map(float, done.stdout.split()[-3:])
+    assert ending == status, f"status {ending}\n{done.stderr[:2000]}"
+    return done.stderr, seconds, kilobytes * 1024 / 1e6
 
 
 def run_within_bounds(tool, *arguments):
