@@ -95,11 +95,14 @@ class Launcher:
         self.tool, self.path, self.flags = tool, path, list(flags)
         self.target = tool.target
 
-    def __call__(self, name, grid, block, *args, variant=None, exact=True, **options):
+    def __call__(
+        self, name, grid, block, *args, variant=None, exact=True, fallback=None, **options
+    ):
         """Launches every variant whose guard holds, and returns what the kernel printed.
 
         `variant` is the one that the stub must choose by itself. All must give the same bits,
-        unless `exact` is false because the kernel's own result depends on timing.
+        unless `exact` is false because the kernel's own result depends on timing. `fallback`
+        may run in place of one that is forced.
         """
         chosen, results, done = self.run(name, grid, block, args, **options)
         assert variant in (None, chosen), f"{name} ran as {chosen}, not {variant}"
@@ -107,7 +110,7 @@ class Launcher:
         for other, tunings in [(v, ()) for v in lesser] + FORCED_TUNINGS * self.tool.tuned:
             flags = [*options.get("flags", ()), *tunings, "--variant", other]
             ran, again, _ = self.run(name, grid, block, args, **{**options, "flags": flags})
-            assert ran == other or tunings, f"forcing {other} ran {ran}"
+            assert ran in (other, fallback) or tunings, f"forcing {other} ran {ran}"
             for (_, first), (_, second) in zip(results, again, strict=True):
                 assert not exact or same_bits(first, second), f"{chosen} and {other} differ"
         self.returned = [result for array, result in results if array is None]
@@ -119,9 +122,9 @@ class Launcher:
     def call(self, name, *args, **options):
         """Calls an array function or a ufunc, and returns its result or a tuple of them.
 
-        `fields` gives those of a method's instance.
+        `fields` gives those of a method's instance. Some schedules have only a general variant.
         """
-        self(name, 1, 1, *args, **options)
+        self(name, 1, 1, *args, fallback="general", **options)
         return self.returned[0] if len(self.returned) == 1 else tuple(self.returned) or None
 
     def fails(self, name, grid, block, *args, **options):

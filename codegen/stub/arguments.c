@@ -31,15 +31,23 @@ Checks no_checks(Arena *arena) {
     return (Checks){{.arena = arena}, {.arena = arena}, 0};
 }
 
+/* The span of a view is a product of its extents, or a sum of products of two of its numbers. */
+static uint64_t modest_bound(const Type *type, size_t item_size) {
+    size_t factors = type->layout == LAYOUT_ANY ? 2 : type->ndim, bits = 56;
+    for (; item_size; item_size /= 2) bits -= bits > 0;
+    return UINT64_C(1) << (factors ? bits / factors : 0);
+}
+
 void add_rule(PlanWriter *w, Checks *checks, const Type *type, const CPath *paths) {
     const Type *element = type->element ? type->element : type;
     bool is_pointer = type->kind == TYPE_POINTER;
-    text_addf(&checks->rules, "\n        {%s, %s, %zu, %zu, %zu},",
+    text_addf(&checks->rules, "\n        {%s, %s, %zu, %zu, %zu, %#llx},",
               quoted_name(w->out->arena, w->entry->name, paths[0].shown),
               is_pointer                   ? "PYK_POINTER"
               : type->layout == LAYOUT_ANY ? "PYK_STRIDED"
                                            : "PYK_DENSE",
-              type->ndim, element->size, element->size || !is_pointer ? element->alignment : 1);
+              type->ndim, element->size, element->size || !is_pointer ? element->alignment : 1,
+              (unsigned long long)modest_bound(type, element->size));
     text_addf(&checks->views, "%s&%s", checks->count++ ? ", " : "", paths[0].code);
 }
 

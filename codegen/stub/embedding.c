@@ -3,6 +3,7 @@
 
 #include "codegen/stub/writer.h"
 #include "codegen/tables.h"
+#include "runtime/stub/device_abi.h"
 
 /* Octal escapes may be short unless a digit follows. */
 static char *escape(char *to, unsigned char byte, bool precedes_digit) {
@@ -121,6 +122,16 @@ static const char *served_gpus(Arena *arena, Archs archs, Images images) {
     VEC_EACH (arch, archs)
         text_addf(&names, "%s%s", names.size ? ", " : "", arch_name(arena, *arch));
     return text_string(&names);
+}
+
+unsigned cuda_module_uses(const Program *program, Images images) {
+    unsigned uses = 0;
+    VEC_EACH (kernel, program->kernels)
+        uses |= (kernel->is_cooperative ? PYK_COOPERATION : 0) |
+                (kernel->fn->options.shared_carveout ? PYK_CARVEOUTS : 0);
+    VEC_EACH (image, images)
+        uses |= (image->raises ? PYK_FAULTS : 0) | (image->stand_ins.count ? PYK_TABLES : 0);
+    return uses;
 }
 
 void write_cuda_module(Text *out, const Program *program, Archs archs, Images images) {

@@ -126,7 +126,9 @@ static const char *integer_expression(Arena *arena, const IrNode *node, const ch
                                 __builtin_ctzll((uint64_t)node->args.items[1]->as.integer));
         return arena_printf(arena, "pyk_floor_divide(%s, %s, INT%u_MIN)", x, y,
                             type_bits(node->type));
-    case IR_MOD: return arena_printf(arena, "pyk_floor_modulo(%s, %s)", x, y);
+    case IR_MOD:
+        if (is_power_of_two(node->args.items[1])) return arena_printf(arena, "%s & (%s - 1)", x, y);
+        return arena_printf(arena, "pyk_floor_modulo(%s, %s)", x, y);
     case IR_MIN:
     case IR_MAX:
         return arena_printf(arena, "%1$s %3$s %2$s ? %1$s : %2$s", x, y,

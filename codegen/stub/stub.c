@@ -15,7 +15,7 @@ void add_quoted(Text *out, const char *string, const char *after) {
     text_add(out, after);
 }
 
-#define UFUNC_FILES "call.h ufunc/limits.h ufunc/operands.h ufunc/overlap.h ufunc/loop.h "
+#define UFUNC_FILES "spans.h call.h ufunc/limits.h ufunc/operands.h ufunc/overlap.h ufunc/loop.h "
 
 const EntryWriter *writer_for(const EntryPoint *entry) {
     static const EntryWriter writers[] = {
@@ -24,7 +24,8 @@ const EntryWriter *writer_for(const EntryPoint *entry) {
                          UFUNC_FILES "ufunc/broadcast.h ufunc/reduce.h"},
         [ENTRY_GUFUNC] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/broadcast.h"},
         [ENTRY_REDUCTION] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/reduce.h"},
-        [ENTRY_FUNCTION] = {declare_function, define_function_entry, "call.h crews.h function.h"},
+        [ENTRY_FUNCTION] = {declare_function, define_function_entry,
+                            "spans.h call.h crews.h function.h"},
     };
     return &writers[entry->kind];
 }
@@ -105,6 +106,7 @@ static void write_entries_runtime(Text *out, const Program *program, bool is_cud
 static void write_runtime(Text *out, const Program *program, const ImageOptions *options,
                           Images images) {
     bool is_cuda = options->settings.target == TARGET_CUDA;
+    if (is_cuda) text_addf(out, "#define PYK_USES %u\n", cuda_module_uses(program, images));
     add_runtime_file(out, "device_abi.h");
     add_runtime_file(out, "common.h");
     add_runtime_file(out, "checks.h");
@@ -113,7 +115,6 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
     add_runtime_file(out, is_cuda ? "cuda.h" : "cpu.h");
     if (options->settings.sanitize) add_runtime_file(out, "cpu_sanitizer.h");
     add_runtime_file(out, "plan_arithmetic.h");
-    add_runtime_file(out, "spans.h");
     write_entries_runtime(out, program, is_cuda);
     write_sites(out, program);
     if (is_cuda)

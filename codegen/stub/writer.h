@@ -12,6 +12,7 @@ void write_constants(Text *out, const Program *program);
 
 /* embedding.c: the tables by which runtime/stub/cuda_images.h knows the images. */
 void write_cuda_module(Text *out, const Program *program, Archs archs, Images images);
+unsigned cuda_module_uses(const Program *program, Images images); /* for PYK_USES */
 
 void add_quoted(Text *out, const char *string, const char *after);
 

@@ -255,26 +255,45 @@ IrFunc *specialise(Arena *arena, const IrFunc *kernel, const Interface *interfac
     return fn;
 }
 
-/* Appends where an array starts and ends, by runtime/stub/overlap.h. */
-static void add_span(IrBuilder *b, Buffer array, IrNodes leaves, IrNodes *bounds) {
-    static const Builtin ends[] = {
-        {"span_start", .lowering = {LOWER_HOST, "pyk_span_start", HOST_TAKES_LIST}},
-        {"span_end", .lowering = {LOWER_HOST, "pyk_span_end", HOST_TAKES_LIST}}};
-    IrNode **parts = leaves.items + array.first_leaf;
-    IrNodes geometry = ir_concatenate(b->arena,
-                                      IR_LIST(ir_bitcast(b, type_int64, parts[0]),
-                                              ir_int64(b, (int64_t)array.type->element->size)),
-                                      (IrNodes){parts + 1, 2 * array.type->ndim, 0});
-    for (size_t i = 0; i < COUNT_OF(ends); i++)
-        VEC_PUSH(b->arena, *bounds, ir_builtin(b, &ends[i], type_uint64, geometry));
+/* An array's lowest byte, and the one past its highest. Both are 0 if it is empty. */
+typedef struct {
+    IrNode *start, *end;
+} Bounds;
+
+static Bounds dense_bounds(IrBuilder *b, const Type *type, IrNode *const *parts) {
+    IrNode *zero = ir_int64(b, 0), *bytes = ir_int64(b, (int64_t)type->element->size);
+    for (size_t axis = 0; axis < type->ndim; axis++)
+        bytes = ir_binary(b, IR_MUL, bytes, parts[1 + axis]);
+    IrNode *address = ir_bitcast(b, type_int64, parts[0]);
+    IrNode *start = ir_select(b, ir_binary(b, IR_EQ, bytes, zero), zero, address);
+    return (Bounds){start, ir_binary(b, IR_ADD, start, bytes)};
+}
+
+static Bounds strided_bounds(IrBuilder *b, const Type *type, IrNode *const *parts) {
+    IrNode *zero = ir_int64(b, 0), *size = ir_int64(b, (int64_t)type->element->size);
+    IrNode *start = ir_bitcast(b, type_int64, parts[0]), *end = ir_binary(b, IR_ADD, start, size),
+           *is_empty = ir_bool(b, false);
+    for (size_t axis = 0; axis < type->ndim; axis++) {
+        IrNode *extent = parts[1 + axis], *last = ir_binary(b, IR_SUB, extent, ir_int64(b, 1));
+        IrNode *step = ir_binary(b, IR_MUL, parts[1 + type->ndim + axis], size);
+        IrNode *reach = ir_binary(b, IR_MUL, last, step);
+        start = ir_binary(b, IR_ADD, start, ir_binary(b, IR_MIN, reach, zero));
+        end = ir_binary(b, IR_ADD, end, ir_binary(b, IR_MAX, reach, zero));
+        is_empty = ir_binary(b, IR_OR, is_empty, ir_binary(b, IR_EQ, extent, zero));
+    }
+    start = ir_select(b, is_empty, zero, start);
+    return (Bounds){start, ir_select(b, is_empty, zero, end)};
+}
+
+static Bounds bounds_of(IrBuilder *b, Buffer array, IrNodes leaves) {
+    return (array.type->layout == LAYOUT_ANY ? strided_bounds : dense_bounds)(
+        b, array.type, leaves.items + array.first_leaf);
 }
 
 IrNode *emit_are_apart(IrBuilder *b, Disjoint pair, IrNodes leaves) {
-    static const Builtin are_apart = {"are_apart", .lowering = {LOWER_HOST, "pyk_are_apart", 0}};
-    IrNodes bounds = {0};
-    add_span(b, pair.first, leaves, &bounds);
-    add_span(b, pair.second, leaves, &bounds);
-    return ir_builtin(b, &are_apart, type_boolean, bounds);
+    Bounds x = bounds_of(b, pair.first, leaves), y = bounds_of(b, pair.second, leaves);
+    IrNode *is_below = ir_binary(b, IR_LE, x.end, y.start);
+    return ir_binary(b, IR_OR, is_below, ir_binary(b, IR_LE, y.end, x.start));
 }
 
 static IrNode *emit_test(IrBuilder *b, const Fact *fact, IrNodes launch, IrNodes leaves) {

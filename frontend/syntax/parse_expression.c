@@ -84,7 +84,7 @@ static Ast *parse_factor(Parser *p) {
     if (peek(p) == TOKEN_TILDE) return parse_unary(p, OP_INVERT, parse_factor);
     uint32_t begin = here(p);
     Ast *base = parse_await(p);
-    if (!accept(p, TOKEN_POWER)) return base;
+    if (!accept_token(p, TOKEN_POWER)) return base;
     return new_binary(p, begin, OP_POW, base, nested(p, parse_factor));
 }
 
@@ -118,9 +118,9 @@ static Operator accept_comparison(Parser *p) {
     } simple[] = {{TOKEN_EQ, OP_EQ}, {TOKEN_NE, OP_NE}, {TOKEN_LT, OP_LT}, {TOKEN_LE, OP_LE},
                   {TOKEN_GT, OP_GT}, {TOKEN_GE, OP_GE}, {TOKEN_IN, OP_IN}};
     for (size_t i = 0; i < COUNT_OF(simple); i++)
-        if (accept(p, simple[i].token)) return simple[i].op;
-    if (accept(p, TOKEN_IS)) return accept(p, TOKEN_NOT) ? OP_IS_NOT : OP_IS;
-    if (peek_ahead(p, 1) == TOKEN_IN && accept(p, TOKEN_NOT) && accept(p, TOKEN_IN))
+        if (accept_token(p, simple[i].token)) return simple[i].op;
+    if (accept_token(p, TOKEN_IS)) return accept_token(p, TOKEN_NOT) ? OP_IS_NOT : OP_IS;
+    if (peek_ahead(p, 1) == TOKEN_IN && accept_token(p, TOKEN_NOT) && accept_token(p, TOKEN_IN))
         return OP_NOT_IN;
     return OP_COUNT;
 }
@@ -152,7 +152,7 @@ static Ast *parse_bool_op(Parser *p, TokenKind keyword, Operator op, Ast *parse_
     Ast *node = start_node(p, AST_BOOL_OP, begin);
     node->as.bool_op.op = op;
     VEC_PUSH(p->arena, node->as.bool_op.values, first);
-    while (accept(p, keyword)) {
+    while (accept_token(p, keyword)) {
         lengthen(p);
         VEC_PUSH(p->arena, node->as.bool_op.values, parse_operand(p));
     }
@@ -184,7 +184,7 @@ Ast *parse_expression(Parser *p) {
     if (peek(p) == TOKEN_LAMBDA) return nested(p, parse_lambda);
     uint32_t begin = here(p);
     Ast *body = parse_disjunction(p);
-    if (!accept(p, TOKEN_IF)) return body;
+    if (!accept_token(p, TOKEN_IF)) return body;
     Ast *node = start_node(p, AST_IF_EXP, begin);
     node->as.choice.body = body;
     node->as.choice.test = parse_disjunction(p);
@@ -223,7 +223,7 @@ Ast *parse_comma_list(Parser *p, Ast *parse_item(Parser *)) {
     if (peek(p) != TOKEN_COMMA) return first;
     Ast *tuple = start_node(p, AST_TUPLE, begin);
     VEC_PUSH(p->arena, tuple->as.items, first);
-    while (accept(p, TOKEN_COMMA) && at_expression(p))
+    while (accept_token(p, TOKEN_COMMA) && at_expression(p))
         VEC_PUSH(p->arena, tuple->as.items, parse_item(p));
     return finish(p, tuple);
 }
@@ -236,7 +236,7 @@ Ast *parse_star_expressions(Parser *p) {
 Ast *parse_yield_or_expressions(Parser *p) {
     if (peek(p) != TOKEN_YIELD) return parse_star_expressions(p);
     Ast *node = start_node(p, AST_YIELD, advance(p).begin);
-    if (accept(p, TOKEN_FROM)) {
+    if (accept_token(p, TOKEN_FROM)) {
         node->kind = AST_YIELD_FROM;
         node->as.value = parse_expression(p);
     } else if (at_expression(p)) {

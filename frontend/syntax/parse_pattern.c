@@ -21,7 +21,7 @@ static Ast *parse_dotted_value(Parser *p) {
     uint32_t begin = here(p);
     unsigned chain = p->chain;
     Ast *value = parse_atom(p);
-    while (accept(p, TOKEN_DOT)) {
+    while (accept_token(p, TOKEN_DOT)) {
         lengthen(p);
         Ast *outer = start_node(p, AST_ATTRIBUTE, begin);
         outer->as.attribute.value = value;
@@ -57,7 +57,7 @@ static Ast *parse_sequence_pattern(Parser *p, TokenKind closer) {
         Ast *item = parse_maybe_star_pattern(p);
         bool may_be_group =
             closer == TOKEN_RIGHT_PAREN && !node->as.items.count && item->kind != AST_MATCH_STAR;
-        if (may_be_group && accept(p, closer)) return item;
+        if (may_be_group && accept_token(p, closer)) return item;
         VEC_PUSH(p->arena, node->as.items, item);
     }
     expect(p, closer);
@@ -69,7 +69,7 @@ static Ast *parse_mapping_pattern(Parser *p) {
     Ast *node = start_node(p, AST_MATCH_MAPPING, advance(p).begin);
     for (bool more = peek(p) != TOKEN_RIGHT_BRACE; more && !node->as.mapping.rest;
          more = more_items(p, TOKEN_RIGHT_BRACE)) {
-        if (accept(p, TOKEN_POWER)) {
+        if (accept_token(p, TOKEN_POWER)) {
             node->as.mapping.rest = expect_name(p);
             continue;
         }
@@ -126,10 +126,11 @@ static Ast *parse_pattern(Parser *p) {
     if (peek(p) == TOKEN_BAR) {
         Ast *choices = start_node(p, AST_MATCH_OR, begin);
         VEC_PUSH(p->arena, choices->as.items, pattern);
-        while (accept(p, TOKEN_BAR)) VEC_PUSH(p->arena, choices->as.items, parse_closed_pattern(p));
+        while (accept_token(p, TOKEN_BAR))
+            VEC_PUSH(p->arena, choices->as.items, parse_closed_pattern(p));
         pattern = finish(p, choices);
     }
-    if (!accept(p, TOKEN_AS)) return pattern;
+    if (!accept_token(p, TOKEN_AS)) return pattern;
     Ast *node = start_node(p, AST_MATCH_AS, begin);
     node->as.named.value = pattern;
     node->as.named.name = expect_name(p);
@@ -146,7 +147,7 @@ static Ast *parse_case(Parser *p) {
     if (pattern->kind == AST_MATCH_STAR)
         syntax_error(p, pattern->span, "`*` needs a sequence pattern");
     node->as.clause.test = pattern;
-    if (accept(p, TOKEN_IF)) node->as.clause.guard = parse_named_expression(p);
+    if (accept_token(p, TOKEN_IF)) node->as.clause.guard = parse_named_expression(p);
     node->as.clause.body = parse_block(p);
     return finish(p, node);
 }
@@ -156,7 +157,7 @@ Ast *parse_match(Parser *p) {
     Parser before = *p;
     Ast *node = start_node(p, AST_MATCH, advance(p).begin);
     node->as.match.subject = parse_comma_list(p, parse_star_named_expression);
-    if (!accept(p, TOKEN_COLON) || !accept(p, TOKEN_NEWLINE)) {
+    if (!accept_token(p, TOKEN_COLON) || !accept_token(p, TOKEN_NEWLINE)) {
         *p = before;
         return NULL;
     }
@@ -164,7 +165,7 @@ Ast *parse_match(Parser *p) {
     do {
         lengthen(p);
         VEC_PUSH(p->arena, node->as.match.cases, parse_case(p));
-    } while (!p->error && !accept(p, TOKEN_DEDENT));
+    } while (!p->error && !accept_token(p, TOKEN_DEDENT));
     p->chain = before.chain;
     return finish(p, node);
 }

@@ -42,12 +42,12 @@ static void parse_comprehension(Parser *p, Ast *node, AstKind kind, Ast *key, As
     while (at_comprehension(p)) {
         nest(p);
         Ast *clause = start_node(p, AST_COMPREHENSION, here(p));
-        clause->as.generator.is_async = accept(p, TOKEN_ASYNC);
+        clause->as.generator.is_async = accept_token(p, TOKEN_ASYNC);
         advance(p);
         clause->as.generator.target = parse_targets(p);
         expect(p, TOKEN_IN);
         clause->as.generator.iterable = parse_disjunction(p);
-        while (accept(p, TOKEN_IF))
+        while (accept_token(p, TOKEN_IF))
             VEC_PUSH(p->arena, clause->as.generator.conditions, parse_disjunction(p));
         VEC_PUSH(p->arena, node->as.comp.generators, finish(p, clause));
     }
@@ -70,7 +70,7 @@ static Ast *finish_display(Parser *p, Ast *node, Ast *first, AstKind comprehensi
 
 static Ast *parse_parenthesized(Parser *p) {
     Ast *node = start_node(p, AST_TUPLE, advance(p).begin);
-    if (accept(p, TOKEN_RIGHT_PAREN)) return finish(p, node);
+    if (accept_token(p, TOKEN_RIGHT_PAREN)) return finish(p, node);
     bool is_yield = peek(p) == TOKEN_YIELD;
     Ast *first = is_yield ? parse_yield_or_expressions(p) : parse_star_named_expression(p);
     if (!is_yield && peek(p) != TOKEN_RIGHT_PAREN)
@@ -84,7 +84,7 @@ static Ast *parse_parenthesized(Parser *p) {
 
 static Ast *parse_list(Parser *p) {
     Ast *node = start_node(p, AST_LIST, advance(p).begin);
-    if (accept(p, TOKEN_RIGHT_BRACKET)) return finish(p, node);
+    if (accept_token(p, TOKEN_RIGHT_BRACKET)) return finish(p, node);
     return finish_display(p, node, parse_star_named_expression(p), AST_LIST_COMP,
                           TOKEN_RIGHT_BRACKET);
 }
@@ -109,7 +109,7 @@ static Ast *finish_dict(Parser *p, Ast *node, Ast *key) {
 
 static Ast *parse_braces(Parser *p) {
     Ast *node = start_node(p, AST_DICT, advance(p).begin);
-    if (accept(p, TOKEN_RIGHT_BRACE)) return finish(p, node);
+    if (accept_token(p, TOKEN_RIGHT_BRACE)) return finish(p, node);
     if (peek(p) == TOKEN_POWER) return finish_dict(p, node, NULL);
     Ast *first = parse_star_named_expression(p);
     if (peek(p) == TOKEN_COLON && first->kind != AST_STARRED) return finish_dict(p, node, first);
@@ -184,7 +184,7 @@ static Ast *parse_slice(Parser *p) {
     Ast *node = start_node(p, AST_SLICE, begin);
     node->as.slice.lower = lower;
     if (at_expression(p)) node->as.slice.upper = parse_expression(p);
-    if (accept(p, TOKEN_COLON) && at_expression(p)) node->as.slice.step = parse_expression(p);
+    if (accept_token(p, TOKEN_COLON) && at_expression(p)) node->as.slice.step = parse_expression(p);
     return finish(p, node);
 }
 
@@ -201,7 +201,7 @@ static Ast *parse_slices(Parser *p) {
 /* '.' NAME | '(' arguments ')' | '[' slices ']'; NULL when none follows. */
 static Ast *parse_trailer(Parser *p, uint32_t begin, Ast *value) {
     Ast *node = NULL;
-    if (accept(p, TOKEN_DOT)) {
+    if (accept_token(p, TOKEN_DOT)) {
         node = start_node(p, AST_ATTRIBUTE, begin);
         node->as.attribute.value = value;
         node->as.attribute.name = expect_name(p);
@@ -209,7 +209,7 @@ static Ast *parse_trailer(Parser *p, uint32_t begin, Ast *value) {
         node = start_node(p, AST_CALL, begin);
         node->as.call.callee = value;
         parse_arguments(p, &node->as.call.args, &node->as.call.keywords);
-    } else if (accept(p, TOKEN_LEFT_BRACKET)) {
+    } else if (accept_token(p, TOKEN_LEFT_BRACKET)) {
         node = start_node(p, AST_SUBSCRIPT, begin);
         node->as.pair.first = value;
         node->as.pair.second = parse_slices(p);

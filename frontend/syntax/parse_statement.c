@@ -5,14 +5,14 @@
 static Symbol parse_dotted_name(Parser *p) {
     Text name = {.arena = p->arena};
     text_add(&name, expect_name(p));
-    while (accept(p, TOKEN_DOT)) text_addf(&name, ".%s", expect_name(p));
+    while (accept_token(p, TOKEN_DOT)) text_addf(&name, ".%s", expect_name(p));
     return intern_bytes(p->c, text_bytes(&name));
 }
 
 static Ast *parse_alias(Parser *p, Symbol parse_name(Parser *)) {
     Ast *node = start_node(p, AST_ALIAS, here(p));
     node->as.alias.name = parse_name(p);
-    if (accept(p, TOKEN_AS)) node->as.alias.as = expect_name(p);
+    if (accept_token(p, TOKEN_AS)) node->as.alias.as = expect_name(p);
     return finish(p, node);
 }
 
@@ -30,9 +30,9 @@ static void parse_import_from(Parser *p, Ast *node) {
         VEC_PUSH(p->arena, *names, finish(p, star));
         return;
     }
-    bool enclosed = accept(p, TOKEN_LEFT_PAREN);
+    bool enclosed = accept_token(p, TOKEN_LEFT_PAREN);
     do VEC_PUSH(p->arena, *names, parse_alias(p, expect_name));
-    while (enclosed ? more_items(p, TOKEN_RIGHT_PAREN) : accept(p, TOKEN_COMMA));
+    while (enclosed ? more_items(p, TOKEN_RIGHT_PAREN) : accept_token(p, TOKEN_COMMA));
     if (enclosed) expect(p, TOKEN_RIGHT_PAREN);
 }
 
@@ -62,14 +62,14 @@ static Ast *parse_assignment_or_expression(Parser *p) {
         set_single_target(p, node, AST_AUG_ASSIGN, value);
         node->as.update.op = op;
         node->as.update.value = parse_yield_or_expressions(p);
-    } else if (accept(p, TOKEN_COLON)) {
+    } else if (accept_token(p, TOKEN_COLON)) {
         set_single_target(p, node, AST_ANN_ASSIGN, value);
         node->as.update.simple = value->kind == AST_NAME && !value->parenthesized;
         node->as.update.annotation = parse_expression(p);
-        if (accept(p, TOKEN_ASSIGN)) node->as.update.value = parse_yield_or_expressions(p);
+        if (accept_token(p, TOKEN_ASSIGN)) node->as.update.value = parse_yield_or_expressions(p);
     } else if (peek(p) == TOKEN_ASSIGN) {
         node->kind = AST_ASSIGN;
-        for (; accept(p, TOKEN_ASSIGN); value = parse_yield_or_expressions(p)) {
+        for (; accept_token(p, TOKEN_ASSIGN); value = parse_yield_or_expressions(p)) {
             require_target(p, value);
             VEC_PUSH(p->arena, node->as.assign.targets, value);
         }
@@ -102,21 +102,21 @@ static void parse_after_keyword(Parser *p, Ast *node) {
     case AST_ASSERT:
         if (node->kind == AST_RAISE && !at_expression(p)) break;
         node->as.pair.first = parse_expression(p);
-        if (accept(p, node->kind == AST_RAISE ? TOKEN_FROM : TOKEN_COMMA))
+        if (accept_token(p, node->kind == AST_RAISE ? TOKEN_FROM : TOKEN_COMMA))
             node->as.pair.second = parse_expression(p);
         break;
     case AST_DELETE:
         do VEC_PUSH(p->arena, node->as.items, parse_target(p));
-        while (accept(p, TOKEN_COMMA) && at_expression(p));
+        while (accept_token(p, TOKEN_COMMA) && at_expression(p));
         break;
     case AST_GLOBAL:
     case AST_NONLOCAL:
         do VEC_PUSH(p->arena, node->as.names, expect_name(p));
-        while (accept(p, TOKEN_COMMA));
+        while (accept_token(p, TOKEN_COMMA));
         break;
     case AST_IMPORT:
         do VEC_PUSH(p->arena, node->as.items, parse_alias(p, parse_dotted_name));
-        while (accept(p, TOKEN_COMMA));
+        while (accept_token(p, TOKEN_COMMA));
         break;
     case AST_IMPORT_FROM: parse_import_from(p, node); break;
     default: break;
@@ -146,7 +146,7 @@ static Ast *parse_simple_statement(Parser *p) {
 /* simple_statement (';' simple_statement)* [';'] NEWLINE */
 static void parse_simple_line(Parser *p, Asts *statements) {
     do VEC_PUSH(p->arena, *statements, parse_simple_statement(p));
-    while (accept(p, TOKEN_SEMICOLON) && peek(p) != TOKEN_NEWLINE);
+    while (accept_token(p, TOKEN_SEMICOLON) && peek(p) != TOKEN_NEWLINE);
     expect(p, TOKEN_NEWLINE);
 }
 
@@ -154,13 +154,13 @@ static void parse_simple_line(Parser *p, Asts *statements) {
 Asts parse_block(Parser *p) {
     Asts statements = {0};
     expect(p, TOKEN_COLON);
-    if (!accept(p, TOKEN_NEWLINE)) {
+    if (!accept_token(p, TOKEN_NEWLINE)) {
         parse_simple_line(p, &statements);
         return statements;
     }
-    if (!accept(p, TOKEN_INDENT)) expected(p, "an indented block");
+    if (!accept_token(p, TOKEN_INDENT)) expected(p, "an indented block");
     nest(p);
-    while (!p->error && !accept(p, TOKEN_DEDENT)) parse_statement(p, &statements);
+    while (!p->error && !accept_token(p, TOKEN_DEDENT)) parse_statement(p, &statements);
     p->nesting--;
     return statements;
 }
@@ -174,7 +174,7 @@ static Ast *parse_conditional(Parser *p, AstKind kind) {
         lengthen(p);
         VEC_PUSH(p->arena, node->as.flow.orelse, parse_conditional(p, AST_IF));
         p->chain--;
-    } else if (accept(p, TOKEN_ELSE)) {
+    } else if (accept_token(p, TOKEN_ELSE)) {
         node->as.flow.orelse = parse_block(p);
     }
     return finish(p, node);
@@ -183,13 +183,13 @@ static Ast *parse_conditional(Parser *p, AstKind kind) {
 /* ['async'] 'for' targets 'in' star_expressions block ['else' block] */
 static Ast *parse_for(Parser *p) {
     Ast *node = start_node(p, AST_FOR, here(p));
-    if (accept(p, TOKEN_ASYNC)) node->kind = AST_ASYNC_FOR;
+    if (accept_token(p, TOKEN_ASYNC)) node->kind = AST_ASYNC_FOR;
     advance(p);
     node->as.flow.target = parse_targets(p);
     expect(p, TOKEN_IN);
     node->as.flow.test = parse_star_expressions(p);
     node->as.flow.body = parse_block(p);
-    if (accept(p, TOKEN_ELSE)) node->as.flow.orelse = parse_block(p);
+    if (accept_token(p, TOKEN_ELSE)) node->as.flow.orelse = parse_block(p);
     return finish(p, node);
 }
 
@@ -198,21 +198,21 @@ static Asts parse_with_items(Parser *p, bool enclosed) {
     do {
         Ast *item = start_node(p, AST_WITH_ITEM, here(p));
         item->as.pair.first = parse_expression(p);
-        if (accept(p, TOKEN_AS)) item->as.pair.second = parse_target(p);
+        if (accept_token(p, TOKEN_AS)) item->as.pair.second = parse_target(p);
         VEC_PUSH(p->arena, items, finish(p, item));
-    } while (enclosed ? more_items(p, TOKEN_RIGHT_PAREN) : accept(p, TOKEN_COMMA));
+    } while (enclosed ? more_items(p, TOKEN_RIGHT_PAREN) : accept_token(p, TOKEN_COMMA));
     return items;
 }
 
 /* ['async'] 'with' ('(' item,+ [','] ')' | item,+) block */
 static Ast *parse_with(Parser *p) {
     Ast *node = start_node(p, AST_WITH, here(p));
-    if (accept(p, TOKEN_ASYNC)) node->kind = AST_ASYNC_WITH;
+    if (accept_token(p, TOKEN_ASYNC)) node->kind = AST_ASYNC_WITH;
     advance(p);
     Parser before = *p;
-    bool enclosed = accept(p, TOKEN_LEFT_PAREN);
+    bool enclosed = accept_token(p, TOKEN_LEFT_PAREN);
     if (enclosed) node->as.with.items = parse_with_items(p, true);
-    if (!enclosed || !accept(p, TOKEN_RIGHT_PAREN) || peek(p) != TOKEN_COLON) {
+    if (!enclosed || !accept_token(p, TOKEN_RIGHT_PAREN) || peek(p) != TOKEN_COLON) {
         *p = before; /* any parenthesis belongs to the first expression */
         node->as.with.items = parse_with_items(p, false);
     }
@@ -223,12 +223,12 @@ static Ast *parse_with(Parser *p) {
 /* 'except' ['*'] [expression ['as' NAME]] block */
 static Ast *parse_handler(Parser *p, Ast *statement) {
     Ast *node = start_node(p, AST_HANDLER, advance(p).begin);
-    bool is_star = accept(p, TOKEN_STAR);
+    bool is_star = accept_token(p, TOKEN_STAR);
     if (statement->as.attempt->handlers.count && is_star != (statement->kind == AST_TRY_STAR))
         syntax_error(p, finish(p, node)->span, "one `try` cannot have both `except` and `except*`");
     if (is_star) statement->kind = AST_TRY_STAR;
     if (is_star || peek(p) != TOKEN_COLON) node->as.clause.test = parse_expression(p);
-    if (accept(p, TOKEN_AS)) node->as.clause.name = expect_name(p);
+    if (accept_token(p, TOKEN_AS)) node->as.clause.name = expect_name(p);
     node->as.clause.body = parse_block(p);
     return finish(p, node);
 }
@@ -240,8 +240,8 @@ static Ast *parse_try(Parser *p) {
     if (peek(p) != TOKEN_EXCEPT && peek(p) != TOKEN_FINALLY) expected(p, "`except` or `finally`");
     while (peek(p) == TOKEN_EXCEPT)
         VEC_PUSH(p->arena, node->as.attempt->handlers, parse_handler(p, node));
-    if (accept(p, TOKEN_ELSE)) node->as.attempt->orelse = parse_block(p);
-    if (accept(p, TOKEN_FINALLY)) node->as.attempt->finalbody = parse_block(p);
+    if (accept_token(p, TOKEN_ELSE)) node->as.attempt->orelse = parse_block(p);
+    if (accept_token(p, TOKEN_FINALLY)) node->as.attempt->finalbody = parse_block(p);
     return finish(p, node);
 }
 

@@ -128,7 +128,7 @@ static Ast *finish_fstring(Parser *p, Joined *joined, uint32_t begin) {
 }
 
 static int parse_conversion(Parser *p) {
-    if (!accept(p, TOKEN_BANG)) return -1;
+    if (!accept_token(p, TOKEN_BANG)) return -1;
     Span span = next_span(p);
     Symbol name = expect_name(p);
     if (strlen(name) != 1 || !strchr("sra", *name) ||
@@ -160,7 +160,7 @@ static void parse_field(Parser *p, Joined *joined, StringForm form) {
     size_t opening = p->next;
     Ast *node = start_node(p, AST_FORMATTED, advance(p).begin);
     node->as.formatted.value = parse_yield_or_expressions(p);
-    bool shows_text = accept(p, TOKEN_ASSIGN);
+    bool shows_text = accept_token(p, TOKEN_ASSIGN);
     if (shows_text) add_field_text(p, joined, opening);
     flush_pending(p, joined);
     node->as.formatted.conversion = parse_conversion(p);

@@ -35,7 +35,7 @@ Span advance(Parser *p) {
     return span;
 }
 
-bool accept(Parser *p, TokenKind kind) {
+bool accept_token(Parser *p, TokenKind kind) {
     if (peek(p) != kind) return false;
     advance(p);
     return true;
@@ -60,14 +60,14 @@ Diag *expected(Parser *p, const char *what) {
 }
 
 void expect(Parser *p, TokenKind kind) {
-    if (accept(p, kind)) return;
+    if (accept_token(p, kind)) return;
     bool at_assignment = peek(p) == TOKEN_ASSIGN;
     Diag *diag = expected(p, token_description(p->arena, kind));
     if (at_assignment && kind == TOKEN_COLON) diag_help(diag, "to compare, write `==`");
 }
 
 bool more_items(Parser *p, TokenKind closer) {
-    if (accept(p, TOKEN_COMMA)) return peek(p) != closer;
+    if (accept_token(p, TOKEN_COMMA)) return peek(p) != closer;
     if (peek(p) != closer)
         expected(p, arena_printf(p->arena, "`,` or %s", token_description(p->arena, closer)));
     return false;

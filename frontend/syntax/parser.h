@@ -25,7 +25,7 @@ bool peek_word(const Parser *p, const char *soft_keyword);
 Span next_span(const Parser *p);
 uint32_t here(const Parser *p); /* where the next token begins */
 Span advance(Parser *p);
-bool accept(Parser *p, TokenKind kind);
+bool accept_token(Parser *p, TokenKind kind);
 void expect(Parser *p, TokenKind kind);
 Symbol expect_name(Parser *p);
 

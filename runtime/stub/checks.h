@@ -30,9 +30,9 @@ PYK_COLD pyk_status pyk_bad_extent(const char *name, int ndim, int axis, int64_t
 }
 
 /* `name` reads "entry: parameter". `stride` is NULL for a contiguous array. */
-PYK_HELPER pyk_status pyk_check_array(const char *name, const void *data, int ndim,
-                                      const int64_t *shape, const int64_t *stride,
-                                      int64_t item_size, size_t alignment) {
+PYK_COLD pyk_status pyk_check_array(const char *name, const void *data, int ndim,
+                                    const int64_t *shape, const int64_t *stride, int64_t item_size,
+                                    size_t alignment) {
     int64_t count = 1, span = 1, step;
     int is_empty = 0, overflows = 0;
     for (int axis = 0; axis < ndim; axis++) {
@@ -61,23 +61,29 @@ typedef struct {
     int ndim;
     int64_t item_size;
     size_t alignment;
+    uint64_t modest; /* a power of two: if all of a view's numbers are less, nothing overflows */
 } pyk_rule;
 
-/* Each view is a pointer, then its extents, and then any strides. */
-PYK_SHARED pyk_status pyk_check_views(const pyk_rule *rules, const void *const *views,
-                                      size_t count) {
-    pyk_status status = 0;
-    for (const pyk_rule *rule = rules; !status && rule < rules + count; rule++, views++) {
-        const int64_t *shape = (const int64_t *)*views + 1;
-        const void *data;
-        memcpy(&data, *views, sizeof data);
-        if (rule->kind != PYK_POINTER)
-            status = pyk_check_array(rule->name, data, rule->ndim, shape,
-                                     rule->kind == PYK_STRIDED ? shape + rule->ndim : NULL,
-                                     rule->item_size, rule->alignment);
-        else if ((uintptr_t)data & (rule->alignment - 1))
-            status = pyk_fail(PYK_E_ARG, "%s is not aligned to %d bytes", rule->name,
-                              (int)rule->alignment);
+PYK_COLD pyk_status pyk_check_view(const pyk_rule *rule, const void *data, const int64_t *shape) {
+    if (rule->kind != PYK_POINTER)
+        return pyk_check_array(rule->name, data, rule->ndim, shape,
+                               rule->kind == PYK_STRIDED ? shape + rule->ndim : NULL,
+                               rule->item_size, rule->alignment);
+    if (!((uintptr_t)data & (rule->alignment - 1))) return 0;
+    return pyk_fail(PYK_E_ARG, "%s is not aligned to %d bytes", rule->name, (int)rule->alignment);
+}
+
+/* Each view is a pointer, then its extents, and then any strides. Most pass at a glance. */
+PYK_COLD pyk_status pyk_check_views(const pyk_rule *rule, const void *const *view, size_t count) {
+    for (; count--; rule++, view++) {
+        const int64_t *shape = (const int64_t *)*view + 1;
+        uintptr_t data;
+        int64_t bits = 0;
+        memcpy(&data, *view, sizeof data);
+        for (int i = rule->ndim << (rule->kind == PYK_STRIDED); i--;) bits |= shape[i];
+        if (data && !(data & (rule->alignment - 1)) && (uint64_t)bits < rule->modest) continue;
+        pyk_status status = pyk_check_view(rule, (const void *)data, shape);
+        if (status) return status;
     }
-    return status;
+    return 0;
 }

@@ -38,16 +38,16 @@ PYK_COLD __attribute__((format(printf, 2, 3))) pyk_status pyk_fail(pyk_status st
     return status;
 }
 
-PYK_HELPER int pyk_wants_variant(int variant, int pays_off) {
+PYK_TINY int pyk_wants_variant(int variant, int pays_off) {
     return pyk_forced_variant < 0 ? pays_off : pyk_forced_variant == variant;
 }
 
 /* What lets a kernel divide by multiplying. A divisor below 1 is never divided by. */
-PYK_HELPER uint32_t pyk_division_shift(int32_t divisor) {
+PYK_COLD uint32_t pyk_division_shift(int32_t divisor) {
     return divisor > 1 ? 32 - (uint32_t)__builtin_clz((uint32_t)divisor - 1) : 0;
 }
 
-PYK_HELPER uint32_t pyk_division_multiplier(int32_t divisor) {
+PYK_COLD uint32_t pyk_division_multiplier(int32_t divisor) {
     uint64_t power = UINT64_C(1) << (31 + pyk_division_shift(divisor));
     return divisor > 0 ? (uint32_t)((power - 1) / (uint32_t)divisor + 1) : 0;
 }

@@ -24,26 +24,25 @@ PYK_COLD pyk_status pyk_allow_shared(const pyk_kernel *kernel, void *handle, int
     return pyk_driver_status(result, kernel->entry);
 }
 
-PYK_HELPER int pyk_submit(const pyk_kernel *kernel, void *handle, const pyk_shape *shape,
-                          void **arguments) {
-    unsigned x = (unsigned)shape->grid[0], y = (unsigned)shape->grid[1],
-             z = (unsigned)shape->grid[2];
-    unsigned bx = (unsigned)shape->block[0], by = (unsigned)shape->block[1],
-             bz = (unsigned)shape->block[2], shared = (unsigned)shape->shared_bytes;
-    if (kernel->is_cooperative)
-        return pyk_driver.cuLaunchCooperativeKernel(handle, x, y, z, bx, by, bz, shared,
-                                                    shape->stream, arguments);
-    return pyk_driver.cuLaunchKernel(handle, x, y, z, bx, by, bz, shared, shape->stream, arguments,
-                                     NULL);
+PYK_TINY int pyk_submit(const pyk_kernel *kernel, void *handle, const pyk_shape *shape,
+                        void **arguments) {
+#define PYK_DIMENSIONS(of) (unsigned)(of)[0], (unsigned)(of)[1], (unsigned)(of)[2]
+    if (PYK_USES & PYK_COOPERATION && kernel->is_cooperative)
+        return pyk_driver.cuLaunchCooperativeKernel(
+            handle, PYK_DIMENSIONS(shape->grid), PYK_DIMENSIONS(shape->block),
+            (unsigned)shape->shared_bytes, shape->stream, arguments);
+    return pyk_driver.cuLaunchKernel(handle, PYK_DIMENSIONS(shape->grid),
+                                     PYK_DIMENSIONS(shape->block), (unsigned)shape->shared_bytes,
+                                     shape->stream, arguments, NULL);
+#undef PYK_DIMENSIONS
 }
 
-PYK_HELPER int pyk_block_threads(const pyk_shape *shape) {
+PYK_TINY int pyk_block_threads(const pyk_shape *shape) {
     return (int)(shape->block[0] * shape->block[1] * shape->block[2]);
 }
 
 /* A plan goes on from a tuned variant to the next, so that is no failure and gets no message. */
-PYK_HELPER pyk_status pyk_check_block(const pyk_kernel *kernel, const pyk_shape *shape, int most) {
-    if (pyk_block_threads(shape) <= most) return 0;
+PYK_COLD pyk_status pyk_refuse_block(const pyk_kernel *kernel, const pyk_shape *shape, int most) {
     if (kernel->variant) return PYK_E_LAUNCH;
     return pyk_fail(PYK_E_LAUNCH, "%s: the block has %d threads, and this kernel allows %d",
                     kernel->entry, pyk_block_threads(shape), most);
@@ -88,11 +87,12 @@ PYK_COLD pyk_status pyk_check_fit(const pyk_kernel *kernel, void *handle, int de
     pyk_status status = pyk_driver_status(
         pyk_driver.cuKernelGetAttribute(&most, PYK_KERNEL_MAX_THREADS, handle, device),
         kernel->entry);
-    if (!status) status = pyk_check_block(kernel, shape, most);
+    if (!status && pyk_block_threads(shape) > most) status = pyk_refuse_block(kernel, shape, most);
     if (!status && kernel->shared_bytes + shape->shared_bytes > PYK_DEFAULT_SHARED_LIMIT)
         status = pyk_allow_shared(kernel, handle, device, shape->shared_bytes);
-    return status || !kernel->is_cooperative ? status
-                                             : pyk_check_residency(kernel, handle, device, shape);
+    if (PYK_USES & PYK_COOPERATION && !status && kernel->is_cooperative)
+        status = pyk_check_residency(kernel, handle, device, shape);
+    return status;
 }
 
 PYK_COLD pyk_status pyk_launch_carefully(const pyk_module *module, int index,
@@ -111,8 +111,8 @@ PYK_COLD pyk_status pyk_launch_carefully(const pyk_module *module, int index,
 }
 
 /* Once a kernel is loaded, an ordinary launch is one driver call. */
-PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, const pyk_shape *shape,
-                                        void **arguments) {
+PYK_COLD pyk_status pyk_launch_kernel(const pyk_module *module, int index, const pyk_shape *shape,
+                                      void **arguments) {
     const pyk_kernel *kernel = &module->kernels[index];
     int form = pyk_shared_form(module, kernel->image);
     void *handle = pyk_handle(module, index, form);
@@ -122,7 +122,7 @@ PYK_HELPER pyk_status pyk_launch_kernel(const pyk_module *module, int index, con
         return pyk_launch_carefully(module, index, shape, arguments);
     int most = __atomic_load_n(&module->thread_limits[index * module->form_count + form],
                                __ATOMIC_RELAXED);
-    if (pyk_check_block(kernel, shape, most)) return PYK_E_LAUNCH;
+    if (pyk_block_threads(shape) > most) return pyk_refuse_block(kernel, shape, most);
     int result = pyk_submit(kernel, handle, shape, arguments);
     if (result == PYK_CUDA_INVALID_CONTEXT || result == PYK_CUDA_CONTEXT_DESTROYED ||
         result == PYK_CUDA_INVALID_HANDLE)
@@ -141,9 +141,10 @@ PYK_COLD int pyk_take_record(void *library, pyk_stream stream, pyk_fault_record 
     return result || !record->count ? result : pyk_driver.cuStreamSynchronize(stream);
 }
 
-PYK_COLD pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream stream, int device,
-                                        pyk_fault_record *first) {
-    int result = pyk_driver.cuStreamSynchronize(stream);
+PYK_COLD pyk_status pyk_collect_faults(const pyk_module *module, pyk_stream stream, int device,
+                                       pyk_fault *fault) {
+    pyk_fault_record first = {0, 0, {0}, {0}, {0}};
+    int result = 0;
     for (int image = 0; !result && image < module->image_count; image++) {
         int form = pyk_chosen_form(module, image, device);
         if (form < 0 || !module->raises[image]) continue;
@@ -151,21 +152,24 @@ PYK_COLD pyk_status pyk_wait_for_faults(const pyk_module *module, pyk_stream str
                                         __ATOMIC_ACQUIRE);
         pyk_fault_record record = {0, 0, {0}, {0}, {0}};
         result = pyk_take_record(library, stream, &record);
-        if (first->count)
-            first->count += record.count;
+        if (first.count)
+            first.count += record.count;
         else
-            *first = record;
+            first = record;
     }
-    return pyk_driver_status(result, "waiting for the GPU");
+    return result ? pyk_driver_status(result, "waiting for the GPU")
+                  : pyk_report_fault(module->sites, &first, fault);
 }
 
 PYK_COLD pyk_status pyk_sync(const pyk_module *module, pyk_stream stream, pyk_fault *fault) {
     pyk_visit visit;
-    pyk_fault_record first = {0, 0, {0}, {0}, {0}};
     pyk_status status = pyk_enter(stream, &visit);
     if (!status) status = pyk_check_not_capturing("sync", stream);
-    if (!status) status = pyk_wait_for_faults(module, stream, visit.device, &first);
-    return pyk_leave(&visit, status ? status : pyk_report_fault(module->sites, &first, fault));
+    if (!status)
+        status = pyk_driver_status(pyk_driver.cuStreamSynchronize(stream), "waiting for the GPU");
+    if (PYK_USES & PYK_FAULTS && !status)
+        status = pyk_collect_faults(module, stream, visit.device, fault);
+    return pyk_leave(&visit, status);
 }
 
 PYK_COLD pyk_status pyk_set_device(int device) {

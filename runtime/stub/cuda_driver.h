@@ -211,21 +211,21 @@ PYK_COLD pyk_status pyk_start_driver(void) {
     return status;
 }
 
-PYK_HELPER pyk_status pyk_need_driver(void) {
+PYK_TINY pyk_status pyk_need_driver(void) {
     return __atomic_load_n(&pyk_driver.devices, __ATOMIC_ACQUIRE) ? 0 : pyk_start_driver();
 }
 
 /* Without a driver any launch fails, whatever its size. */
-PYK_HELPER int64_t pyk_resident_threads(void) {
+PYK_COLD int64_t pyk_resident_threads(void) {
     return pyk_need_driver() ? 1 : pyk_driver.resident_threads;
 }
 
-PYK_HELPER int64_t pyk_shared_limit(void) {
+PYK_COLD int64_t pyk_shared_limit(void) {
     return pyk_need_driver() ? 0 : pyk_driver.shared_limit;
 }
 
 /* Whether that many threads would fill the GPU that many times over. */
-PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
+PYK_COLD int pyk_fills_gpu(int64_t threads, int32_t percent) {
     return !pyk_need_driver() && threads >= (int64_t)pyk_driver.resident_threads * percent / 100;
 }
 

@@ -53,7 +53,7 @@ PYK_COLD int pyk_device_sm(int device) {
 }
 
 /* These share a major version with desktop GPUs, but no machine code. */
-PYK_COLD int pyk_is_tegra(int sm) {
+PYK_TINY int pyk_is_tegra(int sm) {
     return sm == 87 || sm == 88 || sm == 101;
 }
 
@@ -73,16 +73,16 @@ PYK_COLD int pyk_form_for(const pyk_module *module, int sm, int from) {
 }
 
 /* Each is -1 until there is one. */
-PYK_COLD int pyk_chosen_form(const pyk_module *module, int image, int device) {
+PYK_TINY int pyk_chosen_form(const pyk_module *module, int image, int device) {
     return __atomic_load_n(&module->chosen[image * PYK_MOST_GPUS + device], __ATOMIC_ACQUIRE) - 1;
 }
 
-PYK_HELPER int pyk_shared_form(const pyk_module *module, int image) {
+PYK_TINY int pyk_shared_form(const pyk_module *module, int image) {
     return __atomic_load_n(&module->shared_forms[image], __ATOMIC_ACQUIRE) - 1;
 }
 
 /* NULL until the kernel is loaded in that form, which may be -1. */
-PYK_HELPER void *pyk_handle(const pyk_module *module, int index, int form) {
+PYK_TINY void *pyk_handle(const pyk_module *module, int index, int form) {
     if (form < 0) return NULL;
     return __atomic_load_n(&module->handles[index * module->form_count + form], __ATOMIC_ACQUIRE);
 }
@@ -118,6 +118,10 @@ PYK_COLD char *pyk_add_part(char *end, const pyk_part *part) {
 }
 
 /* The driver keeps a copy of its own. Returns a CUresult. */
+PYK_TINY int pyk_load_whole(void **library, const char *code) {
+    return pyk_driver.cuLibraryLoadData(library, code, NULL, NULL, 0, NULL, NULL, 0);
+}
+
 PYK_COLD int pyk_load_parts(void **library, const pyk_part *parts) {
     size_t size = 0;
     for (const pyk_part *part = parts; part->bytes; part++)
@@ -125,7 +129,7 @@ PYK_COLD int pyk_load_parts(void **library, const pyk_part *parts) {
     char *whole = (char *)malloc(size), *end = whole;
     if (!whole) return PYK_CUDA_OUT_OF_MEMORY;
     for (; parts->bytes; parts++) end = pyk_add_part(end, parts);
-    int result = pyk_driver.cuLibraryLoadData(library, whole, NULL, NULL, 0, NULL, NULL, 0);
+    int result = pyk_load_whole(library, whole);
     free(whole);
     return result;
 }
@@ -136,11 +140,13 @@ PYK_COLD int pyk_load_form(const pyk_module *module, int index, int form, int de
     int image = kernel->image * module->form_count + form, slot = index * module->form_count + form;
     void *library = module->libraries[image], *handle = NULL, *function;
     int result = 0, most = 0;
-    if (!library) result = pyk_load_parts(&library, module->code[image]);
+    if (!library)
+        result = PYK_USES & PYK_TABLES ? pyk_load_parts(&library, module->code[image])
+                                       : pyk_load_whole(&library, module->code[image]->bytes);
     if (result) return result;
     __atomic_store_n(&module->libraries[image], library, __ATOMIC_RELEASE);
     result = pyk_driver.cuLibraryGetKernel(&handle, library, kernel->symbol);
-    if (!result && kernel->carveout >= 0)
+    if (PYK_USES & PYK_CARVEOUTS && !result && kernel->carveout >= 0)
         pyk_prefer_carveout(module, kernel->carveout, handle, form);
     if (!result) result = pyk_driver.cuKernelGetFunction(&function, handle); /* into this context */
     if (!result)

@@ -12,6 +12,13 @@ typedef struct {
 
 #define PYK_FAULT_SYMBOL "pyk_first_fault"
 
+/* What only some modules need of the runtime. A stub defines PYK_USES as the sum of its own, and
+ * the C compiler then spends no time on the rest. */
+enum { PYK_FAULTS = 1, PYK_COOPERATION = 2, PYK_TABLES = 4, PYK_CARVEOUTS = 8 };
+#ifndef PYK_USES
+#define PYK_USES (~0)
+#endif
+
 /* Why a thread on the CPU is not running. */
 typedef enum {
     PYK_READY,

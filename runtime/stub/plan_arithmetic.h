@@ -3,12 +3,12 @@
 
 #include "runtime/stub/common.h"
 
-PYK_HELPER int64_t pyk_floor_divide(int64_t x, int64_t y, int64_t lowest) {
+PYK_COLD int64_t pyk_floor_divide(int64_t x, int64_t y, int64_t lowest) {
     if (y == 0 || (y == -1 && x == lowest)) return 0;
     return x / y - (x % y != 0 && (x < 0) != (y < 0));
 }
 
-PYK_HELPER int64_t pyk_floor_modulo(int64_t x, int64_t y) {
+PYK_COLD int64_t pyk_floor_modulo(int64_t x, int64_t y) {
     if (y == 0 || y == -1) return 0;
     return x % y + (x % y != 0 && (x < 0) != (y < 0) ? y : 0);
 }

@@ -26,26 +26,6 @@ PYK_HELPER pyk_span pyk_span_of(const void *data, int ndim, const int64_t *shape
     return span;
 }
 
-PYK_HELPER int pyk_are_apart(uint64_t start, uint64_t end, uint64_t other_start,
-                             uint64_t other_end) {
-    return end <= other_start || other_end <= start;
-}
-
 PYK_HELPER int pyk_spans_meet(pyk_span a, pyk_span b) {
-    return !pyk_are_apart(a.start, a.end, b.start, b.end);
-}
-
-/* A plan lists an array's address and item size, and then its extents and its strides. */
-PYK_HELPER pyk_span pyk_listed_span(const int64_t *list, size_t count) {
-    int ndim = (int)count / 2 - 1;
-    return pyk_span_of((const void *)(uintptr_t)list[0], ndim, list + 2, list + 2 + ndim, list[1],
-                       list[1]);
-}
-
-PYK_HELPER uint64_t pyk_span_start(const int64_t *list, size_t count) {
-    return pyk_listed_span(list, count).start;
-}
-
-PYK_HELPER uint64_t pyk_span_end(const int64_t *list, size_t count) {
-    return pyk_listed_span(list, count).end;
+    return a.end > b.start && b.end > a.start;
 }

@@ -43,21 +43,40 @@ static bool guard_holds(IrBuilder *b, Fact fact, IrNodes launch, IrNodes leaves)
     return holds->as.integer;
 }
 
-static pyk_span listed_span(Array a) {
-    const int64_t one_axis[] = {a.address, a.size, a.shape[0], a.stride[0]};
-    const int64_t two_axes[] = {a.address,  a.size,      a.shape[0],
-                                a.shape[1], a.stride[0], a.stride[1]};
-    return pyk_listed_span(a.ndim == 1 ? one_axis : two_axes, (size_t)(2 + 2 * a.ndim));
+/* Appends its leaves. */
+static Buffer buffer_of(IrBuilder *b, Array *a, IrNodes *leaves) {
+    Type *type = ARENA_NEW(&arena, Type);
+    *type = (Type){TYPE_ARRAY, .element = type_integer((size_t)a->size, true),
+                   .ndim = (size_t)a->ndim, .layout = random_between(0, 1) ? LAYOUT_C : LAYOUT_ANY};
+    if (type->layout == LAYOUT_C) a->stride[0] = a->shape[1], a->stride[1] = 1;
+    Buffer buffer = {type, leaves->count};
+    VEC_PUSH(&arena, *leaves, ir_bitcast(b, type_address, ir_int64(b, a->address)));
+    for (int i = 0; i < 2 * a->ndim; i++)
+        VEC_PUSH(&arena, *leaves, ir_int64(b, (i < a->ndim ? a->shape : a->stride)[i % a->ndim]));
+    return buffer;
+}
+
+static pyk_span span_of(const Array *a) {
+    return pyk_span_of((const void *)(uintptr_t)a->address, (int)a->ndim, a->shape, a->stride,
+                       a->size, a->size);
 }
 
 TEST(arrays_are_disjoint_when_their_spans_are) {
+    IrBuilder b = ir_new_function(&arena, "f", (Span){0});
     for (int trial = 0; trial < 3000; trial++) {
         Array x = random_array(), y = random_array();
+        if (trial % 10 == 0) x.shape[0] = 0;
+        IrNodes leaves = {0};
+        Fact fact = {.kind = FACT_DISJOINT};
+        fact.pair.first = buffer_of(&b, &x, &leaves);
+        fact.pair.second = buffer_of(&b, &y, &leaves);
         bool memory[MEMORY];
         Range first = occupy(x, memory), second = occupy(y, memory);
-        assert_int_equal(!pyk_spans_meet(listed_span(x), listed_span(y)),
-                         first.high < second.low || second.high < first.low);
+        bool are_apart = !x.shape[0] || first.high < second.low || second.high < first.low;
+        assert_int_equal(guard_holds(&b, fact, leaves, leaves), are_apart);
+        assert_int_equal(!pyk_spans_meet(span_of(&x), span_of(&y)), are_apart);
     }
+    arena_free(&arena);
 }
 
 TEST(ranges_include_both_ends_and_no_more) {

@@ -194,8 +194,7 @@ def test_cmake_keeps_sources_of_one_name_apart(tool):
     launches = " | ".join(f"{prefix}_{name}(pyk_1d(1, 1, 0))" for prefix, name in calls.items())
     tool.write("main.c", f"{includes}int main(void) {{ return {launches}; }}\n")
     tool.write("CMakeLists.txt", SAME_NAMES)
-    package = tool("--cmake-dir").stdout.strip()
-    configure = "cmake", "-S.", "-Bout", f"-Dpyk2cubin_DIR={package}"
+    configure = "cmake", "-S.", "-Bout", f"-Dpyk2cubin_DIR={ROOT / 'runtime' / 'cmake'}"
     configure += (f"-DPYK2CUBIN_EXECUTABLE={tool.compiler}",)
     assert "PYK2CUBIN_LIBRARY_WITH_PREFIX_kernel" in tool.execute(*configure, status=1).stderr
     tool.execute(*configure, "-DNAMING=PREFIX;other")

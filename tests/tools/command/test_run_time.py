@@ -221,7 +221,7 @@ def test_the_time_is_that_of_the_inputs_on_the_gpu(tool):
 def test_more_launches_than_the_gpu_queues(tool):
     tool.need_gpu()
     prepare(tool, 1 << 16)
-    report = timed(tool, "shrinking", "x.npy", "20000")
+    report = timed(tool, "shrinking", "x.npy", "20000", "-fno-resident-loops")
     assert sum(int(kernel["launches"]) for kernel in report.kernels) == 20000, report.text
     assert "may include the host's" in report.note, report.text
     blocking = {**os.environ, "CUDA_LAUNCH_BLOCKING": "1"}

@@ -98,8 +98,8 @@ def test_a_damaged_cubin_gives_way_to_ptx(tool):
     tool.need_gpu()
     build(tool)
     stub = tool.scratch / "kernels.c"
-    # The third word of an ELF file has its type, machine and version.
-    text, count = re.subn(r"(_sm_\w+\[\] = {\n\w+,\w+,)\w+", r"\g<1>0", stub.read_text())
+    # The fifth byte of an ELF file has its word size.
+    text, count = re.subn(r"\\177ELF\\2", r"\\177ELF\\7", stub.read_text())
     assert count
     stub.write_text(text)
     link(tool)
