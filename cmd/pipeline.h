@@ -15,7 +15,8 @@ typedef struct {
     const char *prefix; /* of every C name */
     Requests requests;
     Entries entries;
-    Map taken_names; /* to the entry points that have them */
+    Map taken_names;            /* to the entry points that have them */
+    OuterNumbers outer_numbers; /* of the kernel that is being built */
     Program program;
     Images images;
     Stub stub;

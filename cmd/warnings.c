@@ -5,6 +5,7 @@ const WarningKind warning_kinds[] = {
     {"double-promotion", "float literals push a float32 kernel's loop into float64", false},
     {"inferred-types", "a kernel's types come from a launch", false},
     {"missing-folder", "-I names no folder", false},
+    {"method-left-out", "a public method of a handle's class cannot be compiled", false},
     {"mixed-sign", "a variable is uint64 on one path and signed on another", false},
     {"ptxas", "ptxas warns", false},
     {"serial-loop", "a loop of an array function runs on one GPU thread", false},

@@ -129,6 +129,7 @@ bool plan_can_compute(const IrNode *node) {
     if (!node->type || !node->args.count || node->approximate) return false;
     const Type *type = node->type, *operand = VEC_LAST(node->args)->type;
     if (node->op == IR_SELECT) return !is_half(type);
+    if (node->op == IR_BITCAST) return operand == type_address && type == type_int64;
     if (!is_plain_number(type) || !is_plain_number(operand)) return false;
     switch (node->op) {
     case IR_BUILTIN: {
@@ -145,8 +146,7 @@ bool plan_can_compute(const IrNode *node) {
     case IR_MIN:
     case IR_MAX: return !is_float(type);
     case IR_FMA:
-    case IR_MULHI:
-    case IR_BITCAST: return false;
+    case IR_MULHI: return false;
     case IR_ASSUME: return true;
     default: return ir_is_arithmetic(node);
     }
@@ -168,4 +168,8 @@ unsigned program_needs(const Program *program) {
     unsigned needs = 0;
     VEC_EACH (entry, program->entries) needs |= (*entry)->needs;
     return needs;
+}
+
+bool is_in_handle(const EntryPoint *entry, const Buffer *buffer) {
+    return entry->handle && buffer->first_leaf < entry->handle->state->leaves.count;
 }

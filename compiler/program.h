@@ -39,6 +39,22 @@ typedef enum {
     ENTRY_FUNCTION, /* an array function: it reaches no thread index */
 } EntryKind;
 
+/* A number or an array that C can read from a handle. */
+typedef struct {
+    Symbol name;
+    const Type *type;
+    size_t first_leaf; /* in the handle's state */
+} HandleField;
+
+/* A plain class whose instances C holds by an opaque pointer. Its constructor and its methods are
+ * array functions whose first parameter is the `state`, which starts as all zeros. An instance owns
+ * the new arrays that they leave there. */
+typedef struct {
+    const char *name, *c_name;
+    const Type *state; /* a flat tuple of numbers and arrays */
+    VEC(HandleField) fields;
+} Handle;
+
 typedef struct EntryPoint {
     EntryKind kind;
     const char *name;   /* in Python, dotted */
@@ -48,7 +64,7 @@ typedef struct EntryPoint {
     Bytes doc;
     Interface interface;
     /* A kernel's takes grid x y z, block x y z and shared bytes, then the arguments. A function's
-     * takes the arguments and the address of each result, and returns the updated leaves. */
+     * takes the arguments, and returns the updated leaves. */
     IrFunc *plan;
 
     /* Of an array function. */
@@ -57,6 +73,11 @@ typedef struct EntryPoint {
     bool *is_late;              /* by result: only the call itself finds its shape */
     unsigned needs;             /* HOST_NEEDS_ flags */
     bool waits;                 /* for a value from the device */
+    const Handle *handle;       /* of a method that has one */
+    bool is_constructor;
+    bool keeps_memory; /* it may leave a new array in the handle */
+
+    const struct EntryPoint *launcher; /* of a kernel inside a function: the first to launch it */
 
     struct Ufunc *ufunc; /* of a ufunc, gufunc or reduction, which has plans of its own */
 } EntryPoint;
@@ -91,12 +112,14 @@ typedef struct {
     const char *prefix; /* of every C name */
     const char *source_name;
     VEC(EntryPoint *) entries;
+    VEC(const Handle *) handles;
     VEC(Kernel) kernels;
     VEC(FaultSite) sites;
     Table site_index;
     VEC(Constant) constants;
 } Program;
 
+bool is_in_handle(const EntryPoint *entry, const Buffer *buffer);
 bool has_late_results(const EntryPoint *entry);
 unsigned program_needs(const Program *program); /* those of all its entry points */
 

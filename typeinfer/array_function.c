@@ -41,23 +41,31 @@ static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
                             fn->name, type_name(c->arena, result));
     diag_help(
         diag,
-        result->kind == TYPE_OPTIONAL
+        is_plain_instance(result)
+            ? "name the class in a --sig, with the types that `__init__` takes"
+        : result->kind == TYPE_OPTIONAL
             ? "end every path with `return VALUE`"
             : "return numbers and arrays, alone, in a tuple or in a dict with strings as keys");
 }
 
-IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types parameters,
-                             const Type **result) {
+InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature signature) {
     const Function *function = jit->function;
     Compiler *c = inference->c;
-    const Type *self = parameters.count ? parameters.items[0] : type_none;
+    const Type *self = signature.parameters.count ? signature.parameters.items[0] : type_none;
     Mode mode =
         array_function_mode(&c->settings, decorator_in_effect(inference, function, jit, self));
-    InstanceKey key = {ssa_of(inference, function), .result = *result, .mode = mode};
-    VEC_EACH (type, parameters)
+    InstanceKey key = {ssa_of(inference, function), .result = signature.result, .mode = mode};
+    VEC_EACH (type, signature.parameters)
         VEC_PUSH(c->arena, key.parameters,
                  mode.dialect == RULES_PYTHON ? with_python_fields(inference, *type)
                                               : (*type)->plain);
+    return key;
+}
+
+IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types parameters,
+                             const Type **result) {
+    Compiler *c = inference->c;
+    InstanceKey key = array_function_key(inference, jit, (Signature){parameters, *result});
     const Instance *instance = instantiate_entry(inference, key, INSTANCE_ARGUMENT);
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
     if (is_error(instance->result) || reject_threads(c, instance->fn)) return NULL;

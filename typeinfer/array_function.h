@@ -1,7 +1,9 @@
 /* typeinfer/array_function.h: types a NumPy function that is to become a C function. */
 #pragma once
 
-#include "typeinfer/infer.h"
+#include "typeinfer/instance.h"
+
+InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature signature);
 
 /* The function of `jit`, typed by the rules under which its author ran it. Its parameters are the
  * leaves of `parameters`; any that follow keep their defaults. It returns the leaves of `*result`,

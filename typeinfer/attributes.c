@@ -5,6 +5,7 @@
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
+#include "typeinfer/host/host.h"
 
 static bool is_dict(const Type *type) {
     return type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_DICT;
@@ -13,6 +14,7 @@ static bool is_dict(const Type *type) {
 /* The prefix of the builtin rows that hold the attributes and methods of `type`. */
 static const char *attribute_owner(const Type *type) {
     if (is_number_or_union(type)) return "number";
+    if (is_kernel(type)) return "kernel";
     switch (type->kind) {
     case TYPE_BUNDLE: return type->name;
     case TYPE_ARRAY: return "array";
@@ -73,14 +75,11 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
     if (type->is_instance) return instance_attribute(t, object, name);
-    bool is_ufunc_method =
-        is_ufunc(type) &&
-        builtin_rows(t->inference, arena_printf(t->arena, "ufunc.%s", name)).count;
-    if (type->kind == TYPE_LIBRARY ||
-        (type->kind == TYPE_OBJECT && !is_dict(type) && !is_ufunc_method))
-        return static_attribute(t, type, name);
+    if (is_bundle(type, "super")) return super_attribute(t, object, name);
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
     Rows rows = builtin_rows(t->inference, full_name);
+    if (type->kind == TYPE_LIBRARY || (type->kind == TYPE_OBJECT && !is_dict(type) && !rows.count))
+        return static_attribute(t, type, name);
     /* An array's own attributes hide the fields of its records, as in NumPy. */
     if (has_field(type, name) && !(is_array(type) && rows.count))
         return load_field(t, object, name);
@@ -89,6 +88,8 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     if (!rows.count && is_union(type)) return get_attribute(t, without_unions(t, object), name);
     if (!rows.count && acts_as_array(t, type, name))
         return get_attribute(t, apply(t, "_pyk.array", OPERANDS(object)), name);
+    if (!rows.count && is_host_code(t) && is_input_or_output(full_name))
+        return refuse_input_or_output(t, full_name);
     if (!rows.count) return no_such_attribute(t, type, name);
     if (rows.items[0]->flags & BUILTIN_VALUE) return apply(t, full_name, OPERANDS(object));
     return composite(t, (Type){.kind = TYPE_METHOD, .name = intern(t->c, full_name)},

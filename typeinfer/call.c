@@ -2,11 +2,13 @@
 #include "frontend/eval/instance_types.h"
 #include "frontend/syntax/binding.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/callee.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
 #include "typeinfer/external.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/instance.h"
 #include "typeinfer/overload.h"
 
@@ -14,15 +16,6 @@ enum {
     LONGEST_CALL_CHAIN = 4, /* notes on one message */
     LONGEST_TYPE_LIST = 160,
 };
-
-/* What is called, with the values that it brings along. */
-typedef struct {
-    const SsaFunction *function;
-    const Jit *jit;
-    Operands captures;
-    Operands defaults; /* of an inner function, in order */
-    bool is_inlined;   /* Numba copies it into its caller before typing either */
-} Callee;
 
 static Operand default_value(Typer *t, const Callee *callee, const Binding *binding, size_t index) {
     const Function *owner = callee->function->owner;
@@ -35,8 +28,8 @@ static Operand default_value(Typer *t, const Callee *callee, const Binding *bind
     return callee->defaults.items[earlier];
 }
 
-/* Appends a value for each parameter; false after reporting. */
-static bool bind(Typer *t, const Callee *callee, const Call *call, Operands *args) {
+bool bind_call(Typer *t, const Callee *callee, const Call *call, Operands *args) {
+    VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, *args, *capture);
     const Ast *tree = callee->function->tree;
     Binding binding =
         bind_arguments(t->arena, tree, call->args.count - call->keywords.count, call->keywords);
@@ -105,7 +98,7 @@ static Operand as_received(Typer *t, const Callee *callee, Mode mode, Operand re
     return is_boxed ? as_python_number(t, result) : result;
 }
 
-static IrNodes integer_constants(Typer *t, IrNodes leaves) {
+IrNodes integer_constants(Typer *t, IrNodes leaves) {
     IrNodes constants = {0};
     bool any = false;
     VEC_EACH (leaf, leaves) {
@@ -119,6 +112,7 @@ static IrNodes integer_constants(Typer *t, IrNodes leaves) {
 /* For a note: without the captured variables, and not at all if they are long. */
 static const char *argument_types(Typer *t, const Instance *instance) {
     Types types = instance->key.parameters;
+    types.count -= instance->key.outer_numbers;
     size_t count = ast_parameter_list(t->arena, instance->key.function->tree).count;
     if (count && count < types.count) types.items += types.count - count;
     types.count = count;
@@ -181,8 +175,7 @@ static Operand type_in_mode(Typer *t, Mode mode, const SsaFunction *function, Op
 
 static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     Operands args = {0};
-    VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, args, *capture);
-    if (!bind(t, callee, call, &args)) return error_operand();
+    if (!bind_call(t, callee, call, &args)) return error_operand();
     InstanceKey key = {.function = callee->function, .mode = mode_of_call(t, callee, args)};
     if (is_expanded(callee->function)) return expand_function(t, callee->function, args);
     if (callee->function->is_comprehension || folds_items(callee->function))
@@ -201,6 +194,9 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
         return fail(t, "a recursive function must keep to the same argument types",
                     "this needs too many versions of `%s`: a file may have %d of all functions",
                     callee->function->body->name, LIMIT_INSTANCES);
+    Operands own = args;
+    VEC_EACH (number, t->outer_numbers) VEC_PUSH(t->arena, args, *number);
+    key.outer_numbers = t->outer_numbers.count;
     IrNodes leaves = {0};
     VEC_EACH (arg, args)
         VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);
@@ -208,7 +204,7 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     bool may_join_caller = callee->is_inlined || t->inference->mutable_classes.entries.count;
     if (!may_join_caller || !instance->returns_local || instance->fn->is_recursive)
         return as_received(t, callee, key.mode, call_instance(t, instance, leaves));
-    return as_received(t, callee, key.mode, type_in_mode(t, key.mode, callee->function, args));
+    return as_received(t, callee, key.mode, type_in_mode(t, key.mode, callee->function, own));
 }
 
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
@@ -235,13 +231,25 @@ Operand call_prelude(Typer *t, const char *name, Operands args) {
     return call_function(t, prelude_function(t->inference->ev, name), NULL, &(Call){.args = args});
 }
 
-static Operand call_closure(Typer *t, Operand closure, const Call *call) {
-    Operands values = members(t, closure);
-    Callee callee = {.function = closure.type->object,
-                     .captures = {values.items + 1, values.count - 1, 0},
-                     .defaults = members(t, values.items[0]),
-                     .is_inlined = true};
-    return call_callee(t, &callee, call);
+Callee callee_of(Typer *t, Operand value) {
+    const Type *type = value.type;
+    if (is_bundle(type, "dispatcher")) {
+        Callee callee = callee_of(t, member(value, 0));
+        callee.jit = type->object;
+        callee.is_inlined = callee.jit->is_inlined && t->mode.dialect != RULES_PYTHON;
+        return callee;
+    }
+    if (type->kind == TYPE_CLOSURE) {
+        Operands values = members(t, value);
+        return (Callee){.function = type->object,
+                        .captures = {values.items + 1, values.count - 1, 0},
+                        .defaults = members(t, values.items[0]),
+                        .is_inlined = true};
+    }
+    const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
+    if (!object || !object_function(object)) return (Callee){0};
+    return (Callee){.function = ssa_of(t->inference, object_function(object)),
+                    .jit = object->kind == OBJECT_JIT ? object->as.jit : NULL};
 }
 
 /* `held` has the arguments that come first. The call's keywords replace its own. */
@@ -302,7 +310,12 @@ static Operand call_with_receiver(Typer *t, const char *name, Operand first, con
 
 Operand call_operand(Typer *t, Operand callee, const Call *call) {
     const Type *type = callee.type;
-    if (type->kind == TYPE_CLOSURE) return call_closure(t, callee, call);
+    Operand as_host = call_from_host(t, callee, call);
+    if (as_host.type) return as_host;
+    if (type->kind == TYPE_CLOSURE || is_bundle(type, "dispatcher")) {
+        Callee inner = callee_of(t, callee);
+        return call_callee(t, &inner, call);
+    }
     if (is_bundle(type, "partial")) return call_local_partial(t, callee, call);
     Operand extended = call_extension(t, callee, call);
     if (extended.type) return extended;
@@ -326,6 +339,7 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
                              object->kind == OBJECT_JIT ? object->as.jit : NULL, call);
     if (object && object->kind == OBJECT_PARTIAL) return call_partial(t, object, call);
     if (object && declares_fields(t->inference->ev, object)) return make_instance(t, object, call);
+    if (object && makes_plain_instance(t, object)) return make_plain_instance(t, object, call);
     if (object && object->kind == OBJECT_CLASS)
         return call_with_receiver(t, "class.__call__", callee, call);
     return fail(t,

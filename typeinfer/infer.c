@@ -6,6 +6,7 @@
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/extensions.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/misfit.h"
 
 Operands operands_of(Typer *t, IrNodes values) {
@@ -16,6 +17,10 @@ Operands operands_of(Typer *t, IrNodes values) {
 
 static Operand type_global(Typer *t, Symbol name) {
     Object *object = function_global(t->inference->ev, t->function->owner, name);
+    for (size_t i = 0; i < t->outer_numbers.count; i++) {
+        OuterNumber outer = t->inference->outer_numbers.items[i];
+        if (outer.name == name && outer.unknown == object) return t->outer_numbers.items[i];
+    }
     if (object) return operand_from_object(t, object, name);
     Suggestion meant = {.word = name};
     enum { MANY_MESSAGES = 200 }; /* searching all globals for each of thousands is quadratic */
@@ -116,6 +121,7 @@ static void type_unpack(Typer *t, const IrNode *node, Operand value) {
 /* Any attribute of a library name is another, so a misspelt `cuda.threadidx.x` would show late. */
 static Operand type_attribute(Typer *t, Operand owner, const char *name) {
     Operand value = get_attribute(t, owner, name);
+    if (is_cupy(owner.type) && value.type->kind == TYPE_LIBRARY) return on_device(t, value);
     bool is_misspelt = owner.type->kind == TYPE_LIBRARY && value.type->kind == TYPE_LIBRARY &&
                        is_misspelt_namespace(t, owner.type->name);
     return is_misspelt ? report_unsupported(t, owner.type->name) : value;
@@ -155,8 +161,8 @@ static void reject_conflicts(Typer *t, const IrNode *node, Operands operands) {
 
 /* An instance that is held by reference must not have its address taken. */
 static bool can_be_shown(const Type *type) {
-    bool can = type->kind != TYPE_CONFLICT && !is_reference(type) && type->kind != TYPE_CLOSURE &&
-               type->kind != TYPE_UNION;
+    bool can = type->kind != TYPE_CONFLICT && !is_reference(type) && !is_plain_instance(type) &&
+               type->kind != TYPE_CLOSURE && type->kind != TYPE_UNION;
     if (type->kind == TYPE_OPTIONAL) can = can_be_shown(type->element);
     VEC_EACH (part, type->members) can &= can_be_shown(*part);
     return can;

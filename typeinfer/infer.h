@@ -13,5 +13,6 @@ Inference *inference_new(Compiler *c, Evaluator *ev);
 
 /* The typed kernel, whose parameters are the leaves of `parameters`, in order. Functions that it
  * calls are typed once for each list of argument types and shared.
- * Returns NULL after reporting one error to `c->diags`. */
-IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters);
+ * The last of those stand for the `outer` numbers. Returns NULL after reporting one error to
+ * `c->diags`. */
+IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters, OuterNumbers outer);

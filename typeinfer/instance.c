@@ -21,17 +21,21 @@ const SsaFunction *ssa_of(Inference *inference, const Function *function) {
     return ssa;
 }
 
-static bool has_key(const void *entry, const void *key) {
-    const Instance *instance = entry;
-    const InstanceKey *a = &instance->key, *b = key;
-    bool same = !instance->stale && a->function == b->function && a->result == b->result &&
+bool keys_equal(const InstanceKey *a, const InstanceKey *b) {
+    bool same = a->function == b->function && a->result == b->result &&
                 types_equal(a->parameters, b->parameters) && modes_equal(a->mode, b->mode) &&
-                a->drops_result == b->drops_result && a->constants.count == b->constants.count;
+                a->drops_result == b->drops_result && a->outer_numbers == b->outer_numbers &&
+                a->constants.count == b->constants.count;
     for (size_t i = 0; same && i < a->constants.count; i++) {
         const IrNode *x = a->constants.items[i], *y = b->constants.items[i];
         same = x && y ? ir_same(x, y) : x == y;
     }
     return same;
+}
+
+static bool has_key(const void *entry, const void *key) {
+    const Instance *instance = entry;
+    return !instance->stale && keys_equal(&instance->key, key);
 }
 
 static uint64_t hash_key(const InstanceKey *key) {
@@ -43,10 +47,11 @@ static uint64_t hash_key(const InstanceKey *key) {
 }
 
 static void define_parameters(Typer *t, const InstanceKey *key) {
+    size_t own = key->parameters.count - key->outer_numbers;
+    IrNodes all = t->function->body->body->parameters;
     for (size_t i = 0; i < key->parameters.count; i++) {
         const Type *type = key->parameters.items[i];
-        const IrNode *untyped = t->function->body->body->parameters.items[i];
-        t->b.span = untyped->span;
+        if (i < own) t->b.span = all.items[i]->span;
         IrNodes leaves = {0};
         VEC_EACH (leaf, type->leaves) {
             IrNode *parameter = ir_add_parameter(&t->b, NULL, *leaf);
@@ -54,10 +59,10 @@ static void define_parameters(Typer *t, const InstanceKey *key) {
                 key->constants.count ? key->constants.items[parameter->as.place.index] : NULL;
             VEC_PUSH(t->arena, leaves, constant ? constant : parameter);
         }
-        t->values[untyped->id] = (Operand){type, leaves.items};
+        if (i < own) t->values[all.items[i]->id] = (Operand){type, leaves.items};
+        if (i >= own) VEC_PUSH(t->arena, t->outer_numbers, (Operand){type, leaves.items});
     }
-    IrNodes all = t->function->body->body->parameters;
-    for (size_t i = key->parameters.count; i < all.count; i++) {
+    for (size_t i = own; i < all.count; i++) {
         t->b.span = all.items[i]->span;
         t->values[all.items[i]->id] = operand_from_object(t, t->function->owner->defaults.items[i],
                                                           t->function->variables.items[i]);
@@ -79,12 +84,16 @@ static void clear_locals(Typer *t) {
 
 /* Returns whether it reported. */
 static bool reject_escaping_locals(Typer *t, Operand result) {
+    bool is_for_c = t->inference->depth == 1 && is_plain_instance(result.type);
+    bool may_be_instance = holds_reference(result.type) && !is_for_c;
     VEC_EACH (leaf, leaves_of(result)) {
         if ((*leaf)->type != type_address) continue;
         IrNodes origins = address_origins(t->arena, *leaf);
         VEC_EACH (origin, origins) {
             if ((*origin)->op != IR_STORAGE || (*origin)->as.storage->kind != STORAGE_LOCAL)
                 continue;
+            if ((*origin)->as.storage->data && !may_be_instance)
+                continue; /* it is a field's array */
             Diag *diag = report(t, "this refers to a local array, and would outlive it");
             diag_note(diag, (*origin)->span, "the array exists only until its function returns");
             diag_help(
@@ -279,13 +288,16 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
     return instance;
 }
 
-IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters) {
+IrFunc *infer_kernel(Inference *inference, const Jit *kernel, Types parameters,
+                     OuterNumbers outer) {
     Compiler *c = inference->c;
-    Mode mode = kernel_mode(&c->settings, kernel);
-    Instance *instance = instantiate_entry(
-        inference,
-        (InstanceKey){ssa_of(inference, kernel->function), parameters, type_none, .mode = mode},
-        INSTANCE_KERNEL_ARGUMENT);
+    InstanceKey key = {ssa_of(inference, kernel->function), parameters, type_none,
+                       kernel_mode(&c->settings, kernel), .outer_numbers = outer.count};
+    size_t first_created = inference->created.count;
+    inference->outer_numbers = outer;
+    Instance *instance = instantiate_entry(inference, key, INSTANCE_KERNEL_ARGUMENT);
+    for (size_t i = first_created; outer.count && i < inference->created.count; i++)
+        inference->created.items[i]->stale = true; /* the next kernel's may have other names */
     Diag *error = diags_first_error(&instance->diags, 0);
     if (error && !span_is_users(error->span)) error->span = instance->fn->span;
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);

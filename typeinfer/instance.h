@@ -8,8 +8,9 @@ typedef struct {
     Types parameters; /* its captures first; a kernel may leave out the last, which have defaults */
     const Type *result; /* declared; NULL to infer it */
     Mode mode;
-    IrNodes constants; /* for each leaf, its value or NULL; empty when none is fixed */
-    bool drops_result; /* it gives None, whatever it returns */
+    IrNodes constants;    /* for each leaf, its value or NULL; empty when none is fixed */
+    size_t outer_numbers; /* how many of the last parameters are those; see Inference */
+    bool drops_result;    /* it gives None, whatever it returns */
 } InstanceKey;
 
 typedef struct Instance {
@@ -21,6 +22,8 @@ typedef struct Instance {
     bool in_progress, stale;
     bool returns_local; /* its error is that the result refers to one of its local arrays */
 } Instance;
+
+bool keys_equal(const InstanceKey *a, const InstanceKey *b);
 
 /* Finds or makes the instance. It may still be in progress, when the function is recursive. */
 Instance *instantiate(Inference *inference, InstanceKey key);

@@ -68,9 +68,9 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
     if (a == type_none || b == type_none || a->kind == TYPE_OPTIONAL || b->kind == TYPE_OPTIONAL)
         return join_optional(t, a, b);
     if (is_array(a) && is_array(b) && a->element == b->element && a->ndim == b->ndim)
-        return type_array(t->c, a->element, a->ndim,
-                          a->layout == b->layout ? a->layout : LAYOUT_ANY,
-                          a->readonly || b->readonly);
+        return type_intern(t->c, (Type){TYPE_ARRAY, a->marks & b->marks, a->element, a->ndim,
+                                        a->layout == b->layout ? a->layout : LAYOUT_ANY,
+                                        .readonly = a->readonly || b->readonly});
     bool alike = a->kind == b->kind && a->name == b->name && a->object == b->object &&
                  a->members.count == b->members.count;
     if (is_any_list(a) && is_any_list(b) && (!alike || is_growing_list(a))) {

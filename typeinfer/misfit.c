@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
 static const char *last_part(const char *name) {
@@ -47,6 +48,7 @@ bool is_misspelt_namespace(Typer *t, const char *name) {
 }
 
 Operand report_unsupported(Typer *t, const char *name) {
+    if (is_host_code(t) && is_input_or_output(name)) return refuse_input_or_output(t, name);
     const char *help = advice_for_unsupported(name), *meant = builtin_meant(t, name);
     if (!help && meant) help = arena_printf(t->arena, "did you mean `%s`?", meant);
     Diag *diag = report(t, "`%s` cannot be used in device code", display_name(name));

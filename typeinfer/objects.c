@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/unknowns.h"
 
 static Operand too_large(Typer *t, const char *name) {
@@ -106,7 +107,7 @@ static HostArray transposed(Typer *t, HostArray array) {
 
 /* It keeps Fortran order, as in Numba; any other is stored in C order. */
 static Operand from_array(Typer *t, const HostArray *array, const char *name) {
-    if (array->storage->on_device)
+    if (array->storage->on_device && !is_host_code(t))
         return fail(t, "pass it to the kernel as an argument",
                     "`%s` is in device memory, whose address is not known at compile time", name);
     bool is_fortran = is_in_fortran_order(array);

@@ -10,6 +10,7 @@
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/misfit.h"
 
 typedef struct {
@@ -327,6 +328,8 @@ static Operand call_by_rules(Typer *t, const Call *call) {
     if (!defined.type) defined = call_special_method(t, call);
     if (defined.type) return defined;
     Rows rows = builtin_rows(t->inference, call->name);
+    if (rows.count && (rows.items[0]->flags & BUILTIN_HOST) && !is_host_code(t))
+        return refuse_host_builtin(t, call->name);
     if (!rows.count && !call->spelling) {
         Operand method = call_ufunc_method(t, call);
         return method.type ? method : report_unsupported(t, call->name);
@@ -356,10 +359,13 @@ static Operand call_by_rules(Typer *t, const Call *call) {
 
 Operand call_builtin(Typer *t, const Call *call) {
     uint32_t first_id = t->b.fn->node_count;
+    Call unmarked = *call;
+    bool stays_on_device = t->mode.in_array_function && take_device_marks(t, &unmarked);
+    call = &unmarked;
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
     if (call->node) note_order(t, call, result, first_id);
-    return result;
+    return stays_on_device ? on_device(t, result) : result;
 }
 
 Operand apply(Typer *t, const char *name, Operands args) {

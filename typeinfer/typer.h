@@ -51,6 +51,10 @@ struct Inference {
     Map implementations, written_overloads; /* see typeinfer/extensions.c */
     Map declarations;                       /* see typeinfer/external.c */
     Map mutable_classes;                    /* see typeinfer/classes/classes.h */
+    Map plain_classes;                      /* see typeinfer/classes/plain.c */
+    bool is_in_handle;                      /* those two hold for all of a handle's methods */
+    VEC(struct Launched *) launched;        /* see typeinfer/host/launches.c */
+    OuterNumbers outer_numbers; /* of the kernel being typed, which passes them to all it calls */
     size_t depth;
 };
 
@@ -64,6 +68,7 @@ typedef struct Typer {
     Diags *diags;
     size_t first_message; /* of those that `function` caused */
     Operand *values;      /* by id in the untyped function */
+    Operands outer_numbers;
     VEC(Edge) edges;
     VEC(const IrStorage *) locals;
     Map loop_types;                         /* where each loop's carried types last settled */

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "typeinfer/host/host.h"
+
 /* A function in a library is as unknown as the library, so only the source has its whole name. */
 static const char *with_attributes(Arena *arena, const char *spelling, Span span) {
     const char *rest = span.source ? span.source->text.data + span.end : "";
@@ -52,6 +54,9 @@ static void advise(Typer *t, Diag *diag, const Object *unknown, const char *spel
 Operand report_unknown(Typer *t, const Object *unknown, const char *name) {
     if (name && unknown->as.unknown.cause == CAUSE_NATIVE_CODE)
         return from_native_code(t, unknown, name);
+    const char *whole = name ? with_attributes(t->arena, name, t->b.span) : NULL;
+    if (name && is_host_code(t) && is_input_or_output(unknown->as.unknown.subject))
+        return refuse_input_or_output(t, whole);
     if (!name) {
         Diag *diag = report(t, "%s", unknown->as.unknown.reason);
         diag_help(diag, "write the value out, or pass it to the kernel as an argument");

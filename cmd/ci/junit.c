@@ -112,8 +112,8 @@ static void add_compiled(Suite *s, const EntryPoint *point, ResourceList resourc
         for (size_t i = 0; i < resources.count; i++) {
             const Resources *r = &resources.items[i];
             Arch wanted = s->k->options->image.archs.items[arch];
-            if (gated[i] && r->kernel->entry == point && r->arch.sm == wanted.sm &&
-                r->arch.suffix == wanted.suffix)
+            if (gated[i] && (r->kernel->entry == point || r->kernel->entry->launcher == point) &&
+                r->arch.sm == wanted.sm && r->arch.suffix == wanted.suffix)
                 VEC_PUSH(s->cases.arena, errors.list, gated[i]);
         }
         add_case(s, case_name(s, signature_of(s->cases.arena, point), arch), errors, false);

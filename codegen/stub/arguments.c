@@ -69,6 +69,7 @@ void write_argument_checks(PlanWriter *w, CPaths paths) {
     }
     Checks checks = no_checks(w->out->arena);
     VEC_EACH (buffer, w->entry->interface.buffers)
-        add_rule(w, &checks, buffer->type, paths.items + buffer->first_leaf);
+        if (!is_in_handle(w->entry, buffer))
+            add_rule(w, &checks, buffer->type, paths.items + buffer->first_leaf);
     write_checks(w, &checks, "argument");
 }

@@ -30,7 +30,7 @@ const char *c_declaration(Arena *arena, const CFunction *function) {
     return text_string(&text);
 }
 
-static void add_function(Declarer *d, const char *result, const char *name,
+void declare_with_result(Declarer *d, const char *result, const char *name,
                          CParameters parameters) {
     Arena *arena = d->out->arena;
     CFunction function = {result, name, joined_parameters(arena, parameters, (CParameters){0}),
@@ -40,14 +40,23 @@ static void add_function(Declarer *d, const char *result, const char *name,
 }
 
 void declare_c_function(Declarer *d, const char *name, CParameters parameters) {
-    add_function(d, "pyk_status", name, parameters);
+    declare_with_result(d, "pyk_status", name, parameters);
+}
+
+const char *name_if_free(const Declarer *d, const char *name) {
+    VEC_EACH (entry, d->interface->program->entries)
+        if (string_equal((*entry)->c_name, name)) return NULL;
+    VEC_EACH (function, d->interface->functions)
+        if (string_equal(function->name, name)) return NULL;
+    return name;
 }
 
 void write_entry_comment(Text *out, const EntryPoint *entry, const char *after) {
     Text signature = {.arena = out->arena};
     VEC_EACH (parameter, entry->interface.parameters)
-        text_addf(&signature, "%s%s: %s", signature.size ? ", " : "", parameter->name,
-                  type_name(out->arena, parameter->type));
+        if (!entry->is_constructor || !parameter->type->is_handle)
+            text_addf(&signature, "%s%s: %s", signature.size ? ", " : "", parameter->name,
+                      type_name(out->arena, parameter->type));
     text_add(out, "\n/* ");
     text_add_c_comment_body(out,
                             bytes_of(arena_printf(out->arena, "%s(%s)%s", entry->name,
@@ -78,11 +87,15 @@ CParameters declare_parameters(Declarer *d, Prototype *prototype, Strings taken)
         if (!parameter->type->leaves.count) continue;
         const char *stem = c_type_stem(arena, parameter->name, &stems);
         const char *type =
-            c_parameter_type(d->types, &entry->interface, parameter->type, parameter->first_leaf,
-                             arena_printf(arena, "%s_%s", entry->c_name, stem));
+            parameter->type->is_handle
+                ? entry->handle->c_name
+                : c_parameter_type(d->types, &entry->interface, parameter->type,
+                                   parameter->first_leaf,
+                                   arena_printf(arena, "%s_%s", entry->c_name, stem));
         if (parameter->type->is_instance)
-            type =
-                arena_printf(arena, "%s%s *", is_updated(entry, parameter) ? "" : "const ", type);
+            type = arena_printf(
+                arena, "%s%s *",
+                is_updated(entry, parameter) || entry->is_constructor ? "" : "const ", type);
         VEC_PUSH(arena, list, (CParameter){type, c_variable_name(arena, parameter->name, &taken)});
         VEC_PUSH(arena, prototype->types, type);
         VEC_PUSH(arena, prototype->parameters, parameter);
@@ -100,9 +113,9 @@ bool takes_random_states(const Program *program) {
 static void declare_own(Declarer *d, const char *comment, const char *result, const char *name,
                         CParameters parameters) {
     if (comment) text_addf(d->out, "\n/* %s */\n", comment);
-    add_function(d, result,
-                 arena_printf(d->out->arena, "%s_%s", d->interface->program->prefix, name),
-                 parameters);
+    declare_with_result(d, result,
+                        arena_printf(d->out->arena, "%s_%s", d->interface->program->prefix, name),
+                        parameters);
 }
 
 /* Those of runtime/stub/exports.h. */
@@ -159,6 +172,8 @@ static CInterface describe_entries(Arena *arena, const Program *program, bool sp
         writer_for(prototype->entry)
             ->declare(&(Declarer){&(Text){.arena = arena}, &types, &interface}, prototype);
     }
+    VEC_EACH (handle, program->handles)
+        declare_handle(&(Declarer){&(Text){.arena = arena}, &types, &interface}, *handle);
     interface.definitions = text_string(&types.definitions);
     return interface;
 }
@@ -174,6 +189,9 @@ static uint64_t abi_of(Arena *arena, const Program *program) {
         abi = hash_mix(abi, hash_bytes(bytes_of(each->entry->c_name)));
         VEC_EACH (type, each->types) abi = hash_mix(abi, hash_bytes(bytes_of(*type)));
     }
+    VEC_EACH (getter, plain.getters)
+        abi = hash_mix(hash_mix(abi, hash_bytes(bytes_of(getter->name))),
+                       hash_bytes(bytes_of(getter->type)));
     return hash_mix(abi, hash_bytes(bytes_of(plain.definitions)));
 }
 

@@ -24,12 +24,21 @@ typedef struct {
     Strings types;
     VEC(const Parameter *) parameters;
     Strings result_types;
+    const char *with_name, *host_name; /* of those forms of an array function; NULL without one */
 } Prototype;
+
+/* The function that reads a field of a handle, and for an array the one that copies it. */
+typedef struct {
+    const Handle *handle;
+    const HandleField *field;
+    const char *name, *type, *host_name, *host_type;
+} Getter;
 
 typedef struct {
     const Program *program;
     Prototype *prototypes;   /* one for each entry point */
     const char *definitions; /* of the types that those use */
+    VEC(Getter) getters;
     VEC(CFunction) functions;
     uint64_t abi;
 } CInterface;

@@ -158,6 +158,12 @@ static const char *tuple_type(CTypes *types, const Interface *interface, const T
     return arena_printf(types->arena, "%s_tuple", stem);
 }
 
+const char *c_writable_members(CTypes *types, const Type *tuple, const char *stem) {
+    Interface writable = {.is_written = ARENA_ARRAY(types->arena, bool, tuple->leaves.count)};
+    for (size_t leaf = 0; leaf < tuple->leaves.count; leaf++) writable.is_written[leaf] = true;
+    return struct_body(types, &writable, tuple, 0, stem);
+}
+
 /* One struct serves every function, so none of its arrays is read-only. */
 static const char *class_type(CTypes *types, const Type *type) {
     Arena *arena = types->arena;
@@ -165,9 +171,7 @@ static const char *class_type(CTypes *types, const Type *type) {
     if (name) return name;
     name = c_member_name(arena, entry_c_name(arena, types->prefix, type->name), &types->classes);
     map_put(arena, &types->defined, type, name);
-    Interface writable = {.is_written = ARENA_ARRAY(arena, bool, type->leaves.count)};
-    for (size_t leaf = 0; leaf < type->leaves.count; leaf++) writable.is_written[leaf] = true;
-    const char *body = struct_body(types, &writable, type, 0, name);
+    const char *body = c_writable_members(types, type, name);
     text_addf(&types->definitions, "typedef struct %s {%s } %s;\n", name, body, name);
     return name;
 }

@@ -19,6 +19,9 @@ typedef struct {
 const char *c_parameter_type(CTypes *types, const Interface *interface, const Type *type,
                              size_t leaf, const char *stem);
 
+/* The members of a struct for a tuple, all of whose arrays are writable. */
+const char *c_writable_members(CTypes *types, const Type *tuple, const char *stem);
+
 /* A part of the parameters, by its C expression and by the path that a message calls it. */
 typedef struct {
     const char *code, *shown;

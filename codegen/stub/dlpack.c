@@ -221,7 +221,7 @@ static void write_all(Text *out, const CInterface *interface, Declarer *declarer
         if (each->entry->ufunc) {
             write_ufunc(&w, each->entry, false);
             write_ufunc(&w, each->entry, true);
-        } else {
+        } else if (!each->entry->is_constructor) {
             (each->entry->kind == ENTRY_KERNEL ? write_kernel : write_array_function)(&w, each);
         }
     }

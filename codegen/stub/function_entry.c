@@ -1,115 +1,8 @@
-/* The C functions of an array function: NAME, NAME_in with the caller's workspace, and
- * NAME_measure. */
-#include "codegen/stub/plan.h"
+/* The C functions of an array function that take device memory: NAME, NAME_in with the caller's
+ * workspace, NAME_with an allocator for its results, and NAME_measure. */
+#include <string.h>
 
-static const char *result_name(Arena *arena, const EntryPoint *entry, size_t index) {
-    return entry->results.count == 1 ? "result" : arena_printf(arena, "result%zu", index);
-}
-
-static size_t count_extents(const EntryPoint *entry) {
-    size_t count = 0;
-    VEC_EACH (result, entry->results) count += (*result)->ndim;
-    return count;
-}
-
-/* An array result is a dense view, and a number is a pointer to device memory. */
-static const char *result_type(Declarer *d, const Type *result, const char *stem) {
-    bool is_written = true;
-    const char *type =
-        c_parameter_type(d->types, &(Interface){.is_written = &is_written}, result, 0, stem);
-    return is_array(result) ? type : arena_printf(d->out->arena, "%s *", type);
-}
-
-static const char *describe_results(Arena *arena, const EntryPoint *entry) {
-    Text text = {.arena = arena};
-    for (size_t i = 0; i < entry->results.count; i++)
-        text_addf(&text, "%s%s", i ? ", " : " -> ", type_name(arena, entry->results.items[i]));
-    return text_string(&text);
-}
-
-static void describe_needs(Text *out, const EntryPoint *entry) {
-    for (size_t i = 0; i < entry->results.count; i++)
-        if (entry->is_late[i])
-            text_addf(out,
-                      "/* The shape of %s depends on the data. Give it any dense array with enough "
-                      "elements.\n * The call puts the true shape in `sizes`, also if it returns "
-                      "PYK_E_TOO_SMALL. */\n",
-                      result_name(out->arena, entry, i));
-    if (entry->needs & HOST_NEEDS_CUFFT)
-        text_add(out, "/* For a large FFT, this loads cuFFT. */\n");
-    if (entry->needs & HOST_NEEDS_CUSOLVER)
-        text_add(out, "/* For a large matrix, this loads cuSOLVER. */\n");
-    if (entry->waits)
-        text_add(
-            out,
-            "/* This waits for values that it computes, so it cannot be captured in a graph. */\n");
-}
-
-void declare_function(Declarer *d, Prototype *prototype) {
-    Arena *arena = d->out->arena;
-    const EntryPoint *entry = prototype->entry;
-    Strings taken =
-        LIST_OF(Strings, const char *, "stream", "workspace", "workspace_bytes", "sizes");
-    CParameters results = {0};
-    Text shapes = {.arena = arena};
-    for (size_t i = 0; i < entry->results.count; i++) {
-        const char *name = result_name(arena, entry, i);
-        const char *type = result_type(d, entry->results.items[i],
-                                       arena_printf(arena, "%s_%s", entry->c_name, name));
-        VEC_PUSH(arena, taken, name);
-        VEC_PUSH(arena, prototype->result_types, type);
-        VEC_PUSH(arena, results, (CParameter){type, name});
-        if (entry->results.items[i]->ndim)
-            text_addf(&shapes, " int64_t %s[%zu];", name, entry->results.items[i]->ndim);
-    }
-    CParameters parameters = declare_parameters(d, prototype, taken);
-    text_addf(&d->types->definitions, "typedef struct {%s size_t workspace_bytes; } %s_sizes;\n",
-              text_string(&shapes), entry->c_name);
-    write_entry_comment(d->out, entry, describe_results(arena, entry));
-    describe_needs(d->out, entry);
-    CParameter stream = {"pyk_stream", "stream"},
-               sizes = {arena_printf(arena, "%s_sizes *", entry->c_name), "sizes"};
-    if (has_late_results(entry)) VEC_PUSH(arena, results, sizes);
-    CParameters all = joined_parameters(arena, parameters, results);
-    declare_c_function(d, entry->c_name, joined_parameters(arena, C_PARAMETERS(stream), all));
-    declare_c_function(d, arena_printf(arena, "%s_in", entry->c_name),
-                       joined_parameters(arena,
-                                         C_PARAMETERS(stream, {"void *", "workspace"},
-                                                      {"size_t", "workspace_bytes"}),
-                                         all));
-    declare_c_function(d, arena_printf(arena, "%s_measure", entry->c_name),
-                       joined_parameters(arena, C_PARAMETERS(sizes), parameters));
-}
-
-typedef struct {
-    PlanWriter w;
-    const Prototype *prototype;
-    CPaths paths, result_paths;
-    const char *parameters, *arguments, *result_parameters, *result_arguments;
-} FunctionWriter;
-
-static const char *name_of(const FunctionWriter *f) {
-    return quoted_name(f->w.out->arena, f->w.entry->name, NULL);
-}
-
-static void list_parameters(FunctionWriter *f) {
-    Arena *arena = f->w.out->arena;
-    Text arguments = {.arena = arena}, results = {.arena = arena},
-         result_arguments = {.arena = arena};
-    f->parameters = parameter_list(arena, f->prototype, &f->paths);
-    for (size_t i = 0; i < f->prototype->parameters.count; i++) text_addf(&arguments, ", a%zu", i);
-    for (size_t i = 0; i < f->w.entry->results.count; i++) {
-        text_addf(&results, ", %s r%zu", f->prototype->result_types.items[i], i);
-        text_addf(&result_arguments, ", r%zu", i);
-    }
-    if (has_late_results(f->w.entry)) {
-        text_addf(&results, ", %s_sizes *found", f->w.entry->c_name);
-        text_add(&result_arguments, ", found");
-    }
-    f->arguments = text_string(&arguments);
-    f->result_parameters = text_string(&results);
-    f->result_arguments = text_string(&result_arguments);
-}
+#include "codegen/stub/function_writer.h"
 
 static CPaths paths_of_result(Arena *arena, const EntryPoint *entry, size_t index) {
     CPath root = {arena_printf(arena, "r%zu", index), result_name(arena, entry, index)};
@@ -125,19 +18,56 @@ static void define_plan(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     Arena *arena = w->out->arena;
     Strings parameters = {0};
-    text_addf(w->out,
-              "\nPYK_PLAIN static pyk_status pyk_plan_%s(pyk_call *call, const void *const "
-              "*results%s) {\n",
+    text_addf(w->out, "\nPYK_PLAIN static pyk_status pyk_plan_%s(pyk_call *call%s) {\n",
               w->entry->c_name, f->parameters);
     plan_line(w, "pyk_status status = 0;");
     VEC_EACH (path, f->paths)
         if (path->code) VEC_PUSH(arena, parameters, path->code);
-    for (size_t i = 0; i < w->entry->results.count; i++)
-        VEC_PUSH(arena, parameters, arena_printf(arena, "results[%zu]", i));
     VEC_EACH (leaf, w->entry->updated_leaves)
         VEC_PUSH(arena, w->updated, f->paths.items[*leaf].code);
     write_plan(w, w->entry->plan, parameters);
     text_add(w->out, "}\n");
+}
+
+static void define_check(FunctionWriter *f) {
+    text_addf(f->w.out,
+              "\nPYK_PLAIN static pyk_status pyk_check_%s(%s) {\n    pyk_status status = 0;\n",
+              f->w.entry->c_name, *f->parameters ? f->parameters + strlen(", ") : "void");
+    write_argument_checks(&f->w, f->paths);
+    text_add(f->w.out, "    return status;\n}\n");
+}
+
+static void keep_memory(FunctionWriter *f) {
+    const EntryPoint *entry = f->w.entry;
+    Text addresses = {.arena = f->w.out->arena};
+    bool may_change = false;
+    VEC_EACH (leaf, entry->updated_leaves)
+        may_change |= entry->interface.leaves.items[*leaf] == type_address;
+    if (!entry->handle || !may_change) return;
+    VEC_EACH (buffer, entry->interface.buffers)
+        if (is_in_handle(entry, buffer))
+            text_addf(&addresses, "%s, ", f->paths.items[buffer->first_leaf].code);
+    plan_line(&f->w, "const void *addresses[] = {%sNULL};", text_string(&addresses));
+    plan_line(&f->w, "status = pyk_keep_memory(call, a0->kept, addresses, %zu, status);",
+              count_addresses(entry->handle));
+}
+
+static void define_run(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    const char *why = w->entry->waits          ? "waits for values that it computes"
+                      : w->entry->keeps_memory ? "gives its handle new memory"
+                                               : NULL;
+    text_addf(w->out, "\nPYK_PLAIN static pyk_status pyk_run_%s(pyk_call *call%s) {\n",
+              w->entry->c_name, f->parameters);
+    plan_line(w, "pyk_status status = 0;");
+    if (why)
+        plan_line(
+            w,
+            "if ((status = pyk_refuse_capture(call->entry, \"%s\", call->stream))) return status;",
+            why);
+    plan_line(w, "status = pyk_plan_%s(call%s);", w->entry->c_name, f->arguments);
+    keep_memory(f);
+    text_add(w->out, "    return status;\n}\n");
 }
 
 static void copy_out_shapes(PlanWriter *w, const char *sizes) {
@@ -148,22 +78,31 @@ static void copy_out_shapes(PlanWriter *w, const char *sizes) {
                       result_name(w->out->arena, w->entry, i), first);
 }
 
+/* Leaves `extents`, `call` and `status`. */
+static void write_dry_run(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    plan_line(w, "int64_t extents[%zu] = {0};", f->extents + 1);
+    plan_line(w, "pyk_call call = pyk_begin_dry_run(%s, extents);", f->name);
+    plan_line(w, "pyk_status status = pyk_check_%s(%s);", w->entry->c_name,
+              *f->arguments ? f->arguments + strlen(", ") : "");
+    plan_line(w, "if (!status) status = pyk_end_call(&call, pyk_plan_%s(&call%s));",
+              w->entry->c_name, f->arguments);
+}
+
+static void write_run(FunctionWriter *f) {
+    plan_line(&f->w, "if (!status) status = pyk_end_call(&call, pyk_run_%s(&call%s));",
+              f->w.entry->c_name, f->arguments);
+}
+
 static void define_measure(FunctionWriter *f) {
     PlanWriter *w = &f->w;
-    const EntryPoint *entry = w->entry;
     text_addf(w->out, "\nPYK_PLAIN pyk_status %1$s_measure(%1$s_sizes *sizes%2$s) {\n",
-              entry->c_name, f->parameters);
-    plan_line(w, "const void *results[%zu] = {NULL};", entry->results.count + 1);
-    plan_line(w, "int64_t extents[%zu] = {0};", count_extents(entry) + 1);
-    plan_line(w, "pyk_call call = pyk_begin_dry_run(%s, extents);", name_of(f));
-    plan_line(w, "pyk_status status = 0;");
-    plan_line(w, "if (!sizes) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);", name_of(f));
-    write_argument_checks(w, f->paths);
-    plan_line(w, "status = pyk_end_call(&call, pyk_plan_%s(&call, results%s));", entry->c_name,
-              f->arguments);
+              w->entry->c_name, f->parameters);
+    plan_line(w, "if (!sizes) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);", f->name);
+    write_dry_run(f);
     copy_out_shapes(w, "sizes");
     plan_line(w, "sizes->workspace_bytes = call.used;");
-    text_add(w->out, "    return status;\n}\n");
+    end_form(f, "NULL");
 }
 
 static void add_span(Text *spans, Text *names, const Type *type, const CPath *paths) {
@@ -176,8 +115,8 @@ static void write_result_checks(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     Arena *arena = w->out->arena;
     const EntryPoint *entry = w->entry;
-    Text spans = {.arena = arena}, names = {.arena = arena}, addresses = {.arena = arena},
-         room = {.arena = arena}, sizes = {.arena = arena};
+    Text spans = {.arena = arena}, names = {.arena = arena}, destinations = {.arena = arena},
+         sizes = {.arena = arena};
     Checks checks = no_checks(arena);
     VEC_EACH (buffer, entry->interface.buffers)
         if (buffer->type->kind != TYPE_POINTER)
@@ -186,8 +125,8 @@ static void write_result_checks(FunctionWriter *f) {
         const Type *type = entry->results.items[i];
         CPaths paths = paths_of_result(arena, entry, i);
         add_rule(w, &checks, type, paths.items);
-        text_addf(&room, "pyk_count_elements(%zu, %s%s), ", type->ndim, type->ndim ? "&" : "",
-                  type->ndim ? paths.items[1].code : "NULL");
+        text_addf(&destinations, "{%s, pyk_count_elements(%zu, %s%s)}, ", paths.items[0].code,
+                  type->ndim, type->ndim ? "&" : "", type->ndim ? paths.items[1].code : "NULL");
         if (type->ndim && !entry->is_late[i])
             text_addf(
                 &sizes,
@@ -195,57 +134,129 @@ static void write_result_checks(FunctionWriter *f) {
                 quoted_name(arena, entry->name, paths.items[0].shown), type->ndim,
                 paths.items[1].code, paths.items[0].shown);
         add_span(&spans, &names, type, paths.items);
-        text_addf(&addresses, "%s, ", paths.items[0].code);
     }
     write_checks(w, &checks, "result");
     text_add(w->out, text_string(&sizes));
-    plan_line(w, "const void *results[] = {%sNULL};", text_string(&addresses));
-    plan_line(w, "const int64_t room[] = {%s0};", text_string(&room));
+    plan_line(w, "const pyk_destination results[] = {%s{NULL, 0}};", text_string(&destinations));
     if (!entry->results.count) return;
     plan_line(w, "pyk_span spans[] = {%s};", text_string(&spans));
     plan_line(w, "static const char *const names[] = {%s};", text_string(&names));
     plan_line(w,
               "if ((status = pyk_check_results_apart(%s, spans, names, sizeof spans / sizeof "
               "*spans, %zu))) return status;",
-              name_of(f), entry->results.count);
+              f->name, entry->results.count);
+}
+
+static void define_with_results(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    const EntryPoint *entry = w->entry;
+    Text parameters = {.arena = w->out->arena}, arguments = {.arena = w->out->arena};
+    for (size_t i = 0; i < entry->results.count; i++) {
+        text_addf(&parameters, ", %s r%zu", f->prototype->result_types.items[i], i);
+        text_addf(&arguments, ", r%zu", i);
+    }
+    if (has_late_results(entry)) text_addf(&parameters, ", %s_sizes *found", entry->c_name);
+    if (has_late_results(entry)) text_add(&arguments, ", found");
+    text_addf(
+        w->out,
+        "\nPYK_PLAIN %spyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",
+        entry->handle ? "static " : "", entry->c_name, f->parameters, text_string(&parameters));
+    plan_line(w, "%s_sizes sizes;", entry->c_name);
+    plan_line(w, "pyk_status status = %s_measure(&sizes%s);", entry->c_name, f->arguments);
+    plan_line(w, "if (status) return status;");
+    if (has_late_results(entry))
+        plan_line(w, "if (!found) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);",
+                  f->name);
+    write_result_checks(f);
+    plan_line(w, "int64_t extents[%zu] = {0};", f->extents + 1);
+    plan_line(w, "pyk_call call = pyk_begin_call(%s, stream, workspace, bytes, extents);", f->name);
+    plan_line(w, "call.results = results;");
+    write_run(f);
+    if (has_late_results(entry)) {
+        plan_line(w, "found->workspace_bytes = sizes.workspace_bytes;");
+        copy_out_shapes(w, "found");
+    }
+    end_form(f, "stream");
+    text_addf(w->out,
+              "\nPYK_PLAIN pyk_status %1$s(pyk_stream stream%2$s%3$s) {\n"
+              "    return %1$s_in(stream, NULL, 0%4$s%5$s);\n}\n",
+              entry->c_name, f->parameters, text_string(&parameters), f->arguments,
+              text_string(&arguments));
+}
+
+static void define_with_allocator(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    text_addf(w->out, "\nPYK_PLAIN pyk_status %s(pyk_stream stream, pyk_allocator allocator%s) {\n",
+              f->prototype->with_name, f->parameters);
+    plan_line(
+        w,
+        "if (!allocator.allocate) return pyk_fail(PYK_E_ARG, \"%%s: the allocator is NULL\", %s);",
+        f->name);
+    write_dry_run(f);
+    plan_line(w, "call = pyk_begin_call(%s, stream, NULL, 0, extents);", f->name);
+    plan_line(w, "call.allocator = allocator;");
+    write_run(f);
+    end_form(f, "stream");
+}
+
+const char *public_parameters(const FunctionWriter *f) {
+    if (!f->w.entry->is_constructor) return f->parameters;
+    const char *others = strchr(f->parameters + 1, ',');
+    return arena_printf(f->w.out->arena, "%s, %s **made", others ? others : "",
+                        f->w.entry->handle->c_name);
+}
+
+void begin_constructor(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    plan_line(
+        w, "if (!made) return pyk_fail(PYK_E_ARG, \"%%s: the place for the handle is NULL\", %s);",
+        f->name);
+    plan_line(w, "%1$s *a0 = *made = (%1$s *)calloc(1, sizeof *a0);", w->entry->handle->c_name);
+    plan_line(w, "if (!a0) return pyk_fail(PYK_OUT_OF_MEMORY, \"%%s: out of host memory\", %s);",
+              f->name);
+}
+
+void end_form(FunctionWriter *f, const char *stream) {
+    const EntryPoint *entry = f->w.entry;
+    if (entry->is_constructor)
+        plan_line(&f->w, "if (status) %s_destroy(%s, a0), *made = NULL;", entry->handle->c_name,
+                  stream);
+    text_add(f->w.out, "    return status;\n}\n");
+}
+
+static void define_constructor(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    text_addf(w->out, "\nPYK_PLAIN pyk_status %s(pyk_stream stream%s) {\n", w->entry->c_name,
+              public_parameters(f));
+    begin_constructor(f);
+    write_dry_run(f);
+    plan_line(w, "call = pyk_begin_call(%s, stream, NULL, 0, extents);", f->name);
+    write_run(f);
+    end_form(f, "stream");
 }
 
 void define_function_entry(Definer *d, const Prototype *prototype) {
-    Text *out = d->out;
+    Arena *arena = d->out->arena;
     const EntryPoint *entry = prototype->entry;
-    FunctionWriter f = {.w = {out, d->program, entry, .indent = 1}, .prototype = prototype};
-    list_parameters(&f);
-    define_called_plans(&f.w, entry->plan);
+    FunctionWriter f = {{d->out, d->program, entry, .indent = 1},
+                        prototype,
+                        quoted_name(arena, entry->name, NULL),
+                        .extents = 0};
+    Text arguments = {.arena = arena};
+    for (size_t i = 0; i < prototype->parameters.count; i++) text_addf(&arguments, ", a%zu", i);
+    VEC_EACH (result, entry->results) f.extents += (*result)->ndim;
+    f.arguments = text_string(&arguments);
+    f.parameters = parameter_list(arena, prototype, &f.paths);
+    define_called_plans(&f.w, entry->plan, &d->called);
     define_plan(&f);
-    define_measure(&f);
-    text_addf(
-        out,
-        "\nPYK_PLAIN pyk_status %s_in(pyk_stream stream, void *workspace, size_t bytes%s%s) {\n",
-        entry->c_name, f.parameters, f.result_parameters);
-    plan_line(&f.w, "%s_sizes sizes;", entry->c_name);
-    plan_line(&f.w, "pyk_status status = %s_measure(&sizes%s);", entry->c_name, f.arguments);
-    plan_line(&f.w, "if (status) return status;");
-    if (has_late_results(entry))
-        plan_line(&f.w, "if (!found) return pyk_fail(PYK_E_ARG, \"%%s: sizes is NULL\", %s);",
-                  name_of(&f));
-    write_result_checks(&f);
-    if (entry->waits)
-        plan_line(&f.w, "if ((status = pyk_refuse_capture(%s, stream))) return status;",
-                  name_of(&f));
-    plan_line(&f.w, "int64_t extents[%zu] = {0};", count_extents(entry) + 1);
-    plan_line(&f.w, "pyk_call call = pyk_begin_call(%s, stream, workspace, bytes, extents);",
-              name_of(&f));
-    plan_line(&f.w, "call.room = room;");
-    plan_line(&f.w, "status = pyk_end_call(&call, pyk_plan_%s(&call, results%s));", entry->c_name,
-              f.arguments);
-    if (has_late_results(entry)) {
-        plan_line(&f.w, "found->workspace_bytes = sizes.workspace_bytes;");
-        copy_out_shapes(&f.w, "found");
+    define_check(&f);
+    define_run(&f);
+    if (entry->is_constructor) {
+        define_constructor(&f);
+    } else {
+        define_measure(&f);
+        define_with_results(&f);
     }
-    plan_line(&f.w, "return status;");
-    text_addf(out,
-              "}\n\nPYK_PLAIN pyk_status %1$s(pyk_stream stream%2$s%3$s) {\n    return "
-              "%1$s_in(stream, NULL, "
-              "0%4$s%5$s);\n}\n",
-              entry->c_name, f.parameters, f.result_parameters, f.arguments, f.result_arguments);
+    if (prototype->with_name) define_with_allocator(&f);
+    if (prototype->host_name) define_host_form(&f);
 }

@@ -210,7 +210,10 @@ static void define_called_plan(PlanWriter *w, const IrFunc *plan) {
     text_add(w->out, "}\n");
 }
 
-void define_called_plans(PlanWriter *w, IrFunc *plan) {
+void define_called_plans(PlanWriter *w, IrFunc *plan, Map *defined) {
     IrFuncs plans = ir_reachable_functions(w->out->arena, plan);
-    for (size_t i = 1; i < plans.count; i++) define_called_plan(w, plans.items[i]);
+    for (size_t i = 1; i < plans.count; i++) {
+        if (!map_get(defined, plans.items[i])) define_called_plan(w, plans.items[i]);
+        map_put(w->out->arena, defined, plans.items[i], plans.items[i]);
+    }
 }

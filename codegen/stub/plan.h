@@ -45,8 +45,8 @@ const char *array_geometry(Arena *arena, const Type *type, const CPath *paths);
  * `pyk_call *call`. */
 void write_plan(PlanWriter *w, const IrFunc *plan, Strings parameters);
 
-/* The plans that it calls, as C functions. */
-void define_called_plans(PlanWriter *w, IrFunc *plan);
+/* The plans that it calls, as C functions, unless they are among the `defined`. */
+void define_called_plans(PlanWriter *w, IrFunc *plan, Map *defined);
 
 /* plan_values.c */
 const char *plan_value(const PlanWriter *w, const IrNode *value);

@@ -25,7 +25,7 @@ const EntryWriter *writer_for(const EntryPoint *entry) {
         [ENTRY_GUFUNC] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/broadcast.h"},
         [ENTRY_REDUCTION] = {declare_ufunc, define_ufunc_entry, UFUNC_FILES "ufunc/reduce.h"},
         [ENTRY_FUNCTION] = {declare_function, define_function_entry,
-                            "spans.h call.h crews.h function.h"},
+                            "spans.h call.h crews.h function.h host_memory.h"},
     };
     return &writers[entry->kind];
 }
@@ -98,6 +98,12 @@ static void write_entries_runtime(Text *out, const Program *program, bool is_cud
         add_runtime_files_once(out, writer->runtime_files, &written);
     }
     unsigned needs = program_needs(program);
+    if (program->handles.count) add_runtime_files_once(out, "handles.h", &written);
+    if (needs & HOST_NEEDS_CLOCK) add_runtime_files_once(out, "clock.h", &written);
+    if (takes_random_states(program))
+        add_runtime_files_once(out, "xoroshiro.h seeding.h", &written);
+    if (needs & HOST_NEEDS_STATES)
+        add_runtime_files_once(out, "xoroshiro.h seeding.h seeding_call.h", &written);
     if (needs & HOST_NEEDS_CUFFT) add_runtime_files_once(out, "libraries.h cufft.h", &written);
     if (needs & HOST_NEEDS_CUSOLVER)
         add_runtime_files_once(out, "libraries.h cusolver.h", &written);
@@ -128,9 +134,7 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
               program->prefix, abi_macro(out->arena, program->prefix));
     add_runtime_file(out, "exports.h");
     if (program_needs(program) & HOST_NEEDS_SEED) add_runtime_file(out, "draws.h");
-    if (!takes_random_states(program)) return;
-    add_runtime_file(out, "xoroshiro.h");
-    add_runtime_file(out, "seeding.h");
+    if (takes_random_states(program)) add_runtime_file(out, "seeding_export.h");
 }
 
 /* A cross compiler would otherwise archive the object file without a word. */
@@ -163,7 +167,8 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     add_runtime_file(&stub, "pragmas.h");
     text_add(&stub, text_string(&header) + banner);
     write_runtime(&stub, program, options, images);
-    Definer d = {&stub, program, {0}};
+    Definer d = {&stub, program, .plans = {0}};
+    define_handles(&d, &interface);
     for (size_t i = 0; i < program->entries.count; i++)
         writer_for(program->entries.items[i])->define(&d, &interface.prototypes[i]);
     define_dlpack(&stub, &interface);

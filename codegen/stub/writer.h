@@ -37,7 +37,12 @@ typedef struct {
 
 /* c_interface.c */
 void declare_c_function(Declarer *d, const char *name, CParameters parameters); /* of a status */
+void declare_with_result(Declarer *d, const char *result, const char *name, CParameters parameters);
 CParameters joined_parameters(Arena *arena, CParameters first, CParameters second);
+
+/* `name`, or NULL if the module has that already. Functions that users did not ask for by name give
+ * way to those that they did. */
+const char *name_if_free(const Declarer *d, const char *name);
 
 /* Fills in the prototype, and gives its parameters, with none of the `taken` names. */
 CParameters declare_parameters(Declarer *d, Prototype *prototype, Strings taken);
@@ -47,6 +52,7 @@ typedef struct {
     Text *out;
     const Program *program;
     Table plans; /* of kernels, by their text: see kernel_entry.c */
+    Map called;  /* the plans that other plans call, once they are defined */
 } Definer;
 
 /* What each kind of entry point adds to the header and to the stub. */
@@ -65,3 +71,8 @@ void declare_function(Declarer *d, Prototype *prototype);
 void define_function_entry(Definer *d, const Prototype *prototype);
 void declare_ufunc(Declarer *d, Prototype *prototype);
 void define_ufunc_entry(Definer *d, const Prototype *prototype);
+
+/* handles.c: all but their constructors and methods, which are array functions. */
+void declare_handle(Declarer *d, const Handle *handle);
+void define_handles(Definer *d, const CInterface *interface);
+size_t count_addresses(const Handle *handle);

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/build.h"
 #include "compiler/ir/origins.h"
+#include "compiler/ir/stub_calls.h"
 
 typedef struct {
     Arena *arena;
@@ -62,7 +63,10 @@ static void note_storage(Analysis *a, IrNode *node) {
     add_uses(a, node, USE_STORAGE);
 }
 
-static bool may_write_operand(const IrNode *node, size_t index) {
+bool may_write_operand(const IrNode *node, size_t index) {
+    const KernelLaunch *launch = launch_of(node);
+    if (launch && launch->planned && index >= PLAN_ARGUMENTS)
+        return launch->planned->interface.is_written[index - PLAN_ARGUMENTS];
     bool is_only_read =
         node->op == IR_BUILTIN && index < 64 && node->as.builtin->only_read >> index & 1;
     return (ir_effects(node) & EFFECT_WRITES) && !is_only_read;

@@ -26,6 +26,9 @@ unsigned region_uses(const Regions *regions, const IrNode *address);
 /* Fills in `is_written`, for a function that takes the interface's leaves. */
 void find_written_buffers(Arena *arena, const IrFunc *fn, Interface *interface);
 
+/* Of an operation that is no plain access, such as a launch. */
+bool may_write_operand(const IrNode *node, size_t index);
+
 typedef struct {
     IrNode *node;
     IrNode *address; /* NULL for an operation that may touch anything */

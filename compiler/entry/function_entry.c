@@ -1,5 +1,6 @@
 /* From one typed array function to an entry point. */
 #include "compiler/entry/entry.h"
+#include "compiler/entry/host_code.h"
 #include "compiler/entry/placement.h"
 #include "compiler/entry/planner.h"
 #include "compiler/entry/prepare.h"
@@ -25,14 +26,13 @@ static void add_result_types(Compiler *c, const Type *type, Types *results) {
                                 : type->plain);
 }
 
-/* Whether a returned view is the whole of an array that is made exactly once, and not yet returned.
+/* Whether a returned view is the whole of an array that is made exactly once, and not yet taken.
  */
-static bool can_be_the_callers(const IrFunc *fn, const Type *type, IrNodes leaves,
-                               IrNodes returned) {
+static bool can_be_the_callers(const IrFunc *fn, const Type *type, IrNodes leaves, IrNodes taken) {
     const IrNode *allocation = allocation_of(leaves.items[0]);
     bool can = false;
     VEC_EACH (node, fn->body->nodes) can |= *node == allocation;
-    VEC_EACH (earlier, returned) can &= *earlier != leaves.items[0];
+    VEC_EACH (earlier, taken) can &= *earlier != leaves.items[0];
     can = can && allocation->args.count == type->ndim && allocation->as.element == type->element;
     for (size_t axis = 0; can && axis < type->ndim; axis++)
         can = ir_same(leaves.items[1 + axis], allocation->args.items[axis]) &&
@@ -40,36 +40,22 @@ static bool can_be_the_callers(const IrFunc *fn, const Type *type, IrNodes leave
     return can;
 }
 
-static IrNode *element_at(IrBuilder *b, const Type *element, IrNode *base, IrNodes indices,
-                          IrNode *const *strides) {
-    IrNodes terms = {0};
-    for (size_t axis = 0; axis < indices.count; axis++) {
-        VEC_PUSH(b->arena, terms, indices.items[axis]);
-        VEC_PUSH(b->arena, terms, strides[axis]);
-    }
-    return ir_element(b, base, element->size, terms);
-}
-
 /* A new array with the same elements as an array, or with one number. */
 static IrNode *copy_result(IrBuilder *b, const Type *type, IrNodes leaves) {
-    const Type *element = is_array(type) ? type->element : type;
-    IrNodes extents = {leaves.items + 1, type->ndim, 0}, copy = ir_allocate(b, element, extents);
+    IrNodes extents = {leaves.items + 1, type->ndim, 0},
+            made = ir_allocate(b, is_array(type) ? type->element : type, extents);
+    if (is_array(type)) {
+        IrNodes head = ir_concatenate(b->arena, IR_LIST(made.items[0]), extents);
+        ir_copy_elements(b, type, ir_concatenate(b->arena, head, ir_slice(made, 1)), leaves);
+        return made.items[0];
+    }
     IrOpenParallel map = ir_begin_map(b, extents);
-    IrNode *to = element_at(b, element, copy.items[0], map.indices, copy.items + 1);
-    IrNode *from = is_array(type) ? element_at(b, element, leaves.items[0], map.indices,
-                                               leaves.items + 1 + type->ndim)
-                                  : NULL;
-    if (element->kind == TYPE_RECORD)
-        ir_emit(b, IR_COPY, NULL, IR_LIST(to, from, ir_int64(b, (int64_t)element->size)))
-            ->as.alignment = element->alignment;
-    for (size_t i = 0; element->kind != TYPE_RECORD && i < element->leaves.count; i++) {
-        const Type *leaf = element->leaves.items[i];
-        IrNode *value = from ? ir_load(b, leaf, ir_offset(b, from, i * leaf->size), leaf->size)
-                             : leaves.items[i];
-        ir_store(b, ir_offset(b, to, i * leaf->size), value, leaf->size);
+    for (size_t i = 0; i < type->leaves.count; i++) {
+        size_t size = type->leaves.items[i]->size;
+        ir_store(b, ir_offset(b, made.items[0], i * size), leaves.items[i], size);
     }
     ir_end_map(b, map);
-    return copy.items[0];
+    return made.items[0];
 }
 
 /* Keeps only the fields that may have changed. */
@@ -85,6 +71,26 @@ static void add_updates(const Exit *exit, IrBuilder *b, IrNodes finals, IrNodes 
     }
 }
 
+/* The leaves of its instances, which the typed function returns after its result. */
+static size_t count_fields(const Interface *interface) {
+    size_t count = 0;
+    VEC_EACH (parameter, interface->parameters)
+        count += parameter->type->is_instance ? parameter->type->leaves.count : 0;
+    return count;
+}
+
+/* The new arrays that are left in those. */
+static IrNodes kept_arrays(Arena *arena, const Interface *interface, IrNodes returned) {
+    IrNodes kept = {0};
+    VEC_EACH (field, ir_slice(returned, returned.count - count_fields(interface))) {
+        IrNodes origins =
+            (*field)->type == type_address ? address_origins(arena, *field) : (IrNodes){0};
+        VEC_EACH (origin, origins)
+            if (allocation_of(*origin)) VEC_PUSH(arena, kept, *origin);
+    }
+    return kept;
+}
+
 /* Gives the function the ending that planner.h asks for. */
 static IrFunc *hand_over_results(Arena *arena, const Exit *exit, Types types) {
     IrRewriter rw = rewrite_start(arena, exit->fn, NULL, NULL);
@@ -92,9 +98,13 @@ static IrFunc *hand_over_results(Arena *arena, const Exit *exit, Types types) {
     rewrite_block(&rw, exit->fn->body);
     if (VEC_LAST(rw.b.block->nodes)->op != IR_RETURN) return rw.b.fn; /* it always raises */
     IrNodes leaves = VEC_POP(rw.b.block->nodes)->args, returned = {0};
+    IrNodes kept = kept_arrays(arena, &exit->entry->interface, leaves);
+    exit->entry->keeps_memory = kept.count;
     VEC_EACH (each, types) {
         const Type *type = *each;
-        bool is_in_place = is_array(type) && can_be_the_callers(rw.b.fn, type, leaves, returned);
+        bool is_in_place =
+            is_array(type) &&
+            can_be_the_callers(rw.b.fn, type, leaves, ir_concatenate(arena, kept, returned));
         VEC_PUSH(arena, returned, is_in_place ? leaves.items[0] : copy_result(&rw.b, type, leaves));
         for (size_t axis = 0; axis < type->ndim; axis++)
             VEC_PUSH(arena, returned, leaves.items[1 + axis]);
@@ -192,20 +202,18 @@ static bool make_plan(Compiler *c, Program *program, EntryPoint *entry, IrFunc *
                  &(Table){0}, optimised(c, tuner, &aliases, common),
                  &aliases,    .plan.b = ir_new_function(c->arena, entry->c_name, entry->span)};
     IrBuilder *b = &host.plan.b;
-    IrNodes leaves = add_interface_parameters(b, &entry->interface), results = {0};
-    VEC_EACH (result, entry->results)
-        VEC_PUSH(c->arena, results, ir_add_parameter(b, NULL, type_address));
+    IrNodes leaves = add_interface_parameters(b, &entry->interface);
     VEC_EACH (leaf, entry->updated_leaves)
         VEC_PUSH(c->arena, b->fn->result_types, entry->interface.leaves.items[*leaf]);
     IrOpenIf is_ordinary = ir_begin_if(b, emit_all_apart(b, &aliases, leaves));
-    if (!plan_function(host, entry, leaves, results)) return false;
+    if (!plan_function(host, entry, leaves)) return false;
     ir_else(b, is_ordinary);
     if (aliases.assumed.count) {
         tuner.diags = NULL;
         host.scheduler->is_rare = true;
         aliases = (Aliases){.arena = c->arena};
         host.fn = optimised(c, tuner, &aliases, common);
-        if (!plan_function(host, entry, leaves, results)) return false;
+        if (!plan_function(host, entry, leaves)) return false;
     }
     ir_end_if(b, is_ordinary);
     ir_emit(b, IR_UNREACHABLE, NULL, (IrNodes){0});
@@ -227,12 +235,15 @@ static void mark_stored_views(Arena *arena, const IrFunc *fn, EntryPoint *entry)
 }
 
 /* What both plans start from; NULL after reporting. */
-static IrFunc *prepared(Compiler *c, Arena *s, EntryPoint *entry, const IrFunc *typed,
-                        KernelOptions options) {
+static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *entry,
+                        const IrFunc *typed, KernelOptions options) {
     IrFunc *fn = after("inlining", c, s, inline_calls(s, called_once(s, typed)));
     fn->options = options;
     if (!promote_instances(c, fn) || !settle_views(c, s, fn)) return NULL;
-    fn = settle_listed_arrays(c, s, fn);
+    Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
+    Scheduler scheduler = {c, &tuner, program, entry, .has_failed = false};
+    fn = settle_host_code(&scheduler, s, fn, count_fields(&entry->interface));
+    if (fn) fn = settle_listed_arrays(c, s, fn);
     if (fn) fn = number_draws(c, s, fn);
     if (!fn) return NULL;
     fn = verified(settle_selections(s, fn), "settling selections");
@@ -257,7 +268,7 @@ bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, cons
     add_result_types(c, result, &entry->results);
     entry->is_late = ARENA_ARRAY(c->arena, bool, entry->results.count);
     Arena *scratch = arena_scratch(c->arena);
-    IrFunc *fn = prepared(c, scratch, entry, typed, options);
+    IrFunc *fn = prepared(c, scratch, program, entry, typed, options);
     arena_adopt(c->arena, scratch);
     return fn && make_plan(c, program, entry, fn);
 }

@@ -3,33 +3,35 @@
 #include "compiler/entry/outline.h"
 #include "compiler/ir/stub_calls.h"
 
-/* NULL after reporting. */
-static const EntryPoint *launched_entry(Scheduler *s, const KernelLaunch *launch) {
+static void plan_launched_kernel(void *context, IrNode *node) {
+    Scheduler *s = context;
+    KernelLaunch *launch = launch_of(node);
+    if (!launch || launch->planned || s->has_failed) return;
     Arena *arena = s->c->arena;
-    EntryPoint *own = map_get(&s->launched, launch->typed);
-    if (own) return own;
-    Symbols names = {0};
-    while (names.count < launch->parameters.count) VEC_PUSH(arena, names, "");
-    const char *symbol = name_next_step(s);
-    own = ARENA_NEW(arena, EntryPoint);
+    bool is_users = span_is_users(launch->typed->span);
+    EntryPoint *own = ARENA_NEW(arena, EntryPoint);
     *own = (EntryPoint){ENTRY_KERNEL,
-                        s->entry->name,
-                        symbol,
-                        symbol,
-                        launch->typed->span,
-                        .interface = interface_new(arena, names, launch->parameters)};
-    if (!plan_kernel(s, own, launch->typed, launch->options)) return NULL;
+                        is_users ? launch->typed->name : s->entry->name,
+                        s->entry->c_name,
+                        name_next_step(s),
+                        is_users ? launch->typed->span : s->entry->span,
+                        .interface = interface_new(arena, launch->names, launch->parameters),
+                        .launcher = s->entry};
+    Scheduler inner = {s->c, s->tuner, s->program, own, .has_failed = false};
+    s->has_failed = !plan_kernel(&inner, own, launch->typed, launch->options);
+    if (s->has_failed) return;
+    own->plan->name = own->symbol;
     own->plan->effects = EFFECT_OUTSIDE;
-    map_put(arena, &s->launched, launch->typed, own);
-    return own;
+    launch->planned = own;
+}
+
+bool plan_launched_kernels(Scheduler *s, IrFunc *fn) {
+    ir_walk(fn->body, plan_launched_kernel, s);
+    return !s->has_failed;
 }
 
 void emit_kernel_launch(Host *host, const IrNode *launch, IrNodes operands) {
-    Scheduler *s = host->scheduler;
-    const EntryPoint *own =
-        s->has_failed ? NULL : launched_entry(s, (const KernelLaunch *)launch->as.builtin);
-    s->has_failed = !own;
-    if (!own) return;
+    const EntryPoint *own = launch_of(launch)->planned;
     IrNodes arguments = {0};
     for (size_t i = 0; i < operands.count; i++)
         if (i < PLAN_ARGUMENTS || own->interface.is_argument[i - PLAN_ARGUMENTS])

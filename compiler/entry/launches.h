@@ -7,5 +7,8 @@
  * another. False after reporting. */
 bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options);
 
+/* Gives each KernelLaunch in `fn` its `planned` kernel. False after reporting. */
+bool plan_launched_kernels(Scheduler *s, IrFunc *fn);
+
 /* In the plan: a KernelLaunch (compiler/ir/stub_calls.h), with these copies of its operands. */
 void emit_kernel_launch(Host *host, const IrNode *launch, IrNodes operands);

@@ -11,12 +11,11 @@
 static const Builtin note_extent = {"note_extent",
                                     .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
                                     .effects = EFFECT_OUTSIDE};
-static const Builtin require_room = {"require_room",
-                                     .lowering = {LOWER_HOST, "pyk_require_room", HOST_TAKES_CALL},
+static const Builtin place_result = {"place_result",
+                                     .lowering = {LOWER_HOST, "pyk_place_result", HOST_TAKES_CALL},
                                      .effects = EFFECT_OUTSIDE};
 
 typedef struct {
-    IrNode *address; /* of the caller's memory */
     size_t number;
     size_t first_extent; /* among those of all results */
     bool is_late;
@@ -55,9 +54,13 @@ static void catch_up(Planner *p) {
     run_in_one_thread(p, (IrNodes){0}, (IrNodes){0});
 }
 
-static IrNode *wait_for(Planner *p, const IrNode *cause, const Type *type) {
+static void note_wait(Planner *p, const IrNode *cause) {
     if (!p->first_wait) p->first_wait = cause;
     p->waits++;
+}
+
+static IrNode *wait_for(Planner *p, const IrNode *cause, const Type *type) {
+    note_wait(p, cause);
     return await_slot(&p->host, type);
 }
 
@@ -103,9 +106,9 @@ static void tell_extent(Planner *p, size_t number, IrNode *extent) {
 }
 
 /* The caller can ask for a result's shape before anything runs. */
-static void infer_result_shape(Planner *p, const IrNode *allocation, IrNode *address) {
+static void infer_result_shape(Planner *p, const IrNode *allocation) {
     Arena *arena = p->host.arena;
-    Result result = {address, p->results.entries.count, p->inferred.count, false};
+    Result result = {p->results.entries.count, p->inferred.count, false};
     map_put(arena, &p->results, allocation, arena_copy(arena, &result, sizeof result));
     VEC_EACH (extent, allocation->args) {
         IrNode *inferred = infer_extent(&p->host, *extent);
@@ -115,14 +118,14 @@ static void infer_result_shape(Planner *p, const IrNode *allocation, IrNode *add
 }
 
 /* Once the true extents are known. A dry run does not get past a wait, and need not draw what the
- * call will, so a shape that comes after either is late. */
-static void settle_result(Planner *p, const IrNode *allocation, Result *result, IrNodes extents) {
+ * call will, so a shape that comes after either is late. Gives the address of the caller's memory.
+ */
+static IrNode *settle_result(Planner *p, const IrNode *allocation, Result *result,
+                             IrNodes extents) {
     IrBuilder *b = &p->host.plan.b;
     bool is_foreseen = !p->first_wait && !(p->needs & HOST_NEEDS_SEED);
-    IrNode *count = ir_int64(b, 1);
     for (size_t axis = 0; axis < extents.count; axis++) {
         IrNode *guess = p->inferred.items[result->first_extent + axis];
-        count = checked_product(&p->host, count, extents.items[axis]);
         if (follows_from_arguments(&p->host, allocation->args.items[axis])) continue;
         if (guess && !is_foreseen) {
             ir_raise_if(b, ir_binary(b, IR_NE, guess, extents.items[axis]), "ValueError",
@@ -134,8 +137,11 @@ static void settle_result(Planner *p, const IrNode *allocation, Result *result, 
         tell_extent(p, result->first_extent + axis, extents.items[axis]);
         result->is_late |= !is_foreseen;
     }
-    if (extents.count)
-        ask_stub(&p->host, &require_room, IR_LIST(ir_int64(b, (int64_t)result->number), count));
+    return ir_builtin(b, &place_result, type_address,
+                      IR_LIST(ir_int64(b, (int64_t)result->number),
+                              ir_int64(b, (int64_t)result->first_extent),
+                              ir_int64(b, (int64_t)extents.count),
+                              ir_int64(b, (int64_t)allocation->as.element->size)));
 }
 
 static void plan_allocation(Planner *p, const IrNode *node) {
@@ -143,8 +149,8 @@ static void plan_allocation(Planner *p, const IrNode *node) {
     IrBuilder *b = &host->plan.b;
     IrNodes extents = all_on_host(p, node->args);
     Result *result = map_get(&p->results, node);
-    if (result) settle_result(p, node, result, extents);
-    IrNode *count = ir_int64(b, 1), *address = result ? result->address : NULL;
+    IrNode *count = ir_int64(b, 1),
+           *address = result ? settle_result(p, node, result, extents) : NULL;
     for (size_t axis = extents.count; axis--;) {
         rewrite_set(&host->plan, node->results.items[1 + axis], count);
         count = checked_product(host, count, extents.items[axis]);
@@ -197,7 +203,9 @@ static void plan_stub_call(Planner *p, IrNode *node) {
         emit_kernel_launch(host, node, operands);
         return;
     }
-    p->needs |= (unsigned)node->as.builtin->lowering.code & HOST_NEEDS;
+    unsigned needs = (unsigned)node->as.builtin->lowering.code & HOST_NEEDS;
+    if (needs & HOST_WAITS) note_wait(p, node);
+    p->needs |= needs;
     rewrite_set(&host->plan, node, ir_emit_like(&host->plan.b, node, operands));
 }
 
@@ -335,7 +343,7 @@ static void plan_block(Planner *p, const IrBlock *block) {
     }
 }
 
-bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results) {
+bool plan_function(Host host, EntryPoint *entry, IrNodes leaves) {
     Arena *arena = host.arena;
     Planner p = {.host = host, .placement = find_placement(arena, host.fn)};
     p.residence = (Residence){&p.host, &p.placement, .roles = NULL};
@@ -345,9 +353,9 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves, IrNodes results
     p.host.in_stage = ARENA_ARRAY(arena, IrNode *, host.fn->node_count);
     rewrite_set_list(&p.host.plan, host.fn->body->parameters, leaves);
     const IrNode *exit = VEC_LAST(host.fn->body->nodes);
-    for (size_t i = 0, leaf = 0; exit->op == IR_RETURN && i < results.count;
+    for (size_t i = 0, leaf = 0; exit->op == IR_RETURN && i < entry->results.count;
          leaf += 1 + entry->results.items[i++]->ndim)
-        infer_result_shape(&p, allocation_of(exit->args.items[leaf]), results.items[i]);
+        infer_result_shape(&p, allocation_of(exit->args.items[leaf]));
     IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
     p.host.slot_memory = emit_scratch(&p.host.plan.b, slot_bytes);
     begin_marking(&p.host, &p.placement);

@@ -33,7 +33,11 @@ enum {
     HOST_NEEDS_CUFFT = 1 << 2,
     HOST_NEEDS_CUSOLVER = 1 << 3,
     HOST_NEEDS_SEED = 1 << 4,
-    HOST_NEEDS = HOST_NEEDS_CUFFT | HOST_NEEDS_CUSOLVER | HOST_NEEDS_SEED,
+    HOST_NEEDS_STATES = 1 << 5,
+    HOST_NEEDS_CLOCK = 1 << 6,
+    HOST_NEEDS = HOST_NEEDS_CUFFT | HOST_NEEDS_CUSOLVER | HOST_NEEDS_SEED | HOST_NEEDS_STATES |
+                 HOST_NEEDS_CLOCK,
+    HOST_WAITS = HOST_NEEDS_STATES | HOST_NEEDS_CLOCK, /* these wait for the stream */
 };
 
 typedef struct {
@@ -82,6 +86,7 @@ enum {
     BUILTIN_RAW = 1 << 1,      /* optional values and enum members arrive as they are */
     BUILTIN_SAFE = 1 << 2,     /* no argument may be converted unsafely */
     BUILTIN_KEYWORDS = 1 << 3, /* its typer reads keyword arguments itself */
+    BUILTIN_HOST = 1 << 4,     /* only a host function can use it; it sees MARK_DEVICE */
 };
 
 struct Typer;

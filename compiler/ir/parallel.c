@@ -106,3 +106,28 @@ IrNodes ir_end_fold(IrBuilder *b, IrOpenFold open, IrNodes term) {
     if (open.last.count) total = ir_combine(b, open.reduce.combiner, open.last, total);
     return ir_slice(total, 1);
 }
+
+static IrNode *element_at(IrBuilder *b, const Type *array, IrNodes leaves, IrNodes indices) {
+    IrNodes terms = {0};
+    for (size_t axis = 0; axis < indices.count; axis++) {
+        VEC_PUSH(b->arena, terms, indices.items[axis]);
+        VEC_PUSH(b->arena, terms, leaves.items[1 + array->ndim + axis]);
+    }
+    return ir_element(b, leaves.items[0], array->element->size, terms);
+}
+
+void ir_copy_elements(IrBuilder *b, const Type *array, IrNodes target, IrNodes source) {
+    const Type *element = array->element;
+    IrOpenParallel map = ir_begin_map(b, (IrNodes){source.items + 1, array->ndim, 0});
+    IrNode *to = element_at(b, array, target, map.indices),
+           *from = element_at(b, array, source, map.indices);
+    if (element->kind == TYPE_RECORD)
+        ir_emit(b, IR_COPY, NULL, IR_LIST(to, from, ir_int64(b, (int64_t)element->size)))
+            ->as.alignment = element->alignment;
+    for (size_t i = 0; element->kind != TYPE_RECORD && i < element->leaves.count; i++) {
+        const Type *leaf = element->leaves.items[i];
+        IrNode *value = ir_load(b, leaf, ir_offset(b, from, i * leaf->size), leaf->size);
+        ir_store(b, ir_offset(b, to, i * leaf->size), value, leaf->size);
+    }
+    ir_end_map(b, map);
+}

@@ -91,3 +91,7 @@ static inline IrNodes ir_identities(const IrNode *op) {
 IrNodes ir_parallel_body(const IrNode *op);
 IrNodes ir_contribution(const IrNode *op);
 IrNode *ir_prefix_of(const IrNode *op); /* or NULL */
+
+/* A map from one array to another that is apart from it. Both are given by their leaves, and have
+ * the type `array` and the same extents. */
+void ir_copy_elements(IrBuilder *b, const Type *array, IrNodes target, IrNodes source);

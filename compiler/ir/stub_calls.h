@@ -8,13 +8,20 @@
 /* Of one that works on arrays. Nothing is moved across it, and no kernel can hold it. */
 enum { EFFECTS_OF_STUB_WORK = EFFECT_READS | EFFECT_WRITES | EFFECT_ORDERS | EFFECT_OUTSIDE };
 
-/* Its operands are those of a kernel's plan (compiler/program.h), but with all the leaves. */
+/* Its operands are those of a kernel's plan (compiler/program.h), but with all the leaves. Launches
+ * of one kernel with the same types share one of these, and so their code. */
 typedef struct {
     Builtin builtin; /* LOWER_LAUNCH */
     const IrFunc *typed;
-    Types parameters;
+    Symbols names;
+    Types parameters; /* with MARK_DEVICE on the arrays that have it */
     KernelOptions options;
+    struct EntryPoint *planned; /* see compiler/entry/launches.h */
 } KernelLaunch;
+
+static inline KernelLaunch *launch_of(const IrNode *node) {
+    return ir_is_lowered_as(node, LOWER_LAUNCH) ? (KernelLaunch *)node->as.builtin : NULL;
+}
 
 static inline bool is_stub_call(const IrNode *node) {
     return ir_is_lowered_as(node, LOWER_HOST) || ir_is_lowered_as(node, LOWER_LAUNCH);

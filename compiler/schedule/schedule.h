@@ -49,7 +49,6 @@ typedef struct {
     const EntryPoint *entry;
     bool has_failed; /* after reporting */
     bool is_rare;    /* it is planning for arguments that overlap, where little code is best */
-    Map launched;    /* the typed kernels that the entry point launches, to their EntryPoint */
 } Scheduler;
 
 /* A stage with what is known of it. */

@@ -41,8 +41,8 @@ static bool describes(const void *entry, const void *key) {
     const Type *a = entry, *b = key;
     return a->kind == b->kind && a->marks == b->marks && a->element == b->element &&
            a->ndim == b->ndim && a->layout == b->layout && a->readonly == b->readonly &&
-           a->size == b->size && a->alignment == b->alignment && a->name == b->name &&
-           a->object == b->object && types_equal(a->members, b->members) &&
+           a->is_handle == b->is_handle && a->size == b->size && a->alignment == b->alignment &&
+           a->name == b->name && a->object == b->object && types_equal(a->members, b->members) &&
            a->fields.count == b->fields.count &&
            same_items(a->fields.items, b->fields.items, a->fields.count * sizeof(Symbol)) &&
            same_items(a->offsets, b->offsets, a->members.count * sizeof *a->offsets) &&

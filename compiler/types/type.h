@@ -53,13 +53,14 @@ typedef enum {
 
 typedef enum { LAYOUT_ANY, LAYOUT_C, LAYOUT_F } Layout;
 
-/* What is known about where a number came from. */
+/* What is known about where a value came from. All but the last are for numbers. */
 enum {
     MARK_WEAK = 1 << 0,     /* a Python number, not a NumPy scalar */
     MARK_LITERAL = 1 << 1,  /* written as a constant, so a branch on it is pruned before typing */
     MARK_UNSIGNED = 1 << 2, /* computed only from unsigned values and non-negative literals */
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
+    MARK_DEVICE = 1 << 5,   /* an array that the author had on the GPU, or a function of CuPy's */
 };
 
 typedef struct Type Type;
@@ -74,6 +75,7 @@ struct Type {
     bool readonly;
     bool is_integer_enum; /* its members also count as their values */
     bool is_instance;     /* of the class `object`: see typeinfer/classes/classes.h */
+    bool is_handle; /* an instance that C holds by an opaque pointer: see compiler/program.h */
     const int64_t *extents;
     Types members;
     Symbols fields;

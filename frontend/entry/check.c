@@ -16,6 +16,8 @@ static bool refuse_device_function(const EntrySearch *s, const Entry *entry) {
 
 /* A factory is no array function, though it too reaches no thread index. */
 static bool is_no_factory(const EntrySearch *s, const Entry *entry) {
+    Object function = {.kind = OBJECT_FUNCTION, .as.function = entry->jit->function};
+    if (entry->class || is_host_function(s, &function)) return true;
     Entries candidates = candidate_entries(s);
     VEC_EACH (inner, candidates) {
         if (inner->kind != ENTRY_KERNEL ||
@@ -54,7 +56,9 @@ bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
 static bool check_count(const EntrySearch *s, const Entry *entry, const Overload *overload) {
     const Function *function = entry->jit->function;
     size_t count = function->defaults.count, given = overload->signature.parameters.count;
-    if (function_takes(function, given)) return true;
+    if (function_takes(function, given) ||
+        (given > count && given == count + outer_numbers_of(s, entry).count))
+        return true;
     Diag *diag =
         diag_error(&s->c->diags, overload->span,
                    "this signature has %zu parameter%s, but `%s` has %zu", given - !!entry->class,

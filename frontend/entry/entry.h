@@ -28,6 +28,8 @@ typedef struct {
     TypesFrom types_from;
     Types launched_with; /* when types are missing: those that a launch shows, or NULL for each */
     const Object *class; /* of a method, whose signatures start with its instance type; or NULL */
+    bool is_constructor; /* it is the `__init__` of a plain class, which becomes a handle */
+    bool is_offered;     /* a method of that, which nobody has asked for */
 } Entry;
 typedef VEC(Entry) Entries;
 
@@ -64,6 +66,13 @@ bool takes_python_numbers(const Entry *entry);
 
 /* Everything that could be asked for by name, inside functions too. */
 Entries candidate_entries(const EntrySearch *s);
+
+/* The public methods and properties of a constructor's class that are not among the `requested`,
+ * and whose types need no `--sig`. */
+Entries offered_methods(const EntrySearch *s, const Entry *constructor, Entries requested);
+
+/* outer_numbers.c: those that a kernel inside a function reads, in order of first use. */
+OuterNumbers outer_numbers_of(const EntrySearch *s, const Entry *entry);
 
 /* launches.c: gives kernels that have no types those of their launches in the file, with a note. */
 void add_launch_types(const EntrySearch *s, Entries entries);
@@ -110,3 +119,6 @@ void report_no_entries(const EntrySearch *s);
 const char *entry_kind_name(EntryKind kind);
 Signatures entry_signatures(Arena *arena, const Entry *entry);
 Symbols parameter_names(Arena *arena, const Function *function);
+
+/* Those of the decorator and of the command line. `link` is NULL after reporting. */
+KernelOptions kernel_options(Compiler *c, const Jit *jit);

@@ -1,4 +1,5 @@
 /* Looks through a module's names for entry points. */
+#include "frontend/data/linked_files.h"
 #include "frontend/entry/search.h"
 #include "frontend/eval/reading.h"
 
@@ -94,8 +95,55 @@ static void add_annotated_types(const EntrySearch *s, Entry *entry) {
     entry->types_from = TYPES_ANNOTATIONS;
 }
 
+static const Object *constructor_of(const EntrySearch *s, const Object *class) {
+    const Object *function = class_member(s->ev, class, "__init__");
+    return is_users_function(function) && !declares_fields(s->ev, class) ? function : NULL;
+}
+
+static bool is_launch(const Ast *node) {
+    const Ast *callee = node->kind == AST_CALL ? node->as.call.callee : NULL;
+    return callee &&
+           (callee->kind == AST_SUBSCRIPT ||
+            (callee->kind == AST_ATTRIBUTE && string_equal(callee->as.attribute.name, "forall")));
+}
+
+static bool launches(void *context, const Object *object) {
+    (void)context;
+    const Function *function = object_function(object);
+    return function && ast_contains(function->tree, is_launch, NULL);
+}
+
+bool is_host_function(const EntrySearch *s, const Object *function) {
+    return launches(NULL, function) || object_reaches(s->ev, function, launches, NULL);
+}
+
+static bool is_for_launching(void *context, const Object *object) {
+    const Jit *jit = object->kind == OBJECT_JIT ? object->as.jit : NULL;
+    return is_cuda_jit(context, object) || (jit && jit->kind == JIT_CUDA && !jit->is_device);
+}
+
+static bool names_a_thread(const Ast *node) {
+    return node->kind == AST_ATTRIBUTE &&
+           has_word(" grid threadIdx blockIdx ", node->as.attribute.name) &&
+           node->as.attribute.value->kind == AST_NAME &&
+           string_equal(node->as.attribute.value->as.name, "cuda");
+}
+
+static bool is_no_definition(const Ast *node) {
+    return !ast_is_definition(node);
+}
+
+/* One that reaches a thread index only by way of a kernel is a host function. */
+static bool uses_threads_itself(const EntrySearch *s, const Object *function) {
+    return object_reaches(s->ev, function, is_thread_index, NULL) &&
+           (ast_contains(object_function(function)->tree, names_a_thread, is_no_definition) ||
+            !object_reaches(s->ev, function, is_for_launching, NULL));
+}
+
 bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entry *entry) {
     Arena *arena = s->c->arena;
+    const Object *class = constructor_of(s, object) ? object : NULL;
+    if (class) object = constructor_of(s, object);
     if (property_function(s->ev, object, "fget")) object = property_function(s->ev, object, "fget");
     Function *function = object_function(object);
     if (!function) return false;
@@ -108,7 +156,9 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
         object->kind == OBJECT_JIT ? object->as.jit : arena_copy(arena, &plain, sizeof plain);
     *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit};
     if (jit->kind == JIT_CPU) entry->class = class_of_method(s->ev, s->module, name, object);
-    if (entry->kind == ENTRY_FUNCTION && object_reaches(s->ev, object, is_thread_index, NULL))
+    if (class) entry->class = class;
+    entry->is_constructor = class;
+    if (entry->kind == ENTRY_FUNCTION && !class && uses_threads_itself(s, object))
         entry->kind = ENTRY_KERNEL;
     VEC_EACH (signature, jit->signatures)
         add_overload(s, entry, (Overload){*signature, jit->span, NULL});
@@ -117,6 +167,39 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     else if (entry->kind == ENTRY_KERNEL || parameter_names(arena, function).count)
         add_annotated_types(s, entry);
     return true;
+}
+
+static bool has_entry(Entries entries, const char *name) {
+    VEC_EACH (entry, entries)
+        if (string_equal(entry->name, name)) return true;
+    return false;
+}
+
+static void offer_method(const EntrySearch *s, const Entry *constructor, Symbol name,
+                         Entries *known) {
+    const char *dotted = arena_printf(s->c->arena, "%s.%s", constructor->name, name);
+    Entry entry;
+    if (*name == '_' || has_entry(*known, dotted) ||
+        !entry_of(s, dotted, class_member(s->ev, constructor->class, name), &entry) ||
+        entry.kind != ENTRY_FUNCTION || !entry.jit->is_interpreted ||
+        entry.class != constructor->class)
+        return;
+    if (!entry.overloads.count && function_takes(entry.jit->function, 1))
+        add_overload(s, &entry, (Overload){.span = entry.jit->span});
+    entry.types_from = TYPES_ANNOTATIONS;
+    entry.is_offered = true;
+    if (entry.overloads.count) VEC_PUSH(s->c->arena, *known, entry);
+}
+
+Entries offered_methods(const EntrySearch *s, const Entry *constructor, Entries requested) {
+    Entries known = {0};
+    VEC_EACH (entry, requested) VEC_PUSH(s->c->arena, known, *entry);
+    VEC_EACH (class, constructor->class->as.class->ancestors) {
+        if ((*class)->kind != OBJECT_CLASS) continue;
+        MAP_EACH (binding, (*class)->as.class->scope->names)
+            if ((*binding)->value) offer_method(s, constructor, (*binding)->key, &known);
+    }
+    return (Entries){known.items + requested.count, known.count - requested.count, 0};
 }
 
 typedef struct {
@@ -220,4 +303,17 @@ Entries default_entries(const EntrySearch *s) {
             VEC_PUSH(s->c->arena, kept, *entry);
     }
     return kept;
+}
+
+KernelOptions kernel_options(Compiler *c, const Jit *jit) {
+    const Settings *settings = &c->settings;
+    KernelOptions options = jit->options;
+    options.link = read_linked_files(c, &c->diags, jit->link, jit->span);
+    options.shared_carveout = (unsigned)jit->shared_carveout;
+    options.no_opt = jit->no_opt;
+    options.fast_math |= settings->fast_math;
+    options.line_info |= settings->line_info || settings->debug || jit->debug;
+    if (!options.max_registers && !options.max_threads)
+        options.max_registers = settings->max_registers;
+    return options;
 }

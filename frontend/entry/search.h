@@ -8,6 +8,9 @@
  * False if it is no function. */
 bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entry *entry);
 
+/* Whether it launches a kernel, or calls a function that does. */
+bool is_host_function(const EntrySearch *s, const Object *function);
+
 /* Adds a signature, unless the entry has it already; false then. The types for a `*args` may be
  * given one by one. */
 bool add_overload(const EntrySearch *s, Entry *entry, Overload overload);

@@ -89,6 +89,9 @@ Object *object_attribute(Evaluator *ev, Object *object, Symbol name, Span span);
 /* The value of an expression that has only literals in it. */
 Object *evaluate_literals(Evaluator *ev, const Ast *expression);
 
+/* The same where it may also have the names that `function` sees around it. */
+Object *evaluate_beside(Evaluator *ev, const Function *function, const Ast *expression);
+
 /* The type that `object` names: Numba's, NumPy's, Python's, or a string. NULL if it names none. */
 const Type *object_as_type(Evaluator *ev, const Object *object);
 

@@ -348,3 +348,7 @@ Object *evaluate(Evaluator *ev, Scope *scope, const Ast *node) {
 Object *evaluate_literals(Evaluator *ev, const Ast *expression) {
     return evaluate_alone(ev, &ev->type_scope, expression);
 }
+
+Object *evaluate_beside(Evaluator *ev, const Function *function, const Ast *expression) {
+    return evaluate_alone(ev, scope_new(ev, SCOPE_FUNCTION, function->scope, NULL), expression);
+}

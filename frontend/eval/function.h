@@ -59,3 +59,11 @@ typedef struct {
     Object
         *unknown_first; /* the argument that is the function or its signature, if that is unknown */
 } Jit;
+
+/* A variable of the function around a kernel, which only a run of that function could compute. */
+typedef struct {
+    Symbol name;
+    const Object *unknown; /* its value here */
+    const Type *type;      /* NULL if the source does not show it */
+} OuterNumber;
+typedef VEC(OuterNumber) OuterNumbers;

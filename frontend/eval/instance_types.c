@@ -95,8 +95,9 @@ const char *why_no_instance_type(Evaluator *ev, const Object *class) {
                                 "`float64` or `float32[:, :]`",
                                 field->name, class->as.class->name);
     return arena_printf(ev->arena,
-                        fields.count ? "`%s` has too many fields"
-                                     : "`%s` declares no fields; make it a `@jitclass`, or a "
+                        fields.count ? "`%1$s` has too many fields"
+                                     : "`%1$s` declares no fields; add --sig '%1$s(TYPES)' for its "
+                                       "`__init__`, or make it a `@jitclass`, or a "
                                        "`@dataclass` with annotations",
                         class->as.class->name);
 }

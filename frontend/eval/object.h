@@ -183,6 +183,9 @@ bool is_mutable(const Object *object);
 Object *object_class(const Object *object);
 Object *enum_value(const Object *object); /* NULL unless it is a member of an enum */
 
+/* What a class or an ancestor binds, of those that follow `after` if that is given; or NULL. */
+Object *class_lookup(const Object *class, Symbol name, const Object *after);
+
 /* Makes a mutable object unknown in place, so that every alias sees it. An array keeps its dtype
  * and shape, and its elements become unknown in all its views. Other objects stay as they are. */
 void object_forget(Object *object, const Object *why);

@@ -13,18 +13,19 @@ typedef struct Scope {
     ScopeKind kind;
     struct Scope *outer;
     Module *module;
-    const char *prefix;         /* of the dotted names of what is defined here: "" or "Outer." */
-    Map names;                  /* Symbol to Object */
-    Symbols globals, nonlocals; /* as declared */
-    Map decorated;              /* Symbol to Decorated */
-    unsigned loops, attempts;   /* the loops and `try` bodies that are running in it */
-    Map watches;                /* skip/skip.c: the names that escaped functions use */
-    Object *escaped;            /* why unknown code may set any name at any time; or NULL */
-    VEC(MapEntry) history;      /* the old and new value of each binding in those `try` bodies */
-    Object *result;             /* in a rehearsal: what paths that may be taken have returned */
-    Map unrun;                  /* the tree of something inside to its unrun_scope */
-    size_t modules;             /* of such a scope: how many had been read when it was made */
-    bool is_probe;              /* of a function that is run only to see what it defines */
+    const char *prefix;            /* of the dotted names of what is defined here: "" or "Outer." */
+    Map names;                     /* Symbol to Object */
+    Symbols globals, nonlocals;    /* as declared */
+    Map decorated;                 /* Symbol to Decorated */
+    unsigned loops, attempts;      /* the loops and `try` bodies that are running in it */
+    Map watches;                   /* skip/skip.c: the names that escaped functions use */
+    Object *escaped;               /* why unknown code may set any name at any time; or NULL */
+    VEC(MapEntry) history;         /* the old and new value of each binding in those `try` bodies */
+    Object *result;                /* in a rehearsal: what paths that may be taken have returned */
+    Map unrun;                     /* the tree of something inside to its unrun_scope */
+    size_t modules;                /* of such a scope: how many had been read when it was made */
+    bool is_probe;                 /* of a function that is run only to see what it defines */
+    const struct Function *probed; /* that function */
 } Scope;
 
 /* What a decorated `def` went through. A project's own decorators may hide a kernel. */

@@ -34,11 +34,39 @@ IrNode *build_closure(Builder *s, Definition *inner, IrNode *defaults, Span span
                 current_values(s, defaults, inner->captures));
 }
 
+static void note_local_name(void *builder, const Ast *node) {
+    Builder **s = builder;
+    if (*s && node->kind == AST_NAME && find_variable(*s, node->as.name)) *s = NULL;
+    ast_each_child(node, note_local_name, builder);
+}
+
+static bool has_only_globals(Builder *s, const Ast *node) {
+    note_local_name(&s, node);
+    return s;
+}
+
+/* The evaluator reads the options of Numba's decorators. */
+static IrNode *build_decorator(Builder *s, const Ast *node) {
+    bool is_global = node->kind == AST_CALL && has_only_globals(s, node);
+    Object *value = is_global ? evaluate_beside(s->ev, s->function->ssa.owner, node) : NULL;
+    return value && value->kind == OBJECT_JIT ? emit_constant(s, node->span, value)
+                                              : build_expression(s, node);
+}
+
+static IrNode *decorated(Builder *s, Asts decorators, IrNode *function) {
+    static const bool starred = false;
+    for (size_t i = decorators.count; i--;) {
+        const Ast *decorator = decorators.items[i];
+        CallShape *shape = arena_copy(s->arena, &(CallShape){.starred = &starred}, sizeof *shape);
+        function = emit(
+            s, IR_PY_CALL, decorator->span, NULL, shape,
+            IR_LIST(build_decorator(s, decorator), storable_value(s, function, function->span)));
+    }
+    return function;
+}
+
 IrNode *build_definition(Builder *s, const Ast *tree) {
     Span span = tree->as.def->name_span;
-    if (tree->as.def->decorators.count)
-        return refuse(s, tree->as.def->decorators.items[0]->span, "a decorator",
-                      "an inner function needs none: remove it");
     Definition *inner = inner_definition(s, tree);
     if (inner->nonlocals.count && !inner->is_named)
         return refuse(s, span, "a function that assigns outer variables and has no name of its own",
@@ -48,7 +76,9 @@ IrNode *build_definition(Builder *s, const Ast *tree) {
     VEC_EACH (value, expressions)
         if (*value) VEC_PUSH(s->arena, values, build_expression(s, *value));
     IrNode *defaults = emit(s, IR_PY_TUPLE, span, NULL, NULL, values);
-    return inner->is_named ? defaults : build_closure(s, inner, defaults, span);
+    return inner->is_named
+               ? defaults
+               : decorated(s, tree->as.def->decorators, build_closure(s, inner, defaults, span));
 }
 
 static const Variable *changing_capture(const IrNode *value, Span span) {

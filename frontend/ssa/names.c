@@ -117,7 +117,7 @@ static void name_inner_functions(void *context, const Ast *node) {
         if (tree->kind != AST_CLASS) ast_each_child(node, name_inner_functions, s);
         return;
     }
-    if (!assigns && tree->kind == AST_LAMBDA) return;
+    if ((!assigns && tree->kind == AST_LAMBDA) || tree->as.def->decorators.count) return;
     Variable *variable =
         find_variable(s, assigns ? node->as.assign.targets.items[0]->as.name : tree->as.def->name);
     if (!variable || variable->owner != s->function || variable->times_bound != 1) return;

@@ -46,7 +46,7 @@ static void write_place(Builder *s, Place place, IrNode *value) {
                       "[]=", IR_LIST(place.object, place.key, value));
     else if (!build_reshaping(s, place.node, value))
         emit(s, IR_PY_SET_ATTRIBUTE, place.node->span, place.node->as.attribute.name, NULL,
-             IR_LIST(place.object, value));
+             IR_LIST(place.object, checked_for_sharing(s, value)));
 }
 
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value) {
@@ -249,7 +249,8 @@ static void build_import(Builder *s, const Ast *node) {
     VEC_EACH (each, is_from ? node->as.import_from.names : node->as.items) {
         Symbol name = (*each)->as.alias.name, as = (*each)->as.alias.as;
         Symbol package = is_from ? node->as.import_from.module : name;
-        if ((is_from && node->as.import_from.level) || !is_library_package(package)) {
+        if ((is_from && node->as.import_from.level) ||
+            !(is_library_package(package) || has_word(" cupy time timeit ", package))) {
             refuse_statement(s, node);
             return;
         }

@@ -16,7 +16,14 @@ typedef struct {
     size_t bytes;
     int is_ours; /* and not part of the caller's workspace */
     int is_held;
+    int is_pinned; /* it is held until the call ends */
 } pyk_piece;
+
+/* The caller's memory for a result. */
+typedef struct {
+    const void *data;
+    int64_t room; /* in elements */
+} pyk_destination;
 
 typedef struct {
     const char *entry;
@@ -29,7 +36,8 @@ typedef struct {
     pyk_piece *pieces;
     size_t piece_count;
     uint64_t steps;
-    const int64_t *room; /* the elements that each result can hold; NULL in a dry run */
+    const pyk_destination *results; /* or NULL */
+    pyk_allocator allocator;        /* if there is one, it places the results */
 } pyk_call;
 
 PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *workspace,
@@ -47,7 +55,8 @@ PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *w
                      NULL,
                      0,
                      0,
-                     NULL};
+                     NULL,
+                     {NULL, NULL}};
     return call;
 }
 
@@ -74,7 +83,7 @@ PYK_HELPER pyk_status pyk_end_call(pyk_call *call, pyk_status status) {
 PYK_HELPER int64_t pyk_hold(pyk_call *call, const int64_t *addresses, size_t count) {
     for (size_t p = 0; p < call->piece_count; p++) {
         pyk_piece *piece = &call->pieces[p];
-        piece->is_held = 0;
+        piece->is_held = piece->is_pinned;
         for (size_t i = 0; i < count; i++)
             piece->is_held |= (uintptr_t)addresses[i] - (uintptr_t)piece->start < piece->bytes;
     }
@@ -82,8 +91,7 @@ PYK_HELPER int64_t pyk_hold(pyk_call *call, const int64_t *addresses, size_t cou
 }
 
 PYK_COLD const void *pyk_new_piece(pyk_call *call, size_t bytes) {
-    enum { PYK_OUT_OF_MEMORY = 2 };
-    pyk_piece piece = {NULL, bytes, bytes > call->workspace_bytes - call->used, 1};
+    pyk_piece piece = {NULL, bytes, bytes > call->workspace_bytes - call->used, 1, 0};
     pyk_piece *pieces = (pyk_piece *)realloc(call->pieces, (call->piece_count + 1) * sizeof piece);
     void *memory = NULL;
     if (pieces) call->pieces = pieces;

@@ -12,6 +12,8 @@
 #include "runtime/stub/device_abi.h"
 #include "runtime/stub/pragmas.h"
 
+enum { PYK_OUT_OF_MEMORY = 2 }; /* a status, as the driver says it */
+
 typedef struct {
     const char *kernel, *type;
     const char *message; /* each %d or %u stands for the next of the record's values */

@@ -70,3 +70,12 @@ PYK_INLINE pyk_launch pyk_1d(int64_t threads, int32_t block, pyk_stream stream) 
     return pyk_2d(threads, 1, block, 1, stream);
 }
 #endif
+
+#ifndef PYK1_ALLOCATOR
+#define PYK1_ALLOCATOR
+/* Gives device memory for a dense result of that shape, or NULL if there is none to be had. */
+typedef struct pyk_allocator {
+    void *(*allocate)(void *context, int result, int ndim, const int64_t *shape, size_t bytes);
+    void *context;
+} pyk_allocator;
+#endif

@@ -46,7 +46,7 @@ typedef struct {
     pyk_fault_record fault;
 } pyk_job;
 
-enum { PYK_OUT_OF_MEMORY = 1, PYK_DEADLOCK };
+enum { PYK_NO_ROOM = 1, PYK_DEADLOCK };
 
 /* Rounds of polling after which a block is taken to be waiting for another block. */
 enum { PYK_PATIENCE = 1000 };
@@ -103,7 +103,7 @@ PYK_HELPER int pyk_start_worker(pyk_job *job, pyk_worker *worker) {
     worker->thread_count = job->kernel->waits ? job->group_blocks * job->block_size : 1;
     worker->threads = (pyk_thread *)calloc((size_t)worker->thread_count, sizeof(pyk_thread));
     worker->shared_block = calloc(1, shared * (size_t)job->group_blocks + PYK_ALIGNMENT);
-    if (!worker->threads || !worker->shared_block) return PYK_OUT_OF_MEMORY;
+    if (!worker->threads || !worker->shared_block) return PYK_NO_ROOM;
     for (int64_t i = 0; i < worker->thread_count; i++) {
         pyk_thread *thread = &worker->threads[i];
         pyk_unravel(i % job->block_size, shape->block, thread->position[0]);
@@ -138,7 +138,7 @@ PYK_HELPER int pyk_take_turns(pyk_job *job, pyk_worker *worker) {
              thread++) {
             if (thread->wait == PYK_READY) {
                 job->kernel->run(job->arguments, thread);
-                if (!thread->frame) return PYK_OUT_OF_MEMORY;
+                if (!thread->frame) return PYK_NO_ROOM;
                 ran = 1;
                 polled |= thread->wait == PYK_READY;
             }
@@ -261,9 +261,8 @@ PYK_COLD pyk_status pyk_set_device(int device) {
 }
 
 PYK_COLD pyk_status pyk_alloc(void **memory, size_t bytes) {
-    enum { PYK_CUDA_OUT_OF_MEMORY = 2 };
     *memory = malloc(bytes);
-    return *memory ? 0 : pyk_fail(PYK_CUDA_OUT_OF_MEMORY, "alloc: out of memory");
+    return *memory ? 0 : pyk_fail(PYK_OUT_OF_MEMORY, "alloc: out of memory");
 }
 
 PYK_COLD pyk_status pyk_free(void *memory) {
@@ -282,6 +281,10 @@ PYK_COLD pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_strea
 /* Few, so that a kernel which is sized by this goes round its loop. */
 PYK_HELPER int64_t pyk_resident_threads(void) {
     return 1024;
+}
+
+PYK_HELPER int64_t pyk_count_processors(void) {
+    return 2;
 }
 
 /* Likewise, so that some arrays fit and some do not. */

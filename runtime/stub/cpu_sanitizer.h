@@ -230,7 +230,7 @@ PYK_HELPER void pyk_watch_approach(const pyk_scene *at, pyk_event event, size_t 
         pyk_approach *more =
             (pyk_approach *)realloc(self->approaches, (barrier + 1) * sizeof *more);
         if (!more) {
-            __atomic_store_n(&at->state->job->failure, PYK_OUT_OF_MEMORY, __ATOMIC_RELAXED);
+            __atomic_store_n(&at->state->job->failure, PYK_NO_ROOM, __ATOMIC_RELAXED);
             return;
         }
         memset(more + self->barrier_count, 0, (barrier + 1 - self->barrier_count) * sizeof *more);
@@ -356,16 +356,16 @@ static int pyk_start_watching(pyk_job *job, pyk_worker *worker) {
     size_t size = (size_t)job->block_size;
     pyk_watch_state *state = (pyk_watch_state *)calloc(1, sizeof *state);
     worker->watch_state = state;
-    if (!state) return PYK_OUT_OF_MEMORY;
+    if (!state) return PYK_NO_ROOM;
     state->job = job;
     state->blocks = (pyk_watched_block *)calloc((size_t)job->group_blocks, sizeof *state->blocks);
-    if (!state->blocks) return PYK_OUT_OF_MEMORY;
+    if (!state->blocks) return PYK_NO_ROOM;
     for (pyk_watched_block *block = state->blocks; block < state->blocks + job->group_blocks;
          block++) {
         block->cells = (pyk_cell *)calloc(pyk_shared_size(job) + 1, sizeof *block->cells);
         block->threads = (pyk_follower *)calloc(size, sizeof *block->threads);
         block->clocks = (uint32_t *)calloc((size + 1) * size, sizeof *block->clocks);
-        if (!block->cells || !block->threads || !block->clocks) return PYK_OUT_OF_MEMORY;
+        if (!block->cells || !block->threads || !block->clocks) return PYK_NO_ROOM;
     }
     for (int64_t i = 0; i < worker->thread_count; i++) worker->threads[i].watch = pyk_watch;
     return 0;

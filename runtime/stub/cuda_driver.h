@@ -13,7 +13,6 @@ enum {
     PYK_GREEN_CONTEXTS_VERSION = 12040,
     PYK_MOST_GPUS = 64,
 
-    PYK_CUDA_OUT_OF_MEMORY = 2,
     PYK_CUDA_STUB_LIBRARY = 34,
     PYK_CUDA_NO_DEVICE = 100,
     PYK_CUDA_INVALID_IMAGE = 200,
@@ -104,6 +103,7 @@ static struct {
 #undef PYK_DECLARE
     int (*cuCtxGetDevResource)(void *, pyk_resource *, int); /* NULL before CUDA 12.4 */
     int resident_threads; /* that the largest GPU runs at once */
+    int processors; /* of that GPU */
     int shared_limit; /* that a block can have on every GPU */
     int devices; /* set last, so nonzero means ready */
 } pyk_driver;
@@ -183,6 +183,7 @@ PYK_COLD int pyk_measure_gpu(int device) {
         result = pyk_driver.cuDeviceGetAttribute(&threads, PYK_DEVICE_PROCESSOR_THREADS, device);
     if (!result) result = pyk_driver.cuDeviceGetAttribute(&shared, PYK_DEVICE_SHARED_LIMIT, device);
     if (!device || shared < pyk_driver.shared_limit) pyk_driver.shared_limit = shared;
+    if (processors > pyk_driver.processors) pyk_driver.processors = processors;
     if (processors * threads > pyk_driver.resident_threads)
         pyk_driver.resident_threads = processors * threads;
     return result;
@@ -218,6 +219,10 @@ PYK_TINY pyk_status pyk_need_driver(void) {
 /* Without a driver any launch fails, whatever its size. */
 PYK_COLD int64_t pyk_resident_threads(void) {
     return pyk_need_driver() ? 1 : pyk_driver.resident_threads;
+}
+
+PYK_COLD int64_t pyk_count_processors(void) {
+    return pyk_need_driver() ? 1 : pyk_driver.processors;
 }
 
 PYK_COLD int64_t pyk_shared_limit(void) {

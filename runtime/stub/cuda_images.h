@@ -127,7 +127,7 @@ PYK_COLD int pyk_load_parts(void **library, const pyk_part *parts) {
     for (const pyk_part *part = parts; part->bytes; part++)
         size += part->size * (part->is_listed ? 4 : 1);
     char *whole = (char *)malloc(size), *end = whole;
-    if (!whole) return PYK_CUDA_OUT_OF_MEMORY;
+    if (!whole) return PYK_OUT_OF_MEMORY;
     for (; parts->bytes; parts++) end = pyk_add_part(end, parts);
     int result = pyk_load_whole(library, whole);
     free(whole);
@@ -166,7 +166,7 @@ PYK_COLD int pyk_load_best_form(const pyk_module *module, int index, int device)
     while ((form = pyk_form_for(module, sm, form + 1)) >= 0) {
         int result = pyk_load_form(module, index, form, device);
         if (!result) pyk_choose_form(module, image, form, sm);
-        if (!result || result == PYK_CUDA_OUT_OF_MEMORY) return result;
+        if (!result || result == PYK_OUT_OF_MEMORY) return result;
         if (!first_refusal) first_refusal = result;
     }
     return first_refusal;

@@ -41,14 +41,6 @@ PYK_HELPER int64_t pyk_note_extent(pyk_call *call, int64_t number, int64_t exten
     return call->extents[number] = extent < 0 ? 0 : extent;
 }
 
-PYK_HELPER int64_t pyk_require_room(pyk_call *call, int64_t result, int64_t elements) {
-    if (call->room && elements > call->room[result])
-        call->status =
-            pyk_fail(PYK_E_TOO_SMALL, "%s: result %d needs room for %lld elements, and has %lld",
-                     call->entry, (int)result, (long long)elements, (long long)call->room[result]);
-    return 0;
-}
-
 /* For a field of any pointer type. */
 PYK_HELPER void pyk_set_pointer(void *field, const void *address) {
     memcpy(field, &address, sizeof address);
@@ -78,6 +70,28 @@ PYK_HELPER int64_t pyk_count_elements(int ndim, const int64_t *shape) {
     int64_t count = 1;
     for (int axis = 0; axis < ndim; axis++) count = pyk_checked_product(count, shape[axis]);
     return count;
+}
+
+/* Its extents have been noted, from `first` on. */
+PYK_COLD const void *pyk_place_result(pyk_call *call, int64_t result, int64_t first, int64_t ndim,
+                                      int64_t item_size) {
+    const int64_t *shape = call->extents + first;
+    const pyk_destination *given = call->results ? &call->results[result] : NULL;
+    int64_t elements = pyk_count_elements((int)ndim, shape),
+            bytes = pyk_checked_product(elements, item_size);
+    if (given && elements > given->room)
+        call->status =
+            pyk_fail(PYK_E_TOO_SMALL, "%s: result %d needs room for %lld elements, and has %lld",
+                     call->entry, (int)result, (long long)elements, (long long)given->room);
+    if (call->status || call->is_dry_run) return NULL;
+    if (!call->allocator.allocate) return given ? given->data : NULL;
+    const void *memory = call->allocator.allocate(call->allocator.context, (int)result, (int)ndim,
+                                                  shape, (size_t)bytes);
+    if (!memory && bytes && !call->status)
+        call->status =
+            pyk_fail(PYK_OUT_OF_MEMORY, "%s: there is no memory for the %lld bytes of result %d",
+                     call->entry, (long long)bytes, (int)result);
+    return memory;
 }
 
 /* The last `results` of the spans must be apart from all the others. */

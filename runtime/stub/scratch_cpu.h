@@ -20,8 +20,14 @@ PYK_HELPER pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t 
     return 0;
 }
 
-PYK_HELPER pyk_status pyk_refuse_capture(const char *entry, pyk_stream stream) {
+PYK_HELPER pyk_status pyk_wait_for_stream(pyk_stream stream) {
+    (void)stream;
+    return 0;
+}
+
+PYK_HELPER pyk_status pyk_refuse_capture(const char *entry, const char *why, pyk_stream stream) {
     (void)entry;
+    (void)why;
     (void)stream;
     return 0;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 static void *pyk_pools[PYK_MOST_GPUS];
 
-PYK_HELPER void *pyk_pool(int device) {
+PYK_COLD void *pyk_pool(int device) {
     return __atomic_load_n(&pyk_pools[device], __ATOMIC_ACQUIRE);
 }
 
@@ -48,7 +48,7 @@ PYK_COLD int pyk_return_plain_scratch(void *memory, pyk_stream stream) {
     return waited ? waited : freed;
 }
 
-PYK_HELPER pyk_status pyk_take_scratch(void **memory, size_t bytes, pyk_stream stream) {
+PYK_COLD pyk_status pyk_take_scratch(void **memory, size_t bytes, pyk_stream stream) {
     pyk_visit visit;
     pyk_status status = pyk_enter(stream, &visit);
     if (status) return pyk_leave(&visit, status);
@@ -60,7 +60,7 @@ PYK_HELPER pyk_status pyk_take_scratch(void **memory, size_t bytes, pyk_stream s
     return pyk_leave(&visit, pyk_driver_status(result, "allocating scratch memory"));
 }
 
-PYK_HELPER pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
+PYK_COLD pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
     pyk_visit visit;
     pyk_status status = pyk_enter(stream, &visit);
     if (status) return pyk_leave(&visit, status);
@@ -69,8 +69,8 @@ PYK_HELPER pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
     return pyk_leave(&visit, pyk_driver_status(result, "freeing scratch memory"));
 }
 
-PYK_HELPER pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t bytes,
-                                       pyk_stream stream) {
+PYK_COLD pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t bytes,
+                                     pyk_stream stream) {
     pyk_visit visit;
     pyk_status status = pyk_enter(stream, &visit);
     if (!status)
@@ -79,21 +79,28 @@ PYK_HELPER pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t 
     return pyk_leave(&visit, status);
 }
 
-PYK_HELPER pyk_status pyk_refuse_capture(const char *entry, pyk_stream stream) {
+PYK_COLD pyk_status pyk_wait_for_stream(pyk_stream stream) {
+    pyk_visit visit;
+    pyk_status status = pyk_enter(stream, &visit);
+    if (!status)
+        status = pyk_driver_status(pyk_driver.cuStreamSynchronize(stream), "waiting for the GPU");
+    return pyk_leave(&visit, status);
+}
+
+/* `why` goes on from the name of the entry point. */
+PYK_COLD pyk_status pyk_refuse_capture(const char *entry, const char *why, pyk_stream stream) {
     pyk_visit visit;
     int capturing = 0;
     pyk_status status = pyk_enter(stream, &visit);
     if (!status)
         status = pyk_driver_status(pyk_driver.cuStreamIsCapturing(stream, &capturing), entry);
     if (!status && capturing)
-        status = pyk_fail(
-            PYK_E_ARG, "%s waits for values that it computes, so it cannot be captured in a graph",
-            entry);
+        status = pyk_fail(PYK_E_ARG, "%s %s, so it cannot be captured in a graph", entry, why);
     return pyk_leave(&visit, status);
 }
 
 /* The driver keeps a pool until work that uses it is done. */
-PYK_HELPER void pyk_drop_pools(void) {
+PYK_COLD void pyk_drop_pools(void) {
     pthread_mutex_lock(&pyk_lock);
     for (int device = 0; device < PYK_MOST_GPUS; device++) {
         if (pyk_pools[device]) pyk_driver.cuMemPoolDestroy(pyk_pools[device]);

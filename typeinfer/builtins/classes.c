@@ -1,4 +1,5 @@
 /* Namedtuples and enums from module scope, and questions about a value's type. */
+#include "typeinfer/classes/classes.h"
 #include "frontend/eval/instance_types.h"
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
@@ -109,9 +110,7 @@ static Operand get_item(Typer *t, const Call *call) {
     const Object *class = object_argument(call, 0, OBJECT_CLASS);
     if (class && class->as.class->members.count && key.type->kind == TYPE_STRING)
         return get_attribute(t, call->args.items[0], key.type->name);
-    if (!object_argument(call, 0, OBJECT_JIT)) return DECLINED;
-    return fail(t, "call it directly, without `[blocks, threads]`, or launch it from the host",
-                "a kernel cannot launch another kernel");
+    return DECLINED;
 }
 
 static Operand set_item(Typer *t, const Call *call) {
@@ -202,6 +201,7 @@ static Operand test_instance(Typer *t, const Call *call) {
 static Operand has_attribute(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
     Symbol name = call->args.items[1].type->name;
+    if (is_plain_instance(type)) return has_plain_attribute(t, call->args.items[0], name);
     if (type->kind == TYPE_OBJECT) /* its value need not be known */
         return literal_bool(
             t, object_attribute(t->inference->ev, (Object *)type->object, name, t->b.span));
@@ -213,6 +213,11 @@ static Operand has_attribute(Typer *t, const Call *call) {
 
 static Operand attribute_by_name(Typer *t, const Call *call) {
     return get_attribute(t, call->args.items[0], call->args.items[1].type->name);
+}
+
+static Operand assign_by_name(Typer *t, const Call *call) {
+    const Operand *args = call->args.items;
+    return set_attribute_of(t, args[0], intern(t->c, args[1].type->name), args[2]);
 }
 
 static Operand type_of(Typer *t, const Call *call) {
@@ -239,6 +244,8 @@ const Builtin class_rows[] = {
      .doc = "`isinstance(x, float32)`, decided at compile time. `int` means int64 and `float` float64."},
     {"builtins.hasattr", "any string -> ?", TYPER(has_attribute), .flags = BUILTIN_RAW, .doc = "`hasattr(x, \"name\")`, decided at compile time."},
     {"builtins.getattr", "any string -> ?", TYPER(attribute_by_name), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\")`, with a constant name."},
+    {"builtins.setattr", "any string any -> ?", TYPER(assign_by_name), .flags = BUILTIN_RAW, .doc = "`setattr(x, \"name\", value)`, likewise."},
+    {"builtins.super", "-> ?", TYPER(make_super), .doc = "`super()`, in a method of a plain class."},
     {0},
 };
 // clang-format on

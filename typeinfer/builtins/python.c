@@ -172,6 +172,7 @@ static Operand ignore_errors(Typer *t, const Call *call) {
 
 static Operand enter_context(Typer *t, const Call *call) {
     if (is_bundle(call->args.items[0].type, "errstate")) return constant_operand(type_none);
+    if (is_bundle(call->args.items[0].type, "stream")) return call->args.items[0];
     return fail(t, "remove it and keep its body",
                 "`with` can only take `np.errstate` in device code");
 }

@@ -9,6 +9,7 @@
 #include "typeinfer/builtins/formats.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
 static const struct {
@@ -17,6 +18,7 @@ static const struct {
 } tables[] = {
     // clang-format off
     {"Strings", string_rows}, /* first, since it takes `==` from the operators */
+    {NULL, launch_rows},
     {NULL, change_rows},
     {NULL, fold_rows},
     {"Lists", list_rows}, /* likewise */
@@ -58,6 +60,7 @@ static const struct {
     {"cuda.fp16", fp16_rows},
     {"cuda.bf16", bf16_rows},
     {"cuda.libdevice", libdevice_rows},
+    {"Host functions", host_rows},
     {NULL, prelude_rows},
     {NULL, numba_cpu_rows},
     {NULL, expression_primitive_rows},
@@ -110,11 +113,10 @@ const char *advice_for_unsupported(const char *name) {
                                "stub's `init_xoroshiro128p_states`";
     static const char *const advice[][2] = {
         {"numba.cuda.device_array",
-         "use `cuda.local.array(SIZE, dtype)` with a constant size in a kernel, "
-         "and `np.empty` in an array function; or pass a scratch array"},
+         "use `cuda.local.array(SIZE, dtype)` with a constant size, or pass a scratch array"},
         {"numba.cuda.to_device",
-         "compiled code finds its arrays on the GPU already: use the array as it is"},
-        {"array.copy_to_host", "compiled code keeps its arrays on the GPU: use the array as it is"},
+         "a kernel finds its arrays on the GPU already: use the array as it is"},
+        {"array.copy_to_host", "a kernel's arrays stay on the GPU: use the array as it is"},
         {"numba.cuda.pinned", on_host},
         {"numba.cuda.mapped", on_host},
         {"numba.cuda.managed_array", on_host},

@@ -10,6 +10,7 @@
 
 /* references.c */
 bool is_reference(const Type *type);
+bool holds_reference(const Type *type); /* or a plain instance, at any depth */
 /* Notes that interpreted code gives this number to a field of the instance type `value`. True if
  * the field cannot hold it as it is, which starts typing afresh. */
 bool note_assigned_number(Inference *inference, const Type *value, size_t index, const Type *given);
@@ -30,6 +31,11 @@ void store_member(Typer *t, Operand reference, size_t index, Operand value);
 /* The instance of an entry point, whose `key.parameters` are values. Its function takes those, and
  * for INSTANCE_ARGUMENT returns after its result the instances among them, as they are by then. */
 Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole role);
+
+/* The first has every function typed again. The second also forgets what has been assigned, which
+ * does not count for another entry point. */
+void forget_instances(Inference *inference);
+void forget_classes(Inference *inference);
 
 /* members.c */
 Operand instance_attribute(Typer *t, Operand self, Symbol name);
@@ -52,3 +58,39 @@ Operand call_method(Typer *t, Operand function, Operand self, const Call *call);
 /* An operator or builtin that an instance among the arguments defines, as by `__add__`. Declines
  * those that mean the same for every object. */
 Operand call_special_method(Typer *t, const Call *call);
+
+/* A class's own attribute, as an instance of it sees that. */
+Operand bound_member(Typer *t, Operand self, Object *found, Symbol name);
+
+/* plain.c: classes that declare no fields, in host code. An instance is always a reference. */
+
+typedef struct {
+    Symbol name;
+    const Type *type;
+    IrNodes constants; /* for each leaf, the value that every assignment gives it, or NULL */
+    bool changes;      /* it is assigned outside `__init__` */
+} PlainField;
+typedef VEC(PlainField) PlainFields;
+
+bool is_plain_instance(const Type *type);
+bool makes_plain_instance(Typer *t, const Object *class);
+const Type *plain_instance_type(Compiler *c, const Object *class);
+PlainFields plain_fields(const Inference *inference, const Object *class); /* as known so far */
+
+Operand new_plain_instance(Typer *t, const Object *class); /* with no field set */
+Operand make_plain_instance(Typer *t, const Object *class, const Call *call);
+
+/* A field is a bool that says whether it is set, and then its value. */
+Operand load_plain_field(Typer *t, Operand self, size_t index, IrNode **is_set);
+void store_plain_field(Typer *t, Operand self, size_t index, Operand value, IrNode *is_set);
+
+Operand plain_attribute(Typer *t, Operand self, Symbol name);
+Operand has_plain_attribute(Typer *t, Operand self, Symbol name);
+Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value);
+
+BuiltinTyper make_super;
+Operand super_attribute(Typer *t, Operand proxy, Symbol name);
+
+/* handles.c: from a handle's state to an instance, and back to the state's leaves. */
+Operand open_handle(Typer *t, Operand state);
+void close_handle(Typer *t, Operand self, IrNodes *leaves);

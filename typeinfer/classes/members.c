@@ -83,19 +83,24 @@ static Operand read_field(Typer *t, Operand self, size_t index) {
     return is_weak ? python_number(t, value) : value;
 }
 
-Operand instance_attribute(Typer *t, Operand self, Symbol name) {
+Operand bound_member(Typer *t, Operand self, Object *found, Symbol name) {
     Evaluator *ev = t->inference->ev;
-    const Type *type = value_type(self.type);
-    if (symbols_contain(type->fields, name))
-        return read_field(t, self, symbols_find(type->fields, name));
-    Object *class = (Object *)type->object, *found = class_member(ev, class, name);
-    if (!found) return no_such_field(t, type, name);
     Object *getter = property_function(ev, found, "fget");
     if (getter) return invoke(t, getter, self, (Operands){0});
     if (!object_function(found) || found->binding != BINDS_SELF)
-        return operand_from_object(t, object_attribute(ev, class, name, t->b.span), name);
+        return operand_from_object(
+            t, object_attribute(ev, (Object *)self.type->object, name, t->b.span), name);
     return composite(t, (Type){.kind = TYPE_METHOD},
                      OPERANDS(operand_from_object(t, found, name), self));
+}
+
+Operand instance_attribute(Typer *t, Operand self, Symbol name) {
+    if (is_plain_instance(self.type)) return plain_attribute(t, self, name);
+    const Type *type = value_type(self.type);
+    if (symbols_contain(type->fields, name))
+        return read_field(t, self, symbols_find(type->fields, name));
+    Object *found = class_member(t->inference->ev, type->object, name);
+    return found ? bound_member(t, self, found, name) : no_such_field(t, type, name);
 }
 
 /* Whether converting `value` to a number type leaves it as it is, or else raises. */
@@ -162,7 +167,8 @@ Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand valu
         Object *setter = found ? property_function(t->inference->ev, found, "fset") : NULL;
         if (setter) return invoke(t, setter, self, OPERANDS(value));
         if (!found || !property_function(t->inference->ev, found, "fget"))
-            return no_such_field(t, type, name);
+            return is_plain_instance(type) ? set_plain_attribute(t, self, name, value)
+                                           : no_such_field(t, type, name);
         return fail(t, "give it one, or assign to the field behind it",
                     "the property `%s` has no setter", name);
     }
@@ -294,6 +300,7 @@ static Operand default_behaviour(Typer *t, const char *stem, const Call *call) {
     if (string_equal(stem, "ne"))
         return apply(t, "operator.not_", OPERANDS(apply(t, "operator.eq", call->args)));
     if (string_equal(stem, "eq") && first.type->object == last.type->object &&
+        !is_plain_instance(first.type) &&
         class_member(t->inference->ev, first.type->object, "__eq__")) /* a dataclass's own */
         return apply(t, "operator.eq",
                      OPERANDS(tuple_of(t, members(t, fields_of_instance(t, first))),

@@ -3,7 +3,14 @@
 #include "typeinfer/dialects/unions.h"
 
 bool is_reference(const Type *type) {
-    return type->is_instance && type->kind == TYPE_BUNDLE;
+    return type->is_instance && type->kind == TYPE_BUNDLE && type->element;
+}
+
+bool holds_reference(const Type *type) {
+    bool holds = type->is_instance && type->kind == TYPE_BUNDLE;
+    if (type->kind == TYPE_OPTIONAL) holds = holds_reference(type->element);
+    VEC_EACH (part, type->members) holds |= holds_reference(*part);
+    return holds;
 }
 
 bool is_mutable_class(const Inference *inference, const void *class) {
@@ -50,6 +57,7 @@ static const Type *held_field(Inference *inference, const Type *value, size_t in
 }
 
 const Type *held_type(Inference *inference, const Type *type) {
+    if (type->is_handle) return plain_instance_type(inference->c, type->object);
     if (!is_tuple(type)) return type;
     Types members = {0};
     for (size_t i = 0; i < type->members.count; i++)
@@ -135,14 +143,19 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
         IrNodes leaves = {0};
         VEC_EACH (leaf, (*type)->leaves)
             VEC_PUSH(arena, leaves, ir_add_parameter(&t.b, NULL, *leaf));
-        VEC_PUSH(arena, held, hold(&t, (Operand){*type, leaves.items}, role));
+        Operand value = {*type, leaves.items};
+        VEC_PUSH(arena, held, (*type)->is_handle ? open_handle(&t, value) : hold(&t, value, role));
         append_leaves(&t, &args, VEC_LAST(held));
     }
-    Operand result = without_unions(
-        &t, release(&t, operand_of(&t, inner->result, ir_call(&t.b, inner->fn, args)->results)));
+    Operand result = operand_of(&t, inner->result, ir_call(&t.b, inner->fn, args)->results);
+    if (parameters.items[0]->is_handle && result.type == held.items[0].type)
+        result = constant_operand(type_none); /* `return self` */
+    result = without_unions(&t, release(&t, result));
     append_leaves(&t, &results, result);
     for (size_t i = 0; i < held.count && role == INSTANCE_ARGUMENT; i++)
-        if (parameters.items[i]->is_instance)
+        if (parameters.items[i]->is_handle)
+            close_handle(&t, held.items[i], &results);
+        else if (parameters.items[i]->is_instance)
             append_leaves(&t, &results,
                           convert(&t, release(&t, held.items[i]), parameters.items[i]));
     VEC_EACH (value, results) VEC_PUSH(arena, t.b.fn->result_types, (*value)->type);
@@ -152,14 +165,18 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
     return outer;
 }
 
-static void forget_instances(Inference *inference) {
+void forget_instances(Inference *inference) {
     VEC_EACH (earlier, inference->created) (*earlier)->stale = true;
+}
+
+void forget_classes(Inference *inference) {
+    if (inference->mutable_classes.entries.count) forget_instances(inference);
+    inference->mutable_classes = inference->plain_classes = (Map){0};
 }
 
 Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole role) {
     Types values = key.parameters;
-    if (inference->mutable_classes.entries.count) forget_instances(inference);
-    inference->mutable_classes = (Map){0}; /* what other entry points assign does not count */
+    if (!inference->is_in_handle) forget_classes(inference);
     for (;;) {
         size_t known = inference->mutable_classes.entries.count;
         bool has_instance = false;

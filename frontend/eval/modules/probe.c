@@ -165,6 +165,7 @@ Scope *probe_function(Evaluator *ev, const Function *function) {
     make_calls_of(ev, function);
     scope = scope_new(ev, SCOPE_FUNCTION, function->scope, function->dotted_name);
     scope->is_probe = true;
+    scope->probed = function;
     map_put(ev->arena, &ev->program->probes, function, scope);
     ev->running = function->scope->module;
     bind_parameters(ev, scope, function);

@@ -85,7 +85,21 @@ static void suggest_type(Evaluator *ev, Diag *diag, const Module *module, Symbol
 }
 
 /* Appends the type that `node` names, or those that `*node` does. NULL, or else the problem. */
+/* `literal("text")` fixes a string, as in Numba; NULL for any other expression. */
+static const Type *literal_text(Evaluator *ev, const Ast *node) {
+    const char *name =
+        node->kind == AST_CALL ? ast_dotted_name(ev->arena, node->as.call.callee) : NULL;
+    if (!name || !string_equal(name, "literal") || node->as.call.args.count != 1) return NULL;
+    const Object *text = evaluate_literals(ev, node->as.call.args.items[0]);
+    return text->kind == OBJECT_STRING ? type_named(ev->c, TYPE_STRING, text->as.string.data)
+                                       : NULL;
+}
+
 static Diag *add_option_types(Evaluator *ev, Module *module, Map files, Ast *node, Types *types) {
+    if (literal_text(ev, node)) {
+        VEC_PUSH(ev->arena, *types, literal_text(ev, node));
+        return NULL;
+    }
     TypeNames names = {.ev = ev, .scope = &module->scope, .prefers_numba = true, .files = files};
     Ast tuple = {.kind = AST_TUPLE, .span = node->span, .as.items = {&node, 1, 0}};
     Signature read;

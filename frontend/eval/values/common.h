@@ -68,8 +68,7 @@ extern const char super_description[];
 Object *class_new(Evaluator *ev, Scope *outer, Symbol name, Objects bases);
 Object *class_finish(Evaluator *ev, Object *class, Span span);  /* once its body has run */
 bool is_of_subclass(const Object *object, const Object *other); /* of the other's class, strictly */
-Object *class_lookup(const Object *class, Symbol name, const Object *after); /* NULL: none */
-Object *instance_new(Evaluator *ev, Object *class, const Object *payload);   /* may be NULL */
+Object *instance_new(Evaluator *ev, Object *class, const Object *payload); /* may be NULL */
 Object *call_class(Evaluator *ev, Object *class, const Arguments *arguments);
 Object *implicit_super(Evaluator *ev, const Scope *scope, Span span);
 

@@ -66,10 +66,10 @@ def radix_pass(keys, places, shift, new_keys, new_places):
     count, n = keys.shape
     tiles = -(-n // (radix.THREADS * radix.items_per_thread(keys)))
     counts = np.empty((count, radix.DIGITS, tiles), np.int32)
-    _pyk.launch(radix.count_digits, count * tiles, radix.THREADS, keys, shift, counts)
+    radix.count_digits[count * tiles, radix.THREADS](keys, shift, counts)
     ends = np.cumsum(counts.reshape(count, radix.DIGITS * tiles), 1, np.int32).reshape(counts.shape)
     arguments = (keys, places, shift, ends, new_keys, new_places)
-    _pyk.launch(radix.move_by_digit, count * tiles, radix.THREADS, *arguments)
+    radix.move_by_digit[count * tiles, radix.THREADS](*arguments)
 
 
 def radix_rows(rows, order):

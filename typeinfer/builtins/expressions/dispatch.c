@@ -117,8 +117,7 @@ static Operand call_array_operator(Typer *t, const char *ufunc, const Call *call
                : result;
 }
 
-/* Removes the keyword argument `name`, and gives it, or None. */
-static Operand take_keyword(Typer *t, Call *call, const char *name) {
+Operand take_keyword(Typer *t, Call *call, const char *name) {
     size_t index = symbols_find(call->keywords, intern(t->c, name));
     if (index == call->keywords.count) return constant_operand(type_none);
     size_t position = call->args.count - call->keywords.count + index;

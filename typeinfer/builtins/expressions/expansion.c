@@ -212,7 +212,6 @@ const Builtin expression_primitive_rows[] = {
     {"_pyk.selected", "array -> ?", TYPER(selected_positions)},
     {"_pyk.aligned", "string tuple -> ?", TYPER(align_by_subscripts)},
     {"_pyk.vectorized", "any ... -> ?", PRELUDE("expressions/mapping.vectorized")},
-    {"_pyk.cupy_asarray", "any ... -> ?", PRELUDE("expressions/creation.asarray")},
     {"_pyk.set_shape", "array any -> ?", PRELUDE("expressions/arranging.with_shape")},
     {"_pyk.tabulate", "any any -> ?", TYPER(tabulate_function)},
     {"_pyk.at", "array tuple -> ?", TYPER(element_at)},

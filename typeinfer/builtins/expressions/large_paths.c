@@ -2,10 +2,8 @@
  * compiler/ir/stub_calls.h and compiler/passes/arrays/large_paths.c. */
 #include "compiler/ir/markers.h"
 #include "compiler/ir/stub_calls.h"
-#include "compiler/program.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/instance.h"
 
 /* `if _pyk.calls_library(is_large):`, or the same for another tuning. */
 static Operand takes_large_path(Typer *t, const Call *call) {
@@ -32,32 +30,6 @@ static Operand call_library_function(Typer *t, const Call *call) {
     return constant_operand(type_none);
 }
 
-/* `_pyk.launch(kernel, blocks, threads, arguments...)` */
-static Operand launch_kernel(Typer *t, const Call *call) {
-    const Jit *jit = ((const Object *)call->args.items[0].type->object)->as.jit;
-    IrNode *one = ir_int64(&t->b, 1);
-    IrNodes operands =
-        ir_concatenate(t->arena, IR_LIST(call->args.items[1].leaves[0], one, one),
-                       IR_LIST(call->args.items[2].leaves[0], one, one, ir_int64(&t->b, 0)));
-    KernelLaunch launch = {
-        {"launch", .lowering.kind = LOWER_LAUNCH, .effects = EFFECTS_OF_STUB_WORK},
-        NULL,
-        {0},
-        jit->options};
-    for (size_t i = 3; i < call->args.count; i++) {
-        VEC_PUSH(t->arena, launch.parameters, call->args.items[i].type->plain);
-        operands = ir_concatenate(t->arena, operands, leaves_of(call->args.items[i]));
-    }
-    const Instance *instance = instantiate(
-        t->inference, (InstanceKey){ssa_of(t->inference, jit->function), launch.parameters,
-                                    type_none, .mode = kernel_mode(&t->c->settings, jit)});
-    VEC_EACH (diag, instance->diags.list) diags_add_copy(t->diags, *diag);
-    if (is_error(instance->result)) return error_operand();
-    launch.typed = instance->fn;
-    ir_builtin(&t->b, arena_copy(t->arena, &launch, sizeof launch), NULL, operands);
-    return constant_operand(type_none);
-}
-
 // clang-format off
 #define LIBRARY(name, function, needs, read) \
     {name, "any ... -> ?", {LOWER_HOST, function, HOST_TAKES_CALL | (needs)}, .typer = call_library_function, .effects = EFFECTS_OF_STUB_WORK, .only_read = (read)}
@@ -65,7 +37,6 @@ static Operand launch_kernel(Typer *t, const Call *call) {
 const Builtin large_path_rows[] = {
     {"_pyk.calls_library", "bool -> ?", TYPER_WITH(takes_large_path, TUNE_LIBRARIES)},
     {"_pyk.sorts_by_radix", "bool -> ?", TYPER_WITH(takes_large_path, TUNE_RADIX)},
-    {"_pyk.launch", "any i64 i64 ... -> ?", TYPER(launch_kernel)},
     LIBRARY("_pyk.cufft", "pyk_fft", HOST_NEEDS_CUFFT, 1),
     LIBRARY("_pyk.cufft_to_real", "pyk_fft", HOST_NEEDS_CUFFT, 0), /* which overwrites its input */
     LIBRARY("_pyk.cusolver", "pyk_factorise", HOST_NEEDS_CUSOLVER, 0),

@@ -131,6 +131,9 @@ Operand store_picked(Typer *t, const Call *call);
 /* dispatch.c */
 bool has_array(Operands args);
 
+/* Removes the keyword argument `name`, and gives it, or None. */
+Operand take_keyword(Typer *t, Call *call, const char *name);
+
 /* Removes a ufunc's output, which is given by keyword or after `inputs` others. None if it is not.
  */
 Operand take_output(Typer *t, Call *call, size_t inputs);

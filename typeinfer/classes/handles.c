@@ -1,0 +1,155 @@
+/* Between calls, the fields of a handle's instance are in its state, and so are those of the
+ * instances that it holds. */
+#include "typeinfer/array_function.h"
+#include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/unions.h"
+#include "typeinfer/handle.h"
+
+typedef struct {
+    Inference *inference;
+    Types parts;
+    size_t leaves;
+    Map classes;         /* of the instances so far */
+    const char *problem; /* with the field that is being added */
+} State;
+
+static void add_part(State *s, const Type *type) {
+    VEC_PUSH(s->inference->c->arena, s->parts, type->plain);
+    s->leaves += type->leaves.count;
+}
+
+static void add_value(State *s, const Type *type);
+
+/* Two fields may hold one instance, which would come back as two. */
+static void add_instance(State *s, const Type *type) {
+    const Object *class = type->object;
+    PlainFields fields = plain_fields(s->inference, class);
+    bool changes = is_reference(type);
+    VEC_EACH (field, fields) changes |= field->changes;
+    const char *visit = map_get(&s->classes, class);
+    if (visit && (*visit || changes))
+        s->problem = *visit ? "it leads back to an instance of the class that holds it"
+                            : "another field may hold the same instance, whose fields change";
+    if (s->problem) return;
+    map_put(s->inference->c->arena, &s->classes, class, "open");
+    if (is_reference(type)) add_value(s, type->element);
+    VEC_EACH (field, fields) {
+        add_part(s, type_boolean);
+        add_value(s, field->type);
+    }
+    map_put(s->inference->c->arena, &s->classes, class, "");
+}
+
+static void add_value(State *s, const Type *type) {
+    if (type->is_instance && type->kind == TYPE_BUNDLE) {
+        add_instance(s, type);
+    } else if (is_array(type) || type->kind == TYPE_RECORD || type->kind == TYPE_POINTER) {
+        add_part(s, type);
+    } else if (type->kind == TYPE_OPTIONAL || type->kind == TYPE_PERHAPS_BOUND) {
+        if (holds_reference(type))
+            s->problem = "it holds an instance at some times and None at others";
+        add_part(s, type_boolean);
+        add_value(s, type->element);
+    } else if (type->members.count && !is_union(type) && type->kind != TYPE_CONFLICT) {
+        VEC_EACH (part, type->members) add_value(s, *part);
+    } else {
+        VEC_EACH (leaf, type->leaves) add_part(s, *leaf);
+    }
+}
+
+static void show_field(Arena *arena, Handle *handle, const PlainField *field, size_t leaf) {
+    const Type *type = field->type;
+    if (type->kind == TYPE_OPTIONAL) type = type->element, leaf++;
+    if (is_union(type)) type = type->element;
+    if (*field->name != '_' && is_number(is_array(type) ? type->element : type))
+        VEC_PUSH(arena, handle->fields, (HandleField){field->name, type->plain, leaf});
+}
+
+static bool describe_state(Inference *inference, const Object *class, Handle *handle) {
+    Compiler *c = inference->c;
+    State s = {.inference = inference};
+    map_put(c->arena, &s.classes, class, "open");
+    add_part(&s, type_boolean); /* C has no empty structs */
+    VEC_EACH (field, plain_fields(inference, class)) {
+        add_part(&s, type_boolean);
+        show_field(c->arena, handle, field, s.leaves);
+        add_value(&s, field->type);
+        if (!s.problem) continue;
+        diag_help(
+            diag_error(&c->diags, class->as.class->tree->span,
+                       "a handle cannot keep the field `%s`: %s", field->name, s.problem),
+            "keep arrays and numbers in `%s` itself, or compile a function that makes and uses one",
+            handle->name);
+        return false;
+    }
+    handle->state =
+        type_intern(c, (Type){TYPE_TUPLE, .is_instance = true, .is_handle = true,
+                              .members = s.parts, .name = class->as.class->name, .object = class});
+    return true;
+}
+
+bool infer_handle(Inference *inference, const Object *class, Methods methods, Handle *handle) {
+    forget_classes(inference);
+    inference->is_in_handle = true;
+    map_put(inference->c->arena, &inference->mutable_classes, class, class);
+    for (size_t known = 0; known != inference->mutable_classes.entries.count;) {
+        known = inference->mutable_classes.entries.count;
+        forget_instances(inference);
+        VEC_EACH (method, methods) {
+            InstanceKey key = array_function_key(inference, method->jit, method->signature);
+            VEC_EACH (type, key.parameters) *type = held_type(inference, *type);
+            key.parameters.items[0] = plain_instance_type(inference->c, class);
+            method->error = diags_first_error(&instantiate(inference, key)->diags, 0);
+        }
+    }
+    return describe_state(inference, class, handle);
+}
+
+void end_handle(Inference *inference) {
+    inference->is_in_handle = false;
+}
+
+static Operand take_value(Typer *t, const Type *type, IrNode ***next) {
+    if (is_plain_instance(type)) {
+        Operand self = new_plain_instance(t, type->object);
+        PlainFields fields = plain_fields(t->inference, type->object);
+        for (size_t i = 0; i < fields.count; i++) {
+            IrNode *is_set = *(*next)++;
+            store_plain_field(t, self, i, take_value(t, fields.items[i].type, next), is_set);
+        }
+        return self;
+    }
+    if (is_reference(type))
+        return new_reference(t, take_value(t, type->element, next), INSTANCE_LOCAL);
+    if (!holds_reference(type))
+        return (Operand){type, (*next += type->leaves.count) - type->leaves.count};
+    Operands parts = {0};
+    VEC_EACH (part, type->members) VEC_PUSH(t->arena, parts, take_value(t, *part, next));
+    return composite(t, *type, parts);
+}
+
+Operand open_handle(Typer *t, Operand state) {
+    IrNode **next = state.leaves + 1;
+    return take_value(t, plain_instance_type(t->c, state.type->object), &next);
+}
+
+static void give_value(Typer *t, Operand value, IrNodes *leaves) {
+    if (is_plain_instance(value.type)) {
+        for (size_t i = 0; i < plain_fields(t->inference, value.type->object).count; i++) {
+            IrNode *is_set;
+            Operand field = load_plain_field(t, value, i, &is_set);
+            VEC_PUSH(t->arena, *leaves, is_set);
+            give_value(t, field, leaves);
+        }
+    } else if (holds_reference(value.type)) {
+        Operands parts = members(t, fields_of_instance(t, value));
+        VEC_EACH (part, parts) give_value(t, *part, leaves);
+    } else {
+        VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, *leaves, *leaf);
+    }
+}
+
+void close_handle(Typer *t, Operand self, IrNodes *leaves) {
+    VEC_PUSH(t->arena, *leaves, t->b.fn->body->parameters.items[0]);
+    give_value(t, self, leaves);
+}

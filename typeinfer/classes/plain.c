@@ -1,0 +1,224 @@
+/* A plain class has the fields that its code assigns. Each has one type for all instances, which
+ * joins all that it is given. Whenever an assignment adds to that, the entry point is typed again.
+ */
+#include "frontend/eval/instance_types.h"
+#include "typeinfer/classes/classes.h"
+#include "typeinfer/host/host.h"
+
+bool is_plain_instance(const Type *type) {
+    return type->is_instance && type->kind == TYPE_BUNDLE && !type->element;
+}
+
+bool makes_plain_instance(Typer *t, const Object *class) {
+    return class->kind == OBJECT_CLASS && class->as.class->kind == CLASS_PLAIN && is_host_code(t);
+}
+
+const Type *plain_instance_type(Compiler *c, const Object *class) {
+    const Type *pointer = type_wrapping(c, TYPE_POINTER, type_none);
+    Symbol name = intern(c, arena_printf(c->arena, "%s instance", class->as.class->name));
+    return type_intern(c, (Type){.kind = TYPE_BUNDLE,
+                                 .is_instance = true,
+                                 .name = name,
+                                 .object = class,
+                                 .members = LIST_OF(Types, const Type *, pointer)});
+}
+
+PlainFields plain_fields(const Inference *inference, const Object *class) {
+    const PlainFields *fields = map_get(&inference->plain_classes, class);
+    return fields ? *fields : (PlainFields){0};
+}
+
+static const char *class_name(Operand self) {
+    return ((const Object *)self.type->object)->as.class->name;
+}
+
+static size_t find_field(PlainFields fields, Symbol name) {
+    size_t index = 0;
+    while (index < fields.count && fields.items[index].name != name) index++;
+    return index;
+}
+
+static IrNode *slot_address(Typer *t, Operand self, size_t index, size_t leaf) {
+    PlainFields fields = plain_fields(t->inference, self.type->object);
+    for (size_t i = 0; i < index; i++) leaf += 1 + fields.items[i].type->leaves.count;
+    return ir_offset(&t->b, self.leaves[0], leaf * INSTANCE_SLOT);
+}
+
+Operand load_plain_field(Typer *t, Operand self, size_t index, IrNode **is_set) {
+    const PlainField *field = &plain_fields(t->inference, self.type->object).items[index];
+    *is_set = ir_load(&t->b, type_boolean, slot_address(t, self, index, 0), 1);
+    IrNodes leaves = {0};
+    VEC_EACH (leaf, field->type->leaves) {
+        IrNode *address = slot_address(t, self, index, 1 + leaves.count);
+        VEC_PUSH(t->arena, leaves, ir_load(&t->b, *leaf, address, (*leaf)->alignment));
+    }
+    return (Operand){field->type, leaves.items};
+}
+
+void store_plain_field(Typer *t, Operand self, size_t index, Operand value, IrNode *is_set) {
+    IrNodes leaves = ir_concatenate(t->arena, IR_LIST(is_set), leaves_of(value));
+    for (size_t i = 0; i < leaves.count; i++)
+        ir_store(&t->b, slot_address(t, self, index, i), leaves.items[i],
+                 leaves.items[i]->type->alignment);
+}
+
+Operand new_plain_instance(Typer *t, const Object *class) {
+    PlainFields fields = plain_fields(t->inference, class);
+    InstanceStorage about = {class->as.class->name, INSTANCE_LOCAL};
+    IrStorage storage = {STORAGE_LOCAL, INSTANCE_SLOT, INSTANCE_SLOT,
+                         arena_copy(t->arena, &about, sizeof about), t->b.span};
+    VEC_EACH (field, fields) storage.size += INSTANCE_SLOT * (1 + field->type->leaves.count);
+    IrNode *address = ir_storage(&t->b, arena_copy(t->arena, &storage, sizeof storage));
+    Operand self = operand_of(t, plain_instance_type(t->c, class), IR_LIST(address));
+    for (size_t i = 0; i < fields.count; i++)
+        store_plain_field(t, self, i, zero_operand(t, fields.items[i].type), ir_bool(&t->b, false));
+    return self;
+}
+
+Operand make_plain_instance(Typer *t, const Object *class, const Call *call) {
+    map_put(t->arena, &t->inference->mutable_classes, class, class);
+    Object *initialiser = class_member(t->inference->ev, class, "__init__");
+    Operand self = new_plain_instance(t, class);
+    if (!initialiser && call->args.count)
+        return fail(t, "give the class an `__init__`", "`%s` takes no arguments", class_name(self));
+    if (!initialiser) return self;
+    Operand function = operand_from_object(t, initialiser,
+                                           arena_printf(t->arena, "%s.__init__", class_name(self)));
+    return is_error(function.type) || is_error(call_method(t, function, self, call).type)
+               ? error_operand()
+               : self;
+}
+
+static Operand no_such_field(Typer *t, Operand self, Symbol name) {
+    Suggestion meant = {.word = name};
+    VEC_EACH (field, plain_fields(t->inference, self.type->object))
+        suggestion_offer(&meant, field->name);
+    return fail(t,
+                meant.best ? arena_printf(t->arena, "did you mean `%s`?", meant.best)
+                           : "assign it in `__init__`",
+                "nothing that is compiled gives `%s` a field `%s`", class_name(self), name);
+}
+
+/* The class's own value shows until the instance has one, so the field's type holds it too. */
+static Operand class_value(Typer *t, Operand self, Symbol name) {
+    Object *found = class_member(t->inference->ev, self.type->object, name);
+    return found && !is_unknown(found) ? bound_member(t, self, found, name) : DECLINED;
+}
+
+Operand plain_attribute(Typer *t, Operand self, Symbol name) {
+    PlainFields fields = plain_fields(t->inference, self.type->object);
+    size_t index = find_field(fields, name);
+    if (string_equal(name, "__class__"))
+        return operand_from_object(t, (Object *)self.type->object, NULL);
+    if (index == fields.count) {
+        Object *found = class_member(t->inference->ev, self.type->object, name);
+        return found ? bound_member(t, self, found, name) : no_such_field(t, self, name);
+    }
+    IrNode *is_set;
+    Operand value = load_plain_field(t, self, index, &is_set),
+            fallback = class_value(t, self, name);
+    if (value.type->kind == TYPE_CONFLICT || (fallback.type && is_error(fallback.type)))
+        return error_operand();
+    if (fallback.type)
+        value = select_operand(t, is_set, value, convert_joined(t, fallback, value.type));
+    IrNodes constants = fields.items[index].constants;
+    for (size_t i = 0; i < constants.count; i++)
+        if (constants.items[i]) value.leaves[i] = constants.items[i];
+    if (fallback.type) return value;
+    ir_check(&t->b, ir_unary(&t->b, IR_NOT, is_set), "AttributeError",
+             arena_printf(t->arena, "'%s' object has no attribute '%s'", class_name(self), name),
+             (IrNodes){0});
+    return value;
+}
+
+Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
+    PlainFields fields = plain_fields(t->inference, self.type->object);
+    size_t index = find_field(fields, name);
+    bool is_the_class = class_member(t->inference->ev, self.type->object, name);
+    if (is_the_class || index == fields.count) return literal_bool(t, is_the_class);
+    IrNode *is_set;
+    load_plain_field(t, self, index, &is_set);
+    return python_number(t, scalar(t, is_set));
+}
+
+/* Returns whether the field has changed. Only integers need to be constants, as axes and flags. */
+static bool widen(Typer *t, PlainField *field, Operand value) {
+    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK | MARK_DEVICE);
+    bool is_new = !field->type;
+    const Type *type = is_new ? given : join_values(t, field->type, given);
+    bool has_changed = type != field->type;
+    if (has_changed)
+        field->constants =
+            (IrNodes){ARENA_ARRAY(t->arena, IrNode *, type->leaves.count), type->leaves.count, 0};
+    field->type = type;
+    for (size_t i = 0; i < field->constants.count; i++) {
+        IrNode **known = &field->constants.items[i],
+               *leaf = type->plain == given->plain ? value.leaves[i] : NULL;
+        if (is_new && ir_is_constant(leaf) && is_integral(leaf->type)) *known = leaf;
+        if (!*known || (leaf && ir_same(*known, leaf))) continue;
+        *known = NULL;
+        has_changed = true;
+    }
+    return has_changed;
+}
+
+/* Only a table's own image knows its address, so a field has a copy. */
+static Operand without_tables(Typer *t, Operand value) {
+    if (is_array(value.type) && value.type->readonly) return read_only_copy(t, value);
+    if (!is_tuple(value.type)) return value;
+    Operands parts = members(t, value);
+    VEC_EACH (part, parts) *part = without_tables(t, *part);
+    return composite(t, *value.type, parts);
+}
+
+Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) {
+    Inference *inference = t->inference;
+    PlainFields *fields = map_get(&inference->plain_classes, self.type->object);
+    if (!fields)
+        map_put(t->arena, &inference->plain_classes, self.type->object,
+                fields = ARENA_NEW(t->arena, PlainFields));
+    size_t index = find_field(*fields, name);
+    Operand fallback = index == fields->count ? class_value(t, self, name) : DECLINED;
+    if (fallback.type && is_error(fallback.type)) return fallback;
+    if (index == fields->count) VEC_PUSH(t->arena, *fields, (PlainField){.name = name});
+    PlainField *field = &fields->items[index];
+    field->changes |= !string_equal(t->function->tree->as.def->name, "__init__");
+    value = without_tables(t, value);
+    if (fallback.type) widen(t, field, fallback);
+    if (widen(t, field, value) || fallback.type)
+        map_put(t->arena, &inference->mutable_classes, ARENA_NEW(t->arena, char), field);
+    if (field->type->kind == TYPE_CONFLICT) {
+        report_conflict(t, field->type,
+                        arena_printf(t->arena, "the field `%s` of `%s`", name, class_name(self)));
+        return error_operand();
+    }
+    store_plain_field(t, self, index, convert_joined(t, value, field->type), ir_bool(&t->b, true));
+    return constant_operand(type_none);
+}
+
+Operand make_super(Typer *t, const Call *call) {
+    (void)call;
+    IrNodes parameters = t->function->body->body->parameters;
+    const Function *method = t->function->owner;
+    Operand self = parameters.count && method->tree == t->function->tree
+                       ? t->values[parameters.items[0]->id]
+                       : constant_operand(type_none);
+    Objects ancestors = self.type->is_instance
+                            ? ((const Object *)self.type->object)->as.class->ancestors
+                            : (Objects){0};
+    VEC_EACH (class, ancestors)
+        if ((*class)->kind == OBJECT_CLASS && (*class)->as.class->scope == method->scope)
+            return bundle(t, "super", OPERANDS(self, operand_from_object(t, *class, NULL)));
+    return fail(t, "call the base class's function by its name",
+                "`super()` needs to be in a method");
+}
+
+Operand super_attribute(Typer *t, Operand proxy, Symbol name) {
+    Operand self = member(proxy, 0);
+    Object *found = class_lookup(self.type->object, name, member(proxy, 1).type->object);
+    if (found && is_unknown(found)) return operand_from_object(t, found, name);
+    if (found) return bound_member(t, self, found, name);
+    if (string_equal(name, "__init__"))
+        return constant_operand(type_named(t->c, TYPE_LIBRARY, "_pyk.nothing"));
+    return fail(t, "check its spelling", "no base class of `%s` has `%s`", class_name(self), name);
+}

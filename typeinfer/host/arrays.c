@@ -1,0 +1,218 @@
+/* Device arrays, streams, events and the rest of what host code asks of `numba.cuda`. Most of it is
+ * runtime/prelude/expressions/devices.py. */
+#include "compiler/ir/markers.h"
+#include "compiler/ir/origins.h"
+#include "compiler/ir/stub_calls.h"
+#include "typeinfer/builtins/expressions/nests.h"
+#include "typeinfer/builtins/table.h"
+#include "typeinfer/host/host.h"
+
+bool is_cupy(const Type *type) {
+    const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
+    return (type->kind == TYPE_LIBRARY && (type->marks & MARK_DEVICE)) ||
+           (object && object->kind == OBJECT_MODULE &&
+            string_equal(object->as.module->name, "cupy"));
+}
+
+Operand on_device(Typer *t, Operand x) {
+    if (!is_host_code(t) || (!is_array(x.type) && x.type->kind != TYPE_LIBRARY)) return x;
+    Type marked = *x.type;
+    marked.marks |= MARK_DEVICE;
+    return (Operand){type_intern(t->c, marked), x.leaves};
+}
+
+static bool is_device_array(const Type *type) {
+    return is_array(type) && (type->marks & MARK_DEVICE);
+}
+
+/* A view of a device array is one, and so is what CuPy computes from it. NumPy's own conversions
+ * copy it to the host. */
+bool take_device_marks(Typer *t, Call *call) {
+    bool has_any = false;
+    VEC_EACH (arg, call->args) has_any |= is_device_array(arg->type);
+    Rows rows = has_any && call->name ? builtin_rows(t->inference, call->name) : (Rows){0};
+    if (!has_any || (rows.count && (rows.items[0]->flags & (BUILTIN_HOST | BUILTIN_RAW))))
+        return false;
+    Operands unmarked = {0};
+    VEC_EACH (arg, call->args)
+        VEC_PUSH(t->arena, unmarked,
+                 is_array(arg->type) ? (Operand){arg->type->plain, arg->leaves} : *arg);
+    call->args = unmarked;
+    return !call->name || !has_word(" numpy.array numpy.asarray ", call->name);
+}
+
+/* In the same order, and of any element. */
+static Operand copy_of_array(Typer *t, Operand array) {
+    View source = view_of(array);
+    bool is_reversed = source.layout == LAYOUT_F;
+    if (is_reversed) source = reversed_axes(t, source);
+    const Type *element = value_type_of(source.element);
+    View copy = is_number(element) && source.shape.count
+                    ? view_of(copy_as(t, view_operand(t, source), element))
+                    : new_array(t, element, source.shape);
+    if (!is_number(element) || !source.shape.count)
+        ir_copy_elements(&t->b, array.type, leaves_of(view_operand(t, copy)),
+                         leaves_of(view_operand(t, source)));
+    return view_operand(t, is_reversed ? reversed_axes(t, copy) : copy);
+}
+
+Operand read_only_copy(Typer *t, Operand array) {
+    View copy = view_of(copy_of_array(t, array));
+    copy.readonly = true;
+    return view_operand(t, copy);
+}
+
+/* `_pyk.transfer(a)`: a copy, which is dropped where nothing could tell. */
+static Operand transfer(Typer *t, const Call *call) {
+    Operand array = call->args.items[0], copied = copy_of_array(t, array);
+    View source = view_of(array), copy = view_of(copied), result = copy;
+    if (source.readonly || source.element != copy.element) return copied;
+    result.layout = source.layout;
+    result.address = ir_builtin(&t->b, &transfer_marker, type_address,
+                                IR_LIST(copy.address, source.address, copy.address));
+    result.strides = ir_concatenate(t->arena, copy.strides, (IrNodes){0});
+    for (size_t axis = 0; source.layout == LAYOUT_ANY && axis < copy.shape.count; axis++)
+        result.strides.items[axis] =
+            ir_builtin(&t->b, &transfer_marker, type_int64,
+                       IR_LIST(copy.strides.items[axis], source.strides.items[axis], copy.address));
+    return view_operand(t, result);
+}
+
+/* `_pyk.device_empty(shape, dtype)`, where the dtype may be a record. */
+static Operand allocate(Typer *t, const Call *call) {
+    const Type *element = named_type_of(t, call->args.items[1]);
+    IrNodes shape = {0};
+    if (!element || !is_storable(element))
+        return fail(t, "give a number type or a record, as in `dtype=np.float32`",
+                    "`%s` is not a dtype that a new array can have",
+                    name_of(t, element ? element : call->args.items[1].type));
+    return read_shape(t, call->args.items[0], &shape)
+               ? view_operand(t, new_array(t, element, shape))
+               : error_operand();
+}
+
+/* `_pyk.assign(target, source)`, of arrays with one shape and one element. */
+static Operand assign_elements(Typer *t, const Call *call) {
+    Operand target = call->args.items[0], source = call->args.items[1];
+    if (target.type->element != source.type->element)
+        return fail(t, "convert it first, with `astype`", "Numba cannot copy `%s` to `%s`",
+                    name_of(t, source.type), name_of(t, target.type));
+    if (is_number(target.type->element)) return store_elements(t, view_of(target), source);
+    if (!require_writable(t, view_of(target))) return error_operand();
+    ir_copy_elements(&t->b, target.type, leaves_of(target), leaves_of(copy_of_array(t, source)));
+    return constant_operand(type_none);
+}
+
+static Operand mark_as_device(Typer *t, const Call *call) {
+    return on_device(t, call->args.items[0]);
+}
+
+static Operand is_marked(Typer *t, const Call *call) {
+    return literal_bool(t, is_device_array(call->args.items[0].type));
+}
+
+/* A parameter may have been a device array, but a new array without the mark was not. */
+static Operand may_be_on_device(Typer *t, const Call *call) {
+    Operand x = call->args.items[0];
+    return literal_bool(t, is_array(x.type) &&
+                               (is_device_array(x.type) || !allocation_of(root_of(x.leaves[0]))));
+}
+
+static Operand has_fortran_order(Typer *t, const Call *call) {
+    return literal_bool(t, call->args.items[0].type->layout == LAYOUT_F);
+}
+
+static Operand seed_states(Typer *t, const Call *call) {
+    const Operand *args = call->args.items;
+    ir_builtin(&t->b, call->row, type_int64,
+               IR_LIST(args[0].leaves[0], args[0].leaves[1], args[1].leaves[0], args[2].leaves[0]));
+    return constant_operand(type_none);
+}
+
+static Operand ask_machine(Typer *t, const Call *call) {
+    bool is_clock = call->result == type_float64;
+    return python_number(t,
+                         scalar(t, ir_builtin(&t->b, is_clock ? &clock_marker : &processors_marker,
+                                              call->result, (IrNodes){0})));
+}
+
+static Operand named_bundle(Typer *t, const Call *call) {
+    return bundle(t, call->row->lowering.name, (Operands){0});
+}
+
+static Operand do_nothing(Typer *t, const Call *call) {
+    (void)t, (void)call;
+    return constant_operand(type_none);
+}
+
+static Operand row_constant(Typer *t, const Call *call) {
+    return python_number(t, literal_int(t, call->row->lowering.code));
+}
+
+static Operand call_device_prelude(Typer *t, const Call *call) {
+    return call_function(t, prelude_function(t->inference->ev, call->row->prelude), NULL, call);
+}
+
+// clang-format off
+#define ANY_CALL .flags = BUILTIN_HOST | BUILTIN_KEYWORDS
+#define WRITTEN(name, function, text) {name, NULL, TYPER(call_device_prelude), .prelude = "expressions/devices." function, ANY_CALL, .doc = (text)}
+#define CUDA(name, text) WRITTEN("numba.cuda." name, name, text)
+#define IDLE(name, text) {name, NULL, TYPER(do_nothing), ANY_CALL, .doc = (text)}
+#define GIVES(name, what, text) {name, NULL, TYPER(named_bundle), .lowering = {LOWER_TYPER, what, 0}, ANY_CALL, .doc = (text)}
+#define LIMIT(name, value, text) {"device." name, NULL, TYPER_WITH(row_constant, value), .flags = BUILTIN_VALUE, .doc = (text)}
+#define CLOCK(name, text) {name, "-> f64", TYPER(ask_machine), .flags = BUILTIN_HOST, .doc = (text)}
+
+const Builtin host_rows[] = {
+    CUDA("to_device", "`to_device(obj, stream=0, copy=True, to=None)`"),
+    CUDA("device_array", "`device_array(shape, dtype=np.float64, strides=None, order=\"C\", stream=0)`"),
+    CUDA("device_array_like", "`device_array_like(ary, stream=0)`"),
+    CUDA("pinned_array", "`pinned_array(shape, dtype=np.float64, strides=None, order=\"C\")`"),
+    CUDA("pinned_array_like", "`pinned_array_like(ary)`"),
+    CUDA("mapped_array", "Like `device_array`, as is `managed_array`."),
+    CUDA("mapped_array_like", "Like `device_array_like`."),
+    WRITTEN("numba.cuda.managed_array", "mapped_array", NULL),
+    CUDA("as_cuda_array", "The array itself."),
+    {"numba.cuda.is_cuda_array", "any -> ?", TYPER(may_be_on_device), .flags = BUILTIN_HOST, .doc = "A parameter counts as one."},
+    WRITTEN("array.copy_to_host", "copy_to_host", "`a.copy_to_host(ary=None, stream=0)`"),
+    WRITTEN("array.copy_to_device", "copy_to_device", "`a.copy_to_device(ary, stream=0)`"),
+    WRITTEN("array.is_c_contiguous", "is_c_contiguous", "`a.is_c_contiguous()`"),
+    WRITTEN("array.get", "get", "`a.get(stream=None, out=None)`: CuPy's copy to the host."),
+    WRITTEN("array.set", "copy_to_device", "`a.set(arr)`: CuPy's copy from it."),
+    WRITTEN("numpy.asnumpy", "get", "CuPy's, which gives a copy."),
+    WRITTEN("_pyk.cupy_asarray", "cupy_asarray", NULL),
+    WRITTEN("numba.cuda.random.create_xoroshiro128p_states", "create_states", "`create_xoroshiro128p_states(n, seed, subsequence_start=0, stream=0)`. It waits for the stream."),
+    WRITTEN("numba.cuda.random.init_xoroshiro128p_states", "init_states", "`init_xoroshiro128p_states(states, seed, subsequence_start=0, stream=0)`, likewise."),
+    IDLE("numba.cuda.synchronize", "It need not wait, since all work is in order."),
+    IDLE("numba.cuda.select_device", "Does nothing: the caller's stream chooses the GPU. Nor do `close`, `profile_start` and `profile_stop`."),
+    IDLE("numba.cuda.close", NULL), IDLE("numba.cuda.profile_start", NULL), IDLE("numba.cuda.profile_stop", NULL),
+    IDLE("numpy.cuda.Stream.null.synchronize", NULL), IDLE("numpy.cuda.runtime.deviceSynchronize", NULL),
+    GIVES("numpy.cuda.Device", "stream", NULL), GIVES("numpy.cuda.Stream", "stream", NULL), GIVES("numpy.cuda.get_current_stream", "stream", NULL),
+    CUDA("is_available", "True."),
+    GIVES("numba.cuda.stream", "stream", "The caller's stream, as are `default_stream()` and its kin. It has `synchronize` and `auto_synchronize`."),
+    GIVES("numba.cuda.default_stream", "stream", NULL), GIVES("numba.cuda.legacy_default_stream", "stream", NULL),
+    GIVES("numba.cuda.per_thread_default_stream", "stream", NULL), GIVES("stream.auto_synchronize", "stream", NULL),
+    GIVES("numba.cuda.pinned", "stream", "`with cuda.pinned(...)` does nothing, like `defer_cleanup` and `profiling`."),
+    GIVES("numba.cuda.defer_cleanup", "stream", NULL), GIVES("numba.cuda.profiling", "stream", NULL),
+    GIVES("numba.cuda.current_context", "stream", "It has `synchronize`."),
+    IDLE("stream.synchronize", NULL),
+    CUDA("event", "It has `record`, `wait`, `synchronize`, `query` and `elapsed_time`."),
+    CUDA("event_elapsed_time", "`event_elapsed_time(evtstart, evtend)`, in milliseconds."),
+    CLOCK("time.time", "The time in seconds, once all earlier work is done. So are `perf_counter` and `monotonic`."),
+    CLOCK("time.perf_counter", NULL), CLOCK("time.monotonic", NULL), CLOCK("timeit.default_timer", NULL),
+    GIVES("numba.cuda.get_current_device", "device", "It has `MULTIPROCESSOR_COUNT`, `WARP_SIZE`, `MAX_THREADS_PER_BLOCK`, `MAX_SHARED_MEMORY_PER_BLOCK`, and the limits of blocks and grids."),
+    {"device.MULTIPROCESSOR_COUNT", "any -> i64", TYPER(ask_machine), .flags = BUILTIN_VALUE},
+    LIMIT("WARP_SIZE", 32, NULL), LIMIT("MAX_THREADS_PER_BLOCK", 1024, NULL), LIMIT("MAX_SHARED_MEMORY_PER_BLOCK", 48 << 10, NULL),
+    LIMIT("MAX_BLOCK_DIM_X", 1024, NULL), LIMIT("MAX_BLOCK_DIM_Y", 1024, NULL), LIMIT("MAX_BLOCK_DIM_Z", 64, NULL),
+    LIMIT("MAX_GRID_DIM_X", INT32_MAX, NULL), LIMIT("MAX_GRID_DIM_Y", 65535, NULL), LIMIT("MAX_GRID_DIM_Z", 65535, NULL),
+    IDLE("_pyk.nothing", NULL),
+    {"_pyk.clock", "-> f64", TYPER(ask_machine)},
+    {"_pyk.transfer", "array -> ?", TYPER(transfer), .flags = BUILTIN_HOST},
+    {"_pyk.assign", "array array -> ?", TYPER(assign_elements)},
+    {"_pyk.device_empty", "any any -> ?", TYPER(allocate)},
+    {"_pyk.on_device", "array -> ?", TYPER(mark_as_device)},
+    {"_pyk.is_on_device", "any -> ?", TYPER(is_marked), .flags = BUILTIN_HOST},
+    {"_pyk.is_fortran", "array -> ?", TYPER(has_fortran_order)},
+    {"_pyk.seed_states", "array u64 u64 -> ?", {LOWER_HOST, "pyk_seed_states", HOST_TAKES_CALL | HOST_NEEDS_STATES}, .typer = seed_states, .effects = EFFECTS_OF_STUB_WORK},
+    {0},
+};
+// clang-format on

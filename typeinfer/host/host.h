@@ -1,0 +1,41 @@
+/* typeinfer/host/host.h: what a host function does beside NumPy: it launches kernels, and makes and
+ * copies device arrays. Every array is on the GPU here, and MARK_DEVICE is on those that the author
+ * is known to have had there. All streams are the caller's one, so work runs in the source's order.
+ */
+#pragma once
+
+#include "typeinfer/typer.h"
+
+/* Whether the code being typed is interpreted, and no part of a kernel or a ufunc. */
+static inline bool is_host_code(const Typer *t) {
+    return t->mode.in_array_function && t->mode.dialect == RULES_PYTHON;
+}
+
+/* calls.c */
+
+/* A launch, a decorator of Numba's, or a function that only the host can call; declines others. */
+Operand call_from_host(Typer *t, Operand callee, const Call *call);
+
+Operand refuse_host_builtin(Typer *t, const char *name);
+
+/* Whether a module or a library name is for files, the network or plots. It may be NULL. */
+bool is_input_or_output(const char *name);
+Operand refuse_input_or_output(Typer *t, const char *name);
+
+/* launches.c */
+bool is_kernel(const Type *type);
+Operand launch_kernel(Typer *t, Operand configured, const Call *call);
+extern const Builtin launch_rows[];
+
+/* gufuncs.c */
+Operand call_gufunc(Typer *t, Operand gufunc, const Call *call);
+
+/* arrays.c */
+bool is_cupy(const Type *type);         /* the module, or a name in it */
+Operand on_device(Typer *t, Operand x); /* marks an array or a function, and leaves other values */
+
+/* Builtins see no marks on their arrays. Returns whether the result gets one. */
+bool take_device_marks(Typer *t, Call *call);
+
+Operand read_only_copy(Typer *t, Operand array);
+extern const Builtin host_rows[];
