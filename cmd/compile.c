@@ -7,11 +7,14 @@
 #include "cmd/outputs.h"
 #include "cmd/pipeline.h"
 #include "cmd/report.h"
+#include "cmd/shared_library.h"
 #include "cmd/values.h"
 #include "codegen/fatbin.h"
+#include "codegen/python/module.h"
 #include "codegen/stub/names.h"
 #include "codegen/tables.h"
 #include "compiler/base/file.h"
+#include "compiler/base/process.h"
 #include "compiler/ufunc.h"
 #include "frontend/ssa/ssa.h"
 #include "frontend/syntax/parse.h"
@@ -151,17 +154,66 @@ static void add_intermediates(Compilation *k, const char *binary, Outputs *outpu
     }
 }
 
+static bool is_shared_library(const Options *options, const char *binary) {
+    return !options->files.extension && ends_with(binary, ".so");
+}
+
+/* From the folder of `file`, so that the two can be moved together. */
+static const char *path_beside(Arena *arena, const char *file, const char *other) {
+    Strings from = split_list(arena, path_absolute(arena, path_folder(arena, file)), '/'),
+            to = split_list(arena, path_absolute(arena, path_folder(arena, other)), '/');
+    size_t common = 0;
+    while (common < from.count && common < to.count &&
+           string_equal(from.items[common], to.items[common]))
+        common++;
+    Text path = {.arena = arena};
+    for (size_t i = common; i < from.count; i++) text_add(&path, "../");
+    for (size_t i = common; i < to.count; i++) text_addf(&path, "%s/", to.items[i]);
+    text_add(&path, path_name(other));
+    return text_string(&path);
+}
+
+static Bytes shared_library(Compilation *k, const char *binary) {
+    Arena *arena = k->c->arena;
+    const char *module = k->options->files.python,
+               *name = path_without_extension(arena, path_name(binary));
+    bool hides_module = module && string_equal(path_beside(arena, binary, module),
+                                               arena_printf(arena, "%s.py", name));
+    const char *library = build_shared_library(
+        k, hides_module ? stub_as_extension(arena, k->stub.stub, name) : k->stub.stub,
+        LIST_OF(Strings, const char *, "-O2"));
+    Bytes code = {0};
+    if (library && file_read(arena, library, file_size(library), &code))
+        diag_error(&k->c->diags, (Span){0}, "cannot read what the C compiler wrote");
+    return code;
+}
+
+static Bytes code_for(Compilation *k, const char *binary) {
+    const char *extension = k->options->files.extension;
+    if (is_shared_library(k->options, binary)) return shared_library(k, binary);
+    return extension && string_equal(extension, ".fatbin")
+               ? make_fatbin(&k->c->diags, &k->options->image, k->images.items)
+               : whole_cubin(k->c->arena, k->images.items, 0);
+}
+
+static void add_python_module(Compilation *k, const char *binary, Outputs *outputs) {
+    Arena *arena = k->c->arena;
+    const char *path = k->options->files.python;
+    if (!path) return;
+    Bytes module = write_python_module(arena, &k->stub.interface, path_beside(arena, path, binary),
+                                       k->c->settings.target == TARGET_CUDA);
+    VEC_PUSH(arena, *outputs, (Output){path, module, .mark = PYTHON_BANNER});
+}
+
 /* Adds all of it or nothing. */
 static ExitStatus add_code(Compilation *k, const char *binary, Outputs *outputs) {
-    const char *extension = k->options->files.extension;
-    Bytes code = extension && string_equal(extension, ".fatbin")
-                     ? make_fatbin(&k->c->diags, &k->options->image, k->images.items)
-                     : whole_cubin(k->c->arena, k->images.items, 0);
+    Bytes code = code_for(k, binary);
     if (!code.data) return EXIT_TOOLCHAIN;
     Outputs all = *outputs;
     if (!add_rule_for(k, binary, &all)) return EXIT_USAGE;
     add_intermediates(k, binary, &all);
     add_c_files(k, binary, &all);
+    add_python_module(k, binary, &all);
     /* Last, since a build takes it to stand for all. */
     VEC_PUSH(k->c->arena, all, (Output){binary, .contents = code});
     *outputs = all;
@@ -175,6 +227,11 @@ static ExitStatus compile_to_files(Compilation *k, const char *input) {
         diag_help(diag_error(&k->c->diags, (Span){0}, "-o names the cubin or object file, not %s",
                              binary),
                   "write `-o %s`; the .c and .h go beside it", stem_of(arena, binary, ".cubin"));
+        return EXIT_USAGE;
+    }
+    if (k->options->files.python && !is_shared_library(k->options, binary)) {
+        diag_help(diag_error(&k->c->diags, (Span){0}, "--python needs a shared library to load"),
+                  "write `-o %s`", stem_of(arena, binary, ".so"));
         return EXIT_USAGE;
     }
     const Json *baseline;

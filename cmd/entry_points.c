@@ -1,5 +1,6 @@
 #include "cmd/entry_points.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "codegen/stub/names.h"
@@ -160,6 +161,17 @@ static OuterNumbers add_outer_numbers(Compilation *k, const Entry *entry, Symbol
     return taken;
 }
 
+static const char *as_python(Arena *arena, const Object *value) {
+    const Number *number = value && value->kind == OBJECT_NUMBER ? &value->as.number : NULL;
+    if (!number) return value && value->kind == OBJECT_NONE ? "None" : NULL;
+    if (is_bool(number->type)) return number->integer ? "True" : "False";
+    if (is_integer(number->type) && number->integer == (long long)number->integer)
+        return arena_printf(arena, "%lld", (long long)number->integer);
+    Text text = {.arena = arena};
+    text_add_float(&text, number->real);
+    return is_float(number->type) && isfinite(number->real) ? text_string(&text) : NULL;
+}
+
 static void add_entry_point(Compilation *k, Inference *inference, const Entry *entry, size_t number,
                             const Handle *handle) {
     Arena *arena = k->c->arena;
@@ -185,6 +197,12 @@ static void add_entry_point(Compilation *k, Inference *inference, const Entry *e
                           .handle = handle,
                           .is_constructor = entry->is_constructor,
                           .ufunc = ufunc};
+    point->is_property = entry->is_property;
+    point->alias = entry->overloads.items[number].c_name;
+    for (size_t i = 0; i < types->count && i < function->defaults.count && !k->outer_numbers.count;
+         i++)
+        point->interface.parameters.items[i].fallback =
+            as_python(arena, function->defaults.items[i]);
     if (entry->types_from != TYPES_OPTION && is_shadowed(k, point)) return;
     KernelOptions options = kernel_options(k->c, entry->jit);
     if (!options.link || !claim_names(k, point)) return;
@@ -261,6 +279,15 @@ static bool check_constructor(Compilation *k, const Entry *constructor) {
     return false;
 }
 
+static void claim_names_of_handle(Compilation *k, const Handle *handle, Span span) {
+    Arena *arena = k->c->arena;
+    EntryPoint *claimant = arena_copy(arena, &(EntryPoint){.span = span}, sizeof *claimant);
+    Strings endings = LIST_OF(Strings, const char *, "", "_destroy", "_has");
+    VEC_EACH (ending, endings)
+        map_put(arena, &k->taken_names,
+                intern(k->c, arena_printf(arena, "%s%s", handle->c_name, *ending)), claimant);
+}
+
 static void add_handle(Compilation *k, Inference *inference, const Entry *constructor) {
     Arena *arena = k->c->arena;
     EntrySearch search = entry_search(k);
@@ -282,10 +309,7 @@ static void add_handle(Compilation *k, Inference *inference, const Entry *constr
     enter_phase(PHASE_TYPES);
     if (settle_handle(k, inference, &entries, handle)) {
         VEC_PUSH(arena, k->program.handles, handle);
-        EntryPoint *destructor =
-            arena_copy(arena, &(EntryPoint){.span = constructor->jit->span}, sizeof *destructor);
-        map_put(arena, &k->taken_names,
-                intern(k->c, arena_printf(arena, "%s_destroy", handle->c_name)), destructor);
+        claim_names_of_handle(k, handle, constructor->jit->span);
         VEC_EACH (entry, entries) add_method(k, inference, entry, handle);
     }
     end_handle(inference);

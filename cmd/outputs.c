@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/inputs.h"
+#include "codegen/python/module.h"
 #include "compiler/base/file.h"
 #include "compiler/base/leftovers.h"
 
@@ -38,7 +39,9 @@ static const char *objection(Arena *arena, Symbols inputs, const Output *output)
     VEC_EACH (input, inputs)
         if (is_file(path) && is_same_file(*input, path)) return "it is an input";
     if (is_folder(path)) return "it is a folder";
-    if (is_python(path) || is_python(path_absolute(arena, path))) return "it is a Python source";
+    bool is_module = output->mark && string_equal(output->mark, PYTHON_BANNER);
+    if (!is_module && (is_python(path) || is_python(path_absolute(arena, path))))
+        return "it is a Python source";
     if (output->mark && is_file(path) && !is_device(path) &&
         !is_empty_or_marked(arena, path, output->mark))
         return "pyk2cubin did not generate it";

@@ -13,8 +13,9 @@ typedef struct {
 typedef VEC(Output) Outputs;
 
 /* Writes each beside its place, and renames them in order only once all are complete. It never
- * replaces an input or writes to a Python file. All of a command's outputs go in one call, so that
- * no two can be the same file. Returns EXIT_OK, or another status after reporting. */
+ * replaces an input or a Python file other than its own module. All of a command's outputs go in
+ * one call, so that no two can be the same file. Returns EXIT_OK, or another status after
+ * reporting. */
 ExitStatus write_outputs(Compiler *c, const Options *options, Outputs outputs);
 
 /* Such as /dev/null, which is written to and must not be replaced. */

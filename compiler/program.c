@@ -16,7 +16,7 @@ Interface interface_new(Arena *arena, Symbols names, Types types) {
     Interface interface = {0};
     for (size_t i = 0; i < types.count; i++) {
         VEC_PUSH(arena, interface.parameters,
-                 (Parameter){names.items[i], types.items[i]->plain, interface.leaves.count});
+                 (Parameter){names.items[i], types.items[i]->plain, interface.leaves.count, NULL});
         add_buffers(arena, &interface.buffers, types.items[i], interface.leaves.count);
         VEC_EACH (leaf, types.items[i]->leaves) VEC_PUSH(arena, interface.leaves, *leaf);
     }
@@ -172,4 +172,11 @@ unsigned program_needs(const Program *program) {
 
 bool is_in_handle(const EntryPoint *entry, const Buffer *buffer) {
     return entry->handle && buffer->first_leaf < entry->handle->state->leaves.count;
+}
+
+bool may_raise_on_device(const Program *program, const EntryPoint *entry) {
+    VEC_EACH (site, program->sites)
+        if (site->entry == entry || (site->entry->launcher && entry->kind == ENTRY_FUNCTION))
+            return true;
+    return false;
 }

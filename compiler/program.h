@@ -7,7 +7,8 @@
 typedef struct {
     Symbol name;
     const Type *type;
-    size_t first_leaf; /* among the leaves of all parameters */
+    size_t first_leaf;    /* among the leaves of all parameters */
+    const char *fallback; /* its default as Python, if that is a plain number or None; else NULL */
 } Parameter;
 typedef VEC(Parameter) Parameters;
 
@@ -43,7 +44,8 @@ typedef enum {
 typedef struct {
     Symbol name;
     const Type *type;
-    size_t first_leaf; /* in the handle's state */
+    size_t first_leaf; /* in the handle's state; before it is the flag that says it is set */
+    bool is_optional;  /* then that flag says that it is not None either */
 } HandleField;
 
 /* A plain class whose instances C holds by an opaque pointer. Its constructor and its methods are
@@ -58,6 +60,7 @@ typedef struct {
 typedef struct EntryPoint {
     EntryKind kind;
     const char *name;   /* in Python, dotted */
+    const char *alias;  /* the name that the user gave this signature, or NULL */
     const char *c_name; /* with the prefix */
     const char *symbol; /* of its general variant */
     Span span;
@@ -68,13 +71,15 @@ typedef struct EntryPoint {
     IrFunc *plan;
 
     /* Of an array function. */
+    const Type *returned;       /* as Python has it, with the marks of its arrays */
+    bool views_arguments;       /* it may leave a view of an argument in the handle */
     Types results;              /* numbers and dense arrays */
     VEC(size_t) updated_leaves; /* the fields of instances that it may set */
     bool *is_late;              /* by result: only the call itself finds its shape */
     unsigned needs;             /* HOST_NEEDS_ flags */
     bool waits;                 /* for a value from the device */
     const Handle *handle;       /* of a method that has one */
-    bool is_constructor;
+    bool is_constructor, is_property;
     bool keeps_memory; /* it may leave a new array in the handle */
 
     const struct EntryPoint *launcher; /* of a kernel inside a function: the first to launch it */
@@ -120,6 +125,7 @@ typedef struct {
 } Program;
 
 bool is_in_handle(const EntryPoint *entry, const Buffer *buffer);
+bool may_raise_on_device(const Program *program, const EntryPoint *entry);
 bool has_late_results(const EntryPoint *entry);
 unsigned program_needs(const Program *program); /* those of all its entry points */
 

@@ -69,7 +69,7 @@ IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types paramet
     const Instance *instance = instantiate_entry(inference, key, INSTANCE_ARGUMENT);
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
     if (is_error(instance->result) || reject_threads(c, instance->fn)) return NULL;
-    *result = instance->result->plain;
+    *result = type_keeping_marks(c, instance->result, MARK_DEVICE | MARK_HOST);
     if (can_be_returned(*result)) return instance->fn;
     report_result(c, instance->fn, *result);
     return NULL;

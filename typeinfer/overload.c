@@ -360,12 +360,12 @@ static Operand call_by_rules(Typer *t, const Call *call) {
 Operand call_builtin(Typer *t, const Call *call) {
     uint32_t first_id = t->b.fn->node_count;
     Call unmarked = *call;
-    bool stays_on_device = t->mode.in_array_function && take_device_marks(t, &unmarked);
+    unsigned mark = take_placing_marks(t, &unmarked);
     call = &unmarked;
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
     if (call->node) note_order(t, call, result, first_id);
-    return stays_on_device ? on_device(t, result) : result;
+    return placed(t, result, mark);
 }
 
 Operand apply(Typer *t, const char *name, Operands args) {

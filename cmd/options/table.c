@@ -204,11 +204,12 @@ const OptionRow option_rows[] = {
     {"-I --include-path", "DIR", add_string, FIELD(import_path), "look for imported modules there first", ATTACHES},
 
     {.help = "Output"},
-    {"-o --output-file", "FILE", set_string, FIELD(output), "the .cubin, .fatbin or .o; a .c and .h go beside it", ATTACHES},
+    {"-o --output-file", "FILE", set_string, FIELD(output), "the .cubin, .fatbin, .o or .so; a .c and .h go beside it", ATTACHES},
     {"--target", "cuda|cpu", set_target, 0, "what the kernels run on (default: cuda)", 0},
     {"-arch --gpu-architecture", "sm_XX", add_arch, 0, "or native or all; may be repeated (default: sm_75)", 0},
     {"-gencode --generate-code", "arch=A,code=C", add_gencode, 0, "add the architectures in C, as in nvcc", RARE},
     {"--prefix", "NAME", set_string, FIELD(prefix), "starts every C name (default: the output's stem)", 0},
+    {"--python", "FILE", set_string, FIELD(files.python), "also write a Python module for the .so", 0},
     {"--header", "FILE", set_string, FIELD(files.header), "write the header there", RARE},
     {"--stub", "FILE", set_string, FIELD(files.stub), "write the stub there", RARE},
     {"--no-stub", NULL, set_flag, FIELD(files.no_stub), "write no stub, and no header unless it is named", RARE},

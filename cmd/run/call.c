@@ -1,6 +1,8 @@
 #include "cmd/run/call.h"
 
 #include <dlfcn.h>
+
+#include "cmd/shared_library.h"
 #include <ffi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,30 +27,17 @@ typedef struct {
 } StubFunctions;
 
 static void *build_and_open(Compilation *k) {
-    Arena *arena = k->c->arena;
     bool is_cpu = k->c->settings.target == TARGET_CPU;
-    const char *library = memory_file(arena, bytes_of("")),
-               *object = is_cpu ? memory_file(arena, k->images.items[0].binaries[0]) : NULL;
-    Strings command = split_list(arena, getenv("CC"), ' ');
-    if (!command.count) VEC_PUSH(arena, command, "cc");
-    Strings flags = LIST_OF(Strings, const char *, "-shared", "-fPIC", "-pipe", "-o", library, "-x",
-                            "c", "-", "-x", "none", "-pthread");
-    VEC_EACH (flag, flags) VEC_PUSH(arena, command, *flag);
-    if (object) VEC_PUSH(arena, command, object);
     /* So that a kernel which overflows the stack of one of the stub's threads is caught. */
-    if (is_cpu) VEC_PUSH(arena, command, "-Dpthread_create=fatal_start_thread");
-    VEC_PUSH(arena, command, is_cpu ? "-lm" : "-ldl");
-    Bytes source =
-        k->options->run.times && !is_cpu ? stub_with_timer(arena, k->stub.stub) : k->stub.stub;
-    ProcessResult built = library ? process_run(arena, command, source)
-                                  : (ProcessResult){.failure = "has nowhere to write"};
-    void *handle = built.succeeded ? dlopen(library, RTLD_NOW | RTLD_LOCAL) : NULL;
-    if (handle) return handle;
-    Diag *diag = diag_error(&k->c->diags, (Span){0}, "cannot build the stub: `%s` %s",
-                            command.items[0], built.succeeded ? dlerror() : built.failure);
-    if (built.errors.size) diag_note(diag, (Span){0}, "%.600s", built.errors.data);
-    diag_help(diag, "`run` needs a C compiler: install one, or name it in CC");
-    return NULL;
+    Strings flags = LIST_OF(Strings, const char *, "-Dpthread_create=fatal_start_thread");
+    flags.count = is_cpu;
+    Bytes source = k->options->run.times && !is_cpu ? stub_with_timer(k->c->arena, k->stub.stub)
+                                                    : k->stub.stub;
+    const char *library = build_shared_library(k, source, flags);
+    void *handle = library ? dlopen(library, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (library && !handle)
+        diag_error(&k->c->diags, (Span){0}, "cannot load the stub: %s", dlerror());
+    return handle;
 }
 
 static void find_function(void *library, const char *name, void *function) {

@@ -42,10 +42,10 @@ void declare_handle(Declarer *d, const Handle *handle) {
     declare_c_function(d, arena_printf(arena, "%s_destroy", handle->c_name),
                        C_PARAMETERS({"pyk_stream", "stream"},
                                     {arena_printf(arena, "%s *", handle->c_name), "self"}));
-    if (handle->fields.count)
-        text_add(
-            d->out,
-            "\n/* Its fields. A view lasts until a method gives the field another array. */\n");
+    text_add(d->out, "\n/* Its fields. One that is None or not yet set reads as zeros, and `has` gives 0 for it.\n"
+                     " * A view lasts until a method gives the field another array. */\n");
+    declare_with_result(d, "pyk_bool", arena_printf(arena, "%s_has", handle->c_name),
+                        C_PARAMETERS({arena_printf(arena, "const %s *", handle->c_name), "self"}, {"const char *", "field"}));
     VEC_EACH (field, handle->fields) declare_getter(d, handle, field);
 }
 
@@ -88,7 +88,22 @@ static void define_getter(Definer *d, const Getter *getter) {
     text_add(d->out, "    return pyk_download_field(&pyk_this_module, rule, &value, result);\n}\n");
 }
 
+static void define_presence(Text *out, const Handle *handle) {
+    CPaths state = {0};
+    add_leaf_paths(out->arena, handle->state, (CPath){"(*self)", ""}, &state);
+    text_addf(out,
+              "\nPYK_PLAIN pyk_bool %1$s_has(const %1$s *self, const char *field) {\n"
+              "    if (!self || !field) return 0;\n",
+              handle->c_name);
+    VEC_EACH (field, handle->fields)
+        text_addf(out, "    if (!strcmp(field, %s)) return %s;\n",
+                  quoted_name(out->arena, field->name, NULL),
+                  state.items[field->first_leaf - 1].code);
+    text_add(out, "    return 0;\n}\n");
+}
+
 void define_handles(Definer *d, const CInterface *interface) {
     VEC_EACH (handle, d->program->handles) define_struct(d->out, *handle);
+    VEC_EACH (handle, d->program->handles) define_presence(d->out, *handle);
     VEC_EACH (getter, interface->getters) define_getter(d, getter);
 }

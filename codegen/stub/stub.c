@@ -175,6 +175,14 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     return (Stub){text_bytes(&header), text_bytes(&stub), interface};
 }
 
+Bytes stub_as_extension(Arena *arena, Bytes stub, const char *name) {
+    Text text = {.arena = arena};
+    text_add_bytes(&text, stub.data, stub.size);
+    text_addf(&text, "#define PYK_MODULE_INIT PyInit_%s\n", c_identifier(arena, name));
+    add_runtime_file(&text, "python_init.h");
+    return text_bytes(&text);
+}
+
 Bytes stub_with_timer(Arena *arena, Bytes stub) {
     Text text = {.arena = arena};
     text_add_bytes(&text, stub.data, stub.size);

@@ -21,3 +21,6 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
 
 /* A GPU's stub, followed by the timer of runtime/stub/timer_api.h. It is then no longer C++. */
 Bytes stub_with_timer(Arena *arena, Bytes stub);
+
+/* With what makes Python run NAME.py when it finds the library NAME.so first. */
+Bytes stub_as_extension(Arena *arena, Bytes stub, const char *name);

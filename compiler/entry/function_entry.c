@@ -228,9 +228,12 @@ static void mark_stored_views(Arena *arena, const IrFunc *fn, EntryPoint *entry)
     VEC_EACH (value, ir_slice(returned, returned.count - entry->updated_leaves.count)) {
         IrNodes origins =
             (*value)->type == type_address ? address_origins(arena, *value) : (IrNodes){0};
-        VEC_EACH (origin, origins)
-            if ((*origin)->op == IR_PARAMETER)
-                entry->interface.is_written[(*origin)->as.place.index] = true;
+        VEC_EACH (origin, origins) {
+            if ((*origin)->op != IR_PARAMETER) continue;
+            size_t leaf = (*origin)->as.place.index;
+            entry->interface.is_written[leaf] = true;
+            entry->views_arguments |= entry->handle && leaf >= entry->handle->state->leaves.count;
+        }
     }
 }
 
@@ -265,6 +268,7 @@ bool build_function_entry(Compiler *c, Program *program, EntryPoint *entry, cons
     fatal_set_place(entry->span);
     ir_verify(typed, "type inference");
     entry->kind = ENTRY_FUNCTION;
+    entry->returned = result;
     add_result_types(c, result, &entry->results);
     entry->is_late = ARENA_ARRAY(c->arena, bool, entry->results.count);
     Arena *scratch = arena_scratch(c->arena);

@@ -32,8 +32,13 @@ static IrFunc *answer_questions(Arena *arena, IrFunc *fn) {
     return simplify(arena, rw.b.fn);
 }
 
-static void note_host_code(void *found, IrNode *node) {
-    if (is_stub_call(node) || is_marker(node, &clock_marker) || is_marker(node, &processors_marker))
+/* The prelude's own stub calls are on a large path, which gives way to a small one in a thread. */
+static void note_users_host_code(void *found, IrNode *node) {
+    const KernelLaunch *launch = launch_of(node);
+    bool waits =
+        ir_is_lowered_as(node, LOWER_HOST) && (node->as.builtin->lowering.code & HOST_WAITS);
+    if ((launch && span_is_users(launch->typed->span)) || waits || is_marker(node, &clock_marker) ||
+        is_marker(node, &processors_marker))
         *(const IrNode **)found = node;
 }
 
@@ -43,7 +48,7 @@ static bool check_callees(Compiler *c, Arena *arena, IrFunc *fn) {
     for (size_t i = 1; i < functions.count; i++) {
         const IrFunc *callee = functions.items[i];
         const IrNode *found = NULL;
-        if (!has_marker(callee, &large_marker)) ir_walk(callee->body, note_host_code, &found);
+        ir_walk(callee->body, note_users_host_code, &found);
         if (!found) continue;
         diag_help(diag_error(&c->diags, span_is_users(found->span) ? found->span : callee->span,
                              "`%s` is host code and is %s, so its launches cannot be planned",
@@ -56,8 +61,18 @@ static bool check_callees(Compiler *c, Arena *arena, IrFunc *fn) {
     return true;
 }
 
+/* To the interpreter, a `prange` is a `range`. */
+static void keep_in_order(void *context, IrNode *node) {
+    const IrNode *found = NULL;
+    (void)context;
+    if (!(node->proved & ASKED_PARALLEL) || !span_is_users(node->span)) return;
+    ir_walk(node->blocks[0], note_users_host_code, &found);
+    if (found) node->proved &= ~(unsigned)ASKED_PARALLEL;
+}
+
 IrFunc *settle_host_code(Scheduler *s, Arena *arena, IrFunc *fn, size_t kept) {
     if (!check_callees(s->c, arena, fn) || !plan_launched_kernels(s, fn)) return NULL;
+    ir_walk(fn->body, keep_in_order, NULL);
     fn = verified(separate_host_arguments(arena, fn), "separating host arrays");
     fn = verified(settle_transfers(arena, fn, kept), "settling transfers");
     return verified(answer_questions(arena, fn), "answering questions");

@@ -12,6 +12,7 @@ static void plan_launched_kernel(void *context, IrNode *node) {
     EntryPoint *own = ARENA_NEW(arena, EntryPoint);
     *own = (EntryPoint){ENTRY_KERNEL,
                         is_users ? launch->typed->name : s->entry->name,
+                        NULL,
                         s->entry->c_name,
                         name_next_step(s),
                         is_users ? launch->typed->span : s->entry->span,

@@ -53,7 +53,7 @@ typedef enum {
 
 typedef enum { LAYOUT_ANY, LAYOUT_C, LAYOUT_F } Layout;
 
-/* What is known about where a value came from. All but the last are for numbers. */
+/* What is known about where a value came from. All but the last two are for numbers. */
 enum {
     MARK_WEAK = 1 << 0,     /* a Python number, not a NumPy scalar */
     MARK_LITERAL = 1 << 1,  /* written as a constant, so a branch on it is pruned before typing */
@@ -61,6 +61,7 @@ enum {
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
     MARK_DEVICE = 1 << 5,   /* an array that the author had on the GPU, or a function of CuPy's */
+    MARK_HOST = 1 << 6,     /* an array that was copied from there, or computed from such */
 };
 
 typedef struct Type Type;

@@ -144,7 +144,8 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     Arena *arena = s->c->arena;
     const Object *class = constructor_of(s, object) ? object : NULL;
     if (class) object = constructor_of(s, object);
-    if (property_function(s->ev, object, "fget")) object = property_function(s->ev, object, "fget");
+    bool is_property = property_function(s->ev, object, "fget");
+    if (is_property) object = property_function(s->ev, object, "fget");
     Function *function = object_function(object);
     if (!function) return false;
     if (object->kind == OBJECT_FUNCTION && function->kernel) object = function->kernel;
@@ -154,7 +155,7 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
                  .span = function->tree->as.def->name_span};
     const Jit *jit =
         object->kind == OBJECT_JIT ? object->as.jit : arena_copy(arena, &plain, sizeof plain);
-    *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit};
+    *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit, .is_property = is_property};
     if (jit->kind == JIT_CPU) entry->class = class_of_method(s->ev, s->module, name, object);
     if (class) entry->class = class;
     entry->is_constructor = class;

@@ -42,7 +42,7 @@ PYK_TINY const int64_t *pyk_shape_of(const void *view) {
     return (const int64_t *)view + 1;
 }
 
-PYK_COLD pyk_span pyk_span_of_view(const pyk_rule *rule, const void *view) {
+PYK_COLD pyk_span pyk_span_by_rule(const pyk_rule *rule, const void *view) {
     const int64_t *shape = pyk_shape_of(view);
     return pyk_span_of(pyk_data_of(view), rule->ndim, shape,
                        rule->kind == PYK_STRIDED ? shape + rule->ndim : NULL, rule->item_size,
@@ -103,7 +103,7 @@ PYK_COLD pyk_status pyk_begin_on_host(pyk_host_call *host) {
     host->call->allocator.allocate = pyk_allocate_for_host;
     host->call->allocator.context = host;
     for (size_t i = 0; i < host->array_count; i++)
-        host->arrays[i].span = pyk_span_of_view(&host->rules[i], host->arrays[i].view);
+        host->arrays[i].span = pyk_span_by_rule(&host->rules[i], host->arrays[i].view);
     pyk_join_spans(host->arrays, host->array_count);
     for (pyk_host_array *array = host->arrays; !status && array < end; array++) {
         status = pyk_upload_array(host, array);
@@ -131,7 +131,7 @@ PYK_HELPER char *pyk_copy_elements(char *to, const int64_t *to_stride, const cha
  * What lies between them may be another thread's. */
 PYK_COLD pyk_status pyk_download_view(char *to, int packs, const pyk_rule *rule, const void *view,
                                       uintptr_t device) {
-    pyk_span span = pyk_span_of_view(rule, view);
+    pyk_span span = pyk_span_by_rule(rule, view);
     size_t bytes = span.end - span.start, before = (uintptr_t)pyk_data_of(view) - span.start;
     if (!bytes || rule->kind != PYK_STRIDED)
         return bytes ? pyk_copy(to, (const void *)device, bytes, NULL, 0) : 0;

@@ -62,7 +62,8 @@ static void show_field(Arena *arena, Handle *handle, const PlainField *field, si
     if (type->kind == TYPE_OPTIONAL) type = type->element, leaf++;
     if (is_union(type)) type = type->element;
     if (*field->name != '_' && is_number(is_array(type) ? type->element : type))
-        VEC_PUSH(arena, handle->fields, (HandleField){field->name, type->plain, leaf});
+        VEC_PUSH(arena, handle->fields,
+                 (HandleField){field->name, type->plain, leaf, field->type->kind == TYPE_OPTIONAL});
 }
 
 static bool describe_state(Inference *inference, const Object *class, Handle *handle) {
@@ -138,6 +139,12 @@ static void give_value(Typer *t, Operand value, IrNodes *leaves) {
         for (size_t i = 0; i < plain_fields(t->inference, value.type->object).count; i++) {
             IrNode *is_set;
             Operand field = load_plain_field(t, value, i, &is_set);
+            Symbol name = plain_fields(t->inference, value.type->object).items[i].name;
+            const Object *own = class_lookup(value.type->object, name, NULL);
+            if (own && !is_unknown(own)) { /* so that C finds the class's value */
+                field = plain_attribute(t, value, name);
+                is_set = ir_bool(&t->b, true);
+            }
             VEC_PUSH(t->arena, *leaves, is_set);
             give_value(t, field, leaves);
         }

@@ -135,7 +135,11 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
                          InstanceRole role) {
     Arena *arena = inference->c->arena;
     Instance *outer = arena_copy(arena, inner, sizeof *inner);
-    Typer t = {.inference = inference, .c = inference->c, .arena = arena, .diags = &outer->diags};
+    Typer t = {.inference = inference,
+               .c = inference->c,
+               .arena = arena,
+               .diags = &outer->diags,
+               .mode = inner->key.mode};
     t.b = ir_new_function(arena, inner->fn->name, inner->fn->span);
     Operands held = {0};
     IrNodes args = {0}, results = {0};

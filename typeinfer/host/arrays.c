@@ -14,10 +14,10 @@ bool is_cupy(const Type *type) {
             string_equal(object->as.module->name, "cupy"));
 }
 
-Operand on_device(Typer *t, Operand x) {
-    if (!is_host_code(t) || (!is_array(x.type) && x.type->kind != TYPE_LIBRARY)) return x;
+Operand placed(Typer *t, Operand x, unsigned mark) {
+    if (!mark || !is_host_code(t) || (!is_array(x.type) && x.type->kind != TYPE_LIBRARY)) return x;
     Type marked = *x.type;
-    marked.marks |= MARK_DEVICE;
+    marked.marks = mark;
     return (Operand){type_intern(t->c, marked), x.leaves};
 }
 
@@ -27,18 +27,18 @@ static bool is_device_array(const Type *type) {
 
 /* A view of a device array is one, and so is what CuPy computes from it. NumPy's own conversions
  * copy it to the host. */
-bool take_device_marks(Typer *t, Call *call) {
-    bool has_any = false;
-    VEC_EACH (arg, call->args) has_any |= is_device_array(arg->type);
-    Rows rows = has_any && call->name ? builtin_rows(t->inference, call->name) : (Rows){0};
-    if (!has_any || (rows.count && (rows.items[0]->flags & (BUILTIN_HOST | BUILTIN_RAW))))
-        return false;
+unsigned take_placing_marks(Typer *t, Call *call) {
+    unsigned marks = 0;
+    VEC_EACH (arg, call->args) marks |= is_array(arg->type) ? arg->type->marks : 0;
+    Rows rows = marks && call->name ? builtin_rows(t->inference, call->name) : (Rows){0};
+    if (!marks || (rows.count && (rows.items[0]->flags & (BUILTIN_HOST | BUILTIN_RAW)))) return 0;
     Operands unmarked = {0};
     VEC_EACH (arg, call->args)
         VEC_PUSH(t->arena, unmarked,
                  is_array(arg->type) ? (Operand){arg->type->plain, arg->leaves} : *arg);
     call->args = unmarked;
-    return !call->name || !has_word(" numpy.array numpy.asarray ", call->name);
+    bool converts = call->name && has_word(" numpy.array numpy.asarray ", call->name);
+    return (marks & MARK_DEVICE) && !converts ? MARK_DEVICE : MARK_HOST;
 }
 
 /* In the same order, and of any element. */
@@ -103,8 +103,8 @@ static Operand assign_elements(Typer *t, const Call *call) {
     return constant_operand(type_none);
 }
 
-static Operand mark_as_device(Typer *t, const Call *call) {
-    return on_device(t, call->args.items[0]);
+static Operand mark_array(Typer *t, const Call *call) {
+    return placed(t, call->args.items[0], (unsigned)call->row->lowering.code);
 }
 
 static Operand is_marked(Typer *t, const Call *call) {
@@ -114,7 +114,7 @@ static Operand is_marked(Typer *t, const Call *call) {
 /* A parameter may have been a device array, but a new array without the mark was not. */
 static Operand may_be_on_device(Typer *t, const Call *call) {
     Operand x = call->args.items[0];
-    return literal_bool(t, is_array(x.type) &&
+    return literal_bool(t, is_array(x.type) && !(x.type->marks & MARK_HOST) &&
                                (is_device_array(x.type) || !allocation_of(root_of(x.leaves[0]))));
 }
 
@@ -209,7 +209,8 @@ const Builtin host_rows[] = {
     {"_pyk.transfer", "array -> ?", TYPER(transfer), .flags = BUILTIN_HOST},
     {"_pyk.assign", "array array -> ?", TYPER(assign_elements)},
     {"_pyk.device_empty", "any any -> ?", TYPER(allocate)},
-    {"_pyk.on_device", "array -> ?", TYPER(mark_as_device)},
+    {"_pyk.on_device", "array -> ?", TYPER_WITH(mark_array, MARK_DEVICE), .flags = BUILTIN_HOST},
+    {"_pyk.on_host", "array -> ?", TYPER_WITH(mark_array, MARK_HOST), .flags = BUILTIN_HOST},
     {"_pyk.is_on_device", "any -> ?", TYPER(is_marked), .flags = BUILTIN_HOST},
     {"_pyk.is_fortran", "array -> ?", TYPER(has_fortran_order)},
     {"_pyk.seed_states", "array u64 u64 -> ?", {LOWER_HOST, "pyk_seed_states", HOST_TAKES_CALL | HOST_NEEDS_STATES}, .typer = seed_states, .effects = EFFECTS_OF_STUB_WORK},

@@ -51,11 +51,11 @@ static Call without_stream(Typer *t, const Call *call) {
 static Operand call_cuda_ufunc(Typer *t, Operand ufunc, const Call *call) {
     Call rest = without_stream(t, call);
     Operands args = rest.args;
-    bool stays_on_device = take_device_marks(t, &rest);
+    unsigned mark = take_placing_marks(t, &rest);
     if (jit_of(ufunc.type)->kind == JIT_VECTORIZE && !has_array(args)) return DECLINED;
     Operand result = jit_of(ufunc.type)->kind == JIT_VECTORIZE ? call_for_elements(t, ufunc, &rest)
                                                                : call_gufunc(t, ufunc, &rest);
-    return stays_on_device ? on_device(t, result) : result;
+    return placed(t, result, mark);
 }
 
 /* It is the `reduce` of a ufunc whose terms may be regrouped. */
@@ -79,7 +79,7 @@ Operand call_from_host(Typer *t, Operand callee, const Call *call) {
     if (is_bundle(type, "launch")) return launch_kernel(t, callee, call);
     if (type->kind == TYPE_LIBRARY && (type->marks & MARK_DEVICE)) {
         Operand result = call_operand(t, constant_operand(type->plain), call);
-        return ends_with(type->name, "asnumpy") ? result : on_device(t, result);
+        return ends_with(type->name, "asnumpy") ? result : placed(t, result, MARK_DEVICE);
     }
     if (!jit || jit->problem || !is_host_code(t)) return DECLINED;
     if (jit->kind == JIT_REDUCE) return call_reduction(t, jit, call);
@@ -90,7 +90,7 @@ Operand call_from_host(Typer *t, Operand callee, const Call *call) {
 
 Operand refuse_host_builtin(Typer *t, const char *name) {
     if (advice_for_unsupported(name)) return report_unsupported(t, name);
-    return fail(t, "use it in the undecorated function that launches the kernels",
+    return fail(t, "call it on the host, in the undecorated function that launches the kernels",
                 "`%s` cannot be used in device code", display_name(name));
 }
 

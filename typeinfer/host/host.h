@@ -31,11 +31,13 @@ extern const Builtin launch_rows[];
 Operand call_gufunc(Typer *t, Operand gufunc, const Call *call);
 
 /* arrays.c */
-bool is_cupy(const Type *type);         /* the module, or a name in it */
-Operand on_device(Typer *t, Operand x); /* marks an array or a function, and leaves other values */
+bool is_cupy(const Type *type); /* the module, or a name in it */
 
-/* Builtins see no marks on their arrays. Returns whether the result gets one. */
-bool take_device_marks(Typer *t, Call *call);
+/* Gives an array or a function MARK_DEVICE or MARK_HOST. Other values stay as they are. */
+Operand placed(Typer *t, Operand x, unsigned mark_or_zero);
+
+/* Builtins see no marks on their arrays. Returns the one that the result gets, if any. */
+unsigned take_placing_marks(Typer *t, Call *call);
 
 Operand read_only_copy(Typer *t, Operand array);
 extern const Builtin host_rows[];

@@ -25,8 +25,9 @@ static Operand configure(Typer *t, const Call *call) {
     const Jit *jit = callee_of(t, kernel).jit;
     if (span_is_users(t->b.span) && !is_host_code(t))
         return fail(t, "call it directly, without `[blocks, threads]`, or launch it from the host",
-                    "%s cannot launch a kernel",
-                    t->mode.dialect == RULES_CUDA ? "a kernel" : "a function that Numba compiles");
+                    t->mode.dialect == RULES_CUDA
+                        ? "a kernel cannot launch another kernel"
+                        : "a function that Numba compiles cannot launch a kernel");
     if (jit->is_device)
         return fail(t, "launch a kernel that calls it", "a device function cannot be launched");
     Call rest = *call;
@@ -78,8 +79,7 @@ static Operand as_declared(Typer *t, Operand value, const Type *declared) {
             ir_unary(&t->b, IR_NOT,
                      is_dense(t, declared->layout == LAYOUT_F ? reversed_axes(t, view) : view, 0)),
             "TypeError", "the kernel's signature needs a contiguous array", (IrNodes){0});
-    Operand result = {declared, value.leaves};
-    return value.type->marks & MARK_DEVICE ? on_device(t, result) : result;
+    return placed(t, (Operand){declared, value.leaves}, value.type->marks);
 }
 
 /* False after reporting. */

@@ -1,4 +1,4 @@
-"""What host functions ask of `numba.cuda` and of CuPy. Each function keeps their parameter names."""
+"""What host functions ask of `numba.cuda` and of CuPy. The parameters keep their names."""
 
 import _pyk
 import numpy as np
@@ -13,7 +13,7 @@ def whole_number(x):
     if not isinstance(x, (int, np.integer)):
         _pyk.refuse(
             "the shape of this launch is not known: it must be made of integers",
-            "convert with `int(...)` or `math.ceil(...)`; or split the function here, and pass it in",
+            "convert with `int(...)`; or split the function here, and pass the shape in",
         )
     return np.int64(x)
 
@@ -52,7 +52,7 @@ def check_launch(x, y, z, width, height, depth, shared):
     message = "the grid is (%d, %d, %d); x may be 1 to 2147483647, y and z 1 to 65535"
     _pyk.check(fits, "CudaAPIError", message, x, y, z)
     fits = (min(width, height, depth) > 0) & (max(width, height) <= 1024) & (depth <= 64)
-    message = "the block is (%d, %d, %d); each must be at least 1, z at most 64, and the product at most 1024"
+    message = "the block is (%d, %d, %d); it may have 1 to 1024 threads, and z 1 to 64"
     _pyk.check(
         fits & (width * height * depth <= 1024), "CudaAPIError", message, width, height, depth
     )
@@ -132,7 +132,7 @@ def copy_to_device(self, ary, stream=0):
 
 def copy_to_host(self, ary=None, stream=0):
     if ary is None:
-        return _pyk.transfer(self)
+        return _pyk.on_host(_pyk.transfer(self))
     copy_to_device(ary, self)
     return ary
 
