@@ -1,6 +1,7 @@
 /* Types branches and loops. A loop is typed again until the types that it carries stop growing;
  * each attempt but the last is thrown away, with its messages. */
 #include "compiler/ir/rewrite.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
@@ -113,6 +114,22 @@ static Operands type_as_scope(Typer *t, const IrNode *target, const IrBlock *blo
     IrNode *typed = ir_emit_structure(&t->b, IR_SCOPE, (IrNodes){0});
     type_inside(t, typed->blocks[0], block);
     return close_join(t, target, first_edge, typed, count);
+}
+
+static Operands type_try(Typer *t, const IrNode *node) {
+    if (!is_host_code(t))
+        fail(t, "test for the condition with `if` instead", "`try` cannot be used in device code");
+    size_t first_edge = t->edges.count;
+    IrNode *typed = ir_emit_structure(&t->b, IR_SCOPE, (IrNodes){0});
+    type_inside(t, typed->blocks[0], node->blocks[0]);
+    t->b.span = node->span;
+    if (string_equal(node->as.py.name, "except") &&
+        (ir_total_effects(t->arena, typed->blocks[0]) & EFFECT_RAISES))
+        fail(t,
+             "test for the condition with `if`; or remove the `try`, and the caller gets the "
+             "exception as a status",
+             "compiled code cannot catch the exceptions that this `try` may meet");
+    return close_join(t, node, first_edge, typed, node->results.count);
 }
 
 /* Numba prunes only tests on literals. Under any other constant test the dead branch still counts
@@ -352,10 +369,10 @@ static Operands type_iteration(Typer *t, const IrNode *node) {
 
 void type_structure(Typer *t, const IrNode *node) {
     t->unrounded = (Map){0};
-    Operands results = node->op == IR_IF ? type_if(t, node)
-                       : node->op == IR_SCOPE
-                           ? type_as_scope(t, node, node->blocks[0], node->results.count)
-                           : type_iteration(t, node);
+    Operands results = node->op == IR_IF      ? type_if(t, node)
+                       : node->op != IR_SCOPE ? type_iteration(t, node)
+                       : node->as.py.name     ? type_try(t, node)
+                                              : type_as_scope(t, node, node->blocks[0], node->results.count);
     define(t, node->results, results);
 }
 

@@ -172,3 +172,11 @@ IrFuncs ir_reachable_functions(Arena *arena, IrFunc *root) {
     for (size_t i = 0; i < r.found.count; i++) ir_walk(r.found.items[i]->body, reach_callee, &r);
     return r.found;
 }
+
+unsigned ir_total_effects(Arena *arena, IrBlock *block) {
+    unsigned effects = 0;
+    IrFunc whole = {.body = block};
+    IrFuncs functions = ir_reachable_functions(arena, &whole);
+    VEC_EACH (function, functions) effects |= ir_block_effects((*function)->body);
+    return effects;
+}

@@ -280,6 +280,10 @@ typedef void IrVisitor(void *context, IrNode *node);
 void ir_walk(const IrBlock *block, IrVisitor *visit, void *context);
 
 unsigned ir_block_effects(const IrBlock *block);
+
+/* Reads the bodies of all that it calls, so their `effects` need not be known yet. */
+unsigned ir_total_effects(Arena *arena, IrBlock *block);
+
 size_t ir_block_size(const IrBlock *block);
 bool ir_block_has(const IrBlock *block, IrOp op); /* at any depth, like the next */
 bool ir_block_repeats(const IrBlock *block);      /* it holds a loop or a parallel operation */

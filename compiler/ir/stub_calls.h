@@ -14,7 +14,7 @@ typedef struct {
     Builtin builtin; /* LOWER_LAUNCH */
     const IrFunc *typed;
     Symbols names;
-    Types parameters; /* with MARK_DEVICE on the arrays that have it */
+    Types parameters; /* with MARK_DEVICE or MARK_HOST on the arrays that have one */
     KernelOptions options;
     struct EntryPoint *planned; /* see compiler/entry/launches.h */
 } KernelLaunch;

@@ -123,20 +123,12 @@ static bool inline_call(IrRewriter *rw, const IrNode *node) {
     return true;
 }
 
-/* Recursion makes a function's own effects part of the sum, so this adds up the originals. */
-static unsigned total_effects(Arena *arena, const IrFunc *fn) {
-    IrFuncs functions = ir_reachable_functions(arena, (IrFunc *)fn);
-    unsigned effects = 0;
-    VEC_EACH (function, functions) effects |= ir_block_effects((*function)->body);
-    return effects;
-}
-
 static IrFunc *prepare(Inliner *inliner, const IrFunc *fn) {
     Arena *arena = inliner->arena;
     IrFunc *prepared = map_get(&inliner->prepared, fn);
     if (prepared) return prepared;
     map_put(arena, &inliner->prepared, fn, prepared = arena_copy(arena, fn, sizeof *fn));
-    if (fn->is_recursive) prepared->effects = total_effects(arena, fn);
+    if (fn->is_recursive) prepared->effects = ir_total_effects(arena, fn->body);
     size_t callers_loops = inliner->loops;
     inliner->loops = 0;
     *prepared = *simplify(arena, rewrite_function(arena, prepared, inline_call, inliner));

@@ -14,7 +14,8 @@
  *   py.refuse     the Diag
  *   py.iterate    its Reservations
  * A `py.closure` has the tuple of its defaults and then its captures as operands. A `py.tuple` that
- * was written as a list has the name "list".
+ * was written as a list has the name "list". A `scope` that is the body of a `try` has the name
+ * "except", or "finally" if there are no handlers.
  * Untyped code may have blocks with no terminator, where control cannot reach the end. */
 #pragma once
 

@@ -211,7 +211,6 @@ void build_return(Builder *s, Span span, IrNode *value) {
 
 static const char *advice_for_statement(AstKind kind) {
     switch (kind) {
-    case AST_TRY:
     case AST_TRY_STAR: return "test for the condition with `if` instead";
     case AST_IMPORT:
     case AST_IMPORT_FROM:
@@ -237,6 +236,22 @@ static void build_with(Builder *s, const Ast *node) {
         if ((*item)->as.pair.second) build_assignment(s, (*item)->as.pair.second, value);
     }
     build_block(s, node->as.with.body);
+}
+
+/* The handlers are left out, so the typer takes only a body that cannot raise. */
+static void build_try(Builder *s, const Ast *node) {
+    Asts body = node->as.attempt->body, orelse = node->as.attempt->orelse;
+    Span keyword = {node->span.source, node->span.begin, node->span.begin + strlen("try")};
+    if (node->as.attempt->finalbody.count && (ast_may_leave(body) || ast_may_leave(orelse)))
+        refuse(s, keyword, "a `try` that is left early and has a `finally`",
+               "keep the result in a variable, and leave after the `finally`");
+    Join join = join_open(s, IR_SCOPE, NULL, assigned_variables(s, body), keyword);
+    join.node->as.py.name = intern(s->c, node->as.attempt->handlers.count ? "except" : "finally");
+    build_block(s, body);
+    join_jump(s, &join, NULL);
+    join_close(s, &join);
+    build_block(s, orelse);
+    build_block(s, node->as.attempt->finalbody);
 }
 
 static IrNode *library_constant(Builder *s, Span span, const char *name) {
@@ -300,6 +315,7 @@ static void build_statement(Builder *s, const Ast *node) {
     case AST_IF: build_if(s, node, assigned_variables(s, NODES((Ast *)node))); break;
     case AST_WHILE: build_while(s, node); break;
     case AST_FOR: build_for(s, node); break;
+    case AST_TRY: build_try(s, node); break;
     case AST_WITH: build_with(s, node); break;
     case AST_IMPORT:
     case AST_IMPORT_FROM: build_import(s, node); break;

@@ -67,13 +67,16 @@ class Writer:
         h, g = pick(self.hosts), pick(self.hosts)
         d, e = pick(self.devices), pick(self.devices)
         arrays = [pick(self.hosts + self.devices) for _ in range(3)]
+        into = list(arrays)
+        if self.size != "n" and into[0] in self.hosts:
+            into[0] = d  # Numba drops the writes to a NumPy field that is passed again; we keep them
         source, launch = pick(self.hosts + given), self.configuration()
         return pick([
             [f"bump{launch}({pick([*arrays, *given])}, {k})"],
             [f"bump{launch}({pick([d, h])}, {pick([d, h])}[0])"],
             [f"bump{launch}({pick([d, h])}[1:], 5)"],
             [f"combine{launch}({', '.join(arrays)})"],
-            [f"combine_into{launch}({', '.join(arrays)})"],
+            [f"combine_into{launch}({', '.join(into)})"],
             [f"combine{launch}(cuda.to_device({source}), {source}, {d})"],
             [f"{d} = cuda.to_device({source})"],
             [f"{d} = cuda.to_device({source} + 1)"],

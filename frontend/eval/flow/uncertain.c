@@ -30,10 +30,11 @@ void paths_add(Paths *paths, Asts code, Flow flow) {
     if (code.count) forget_changes(find_changes(ev, paths->scope, code, true), paths->why);
 }
 
-/* We compile for the path on which there is a GPU: Numba's `cuda`, and what it made, win over
- * whatever stands in for them elsewhere. */
+/* We compile for the path on which there is a GPU: CuPy, Numba's `cuda`, and what it made, win
+ * over whatever stands in for them elsewhere. */
 static bool is_for_gpu(const Object *object) {
     if (object->kind == OBJECT_JIT) return object->as.jit->targets_cuda;
+    if (object->kind == OBJECT_MODULE) return string_equal(object->as.module->name, "cupy");
     return is_library(object, "numba.cuda") || is_library(object, "numba.cuda.jit");
 }
 

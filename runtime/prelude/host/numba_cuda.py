@@ -58,6 +58,10 @@ def synchronize():
     pass
 
 
+def current_context(devnum=None):
+    return host.unknown("there is no CUDA context at compile time")
+
+
 def is_available():
     return True
 
