@@ -1,5 +1,6 @@
 /* The commands that compile: to files, to one stage's text, or to a Make rule. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cmd/ci/review.h"
 #include "cmd/commands.h"
@@ -9,6 +10,7 @@
 #include "cmd/report.h"
 #include "cmd/shared_library.h"
 #include "cmd/values.h"
+#include "codegen/cpp/header.h"
 #include "codegen/fatbin.h"
 #include "codegen/python/module.h"
 #include "codegen/stub/names.h"
@@ -118,7 +120,37 @@ static ExitStatus list_dependencies(Compilation *k, const char *input) {
                 : print_output(&k->c->diags, VEC_LAST(outputs).contents);
 }
 
-static void add_c_files(Compilation *k, const char *binary, Outputs *outputs) {
+/* From the folder of `file`, so that the two can be moved together. */
+static const char *path_beside(Arena *arena, const char *file, const char *other) {
+    Strings from = split_list(arena, path_absolute(arena, path_folder(arena, file)), '/'),
+            to = split_list(arena, path_absolute(arena, path_folder(arena, other)), '/');
+    size_t common = 0;
+    while (common < from.count && common < to.count &&
+           string_equal(from.items[common], to.items[common]))
+        common++;
+    Text path = {.arena = arena};
+    for (size_t i = common; i < from.count; i++) text_add(&path, "../");
+    for (size_t i = common; i < to.count; i++) text_addf(&path, "%s/", to.items[i]);
+    text_add(&path, path_name(other));
+    return text_string(&path);
+}
+
+static bool add_cpp_header(Compilation *k, const char *c_header, Outputs *outputs) {
+    Arena *arena = k->c->arena;
+    const FileOptions *files = &k->options->files;
+    const char *included = c_header ? path_beside(arena, files->cpp, c_header) : NULL;
+    if (!included || strpbrk(included, "\"\n\r")) {
+        diag_help(diag_error(&k->c->diags, (Span){0}, "--cpp needs a C header that it can include"),
+                  "name one with `--header FILE`, with no quote or line break in its path");
+        return false;
+    }
+    VEC_PUSH(arena, *outputs,
+             (Output){files->cpp, write_cpp_header(arena, &k->stub.interface, included),
+                      .mark = GENERATED_BANNER, .keeps_time = files->header_if_changed});
+    return true;
+}
+
+static bool add_c_files(Compilation *k, const char *binary, Outputs *outputs) {
     Arena *arena = k->c->arena;
     const FileOptions *files = &k->options->files;
     const char *source = files->stub, *header = files->header;
@@ -131,6 +163,7 @@ static void add_c_files(Compilation *k, const char *binary, Outputs *outputs) {
         VEC_PUSH(arena, *outputs,
                  (Output){header, k->stub.header, .mark = GENERATED_BANNER,
                           .keeps_time = files->header_if_changed});
+    return !files->cpp || add_cpp_header(k, header, outputs);
 }
 
 /* STEM.image0.ptx, STEM.image0.sm_90.cubin and so on. */
@@ -156,21 +189,6 @@ static void add_intermediates(Compilation *k, const char *binary, Outputs *outpu
 
 static bool is_shared_library(const Options *options, const char *binary) {
     return !options->files.extension && ends_with(binary, ".so");
-}
-
-/* From the folder of `file`, so that the two can be moved together. */
-static const char *path_beside(Arena *arena, const char *file, const char *other) {
-    Strings from = split_list(arena, path_absolute(arena, path_folder(arena, file)), '/'),
-            to = split_list(arena, path_absolute(arena, path_folder(arena, other)), '/');
-    size_t common = 0;
-    while (common < from.count && common < to.count &&
-           string_equal(from.items[common], to.items[common]))
-        common++;
-    Text path = {.arena = arena};
-    for (size_t i = common; i < from.count; i++) text_add(&path, "../");
-    for (size_t i = common; i < to.count; i++) text_addf(&path, "%s/", to.items[i]);
-    text_add(&path, path_name(other));
-    return text_string(&path);
 }
 
 static Bytes shared_library(Compilation *k, const char *binary) {
@@ -212,7 +230,7 @@ static ExitStatus add_code(Compilation *k, const char *binary, Outputs *outputs)
     Outputs all = *outputs;
     if (!add_rule_for(k, binary, &all)) return EXIT_USAGE;
     add_intermediates(k, binary, &all);
-    add_c_files(k, binary, &all);
+    if (!add_c_files(k, binary, &all)) return EXIT_USAGE;
     add_python_module(k, binary, &all);
     /* Last, since a build takes it to stand for all. */
     VEC_PUSH(k->c->arena, all, (Output){binary, .contents = code});

@@ -26,7 +26,7 @@ typedef enum { SHELL_BASH, SHELL_ZSH, SHELL_FISH } Shell;
 
 /* What is written, beside `Options.output`. A path is NULL unless it was given. */
 typedef struct {
-    const char *header, *stub, *python, *export_macro, *keep_folder;
+    const char *header, *stub, *python, *cpp, *export_macro, *keep_folder;
     const char *extension; /* of the output, as -cubin, -fatbin or -ptx asks */
     bool no_stub, header_if_changed, keeps;
 } FileOptions;

@@ -44,7 +44,9 @@ bool settle_target(Diags *diags, Options *options) {
     bool asks_gpu = image->settings.target == TARGET_CUDA && (options->native_arch || runs);
     unsigned sm = asks_gpu ? local_gpu_sm() : 0;
     if (runs && !sm && !options->has_target) image->settings.target = TARGET_CPU;
-    image->for_this_cpu = runs || options->native_arch;
+    if (!image->machine || runs) image->machine = THIS_MACHINE;
+    image->for_this_cpu =
+        (runs || options->native_arch) && string_equal(image->machine, THIS_MACHINE);
     if (options->emit == EMIT_LLVM || options->emit == EMIT_PTX)
         image->stop = options->emit == EMIT_LLVM ? STOP_AT_LLVM : STOP_AT_ASSEMBLY;
     if (image->settings.target == TARGET_CPU) return true;

@@ -10,13 +10,20 @@
 
 typedef enum { STOP_AT_LLVM, STOP_AT_ASSEMBLY, STOP_AT_BINARY } Stop;
 
+#ifdef __aarch64__
+#define THIS_MACHINE "aarch64"
+#else
+#define THIS_MACHINE "x86_64"
+#endif
+
 typedef struct {
     Settings settings;
     Archs archs; /* not empty, for CUDA */
     Toolkit toolkit;
     Strings ptxas_options;
     Strings prefix_maps; /* OLD=NEW, for the paths in line information */
-    bool for_this_cpu;   /* else for every x86-64 */
+    const char *machine; /* of the CPU target: "x86_64" or "aarch64" */
+    bool for_this_cpu;   /* else for every one of that kind */
     Stop stop;
 } ImageOptions;
 

@@ -42,6 +42,7 @@ static Strings usual_roots(Arena *arena) {
     bool is_installed = is_folder(path_join(arena, ours, "share/pyk2cubin"));
     add_root(arena, &roots,
              path_join(arena, ours, is_installed ? "lib/pyk2cubin/cuda" : ".deps/cuda"));
+    add_wheels(arena, &roots, ours, "");
     add_wheels(arena, &roots, getenv("VIRTUAL_ENV"), "");
     add_wheels(arena, &roots, getenv("CONDA_PREFIX"), "");
     add_wheels(arena, &roots, getenv("HOME"), "/.local");

@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,7 @@ def build_module(tool, source, *flags):
     """`source` is a path or a text."""
     folder = Path(tempfile.mkdtemp(dir=tool.scratch))
     if isinstance(source, str):
-        source = tool.write(folder / "source.py", source)
+        source = tool.write(folder / "source.py", textwrap.dedent(source))
     target = ["-arch=native"] if tool.target == "cuda" else ["--target=cpu"]
     tool(
         source, "-o", folder / "libk.so", "--python", folder / "k.py", "--prefix=k", *target, *flags

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Lays out an installation, or packs one. `make install`, `make dist` and `make deb` run it.
+# Lays out an installation, or packs one. `make install`, `dist`, `deb` and `wheel` run it.
 #
-#     package.sh install PYK2CUBIN FOLDER     FOLDER gets bin/ and share/
+#     package.sh install PYK2CUBIN FOLDER     FOLDER gets bin/, share/ and perhaps lib/
 #     package.sh toolkit PYK2CUBIN FOLDER     also NVIDIA's tools, if only this checkout has them
 #     package.sh uninstall PYK2CUBIN FOLDER
 #     package.sh dist|deb PYK2CUBIN FOLDER    FOLDER gets the tarball or the .deb
@@ -29,18 +29,30 @@ generate() {
     "$compiler" "$@" >"$file"
 }
 
+# With the notices of all that is linked in, from whichever toolchain built the compiler.
+add_libraries() {
+    notices=$1/share/doc/pyk2cubin/licenses
+    if grep -q 'ORIGIN/\.\./lib/pyk2cubin' "$compiler"; then
+        for library in "$(dirname "$compiler")"/../lib/pyk2cubin/*.so.*; do
+            install -D -s -m 644 -t "$1/lib/pyk2cubin" "$library"
+        done
+        cp -R --no-preserve=mode "$source/.deps/conda/notices" "$notices"
+        return
+    fi
+    for package in llvm-22 libpolly-22 libffi libutf8proc zlib1g libzstd nlohmann-json3 libtomlplusplus; do
+        notice=/usr/share/doc/$package-dev/copyright
+        [ ! -f $notice ] || install -D -m 644 $notice "$notices/$package"
+    done
+}
+
 lay_out() {
     install -D -s "$compiler" "$1/bin/pyk2cubin"
     install -D -m 644 -t "$1/share/pyk2cubin/cmake" "$source"/runtime/cmake/*
     install -D -m 644 -t "$1/share/pyk2cubin/make" "$source"/runtime/make/*
     install -D -m 644 -t "$1/share/doc/pyk2cubin/docs" "$source"/docs/*.*
-    for file in README.md LICENSE; do
-        [ ! -f "$source/$file" ] || install -m 644 "$source/$file" "$1/share/doc/pyk2cubin"
-    done
-    for library in nlohmann-json3-dev libtomlplusplus-dev libpolly-22-dev; do
-        notice=/usr/share/doc/$library/copyright
-        [ ! -f $notice ] || install -D -m 644 $notice "$1/share/doc/pyk2cubin/licenses/${library%-dev}"
-    done
+    install -D -m 644 -t "$1/share/pyk2cubin/python/pyk2cubin" "$source"/runtime/python/pyk2cubin/*.py
+    install -m 644 "$source/README.md" "$source/CHANGELOG.md" "$source/LICENSE" "$1/share/doc/pyk2cubin"
+    add_libraries "$1"
     tar -C "$source" --exclude=build --exclude=__pycache__ -c examples |
         tar -C "$1/share/doc/pyk2cubin" -x --no-same-owner --no-same-permissions
     generate "$1/$manual" --man
@@ -75,14 +87,19 @@ pack_deb() {
     lay_out "$root/usr"
     gzip -9n "$root/usr/$manual"
     mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
-    mv "$root/usr/share/doc/pyk2cubin/LICENSE" "$root/usr/share/doc/pyk2cubin/copyright"
+    docs=$root/usr/share/doc/pyk2cubin
+    mv "$docs/LICENSE" "$docs/copyright"
+    gzip -9n <"$docs/CHANGELOG.md" >"$docs/changelog.gz"
+    mkdir -p "$root/usr/share/lintian/overrides"
+    printf '%s\n' "# LLVM's compression is linked in, so that one binary serves every system." \
+        'pyk2cubin: embedded-library' >"$root/usr/share/lintian/overrides/pyk2cubin"
     glibc=$(objdump -T "$compiler" | sed -n 's/.*GLIBC_\([0-9.]*\).*/\1/p' | sort -V | tail -1)
     mkdir "$root/DEBIAN"
     cat >"$root/DEBIAN/control" <<END
 Package: pyk2cubin
 Version: $(version)
 Architecture: $(dpkg --print-architecture)
-Maintainer: ${DEBFULLNAME:-pyk2cubin} <${DEBEMAIL:-root@localhost}>
+Maintainer: ${DEBFULLNAME:-pyk2cubin} <${DEBEMAIL:-maintainers@pyk2cubin.invalid}>
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
 Depends: libc6 (>= $glibc)
 Suggests: gcc | c-compiler, make, cmake

@@ -1,21 +1,28 @@
 #!/bin/sh
-# Installs what is missing, and nothing else: system packages (on Debian and its relatives), then
-# Python packages and, where there is no CUDA Toolkit, NVIDIA's assembler, both under .deps/.
+# Installs what is missing, and nothing else. Compilers and libraries come from apt where that has
+# them and we may use it, and otherwise from conda-forge. Those, Python packages and, where there is
+# no CUDA Toolkit, NVIDIA's assembler go under .deps/.
 #
 #     setup.sh [GOAL...]      also what these goals of the Makefile need
+#
+# With OWN_LLVM set, the caller has seen to the compilers and libraries.
 set -eu
 cd "$(dirname "$0")/.."
 
-packages="gcc g++ llvm-22-dev libpolly-22-dev lld-22 libffi-dev libunistring-dev libzstd-dev zlib1g-dev
+packages="gcc g++ llvm-22-dev libpolly-22-dev lld-22 libffi-dev libutf8proc-dev libzstd-dev zlib1g-dev
           nlohmann-json3-dev libtomlplusplus-dev libcmocka-dev python3 python3-venv"
+from_conda=cmocka
 wheels="numpy>=2,<2.5"
 for goal in "$@"; do
     case $goal in
     test* | fuzz* | sanitized)
-        packages="$packages clang-22 libclang-rt-22-dev cmake ninja-build git gdb"
-        wheels="$wheels numba==0.68.* scipy==1.17.*"
+        packages="$packages clang-22 libclang-rt-22-dev libc++-22-dev cmake ninja-build git gdb"
+        [ "$(uname -m)" != x86_64 ] || packages="$packages gcc-mingw-w64-x86-64-win32 wine wine64
+            gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
+        from_conda="$from_conda cmake ninja"
+        wheels="$wheels numba==0.68.* scipy==1.17.* mypy==1.18.*"
         ;;
-    *)
+    lint | format)
         packages="$packages clang-format-22 clang-tidy-22"
         wheels="$wheels ruff==0.14.* mypy==1.18.*"
         ;;
@@ -29,48 +36,47 @@ fail() {
 }
 
 as_root() {
-    if [ "$(id -u)" = 0 ]; then
-        "$@"
-    elif command -v sudo >/dev/null; then
-        sudo "$@"
-    else
-        fail "as root, run: $*"
-    fi
+    if [ "$(id -u)" = 0 ]; then "$@"; else command -v sudo >/dev/null && sudo "$@"; fi
 }
 
+# Fails where there is no apt, no way to be root, or no LLVM 22 in its lists.
 install_debian_packages() {
+    command -v apt-get >/dev/null || return 1
     missing=
     for package in $packages; do
         [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
             missing="$missing $package"
     done
     [ -n "$missing" ] || return 0
-    echo "  APT $missing"
+    as_root true || return 1
     # One unreachable source among several fails the update, though ours may be there.
     as_root apt-get update -qq || true
-    apt-cache show llvm-22-dev >/dev/null 2>&1 ||
-        fail "apt has no llvm-22-dev. Add LLVM 22 from https://apt.llvm.org, then run this again."
+    apt-cache show llvm-22-dev >/dev/null 2>&1 || return 1
+    echo "  APT $missing"
     # shellcheck disable=SC2086
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing \
-        >/dev/null
+        >/dev/null || fail "apt could not install$missing"
 }
 
-check_other_system() {
-    command -v "${LLVM_CONFIG:-llvm-config-22}" >/dev/null && command -v python3 >/dev/null ||
-        fail "this system has no apt. Install these with its own package manager:" \
-            "  a C and C++ compiler, LLVM 22 with lld and Polly, CMocka, Python 3.11 or later," \
-            "  the headers of nlohmann/json and toml++," \
-            "  and static libraries of LLVM, libffi, libunistring, zstd and zlib." \
-            "Then run: make setup LLVM_CONFIG=/path/to/llvm-config"
+# Debian's Python has no `ensurepip` without a package that needs root; its pip can do the same.
+make_venv() {
+    [ ! -x $venv/bin/pip ] || return 0
+    python3 -m venv --clear $venv >/dev/null 2>&1 && return 0
+    python3 -m venv --clear --without-pip $venv && python3 -m pip --python $venv install --quiet pip ||
+        fail "this needs Python 3.11 or later, with venv or pip"
 }
 
 install_wheels() {
-    [ -x $venv/bin/pip ] || python3 -m venv --clear $venv
-    # shellcheck disable=SC2086
-    if ! $venv/bin/pip install --quiet --no-index $wheels 2>/dev/null; then
-        echo "  PIP  $wheels"
-        $venv/bin/pip install --quiet $wheels
+    make_venv
+    if ! $venv/bin/pip install --quiet --no-index "$@" 2>/dev/null; then
+        echo "  PIP  $*"
+        $venv/bin/pip install --quiet "$@"
     fi
+}
+
+install_from_conda_forge() {
+    install_wheels 'py-rattler>=0.30,<1' tomli
+    $venv/bin/python tools/packaging/toolchain.py "$@"
 }
 
 # The places are those that codegen/toolkit.c searches.
@@ -101,10 +107,15 @@ install_toolkit_wheels() {
 
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 set -f # the version patterns are not file names
-if command -v apt-get >/dev/null && [ "${LLVM_CONFIG:-llvm-config-22}" = llvm-config-22 ]; then
-    install_debian_packages
-else
-    check_other_system
+if [ "$*" = portable ]; then
+    install_from_conda_forge
+    exit
 fi
-install_wheels
+# shellcheck disable=SC2086
+if [ -z "${OWN_LLVM:-}" ] && { [ -e .deps/conda/default ] || ! install_debian_packages; }; then
+    install_from_conda_forge $from_conda
+    touch .deps/conda/default
+fi
+# shellcheck disable=SC2086
+install_wheels $wheels
 has_toolkit || install_toolkit_wheels

@@ -1,11 +1,11 @@
 /* Types branches and loops. A loop is typed again until the types that it carries stop growing;
  * each attempt but the last is thrown away, with its messages. */
 #include "compiler/ir/rewrite.h"
-#include "typeinfer/host/host.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/dialects/unions.h"
+#include "typeinfer/host/host.h"
 
 Checkpoint checkpoint(const Typer *t) {
     return (Checkpoint){t->b.block->nodes.count, t->edges.count, t->diags->list.count,
@@ -371,8 +371,9 @@ void type_structure(Typer *t, const IrNode *node) {
     t->unrounded = (Map){0};
     Operands results = node->op == IR_IF      ? type_if(t, node)
                        : node->op != IR_SCOPE ? type_iteration(t, node)
-                       : node->as.py.name     ? type_try(t, node)
-                                              : type_as_scope(t, node, node->blocks[0], node->results.count);
+                       : node->as.py.name
+                           ? type_try(t, node)
+                           : type_as_scope(t, node, node->blocks[0], node->results.count);
     define(t, node->results, results);
 }
 

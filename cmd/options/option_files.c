@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uniconv.h>
-#include <unictype.h>
 
 #include "compiler/base/file.h"
 #include "compiler/base/limits.h"
+#include "frontend/syntax/decode.h"
+#include "frontend/syntax/unicode.h"
 
 enum { MOST_OPTION_FILES = 256 };
 
@@ -47,9 +47,7 @@ static void skip_to_word(Splitter *s) {
 
 /* Word processors and web pages put these in place of a space, a quote or a `-`. */
 static bool is_lookalike(uint32_t c, bool starts_word) {
-    return c >= 0x80 &&
-           (uc_is_property_white_space(c) || uc_is_property_zero_width(c) ||
-            (starts_word && (uc_is_property_dash(c) || uc_is_property_quotation_mark(c))));
+    return c >= 0x80 && (is_unicode_blank(c) || (starts_word && is_dash_or_quote(c)));
 }
 
 static bool check_unquoted(Splitter *s, const char *word) {
@@ -97,12 +95,8 @@ static bool split_words(Diags *diags, const Source *source, Strings *words) {
 /* Windows PowerShell's `>` writes UTF-16, with a mark. Other bytes stay, since paths are bytes. */
 static Bytes without_utf16(Arena *arena, Bytes raw) {
     if (!starts_with(raw.data, "\xFF\xFE") && !starts_with(raw.data, "\xFE\xFF")) return raw;
-    size_t size = 0;
-    uint8_t *converted =
-        u8_conv_from_encoding("UTF-16", iconveh_error, raw.data, raw.size, NULL, NULL, &size);
-    Bytes text = converted ? (Bytes){arena_string(arena, (char *)converted, size), size} : raw;
-    free(converted);
-    return text;
+    Bytes text;
+    return convert_to_utf8(arena, "UTF-16", raw, &text) == raw.size ? text : raw;
 }
 
 static bool read_option_file(Diags *diags, const char *path, Strings *words) {

@@ -58,6 +58,10 @@ static bool set_target(Reader *r, const char *value) {
     return r->options->has_target = choice >= 0;
 }
 
+static bool set_machine(Reader *r, const char *value) {
+    return choose(r, value) >= 0 && set_string(r, value);
+}
+
 static bool set_emit(Reader *r, const char *value) {
     r->options->emit = (Emit)(choose(r, value) + 1);
     return r->options->emit != EMIT_FILES;
@@ -206,10 +210,12 @@ const OptionRow option_rows[] = {
     {.help = "Output"},
     {"-o --output-file", "FILE", set_string, FIELD(output), "the .cubin, .fatbin, .o or .so; a .c and .h go beside it", ATTACHES},
     {"--target", "cuda|cpu", set_target, 0, "what the kernels run on (default: cuda)", 0},
+    {"--machine", "x86_64|aarch64", set_machine, FIELD(image.machine), "cross-compile --target cpu for it", RARE},
     {"-arch --gpu-architecture", "sm_XX", add_arch, 0, "or native or all; may be repeated (default: sm_75)", 0},
     {"-gencode --generate-code", "arch=A,code=C", add_gencode, 0, "add the architectures in C, as in nvcc", RARE},
     {"--prefix", "NAME", set_string, FIELD(prefix), "starts every C name (default: the output's stem)", 0},
     {"--python", "FILE", set_string, FIELD(files.python), "also write a Python module for the .so", 0},
+    {"--cpp", "FILE", set_string, FIELD(files.cpp), "also write a C++17 header", 0},
     {"--header", "FILE", set_string, FIELD(files.header), "write the header there", RARE},
     {"--stub", "FILE", set_string, FIELD(files.stub), "write the stub there", RARE},
     {"--no-stub", NULL, set_flag, FIELD(files.no_stub), "write no stub, and no header unless it is named", RARE},

@@ -30,12 +30,13 @@ static void initialise_llvm(void) {
     static const char *const words[] = {"pyk2cubin", "-unroll-threshold-default=300"};
     LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
     LLVMInstallFatalErrorHandler(on_fatal_error);
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
+#define INITIALISE(name)                                                                           \
+    LLVMInitialize##name##TargetInfo(), LLVMInitialize##name##Target(),                            \
+        LLVMInitialize##name##TargetMC(), LLVMInitialize##name##AsmPrinter()
+    INITIALISE(NVPTX);
+    INITIALISE(X86);
+    INITIALISE(AArch64);
+#undef INITIALISE
 }
 
 /* Takes a string that LLVM allocated. */
@@ -54,7 +55,7 @@ static LLVMTargetMachineRef target_machine(Emitter *e) {
         if (arch.sm <= 90 && arch.sm != 88)
             features = "+ptx78"; /* the default is too old for all of libdevice */
     } else {
-        triple = adopted(e->arena, LLVMGetDefaultTargetTriple());
+        triple = arena_printf(e->arena, "%s-unknown-linux-gnu", options->machine);
         if (options->for_this_cpu) processor = adopted(e->arena, LLVMGetHostCPUName());
         if (options->for_this_cpu) features = adopted(e->arena, LLVMGetHostCPUFeatures());
     }

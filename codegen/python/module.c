@@ -4,25 +4,19 @@
 #include <string.h>
 
 #include "codegen/python/kinds.h"
+#include "codegen/stub/callables.h"
 #include "codegen/stub/names.h"
 #include "compiler/base/embedded.h"
 #include "compiler/base/file.h"
 #include "compiler/base/process.h"
 #include "compiler/ufunc.h"
 
-/* The signatures that Python calls by one name. */
-typedef struct {
-    const char *owner; /* a class, or NULL */
-    const char *name;
-    VEC(const Prototype *) prototypes;
-} Callable;
-
 typedef struct {
     Arena *arena;
     const CInterface *interface;
     Text out;
     Bytes runtime;
-    VEC(Callable) callables;
+    Callables callables;
     Text hidden; /* the items of a dict of the names that the runtime needs for itself */
 } Writer;
 
@@ -51,40 +45,6 @@ static const char *global_name(Writer *w, const char *name) {
         islower((unsigned char)*name) ? has_word(used, name) : has_identifier(w->runtime, name);
     if (is_taken) text_addf(&w->hidden, "\"%1$s\": _own_%1$s, ", name);
     return is_taken ? arena_printf(w->arena, "_own_%s", name) : name;
-}
-
-static const char *without_dots(Arena *arena, const char *name) {
-    char *plain = arena_printf(arena, "%s", name);
-    for (char *dot = plain; (dot = strchr(dot, '.'));) *dot = '_';
-    return plain;
-}
-
-static const Type *self_of(const EntryPoint *entry) {
-    Parameters parameters = entry->interface.parameters;
-    const Type *first = parameters.count ? parameters.items[0].type : type_none;
-    bool is_method =
-        entry->kind == ENTRY_FUNCTION && first->is_instance && strchr(entry->name, '.');
-    return entry->handle || is_method ? first : NULL;
-}
-
-static void add_callable(Writer *w, const Prototype *prototype) {
-    const EntryPoint *entry = prototype->entry;
-    const char *dot = strrchr(entry->name, '.');
-    Callable wanted = {self_of(entry) ? self_of(entry)->name : NULL,
-                       entry->is_constructor ? "__init__"
-                       : entry->alias        ? entry->alias
-                       : self_of(entry)      ? dot + 1
-                                             : without_dots(w->arena, entry->name),
-                       {0}};
-    Callable *callable = w->callables.items, *end = callable + w->callables.count;
-    while (callable < end &&
-           (callable->owner != wanted.owner || !string_equal(callable->name, wanted.name)))
-        callable++;
-    if (callable == end) {
-        VEC_PUSH(w->arena, w->callables, wanted);
-        callable = &VEC_LAST(w->callables);
-    }
-    VEC_PUSH(w->arena, callable->prototypes, prototype);
 }
 
 static const char *raises(const Writer *w, const EntryPoint *entry) {
@@ -289,7 +249,7 @@ Bytes write_python_module(Arena *arena, const CInterface *interface, const char 
               python_string(arena, library), program->prefix, abi_text(arena, interface),
               is_cuda ? "True" : "False");
     w.runtime = bytes_of(arena_printf(arena, "%s", text_string(&w.out)));
-    for (size_t i = 0; i < program->entries.count; i++) add_callable(&w, &interface->prototypes[i]);
+    w.callables = find_callables(arena, interface);
     VEC_EACH (callable, w.callables)
         if (callable->prototypes.items[0]->entry->kind == ENTRY_FUNCTION)
             write_c_functions(&w, callable);

@@ -51,6 +51,11 @@ const char *name_if_free(const Declarer *d, const char *name) {
     return name;
 }
 
+const char *first_free_name(const Declarer *d, const char *name) {
+    while (!name_if_free(d, name)) name = arena_printf(d->out->arena, "%s_", name);
+    return name;
+}
+
 void write_entry_comment(Text *out, const EntryPoint *entry, const char *after) {
     Text signature = {.arena = out->arena};
     VEC_EACH (parameter, entry->interface.parameters)
@@ -143,6 +148,23 @@ static void declare_stub_functions(Declarer *d) {
     // clang-format on
 }
 
+static void declare_fill_and_copy(Declarer *d) {
+    Arena *arena = d->out->arena;
+    CInterface *interface = d->interface;
+    const CParameter stream = {"pyk_stream", "stream"};
+    const char *prefix = interface->program->prefix;
+    interface->fill_name = first_free_name(d, arena_printf(arena, "%s_device_fill", prefix));
+    interface->copy_name = first_free_name(d, arena_printf(arena, "%s_device_copy", prefix));
+    text_add(d->out, "\n/* These do not wait. `item` is in host memory, and `to` and `from` may "
+                     "not overlap. */\n");
+    declare_c_function(d, interface->fill_name,
+                       C_PARAMETERS({"void *", "device"}, {"const void *", "item"},
+                                    {"size_t", "item_bytes"}, {"size_t", "count"}, stream));
+    declare_c_function(
+        d, interface->copy_name,
+        C_PARAMETERS({"void *", "to"}, {"const void *", "from"}, {"size_t", "bytes"}, stream));
+}
+
 static void declare_seeding(Declarer *d) {
     const CParameter seed = {"uint64_t", "seed"};
     if (takes_random_states(d->interface->program))
@@ -174,6 +196,7 @@ static CInterface describe_entries(Arena *arena, const Program *program, bool sp
     }
     VEC_EACH (handle, program->handles)
         declare_handle(&(Declarer){&(Text){.arena = arena}, &types, &interface}, *handle);
+    interface.views = types.views;
     interface.definitions = text_string(&types.definitions);
     return interface;
 }
@@ -200,6 +223,7 @@ CInterface describe_interface(Arena *arena, const Program *program) {
     Declarer d = {&(Text){.arena = arena}, NULL, &interface};
     declare_dlpack(&d);
     declare_stub_functions(&d);
+    declare_fill_and_copy(&d);
     declare_seeding(&d);
     interface.abi = abi_of(arena, program);
     return interface;

@@ -3,7 +3,7 @@
  * lines, so editing those changes none of them. */
 #pragma once
 
-#include "compiler/program.h"
+#include "codegen/stub/c_types.h"
 
 typedef struct {
     const char *type, *name;
@@ -38,6 +38,8 @@ typedef struct {
     const Program *program;
     Prototype *prototypes;   /* one for each entry point */
     const char *definitions; /* of the types that those use */
+    CViews views;
+    const char *fill_name, *copy_name; /* which give way to the user's names */
     VEC(Getter) getters;
     VEC(CFunction) functions;
     uint64_t abi;

@@ -115,6 +115,13 @@ static const char *array_members(Arena *arena, const Type *type) {
         type->ndim);
 }
 
+static const char *noted_view(CTypes *types, CView view) {
+    VEC_EACH (known, types->views)
+        if (string_equal(known->name, view.name)) return view.name;
+    VEC_PUSH(types->arena, types->views, view);
+    return view.name;
+}
+
 static const char *array_type(CTypes *types, const Type *type, bool is_written, const char *stem) {
     Arena *arena = types->arena;
     const char *element = element_type(types, type->element, stem),
@@ -122,7 +129,7 @@ static const char *array_type(CTypes *types, const Type *type, bool is_written, 
     if (type->element->kind == TYPE_RECORD) {
         text_addf(&types->definitions, "typedef struct { %s%s *data;%s } %s_array;\n",
                   is_written ? "" : "const ", element, members, stem);
-        return arena_printf(arena, "%s_array", stem);
+        return noted_view(types, (CView){arena_printf(arena, "%s_array", stem), type, false});
     }
     const char *name = arena_printf(arena, "pyk_%s_%zu%c", short_name(type->element), type->ndim,
                                     "scf"[type->layout]);
@@ -132,6 +139,7 @@ static const char *array_type(CTypes *types, const Type *type, bool is_written, 
                   "struct { const %2$s *data;%3$s } %4$s_ro;\n#endif\n",
                   guard_for(arena, name), element, members, name);
     map_put(arena, &types->defined, type, name);
+    noted_view(types, (CView){name, type, true});
     return is_written ? name : arena_printf(arena, "%s_ro", name);
 }
 

@@ -5,12 +5,21 @@
 
 #include "compiler/program.h"
 
+/* The struct of an array. One with a standard name has a twin, NAME_ro. */
+typedef struct {
+    const char *name;
+    const Type *type;
+    bool has_twin;
+} CView;
+typedef VEC(CView) CViews;
+
 typedef struct {
     Arena *arena;
     Text definitions;   /* of every type asked for so far */
     Map defined;        /* arrays and records to their names */
     const char *prefix; /* of the names of classes */
     Strings classes;    /* the names that they have taken */
+    CViews views;       /* each once */
     bool spells_out_fields;
 } CTypes;
 

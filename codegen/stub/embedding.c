@@ -20,7 +20,7 @@ static char *escape(char *to, unsigned char byte, bool precedes_digit) {
 /* As a string, which C compilers read hundreds of times faster than a list of numbers. */
 static void write_bytes(Text *out, const char *name, Bytes bytes) {
     enum { LINE = 1000 };
-    text_addf(out, "static const char %s[] PYK_ALIGNED = \"\"", name);
+    text_addf(out, "PYK_ALIGNED static const char %s[] = \"\"", name);
     for (size_t at = 0; at < bytes.size;) {
         char line[LINE + sizeof "\\000\""] = "\n\"", *end = line + 2;
         for (; at < bytes.size && end < line + LINE; at++) {

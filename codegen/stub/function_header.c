@@ -104,9 +104,7 @@ static void declare_device_forms(Declarer *d, Prototype *prototype, CParameters 
         declare_c_function(d, form_name(d, entry, "in"), joined_parameters(arena, workspace, all));
     declare_c_function(d, form_name(d, entry, "measure"),
                        joined_parameters(arena, C_PARAMETERS(sizes), parameters));
-    for (const char *name = form_name(d, entry, "with"); results.count && !prototype->with_name;
-         name = arena_printf(arena, "%s_", name))
-        prototype->with_name = name_if_free(d, name);
+    if (results.count) prototype->with_name = first_free_name(d, form_name(d, entry, "with"));
     if (prototype->with_name)
         declare_c_function(d, prototype->with_name,
                            joined_parameters(arena,

@@ -42,10 +42,12 @@ void declare_handle(Declarer *d, const Handle *handle) {
     declare_c_function(d, arena_printf(arena, "%s_destroy", handle->c_name),
                        C_PARAMETERS({"pyk_stream", "stream"},
                                     {arena_printf(arena, "%s *", handle->c_name), "self"}));
-    text_add(d->out, "\n/* Its fields. One that is None or not yet set reads as zeros, and `has` gives 0 for it.\n"
+    text_add(d->out, "\n/* Its fields. One that is None or not yet set reads as zeros, and `has` "
+                     "gives 0 for it.\n"
                      " * A view lasts until a method gives the field another array. */\n");
     declare_with_result(d, "pyk_bool", arena_printf(arena, "%s_has", handle->c_name),
-                        C_PARAMETERS({arena_printf(arena, "const %s *", handle->c_name), "self"}, {"const char *", "field"}));
+                        C_PARAMETERS({arena_printf(arena, "const %s *", handle->c_name), "self"},
+                                     {"const char *", "field"}));
     VEC_EACH (field, handle->fields) declare_getter(d, handle, field);
 }
 

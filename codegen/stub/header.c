@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "codegen/stub/names.h"
+#include "codegen/stub/stub.h"
 #include "codegen/stub/writer.h"
 #include "compiler/base/embedded.h"
 
-void add_runtime_file(Text *out, const char *name) {
-    const char *at =
-        embedded_file(arena_printf(out->arena, "runtime/stub/%s", name))->contents.data;
+void add_embedded_source(Text *out, const char *path) {
+    const char *at = embedded_file(path)->contents.data;
     for (at = strstr(at, "*/\n") + 3; *at;) {
         const char *end = strchr(at, '\n') + 1;
         bool is_ours = starts_with(at, "#include \"") || starts_with(at, "#pragma once") ||
@@ -16,6 +16,10 @@ void add_runtime_file(Text *out, const char *name) {
         if (!is_ours) text_add_bytes(out, at, (size_t)(end - at));
         at = end;
     }
+}
+
+void add_runtime_file(Text *out, const char *name) {
+    add_embedded_source(out, arena_printf(out->arena, "runtime/stub/%s", name));
 }
 
 static bool has_capital(const char *name) {
@@ -47,15 +51,35 @@ static void write_functions(Text *out, const CInterface *interface, const char *
     VEC_EACH (name, hidden) text_addf(out, "#pragma pop_macro(\"%s\")\n", *name);
 }
 
+/* They are no part of the definitions, which the ABI's hash covers. */
+static void write_conversions(Text *out, CViews views) {
+    VEC_EACH (view, views) {
+        if (!view->has_twin) continue;
+        CPaths paths = {0};
+        add_leaf_paths(out->arena, view->type, (CPath){"", ""}, &paths);
+        text_addf(out,
+                  "#ifndef PYK1_TO_RO_%1$s\n#define PYK1_TO_RO_%1$s\nPYK_INLINE %1$s_ro "
+                  "%1$s_to_ro(%1$s view) {\n    %1$s_ro same;\n   ",
+                  view->name);
+        VEC_EACH (path, paths)
+            if (path->code) text_addf(out, " same%1$s = view%1$s;", path->code);
+        text_add(out, "\n    return same;\n}\n#endif\n");
+    }
+}
+
 void write_header(Text *out, const CInterface *interface, const char *export_macro) {
     const Program *program = interface->program;
     text_addf(out, "#ifndef PYK_H_%1$s\n#define PYK_H_%1$s\n", program->prefix);
     if (export_macro)
-        text_addf(out,
-                  "#ifndef %1$s\n#define %1$s __attribute__((visibility(\"default\")))\n#endif\n",
-                  export_macro);
+        text_addf(
+            out,
+            "#ifndef %1$s\n#ifndef _WIN32\n#define %1$s __attribute__((visibility(\"default\")))\n"
+            "#elif defined(PYK_IN_STUB)\n#define %1$s __declspec(dllexport)\n#else\n#define "
+            "%1$s\n#endif\n#endif\n",
+            export_macro);
     add_runtime_file(out, "core.h");
     text_addf(out, "\n%s\n", interface->definitions);
+    write_conversions(out, interface->views);
     write_constants(out, program);
     text_addf(out,
               "/* A hash of the names and layouts here, not of the kernels' bodies. */\n#define %s "

@@ -119,3 +119,7 @@ const char *upper_case(Arena *arena, const char *text) {
 const char *abi_macro(Arena *arena, const char *prefix) {
     return arena_printf(arena, "%s_ABI", upper_case(arena, prefix));
 }
+
+const char *c_nd_type(Arena *arena, const Type *element, bool is_written) {
+    return arena_printf(arena, "pyk_%s_nd%s", type_short_name(element), is_written ? "" : "_ro");
+}

@@ -26,6 +26,9 @@ const char *c_type_stem(Arena *arena, Symbol name, Strings *taken);
 const char *c_number_type(Arena *arena, const Type *number);
 const char *c_leaf_type(Arena *arena, const Type *leaf);
 
+/* The struct of a ufunc's operand of any rank. */
+const char *c_nd_type(Arena *arena, const Type *element, bool is_written);
+
 /* PREFIX_ABI, in upper case. */
 const char *abi_macro(Arena *arena, const char *prefix);
 

@@ -109,11 +109,13 @@ static void write_entries_runtime(Text *out, const Program *program, bool is_cud
         add_runtime_files_once(out, "libraries.h cusolver.h", &written);
 }
 
-static void write_runtime(Text *out, const Program *program, const ImageOptions *options,
+static void write_runtime(Text *out, const CInterface *interface, const ImageOptions *options,
                           Images images) {
+    const Program *program = interface->program;
     bool is_cuda = options->settings.target == TARGET_CUDA;
     if (is_cuda) text_addf(out, "#define PYK_USES %u\n", cuda_module_uses(program, images));
     add_runtime_file(out, "device_abi.h");
+    add_runtime_file(out, "system.h");
     add_runtime_file(out, "common.h");
     add_runtime_file(out, "checks.h");
     add_runtime_file(out, is_cuda ? "cuda_driver.h" : "cpu_waits.h");
@@ -132,22 +134,19 @@ static void write_runtime(Text *out, const Program *program, const ImageOptions 
         add_quoted(out, variant_name((VariantKind)kind), ", ");
     text_addf(out, "NULL};\n#define PYK_NAME(name) %s_##name\n#define PYK_THIS_ABI %s\n",
               program->prefix, abi_macro(out->arena, program->prefix));
+    text_addf(out, "#define PYK_FILL %s\n#define PYK_COPY %s\n", interface->fill_name,
+              interface->copy_name);
     add_runtime_file(out, "exports.h");
     if (program_needs(program) & HOST_NEEDS_SEED) add_runtime_file(out, "draws.h");
     if (takes_random_states(program)) add_runtime_file(out, "seeding_export.h");
 }
 
 /* A cross compiler would otherwise archive the object file without a word. */
-static void write_machine_check(Text *out) {
-#ifdef __aarch64__
-    const char *machine = "aarch64";
-#else
-    const char *machine = "x86_64";
-#endif
+static void write_machine_check(Text *out, const char *machine) {
     text_addf(out,
               "#if !defined(__%1$s__) || !defined(__LP64__) || !defined(__linux__)\n"
-              "#error \"pyk2cubin compiled these kernels for %1$s Linux: --target cpu cannot "
-              "cross-compile\"\n#endif\n",
+              "#error \"pyk2cubin compiled these kernels for %1$s Linux: --target cpu needs "
+              "64-bit Linux, and --machine chooses x86_64 or aarch64\"\n#endif\n",
               machine);
 }
 
@@ -163,10 +162,10 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     CInterface interface = describe_interface(arena, program);
     write_header(&header, &interface, export_macro);
     text_add_bytes(&stub, header.data, banner);
-    if (options->settings.target == TARGET_CPU) write_machine_check(&stub);
+    if (options->settings.target == TARGET_CPU) write_machine_check(&stub, options->machine);
     add_runtime_file(&stub, "pragmas.h");
     text_add(&stub, text_string(&header) + banner);
-    write_runtime(&stub, program, options, images);
+    write_runtime(&stub, &interface, options, images);
     Definer d = {&stub, program, .plans = {0}};
     define_handles(&d, &interface);
     for (size_t i = 0; i < program->entries.count; i++)

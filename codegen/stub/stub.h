@@ -24,3 +24,9 @@ Bytes stub_with_timer(Arena *arena, Bytes stub);
 
 /* With what makes Python run NAME.py when it finds the library NAME.so first. */
 Bytes stub_as_extension(Arena *arena, Bytes stub, const char *name);
+
+/* Appends a header of runtime/, less its includes of other such files and its opening comment. */
+void add_embedded_source(Text *out, const char *path);
+
+/* A comment with its signature and its docstring. */
+void write_entry_comment(Text *out, const EntryPoint *entry, const char *after_signature_or_null);

@@ -15,10 +15,6 @@ typedef struct {
     Declarer *declarer; /* NULL when defining */
 } UfuncWriter;
 
-static const char *nd_type(Arena *arena, const Type *element, bool is_written) {
-    return arena_printf(arena, "pyk_%s_nd%s", type_short_name(element), is_written ? "" : "_ro");
-}
-
 static void define_nd_types(CTypes *types, const Type *element) {
     static const char key = 0;
     Text *out = &types->definitions;
@@ -92,7 +88,7 @@ static void write_mapping(const UfuncWriter *w, bool is_dense) {
     for (size_t i = 0; i < w->ufunc->operands.count; i++) {
         const UfuncOperand *operand = &w->ufunc->operands.items[i];
         const char *type = is_dense ? w->dense_types.items[i]
-                                    : nd_type(w->arena, operand->element, operand->is_written);
+                                    : c_nd_type(w->arena, operand->element, operand->is_written);
         VEC_PUSH(w->arena, f.parameters, (CParameter){type, name_of(w, i)});
         add_operand(w, &f.operands, i, is_dense);
     }
@@ -118,10 +114,10 @@ static void write_dense_reduction(const UfuncWriter *w) {
 static void write_reduction(const UfuncWriter *w, bool has_workspace) {
     const Type *element = w->ufunc->operands.items[0].element;
     UfuncFunction f = {has_workspace ? "_reduce_in" : "_reduce",
-                       C_PARAMETERS({nd_type(w->arena, element, false), name_of(w, 0)},
+                       C_PARAMETERS({c_nd_type(w->arena, element, false), name_of(w, 0)},
                                     {"int32_t", "axis"},
                                     {pointer_to_element(w, "const "), "initial"},
-                                    {nd_type(w->arena, element, true), name_of(w, 2)}),
+                                    {c_nd_type(w->arena, element, true), name_of(w, 2)}),
                        {.arena = w->arena}};
     if (has_workspace)
         f.parameters = joined_parameters(

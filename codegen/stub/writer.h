@@ -4,6 +4,7 @@
 #include "codegen/images.h"
 #include "codegen/stub/c_interface.h"
 #include "codegen/stub/c_types.h"
+#include "codegen/stub/stub.h"
 
 /* header.c and constants.c: the header less its banner. The macro, if any, comes before each
  * function. */
@@ -22,8 +23,7 @@ void end_kernel_table(Text *out, const Program *program, const char *blank_row);
 /* Whether the stub exports the function that seeds them. */
 bool takes_random_states(const Program *program);
 
-/* Appends a file of runtime/stub/, less its includes of other such files and its opening comment.
- */
+/* add_embedded_source, for a file of runtime/stub/. */
 void add_runtime_file(Text *out, const char *name);
 
 /* No longer than the stub will show, and than a C99 compiler must accept. */
@@ -43,10 +43,10 @@ CParameters joined_parameters(Arena *arena, CParameters first, CParameters secon
 /* `name`, or NULL if the module has that already. Functions that users did not ask for by name give
  * way to those that they did. */
 const char *name_if_free(const Declarer *d, const char *name);
+const char *first_free_name(const Declarer *d, const char *name); /* with underscores after it */
 
 /* Fills in the prototype, and gives its parameters, with none of the `taken` names. */
 CParameters declare_parameters(Declarer *d, Prototype *prototype, Strings taken);
-void write_entry_comment(Text *out, const EntryPoint *entry, const char *after_signature_or_null);
 
 typedef struct {
     Text *out;

@@ -4,6 +4,7 @@
 
 #include "compiler/entry/raising.h"
 #include "compiler/ir/compare.h"
+#include "compiler/ir/stub_calls.h"
 #include "compiler/passes/passes.h"
 
 /* Up to here each slot's address is an argument, so that stages are equal whichever slots they use.
@@ -55,7 +56,8 @@ static IrNode *slot_address(Outline *o, size_t offset) {
  */
 IrNode *outline_import(Outline *o, const IrNode *value) {
     if (ir_is_constant(value) || map_get(&o->imported, value)) return rewritten(&o->rw, value);
-    if (o->host->is_host[value->id] && (!ir_is_operation(value) || !is_float(value->type))) {
+    bool is_arithmetic = ir_is_operation(value) && is_float(value->type) && !is_stub_call(value);
+    if (o->host->is_host[value->id] && !is_arithmetic) {
         outline_bind(o, value, rewritten(&o->host->plan, value));
     } else if (o->host->slots[value->id]) {
         IrNode *slot = slot_address(o, slot_offset(o->host, value));

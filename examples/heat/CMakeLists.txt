@@ -10,4 +10,5 @@ pyk2cubin_add_library(kernel SOURCES kernel.py
   ARCHITECTURES 75 90)
 
 add_executable(heat main.cpp)
+target_compile_features(heat PRIVATE cxx_std_17)
 target_link_libraries(heat PRIVATE kernel)

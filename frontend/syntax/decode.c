@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
-#include <unistr.h>
 
 #include "frontend/syntax/notebook.h"
+#include "frontend/syntax/unicode.h"
 
 static bool begins_with(Bytes bytes, const char *prefix) {
     return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
@@ -67,8 +67,7 @@ static Span span_at(const Source *source, const void *byte) {
 
 size_t convert_to_utf8(Arena *arena, const char *encoding, Bytes raw, Bytes *text) {
     if (string_equal(encoding, "UTF-8")) {
-        const char *bad = (const char *)u8_check((const uint8_t *)raw.data, raw.size);
-        *text = (Bytes){raw.data, bad ? (size_t)(bad - raw.data) : raw.size};
+        *text = (Bytes){raw.data, valid_utf8_size(raw)};
         return text->size;
     }
     *text = bytes_of("");
@@ -98,8 +97,9 @@ static const Source *convert(Compiler *c, const Source *source, Span declared, c
 }
 
 static const Source *require_utf8(Compiler *c, const Source *source) {
-    const uint8_t *bad = u8_check((const uint8_t *)source->text.data, source->text.size);
-    if (!bad) return source;
+    size_t valid = valid_utf8_size(source->text);
+    if (valid == source->text.size) return source;
+    const uint8_t *bad = (const uint8_t *)source->text.data + valid;
     diag_help(diag_error(&c->diags, span_at(source, bad), "byte 0x%02x is not valid UTF-8", *bad),
               "save the file as UTF-8, or name its encoding on line 1: `# coding: cp1252`");
     return NULL;

@@ -1,8 +1,8 @@
 #include "frontend/syntax/lexer.h"
+#include "frontend/syntax/unicode.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <unictype.h>
 
 #define X(tag, spelling) spelling,
 static const char *const spellings[] = {TOKENS_WITHOUT_SPELLING(X) TOKENS_PUNCTUATION(X)
@@ -292,8 +292,7 @@ static void lex_word(Lexer *lx) {
         const char *character = lx->at;
         if (!(*character & 0x80)) break;
         uint32_t c = utf8_next(&lx->at, lx->end);
-        if (character == start ? uc_is_property_xid_start(c) : uc_is_property_xid_continue(c))
-            continue;
+        if (is_identifier_character(lx->arena, c, character == start)) continue;
         diag_help(fail(lx, character, "the character `%.*s` (U+%04X) is not allowed in Python code",
                        (int)(lx->at - character), character, c),
                   "retype it in plain ASCII; text pasted from a web page or a PDF often has these");

@@ -1,9 +1,9 @@
 /* String literals: escapes, f-string fields, and the joining of adjacent strings. */
 #include <ctype.h>
 #include <string.h>
-#include <uniname.h>
 
 #include "frontend/syntax/parser.h"
+#include "frontend/syntax/unicode.h"
 
 typedef struct {
     bool raw, bytes, formatted;
@@ -51,15 +51,11 @@ static uint32_t read_digits(const char **at, const char *end, int fewest, int mo
 static uint32_t read_character_name(Arena *arena, const char **at, const char *end) {
     const char *closing = *at < end && **at == '{' ? memchr(*at, '}', (size_t)(end - *at)) : NULL;
     if (!closing) return BAD_ESCAPE;
-    const char *name = arena_string(arena, *at + 1, (size_t)(closing - *at - 1));
+    char *name = arena_string(arena, *at + 1, (size_t)(closing - *at - 1));
     *at = closing + 1;
-    static const char ideograph[] = "CJK UNIFIED IDEOGRAPH-"; /* named by their number */
-    if (starts_with(name, ideograph)) {
-        name += strlen(ideograph);
-        return read_digits(&name, name + strlen(name), 4, 5, 16);
-    }
-    uint32_t c = unicode_name_character(name);
-    return c == UNINAME_INVALID ? BAD_ESCAPE : c;
+    for (char *letter = name; *letter; letter++) *letter = (char)toupper((unsigned char)*letter);
+    uint32_t c;
+    return find_named_character(name, &c) ? c : BAD_ESCAPE;
 }
 
 /* The character that the escape after a backslash stands for. An unknown escape is the backslash.

@@ -1,10 +1,10 @@
 #include "frontend/syntax/parser.h"
 
 #include <stdlib.h>
-#include <uninorm.h>
 
 #include "frontend/syntax/ast_schema.h"
 #include "frontend/syntax/parse.h"
+#include "frontend/syntax/unicode.h"
 
 TokenKind peek_ahead(const Parser *p, size_t distance) {
     size_t index = p->next + distance;
@@ -73,16 +73,11 @@ bool more_items(Parser *p, TokenKind closer) {
     return false;
 }
 
-/* Python compares identifiers in Unicode's form NFKC. */
 static Symbol intern_identifier(Compiler *c, Bytes spelling) {
-    size_t ascii = 0, size = 0;
+    size_t ascii = 0;
     while (ascii < spelling.size && !(spelling.data[ascii] & 0x80)) ascii++;
-    if (ascii == spelling.size) return intern_bytes(c, spelling);
-    uint8_t *normal =
-        u8_normalize(UNINORM_NFKC, (const uint8_t *)spelling.data, spelling.size, NULL, &size);
-    Symbol name = intern_bytes(c, normal ? (Bytes){(const char *)normal, size} : spelling);
-    free(normal);
-    return name;
+    return intern_bytes(c,
+                        ascii == spelling.size ? spelling : unicode_normalised(c->arena, spelling));
 }
 
 Symbol expect_name(Parser *p) {

@@ -110,6 +110,10 @@ function(_pyk2cubin_flags)
     list(TRANSFORM arg_ARCHITECTURES PREPEND "sm_" REGEX "^[0-9]")
     list(TRANSFORM arg_ARCHITECTURES PREPEND "-arch=")
     list(APPEND flags ${arg_ARCHITECTURES})
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+    list(APPEND flags --machine=aarch64)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    list(APPEND flags --machine=x86_64)
   endif()
   foreach(folder IN LISTS arg_IMPORT_DIRS)
     if(NOT folder MATCHES "^\\$<")
@@ -173,6 +177,7 @@ function(_pyk2cubin_claim_prefix)
   set_property(TARGET ${name} APPEND PROPERTY COMPATIBLE_INTERFACE_STRING ${property})
   if(arg_PREFIX AND NOT arg_PREFIX STREQUAL stem)
     file(GENERATE OUTPUT "${folder}/${arg_PREFIX}.h" CONTENT "#include \"${stem}.h\"\n")
+    file(GENERATE OUTPUT "${folder}/${arg_PREFIX}.hpp" CONTENT "#include \"${stem}.hpp\"\n")
   endif()
 endfunction()
 
@@ -195,9 +200,10 @@ function(_pyk2cubin_add_source source)
     set(forget COMMAND "${CMAKE_COMMAND}" -E rm -f
       "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
   endif()
-  add_custom_command(OUTPUT "${binary}" "${base}.c" BYPRODUCTS "${base}.h"
+  add_custom_command(OUTPUT "${binary}" "${base}.c" BYPRODUCTS "${base}.h" "${base}.hpp"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND pyk2cubin::pyk2cubin "${source}" -o "${binary}" -MD -MF "${binary}.d" ${flags}
+    COMMAND pyk2cubin::pyk2cubin "${source}" -o "${binary}" --cpp "${base}.hpp"
+      -MD -MF "${binary}.d" ${flags}
     ${forget}
     DEPENDS "${source}" pyk2cubin::pyk2cubin
     DEPFILE "${binary}.d"
@@ -277,7 +283,9 @@ function(pyk2cubin_add_library name)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${name} PRIVATE $<IF:$<BOOL:${CMAKE_C_COMPILER_LOADED}>,c_std_99,cxx_std_11>)
   target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}>")
-  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS} pthread m)
+  if(NOT WIN32)
+    target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS} pthread m)
+  endif()
 endfunction()
 
 cmake_policy(POP)

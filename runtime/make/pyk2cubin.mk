@@ -39,15 +39,19 @@ PYK_HEADERS := $(pyk_stems:%=$(PYK_DIR)/%.h)
 PYK_BINARIES := $(pyk_stems:%=$(PYK_DIR)/%.$(pyk_extension))
 PYK_OBJECTS := $(pyk_stems:%=$(PYK_DIR)/%.stub.o) $(filter %.o,$(PYK_BINARIES))
 PYK_CPPFLAGS := -I$(PYK_DIR)
-PYK_LDLIBS := -pthread -ldl -lm
 
-pyk_outputs = $(addprefix $(PYK_DIR)/$1.,$(pyk_extension) c h)
+# CC may be a cross compiler.
+pyk_system := $(shell $(CC) -dumpmachine 2>/dev/null)
+pyk_machine := $(if $(filter cpu,$(PYK_TARGET)),$(filter x86_64 aarch64,$(subst -, ,$(pyk_system))))
+PYK_LDLIBS := $(if $(findstring mingw,$(pyk_system))$(findstring windows,$(pyk_system)),,-pthread -ldl -lm)
+
+pyk_outputs = $(addprefix $(PYK_DIR)/$1.,$(pyk_extension) c h hpp)
 
 # $1 is a stem. Its arguments are kept in a file, so that changing them rebuilds. Paths are expanded
 # only after `eval` has read each line, so that none can change what kind of line it is.
 define pyk_source
 pyk_source_$1 := $$(source:~/%=$$(HOME)/%)
-pyk_arguments_$1 := $$(call pyk_quoted,$$(pyk_source_$1)) --target $$(PYK_TARGET) $$(PYKFLAGS) $$(PYKFLAGS_$1)
+pyk_arguments_$1 := $$(call pyk_quoted,$$(pyk_source_$1)) --target $$(PYK_TARGET) $$(pyk_machine:%=--machine=%) $$(PYKFLAGS) $$(PYKFLAGS_$1)
 $(call pyk_outputs,$1): $$(call pyk_escaped,$$(pyk_source_$1)) $$(call pyk_escaped,$$(pyk_compiler)) $(PYK_DIR)/$1.arguments
 ifneq ($$(strip $$(pyk_arguments_$1)),$$(strip $$(file <$(PYK_DIR)/$1.arguments)))
 .PHONY: $(PYK_DIR)/$1.arguments
@@ -61,7 +65,7 @@ $(pyk_stems:%=$(PYK_DIR)/%.arguments): $(PYK_DIR)/%.arguments:
 
 # A pattern rule makes all its targets at once, which is what keeps this safe under -j.
 $(call pyk_outputs,%): $(PYK_DIR)/%.arguments
-	$(PYK2CUBIN) $(pyk_arguments_$*) -o $(PYK_DIR)/$*.$(pyk_extension) -MD -MP -MT '$(call pyk_outputs,$*)'
+	$(PYK2CUBIN) $(pyk_arguments_$*) -o $(PYK_DIR)/$*.$(pyk_extension) --cpp $(PYK_DIR)/$*.hpp -MD -MP -MT '$(call pyk_outputs,$*)'
 
 $(pyk_stems:%=$(PYK_DIR)/%.stub.o): %.stub.o: %.c
 	$(CC) $(CPPFLAGS) -O2 -fPIC $(CFLAGS) -c $< -o $@

@@ -130,7 +130,7 @@ PYK_HELPER const void *pyk_scratch(pyk_call *call, int64_t wanted) {
 PYK_HELPER const void *pyk_zeroed_scratch(pyk_call *call, int64_t bytes) {
     const void *memory = pyk_scratch(call, bytes);
     if (memory && !call->is_dry_run)
-        call->status = pyk_fill_scratch((void *)(uintptr_t)memory, 0, (size_t)bytes, call->stream);
+        call->status = pyk_set_bytes((void *)(uintptr_t)memory, 0, (size_t)bytes, call->stream);
     return memory;
 }
 

@@ -38,14 +38,14 @@ PYK_COLD pyk_status pyk_check_array(const char *name, const void *data, int ndim
     for (int axis = 0; axis < ndim; axis++) {
         if (shape[axis] < 0) return pyk_bad_extent(name, ndim, axis, shape[axis]);
         is_empty |= shape[axis] == 0;
-        overflows |= __builtin_mul_overflow(count, shape[axis], &count);
+        overflows |= pyk_checked_multiply(count, shape[axis], &count);
         if (!stride) continue;
-        overflows |= __builtin_mul_overflow(
+        overflows |= pyk_checked_multiply(
             stride[axis], stride[axis] < 0 ? 1 - shape[axis] : shape[axis] - 1, &step);
-        overflows |= __builtin_add_overflow(span, step, &span);
+        overflows |= pyk_checked_add(span, step, &span);
     }
     if (is_empty) return 0;
-    if (overflows || __builtin_mul_overflow(stride ? span : count, item_size, &span))
+    if (overflows || pyk_checked_multiply(stride ? span : count, item_size, &span))
         return pyk_fail(PYK_E_ARG, "%s spans more than 2^63 bytes", name);
     if (!data) return pyk_fail(PYK_E_ARG, "%s.data is NULL", name);
     return (uintptr_t)data & (alignment - 1)

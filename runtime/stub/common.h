@@ -2,7 +2,6 @@
  * of variant, and the meaning of a fault record. All is static, so stubs can share a program. */
 #pragma once
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +9,7 @@
 
 #include "runtime/stub/core.h"
 #include "runtime/stub/device_abi.h"
-#include "runtime/stub/pragmas.h"
+#include "runtime/stub/system.h"
 
 enum { PYK_OUT_OF_MEMORY = 2 }; /* a status, as the driver says it */
 
@@ -27,12 +26,11 @@ typedef struct {
     pyk_stream stream;
 } pyk_shape;
 
-static __thread char pyk_message[512], pyk_fault_message[256];
-static __thread int pyk_forced_variant = -1, pyk_last_variant = -1;
+static PYK_PER_THREAD char pyk_message[512], pyk_fault_message[256];
+static PYK_PER_THREAD int pyk_forced_variant = -1, pyk_last_variant = -1;
 
 /* Records the message for last_error, and returns `status`. */
-PYK_COLD __attribute__((format(printf, 2, 3))) pyk_status pyk_fail(pyk_status status,
-                                                                   const char *format, ...) {
+PYK_COLD PYK_FORMATS pyk_status pyk_fail(pyk_status status, const char *format, ...) {
     va_list args;
     va_start(args, format);
     vsnprintf(pyk_message, sizeof pyk_message, format, args);
@@ -46,7 +44,7 @@ PYK_TINY int pyk_wants_variant(int variant, int pays_off) {
 
 /* What lets a kernel divide by multiplying. A divisor below 1 is never divided by. */
 PYK_COLD uint32_t pyk_division_shift(int32_t divisor) {
-    return divisor > 1 ? 32 - (uint32_t)__builtin_clz((uint32_t)divisor - 1) : 0;
+    return divisor > 1 ? pyk_bit_length((uint32_t)divisor - 1) : 0;
 }
 
 PYK_COLD uint32_t pyk_division_multiplier(int32_t divisor) {

@@ -5,7 +5,7 @@
 
 #ifndef PYK1_CORE
 #define PYK1_CORE
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define PYK_INLINE static inline __attribute__((unused))
 #else
 #define PYK_INLINE static inline
@@ -78,4 +78,15 @@ typedef struct pyk_allocator {
     void *(*allocate)(void *context, int result, int ndim, const int64_t *shape, size_t bytes);
     void *context;
 } pyk_allocator;
+#endif
+
+#ifndef PYK1_3D
+#define PYK1_3D
+PYK_INLINE pyk_launch pyk_3d(int64_t x, int64_t y, int64_t z, int32_t block_x, int32_t block_y,
+                             int32_t block_z, pyk_stream stream) {
+    pyk_launch launch = pyk_2d(x, z ? y : 0, block_x, block_y, stream);
+    launch.grid[2] = z ? pyk_blocks(z, block_z) : 1;
+    launch.block[2] = block_z;
+    return launch;
+}
 #endif

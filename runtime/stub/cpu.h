@@ -306,3 +306,15 @@ PYK_HELPER int pyk_fills_gpu(int64_t threads, int32_t percent) {
     (void)percent;
     return 0;
 }
+
+PYK_HELPER pyk_status pyk_set_bytes(void *memory, unsigned char byte, size_t bytes,
+                                    pyk_stream stream) {
+    (void)stream;
+    memset(memory, byte, bytes);
+    return 0;
+}
+
+PYK_HELPER pyk_status pyk_copy_on_device(void *to, const void *from, size_t bytes,
+                                         pyk_stream stream) {
+    return pyk_copy(to, from, bytes, stream, 0);
+}

@@ -9,14 +9,14 @@ enum { PYK_DEFAULT_SHARED_LIMIT = 48 << 10 };
 PYK_COLD pyk_status pyk_allow_shared(const pyk_kernel *kernel, void *handle, int device,
                                      int64_t bytes) {
     int limit = 0, fixed = 0, allowed = 0, result = 0;
-    pthread_mutex_lock(&pyk_lock);
+    pyk_acquire(&pyk_lock);
     pyk_driver.cuDeviceGetAttribute(&limit, PYK_DEVICE_SHARED_LIMIT, device);
     pyk_driver.cuKernelGetAttribute(&fixed, PYK_KERNEL_STATIC_SHARED, handle, device);
     pyk_driver.cuKernelGetAttribute(&allowed, PYK_KERNEL_DYNAMIC_SHARED, handle, device);
     if (bytes > allowed && bytes + fixed <= limit)
         result =
             pyk_driver.cuKernelSetAttribute(PYK_KERNEL_DYNAMIC_SHARED, (int)bytes, handle, device);
-    pthread_mutex_unlock(&pyk_lock);
+    pyk_release_lock(&pyk_lock);
     if (bytes + fixed > limit)
         return pyk_fail(PYK_E_LAUNCH,
                         "%s: shared_bytes is %lld, and with %d static bytes this GPU allows %d",
@@ -120,8 +120,7 @@ PYK_COLD pyk_status pyk_launch_kernel(const pyk_module *module, int index, const
     if (!handle || kernel->is_cooperative ||
         kernel->shared_bytes + shape->shared_bytes > PYK_DEFAULT_SHARED_LIMIT)
         return pyk_launch_carefully(module, index, shape, arguments);
-    int most = __atomic_load_n(&module->thread_limits[index * module->form_count + form],
-                               __ATOMIC_RELAXED);
+    int most = pyk_atomic_int(&module->thread_limits[index * module->form_count + form]);
     if (pyk_block_threads(shape) > most) return pyk_refuse_block(kernel, shape, most);
     int result = pyk_submit(kernel, handle, shape, arguments);
     if (result == PYK_CUDA_INVALID_CONTEXT || result == PYK_CUDA_CONTEXT_DESTROYED ||
@@ -148,8 +147,7 @@ PYK_COLD pyk_status pyk_collect_faults(const pyk_module *module, pyk_stream stre
     for (int image = 0; !result && image < module->image_count; image++) {
         int form = pyk_chosen_form(module, image, device);
         if (form < 0 || !module->raises[image]) continue;
-        void *library = __atomic_load_n(&module->libraries[image * module->form_count + form],
-                                        __ATOMIC_ACQUIRE);
+        void *library = pyk_atomic_pointer(&module->libraries[image * module->form_count + form]);
         pyk_fault_record record = {0, 0, {0}, {0}, {0}};
         result = pyk_take_record(library, stream, &record);
         if (first.count)
@@ -209,4 +207,25 @@ PYK_COLD pyk_status pyk_copy(void *to, const void *from, size_t bytes, pyk_strea
                           : pyk_driver.cuMemcpyDtoHAsync)(to, from, bytes, stream);
     return pyk_leave(
         &visit, pyk_driver_status(result ? result : pyk_driver.cuStreamSynchronize(stream), name));
+}
+
+/* These two do not wait. */
+PYK_COLD pyk_status pyk_set_bytes(void *memory, unsigned char byte, size_t bytes,
+                                  pyk_stream stream) {
+    pyk_visit visit;
+    pyk_status status = pyk_enter(stream, &visit);
+    if (!status)
+        status = pyk_driver_status(pyk_driver.cuMemsetD8Async(memory, byte, bytes, stream),
+                                   "setting memory");
+    return pyk_leave(&visit, status);
+}
+
+PYK_COLD pyk_status pyk_copy_on_device(void *to, const void *from, size_t bytes,
+                                       pyk_stream stream) {
+    pyk_visit visit;
+    pyk_status status = pyk_enter(stream, &visit);
+    if (!status)
+        status = pyk_driver_status(pyk_driver.cuMemcpyDtoDAsync(to, from, bytes, stream),
+                                   "copying memory");
+    return pyk_leave(&visit, status);
 }

@@ -2,8 +2,6 @@
  * needed: the few declarations here follow the driver API as of CUDA 12.0. */
 #pragma once
 
-#include <dlfcn.h>
-
 #include "runtime/stub/common.h"
 
 #define PYK_TARGET_IS_CUDA
@@ -109,7 +107,7 @@ static struct {
 } pyk_driver;
 // clang-format on
 
-static pthread_mutex_t pyk_lock = PTHREAD_MUTEX_INITIALIZER;
+static pyk_mutex pyk_lock = PYK_UNLOCKED;
 
 /* Passes a CUresult on, with a message if it is an error. */
 PYK_COLD pyk_status pyk_driver_status(int result, const char *doing) {
@@ -124,7 +122,15 @@ PYK_COLD pyk_status pyk_driver_status(int result, const char *doing) {
 typedef int pyk_finder(const char *, void **, int, uint64_t, int *);
 
 #ifdef PYK_LINK_CUDA /* the program links with -lcuda */
+#ifndef _MSC_VER
 extern pyk_finder pyk_linked_finder __asm__("cuGetProcAddress_v2");
+#elif defined(__cplusplus)
+#define pyk_linked_finder cuGetProcAddress_v2
+extern "C" pyk_finder pyk_linked_finder;
+#else
+#define pyk_linked_finder cuGetProcAddress_v2
+extern pyk_finder pyk_linked_finder;
+#endif
 
 PYK_COLD pyk_status pyk_get_finder(pyk_finder **find) {
     *find = pyk_linked_finder;
@@ -132,16 +138,16 @@ PYK_COLD pyk_status pyk_get_finder(pyk_finder **find) {
 }
 #else
 PYK_COLD pyk_status pyk_get_finder(pyk_finder **find) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = pyk_open_driver_file();
     if (!library)
         return pyk_fail(
             PYK_E_NO_DRIVER,
             "no CUDA driver: install NVIDIA's driver, or compile with --target cpu (%s)",
-            dlerror());
-    void *address = dlsym(library, "cuGetProcAddress_v2");
+            pyk_library_error());
+    void *address = pyk_symbol(library, "cuGetProcAddress_v2");
     memcpy(find, &address, sizeof address);
     if (address) return 0;
-    dlclose(library);
+    pyk_close_library(library);
     return pyk_fail(PYK_E_NO_DRIVER,
                     "the CUDA driver is too old: version 525 (CUDA 12.0) or newer is needed");
 }
@@ -156,8 +162,9 @@ PYK_COLD pyk_status pyk_find_function(pyk_finder *find, const char *name, void *
     void *address = NULL;
     int result = find(name, &address, PYK_CUDA_VERSION, 0, NULL);
     if (result == PYK_CUDA_STUB_LIBRARY)
-        return pyk_fail(PYK_E_NO_DRIVER, "libcuda.so.1 is the Toolkit's stub for linking, not a "
-                                         "driver: take its folder off the library path");
+        return pyk_fail(PYK_E_NO_DRIVER,
+                        PYK_DRIVER_FILE " is the Toolkit's stub for linking, not a "
+                                        "driver: take its folder off the library path");
     if (result || !address) return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver lacks %s", name);
     memcpy(function, &address, sizeof address);
     return 0;
@@ -200,20 +207,20 @@ PYK_COLD pyk_status pyk_open_driver(void) {
         return pyk_fail(PYK_E_NO_DRIVER, "the CUDA driver finds no GPU");
     for (int device = 0; !result && device < devices; device++) result = pyk_measure_gpu(device);
     if (pyk_driver_status(result, "starting the CUDA driver")) return PYK_E_NO_DRIVER;
-    __atomic_store_n(&pyk_driver.devices, devices, __ATOMIC_RELEASE);
+    pyk_publish_int(&pyk_driver.devices, devices);
     return 0;
 }
 
 /* A failure is not remembered, so a later call tries again. */
 PYK_COLD pyk_status pyk_start_driver(void) {
-    pthread_mutex_lock(&pyk_lock);
+    pyk_acquire(&pyk_lock);
     pyk_status status = pyk_driver.devices ? 0 : pyk_open_driver();
-    pthread_mutex_unlock(&pyk_lock);
+    pyk_release_lock(&pyk_lock);
     return status;
 }
 
 PYK_TINY pyk_status pyk_need_driver(void) {
-    return __atomic_load_n(&pyk_driver.devices, __ATOMIC_ACQUIRE) ? 0 : pyk_start_driver();
+    return pyk_atomic_int(&pyk_driver.devices) ? 0 : pyk_start_driver();
 }
 
 /* Without a driver any launch fails, whatever its size. */

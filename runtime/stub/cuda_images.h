@@ -74,17 +74,17 @@ PYK_COLD int pyk_form_for(const pyk_module *module, int sm, int from) {
 
 /* Each is -1 until there is one. */
 PYK_TINY int pyk_chosen_form(const pyk_module *module, int image, int device) {
-    return __atomic_load_n(&module->chosen[image * PYK_MOST_GPUS + device], __ATOMIC_ACQUIRE) - 1;
+    return pyk_atomic_int(&module->chosen[image * PYK_MOST_GPUS + device]) - 1;
 }
 
 PYK_TINY int pyk_shared_form(const pyk_module *module, int image) {
-    return __atomic_load_n(&module->shared_forms[image], __ATOMIC_ACQUIRE) - 1;
+    return pyk_atomic_int(&module->shared_forms[image]) - 1;
 }
 
 /* NULL until the kernel is loaded in that form, which may be -1. */
 PYK_TINY void *pyk_handle(const pyk_module *module, int index, int form) {
     if (form < 0) return NULL;
-    return __atomic_load_n(&module->handles[index * module->form_count + form], __ATOMIC_ACQUIRE);
+    return pyk_atomic_pointer(&module->handles[index * module->form_count + form]);
 }
 
 /* Records that a GPU of architecture `sm` accepted the form. So will those that would run the same
@@ -96,11 +96,10 @@ PYK_COLD void pyk_choose_form(const pyk_module *module, int image, int form, int
         int is_alike = its == sm || (module->forms[form].kind != PYK_PTX &&
                                      pyk_form_for(module, its, 0) == form);
         if (is_alike && pyk_chosen_form(module, image, device) < 0)
-            __atomic_store_n(&module->chosen[image * PYK_MOST_GPUS + device], form + 1,
-                             __ATOMIC_RELEASE);
+            pyk_publish_int(&module->chosen[image * PYK_MOST_GPUS + device], form + 1);
         is_shared &= is_alike && pyk_chosen_form(module, image, device) == form;
     }
-    if (is_shared) __atomic_store_n(&module->shared_forms[image], form + 1, __ATOMIC_RELEASE);
+    if (is_shared) pyk_publish_int(&module->shared_forms[image], form + 1);
 }
 
 /* It is only a hint, and a GPU that refuses the form will never run it, so failure is ignored. */
@@ -144,7 +143,7 @@ PYK_COLD int pyk_load_form(const pyk_module *module, int index, int form, int de
         result = PYK_USES & PYK_TABLES ? pyk_load_parts(&library, module->code[image])
                                        : pyk_load_whole(&library, module->code[image]->bytes);
     if (result) return result;
-    __atomic_store_n(&module->libraries[image], library, __ATOMIC_RELEASE);
+    pyk_publish_pointer(&module->libraries[image], library);
     result = pyk_driver.cuLibraryGetKernel(&handle, library, kernel->symbol);
     if (PYK_USES & PYK_CARVEOUTS && !result && kernel->carveout >= 0)
         pyk_prefer_carveout(module, kernel->carveout, handle, form);
@@ -152,8 +151,8 @@ PYK_COLD int pyk_load_form(const pyk_module *module, int index, int form, int de
     if (!result)
         result = pyk_driver.cuKernelGetAttribute(&most, PYK_KERNEL_MAX_THREADS, handle, device);
     if (result) return result;
-    __atomic_store_n(&module->thread_limits[slot], most, __ATOMIC_RELAXED);
-    __atomic_store_n(&module->handles[slot], handle, __ATOMIC_RELEASE);
+    pyk_publish_int(&module->thread_limits[slot], most);
+    pyk_publish_pointer(&module->handles[slot], handle);
     return 0;
 }
 
@@ -179,9 +178,9 @@ PYK_COLD pyk_status pyk_load_kernel(const pyk_module *module, int index, int dev
         return pyk_fail(PYK_E_NO_IMAGE,
                         "this GPU is sm_%d, and the code is for %s: compile with -arch=sm_%d", sm,
                         module->form_names, sm);
-    pthread_mutex_lock(&pyk_lock);
+    pyk_acquire(&pyk_lock);
     int result = pyk_load_best_form(module, index, device);
-    pthread_mutex_unlock(&pyk_lock);
+    pyk_release_lock(&pyk_lock);
     pyk_driver.cuDriverGetVersion(&version);
     switch (result) {
     case PYK_CUDA_PTX_TOO_NEW:
@@ -211,18 +210,17 @@ PYK_COLD pyk_status pyk_load(const pyk_module *module, pyk_stream stream) {
 
 PYK_COLD pyk_status pyk_unload(const pyk_module *module) {
     int result = 0;
-    pthread_mutex_lock(&pyk_lock);
-    for (int i = 0; i < module->image_count; i++)
-        __atomic_store_n(&module->shared_forms[i], 0, __ATOMIC_RELEASE);
+    pyk_acquire(&pyk_lock);
+    for (int i = 0; i < module->image_count; i++) pyk_publish_int(&module->shared_forms[i], 0);
     for (int i = 0; i < module->image_count * PYK_MOST_GPUS; i++)
-        __atomic_store_n(&module->chosen[i], 0, __ATOMIC_RELEASE);
+        pyk_publish_int(&module->chosen[i], 0);
     for (int i = 0; i < module->kernel_count * module->form_count; i++)
-        __atomic_store_n(&module->handles[i], (void *)NULL, __ATOMIC_RELEASE);
+        pyk_publish_pointer(&module->handles[i], (void *)NULL);
     for (int i = 0; i < module->image_count * module->form_count; i++) {
         int unloaded = module->libraries[i] ? pyk_driver.cuLibraryUnload(module->libraries[i]) : 0;
-        __atomic_store_n(&module->libraries[i], (void *)NULL, __ATOMIC_RELEASE);
+        pyk_publish_pointer(&module->libraries[i], (void *)NULL);
         if (!result) result = unloaded;
     }
-    pthread_mutex_unlock(&pyk_lock);
+    pyk_release_lock(&pyk_lock);
     return pyk_driver_status(result, "unloading the kernels");
 }

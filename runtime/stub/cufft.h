@@ -12,7 +12,8 @@ static struct {
 } pyk_cufft;
 
 PYK_COLD pyk_status pyk_load_cufft(void) {
-    static const char *const files[] = {"libcufft.so.12", "libcufft.so.11", "libcufft.so", NULL};
+    static const char *const files[] = {PYK_LIBRARY_FILE("cufft", "12"),
+                                        PYK_LIBRARY_FILE("cufft", "11"), "libcufft.so", NULL};
     const pyk_import imports[] = {{"cufftCreate", &pyk_cufft.create},
                                   {"cufftDestroy", &pyk_cufft.destroy},
                                   {"cufftSetAutoAllocation", &pyk_cufft.set_auto_allocation},

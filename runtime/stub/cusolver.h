@@ -27,8 +27,8 @@ static struct {
 } pyk_cusolver;
 
 PYK_COLD pyk_status pyk_load_cusolver(void) {
-    static const char *const files[] = {"libcusolver.so.12", "libcusolver.so.11", "libcusolver.so",
-                                        NULL};
+    static const char *const files[] = {PYK_LIBRARY_FILE("cusolver", "12"),
+                                        PYK_LIBRARY_FILE("cusolver", "11"), "libcusolver.so", NULL};
     const pyk_import imports[] = {{"cusolverDnCreate", &pyk_cusolver.create},
                                   {"cusolverDnDestroy", &pyk_cusolver.destroy},
                                   {"cusolverDnSetStream", &pyk_cusolver.set_stream},

@@ -1,5 +1,6 @@
 /* The functions that every stub exports beside its entry points. The generated code before this
- * defines PYK_NAME, which adds the prefix, PYK_THIS_ABI, `pyk_this_module` and `pyk_variant_names`.
+ * defines PYK_NAME, which adds the prefix, PYK_THIS_ABI, the names PYK_FILL and PYK_COPY,
+ * `pyk_this_module` and `pyk_variant_names`.
  */
 #pragma once
 
@@ -68,4 +69,31 @@ PYK_PLAIN pyk_status PYK_NAME(download)(void *host, const void *device, size_t b
                                         pyk_stream stream) {
     if (bytes && (!device || !host)) return pyk_fail(PYK_E_ARG, "download: a pointer is NULL");
     return bytes ? pyk_copy(host, device, bytes, stream, 0) : 0;
+}
+
+PYK_PLAIN pyk_status PYK_COPY(void *to, const void *from, size_t bytes, pyk_stream stream) {
+    if (!bytes || to == from) return 0;
+    if (!to || !from || (uintptr_t)to - (uintptr_t)from < bytes ||
+        (uintptr_t)from - (uintptr_t)to < bytes)
+        return pyk_fail(PYK_E_ARG, "device_copy: a pointer is NULL, or the two overlap");
+    return pyk_copy_on_device(to, from, bytes, stream);
+}
+
+/* Sets the first item a byte at a time, and then doubles what is done. */
+PYK_PLAIN pyk_status PYK_FILL(void *device, const void *item, size_t item_bytes, size_t count,
+                              pyk_stream stream) {
+    const unsigned char *bytes = (const unsigned char *)item;
+    size_t done = 0, all = item_bytes * count;
+    pyk_status status = 0;
+    if (!count || !item_bytes) return 0;
+    if (!device || !item || all / count != item_bytes)
+        return pyk_fail(PYK_E_ARG, "device_fill: a pointer is NULL, or the size is too large");
+    if (!memcmp(bytes, bytes + 1, item_bytes - 1))
+        return pyk_set_bytes(device, *bytes, all, stream);
+    for (; !status && done < item_bytes; done++)
+        status = pyk_set_bytes((char *)device + done, bytes[done], 1, stream);
+    for (; !status && done < all; done *= 2)
+        status = pyk_copy_on_device((char *)device + done, device,
+                                    done < all - done ? done : all - done, stream);
+    return status;
 }

@@ -18,8 +18,7 @@ PYK_HELPER int64_t pyk_fetch(pyk_call *call, const void *slot) {
  * raised, or else all ones. Later steps see it, and do nothing. */
 PYK_HELPER int64_t pyk_clear_mark(pyk_call *call, const void *mark) {
     if (!call->is_dry_run)
-        call->status =
-            pyk_fill_scratch((void *)(uintptr_t)mark, 0xFF, sizeof(uint64_t), call->stream);
+        call->status = pyk_set_bytes((void *)(uintptr_t)mark, 0xFF, sizeof(uint64_t), call->stream);
     return 0;
 }
 
@@ -50,7 +49,7 @@ PYK_HELPER void pyk_set_pointer(void *field, const void *address) {
 PYK_HELPER int64_t pyk_checked_product(int64_t x, int64_t y) {
     const int64_t huge = INT64_C(1) << 62;
     int64_t product;
-    return __builtin_mul_overflow(x, y, &product) || product > huge || product < 0 ? huge : product;
+    return pyk_checked_multiply(x, y, &product) || product > huge || product < 0 ? huge : product;
 }
 
 PYK_COLD pyk_status pyk_wrong_result(const char *name, int axis, int64_t given, int64_t needed) {

@@ -1,8 +1,6 @@
 /* NVIDIA's libraries, which are loaded at first use, and the handles and plans that they make. */
 #pragma once
 
-#include <dlfcn.h>
-
 #include "runtime/stub/call.h"
 #include "runtime/stub/cuda.h"
 
@@ -14,12 +12,12 @@ PYK_COLD pyk_status pyk_load_library(const char *title, const char *const *files
                                      const pyk_import *imports) {
     void *library = NULL;
     for (const char *const *file = files; *file && !library; file++)
-        library = dlopen(*file, RTLD_NOW | RTLD_LOCAL);
+        library = pyk_open_library(*file);
     if (!library)
         return pyk_fail(PYK_E_LIBRARY, "this needs %s: install it, and put %s on the library path",
                         title, files[0]);
     for (; imports->name; imports++) {
-        void *address = dlsym(library, imports->name);
+        void *address = pyk_symbol(library, imports->name);
         if (!address) return pyk_fail(PYK_E_LIBRARY, "%s lacks %s", title, imports->name);
         memcpy(imports->function, &address, sizeof address);
     }
@@ -47,7 +45,7 @@ typedef struct pyk_kept {
 } pyk_kept;
 
 static pyk_kept pyk_all_kept[PYK_MOST_KEPT];
-static pthread_mutex_t pyk_library_lock = PTHREAD_MUTEX_INITIALIZER;
+static pyk_mutex pyk_library_lock = PYK_UNLOCKED;
 
 PYK_HELPER void pyk_forget(pyk_kept *kept) {
     void *context = NULL;
@@ -79,9 +77,9 @@ PYK_HELPER pyk_kept *pyk_find_kept(pyk_stream stream, const int64_t *key) {
 }
 
 PYK_HELPER void pyk_drop_kept(void) {
-    pthread_mutex_lock(&pyk_library_lock);
+    pyk_acquire(&pyk_library_lock);
     for (int i = 0; i < PYK_MOST_KEPT; i++) pyk_forget(&pyk_all_kept[i]);
-    pthread_mutex_unlock(&pyk_library_lock);
+    pyk_release_lock(&pyk_library_lock);
 }
 
 typedef pyk_status pyk_library_work(pyk_call *call, const void *problem);
@@ -91,9 +89,9 @@ PYK_HELPER int64_t pyk_use_library(pyk_call *call, pyk_library_work *work, const
     pyk_visit visit;
     if (call->is_dry_run) return 0;
     pyk_status status = pyk_enter(call->stream, &visit);
-    pthread_mutex_lock(&pyk_library_lock);
+    pyk_acquire(&pyk_library_lock);
     if (!status) status = work(call, problem);
-    pthread_mutex_unlock(&pyk_library_lock);
+    pyk_release_lock(&pyk_library_lock);
     call->status = pyk_leave(&visit, status);
     return 0;
 }

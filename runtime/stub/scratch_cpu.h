@@ -13,13 +13,6 @@ PYK_HELPER pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
     return pyk_free(memory);
 }
 
-PYK_HELPER pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t bytes,
-                                       pyk_stream stream) {
-    (void)stream;
-    memset(memory, byte, bytes);
-    return 0;
-}
-
 PYK_HELPER pyk_status pyk_wait_for_stream(pyk_stream stream) {
     (void)stream;
     return 0;

@@ -16,7 +16,7 @@ typedef struct {
 static void *pyk_pools[PYK_MOST_GPUS];
 
 PYK_COLD void *pyk_pool(int device) {
-    return __atomic_load_n(&pyk_pools[device], __ATOMIC_ACQUIRE);
+    return pyk_atomic_pointer(&pyk_pools[device]);
 }
 
 PYK_COLD int pyk_make_pool(int device) {
@@ -26,11 +26,11 @@ PYK_COLD int pyk_make_pool(int device) {
     int has_pools = 0,
         result = pyk_driver.cuDeviceGetAttribute(&has_pools, PYK_DEVICE_HAS_POOLS, device);
     if (result || !has_pools) return result ? result : (int)PYK_CUDA_NOT_SUPPORTED;
-    pthread_mutex_lock(&pyk_lock);
+    pyk_acquire(&pyk_lock);
     if (!pyk_pools[device]) result = pyk_driver.cuMemPoolCreate(&pool, &pinned_on_device);
     if (pool) result = pyk_driver.cuMemPoolSetAttribute(pool, PYK_POOL_RELEASE_THRESHOLD, &keeps);
-    if (pool) __atomic_store_n(&pyk_pools[device], pool, __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&pyk_lock);
+    if (pool) pyk_publish_pointer(&pyk_pools[device], pool);
+    pyk_release_lock(&pyk_lock);
     return result;
 }
 
@@ -69,16 +69,6 @@ PYK_COLD pyk_status pyk_return_scratch(void *memory, pyk_stream stream) {
     return pyk_leave(&visit, pyk_driver_status(result, "freeing scratch memory"));
 }
 
-PYK_COLD pyk_status pyk_fill_scratch(void *memory, unsigned char byte, size_t bytes,
-                                     pyk_stream stream) {
-    pyk_visit visit;
-    pyk_status status = pyk_enter(stream, &visit);
-    if (!status)
-        status = pyk_driver_status(pyk_driver.cuMemsetD8Async(memory, byte, bytes, stream),
-                                   "setting scratch memory");
-    return pyk_leave(&visit, status);
-}
-
 PYK_COLD pyk_status pyk_wait_for_stream(pyk_stream stream) {
     pyk_visit visit;
     pyk_status status = pyk_enter(stream, &visit);
@@ -101,11 +91,11 @@ PYK_COLD pyk_status pyk_refuse_capture(const char *entry, const char *why, pyk_s
 
 /* The driver keeps a pool until work that uses it is done. */
 PYK_COLD void pyk_drop_pools(void) {
-    pthread_mutex_lock(&pyk_lock);
+    pyk_acquire(&pyk_lock);
     for (int device = 0; device < PYK_MOST_GPUS; device++) {
         if (pyk_pools[device]) pyk_driver.cuMemPoolDestroy(pyk_pools[device]);
-        __atomic_store_n(&pyk_pools[device], (void *)NULL, __ATOMIC_RELEASE);
+        pyk_publish_pointer(&pyk_pools[device], (void *)NULL);
     }
-    pthread_mutex_unlock(&pyk_lock);
+    pyk_release_lock(&pyk_lock);
 }
 #define PYK_HAS_POOLS

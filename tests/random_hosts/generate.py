@@ -60,7 +60,9 @@ class Writer:
 
     def configuration(self):
         n = self.size
-        return self.rng.choice([f"[1, {n}]", f"[({n} + 1) // 2, 2]", f"[({n},), (1,)]", f".forall({n})"])
+        return self.rng.choice(
+            [f"[1, {n}]", f"[({n} + 1) // 2, 2]", f"[({n},), (1,)]", f".forall({n})"]
+        )
 
     def simple(self, given):
         pick, k = self.rng.choice, self.number
@@ -69,7 +71,9 @@ class Writer:
         arrays = [pick(self.hosts + self.devices) for _ in range(3)]
         into = list(arrays)
         if self.size != "n" and into[0] in self.hosts:
-            into[0] = d  # Numba drops the writes to a NumPy field that is passed again; we keep them
+            into[0] = (
+                d  # Numba drops the writes to a NumPy field that is passed again; we keep them
+            )
         source, launch = pick(self.hosts + given), self.configuration()
         return pick([
             [f"bump{launch}({pick([*arrays, *given])}, {k})"],
@@ -145,7 +149,9 @@ def function_source(rng):
     w.results()
     use = "def use(module):\n    xs = [np.arange(3) + seed for seed in range(3)]\n"
     use += "    return [module.f(x, seed) for seed, x in enumerate(xs)], xs\n"
-    return "\n".join(["# flags: --sig 'f(int64[::1], int)'", HEAD, "def f(x, seed):", *w.lines, use])
+    return "\n".join(
+        ["# flags: --sig 'f(int64[::1], int)'", HEAD, "def f(x, seed):", *w.lines, use]
+    )
 
 
 def class_source(rng):

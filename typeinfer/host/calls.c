@@ -82,6 +82,8 @@ Operand call_from_host(Typer *t, Operand callee, const Call *call) {
         return ends_with(type->name, "asnumpy") ? result : placed(t, result, MARK_DEVICE);
     }
     if (!jit || jit->problem || !is_host_code(t)) return DECLINED;
+    if (is_kernel(type) && !jit->is_device && !ast_returns_value(jit->function->tree))
+        return fail(t, "write `kernel[blocks, threads](...)`", "a launch needs a grid and a block");
     if (jit->kind == JIT_REDUCE) return call_reduction(t, jit, call);
     if (jit->kind == JIT_GUVECTORIZE || (jit->kind == JIT_VECTORIZE && jit->targets_cuda))
         return call_cuda_ufunc(t, callee, call);

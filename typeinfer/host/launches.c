@@ -149,7 +149,8 @@ static const Launched *find_launched(Typer *t, const Callee *kernel, Operands ar
     InstanceKey key = key_for(t, kernel, args);
     Types parameters = {0};
     VEC_EACH (arg, args)
-        VEC_PUSH(t->arena, parameters, type_keeping_marks(t->c, arg->type, MARK_DEVICE | MARK_HOST));
+        VEC_PUSH(t->arena, parameters,
+                 type_keeping_marks(t->c, arg->type, MARK_DEVICE | MARK_HOST));
     const Instance *instance = NULL;
     VEC_EACH (each, t->inference->launched) {
         if ((*each)->jit != kernel->jit || !keys_equal(&(*each)->instance->key, &key)) continue;

@@ -19,7 +19,7 @@ def whole_number(x):
 
 
 def three_axes(given):
-    axes = tuple(given) if isinstance(given, (tuple, list)) else (given,)
+    axes = given if isinstance(given, (tuple, list)) else (given,)
     if not _pyk.is_known(len(axes)) or not 1 <= len(axes) <= 3:
         _pyk.refuse(
             "the shape of this launch is not known: a grid or a block has one to three axes",

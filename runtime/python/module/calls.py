@@ -127,6 +127,9 @@ class Kernel(Generic[_P]):
     def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[_P, None]:
         return self.configure(*configuration)
 
+    def __call__(self, *args: Any) -> None:
+        raise ValueError(f"a launch needs a grid and a block: {self.__name__}[grid, block](...)")
+
     def configure(
         self, griddim: Any, blockdim: Any, stream: Any = 0, sharedmem: int = 0
     ) -> Callable[_P, None]:

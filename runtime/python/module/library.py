@@ -62,7 +62,9 @@ class _Library:
         fault = _Fault()
         status = self.c_sync(stream, ctypes.byref(fault))
         if status == _E_RAISED:
-            raise _exception(fault.type.decode(), self.last_error().decode(errors="replace"))
+            text = self.last_error().decode(errors="replace")
+            text = re.sub(r"(?s)^(.*?:\d+): \w+:? ?(.*)\(in ", r"\2(at \1, in ", text)
+            raise _exception(fault.type.decode(), text)
         self.check(status)
 
     def force_variant(self, name: str | None) -> None:

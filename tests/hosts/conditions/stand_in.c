@@ -1,7 +1,9 @@
 /* The stub against the stand-in driver. The kernels are compiled for sm_80 and sm_90a. */
 #include "stand_in.h"
 
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 
 #include "scenario.h"
 
@@ -213,6 +215,9 @@ static void unloading_leaves_nothing(void) {
     EXPECT(stand_in.primary[0].retains == 1);
 }
 
+#ifdef _WIN32
+#define a_shared_library_has_its_own_stub abort
+#else
 /* plugin.so is another stub of the same kernels, with the prefix `plugin`. */
 static void a_shared_library_has_its_own_stub(void) {
     for (int round = 0; round < 2; round++) {
@@ -226,6 +231,8 @@ static void a_shared_library_has_its_own_stub(void) {
         EXPECT(!unload() && !dlclose(plugin) && stand_in.libraries == 1);
     }
 }
+
+#endif
 
 static void *launch_many(void *number) {
     int device = *(int *)number % stand_in.gpus;

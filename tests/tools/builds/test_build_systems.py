@@ -120,7 +120,7 @@ def test_each_configuration_has_its_own_code(tool):
     assert "70" in project.configure("Ninja Multi-Config", "-DCMAKE_CUDA_ARCHITECTURES=70;90")
 
 
-def test_the_cpu_target_refuses_a_cross_compiler(tool):
+def test_the_cpu_target_refuses_another_machine(tool):
     project = library_project(tool, "TARGET cpu SOURCES kernel.py")
     settings = {
         "SYSTEM_NAME": "Linux",
@@ -129,7 +129,7 @@ def test_the_cpu_target_refuses_a_cross_compiler(tool):
         "TRY_COMPILE_TARGET_TYPE": "STATIC_LIBRARY",
     }
     project.configure("Ninja", *[f"-DCMAKE_{name}={value}" for name, value in settings.items()])
-    assert "--target cpu cannot cross-compile" in project.build(status=1)
+    assert "--machine chooses x86_64 or aarch64" in project.build(status=1)
 
 
 def test_the_make_fragment(tool):

@@ -1,0 +1,78 @@
+# flags: --sig 'saves(f4[:])' --sig 'opens(f4[:])' --sig 'plots(f4[:])' --sig 'fetches(f4[:])'
+# flags: --sig 'fractional(f4[:])' --sig 'ragged(f4[:])' --sig 'unconfigured(f4[:])' --sig 'too_few(f4[:])'
+# flags: --sig 'catches(f4[:])' --sig 'leaves(f4[:])' --sig 'recurses(f4[:], int)' --sig 'captures(f4[:])'
+import matplotlib.pyplot as plt
+import numpy as np
+import requests
+from numba import cuda
+
+
+@cuda.jit
+def clear(x):
+    x[cuda.grid(1)] = 0
+
+
+def saves(x):
+    clear[1, 1](x)
+    np.save("x.npy", x)  # error: is for files, the network or plots ... split the function here
+
+
+def opens(x):
+    with open("log.txt", "w") as log:  # error: `open` is for files ... split the function here
+        log.write("done")
+
+
+def plots(x):
+    plt.plot(x)  # error: is for files, the network or plots ... split the function here
+
+
+def fetches(x):
+    requests.post("results", data=x)  # error: is for files, the network or plots
+
+
+def fractional(x):
+    clear[len(x) / 32, 32](x)  # error: the shape of this launch is not known ... split the function here
+
+
+def ragged(x):
+    clear[[n for n in range(len(x))], 32](x)  # error: the shape of this launch is not known
+
+
+def unconfigured(x):
+    clear(x)  # error: grid
+
+
+def too_few(x):
+    clear[1, 1]()  # error: `x`
+
+
+def first(x):
+    return x[0]
+
+
+def catches(x):
+    try:  # error: cannot catch the exceptions that this `try` may meet
+        return first(x)
+    except IndexError:
+        return 0
+
+
+def leaves(x):
+    try:  # error: left early and has a `finally`
+        return x[0]
+    finally:
+        x[0] = 1
+
+
+def recurses(x, depth):
+    clear[1, 1](x)  # error: recursive
+    if depth:
+        recurses(x, depth - 1)
+
+
+def captures(x):
+    @cuda.jit
+    def inner(out):
+        out[0] = x[0]
+
+    inner[1, 1](x)  # error: `inner` reads a `float32[:]` of the function around it

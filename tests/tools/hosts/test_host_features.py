@@ -1,0 +1,167 @@
+"""What Numba's simulator lacks, so NumPy gives the expected values."""
+
+import inspect
+import time
+
+import numpy as np
+from modules import build_module
+from tools.programs import write
+
+UFUNCS = """
+    import numpy as np
+    from numba import cuda, guvectorize, vectorize
+
+    @vectorize(["float32(float32, float32)"], target="cuda")
+    def hypot2(a, b):
+        return a * a + b * b
+
+    @guvectorize(["void(float32[:], float32[:], float32[:])"], "(n),(n)->()", target="cuda")
+    def dot(a, b, out):
+        out[0] = 0
+        for i in range(len(a)):
+            out[0] += a[i] * b[i]
+
+    @cuda.reduce
+    def larger(a, b):
+        return max(a, b)
+
+    def f(table, row):
+        stream = cuda.stream()
+        d = cuda.to_device(table, stream=stream)
+        squares = hypot2(d, cuda.to_device(row), stream=stream)
+        out = cuda.device_array(len(table), np.float32)
+        dot(squares, row, out=out)
+        return squares.copy_to_host(), dot(table, row), out.copy_to_host(), larger(out, init=-1)
+"""
+
+
+def test_ufuncs_gufuncs_and_reductions(tool):
+    module = build_module(tool, UFUNCS, "--sig=f(float32[:, :], float32[:])")
+    table, row = np.arange(12, dtype="f4").reshape(3, 4), np.float32([1, -2, 3, 0.5])
+    squares = table**2 + row**2
+    wanted = squares, table @ row, squares @ row, (squares @ row).max()
+    for found, value in zip(module.f(table, row), wanted, strict=True):
+        np.testing.assert_array_equal(found, value, strict=True)
+
+
+def test_cupy_wins_over_its_stand_in(tool):
+    source = """
+        from numba import cuda
+        try:
+            import cupy
+        except ImportError:
+            class cupy:
+                ndarray = False
+
+        @cuda.jit
+        def smooth(a, out):
+            i = cuda.grid(1)
+            if 0 < i < len(a) - 1:
+                out[i] = a[i - 1] + a[i + 1]
+
+        def f(x):
+            a = cupy.asarray(x).astype(cupy.float32)
+            out = cupy.empty(a.shape, dtype="f4")
+            out[:] = cupy.nan
+            smooth[1, 32](a, out)
+            cupy.cuda.Stream.null.synchronize()
+            return out.get(), float(cupy.nansum(out)), cupy.asnumpy(a)
+    """
+    out, total, a = build_module(tool, source, "--sig=f(int64[:])").f(np.arange(5))
+    np.testing.assert_array_equal(out, np.float32([np.nan, 2, 4, 6, np.nan]), strict=True)
+    assert total == 12 and a.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_try_around_what_cannot_raise(tool):
+    source = """
+        from numba import cuda
+
+        def is_ready():
+            try:
+                if not cuda.is_available():
+                    return False
+                cuda.current_context()
+                return True
+            except Exception:
+                return False
+
+        def f(x):
+            n = 1
+            try:
+                n += is_ready()
+            except RuntimeError:
+                n = 100
+            else:
+                n *= 3
+            try:
+                x[0] = n
+            finally:
+                n += 1
+            return n
+    """
+    x = np.zeros(1)
+    assert build_module(tool, source, "--sig=f(float64[:])").f(x) == 7 and x[0] == 6
+
+
+def test_timers_and_events(tool):
+    source = """
+        import time
+        import numpy as np
+        from numba import cuda
+
+        def f(x):
+            start, end, began = cuda.event(), cuda.event(), time.time()
+            start.record()
+            times = np.zeros(3)
+            for i in range(3):
+                x += 1
+                times[i] = time.perf_counter() - began
+            end.record()
+            return times, began, cuda.event_elapsed_time(start, end)
+    """
+    module, before = build_module(tool, source, "--sig=f(float64[:])"), time.time()
+    times, began, milliseconds = module.f(np.zeros(100))
+    assert before - 1e-3 <= began <= time.time() and times[0] >= 0 and (np.diff(times) >= 0).all()
+    assert 0 <= milliseconds <= 1e3 * (time.time() - before)
+
+
+def test_an_inner_kernel_alone_takes_the_numbers_around_it(tool):
+    source = """
+        from numba import cuda
+
+        def run(x, gain: float):
+            rows, cols = x.shape
+
+            @cuda.jit
+            def scale(a):
+                i, j = cuda.grid(2)
+                if i < rows and j < cols:
+                    a[i, j] *= gain
+
+            scale[(1, 1), (8, 8)](x)
+    """
+    module, x = build_module(tool, source, "--sig=run.scale(float64[:, :])"), np.ones((3, 3))
+    names = list(inspect.signature(module.run_scale.model).parameters)[1:]
+    module.run_scale[1, (8, 8)](x, *[{"rows": 1, "cols": 2, "gain": 5.0}[name] for name in names])
+    assert x.tolist() == [[5, 5, 1], [1, 1, 1], [1, 1, 1]]
+
+
+def test_copies_that_nothing_can_tell_cost_nothing(tool):
+    source = """
+        from numba import cuda
+
+        @cuda.jit
+        def square(a, out):
+            out[cuda.grid(1)] = a[cuda.grid(1)] ** 2
+
+        def f(x, steps):
+            for _ in range(steps):
+                d = cuda.to_device(x)
+                out = cuda.device_array_like(d)
+                square[len(x), 1](d, out)
+                cuda.synchronize()
+    """
+    write(tool, {"k.py": source})
+    tool("k.py", "--sig=f(float32[::1], int)", "-O1", "--keep")
+    entries = sum(path.read_text().count(".entry") for path in tool.scratch.glob("*.ptx"))
+    assert entries == 1 and "This waits" not in (tool.scratch / "k.h").read_text()
