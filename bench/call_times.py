@@ -23,8 +23,8 @@ from pathlib import Path
 from typing import Any
 
 from call_cases import SUITES, Case, error_of
+from compiled import EXTRA_FLAGS
 from runners import ON_ONE_CORE, OURS, RUNNERS, Job, Runner, time_limit
-from stub import EXTRA_FLAGS
 
 ONCE = os.environ.get("BENCH_ONCE") == "1"
 SMALL = ONCE or os.environ.get("BENCH_SMALL") == "1"

@@ -12,7 +12,7 @@ from typing import Any
 
 import cupy as cp
 import numpy as np
-from stub import EXTRA_FLAGS, Stub
+from compiled import EXTRA_FLAGS, compiled, numba_cuda
 from unseen_workloads import unseen
 from workloads import Workload, as_written, held_out, losses, small_launches, yardstick
 
@@ -58,13 +58,22 @@ def build_twins(source: Path, cubin: Path, *flags: str) -> Any:
 
 
 def numba_launcher(suite: str, work: Workload) -> Callable[[], Any]:
-    np.__dict__["row_stack"] = np.vstack  # numba-cuda 0.30 asks for this, which NumPy 2.5 removed
-    cuda = importlib.import_module("numba.cuda")
+    cuda = numba_cuda()
     kernel = getattr(importlib.import_module(suite), work.name)[work.grid, work.block]
     args = [
         cuda.as_cuda_array(a, sync=False) if isinstance(a, cp.ndarray) else a for a in work.args
     ]
     return lambda: kernel(*args)
+
+
+def our_launcher(module: Any, work: Workload, variant: str | None = None) -> Callable[[], Any]:
+    kernel = getattr(module, work.name)[work.grid, work.block]
+
+    def launch() -> None:
+        module.force_variant(variant)
+        kernel(*work.args)
+
+    return launch
 
 
 def twin_launcher(module: Any, work: Workload) -> Callable[[], Any]:
@@ -92,11 +101,13 @@ def cells(columns: Sequence[str], values: dict[str, float], digits: int) -> str:
     return "".join(f"{values[c]:11.{digits}f}" if c in values else " " * 11 for c in columns)
 
 
-def check(work: Workload, launches: Launches, stub: Stub) -> tuple[bool, str]:
+def check(work: Workload, launches: Launches, module: Any) -> tuple[bool, str]:
     """Whether the results agree, and the end of the row: variant, largest error and complaints."""
     ours = result_of(launches["pyk2cubin"], work)
-    variant = stub.text("last_variant")
-    results = {c: result_of(launches[c], work) for c in ("nvcc", "expert") if c in launches}
+    variant = module.last_variant()
+    results = {
+        c: result_of(launches[c], work) for c in ("nvcc", "expert", "numba-cuda") if c in launches
+    }
     errors = {
         f"{a}/{b}": float(cp.linalg.norm(x - y) / cp.linalg.norm(y))
         for (a, x), (b, y) in itertools.combinations({"pyk2cubin": ours, **results}.items(), 2)
@@ -108,11 +119,10 @@ def check(work: Workload, launches: Launches, stub: Stub) -> tuple[bool, str]:
     return not wrong, f"{variant:8} {np.max(list(errors.values())):.0e}{complaint}"
 
 
-def launchers(suite: str, work: Workload, stub: Stub, twins: Sequence[Any]) -> Launches:
-    shape = work.grid, work.block
+def launchers(suite: str, work: Workload, module: Any, twins: Sequence[Any]) -> Launches:
     launches = {
-        "pyk2cubin": stub.launcher(work.name, shape, work.args),
-        "general": stub.launcher(work.name, shape, work.args, "general"),
+        "pyk2cubin": our_launcher(module, work),
+        "general": our_launcher(module, work, "general"),
         "nvcc": twin_launcher(twins[0], work),
         "restrict": twin_launcher(twins[1], work),
     }
@@ -142,7 +152,7 @@ def print_ratios(columns: Sequence[str], rows: list[dict[str, float]]) -> None:
 def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
     """Prints the table, and returns whether every kernel ran and agreed with its peers."""
     warnings.simplefilter("ignore")
-    stub, source = Stub(compiler, HERE / f"{suite}.py", folder), HERE / f"{suite}.cu"
+    module, source = compiled(compiler, HERE / f"{suite}.py", folder), HERE / f"{suite}.cu"
     twins = [
         build_twins(source, folder / "plain.cubin"),
         build_twins(source, folder / "tuned.cubin", "-DRESTRICT=__restrict__"),
@@ -154,8 +164,8 @@ def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
     rows, all_agree = [], True
     for work in SUITES[suite]():
         try:
-            launches = launchers(suite, work, stub, twins)
-            agrees, verdict = check(work, launches, stub)
+            launches = launchers(suite, work, module, twins)
+            agrees, verdict = check(work, launches, module)
             rows.append({column: launch_us(launch) for column, launch in launches.items()})
             row = f"{cells(columns, rows[-1], 1)}  {verdict}"
         except Exception as error:
@@ -169,15 +179,15 @@ def time_kernels(suite: str, compiler: Path, folder: Path) -> bool:
 def time_small_launches(compiler: Path, folder: Path) -> bool:
     """Ragged launches from one block up, beside the fast variant with no tunings."""
     tunings = "coarsen", "unroll", "hoist-bounds", "invariant-division", "swap-axes"
-    (folder / "plain").mkdir()
-    tuned = Stub(compiler, HERE / "kernels.py", folder)
-    plain = Stub(compiler, HERE / "kernels.py", folder / "plain", [f"-fno-{t}" for t in tunings])
+    tuned = compiled(compiler, HERE / "kernels.py", folder)
+    plain = compiled(
+        compiler, HERE / "kernels.py", folder / "plain", [f"-fno-{t}" for t in tunings]
+    )
     twin = build_twins(HERE / "kernels.cu", folder / "twin.cubin", "-DRESTRICT=__restrict__")
     print(f"{'device time, us':32}{'pyk2cubin':>11}{'untuned':>11}{'restrict':>11}  variant")
     for work in small_launches():
-        shape = work.grid, work.block
-        launches = [stub.launcher(work.name, shape, work.args) for stub in (tuned, plain)]
+        launches = [our_launcher(module, work) for module in (tuned, plain)]
         times = [gpu_us(launch, 20, 3) for launch in (*launches, twin_launcher(twin, work))]
         title = f"{work.name} {'x'.join(map(str, work.extents))}"
-        print(f"{title:32}" + "".join(f"{t:11.1f}" for t in times), "", tuned.text("last_variant"))
+        print(f"{title:32}" + "".join(f"{t:11.1f}" for t in times), "", tuned.last_variant())
     return True

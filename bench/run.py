@@ -1,7 +1,8 @@
 """Runs the benchmarks; docs/performance.md explains them.
 
     run.py PYK2CUBIN [compile] [scaling] [launch] [kernels] [held_out] [as_written] [unseen]
-           [losses] [small] [arrays] [scientific] [programs] [everyday] [sources] [ufuncs]
+           [losses] [python] [solver] [small] [arrays] [scientific] [programs] [everyday]
+           [sources] [ufuncs]
 
 All need nvcc. `launch` also needs a GPU, and the rest CuPy, PyTorch, JAX and numba-cuda.
 
@@ -47,6 +48,8 @@ def main() -> int:
         "as_written": late("kernel_times", "time_kernels", "as_written"),
         "unseen": late("kernel_times", "time_kernels", "unseen"),
         "losses": late("kernel_times", "time_kernels", "losses"),
+        "python": late("python_times", "time_python_launches"),
+        "solver": late("solver_times", "time_solver"),
         "small": late("kernel_times", "time_small_launches"),
         "arrays": late("array_times", "time_arrays"),
         "scientific": late("call_times", "time_calls", "scientific"),

@@ -4,10 +4,7 @@ Each takes a Job, does all its compiling and copying, and returns a Runner. Libr
 only by the runner that needs them.
 """
 
-import ctypes
 import importlib
-import math
-import re
 import signal
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -17,11 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from call_cases import Case, signature
-from stub import ON_CPU, Stub, c_view
+from compiled import ON_CPU, compiled
 
 HERE = Path(__file__).resolve().parent
-POISON = 0x4D
-MOST_SIZES = 64
 CUPY_COMPILE_SECONDS = 20
 
 
@@ -70,53 +65,26 @@ def each(fetch: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
     return lambda results: list(map(fetch, results if isinstance(results, tuple) else [results]))
 
 
-def upload(stub: Stub, array: Any) -> Any:
-    """A dense view of a copy. That of a number is just its address, as a result's pointer is."""
-    address, size = ctypes.c_void_p(), ctypes.c_size_t(array.nbytes)
-    stub.call("alloc", ctypes.byref(address), size)
-    stub.call("upload", address, ctypes.c_void_p(array.ctypes.data), size, None)
-    return c_view(address.value or 0, *array.shape)
-
-
-def unset_results(stub: Stub, name: str, sizes: Any) -> list[Any]:
-    comment = re.search(rf"/\* {name}\(.*\) -> (.*)", stub.header)
-    assert comment, f"the header has no {name}"
-    extents, results = iter(sizes), []
-    for dtype, axes in re.findall(r"(\w+)(\[.*?\])?", comment[1]):
-        shape = [next(extents) for _ in range(axes.count(",") + bool(axes))]
-        memory = np.full(math.prod(shape) * np.dtype(dtype).itemsize, POISON, np.uint8)
-        results.append(memory.view(dtype).reshape(shape))
-    return results
-
-
 def ours(job: Job) -> Runner:
-    name, flags = job.case.function, ["-w", "--sig", signature(job.case, job.args)]
-    stub = Stub(job.compiler, HERE / f"{job.suite}.py", job.folder, flags)
-    stub.call("set_device", 0)
-    stub.call("load", None)
-    scalars: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
-    values = [scalars[type(x)](x) if type(x) in scalars else upload(stub, x) for x in job.args]
-    sizes = (ctypes.c_int64 * MOST_SIZES)()
-    stub.call(f"{name}_measure", sizes, *values)
-    views = [upload(stub, result) for result in unset_results(stub, name, sizes)]
-    true_sizes = [sizes] * ("_sizes *sizes);" in stub.header)
-    driver = None if ON_CPU else ctypes.CDLL("libcuda.so.1")
+    flags = ["-w", "--sig", signature(job.case, job.args)]
+    module = compiled(job.compiler, HERE / f"{job.suite}.py", job.folder, flags)
+    function = getattr(module, job.case.function)
+    if ON_CPU:
+        return Runner(lambda: function(*job.args), each(np.asarray))
+    cp = importlib.import_module("cupy")
+    return on_cupy(function, moved(cp.asarray, job.args))
 
-    def call() -> None:
-        stub.call(name, None, *values, *views, *true_sizes)
-        # As the peers wait: the stub's `sync` also fetches exceptions.
-        if driver and (status := driver.cuStreamSynchronize(None)):
-            raise RuntimeError(f"CUDA error {status}")
 
-    def fetch(_: None) -> list[Any]:
-        stub.call("sync", None, None)
-        results = unset_results(stub, name, sizes)
-        for result, view in zip(results, views, strict=True):
-            addresses = ctypes.c_void_p(result.ctypes.data), ctypes.c_void_p(view.word0)
-            stub.call("download", *addresses, ctypes.c_size_t(result.nbytes), None)
-        return results
+def on_cupy(function: Any, args: Sequence[Any]) -> Runner:
+    cp = importlib.import_module("cupy")
 
-    return Runner(call, fetch)
+    def call() -> Any:
+        try:
+            return function(*args)
+        finally:
+            cp.cuda.runtime.deviceSynchronize()
+
+    return Runner(call, each(cp.asnumpy))
 
 
 def numpy(job: Job) -> Runner:
@@ -136,14 +104,7 @@ def cupy(job: Job) -> Runner:
     function, args = source_of(job, cp), moved(cp.asarray, job.args)
     with suppress(TimeoutError), time_limit(CUPY_COMPILE_SECONDS):
         function(*moved(cp.asarray, job.case.arguments(is_small=True)))
-
-    def call() -> Any:
-        try:
-            return function(*args)
-        finally:
-            cp.cuda.runtime.deviceSynchronize()
-
-    return Runner(call, each(cp.asnumpy))
+    return on_cupy(function, args)
 
 
 def pytorch(job: Job) -> Runner:
@@ -173,9 +134,9 @@ def jax(job: Job) -> Runner:
     function = getattr(importlib.import_module(f"{job.suite}_jax"), job.case.function)
     args = moved(library.device_put, job.args)
     static = [at for at, x in enumerate(job.args) if not isinstance(x, np.ndarray)]
-    compiled = library.jit(function, static_argnums=static).lower(*args).compile()
+    lowered = library.jit(function, static_argnums=static).lower(*args).compile()
     arrays = [x for at, x in enumerate(args) if at not in static]
-    return Runner(lambda: library.block_until_ready(compiled(*arrays)), each(np.asarray))
+    return Runner(lambda: library.block_until_ready(lowered(*arrays)), each(np.asarray))
 
 
 OURS = "pyk2cubin"

@@ -1,6 +1,5 @@
 """The entry points of ufuncs.py as a share of the rate of a copy, beside their peers."""
 
-import ctypes
 import importlib
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,16 +8,12 @@ from typing import Any, NamedTuple
 
 import cupy as cp
 import numpy as np
+from compiled import compiled, numba_cuda
 from kernel_times import gpu_us
-from stub import Stub
 
 HERE = Path(__file__).resolve().parent
 COUNT = 1 << 27
 Launch = Callable[[], Any]
-INT64S = ctypes.POINTER(ctypes.c_int64)
-ND = [("data", ctypes.c_void_p), ("ndim", ctypes.c_int32), ("shape", INT64S), ("stride", INT64S)]
-Output = type("Output", (ctypes.Structure,), {"_fields_": ND})
-Input = type("Input", (ctypes.Structure,), {"_fields_": [*ND, ("value", ctypes.c_int64)]})
 
 
 class Case(NamedTuple):
@@ -62,23 +57,15 @@ def cases(torch: Any) -> Iterator[Case]:
     yield Case("total, axis 1", "total", (rows,), out[: len(rows)], *sums(1), in_numba=False)
 
 
-def c_operand(kind: type, array: Any) -> Any:
-    lists = array.shape, [stride // array.itemsize for stride in array.strides]
-    return kind(array.data.ptr, array.ndim, *((ctypes.c_int64 * array.ndim)(*x) for x in lists))
-
-
-def our_launch(stub: Stub, case: Case) -> Launch:
-    values: list[Any] = [c_operand(Input, array) for array in case.inputs]
-    types = "".join(f"_{array.dtype.kind}{8 * array.itemsize}" for array in case.inputs)
-    name = f"{case.name}{types}_nd" if case.axis is None else f"{case.name}{types * 2}_reduce"
-    values += [] if case.axis is None else [case.axis, None]
-    values += [c_operand(Output, case.out)]
-    return lambda: stub.call(name, None, *values)
+def our_launch(module: Any, case: Case) -> Launch:
+    function = getattr(module, case.name)
+    if case.axis is None:
+        return lambda: function(*case.inputs, out=case.out)
+    return lambda: function.ufunc.reduce(*case.inputs, case.axis, out=case.out)
 
 
 def numba_launch(case: Case) -> Launch | None:
-    np.__dict__["row_stack"] = np.vstack  # numba-cuda 0.30 asks for this, which NumPy 2.5 removed
-    cuda = importlib.import_module("numba.cuda")
+    cuda = numba_cuda()
     function = getattr(importlib.import_module("ufuncs"), case.name)
     *inputs, out = (
         cuda.as_cuda_array(cp.atleast_1d(x), sync=False) for x in (*case.inputs, case.out)
@@ -126,14 +113,14 @@ def time_ufuncs(compiler: Path, folder: Path) -> bool:
     """Prints the table, and returns whether every result agreed with CuPy's."""
     warnings.simplefilter("ignore")
     torch = importlib.import_module("torch")
-    stub, rate, all_agree = Stub(compiler, HERE / "ufuncs.py", folder), copy_rate(torch), True
+    module, rate, all_agree = compiled(compiler, HERE / "ufuncs.py", folder), copy_rate(torch), True
     print(f"{torch.cuda.get_device_name()}, copying at {rate / 1e6:.2f} TB/s")
     print(
         f"{'% of copy rate':18}"
         + "".join(f"{c:>11}" for c in ("pyk2cubin", "numba-cuda", "CuPy", "PyTorch"))
     )
     for case in cases(torch):
-        ours = our_launch(stub, case)
+        ours = our_launch(module, case)
         agrees = agrees_with_cupy(ours, case)
         all_agree &= agrees
         shares = [

@@ -49,7 +49,7 @@ def plain(value):
 
 
 def outcomes(scope, module):
-    """What each function of `scope` that is named `use*` gives for the module, or what it raises."""
+    """What each function of `scope` that is named `use*` gives for the module, or raises."""
     found = {}
     for name, use in scope.items():
         if name.startswith("use"):

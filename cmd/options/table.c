@@ -208,7 +208,7 @@ const OptionRow option_rows[] = {
     {"-I --include-path", "DIR", add_string, FIELD(import_path), "look for imported modules there first", ATTACHES},
 
     {.help = "Output"},
-    {"-o --output-file", "FILE", set_string, FIELD(output), "the .cubin, .fatbin, .o or .so; a .c and .h go beside it", ATTACHES},
+    {"-o --output-file", "FILE", set_string, FIELD(output), "a .cubin, .fatbin, .o or .so, beside its .c and .h", ATTACHES},
     {"--target", "cuda|cpu", set_target, 0, "what the kernels run on (default: cuda)", 0},
     {"--machine", "x86_64|aarch64", set_machine, FIELD(image.machine), "cross-compile --target cpu for it", RARE},
     {"-arch --gpu-architecture", "sm_XX", add_arch, 0, "or native or all; may be repeated (default: sm_75)", 0},

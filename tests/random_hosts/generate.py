@@ -99,8 +99,10 @@ class Writer:
             [f"{h} += 1"],
             [f"{d}[0] = {k}"],
             [f"{k} = ({k} + int({pick([d, h])}[-1])) % 13"],
-            ["total = np.zeros(1, np.int64)", f"tally{launch}({pick(arrays)}, total)", f"{k} = int(total[0]) % 13"],
-            ["@cuda.jit", "def inner(a):", "    a[cuda.grid(1)] += m", f"inner[1, {self.size}]({d})"],
+            ["total = np.zeros(1, np.int64)", f"tally{launch}({pick(arrays)}, total)",
+             f"{k} = int(total[0]) % 13"],
+            ["@cuda.jit", "def inner(a):", "    a[cuda.grid(1)] += m",
+             f"inner[1, {self.size}]({d})"],
         ])  # fmt: skip
 
     def block(self, count, given):

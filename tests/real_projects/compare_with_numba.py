@@ -22,7 +22,7 @@ from projects import DOWNLOADS, HERE, load_projects
 sys.path.append(str(HERE.parent))
 from harness import Launcher, Tool, same_bits
 
-FAKED = {"xarray", "dask", "datashader", "pandas", "PIL", "h5py", "mpi4py", "matplotlib"}
+FAKED = {"xarray", "dask", "datashader", "pandas", "PIL", "h5py", "mpi4py", "matplotlib", "sklearn"}
 random = np.random.default_rng(4)
 
 
@@ -112,6 +112,12 @@ CASES = [
 class Fakes(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Stands in for the host-side dependencies that are not installed."""
 
+    @classmethod
+    def install(cls):
+        if not hasattr(np, "row_stack"):
+            np.row_stack = np.vstack  # numba-cuda 0.30 still names it
+        sys.meta_path.append(cls())
+
     def find_spec(self, name, path, target=None):
         if name.split(".")[0] in FAKED:
             return importlib.machinery.ModuleSpec(name, self, is_package=True)
@@ -119,22 +125,27 @@ class Fakes(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def create_module(self, spec):
         module = mock.MagicMock(__spec__=spec, __name__=spec.name, __path__=[])
+        module.BaseEstimator, module.TransformerMixin = type("A", (), {}), type("B", (), {})
         return module
 
     def exec_module(self, module):
         pass
 
 
-def numba_kernel(project, module, name):
+def original(project, module, name):
     """Imports the module without running the `__init__.py` of the packages around it."""
-    from numba import cuda
-
     parts = module.split(".")
     for count in range(1, len(parts)):
         package = types.ModuleType(".".join(parts[:count]))
         package.__path__ = [str(project.root.joinpath(*parts[:count]))]
         sys.modules.setdefault(package.__name__, package)
-    kernel = getattr(importlib.import_module(module), name)
+    return getattr(importlib.import_module(module), name)
+
+
+def numba_kernel(project, module, name):
+    from numba import cuda
+
+    kernel = original(project, module, name)
     return cuda.jit(kernel.python_func) if hasattr(kernel, "python_func") else kernel
 
 
@@ -160,9 +171,7 @@ def main():
     parser.add_argument("--downloads", type=Path, default=DOWNLOADS)
     parser.add_argument("compiler", type=Path)
     options = parser.parse_args()
-    if not hasattr(np, "row_stack"):
-        np.row_stack = np.vstack  # numba-cuda 0.30 still names it
-    sys.meta_path.append(Fakes())
+    Fakes.install()
     projects, failed = load_projects(options.downloads.resolve()), 0
     for case in CASES:
         with tempfile.TemporaryDirectory() as scratch:

@@ -38,7 +38,7 @@ def metadata(version: str) -> str:
         *[f"Requires-Dist: {need}" for need in project["dependencies"]],
         "Description-Content-Type: text/markdown",
     ]
-    return "\n".join(lines) + "\n\n" + (ROOT / project["readme"]).read_text()
+    return "\n".join(lines) + "\n\n" + (ROOT / str(project["readme"])).read_text()
 
 
 def place_in_wheel(path: Path, stem: str) -> str:

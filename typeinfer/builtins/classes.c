@@ -245,7 +245,7 @@ const Builtin class_rows[] = {
     {"builtins.hasattr", "any string -> ?", TYPER(has_attribute), .flags = BUILTIN_RAW, .doc = "`hasattr(x, \"name\")`, decided at compile time."},
     {"builtins.getattr", "any string -> ?", TYPER(attribute_by_name), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\")`, with a constant name."},
     {"builtins.setattr", "any string any -> ?", TYPER(assign_by_name), .flags = BUILTIN_RAW, .doc = "`setattr(x, \"name\", value)`, likewise."},
-    {"builtins.super", "-> ?", TYPER(make_super), .doc = "`super()`, in a method of a plain class."},
+    {"builtins.super", NULL, TYPER(make_super), .doc = "`super()`, in a method of a plain class."},
     {0},
 };
 // clang-format on

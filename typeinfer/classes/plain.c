@@ -197,7 +197,7 @@ Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) 
 }
 
 Operand make_super(Typer *t, const Call *call) {
-    (void)call;
+    if (call->args.count) return fail(t, "write `super()`", "`super` takes no arguments here");
     IrNodes parameters = t->function->body->body->parameters;
     const Function *method = t->function->owner;
     Operand self = parameters.count && method->tree == t->function->tree

@@ -149,7 +149,13 @@ class Ufunc:
         return values[0] if len(values) == 1 else tuple(values) or None
 
     def reduce(
-        self, array: Array, axis: int | None = 0, initial: Any = None, stream: Any = 0
+        self,
+        array: Array,
+        axis: int | None = 0,
+        *,
+        out: Array = None,
+        initial: Any = None,
+        stream: Any = 0,
     ) -> Any:
         loop, (terms, _), seen = self.prepare([array, array])
         if not loop.reduces:
@@ -158,9 +164,9 @@ class Ufunc:
         if axis is not None:
             del shape[axis]
         name = loop.dtypes[0]
-        result = (
-            self.empty(seen, tuple(shape), name) if shape else np.empty((), _Number(name).dtype)
-        )
+        result = out
+        if out is None:
+            result = self.empty(seen if shape else _Call(self.library), tuple(shape), name)
         start = None if initial is None else np.asarray(initial, _Number(name).dtype)
         kinds = {
             "array": _Operand(name, False),
@@ -175,7 +181,7 @@ class Ufunc:
             result,
         )
         self.run(_Signature(f"{loop.c_name}_reduce", kinds, loop.raises), args, stream)
-        return result if shape else result[()]
+        return result if shape or out is not None else result[()]
 
 
 class Reduction:
@@ -187,7 +193,9 @@ class Reduction:
     def __call__(
         self, arr: Array, size: int | None = None, res: Array = None, init: Any = 0, stream: Any = 0
     ) -> Any:
-        total = self.ufunc.reduce(arr if size is None else arr[:size], None, init, stream)
+        total = self.ufunc.reduce(
+            arr if size is None else arr[:size], None, initial=init, stream=stream
+        )
         if res is None:
             return total
         res[0] = total

@@ -1,13 +1,12 @@
 """Watches what Numba launches: on the GPU if there is one, and otherwise in its simulator."""
 
-from __future__ import annotations
-
 import ctypes
 import math
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Callable
+from typing import Any
 
 from .spelling import UnspeakableError, type_of
 

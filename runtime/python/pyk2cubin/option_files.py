@@ -1,7 +1,5 @@
 """Turns the kernels of one source into its @FILE. The compiler says which values it lacks."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import functools
@@ -69,7 +67,7 @@ def value_of(name: str, kernels: list[Kernel]) -> Any:
     for kernel in kernels:
         owner = name_of(kernel).rpartition(".")[0]
         scopes = [("", kernel.own_names), ("__main__.", kernel.own_names)]
-        scopes.append((f"{owner}.", inspect.getclosurevars(kernel.function).nonlocals))
+        scopes.append((f"{owner}.", dict(inspect.getclosurevars(kernel.function).nonlocals)))
         scopes += [(f"{module}.", names) for module, names in kernel.modules.items()]
         for start, names in scopes:
             first, *rest = name[len(start) :].split(".")

@@ -1,7 +1,5 @@
 """Runs a script or a module, and writes an @FILE for each source whose kernels it launches."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import runpy

@@ -1,7 +1,5 @@
 """Run-time values as the text of `--sig` and `-D`."""
 
-from __future__ import annotations
-
 import enum
 import math
 import types
@@ -27,7 +25,7 @@ def element_type(dtype: np.dtype[Any]) -> str:
 
 def is_dense(shape: tuple[int, ...], strides: tuple[int, ...], step: int) -> bool:
     """From the fastest axis on. One of a single element may have any stride."""
-    for length, stride in zip(shape, strides):
+    for length, stride in zip(shape, strides, strict=True):
         if length > 1 and stride != step:
             return False
         step *= length
@@ -83,7 +81,7 @@ def expression_for(value: Any, file: Path | None) -> str:
         return repr(value)
     if isinstance(value, (tuple, list)):
         files = [file and file.with_name(f"{file.name}.{i}") for i in range(len(value))]
-        items = "".join(f"{expression_for(*each)}, " for each in zip(value, files))
+        items = "".join(f"{expression_for(*each)}, " for each in zip(value, files, strict=True))
         return f"{type(value).__name__}({items})" if hasattr(value, "_fields") else f"({items})"
     if isinstance(value, np.ndarray) and file and not value.dtype.hasobject:
         path = file.with_name(f"{file.name}.npy").resolve()

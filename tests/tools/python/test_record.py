@@ -57,7 +57,7 @@ SCRIPT = """
         kernels.scale[1, 4](cuda.to_device(x), np.float32(2), (0, 1))
         kernels.scale[1, 4](np.asfortranarray(x), 2, (0, 1))
         kernels.scale[10**6, 256](x, np.float32(2), (1, 1))
-        kernels.look_up[1, 4](np.zeros(8, np.int16)[::2])
+        kernels.look_up[1, 4](cuda.to_device(np.zeros(8, np.int16))[::2])
         kernels.make(int(sys.argv[1]))[1, 1](np.zeros(1, [("id", "i2"), ("mass", "f8")]))
         kernels.total(np.arange(3.0))
         np.save("seen.npy", kernels.TABLE)
