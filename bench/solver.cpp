@@ -47,7 +47,8 @@ template <class Solver> double milliseconds(Solver &flow) {
     auto start = std::chrono::steady_clock::now();
     flow.run(steps);
     solver::sync();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
 }
 
 } // namespace

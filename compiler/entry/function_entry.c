@@ -1,6 +1,7 @@
 /* From one typed array function to an entry point. */
 #include "compiler/entry/entry.h"
 #include "compiler/entry/host_code.h"
+#include "compiler/entry/launch_loops.h"
 #include "compiler/entry/placement.h"
 #include "compiler/entry/planner.h"
 #include "compiler/entry/prepare.h"
@@ -255,6 +256,7 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
     if (options.fast_math && !c->settings.no_fma) fn = fuse_multiply_adds(s, fn);
     fn = after("sharing loads", c, s, share_loads(s, fn));
     fn = after("hoisting", c, s, hoist_invariants(s, fn));
+    fn = verified(version_launch_loops(&scheduler, s, fn), "versioning launch loops");
     fn = verified(settle_large_paths(s, fn), "settling large paths");
     fn = verified(compute_counts(s, fn), "computing counts");
     fn = hand_over_results(s, &(Exit){c, entry, fn}, entry->results);

@@ -110,7 +110,15 @@ static IrFunc *make_plan(Scheduler *s, const EntryPoint *entry, const Aliases *a
     return plan;
 }
 
-bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options) {
+static bool is_plain_map(const Settings *settings, const Aliases *aliases, const IrFunc *kernel) {
+    unsigned plain = EFFECT_READS | EFFECT_WRITES | EFFECT_POSITION;
+    return may_choose_launch(settings, kernel->options) && !aliases->assumed.count &&
+           !why_threads_are_pinned(kernel, &(Span){0}) && !ir_block_has(kernel->body, IR_ATOMIC) &&
+           !ir_block_has(kernel->body, IR_CALL) && !(ir_block_effects(kernel->body) & ~plain);
+}
+
+bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options,
+                 const IrFunc **as_map) {
     Compiler *c = s->c;
     Aliases aliases = {.arena = c->arena, .interface = &own->interface};
     IrFunc *kernel = prepare_kernel(c, &aliases, typed);
@@ -120,6 +128,7 @@ bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptio
     warn_of_double_promotion(c, kernel);
     find_written_buffers(c->arena, kernel, &own->interface);
     if (c->settings.sanitize) add_watches(c->arena, kernel);
+    *as_map = is_plain_map(&c->settings, &aliases, kernel) ? kernel : NULL;
     own->plan = make_plan(s, own, &aliases, kernel);
     return own->plan != NULL;
 }
@@ -129,5 +138,5 @@ bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const 
     fatal_set_place(entry->span);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
     return plan_kernel(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, entry, typed,
-                       options);
+                       options, &(const IrFunc *){NULL});
 }

@@ -4,8 +4,9 @@
 #include "compiler/entry/host.h"
 
 /* kernel_entry.c: gives `own` its plan. The kernels are added as those of `s->entry`, which may be
- * another. False after reporting. */
-bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options);
+ * another. `as_map` is as in KernelLaunch. False after reporting. */
+bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options,
+                 const IrFunc **as_map);
 
 /* Gives each KernelLaunch in `fn` its `planned` kernel. False after reporting. */
 bool plan_launched_kernels(Scheduler *s, IrFunc *fn);

@@ -11,7 +11,7 @@
 
 #include "compiler/entry/grid_use.h"
 
-/* `kernel` has been specialised, and neither raises nor has pinned threads. The stage takes its
+/* `kernel` neither raises nor has pinned threads. The stage takes its
  * arguments, and then what launch_as_arguments adds. */
 IrFunc *lift_kernel(Arena *arena, const IrFunc *kernel, const GridUse *use);
 

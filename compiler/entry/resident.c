@@ -10,9 +10,8 @@ enum {
     MOST_OPERATIONS = 4000 /* past which LLVM would take seconds over the kernel */
 };
 
-static bool is_wanted(const Host *host, const IrNode *loop) {
-    const Scheduler *s = host->scheduler;
-    if (is_forbidden(s->tuner, TUNE_RESIDENT) || !host->aliases->interface) return false;
+bool wants_resident_loop(const Scheduler *s, const IrNode *loop) {
+    if (is_forbidden(s->tuner, TUNE_RESIDENT)) return false;
     if (is_forced(s->tuner, TUNE_RESIDENT)) return true;
     Wide iterations = constant_iterations(loop);
     return s->c->settings.target != TARGET_CPU && !(loop->proved & HINT_LAUNCHED) &&
@@ -49,7 +48,9 @@ static void spare_inner_kernel(const Roles *roles, const IrNode *loop) {
 Resident *plan_resident_loop(Residence *residence, IrNode *loop) {
     Host *host = residence->host;
     IrBuilder *b = &host->plan.b;
-    if (!is_wanted(host, loop) || !fits_in_one_kernel(host->arena, loop)) return NULL;
+    if (!host->aliases->interface || !wants_resident_loop(host->scheduler, loop) ||
+        !fits_in_one_kernel(host->arena, loop))
+        return NULL;
     if (!residence->roles) {
         residence->x = analyse_indices(host->arena, host->fn);
         residence->roles = begin_roles(host->arena, host->fn);

@@ -27,6 +27,9 @@ typedef struct {
     Map rooms;
 } Resident;
 
+/* As far as the options and its iterations say. */
+bool wants_resident_loop(const Scheduler *s, const IrNode *loop);
+
 /* For a loop that the stub would run. NULL if it cannot stay on the device. */
 Resident *plan_resident_loop(Residence *residence, IrNode *loop);
 

@@ -17,6 +17,7 @@ typedef struct {
     Types parameters; /* with MARK_DEVICE or MARK_HOST on the arrays that have one */
     KernelOptions options;
     struct EntryPoint *planned; /* see compiler/entry/launches.h */
+    const IrFunc *as_map;       /* the prepared kernel, if a map can stand for its launch */
 } KernelLaunch;
 
 static inline KernelLaunch *launch_of(const IrNode *node) {

@@ -34,6 +34,7 @@ class RandomHosts(Campaign):
             path = tool.write(f"host{seed}.py", source)
             scope, wanted = simulated(path)
             flags = shlex.split(source.partition("\n")[0].removeprefix("# flags:"))
+            flags += [f"-fresident-loops={seed % 4}"] * (seed % 4 in (1, 2))
             try:
                 module = build_module(tool, path, "-w", *flags)
             except AssertionError as error:

@@ -8,6 +8,7 @@ It needs a GPU, numba-cuda and CuPy. With `--target cpu` it only compiles and ru
 import argparse
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -124,8 +125,9 @@ def compare(tool, project, module, name, arguments):
 
     found = call(getattr(ours, name), arguments, cupy.asarray)
     wanted = call(original(project, module, name), arguments, cupy.asarray)
+    assert np.nan_to_num(wanted[0]).any(), "the comparison would say nothing"
     for mine, theirs in zip(found, wanted, strict=True):
-        scale = np.nanmax(abs(theirs)) if theirs.dtype.kind in "fc" else 0
+        scale = np.nanmax(abs(theirs), initial=0) if theirs.dtype.kind in "fc" else 0
         np.testing.assert_allclose(mine, theirs, rtol=1e-5, atol=1e-5 * scale, strict=True)
     return "the same bits" if all(map(same_bits, found, wanted)) else "equal to rounding"
 
@@ -137,6 +139,7 @@ def main():
     parser.add_argument("compiler", type=Path)
     options = parser.parse_args()
     Fakes.install()
+    warnings.filterwarnings("ignore", "(?s).*Grid size")
     projects, failed = load_projects(options.downloads.resolve()), 0
     projects["fast_select"] = Project(
         "fast_select", "0.3.0", options.downloads.resolve() / "fast_select-0.3.0", {}

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +11,9 @@ from .library import DeviceArray, _Library
 Array = Any  # of NumPy, CuPy, PyTorch or Numba, or anything with `__cuda_array_interface__`
 
 
-class _View(NamedTuple):
-    address: int
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]  # in bytes
-    dtype: np.dtype[Any]
-    is_writable: bool
+# The address, shape, strides in bytes and dtype, and whether it is writable. A named tuple would
+# take longer to make than all the rest of a launch's argument.
+_View = tuple[int, tuple[int, ...], tuple[int, ...], np.dtype[Any], bool]
 
 
 def _dense_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
@@ -40,7 +37,7 @@ class _Package:
             raise TypeError("it has a mask")
         shape, stream = tuple(about["shape"]), about.get("stream") or 0
         strides = about.get("strides") or _dense_strides(shape, dtype.itemsize)
-        view = _View(about["data"][0] or 0, shape, tuple(strides), dtype, not about["data"][1])
+        view = (about["data"][0] or 0, shape, tuple(strides), dtype, not about["data"][1])
         return view, 0 if stream == 1 else stream
 
     def empty(self, library: _Library, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
@@ -50,26 +47,30 @@ class _Package:
 class _Own(_Package):
     def view(self, array: Array) -> tuple[_View, int]:
         strides = _dense_strides(array.shape, array.dtype.itemsize)
-        return _View(array.address, array.shape, strides, array.dtype, True), array.stream
+        return (array.address, array.shape, strides, array.dtype, True), array.stream
 
 
 class _Numba(_Package):
+    def view(self, array: Array) -> tuple[_View, int]:
+        address, stream = array.device_ctypes_pointer.value or 0, array.stream
+        return (address, array.shape, array.strides, array.dtype, True), int(stream or 0)
+
     def empty(self, library: _Library, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         return sys.modules["numba.cuda"].device_array(shape, dtype)
 
 
-def _require_current(device: int, current: int) -> None:
-    if device != current:
-        raise ValueError(f"it is on GPU {device}, and GPU {current} is the current one")
+def _elsewhere(device: int, current: int) -> ValueError:
+    return ValueError(f"it is on GPU {device}, and GPU {current} is the current one")
 
 
 class _CuPy(_Package):
     def view(self, array: Array) -> tuple[_View, int]:
         cuda, data = sys.modules["cupy"].cuda, array.data
-        if data.ptr:
-            _require_current(data.device_id, cuda.runtime.getDevice())
-        view = _View(data.ptr, array.shape, array.strides, array.dtype, True)
-        return view, cuda.get_current_stream().ptr
+        address, device = data.ptr, cuda.runtime.getDevice()
+        if address and data.device_id != device:
+            raise _elsewhere(data.device_id, device)
+        view = address, array.shape, array.strides, array.dtype, True
+        return view, cuda.get_current_stream(device).ptr
 
     def empty(self, library: _Library, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         return sys.modules["cupy"].empty(shape, dtype)
@@ -81,6 +82,11 @@ def _numpy_dtype(of_torch: Any) -> np.dtype[Any]:
     return np.dtype("V2" if name == "bfloat16" else name)
 
 
+@functools.lru_cache(maxsize=1024)
+def _in_bytes(strides: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, ...]:
+    return tuple(stride * dtype.itemsize for stride in strides)
+
+
 class _Torch(_Package):
     def view(self, array: Array) -> tuple[_View, int]:
         if not array.is_cuda:
@@ -90,9 +96,9 @@ class _Torch(_Package):
                 "it needs a gradient or is a lazy view: pass `.detach().resolve_conj()`"
             )
         core, device, dtype = sys.modules["torch"]._C, array.get_device(), _numpy_dtype(array.dtype)
-        _require_current(device, core._cuda_getDevice())
-        strides = tuple([stride * dtype.itemsize for stride in array.stride()])
-        view = _View(array.data_ptr(), tuple(array.shape), strides, dtype, True)
+        if device != core._cuda_getDevice():
+            raise _elsewhere(device, core._cuda_getDevice())
+        view = array.data_ptr(), array.shape, _in_bytes(array.stride(), dtype), dtype, True
         return view, core._cuda_getCurrentRawStream(device)
 
     def empty(self, library: _Library, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:

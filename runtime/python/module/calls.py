@@ -61,7 +61,7 @@ class _Signature:
         if len(args) != len(self.parameters):
             raise TypeError(f"{name} takes {len(self.parameters)} arguments, not {len(args)}")
         packed = []
-        for (parameter, kind), value in zip(self.parameters.items(), args, strict=False):
+        for (parameter, kind), value in zip(self.parameters.items(), args):  # noqa: B905
             try:
                 item = kind.pack(value, call)
             except (TypeError, ValueError, OverflowError) as error:
@@ -121,6 +121,7 @@ class Kernel(Generic[_P]):
     ) -> None:
         self.library, self.signatures, self.model = library, signatures, model
         self.__name__, self.__doc__ = model.__name__, model.__doc__
+        self.launcher_for = functools.lru_cache(maxsize=64)(self.launcher)
         for signature in signatures:
             signature.bind(library, [_Launch])
 
@@ -133,10 +134,17 @@ class Kernel(Generic[_P]):
     def configure(
         self, griddim: Any, blockdim: Any, stream: Any = 0, sharedmem: int = 0
     ) -> Callable[_P, None]:
-        shape = (*_three(griddim), *_three(blockdim), sharedmem)
-        return functools.partial(
-            self.launch, shape, None if stream == 0 else _stream_handle(stream)
+        grid = tuple(griddim) if isinstance(griddim, list) else griddim
+        block = tuple(blockdim) if isinstance(blockdim, list) else blockdim
+        return self.launcher_for(
+            grid, block, None if stream == 0 else _stream_handle(stream), sharedmem
         )
+
+    def launcher(
+        self, grid: Any, block: Any, stream: int | None, shared: int
+    ) -> Callable[_P, None]:
+        shape = functools.partial(_Launch, *_three(grid), *_three(block), shared)
+        return functools.partial(self.launch, functools.lru_cache(maxsize=4)(shape), stream)
 
     def forall(
         self, ntasks: int, tpb: int = 0, stream: Any = 0, sharedmem: int = 0
@@ -145,7 +153,7 @@ class Kernel(Generic[_P]):
         return self.configure(-(-ntasks // threads), threads, stream, sharedmem)
 
     def launch(
-        self, shape: tuple[int, ...], given: int | None, /, *args: Any, **named: Any
+        self, shape: Callable[[int], Any], given: int | None, /, *args: Any, **named: Any
     ) -> None:
         if named or len(args) < len(self.signatures[0].parameters):
             bound = inspect.signature(self.model).bind(*args, **named)
@@ -156,7 +164,7 @@ class Kernel(Generic[_P]):
         if call.hosts:
             call.copy_hosts(stream, apart=True)
             packed = signature.pack(self.__name__, args, call)
-        self.library.check(signature.function(_Launch(*shape, stream), *packed))
+        self.library.check(signature.function(shape(stream), *packed))
         if signature.raises or call.hosts or len(call.streams) > 1:
             signature.finish(args, packed, call, stream)
 
@@ -186,7 +194,7 @@ class _Results:
         array = self.made[number] = package.empty(self.call.library, shape, result.kind.dtype)
         if isinstance(array, DeviceArray):
             array.stream = self.stream
-        return package.view(array)[0].address
+        return package.view(array)[0][0]
 
     def allocate(self, _context: Any, number: int, ndim: int, shape: Any, _bytes: int) -> int:
         try:

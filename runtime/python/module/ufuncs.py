@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Array, _package_of
+from .arrays import Array, _View, _package_of
 from .calls import _Signature, _stream_handle
 from .library import _Library
 from .values import _Array, _Call, _element_strides, _Kind, _Number, _struct
@@ -22,12 +22,11 @@ class _Operand(_Array):
         members = ctypes.c_void_p, ctypes.c_int32, *[ctypes.POINTER(ctypes.c_int64)] * 2
         self.ctype = _struct(*members, *[_Number(name).ctype] * (not is_written))
 
-    def pack(self, value: Array, call: _Call) -> Any:
-        view = self.checked(value, call)
-        axes = ctypes.c_int64 * len(view.shape)
-        return self.ctype(
-            view.address, len(view.shape), axes(*view.shape), axes(*_element_strides(view))
-        )
+    def as_struct(self, view: _View) -> Any:
+        address, shape, _, dtype, _ = view
+        self.check_dtype(dtype)
+        axes = ctypes.c_int64 * len(shape)
+        return self.ctype(address, len(shape), axes(*shape), axes(*_element_strides(view)))
 
 
 class _AsItIs(_Kind):
@@ -83,7 +82,7 @@ class Ufunc:
             for x, there in zip(args, on_device, strict=True)
         ]
         given = [
-            call.view(x, False).dtype if there else x
+            call.view(x, False)[3] if there else x
             for x, there in zip(values, on_device, strict=True)
         ]
         for casting, loop in [(casting, loop) for casting in ("no", "safe") for loop in self.loops]:

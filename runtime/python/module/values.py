@@ -49,7 +49,7 @@ class _Call:
             self.package = self.package or package
             if stream not in self.streams:
                 self.streams.append(stream)
-        if is_written and not view.is_writable:
+        if is_written and not view[-1]:
             raise ValueError("it is read-only, and is written")
         return view
 
@@ -63,7 +63,7 @@ class _Call:
         else:
             raise TypeError(f"it is a {type(value).__name__}, and must be an array")
         address = array.ctypes.data + shift
-        return _View(address, array.shape, array.strides, array.dtype, array.flags.writeable)
+        return (address, array.shape, array.strides, array.dtype, array.flags.writeable)
 
     def choose_stream(self, given: int | None) -> int:
         """Waits for any other on which an argument may still be in use."""
@@ -179,35 +179,39 @@ def _is_dense(shape: tuple[int, ...], strides: tuple[int, ...], size: int) -> bo
 
 
 def _element_strides(view: _View) -> list[int]:
-    size = view.dtype.itemsize
-    for stride in view.strides:
-        if stride % size:
-            raise ValueError("its strides are no multiples of its elements' size")
-    return [stride // size for stride in view.strides]
+    _, _, strides, dtype, _ = view
+    if any(stride % dtype.itemsize for stride in strides):
+        raise ValueError("its strides are no multiples of its elements' size")
+    return [stride // dtype.itemsize for stride in strides]
 
 
 class _Array(_Kind):
+    """It remembers its last few structs, since a loop passes the same arrays again and again."""
+
     def __init__(self, dtype: Any, ndim: int, layout: str, is_written: bool) -> None:
         self.dtype = np.dtype("V2" if dtype == "bfloat16" else dtype)
         self.ndim, self.layout, self.is_written = ndim, layout, is_written
         self.ctype = _struct(ctypes.c_void_p, *[ctypes.c_int64] * (ndim << (layout == "A")))
+        self.struct_for = functools.lru_cache(maxsize=16)(self.as_struct)
 
-    def checked(self, value: Array, call: _Call) -> _View:
-        view = call.view(value, self.is_written)
-        if view.dtype != self.dtype and not (self.dtype == "V2" and view.dtype.name == "bfloat16"):
-            raise TypeError(f"it holds {view.dtype}, and must hold {self.dtype}")
-        return view
+    def check_dtype(self, dtype: np.dtype[Any]) -> None:
+        if dtype != self.dtype and not (self.dtype == "V2" and dtype.name == "bfloat16"):
+            raise TypeError(f"it holds {dtype}, and must hold {self.dtype}")
+
+    def as_struct(self, view: _View) -> Any:
+        address, shape, strides, dtype, _ = view
+        self.check_dtype(dtype)
+        if len(shape) != self.ndim:
+            raise TypeError(f"it has {len(shape)} dimensions, and must have {self.ndim}")
+        if self.layout == "A":
+            return self.ctype(address, *shape, *_element_strides(view))
+        order = 1 if self.layout == "C" else -1
+        if not _is_dense(shape[::order], strides[::order], self.dtype.itemsize):
+            raise TypeError(f"it must be {'C' if order == 1 else 'Fortran'}-contiguous")
+        return self.ctype(address, *shape)
 
     def pack(self, value: Array, call: _Call) -> Any:
-        view = self.checked(value, call)
-        if len(view.shape) != self.ndim:
-            raise TypeError(f"it has {len(view.shape)} dimensions, and must have {self.ndim}")
-        if self.layout == "A":
-            return self.ctype(view.address, *view.shape, *_element_strides(view))
-        order = 1 if self.layout == "C" else -1
-        if not _is_dense(view.shape[::order], view.strides[::order], self.dtype.itemsize):
-            raise TypeError(f"it must be {'C' if order == 1 else 'Fortran'}-contiguous")
-        return self.ctype(view.address, *view.shape)
+        return self.struct_for(call.view(value, self.is_written))
 
 
 class _Pointer(_Array):
@@ -220,8 +224,10 @@ class _Pointer(_Array):
     def pack(self, value: Array, call: _Call) -> Any:
         if isinstance(value, int):
             return self.ctype(value)
-        view = self.checked(value, call) if self.is_typed else call.view(value, self.is_written)
-        return self.ctype(view.address)
+        address, _, _, dtype, _ = call.view(value, self.is_written)
+        if self.is_typed:
+            self.check_dtype(dtype)
+        return self.ctype(address)
 
 
 class _Tuple(_Kind):

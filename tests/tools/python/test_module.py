@@ -110,4 +110,4 @@ def test_device_arrays_are_not_copied_and_keep_their_stream(tool):
     on_cpu = build_module(tool, FOLDER / "kernels.py", *OPTIONS, "--target=cpu")
     assert raised(on_cpu.axpy[1, 1], 1, x, y).startswith("TypeError")
     assert raised(k.axpy[1, 1], 1, x.double(), y).startswith("TypeError")
-    assert raised(k.axpy[1, 1], 1, x.cpu(), y).startswith("TypeError")
+    assert "it is on cpu" in raised(k.axpy[1, 1], 1, x.cpu(), y)
