@@ -154,7 +154,7 @@ test-gpu: $(PYK2CUBIN)
 	@$(PYTHON) tests/run.py --target cuda $(PYK2CUBIN) $(ONLY)
 
 # Builds a fresh clone, so it takes minutes.
-test-install: $(PYK2CUBIN)
+test-install: $(PYK2CUBIN) portable
 	@$(PYTHON) tests/install.py $(PYK2CUBIN) $(ONLY)
 
 install: $(PYK2CUBIN)

@@ -6,7 +6,7 @@ set -eu
 compiler=$(realpath "$1") scratch=$(realpath -m "$2") flags=$3
 shift 3
 python=${PYTHON:-python3}
-c_files=$(printf '%s\n' "$@" | grep -E '\.(c|h|cpp)$' || true)
+c_files=$(printf '%s\n' "$@" | grep -E '\.(c|h|cpp|hpp)$' || true)
 python_files=$(printf '%s\n' "$@" | grep '\.py$' || true)
 cuda_headers=${CUDA_HOME:-/usr/local/cuda}/include
 status=0

@@ -65,6 +65,12 @@ static ExitStatus type_by_arguments(Compilation *k, Run *run) {
     Strings operands = k->options->operands;
     Entry *entry = &k->entries.items[0];
     EntrySearch search = entry_search(k);
+    if (entry->is_constructor) {
+        diag_help(diag_error(&k->c->diags, (Span){0},
+                             "`run` cannot keep a handle, which `%s` makes", entry->name),
+                  "run a function that makes and uses one, or call it through `--python`");
+        return EXIT_SOURCE;
+    }
     if (!(entry->types_from == TYPES_MISSING ? check_entry_kind : check_entry)(&search, entry))
         return EXIT_SOURCE;
     Overload chosen = {.span = entry->jit->span};

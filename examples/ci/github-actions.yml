@@ -7,16 +7,13 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
-      - name: Install pyk2cubin, and NVIDIA's ptxas and libdevice
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # A repository variable: the wheel's path or URL, or git+URL of pyk2cubin's repository.
+      - run: pip install "$PYK2CUBIN"
         env:
-          # A repository variable: where you keep the tarball that `make dist` wrote.
-          TARBALL: ${{ vars.PYK2CUBIN_TARBALL_URL }}
-        run: |
-          mkdir "$RUNNER_TEMP/pyk2cubin"
-          curl -fsSL "$TARBALL" | tar -xz --strip-components=1 -C "$RUNNER_TEMP/pyk2cubin"
-          pip install --no-deps --target "$RUNNER_TEMP/cuda" 'nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*'
-          echo "$RUNNER_TEMP/pyk2cubin/bin" >> "$GITHUB_PATH"
-          echo "PYK2CUBIN_CUDA_PATH=$RUNNER_TEMP/cuda/nvidia/cu13" >> "$GITHUB_ENV"
+          PYK2CUBIN: ${{ vars.PYK2CUBIN }}
       - name: Check the kernels
         run: >
           pyk2cubin --check kernels/*.py -arch=sm_80 -arch=sm_90

@@ -19,13 +19,13 @@ _P = ParamSpec("_P")
 _Launch = _struct(*[ctypes.c_int64] * 3, *[ctypes.c_int32] * 3, ctypes.c_uint32, ctypes.c_void_p)
 _ALLOCATE = ctypes.CFUNCTYPE(
     ctypes.c_void_p,
-    ctypes.c_void_p,
+    ctypes.py_object,
     ctypes.c_int,
     ctypes.c_int,
     ctypes.POINTER(ctypes.c_int64),
     ctypes.c_size_t,
 )
-_Allocator = _struct(_ALLOCATE, ctypes.c_void_p)
+_Allocator = _struct(_ALLOCATE, ctypes.py_object)
 
 
 class _Result(NamedTuple):
@@ -196,7 +196,7 @@ class _Results:
             array.stream = self.stream
         return package.view(array)[0][0]
 
-    def allocate(self, _context: Any, number: int, ndim: int, shape: Any, _bytes: int) -> int:
+    def allocate(self, number: int, ndim: int, shape: Any, _bytes: int) -> int:
         try:
             return self.make(number, tuple(shape[:ndim]))
         except BaseException as error:  # it cannot pass through C
@@ -209,6 +209,9 @@ class _Results:
             value = array.copy_to_host() if self.goes_to_host(result) else array
             values.append(value[()] if isinstance(result.kind, _Number) else value)
         return values
+
+
+_allocate = _ALLOCATE(_Results.allocate)
 
 
 class _Function:
@@ -230,7 +233,7 @@ class _Function:
             call.copy_hosts(stream, apart=False)
             packed = signature.pack(self.name, args, call)
         results = _Results(signature.results, call, stream)
-        leading = [_Allocator(_ALLOCATE(results.allocate))] if signature.results else []
+        leading = [_Allocator(_allocate, results)] if signature.results else []
         trailing = [ctypes.byref(made._pointer)] if made else []
         status = signature.function(stream, *leading, *packed, *trailing)
         if handle:

@@ -52,7 +52,7 @@ def test_scenarios_under_wine(tool):
 
 def test_every_kind_of_stub_compiles_for_windows(tool):
     gcc = cross_compiler(tool, MINGW)
-    source = "import numpy as np\ndef f(a):\n    return np.linalg.inv(np.fft.fft(a)) * np.random.rand()\n"
+    source = "from numpy import *\ndef f(a):\n    return linalg.inv(fft.fft(a)) * random.rand()\n"
     libraries = tool.write("libraries.py", source), "--sig=f(complex128[:, ::1])"
     for options in KINDS, libraries, (SOLVER / "kernels.py", f"@{SOLVER}/options.txt"):
         tool(*options, "-O0", "-w", "-o", "k.cubin", "--export-macro=K_API")

@@ -53,3 +53,8 @@ def test_the_example_agrees_with_the_simulator(tool):
     wanted = tool.execute(sys.executable, "-B", "-c", script, env=env).stdout.split()
     found = re.findall(r"-?\d+\.\d+", project("build/flow"))
     np.testing.assert_allclose(np.float64(found), np.float64(wanted), atol=1e-6)
+
+
+def test_run_says_that_it_keeps_no_handle(tool):
+    done = tool("run", ROOT / "examples/flow/solver.py", "Cavity", "8", status=1)
+    assert "cannot keep a handle" in done.stderr
