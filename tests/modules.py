@@ -88,3 +88,11 @@ def assert_alike(found, wanted, what):
         np.testing.assert_allclose(found, wanted, 1e-5, 1e-7, err_msg=what, strict=True)
     else:
         np.testing.assert_array_equal(found, wanted, err_msg=what, strict=True)
+
+
+def raised(call, *arguments):
+    try:
+        call(*arguments)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    raise AssertionError("it raised nothing")

@@ -88,7 +88,7 @@ void write_cpp_constructor(CppWriter *w, const Prototype *prototype, const char 
               "    pyk_status pyk_failure = ::%4$s(stream%5$s, &pyk_made);\n"
               "    return ::pyk::detail::deliver<pyk_stub>(::pyk::detail::unless(pyk_failure, "
               "%1$s(pyk_base(pyk_made, stream))));\n}\n"
-              "#if PYK_CPP_THROWS\nexplicit %1$s(%2$s) : %1$s(create(%6$s)) {}\n#endif\n",
+              "#if PYK_CPP_THROWS\nexplicit %1$s(%2$s) : %1$s(%1$s::create(%6$s)) {}\n#endif\n",
               class, without_comma(&lists.declared), prototype->entry->handle->c_name,
               prototype->entry->c_name, text_string(&lists.passed),
               without_comma(&lists.forwarded));
@@ -146,6 +146,14 @@ void write_cpp_function(CppWriter *w, const Prototype *prototype, const char *na
         if (!ufunc->layout && ufunc->input_count && ufunc->operands.count == ufunc->input_count + 1)
             write_mapping(w, entry, name, ufunc->input_count);
     }
+}
+
+size_t count_loose_parameters(const Prototype *prototype) {
+    size_t count = 0;
+    VEC_EACH (each, prototype->parameters)
+        count +=
+            is_array((*each)->type) ? (*each)->type->layout == LAYOUT_ANY : is_float((*each)->type);
+    return count;
 }
 
 static bool look_alike(const Prototype *a, const Prototype *b) {

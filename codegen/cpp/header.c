@@ -72,6 +72,15 @@ static const char *after_prefix(const char *name, const char *prefix) {
     return starts_with(name, prefix) && name[strlen(prefix)] ? name + strlen(prefix) + 1 : name;
 }
 
+/* Of two overloads that fit equally well, C++ takes the one that is no template. */
+static bool is_outranked(const Callable *callable, const Prototype *prototype) {
+    VEC_EACH (other, callable->prototypes) {
+        size_t theirs = count_loose_parameters(*other), own = count_loose_parameters(prototype);
+        if (theirs < own || (theirs == own && *other < prototype)) return !prototype->entry->ufunc;
+    }
+    return false;
+}
+
 /* Several signatures have the Python's name where C++ can tell them apart, and each has its own. */
 static void write_callable(CppWriter *w, const Callable *callable, const char *prefix,
                            Strings *taken) {
@@ -83,6 +92,8 @@ static void write_callable(CppWriter *w, const Callable *callable, const char *p
     const char *shared = can_overload(callable) ? claim(w, name, taken) : NULL;
     VEC_EACH (prototype, callable->prototypes) {
         const char *own = after_prefix((*prototype)->entry->c_name, prefix);
+        if (shared && is_outranked(callable, *prototype))
+            text_add(&w->out, "\ntemplate <class = void>");
         if (shared) write_cpp_function(w, *prototype, shared);
         if (!is_single && (!shared || !string_equal(own, shared)))
             write_cpp_function(w, *prototype, claim(w, own, taken));

@@ -13,5 +13,8 @@ typedef struct {
 void write_cpp_function(CppWriter *w, const Prototype *prototype, const char *name);
 void write_cpp_constructor(CppWriter *w, const Prototype *prototype, const char *class);
 
+/* Those that take more than their own type: strided arrays and floats. */
+size_t count_loose_parameters(const Prototype *prototype);
+
 /* Whether C++ can tell all its signatures apart. */
 bool can_overload(const Callable *callable);

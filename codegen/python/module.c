@@ -71,25 +71,34 @@ static void write_signature(Writer *w, const Prototype *prototype) {
     text_add_char(&w->out, ')');
 }
 
+static bool have_same_names(const Callable *callable) {
+    size_t count = callable->prototypes.items[0]->entry->interface.parameters.count;
+    VEC_EACH (prototype, callable->prototypes)
+        if ((*prototype)->entry->interface.parameters.count != count) return false;
+    return true;
+}
+
 /* `def NAME(...) -> ...:` and its docstring. Gives the arguments that pass its parameters on. */
 static const char *write_head(Writer *w, const Callable *callable, const char *name) {
     const EntryPoint *entry = callable->prototypes.items[0]->entry;
     const char *indent = callable->owner ? "    " : "";
     Parameters all = entry->interface.parameters;
-    bool is_overloaded = callable->prototypes.count > 1;
+    bool is_overloaded = callable->prototypes.count > 1, is_variadic = !have_same_names(callable);
     size_t first_default = all.count;
     while (first_default && all.items[first_default - 1].fallback) first_default--;
     Text parameters = {.arena = w->arena}, arguments = {.arena = w->arena};
-    for (size_t i = 0; i < (is_overloaded ? !!callable->owner : all.count); i++) {
+    for (size_t i = 0; i < (is_variadic ? !!callable->owner : all.count); i++) {
         const Parameter *parameter = &all.items[i];
         bool is_self = !i && callable->owner;
         text_addf(&parameters, "%s%s", i ? ", " : "", is_self ? "self" : parameter->name);
-        if (!is_self) text_addf(&parameters, ": %s", python_annotation(w->arena, parameter->type));
+        if (!is_self)
+            text_addf(&parameters, ": %s",
+                      is_overloaded ? "Any" : python_annotation(w->arena, parameter->type));
         if (i >= first_default) text_addf(&parameters, " = %s", parameter->fallback);
         if (!is_self || !entry->is_constructor)
             text_addf(&arguments, "%s, ", is_self ? "self" : parameter->name);
     }
-    if (is_overloaded)
+    if (is_variadic)
         text_addf(&parameters, "%s*args: Any", parameters.size ? ", " : ""),
             text_add(&arguments, "*args");
     bool is_none = entry->kind == ENTRY_KERNEL || entry->returned == type_none;

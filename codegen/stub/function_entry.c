@@ -34,6 +34,8 @@ static void define_check(FunctionWriter *f) {
               "\nPYK_PLAIN static pyk_status pyk_check_%s(%s) {\n    pyk_status status = 0;\n",
               f->w.entry->c_name, *f->parameters ? f->parameters + strlen(", ") : "void");
     write_argument_checks(&f->w, f->paths);
+    if (f->w.entry->handle && !f->w.entry->is_constructor)
+        plan_line(&f->w, "if (a0->" SPOILT ") return pyk_refuse_spoilt(%s);", f->name);
     text_add(f->w.out, "    return status;\n}\n");
 }
 
@@ -67,6 +69,8 @@ static void define_run(FunctionWriter *f) {
             why);
     plan_line(w, "status = pyk_plan_%s(call%s);", w->entry->c_name, f->arguments);
     keep_memory(f);
+    if (w->entry->handle && w->entry->updated_leaves.count)
+        plan_line(w, "if (status) a0->" SPOILT " = 1;");
     text_add(w->out, "    return status;\n}\n");
 }
 

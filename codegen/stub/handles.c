@@ -56,7 +56,7 @@ static void define_struct(Text *out, const Handle *handle) {
     const char *members = c_writable_members(&types, handle->state,
                                              arena_printf(out->arena, "pyk_%s", handle->c_name));
     text_addf(out,
-              "\n%1$sstruct %2$s {%3$s pyk_piece kept[%4$zu + 1]; };\n\n"
+              "\n%1$sstruct %2$s {%3$s pyk_piece kept[%4$zu + 1]; int " SPOILT "; };\n\n"
               "PYK_PLAIN pyk_status %2$s_destroy(pyk_stream stream, %2$s *self) {\n"
               "    return self ? pyk_destroy(self, self->kept, %4$zu, stream) : 0;\n}\n",
               text_string(&types.definitions), handle->c_name, members, count_addresses(handle));
@@ -72,7 +72,8 @@ static void define_getter(Definer *d, const Getter *getter) {
     PlanWriter w = {d->out, d->program, &(EntryPoint){.name = getter->handle->name}, .indent = 1};
     text_addf(d->out,
               "\nPYK_PLAIN %1$s %2$s(const %3$s *self) {\n    %1$s value;\n"
-              "    memset(&value, 0, sizeof value);\n    if (!self) return value;\n",
+              "    memset(&value, 0, sizeof value);\n    if (!self || self->" SPOILT
+              ") return value;\n",
               getter->type, getter->name, getter->handle->c_name);
     for (size_t i = 0; i < own.count; i++)
         if (own.items[i].code)
@@ -87,6 +88,7 @@ static void define_getter(Definer *d, const Getter *getter) {
     plan_line(&w, "static const pyk_rule rule[] = {%s};", text_string(&checks.rules));
     plan_line(&w, "%s value = %s(self);", getter->type, getter->name);
     plan_line(&w, "if (!self) return pyk_fail(PYK_E_ARG, \"%%s: self is NULL\", rule->name);");
+    plan_line(&w, "if (self->" SPOILT ") return pyk_refuse_spoilt(rule->name);");
     text_add(d->out, "    return pyk_download_field(&pyk_this_module, rule, &value, result);\n}\n");
 }
 
@@ -95,8 +97,9 @@ static void define_presence(Text *out, const Handle *handle) {
     add_leaf_paths(out->arena, handle->state, (CPath){"(*self)", ""}, &state);
     text_addf(out,
               "\nPYK_PLAIN pyk_bool %1$s_has(const %1$s *self, const char *field) {\n"
-              "    if (!self || !field) return 0;\n",
+              "    if (!self || !field || self->" SPOILT ") return 0;\n",
               handle->c_name);
+    text_add(out, "    if (!*field) return 1;\n");
     VEC_EACH (field, handle->fields)
         text_addf(out, "    if (!strcmp(field, %s)) return %s;\n",
                   quoted_name(out->arena, field->name, NULL),

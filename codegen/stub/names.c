@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Of C and C++, and the lower-case macros of common headers. */
+/* Of C and C++, the lower-case macros of common headers, and those of the stub's own. */
 static const char reserved_words[] =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t "
     "char32_t class co_await"
@@ -17,7 +17,7 @@ static const char reserved_words[] =
     "static_cast stderr stdin stdout struct"
     " switch template this thread_local throw true try typedef typeid typename typeof union unix "
     "unsigned using virtual void"
-    " volatile wchar_t while xor xor_eq ";
+    " volatile wchar_t while xor xor_eq BUFSIZ EOF NULL RAND_MAX ";
 
 static const char stub_exports[] =
     " abi last_error load unload sync force_variant last_variant "

@@ -72,6 +72,10 @@ void define_function_entry(Definer *d, const Prototype *prototype);
 void declare_ufunc(Declarer *d, Prototype *prototype);
 void define_ufunc_entry(Definer *d, const Prototype *prototype);
 
+/* The member of a handle's struct that says that a method has failed midway: its arrays may have
+ * changed, and its fields have not. */
+#define SPOILT "is_spoilt"
+
 /* handles.c: all but their constructors and methods, which are array functions. */
 void declare_handle(Declarer *d, const Handle *handle);
 void define_handles(Definer *d, const CInterface *interface);

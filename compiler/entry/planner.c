@@ -11,6 +11,9 @@
 static const Builtin note_extent = {"note_extent",
                                     .lowering = {LOWER_HOST, "pyk_note_extent", HOST_TAKES_CALL},
                                     .effects = EFFECT_OUTSIDE};
+static const Builtin has_allocator = {
+    "has_allocator", .lowering = {LOWER_HOST, "pyk_has_allocator", HOST_TAKES_CALL},
+    .effects = EFFECT_OUTSIDE};
 static const Builtin place_result = {"place_result",
                                      .lowering = {LOWER_HOST, "pyk_place_result", HOST_TAKES_CALL},
                                      .effects = EFFECT_OUTSIDE};
@@ -117,6 +120,20 @@ static void infer_result_shape(Planner *p, const IrNode *allocation) {
     }
 }
 
+/* A caller with an allocator has made no room yet, so it can have any shape. */
+static void check_guess(Planner *p, size_t number, IrNode *guess, IrNode *extent) {
+    IrBuilder *b = &p->host.plan.b;
+    IrOpenIf is_wrong = ir_begin_if(b, ir_binary(b, IR_NE, guess, extent));
+    ir_raise_if(
+        b, ir_binary(b, IR_EQ, ask_stub(&p->host, &has_allocator, (IrNodes){0}), ir_int64(b, 0)),
+        "ValueError",
+        "the shape of the result depends on the data: an axis has %d elements, and "
+        "room was made for %d",
+        IR_LIST(extent, guess));
+    tell_extent(p, number, extent);
+    ir_end_if(b, is_wrong);
+}
+
 /* Once the true extents are known. A dry run does not get past a wait, and need not draw what the
  * call will, so a shape that comes after either is late. Gives the address of the caller's memory.
  */
@@ -128,10 +145,7 @@ static IrNode *settle_result(Planner *p, const IrNode *allocation, Result *resul
         IrNode *guess = p->inferred.items[result->first_extent + axis];
         if (follows_from_arguments(&p->host, allocation->args.items[axis])) continue;
         if (guess && !is_foreseen) {
-            ir_raise_if(b, ir_binary(b, IR_NE, guess, extents.items[axis]), "ValueError",
-                        "the shape of the result depends on the data: an axis has %d elements, and "
-                        "room was made for %d",
-                        IR_LIST(extents.items[axis], guess));
+            check_guess(p, result->first_extent + axis, guess, extents.items[axis]);
             continue;
         }
         tell_extent(p, result->first_extent + axis, extents.items[axis]);

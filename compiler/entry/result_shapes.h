@@ -5,7 +5,7 @@
 #include "compiler/entry/host.h"
 
 /* Whether the stub can compute this before it runs anything. */
-bool follows_from_arguments(const Host *host, const IrNode *value);
+bool follows_from_arguments(Host *host, const IrNode *value);
 
 /* In the plan: such a value, or a guess at an extent that branches and loops only pass on and
  * broadcast, as in `while ...: x = x - step`. The stub must check a guess. NULL for any other. */

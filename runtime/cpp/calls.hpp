@@ -104,7 +104,7 @@ template <class Nd, class X> struct operand<Nd, X, std::void_t<view_of<X>>> : vi
     explicit operand(X array) : view_of<X>(as_view(array)) {}
     Nd get() const {
         Nd c{};
-        c.data = this->data;
+        c.data = reinterpret_cast<c_element<Nd> *>(this->data);
         c.ndim = static_cast<int32_t>(this->rank);
         c.shape = this->shape.data();
         c.stride = this->stride.data();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <type_traits>
 #if __has_include(<version>)
@@ -21,7 +22,15 @@ inline namespace PYK_CPP_VERSION {
 
 enum class order { c, fortran, strided };
 
-template <std::size_t Rank> using extents = std::array<int64_t, Rank>;
+/* It takes integers of any type, such as a container's size. */
+template <std::size_t Rank> struct extents : std::array<int64_t, Rank> {
+    extents() : std::array<int64_t, Rank>{} {}
+
+    template <class... Lengths, std::enable_if_t<Rank && sizeof...(Lengths) == Rank &&
+                                                     (std::is_integral_v<Lengths> && ...),
+                                                 int> = 0>
+    extents(Lengths... lengths) : std::array<int64_t, Rank>{{static_cast<int64_t>(lengths)...}} {}
+};
 
 /* A generated header gives each view struct of its C header one of these as its `c_view`. */
 template <std::size_t Rank, order Order> struct c_layout {
@@ -117,11 +126,23 @@ template <class Array> auto as_view(Array &&from) -> decltype(from.device_view()
 
 namespace detail {
 
+template <class T> struct as_in_c {
+    using type = T;
+};
+template <> struct as_in_c<std::complex<float>> {
+    using type = pyk_c64;
+};
+template <> struct as_in_c<std::complex<double>> {
+    using type = pyk_c128;
+};
+
 template <class X> using view_of = decltype(as_view(std::declval<X>()));
 
 template <class View, class T>
 constexpr bool has_element =
-    std::is_same_v<typename View::element, T> || std::is_same_v<const typename View::element, T>;
+    std::is_same_v<typename as_in_c<std::remove_const_t<typename View::element>>::type,
+                   std::remove_const_t<T>> &&
+    (std::is_const_v<T> || !std::is_const_v<typename View::element>);
 
 template <class View, class Struct>
 constexpr bool fits =
@@ -132,7 +153,7 @@ constexpr bool fits =
 template <class Struct, class View> Struct to_struct(const View &from) {
     constexpr bool is_strided = c_view<Struct>::layout == order::strided;
     Struct to{};
-    to.data = from.data;
+    to.data = reinterpret_cast<c_element<Struct> *>(from.data);
     if constexpr (View::rank == 1) to.size = from.shape[0];
     if constexpr (View::rank == 1 && is_strided) to.stride = from.stride[0];
     if constexpr (View::rank > 1) {

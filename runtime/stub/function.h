@@ -93,6 +93,10 @@ PYK_COLD const void *pyk_place_result(pyk_call *call, int64_t result, int64_t fi
     return memory;
 }
 
+PYK_HELPER int64_t pyk_has_allocator(const pyk_call *call) {
+    return call->allocator.allocate != NULL;
+}
+
 /* The last `results` of the spans must be apart from all the others. */
 PYK_HELPER pyk_status pyk_check_results_apart(const char *entry, const pyk_span *spans,
                                               const char *const *names, size_t count,

@@ -41,3 +41,9 @@ PYK_COLD pyk_status pyk_destroy(void *handle, const pyk_piece *kept, size_t coun
     free(handle);
     return status;
 }
+
+PYK_HELPER pyk_status pyk_refuse_spoilt(const char *name) {
+    return pyk_fail(PYK_E_ARG,
+                    "%s: an earlier method failed midway, so the handle can only be destroyed",
+                    name);
+}

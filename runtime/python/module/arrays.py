@@ -138,7 +138,11 @@ class _Copy:
         self.library, self.start, self.end, self.stream = library, start, end, stream
         self.memory = DeviceArray(library, (start % 16 + end - start,), np.dtype(np.uint8))
         self.shift = self.memory.address + start % 16 - start
-        library.check(library.c_upload(start + self.shift, start, end - start, stream))
+        self.upload()
+
+    def upload(self) -> None:
+        start, size = self.start, self.end - self.start
+        self.library.check(self.library.c_upload(start + self.shift, start, size, self.stream))
 
     def write_back(self, array: np.ndarray[Any, Any]) -> None:
         start, end = _span(array)

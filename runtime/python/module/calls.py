@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, ParamSpec
 
 import numpy as np
 
-from .arrays import _OWN, Array
+from .arrays import _OWN, Array, _Copy
 from .library import DeviceArray, _Library
 from .values import _Array, _ByPointer, _Call, _Kind, _Number, _struct
 
@@ -81,6 +81,16 @@ class _Signature:
                 kind.instance.update(value, item.contents, item.before)
 
 
+def _by_exactness(signatures: Sequence[_Signature]) -> list[_Signature]:
+    """A float parameter takes an integer too, so a signature with fewer of them is tried first."""
+
+    def floats(signature: _Signature) -> int:
+        kinds = signature.parameters.values()
+        return sum(isinstance(kind, _Number) and kind.dtype.kind in "fc" for kind in kinds)
+
+    return sorted(signatures, key=floats)
+
+
 def _choose(
     library: _Library, name: str, signatures: Sequence[_Signature], args: Sequence[Any]
 ) -> tuple[_Signature, _Call, list[Any]]:
@@ -119,7 +129,7 @@ class Kernel(Generic[_P]):
     def __init__(
         self, library: _Library, signatures: Sequence[_Signature], model: Callable[_P, None]
     ) -> None:
-        self.library, self.signatures, self.model = library, signatures, model
+        self.library, self.signatures, self.model = library, _by_exactness(signatures), model
         self.__name__, self.__doc__ = model.__name__, model.__doc__
         self.launcher_for = functools.lru_cache(maxsize=64)(self.launcher)
         for signature in signatures:
@@ -218,7 +228,7 @@ class _Function:
     def __init__(
         self, library: _Library, name: str, *signatures: _Signature, creates: bool = False
     ) -> None:
-        self.library, self.name, self.signatures = library, name, signatures
+        self.library, self.name, self.signatures = library, name, _by_exactness(signatures)
         for signature in signatures:
             leading = [ctypes.c_void_p, *[_Allocator] * bool(signature.results)]
             signature.bind(library, leading, [ctypes.c_void_p] * creates)
@@ -235,15 +245,22 @@ class _Function:
         results = _Results(signature.results, call, stream)
         leading = [_Allocator(_allocate, results)] if signature.results else []
         trailing = [ctypes.byref(made._pointer)] if made else []
+        if handle:
+            handle._refresh()
         status = signature.function(stream, *leading, *packed, *trailing)
         if handle:
             handle._stream = stream
         if handle and signature.is_kept:
-            handle._arguments += [*args[not made :], *call.copies]
+            handle._arguments += args[not made :]
         if results.error:
             raise results.error
         self.library.check(status)
+        if handle and handle._viewed:
+            self.library.sync(stream)
+            handle._write_back()
         signature.finish(args, packed, call, stream)
+        if handle and signature.is_kept:
+            handle._viewed += zip([array for array, _ in call.hosts], call.copies, strict=True)
         return signature.arrange(results.values())
 
 
@@ -264,10 +281,23 @@ class _Handle:
     def __init__(self, library: _Library, destructor: str) -> None:
         self._pointer, self._stream = ctypes.c_void_p(), 0
         self._arguments: list[Any] = []
+        self._viewed: list[tuple[np.ndarray[Any, Any], _Copy]] = []  # NumPy arrays in its fields
         weakref.finalize(self, _destroy, library, destructor, self._pointer, vars(self))
+
+    def _refresh(self) -> None:
+        for _, copy in self._viewed:
+            copy.upload()
+
+    def _write_back(self) -> None:
+        for array, copy in self._viewed:
+            if array.flags.writeable:
+                copy.write_back(array)
 
     def _has(self, library: _Library, function: str, field: str) -> bool:
         has = library.function(function, [ctypes.c_void_p, ctypes.c_char_p], ctypes.c_bool)
+        if not has(self._pointer, b""):
+            raise RuntimeError("an earlier method failed midway, so the fields are lost")
+        self._refresh()
         return bool(has(self._pointer, field.encode()))
 
     def _number(self, library: _Library, getter: str, kind: _Number) -> Any:

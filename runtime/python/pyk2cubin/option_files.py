@@ -28,12 +28,17 @@ def is_in_main_block(kernel: Kernel) -> bool:
 
 
 def global_name(kernel: Kernel) -> str | None:
-    """Of a kernel that a factory made for its own module."""
-    names = [name for name, value in kernel.own_names.items() if value is kernel.dispatcher]
-    is_factorys = "<locals>" in kernel.function.__qualname__
-    return (
-        names[0] if names and is_factorys and kernel.own_names["__name__"] != "__main__" else None
-    )
+    """Of a kernel that a factory made for its own module, at the top level."""
+    if "<locals>" not in kernel.function.__qualname__:
+        return None
+    tree = ast.parse(Path(kernel.function.__code__.co_filename).read_bytes())
+    targets = [
+        target for node in tree.body if isinstance(node, ast.Assign) for target in node.targets
+    ]
+    names = [
+        each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)
+    ]
+    return next((name for name in names if kernel.own_names.get(name) is kernel.dispatcher), None)
 
 
 def name_of(kernel: Kernel) -> str:
@@ -49,9 +54,8 @@ def selectors(kernels: list[Kernel]) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-def captured_values(kernels: list[Kernel]) -> list[str]:
-    """The compiler might take a factory's defaults. A value that varies is left to it, since it
-    makes a parameter of a number."""
+def captured_values(kernels: list[Kernel]) -> dict[str, set[str]]:
+    """What kernels took from their factories, for which the compiler might take the defaults."""
     seen: dict[str, set[str]] = {}
     for kernel in kernels:
         captured = {} if global_name(kernel) else inspect.getclosurevars(kernel.function).nonlocals
@@ -59,7 +63,7 @@ def captured_values(kernels: list[Kernel]) -> list[str]:
             with contextlib.suppress(UnspeakableError):
                 text = expression_for(value, None)
                 seen.setdefault(f"{name_of(kernel).rpartition('.')[0]}.{name}", set()).add(text)
-    return [f"-D{name}={min(texts)}" for name, texts in seen.items() if len(texts) == 1]
+    return seen
 
 
 def value_of(name: str, kernels: list[Kernel]) -> Any:
@@ -95,7 +99,9 @@ def wanted_values(errors: list[Any], kernels: list[Kernel], path: Path) -> list[
 
 def write_option_file(compiler: str, source: Path, kernels: list[Kernel], path: Path) -> list[Any]:
     """Gives the errors that remain."""
-    words = [str(source), *selectors(kernels), *captured_values(kernels)]
+    captured = captured_values(kernels)
+    words = [str(source), *selectors(kernels)]
+    words += [f"-D{name}={min(texts)}" for name, texts in captured.items()]
     while True:
         errors = errors_of(compiler, words)
         more = [word for word in wanted_values(errors, kernels, path) if word not in words]
@@ -103,7 +109,9 @@ def write_option_file(compiler: str, source: Path, kernels: list[Kernel], path: 
             break
         words += dict.fromkeys(more)
     path.write_text(MARK + "".join(f"{shlex.quote(word)}\n" for word in words), encoding="utf-8")
-    return errors
+    advice = "so only one is there: bind each kernel to a name at the top level"
+    varying = [name for name, texts in captured.items() if len(texts) > 1]
+    return [{"message": f"{name} had several values, {advice}"} for name in varying] + errors
 
 
 def is_replaceable(path: Path) -> bool:

@@ -71,3 +71,7 @@ class Counter:
 
     def doubled(self):
         return self.counts.copy_to_host() * 2
+
+
+def shifted(x, create=1):
+    return x + create

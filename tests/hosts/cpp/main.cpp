@@ -29,7 +29,7 @@ template <class Call> static pyk_status status_of(Call call) {
 #define FAILS(status, ...) EXPECT(status_of([&] { return __VA_ARGS__; }) == (status))
 
 static k::array<float> uploaded(const Floats &host) {
-    return OK(k::array<float>::create({static_cast<int64_t>(host.size())}, host));
+    return OK(k::array<float>::create({host.size()}, host));
 }
 
 static void arrays() {
@@ -98,6 +98,9 @@ static void functions() {
         OK(k::array<float, 2, pyk::order::fortran>::create({2, 2}, Floats{1, 2, 3, 4}));
     EXPECT(OK(k::trace(by_columns)) == 23);
     EXPECT(OK(OK(k::scaled({x, 2.0f})).download()) == Floats({2, 4, 6, 8}));
+    auto z = OK(k::array<std::complex<float>>::create({1}, std::vector{std::complex<float>(1, 2)}));
+    EXPECT(OK(OK(k::shifted(z)).download())[0].re == 2 &&
+           OK(OK(k::shifted(z, 3)).download())[0].im == 2);
     OK(k::clear(by_columns));
     EXPECT(OK(by_columns.download()) == Floats(4, 0.0f));
 }

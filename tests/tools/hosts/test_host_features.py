@@ -1,10 +1,12 @@
 """What Numba's simulator lacks, so NumPy gives the expected values."""
 
 import inspect
+import textwrap
 import time
 
 import numpy as np
-from modules import build_module
+from harness import ROOT
+from modules import build_module, raised
 from tools.programs import write
 
 UFUNCS = """
@@ -165,3 +167,67 @@ def test_copies_that_nothing_can_tell_cost_nothing(tool):
     tool("k.py", "--sig=f(float32[::1], int)", "-O1", "--keep")
     entries = sum(path.read_text().count(".entry") for path in tool.scratch.glob("*.ptx"))
     assert entries == 1 and "This waits" not in (tool.scratch / "k.h").read_text()
+
+
+def test_a_result_that_the_data_chooses(tool):
+    source = """
+        import numpy as np
+
+        def best(x):
+            top = -1.0
+            for _ in range(3):
+                x = (x + 2) % 5
+                if x[0] > top:
+                    top, kept = x[0], x.copy()
+            return kept
+
+        def grown(x):
+            y = x[:1]
+            while y.sum() < 3:
+                y = x + y[0]
+            return y
+    """
+    module, scope = build_module(tool, source, "--sig=best(f8[:])", "--sig=grown(f8[:])"), {}
+    exec(textwrap.dedent(source), scope)
+    for name in "best", "grown":
+        for x in np.arange(3.0), np.arange(4.0, 7):
+            np.testing.assert_array_equal(getattr(module, name)(x), scope[name](x), strict=True)
+
+
+def test_a_method_that_fails_midway_leaves_no_stale_fields(tool):
+    source = """
+        class Solver:
+            def __init__(self, u):
+                self.u, self.steps = u, 0
+
+            def run(self, limit: int):
+                if limit < 0:
+                    raise ValueError("it is negative")
+                while self.u[0] < 3:
+                    self.u += 1
+                    self.steps += 1
+                    if self.steps > limit:
+                        raise ArithmeticError("it did not converge")
+    """
+    module, u = build_module(tool, source, "--sig=Solver(f8[::1])"), np.zeros(2)
+    solver = module.Solver(u)
+    assert "negative" in raised(solver.run, -1) and solver.steps == 0
+    u[0] = 1
+    solver.run(9)
+    assert solver.steps == 2 and u.tolist() == [3, 2]
+    u[0] = 0
+    assert "did not converge" in raised(solver.run, 2)
+    assert "failed midway" in raised(solver.run, 9) and "failed midway" in raised(
+        getattr, solver, "steps"
+    )
+
+
+def test_a_loop_of_small_launches_is_one_kernel(tool):
+    source = ROOT / "examples/flow/solver.py", "--sig=Cavity(int, float, float)"
+    assert "this loop runs as one kernel" in tool("--check", "--explain", *source).stderr
+    fields = []
+    for option in "-fresident-loops=2", "-fno-resident-loops":
+        cavity = build_module(tool, *source, option).Cavity(11)
+        cavity.run(5)
+        fields.append(cavity.f)
+    np.testing.assert_array_equal(*fields)

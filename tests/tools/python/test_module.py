@@ -5,18 +5,10 @@ import sys
 
 import numpy as np
 from harness import TESTS
-from modules import build_module
+from modules import build_module, raised
 
 FOLDER = TESTS / "hosts" / "cpp"
 OPTIONS = f"@{FOLDER}/options.txt", "-w"
-
-
-def raised(call, *arguments):
-    try:
-        call(*arguments)
-    except Exception as error:
-        return f"{type(error).__name__}: {error}"
-    raise AssertionError("it raised nothing")
 
 
 def test_it_is_called_like_the_source(tool):
@@ -111,3 +103,18 @@ def test_device_arrays_are_not_copied_and_keep_their_stream(tool):
     assert raised(on_cpu.axpy[1, 1], 1, x, y).startswith("TypeError")
     assert raised(k.axpy[1, 1], 1, x.double(), y).startswith("TypeError")
     assert "it is on cpu" in raised(k.axpy[1, 1], 1, x.cpu(), y)
+
+
+def test_overloads_keep_their_keywords_and_an_integer_stays_one(tool):
+    signatures = "--sig=scale(int64[:], float)", "--sig=scale(int64[:], int)"
+    scale = build_module(tool, "def scale(x, by=2):\n    return x * by\n", *signatures).scale
+    x = np.arange(3)
+    for found, wanted in (scale(x), x * 2), (scale(by=0.5, x=x), x * 0.5):
+        np.testing.assert_array_equal(found, wanted, strict=True)
+
+
+def test_a_sum_of_many_slices(tool):
+    terms = " + ".join(f"u[{i}:{i - 7}, {j}:{j - 7}]" for i in range(7) for j in range(7))
+    u = np.arange(90.0).reshape(9, 10)
+    module = build_module(tool, f"def f(u):\n    return {terms}\n", "--sig=f(float64[:, ::1])")
+    np.testing.assert_array_equal(module.f(u), eval(terms), strict=True)

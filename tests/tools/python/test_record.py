@@ -101,3 +101,24 @@ def test_a_users_file_is_kept(tool):
     write(tool, {"kernels.py": KERNELS, "script.py": SCRIPT, "kernels.args": "mine"})
     assert "left as it is" in record(tool, "script.py", "7")
     assert (tool.scratch / "kernels.args").read_text() == "mine"
+
+
+def test_each_kernel_of_a_factory_is_kept_or_reported(tool):
+    source = """
+        import numpy as np
+        from numba import cuda
+
+        def make(factor):
+            @cuda.jit
+            def scale(x):
+                x[0] *= factor
+            return scale
+
+        double, triple = make(2.0), make(3.0)
+        for kernel in double, triple, make(4.0), make(5.0):
+            kernel[1, 1](np.ones(1))
+    """
+    write(tool, {"s.py": source})
+    assert "make.factor had several values" in record(tool, "s.py")
+    text = (tool.scratch / "s.args").read_text()
+    assert "--sig=double(" in text and "--sig=triple(" in text
