@@ -16,6 +16,7 @@ from pathlib import Path
 
 from harness import ROOT, Tool
 from tools.builds.test_build_systems import heat_report
+from tools.builds.test_readme import run_readme
 from tools.projects import Project
 
 PROGRAMS = "sh make cmake ninja cc c++ as ld ar ranlib mkdir uname"
@@ -92,6 +93,7 @@ def try_installation(tool, prefix):
         )
         assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", symbols.stdout))) <= 28
     assert list(prefix.glob("share/man/man1/pyk2cubin.1*"))
+    run_readme(tool, env)
     assert "y = 12 24 36 48" in Project(tool, "saxpy", env, examples)("make", "run")
     monte_carlo = Project(tool, "monte_carlo", env, examples)
     monte_carlo("make", "PYK_TARGET=cuda")
