@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Array, _View, _package_of
+from .arrays import Array, _package_of, _View
 from .calls import _Signature, _stream_handle
 from .library import _Library
 from .values import _Array, _Call, _element_strides, _Kind, _Number, _struct

@@ -1,6 +1,6 @@
 /* Fails each of the driver's allocations in turn. It includes the stub, to come between that and
  * the driver, which may be real or the stand-in. */
-#include "kernels.c"
+#include "kernels.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include "../expect.h"
 
