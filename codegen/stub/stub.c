@@ -150,6 +150,14 @@ static void write_machine_check(Text *out, const char *machine) {
               machine);
 }
 
+/* This changes no line's number. It stops gcc's -Wall from checking the indentation, which no
+ * pragma does, and which takes minutes after megabytes of embedded code. */
+static void restate_line(Text *out) {
+    size_t next = 2;
+    for (size_t i = 0; i < out->size; i++) next += out->data[i] == '\n';
+    text_addf(out, "#line %zu\n", next);
+}
+
 Stub write_stub(Arena *arena, const Program *program, const ImageOptions *options, Images images,
                 const char *export_macro) {
     Text header = {.arena = arena}, stub = {.arena = arena};
@@ -162,6 +170,7 @@ Stub write_stub(Arena *arena, const Program *program, const ImageOptions *option
     CInterface interface = describe_interface(arena, program);
     write_header(&header, &interface, export_macro);
     text_add_bytes(&stub, header.data, banner);
+    restate_line(&stub);
     if (options->settings.target == TARGET_CPU) write_machine_check(&stub, options->machine);
     add_runtime_file(&stub, "pragmas.h");
     text_add(&stub, text_string(&header) + banner);

@@ -79,3 +79,10 @@ def test_the_demo(tool):
     printed = tool.execute("make", "-s", "-C", ROOT / "examples" / "saxpy", "run", *places).stdout
     assert "y = 12 24 36 48" in printed
     assert tool.target != "cuda" or "On the GPU" in printed
+
+
+def test_a_line_directive_spares_gcc_the_indentation_and_is_true(tool):
+    tool(TESTS / "hosts" / "kernels.py", "-w", "-o", "k.cubin")
+    lines = (tool.scratch / "k.c").read_text().splitlines()
+    stated = [(at, line) for at, line in enumerate(lines, 1) if line.startswith("#line")]
+    assert len(stated) == 1 and stated[0][1] == f"#line {stated[0][0] + 1}"
