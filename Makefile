@@ -109,7 +109,7 @@ $(BUILD)/fuzz-source: $(BUILD)/tests/fuzz/mutator.o
 $(BUILD)/tests/fuzz/mutator.o: override CFLAGS += -fno-sanitize=fuzzer-no-link
 
 demo: $(PYK2CUBIN)
-	@$(MAKE) --no-print-directory -C examples/saxpy run PYK2CUBIN=$(abspath $(PYK2CUBIN)) BUILD=$(abspath $(BUILD))/demo
+	@$(MAKE) --no-print-directory -C examples/saxpy run CC="$(CC)" PYK2CUBIN=$(abspath $(PYK2CUBIN)) BUILD=$(abspath $(BUILD))/demo
 
 test: $(PYK2CUBIN) $(UNIT_TESTS)
 	@$(PYTHON) tests/run.py $(addprefix --stubs ,$(STUBS)) $(PYK2CUBIN) $(addprefix --unit ,$(UNIT_TESTS)) $(ONLY)
