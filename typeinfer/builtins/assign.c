@@ -70,10 +70,10 @@ Operand assign_view(Typer *t, View view, Operand value) {
     const IrStorage *storage = direct_storage(view.address);
     if (view.readonly || (storage && storage->kind == STORAGE_CONSTANT))
         return fail(t,
-                    storage
-                        ? "arrays from module scope are constants: pass the array as an "
-                          "argument to change it"
-                        : "use a writable array: module-scope tables and broadcast views are not",
+                    storage ? "arrays from module scope are constants: pass the array as an "
+                              "argument to change it"
+                            : "use a writable array: module-scope tables, broadcast views and the "
+                              "arrays of a list that a loop builds are not",
                     "this array is read-only");
     value = unwrap(t, value);
     if (is_array(value.type) && !value.type->ndim)

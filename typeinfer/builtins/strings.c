@@ -1,5 +1,6 @@
 #include "typeinfer/builtins/strings.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "typeinfer/builtins/table.h"
@@ -169,6 +170,24 @@ static Operand character_code(Typer *t, const Call *call) {
     return literal_int(t, utf8_next(&at, at + strlen(at)));
 }
 
+/* The row's code says whether to capitals. */
+static Operand change_case(Typer *t, const Call *call) {
+    char *text = arena_printf(t->arena, "%s", text_of(call, 0));
+    for (char *at = text; *at; at++) {
+        if (*at & 0x80)
+            return fail(t, "change it at module level", "only ASCII can change its case here");
+        *at = (char)(call->row->lowering.code ? toupper(*at) : tolower(*at));
+    }
+    return string_operand(t, text);
+}
+
+/* The row's code says whether at the end. */
+static Operand has_affix(Typer *t, const Call *call) {
+    bool found =
+        (call->row->lowering.code ? ends_with : starts_with)(text_of(call, 0), text_of(call, 1));
+    return python_number(t, literal_bool(t, found));
+}
+
 // clang-format off
 #define ORDER(name) {"operator." name, "string string -> ?", TYPER(order)}
 
@@ -179,6 +198,10 @@ const Builtin string_rows[] = {
     {"operator.in_", "string string -> ?", TYPER(contains), .doc = "`s in t`"},
     {"operator.add", "string string -> ?", TYPER(concatenate), .doc = "`s + t`"},
     {"operator.getitem", "string any -> ?", TYPER(get_item), .doc = "`s[i]` and `s[i:j]`"},
+    {"str.lower", "string -> ?", TYPER_WITH(change_case, false), .doc = "`s.lower()` and `s.upper()`, of ASCII."},
+    {"str.upper", "string -> ?", TYPER_WITH(change_case, true)},
+    {"str.startswith", "string string -> ?", TYPER_WITH(has_affix, false), .doc = "`s.startswith(t)` and `s.endswith(t)`"},
+    {"str.endswith", "string string -> ?", TYPER_WITH(has_affix, true)},
     {"builtins.len", NULL, TYPER(length)},
     {"builtins.ord", "string -> ?", TYPER(character_code), .doc = "`ord(\"a\")`"},
     {0},

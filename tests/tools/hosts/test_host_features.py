@@ -231,3 +231,16 @@ def test_a_loop_of_small_launches_is_one_kernel(tool):
         cavity.run(5)
         fields.append(cavity.f)
     np.testing.assert_array_equal(*fields)
+
+
+def test_string_options(tool):
+    source = """
+        def f(mode):
+            return mode.lower() == "wrap", mode.upper().startswith("WR"), mode.endswith("P")
+    """
+    signatures = [f"--sig=f(literal({mode!r}))" for mode in ("Wrap", "clamP")]
+    module, scope = build_module(tool, source, *signatures), {}
+    exec(textwrap.dedent(source), scope)
+    for mode in "Wrap", "clamP":
+        assert module.f(mode) == scope["f"](mode)
+    assert raised(module.f, "other").startswith("TypeError")
