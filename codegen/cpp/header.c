@@ -46,7 +46,6 @@ static void write_stub_functions(CppWriter *w) {
         "    static pyk_status alloc(void **memory, size_t bytes) { return ::%1$s_alloc(memory, "
         "bytes); }\n"
         "    static void release(void *memory) { ::%1$s_free(memory); }\n"
-        "    static void release_host(void *memory) { std::free(memory); }\n"
         "    template <class... All> static pyk_status upload(All... all) { return "
         "::%1$s_upload(all...); }\n"
         "    template <class... All> static pyk_status download(All... all) { return "

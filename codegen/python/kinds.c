@@ -33,7 +33,7 @@ const char *python_dtype(Arena *arena, const Type *element) {
         text_string(&names), text_string(&formats), text_string(&offsets), element->size);
 }
 
-static const char *truth(bool value) {
+const char *python_bool(bool value) {
     return value ? "True" : "False";
 }
 
@@ -58,12 +58,12 @@ const char *python_kind(Arena *arena, const Type *type, const bool *is_written) 
     case TYPE_ARRAY:
         return arena_printf(arena, "_Array(%s, %zu, \"%c\", %s)",
                             python_dtype(arena, type->element), type->ndim, "ACF"[type->layout],
-                            truth(*is_written));
+                            python_bool(*is_written));
     case TYPE_POINTER:
     case TYPE_RECORD:
         return arena_printf(arena, "_Pointer(%s, %s)",
                             python_dtype(arena, type->element ? type->element : type),
-                            truth(*is_written));
+                            python_bool(*is_written));
     case TYPE_OPTIONAL:
         return arena_printf(arena, "_Optional(%s)",
                             python_kind(arena, type->element, is_written + 1));

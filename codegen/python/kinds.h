@@ -4,6 +4,7 @@
 #include "compiler/program.h"
 
 const char *python_string(Arena *arena, const char *text);
+const char *python_bool(bool value);
 const char *python_dtype(Arena *arena, const Type *element); /* as `np.dtype` takes it */
 
 /* An expression for its kind in runtime/python/module/values.py. `is_written` is by leaf. */

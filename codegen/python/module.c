@@ -48,7 +48,7 @@ static const char *global_name(Writer *w, const char *name) {
 }
 
 static const char *raises(const Writer *w, const EntryPoint *entry) {
-    return may_raise_on_device(w->interface->program, entry) ? "True" : "False";
+    return python_bool(may_raise_on_device(w->interface->program, entry));
 }
 
 static void write_signature(Writer *w, const Prototype *prototype) {
@@ -67,7 +67,7 @@ static void write_signature(Writer *w, const Prototype *prototype) {
     text_addf(&w->out, "}, %s", raises(w, entry));
     if (entry->kind == ENTRY_FUNCTION)
         text_addf(&w->out, ", %s, %s", python_results(w->arena, entry->returned),
-                  entry->views_arguments ? "True" : "False");
+                  python_bool(entry->views_arguments));
     text_add_char(&w->out, ')');
 }
 
@@ -188,7 +188,7 @@ static void write_loop(Writer *w, const EntryPoint *entry) {
         if (i < ufunc->input_count && ufunc->operands.items[i].is_written)
             text_addf(&written, "%zu, ", i);
     }
-    text_addf(&w->out, "], %s, %s, [%s])", raises(w, entry), ufunc->reduce_plan ? "True" : "False",
+    text_addf(&w->out, "], %s, %s, [%s])", raises(w, entry), python_bool(ufunc->reduce_plan),
               text_string(&written));
 }
 
@@ -256,7 +256,7 @@ Bytes write_python_module(Arena *arena, const CInterface *interface, const char 
     text_addf(&w.out,
               "\n\n_LIBRARY = _Library(Path(__file__).resolve().parent / %s, \"%s\", %s, %s)\n",
               python_string(arena, library), program->prefix, abi_text(arena, interface),
-              is_cuda ? "True" : "False");
+              python_bool(is_cuda));
     w.runtime = bytes_of(arena_printf(arena, "%s", text_string(&w.out)));
     w.callables = find_callables(arena, interface);
     VEC_EACH (callable, w.callables)

@@ -148,7 +148,7 @@ result<std::vector<c_element<Struct>>> download_field(pyk_status (*copy)(const H
     Struct found{};
     pyk_status status = Stub::sync(stream, nullptr);
     if (!status) status = copy(handle, &found);
-    std::unique_ptr<void, void (*)(void *)> owner(found.data, Stub::release_host);
+    std::unique_ptr<void, void (*)(void *)> owner(found.data, std::free);
     std::size_t count = status ? 0 : as_view(found).size();
     return deliver<Stub>(
         unless(status, std::vector<c_element<Struct>>(found.data, found.data + count)));

@@ -5,17 +5,15 @@
 It needs a GPU, numba-cuda and CuPy. With `--target cpu` it only compiles and runs ours.
 """
 
-import argparse
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 
 import numpy as np
-from compare_with_numba import Fakes, c16, f4, f8, original, random
-from harness import Tool, same_bits
+from compare_with_numba import c16, f4, f8, original, random, run_cases
+from harness import same_bits
 from modules import build_module
-from projects import DOWNLOADS, Project, load_projects
+from projects import Project, load_projects
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "runtime" / "python"))
 from pyk2cubin.spelling import type_of
@@ -115,7 +113,11 @@ def call(function, arguments, move):
     return [x.get() if hasattr(x, "get") else np.asarray(x) for x in arrays]
 
 
-def compare(tool, project, module, name, arguments):
+def compare(tool, downloads, case):
+    title, module, name, arguments = case
+    fast_select = Project("fast_select", "0.3.0", downloads / "fast_select-0.3.0", {})
+    project = {**load_projects(downloads), "fast_select": fast_select}[title]
+    project.fetch()
     signature = f"--sig={name}({', '.join(map(python_type, arguments))})"
     ours = build_module(tool, project.root / f"{module.replace('.', '/')}.py", "-w", signature)
     if tool.target == "cpu":
@@ -133,28 +135,14 @@ def compare(tool, project, module, name, arguments):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--target", choices=("cpu", "cuda"), default="cuda")
-    parser.add_argument("--downloads", type=Path, default=DOWNLOADS)
-    parser.add_argument("compiler", type=Path)
-    options = parser.parse_args()
-    Fakes.install()
     warnings.filterwarnings("ignore", "(?s).*Grid size")
-    projects, failed = load_projects(options.downloads.resolve()), 0
-    projects["fast_select"] = Project(
-        "fast_select", "0.3.0", options.downloads.resolve() / "fast_select-0.3.0", {}
-    )
-    for title, modules in CASES.items():
-        projects[title].fetch()
-        for module, name in [(each, name) for each in modules for name in modules[each]]:
-            with tempfile.TemporaryDirectory() as scratch:
-                tool = Tool(options.compiler.resolve(), options.target, Path(scratch))
-                try:
-                    verdict = compare(tool, projects[title], module, name, modules[module][name])
-                except Exception as problem:
-                    verdict, failed = f"FAILED: {problem!r:.900}", failed + 1
-            print(f"{module}.{name}: {verdict}", flush=True)
-    return 1 if failed else 0
+    cases = {
+        f"{module}.{name}": (project, module, name, arguments)
+        for project, modules in CASES.items()
+        for module, functions in modules.items()
+        for name, arguments in functions.items()
+    }
+    return run_cases(__doc__, cases, compare)
 
 
 if __name__ == "__main__":

@@ -149,7 +149,8 @@ def numba_kernel(project, module, name):
     return cuda.jit(kernel.python_func) if hasattr(kernel, "python_func") else kernel
 
 
-def compare(tool, projects, case):
+def compare(tool, downloads, case):
+    projects = load_projects(downloads)
     project, module, name, grid, block, make_arguments = projects[case[0]], *case[1:]
     project.fetch()
     inputs = make_arguments()
@@ -165,24 +166,25 @@ def compare(tool, projects, case):
     return "the same bits" if all(same_bits(a, b) for _, a, b in arrays) else "equal to rounding"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_cases(description, cases, compare_case):
+    """`cases` are by title. Gives the exit status."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--target", choices=("cpu", "cuda"), default="cuda")
     parser.add_argument("--downloads", type=Path, default=DOWNLOADS)
     parser.add_argument("compiler", type=Path)
     options = parser.parse_args()
     Fakes.install()
-    projects, failed = load_projects(options.downloads.resolve()), 0
-    for case in CASES:
+    failed = 0
+    for title, case in cases.items():
         with tempfile.TemporaryDirectory() as scratch:
             tool = Tool(options.compiler.resolve(), options.target, Path(scratch))
             try:
-                verdict = compare(tool, projects, case)
+                verdict = compare_case(tool, options.downloads.resolve(), case)
             except Exception as problem:
                 verdict, failed = f"FAILED: {problem!r:.1500}", failed + 1
-        print(f"{case[0]} {case[2]}: {verdict}", flush=True)
+        print(f"{title}: {verdict}", flush=True)
     return 1 if failed else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_cases(__doc__, {f"{case[0]} {case[2]}": case for case in CASES}, compare))

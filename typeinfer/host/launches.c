@@ -61,13 +61,13 @@ static const Type *with_layout_of(Typer *t, const Type *given, const Type *decla
                : given;
 }
 
-static bool can_take(Typer *t, const Signature *signature, Operands args, Types *given) {
+static bool can_take(Typer *t, const Signature *signature, Operands args) {
     if (signature->parameters.count != args.count) return false;
-    *given = (Types){0};
+    Types given = {0};
     for (size_t i = 0; i < args.count; i++)
-        VEC_PUSH(t->arena, *given,
+        VEC_PUSH(t->arena, given,
                  with_layout_of(t, args.items[i].type, signature->parameters.items[i]));
-    return best_signature((Signatures){(Signature *)signature, 1, 0}, *given);
+    return best_signature((Signatures){(Signature *)signature, 1, 0}, given);
 }
 
 static Operand as_declared(Typer *t, Operand value, const Type *declared) {
@@ -86,9 +86,8 @@ static Operand as_declared(Typer *t, Operand value, const Type *declared) {
 static bool apply_signatures(Typer *t, const Callee *kernel, Operands args) {
     Signatures declared = kernel->jit->signatures;
     const Signature *best = best_signature(declared, types_of(t, args));
-    Types given;
     VEC_EACH (signature, declared)
-        if (!best && can_take(t, signature, args, &given)) best = signature;
+        if (!best && can_take(t, signature, args)) best = signature;
     for (size_t i = 0; best && i < args.count; i++)
         args.items[i] = as_declared(t, args.items[i], best->parameters.items[i]);
     if (best || !declared.count) return true;

@@ -84,7 +84,6 @@ static void suggest_type(Evaluator *ev, Diag *diag, const Module *module, Symbol
     if (meant.best) diag_help(diag, "did you mean `%s`?", meant.best);
 }
 
-/* Appends the type that `node` names, or those that `*node` does. NULL, or else the problem. */
 /* `literal("text")` fixes a string, as in Numba; NULL for any other expression. */
 static const Type *literal_text(Evaluator *ev, const Ast *node) {
     const char *name =
@@ -95,9 +94,11 @@ static const Type *literal_text(Evaluator *ev, const Ast *node) {
                                        : NULL;
 }
 
+/* Appends the type that `node` names, or those that `*node` does. NULL, or else the problem. */
 static Diag *add_option_types(Evaluator *ev, Module *module, Map files, Ast *node, Types *types) {
-    if (literal_text(ev, node)) {
-        VEC_PUSH(ev->arena, *types, literal_text(ev, node));
+    const Type *text = literal_text(ev, node);
+    if (text) {
+        VEC_PUSH(ev->arena, *types, text);
         return NULL;
     }
     TypeNames names = {.ev = ev, .scope = &module->scope, .prefers_numba = true, .files = files};

@@ -17,13 +17,18 @@ from .spelling import UnspeakableError, expression_for
 MARK = "# Written by pyk2cubin.record.\n"
 
 
+@functools.cache
+def statements_of(source: str) -> list[ast.stmt]:
+    return ast.parse(Path(source).read_bytes()).body
+
+
 def is_in_main_block(kernel: Kernel) -> bool:
     code = kernel.function.__code__
     return any(
         isinstance(node, ast.If)
         and "__main__" in ast.dump(node.test)
         and node.lineno < code.co_firstlineno <= (node.body[-1].end_lineno or 0)
-        for node in ast.parse(Path(code.co_filename).read_bytes()).body
+        for node in statements_of(code.co_filename)
     )
 
 
@@ -31,10 +36,8 @@ def global_name(kernel: Kernel) -> str | None:
     """Of a kernel that a factory made for its own module, at the top level."""
     if "<locals>" not in kernel.function.__qualname__:
         return None
-    tree = ast.parse(Path(kernel.function.__code__.co_filename).read_bytes())
-    targets = [
-        target for node in tree.body if isinstance(node, ast.Assign) for target in node.targets
-    ]
+    body = statements_of(kernel.function.__code__.co_filename)
+    targets = [target for node in body if isinstance(node, ast.Assign) for target in node.targets]
     names = [
         each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)
     ]
