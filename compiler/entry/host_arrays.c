@@ -1,9 +1,9 @@
 /* Numba copies each NumPy argument of a launch to the device, and then copies each back in turn.
  * That shows only where two of them overlap, as in `smooth[grid, block](a, a)`.
  *
- * A parameter or a handle's field may have been either kind of array. There the kernel reads a
- * copy, and its writes stay. That is what the author got in both cases, unless the kernel raced or
- * did nothing.
+ * A parameter or a handle's field may have been either kind of array, and in a program with CuPy so
+ * may what is computed from one. There the kernel reads a copy, and its writes stay. That is what
+ * the author got in both cases, unless the kernel raced or did nothing.
  */
 #include "compiler/entry/host_code.h"
 #include "compiler/ir/markers.h"
@@ -29,7 +29,7 @@ static void add_arguments(Arena *arena, const IrNode *node, const Type *type, si
     Argument argument = {{type->plain, leaf},
                          address_origins(arena, node->args.items[PLAN_ARGUMENTS + leaf]),
                          may_write_operand(node, PLAN_ARGUMENTS + leaf),
-                         true,
+                         !launch_of(node)->may_take_cupys,
                          false};
     VEC_EACH (origin, argument.origins)
         argument.is_numpys &= allocation_of(*origin) || is_marker(*origin, &transfer_marker);

@@ -16,6 +16,7 @@ typedef struct {
     Symbols names;
     Types parameters; /* with MARK_DEVICE or MARK_HOST on the arrays that have one */
     KernelOptions options;
+    bool may_take_cupys;        /* an array with neither mark may have been computed by CuPy */
     struct EntryPoint *planned; /* see compiler/entry/launches.h */
     const IrFunc *as_map;       /* the prepared kernel, if a map can stand for its launch */
 } KernelLaunch;

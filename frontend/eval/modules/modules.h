@@ -49,7 +49,8 @@ typedef struct ProgramState {
     Exception handled;       /* by the innermost handler that is running */
     Map probes;              /* Function to Scope */
     Object *may_have_raised; /* the unknown behind the latest statement that might have failed */
-    Object *missing_import;  /* the same, for a module that was not found */
+    bool imports_cupy;
+    Object *missing_import; /* the same, for a module that was not found */
 
     Object *raised_class; /* of the exception in flight, if it is not a builtin */
 

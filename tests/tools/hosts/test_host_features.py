@@ -244,3 +244,21 @@ def test_string_options(tool):
     for mode in "Wrap", "clamP":
         assert module.f(mode) == scope["f"](mode)
     assert raised(module.f, "other").startswith("TypeError")
+
+
+def test_what_cupy_computes_from_a_parameter_is_updated_in_place(tool):
+    source = """
+        import cupy
+        from numba import cuda
+
+        @cuda.jit
+        def twice(out, a):
+            out[cuda.grid(1)] = 2 * a[cuda.grid(1)]
+
+        def f(x):
+            y = x.astype(cupy.float32)
+            twice[1, len(y)](y, y)
+            return y
+    """
+    x, module = np.arange(3.0), build_module(tool, source, "--sig=f(float64[:])")
+    np.testing.assert_array_equal(module.f(x), 2 * x.astype(np.float32), strict=True)
