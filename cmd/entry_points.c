@@ -271,7 +271,7 @@ static void add_method(Compilation *k, Inference *inference, const Entry *method
 
 static bool check_constructor(Compilation *k, const Entry *constructor) {
     EntrySearch search = entry_search(k);
-    if (!check_entry(&search, constructor)) return false;
+    if (!check_entry(&search, constructor) || !constructor->overloads.count) return false;
     if (constructor->overloads.count == 1) return true;
     diag_help(diag_error(&k->c->diags, constructor->overloads.items[1].span,
                          "`%s` has a handle already, with other types", constructor->name),

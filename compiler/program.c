@@ -180,3 +180,9 @@ bool may_raise_on_device(const Program *program, const EntryPoint *entry) {
             return true;
     return false;
 }
+
+bool are_faults_harmless(const Program *program, const EntryPoint *entry) {
+    VEC_EACH (site, program->sites)
+        if (site->entry == entry && !site->exception->is_harmless) return false;
+    return true;
+}

@@ -19,6 +19,10 @@ typedef struct {
 } Buffer;
 typedef VEC(Buffer) Buffers;
 
+static inline IrNodes leaves_of_buffer(IrNodes leaves, Buffer buffer) {
+    return (IrNodes){leaves.items + buffer.first_leaf, buffer.type->leaves.count, 0};
+}
+
 /* An entry point's parameters, flattened. C passes every leaf but the strides of contiguous arrays,
  * which follow from their extents; those that it passes are its *arguments*. */
 typedef struct {
@@ -39,6 +43,10 @@ typedef enum {
     ENTRY_REDUCTION,
     ENTRY_FUNCTION, /* an array function: it reaches no thread index */
 } EntryKind;
+
+/* How far a function's arguments in host memory may overlap one that it writes. Numba would give a
+ * kernel a copy of each, and we do not. */
+typedef enum { OVERLAP_ANY, OVERLAP_WHOLLY, OVERLAP_NONE } Overlap;
 
 /* A number or an array that C can read from a handle. */
 typedef struct {
@@ -80,7 +88,10 @@ typedef struct EntryPoint {
     bool waits;                 /* for a value from the device */
     const Handle *handle;       /* of a method that has one */
     bool is_constructor, is_property;
-    bool keeps_memory; /* it may leave a new array in the handle */
+    bool keeps_memory;   /* it may leave a new array in the handle */
+    bool changes_handle; /* its fields, or the elements of their arrays */
+    bool awaits_faults;  /* it does that, and launches a kernel of the user's that may raise */
+    Overlap host_overlap;
 
     const struct EntryPoint *launcher; /* of a kernel inside a function: the first to launch it */
 
@@ -126,6 +137,7 @@ typedef struct {
 
 bool is_in_handle(const EntryPoint *entry, const Buffer *buffer);
 bool may_raise_on_device(const Program *program, const EntryPoint *entry);
+bool are_faults_harmless(const Program *program, const EntryPoint *entry); /* see IrException */
 bool has_late_results(const EntryPoint *entry);
 unsigned program_needs(const Program *program); /* those of all its entry points */
 

@@ -95,7 +95,7 @@ static Mode mode_of_call(const Typer *t, const Callee *callee, Operands args) {
 static Operand as_received(Typer *t, const Callee *callee, Mode mode, Operand result) {
     bool is_boxed = t->mode.dialect == RULES_PYTHON && mode.dialect == RULES_NUMBA_CPU &&
                     (!callee->jit || callee->jit->kind == JIT_CPU);
-    return is_boxed ? as_python_number(t, result) : result;
+    return is_boxed ? all_placed(t, as_python_number(t, result), MARK_NUMPY) : result;
 }
 
 IrNodes integer_constants(Typer *t, IrNodes leaves) {

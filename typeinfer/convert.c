@@ -112,8 +112,10 @@ static IrNode *convert_real(Typer *t, Operand value, const Type *to) {
 
 static IrNode *hold_beside_signed(IrBuilder *b, IrNode *unsigned_value) {
     static const IrException too_large = {
-        "OverflowError", "a uint64 of 2**63 or more shares a variable with a signed integer; "
-                         "convert both with uint64()"};
+        "OverflowError",
+        "a uint64 of 2**63 or more shares a variable with a signed integer; "
+        "convert both with uint64()",
+        false};
     IrNode *held = ir_cast(b, type_int64, unsigned_value);
     return ir_checked(b, held, ir_binary(b, IR_LT, held, ir_int64(b, 0)), &too_large, CHECKS_SIGN);
 }

@@ -121,8 +121,7 @@ static void type_unpack(Typer *t, const IrNode *node, Operand value) {
 /* Any attribute of a library name is another, so a misspelt `cuda.threadidx.x` would show late. */
 static Operand type_attribute(Typer *t, Operand owner, const char *name) {
     Operand value = get_attribute(t, owner, name);
-    if (is_cupy(owner.type) && value.type->kind == TYPE_LIBRARY)
-        return placed(t, value, MARK_DEVICE);
+    if (is_cupy(owner.type) && value.type->kind == TYPE_LIBRARY) return placed(t, value, MARK_CUPY);
     bool is_misspelt = owner.type->kind == TYPE_LIBRARY && value.type->kind == TYPE_LIBRARY &&
                        is_misspelt_namespace(t, owner.type->name);
     return is_misspelt ? report_unsupported(t, owner.type->name) : value;

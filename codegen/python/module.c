@@ -66,8 +66,11 @@ static void write_signature(Writer *w, const Prototype *prototype) {
     }
     text_addf(&w->out, "}, %s", raises(w, entry));
     if (entry->kind == ENTRY_FUNCTION)
-        text_addf(&w->out, ", %s, %s", python_results(w->arena, entry->returned),
-                  python_bool(entry->views_arguments));
+        text_addf(&w->out, ", %s, %s%s", python_results(w->arena, entry->returned),
+                  python_bool(entry->views_arguments),
+                  entry->host_overlap == OVERLAP_NONE     ? ", \"none\""
+                  : entry->host_overlap == OVERLAP_WHOLLY ? ", \"wholly\""
+                                                          : "");
     text_add_char(&w->out, ')');
 }
 

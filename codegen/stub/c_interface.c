@@ -77,6 +77,7 @@ void write_entry_comment(Text *out, const EntryPoint *entry, const char *after) 
 
 /* Whether the entry point may set a field of this instance. */
 static bool is_updated(const EntryPoint *entry, const Parameter *parameter) {
+    if (parameter->type->is_handle && (entry->changes_handle || entry->is_constructor)) return true;
     VEC_EACH (leaf, entry->updated_leaves)
         if (parameter_with_leaf(&entry->interface, *leaf) == parameter) return true;
     return false;
@@ -98,9 +99,8 @@ CParameters declare_parameters(Declarer *d, Prototype *prototype, Strings taken)
                                    parameter->first_leaf,
                                    arena_printf(arena, "%s_%s", entry->c_name, stem));
         if (parameter->type->is_instance)
-            type = arena_printf(
-                arena, "%s%s *",
-                is_updated(entry, parameter) || entry->is_constructor ? "" : "const ", type);
+            type =
+                arena_printf(arena, "%s%s *", is_updated(entry, parameter) ? "" : "const ", type);
         VEC_PUSH(arena, list, (CParameter){type, c_variable_name(arena, parameter->name, &taken)});
         VEC_PUSH(arena, prototype->types, type);
         VEC_PUSH(arena, prototype->parameters, parameter);

@@ -54,6 +54,10 @@ static void keep_memory(FunctionWriter *f) {
               count_addresses(entry->handle));
 }
 
+static bool is_harmless_when_stopped(const PlanWriter *w) {
+    return !w->entry->awaits_faults && are_faults_harmless(w->program, w->entry);
+}
+
 static void define_run(FunctionWriter *f) {
     PlanWriter *w = &f->w;
     const char *why = w->entry->waits          ? "waits for values that it computes"
@@ -69,9 +73,23 @@ static void define_run(FunctionWriter *f) {
             why);
     plan_line(w, "status = pyk_plan_%s(call%s);", w->entry->c_name, f->arguments);
     keep_memory(f);
-    if (w->entry->handle && w->entry->updated_leaves.count)
-        plan_line(w, "if (status) a0->" SPOILT " = 1;");
+    if (w->entry->awaits_faults)
+        plan_line(w, "if (!status) status = pyk_sync(&pyk_this_module, call->stream, NULL);");
+    if (w->entry->changes_handle)
+        plan_line(w, "if (status && !call->is_harmless%s) a0->" SPOILT " = 1;",
+                  is_harmless_when_stopped(w) ? " && status != PYK_STOPPED" : "");
     text_add(w->out, "    return status;\n}\n");
+}
+
+/* A lack of room or of memory is no exception of Python's, so the call can be made again. */
+void write_rehearsal(FunctionWriter *f) {
+    PlanWriter *w = &f->w;
+    plan_line(w, "if (!status) {");
+    plan_line(w, "    status = pyk_end_call(&call, pyk_plan_%s(&call%s));", w->entry->c_name,
+              f->arguments);
+    if (w->entry->changes_handle)
+        plan_line(w, "    if (status == PYK_E_ARG && !call.is_harmless) a0->" SPOILT " = 1;");
+    plan_line(w, "}");
 }
 
 static void copy_out_shapes(PlanWriter *w, const char *sizes) {
@@ -89,8 +107,7 @@ static void write_dry_run(FunctionWriter *f) {
     plan_line(w, "pyk_call call = pyk_begin_dry_run(%s, extents);", f->name);
     plan_line(w, "pyk_status status = pyk_check_%s(%s);", w->entry->c_name,
               *f->arguments ? f->arguments + strlen(", ") : "");
-    plan_line(w, "if (!status) status = pyk_end_call(&call, pyk_plan_%s(&call%s));",
-              w->entry->c_name, f->arguments);
+    write_rehearsal(f);
 }
 
 static void write_run(FunctionWriter *f) {

@@ -15,9 +15,11 @@ typedef struct {
 /* function_header.c */
 const char *result_name(Arena *arena, const EntryPoint *entry, size_t index);
 
-/* function_entry.c. Before the forms come `pyk_check_NAME(...)`, of the arguments,
- * `pyk_plan_NAME(call,
- * ...)`, and `pyk_run_NAME(call, ...)`, which also does what must go with a real run. */
+/* function_entry.c. Before the forms come pyk_check_NAME, of the arguments, pyk_plan_NAME, and
+ * pyk_run_NAME, which also does what must go with a real run. */
+
+/* Unless `status` is set: the plan, for the dry run in `call`. */
+void write_rehearsal(FunctionWriter *f);
 
 /* A constructor has its handle last, as a result. */
 const char *public_parameters(const FunctionWriter *f);

@@ -102,8 +102,7 @@ void define_host_form(FunctionWriter *f) {
     plan_line(w, "int64_t extents[%zu] = {0};", f->extents + 1);
     plan_line(w, "pyk_call call = pyk_begin_dry_run(%s, extents);", f->name);
     plan_line(w, "call.results = rooms;");
-    plan_line(w, "if (!status) status = pyk_end_call(&call, pyk_plan_%s(&call%s));", entry->c_name,
-              f->arguments);
+    write_rehearsal(f);
     plan_line(w, "if (!status) {");
     w->indent++;
     Copies copies = declare_copies(f);
@@ -112,7 +111,10 @@ void define_host_form(FunctionWriter *f) {
               entry->results.count);
     plan_line(w, "call = pyk_begin_call(%s, NULL, NULL, 0, extents);", f->name);
     plan_line(w, "call.results = rooms;");
-    plan_line(w, "status = pyk_begin_on_host(&host);");
+    if (entry->host_overlap)
+        plan_line(w, "status = pyk_check_overlap(&host, %d);",
+                  entry->host_overlap == OVERLAP_WHOLLY);
+    plan_line(w, "if (!status) status = pyk_begin_on_host(&host);");
     plan_line(w, "if (!status) status = pyk_run_%s(&call%s);", entry->c_name,
               text_string(&copies.arguments));
     plan_line(w, "status = pyk_end_call(&call, pyk_end_on_host(&host, &pyk_this_module, status));");

@@ -86,6 +86,7 @@ static void write_raise(PlanWriter *w, const IrNode *node) {
                       bytes_of(shortened_message(w->out->arena, node->as.exception->message)));
     Span span = span_is_users(node->span) ? node->span : w->entry->span;
     VEC_EACH (arg, node->args) text_addf(&values, "(int64_t)%s, ", value(w, *arg));
+    if (node->as.exception->is_harmless) plan_line(w, "call->is_harmless = 1;");
     plan_line(w, "int64_t values%u[] = {%s0};", node->id, text_string(&values));
     plan_line(w, "return pyk_refuse(%s, %s, values%u, %s, %u);",
               quoted_name(w->out->arena, w->entry->name, node->as.exception->type),

@@ -173,6 +173,28 @@ Accesses find_accesses(Arena *arena, IrNodes nodes) {
     return search.found;
 }
 
+static bool points_into(const Regions *regions, const IrNode *value, const IrNode *array) {
+    return value->type == type_address && !ir_is_constant(value) &&
+           region_of(regions, value) == region_of(regions, array);
+}
+
+bool may_read_region(const Regions *regions, Access access, const IrNode *array) {
+    if (!(ir_effects(access.node) & EFFECT_READS)) return false;
+    if (access.address) return points_into(regions, access.address, array);
+    VEC_EACH (arg, access.node->args)
+        if (points_into(regions, *arg, array)) return true;
+    return false;
+}
+
+bool may_write_region(const Regions *regions, Access access, const IrNode *array) {
+    if (access.address) return access.writes && points_into(regions, access.address, array);
+    IrNodes args = access.node->args;
+    for (size_t i = 0; i < args.count; i++)
+        if (points_into(regions, args.items[i], array) && may_write_operand(access.node, i))
+            return true;
+    return false;
+}
+
 static bool is_in_storage(const IrNode *node) {
     return (ir_is_load(node) || ir_is_store(node) || node->op == IR_CLEAR) &&
            direct_storage(node->args.items[0]);
@@ -189,10 +211,6 @@ typedef struct Pair {
     const IrNode *x, *y;
     const struct Pair *outer;
 } Pair;
-
-static bool is_function_parameter(const IrNode *root) {
-    return root->op == IR_PARAMETER && !root->as.place.owner;
-}
 
 static const Buffer *array_at(const Interface *interface, const IrNode *parameter) {
     VEC_EACH (buffer, interface->buffers)

@@ -38,6 +38,11 @@ typedef VEC(Access) Accesses;
 
 Accesses find_accesses(Arena *arena, IrNodes nodes); /* at any depth, in order */
 
+/* Whether it may read, or else write, in the region of `array`. Without an address of its own, it
+ * reaches only what its operands point into. */
+bool may_read_region(const Regions *regions, Access access, const IrNode *array);
+bool may_write_region(const Regions *regions, Access access, const IrNode *array);
+
 /* False only if the marks of two operations (`alias_class`, PROVED_READ_ONLY) show that neither
  * changes what the other touches. An array with a class is apart from the kernel's storage. */
 bool are_marked_to_meet(const IrNode *a, const IrNode *b);

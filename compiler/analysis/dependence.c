@@ -33,10 +33,15 @@ static bool is_same_renamed(Renaming r, const IrNode *a, const IrNode *b, unsign
         if (a == r.from.items[axis]) return ir_same(r.to.items[axis], b);
     if (ir_same(a, b)) return true;
     bool is_alike = a->op == b->op && a->type == b->type && a->args.count == b->args.count &&
-                    ir_is_arithmetic(a) && depth < DEEPEST_COMPARISON;
+                    (a->op == IR_ELEMENT ? a->as.scale == b->as.scale : ir_is_arithmetic(a)) &&
+                    depth < DEEPEST_COMPARISON;
     for (size_t i = 0; is_alike && i < a->args.count; i++)
         is_alike = is_same_renamed(r, a->args.items[i], b->args.items[i], depth + 1);
     return is_alike;
+}
+
+bool is_same_address(IrNodes from, IrNodes to, const IrNode *first, const IrNode *second) {
+    return is_same_renamed((Renaming){from, to}, first, second, 0);
 }
 
 static const Term *next_on_axis(const Place *place, const Term *after, const IrNode *stride) {

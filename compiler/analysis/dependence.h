@@ -33,6 +33,9 @@ static inline bool holds_up(Dependence found) {
 Dependence find_dependence(const Indexing *x, Aliases *aliases, const IrNode *loop,
                            const IrNode *outermost, Access write, Access other);
 
+/* Whether two addresses are computed alike, once each of `from` in the first is that of `to`. */
+bool is_same_address(IrNodes from, IrNodes to, const IrNode *first, const IrNode *second);
+
 /* An access, and when it is made by some measure of time, such as a sum of counters. */
 typedef struct {
     Access access;

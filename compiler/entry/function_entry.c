@@ -1,5 +1,6 @@
 /* From one typed array function to an entry point. */
 #include "compiler/entry/entry.h"
+#include "compiler/entry/handle_changes.h"
 #include "compiler/entry/host_code.h"
 #include "compiler/entry/launch_loops.h"
 #include "compiler/entry/placement.h"
@@ -246,7 +247,8 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
     if (!promote_instances(c, fn) || !settle_views(c, s, fn)) return NULL;
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
     Scheduler scheduler = {c, &tuner, program, entry, .has_failed = false};
-    fn = settle_host_code(&scheduler, s, fn, count_fields(&entry->interface));
+    fn = settle_host_code(&scheduler, s, fn, entry, count_fields(&entry->interface));
+    if (fn) fn = verified(settle_handle_changes(s, fn, entry), "settling changes to a handle");
     if (fn) fn = settle_listed_arrays(c, s, fn);
     if (fn) fn = number_draws(c, s, fn);
     if (!fn) return NULL;

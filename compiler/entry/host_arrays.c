@@ -1,12 +1,9 @@
-/* Numba copies each NumPy argument of a launch to the device, and then copies each back in turn.
- * That shows only where two of them overlap, as in `smooth[grid, block](a, a)`.
- *
- * A parameter or a handle's field may have been either kind of array, and in a program with CuPy so
- * may what is computed from one. There the kernel reads a copy, and its writes stay. That is what
- * the author got in both cases, unless the kernel raced or did nothing.
- */
+/* Numba shares a device array with a kernel. It copies each NumPy argument to the device, and then
+ * copies each back in turn. The two differ only where arguments overlap, as in
+ * `smooth[grid, block](a, a)`. If the kind of such an array is not known, we go on only where both
+ * give the same, or where the device array would race. */
 #include "compiler/entry/host_code.h"
-#include "compiler/ir/markers.h"
+#include "compiler/entry/sharing.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/parallel.h"
 #include "compiler/ir/stub_calls.h"
@@ -15,37 +12,158 @@
 
 typedef struct {
     Buffer buffer;
+    IrNodes leaves; /* in the original function, like the next */
     IrNodes origins;
-    bool is_written, is_numpys, is_copied;
+    bool is_written, is_numpys;
+    bool may_be_field, may_be_parameter;
+    bool is_copied, is_copied_back;
 } Argument;
 typedef VEC(Argument) Arguments;
 
-static void add_arguments(Arena *arena, const IrNode *node, const Type *type, size_t leaf,
-                          Arguments *arguments) {
-    for (size_t i = 0; is_tuple(type) && i < type->members.count; i++)
-        add_arguments(arena, node, type->members.items[i], leaf + type_member_start(type, i),
-                      arguments);
-    if (!is_array(type) || (type->marks & MARK_DEVICE)) return;
-    Argument argument = {{type->plain, leaf},
-                         address_origins(arena, node->args.items[PLAN_ARGUMENTS + leaf]),
-                         may_write_operand(node, PLAN_ARGUMENTS + leaf),
-                         !launch_of(node)->may_take_cupys,
-                         false};
-    VEC_EACH (origin, argument.origins)
-        argument.is_numpys &= allocation_of(*origin) || is_marker(*origin, &transfer_marker);
-    argument.is_numpys |= (type->marks & MARK_HOST) != 0;
-    VEC_PUSH(arena, *arguments, argument);
+typedef struct {
+    Compiler *c;
+    EntryPoint *entry;
+    bool has_failed;
+} Pass;
+
+/* Of one launch. */
+typedef struct {
+    Pass *pass;
+    const KernelLaunch *launch;
+    Span span;
+    IrBuilder *b;
+    IrNodes leaves;    /* of the kernel's arguments, in the new function */
+    IrNode *are_apart; /* those that would otherwise be copied */
+} Separator;
+
+/* Those that may be NumPy's. */
+static Arguments find_arguments(Arena *arena, const EntryPoint *entry, const IrNode *node) {
+    const Interface *interface = &launch_of(node)->planned->interface;
+    size_t field_leaves = entry->handle ? entry->handle->state->leaves.count : 0;
+    Arguments arguments = {0};
+    VEC_EACH (buffer, interface->buffers) {
+        if (!is_array(buffer->type) || (buffer->type->marks & MARK_DEVICE)) continue;
+        IrNodes leaves = leaves_of_buffer(ir_slice(node->args, PLAN_ARGUMENTS), *buffer);
+        Argument argument = {*buffer, leaves, address_origins(arena, leaves.items[0]),
+                             interface->is_written[buffer->first_leaf],
+                             .is_numpys = buffer->type->marks & MARK_NUMPY};
+        VEC_EACH (origin, argument.origins) {
+            if ((*origin)->op != IR_PARAMETER) continue;
+            bool is_field = (*origin)->as.place.index < field_leaves;
+            argument.may_be_field |= is_field;
+            argument.may_be_parameter |= !is_field;
+        }
+        VEC_PUSH(arena, arguments, argument);
+    }
+    return arguments;
 }
 
-static bool share_an_origin(const Argument *a, const Argument *b) {
+/* Whether the program itself may have made them overlap, and not only its caller. */
+static bool may_be_one_array(const Argument *a, const Argument *b) {
     VEC_EACH (x, a->origins)
         VEC_EACH (y, b->origins)
             if (*x == *y) return true;
-    return false;
+    return a->may_be_field && b->may_be_field;
 }
 
-static IrNodes leaves_at(IrNodes leaves, Buffer buffer) {
-    return (IrNodes){leaves.items + buffer.first_leaf, buffer.type->leaves.count, 0};
+static bool are_alike(const Argument *a, const Argument *b) {
+    return a->buffer.type->ndim == b->buffer.type->ndim &&
+           a->buffer.type->element == b->buffer.type->element;
+}
+
+static bool are_one_view(const Argument *a, const Argument *b) {
+    bool are_one = are_alike(a, b);
+    for (size_t i = 0; are_one && i < a->leaves.count; i++)
+        are_one = ir_same(a->leaves.items[i], b->leaves.items[i]);
+    return are_one;
+}
+
+static IrNode *emit_are_one_view(const Separator *s, const Argument *a, const Argument *b) {
+    IrNodes x = leaves_of_buffer(s->leaves, a->buffer), y = leaves_of_buffer(s->leaves, b->buffer);
+    IrNode *are_one = ir_binary(s->b, IR_EQ, ir_bitcast(s->b, type_int64, x.items[0]),
+                                ir_bitcast(s->b, type_int64, y.items[0]));
+    for (size_t i = 1; i < x.count; i++)
+        are_one = ir_binary(s->b, IR_AND, are_one, ir_binary(s->b, IR_EQ, x.items[i], y.items[i]));
+    return are_one;
+}
+
+static const char *name_of(const Separator *s, const Argument *argument) {
+    return parameter_with_leaf(&s->launch->planned->interface, argument->buffer.first_leaf)->name;
+}
+
+static const char ADVICE[] =
+    "pass a copy, or declare its source as `device_array(TYPE)` or `host_array(TYPE)` in --sig";
+
+static void report_unknown_kind(const Separator *s, const Argument *a, const Argument *b) {
+    Diag *diag =
+        diag_error(&s->pass->c->diags, s->span,
+                   "`%s` is given one array as `%s` and as `%s`, and its kind is not known",
+                   s->launch->typed->name, name_of(s, a), name_of(s, b));
+    diag_note(diag, s->launch->typed->span,
+              "Numba would share a device array here, but copy a NumPy array in and out for each");
+    diag_help(diag, "%s", ADVICE);
+    s->pass->has_failed = true;
+}
+
+/* Numba cannot copy a NumPy array that has gaps, so one that has was on the device. */
+static void require_apart(const Separator *s, const Argument *a, const Argument *b,
+                          bool allows_one_view) {
+    IrNode *is_clear = ir_binary(s->b, IR_OR, emit_has_gaps(s->b, a->buffer, s->leaves),
+                                 emit_has_gaps(s->b, b->buffer, s->leaves));
+    is_clear = ir_binary(s->b, IR_OR, is_clear,
+                         emit_are_apart(s->b, (Disjoint){a->buffer, b->buffer}, s->leaves));
+    if (allows_one_view) is_clear = ir_binary(s->b, IR_OR, is_clear, emit_are_one_view(s, a, b));
+    ir_check(s->b, ir_unary(s->b, IR_NOT, is_clear), "ValueError",
+             arena_printf(s->b->arena,
+                          "`%s` and `%s` of `%s` overlap, in an array whose kind is not known; %s",
+                          name_of(s, a), name_of(s, b), s->launch->typed->name, ADVICE),
+             (IrNodes){0});
+}
+
+static bool is_whole_parameter(const Argument *argument) {
+    bool is_whole = true;
+    for (size_t i = 0; i < argument->leaves.count; i++) {
+        const IrNode *leaf = argument->leaves.items[i];
+        is_whole &= is_function_parameter(leaf) &&
+                    leaf->as.place.index == argument->leaves.items[0]->as.place.index + i;
+    }
+    return is_whole;
+}
+
+static void limit_overlap(EntryPoint *entry, Overlap most) {
+    if (most > entry->host_overlap) entry->host_overlap = most;
+}
+
+/* A copy that Numba brings back after the written one undoes the writes. */
+static Sharing sharing_of(const Separator *s, const Argument *written, const Argument *other) {
+    if (other->is_written || other > written) return (Sharing){false, false};
+    Sharing sharing =
+        find_sharing(s->b->arena, s->launch->prepared, written->buffer, other->buffer);
+    sharing.works_in_place &= are_alike(written, other);
+    return sharing;
+}
+
+static void separate_pair(Separator *s, Argument *written, Argument *other) {
+    bool is_numpys = written->is_numpys || other->is_numpys;
+    bool are_parameters = written->may_be_parameter && other->may_be_parameter;
+    if (!may_be_one_array(written, other) && !are_parameters) return;
+    Sharing sharing = sharing_of(s, written, other);
+    if (sharing.works_in_place && are_one_view(written, other)) return;
+    if (!is_numpys && !may_be_one_array(written, other)) {
+        bool are_whole = is_whole_parameter(written) && is_whole_parameter(other);
+        limit_overlap(s->pass->entry,
+                      sharing.works_in_place && are_whole ? OVERLAP_WHOLLY : OVERLAP_NONE);
+    } else if (is_numpys || sharing.reads_first) {
+        other->is_copied = true;
+        if (is_numpys) written->is_copied = written->is_copied_back = other->is_copied_back = true;
+        s->are_apart =
+            ir_binary(s->b, IR_AND, s->are_apart,
+                      emit_are_apart(s->b, (Disjoint){written->buffer, other->buffer}, s->leaves));
+    } else if (are_one_view(written, other)) {
+        report_unknown_kind(s, written, other);
+    } else {
+        require_apart(s, written, other, sharing.works_in_place);
+    }
 }
 
 /* A new array with the same extents, and the order that its type promises. */
@@ -68,7 +186,7 @@ static void launch_with_copies(IrBuilder *b, const IrNode *node, IrNodes operand
     IrNodes before = ir_slice(operands, PLAN_ARGUMENTS), after = ir_slice(changed, PLAN_ARGUMENTS);
     VEC_EACH (each, arguments) {
         if (!each->is_copied) continue;
-        IrNodes source = leaves_at(before, each->buffer),
+        IrNodes source = leaves_of_buffer(before, each->buffer),
                 copy = array_like(b, each->buffer.type, source);
         ir_copy_elements(b, each->buffer.type, copy, source);
         for (size_t i = 0; i < copy.count; i++)
@@ -76,37 +194,27 @@ static void launch_with_copies(IrBuilder *b, const IrNode *node, IrNodes operand
     }
     ir_emit_like(b, node, changed);
     VEC_EACH (each, arguments)
-        if (each->is_copied && each->is_numpys && !each->buffer.type->readonly)
-            ir_copy_elements(b, each->buffer.type, leaves_at(before, each->buffer),
-                             leaves_at(after, each->buffer));
+        if (each->is_copied_back && !each->buffer.type->readonly)
+            ir_copy_elements(b, each->buffer.type, leaves_of_buffer(before, each->buffer),
+                             leaves_of_buffer(after, each->buffer));
 }
 
 static bool separate_arguments(IrRewriter *rw, const IrNode *node) {
     const KernelLaunch *launch = launch_of(node);
     if (!launch || !span_is_users(launch->typed->span)) return false;
     IrBuilder *b = &rw->b;
-    Arguments arguments = {0};
-    add_arguments(b->arena, node, &(Type){TYPE_TUPLE, .members = launch->parameters}, 0,
-                  &arguments);
-    IrNodes operands = rewritten_list(rw, node->args), leaves = ir_slice(operands, PLAN_ARGUMENTS);
-    IrNode *are_apart = ir_bool(b, true);
-    VEC_EACH (written, arguments) {
-        VEC_EACH (other, arguments) {
-            if (other == written || !written->is_written || !share_an_origin(written, other) ||
-                (other->is_written && !other->is_numpys) ||
-                !may_overlap(rw->context,
-                             node->args.items[PLAN_ARGUMENTS + written->buffer.first_leaf],
-                             node->args.items[PLAN_ARGUMENTS + other->buffer.first_leaf]))
-                continue;
-            other->is_copied = true;
-            written->is_copied |= written->is_numpys;
-            are_apart =
-                ir_binary(b, IR_AND, are_apart,
-                          emit_are_apart(b, (Disjoint){written->buffer, other->buffer}, leaves));
-        }
-    }
-    if (ir_is_integer(are_apart, true)) return false;
-    IrOpenIf apart = ir_begin_if(b, are_apart);
+    IrNodes operands = rewritten_list(rw, node->args);
+    Separator s = {rw->context,     launch, node->span, b, ir_slice(operands, PLAN_ARGUMENTS),
+                   ir_bool(b, true)};
+    Arguments arguments = find_arguments(b->arena, s.pass->entry, node);
+    VEC_EACH (written, arguments)
+        VEC_EACH (other, arguments)
+            if (written->is_written && other != written && !s.pass->has_failed &&
+                may_overlap(&(Aliases){.arena = b->arena}, written->leaves.items[0],
+                            other->leaves.items[0]))
+                separate_pair(&s, written, other);
+    if (ir_is_integer(s.are_apart, true)) return false;
+    IrOpenIf apart = ir_begin_if(b, s.are_apart);
     ir_emit_like(b, node, operands);
     ir_else(b, apart);
     launch_with_copies(b, node, operands, arguments);
@@ -118,10 +226,11 @@ static void note_launch(void *found, IrNode *node) {
     *(bool *)found |= launch_of(node) != NULL;
 }
 
-IrFunc *separate_host_arguments(Arena *arena, IrFunc *fn) {
+IrFunc *separate_host_arguments(Compiler *c, Arena *arena, IrFunc *fn, EntryPoint *entry) {
     bool launches = false;
     ir_walk(fn->body, note_launch, &launches);
-    return launches ? simplify(arena, rewrite_function(arena, fn, separate_arguments,
-                                                       &(Aliases){.arena = arena}))
-                    : fn;
+    if (!launches) return fn;
+    Pass pass = {c, entry, false};
+    fn = simplify(arena, rewrite_function(arena, fn, separate_arguments, &pass));
+    return pass.has_failed ? NULL : verified(fn, "separating host arrays");
 }

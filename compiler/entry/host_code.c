@@ -70,10 +70,12 @@ static void keep_in_order(void *context, IrNode *node) {
     if (found) node->proved &= ~(unsigned)ASKED_PARALLEL;
 }
 
-IrFunc *settle_host_code(Scheduler *s, Arena *arena, IrFunc *fn, size_t kept) {
+IrFunc *settle_host_code(Scheduler *s, Arena *arena, IrFunc *fn, EntryPoint *entry, size_t kept) {
     if (!check_callees(s->c, arena, fn) || !plan_launched_kernels(s, fn)) return NULL;
     ir_walk(fn->body, keep_in_order, NULL);
-    fn = verified(separate_host_arguments(arena, fn), "separating host arrays");
-    fn = verified(settle_transfers(arena, fn, kept), "settling transfers");
-    return verified(answer_questions(arena, fn), "answering questions");
+    fn = separate_host_arguments(s->c, arena, fn, entry);
+    if (fn) fn = settle_transfers(s->c, arena, fn, kept);
+    if (!fn) return NULL;
+    fn = answer_questions(arena, verified(fn, "settling transfers"));
+    return verified(fn, "answering questions");
 }

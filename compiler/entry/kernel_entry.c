@@ -117,18 +117,18 @@ static bool is_plain_map(const Settings *settings, const Aliases *aliases, const
            !ir_block_has(kernel->body, IR_CALL) && !(ir_block_effects(kernel->body) & ~plain);
 }
 
-bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options,
-                 const IrFunc **as_map) {
+bool plan_kernel(Scheduler *s, EntryPoint *own, KernelLaunch *launch) {
     Compiler *c = s->c;
     Aliases aliases = {.arena = c->arena, .interface = &own->interface};
-    IrFunc *kernel = prepare_kernel(c, &aliases, typed);
+    IrFunc *kernel = prepare_kernel(c, &aliases, launch->typed);
     if (!kernel) return false;
-    kernel->options = options;
+    kernel->options = launch->options;
     if (!check_kernel(c, kernel, &own->interface)) return false;
     warn_of_double_promotion(c, kernel);
     find_written_buffers(c->arena, kernel, &own->interface);
     if (c->settings.sanitize) add_watches(c->arena, kernel);
-    *as_map = is_plain_map(&c->settings, &aliases, kernel) ? kernel : NULL;
+    launch->prepared = kernel;
+    launch->is_map = is_plain_map(&c->settings, &aliases, kernel);
     own->plan = make_plan(s, own, &aliases, kernel);
     return own->plan != NULL;
 }
@@ -137,6 +137,6 @@ bool build_kernel_entry(Compiler *c, Program *program, EntryPoint *entry, const 
                         KernelOptions options) {
     fatal_set_place(entry->span);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
-    return plan_kernel(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, entry, typed,
-                       options, &(const IrFunc *){NULL});
+    return plan_kernel(&(Scheduler){c, &tuner, program, entry, .has_failed = false}, entry,
+                       &(KernelLaunch){.typed = typed, .options = options});
 }

@@ -27,7 +27,7 @@ static void note_stub_call(void *context, IrNode *node) {
     const KernelLaunch *launch = launch_of(node);
     if (!is_stub_work(node)) return;
     c->has_obstacle |=
-        !launch || !launch->as_map || launch->options.fast_math != c->options.fast_math;
+        !launch || !launch->is_map || launch->options.fast_math != c->options.fast_math;
     for (size_t i = 0; launch && i < PLAN_ARGUMENTS; i++)
         c->has_obstacle |= !is_before(node->args.items[i], c->loop);
     VEC_PUSH(c->arena, c->launches, node);
@@ -58,7 +58,7 @@ static IrNode *emit_is_small(IrBuilder *b, const IrFunc *kernel, IrNodes shape) 
 
 static bool launch_as_map(IrRewriter *rw, const IrNode *node) {
     if (!launch_of(node)) return false;
-    const IrFunc *kernel = launch_of(node)->as_map;
+    const IrFunc *kernel = launch_of(node)->prepared;
     GridUse use = whole_grid(rw->b.arena, kernel);
     IrNodes operands = rewritten_list(rw, node->args),
             arguments = ir_slice(operands, PLAN_ARGUMENTS);
@@ -83,7 +83,7 @@ static bool version_loop(IrRewriter *rw, const IrNode *loop) {
     VEC_EACH (launch, c.launches) {
         IrNodes shape = rewritten_list(rw, (IrNodes){(*launch)->args.items, PLAN_ARGUMENTS, 0});
         are_small =
-            ir_binary(b, IR_AND, are_small, emit_is_small(b, launch_of(*launch)->as_map, shape));
+            ir_binary(b, IR_AND, are_small, emit_is_small(b, launch_of(*launch)->prepared, shape));
     }
     IrOpenIf open = ir_begin_if(b, are_small);
     ir_else_with(b, open, copy_loop(rw, loop, launch_as_map));
@@ -93,7 +93,7 @@ static bool version_loop(IrRewriter *rw, const IrNode *loop) {
 }
 
 static void note_map(void *found, IrNode *node) {
-    *(bool *)found |= launch_of(node) && launch_of(node)->as_map;
+    *(bool *)found |= launch_of(node) && launch_of(node)->is_map;
 }
 
 IrFunc *version_launch_loops(Scheduler *s, Arena *arena, IrFunc *fn) {

@@ -19,8 +19,8 @@ static void plan_launched_kernel(void *context, IrNode *node) {
                         .interface = interface_new(arena, launch->names, launch->parameters),
                         .launcher = s->entry};
     Scheduler inner = {s->c, s->tuner, s->program, own, .has_failed = false};
-    s->has_failed = !plan_kernel(&inner, own, launch->typed, launch->options, &launch->as_map);
-    if (!is_users) launch->as_map = NULL;
+    s->has_failed = !plan_kernel(&inner, own, launch);
+    launch->is_map &= is_users;
     if (s->has_failed) return;
     own->plan->name = own->symbol;
     own->plan->effects = EFFECT_OUTSIDE;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "compiler/entry/host.h"
+#include "compiler/ir/stub_calls.h"
 
 /* kernel_entry.c: gives `own` its plan. The kernels are added as those of `s->entry`, which may be
- * another. `as_map` is as in KernelLaunch. False after reporting. */
-bool plan_kernel(Scheduler *s, EntryPoint *own, const IrFunc *typed, KernelOptions options,
-                 const IrFunc **as_map);
+ * another. Fills in `prepared` and `is_map`. False after reporting. */
+bool plan_kernel(Scheduler *s, EntryPoint *own, KernelLaunch *launch);
 
 /* Gives each KernelLaunch in `fn` its `planned` kernel. False after reporting. */
 bool plan_launched_kernels(Scheduler *s, IrFunc *fn);

@@ -206,14 +206,17 @@ static void plan_parallel(Planner *p, IrNode *op) {
     outline_run(o);
 }
 
-/* A kernel of the user's cannot see the mark, so the stub must learn first that nothing has raised.
- */
+/* For what cannot see the mark: a kernel of the user's, and the fields of a handle. */
+static void stop_if_raised(Planner *p, const IrNode *cause) {
+    if (p->host.has_mark && p->host.may_have_raised) wait_for(p, cause, type_int64);
+}
+
 static void plan_stub_call(Planner *p, IrNode *node) {
     Host *host = &p->host;
     IrNodes operands = all_on_host(p, node->args);
     if (is_stub_work(node)) catch_up(p);
     if (ir_is_lowered_as(node, LOWER_LAUNCH)) {
-        if (host->has_mark && host->may_have_raised) wait_for(p, node, type_int64);
+        stop_if_raised(p, node);
         emit_kernel_launch(host, node, operands);
         return;
     }
@@ -325,6 +328,7 @@ static void plan_terminator(Planner *p, const IrNode *node) {
     VEC_EACH (result, p->host.scheduler->entry->results) result_leaves += 1 + (*result)->ndim;
     args = all_on_host(p, ir_slice(node->args, node->op == IR_RETURN ? result_leaves : 0));
     catch_up(p);
+    if (node->op == IR_RETURN && p->host.scheduler->entry->changes_handle) stop_if_raised(p, node);
     ir_emit(&plan->b, node->op, NULL, args)->as = node->as;
 }
 

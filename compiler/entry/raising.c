@@ -32,8 +32,9 @@ static void note_combining(void *found, IrNode *node) {
 /* Nothing follows a last step that is a single launch, so that may raise for free. */
 static IrNodes followed_nodes(const Host *host, const Placement *placement) {
     IrNodes nodes = host->fn->body->nodes;
-    if (VEC_POP(nodes)->op != IR_RETURN || !nodes.count ||
-        host->scheduler->entry->updated_leaves.count)
+    const EntryPoint *entry = host->scheduler->entry;
+    if (VEC_POP(nodes)->op != IR_RETURN || !nodes.count || entry->updated_leaves.count ||
+        entry->changes_handle)
         return host->fn->body->nodes;
     IrNode *last = VEC_LAST(nodes);
     bool has_segments = false;

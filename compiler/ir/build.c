@@ -139,7 +139,7 @@ IrNode *ir_count_iterations(IrBuilder *b, IrNode *const *control) {
 }
 
 void ir_raise(IrBuilder *b, const char *type, const char *message, IrNodes values) {
-    IrException exception = {type, message};
+    IrException exception = {type, message, false};
     ir_emit(b, IR_RAISE, NULL, values)->as.exception =
         arena_copy(b->arena, &exception, sizeof exception);
 }

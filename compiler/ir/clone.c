@@ -38,7 +38,8 @@ static const char *move_text(Cloner *c, const char *text) {
 static const IrException *move_exception(Cloner *c, const IrException *exception) {
     IrException *copy = NULL;
     exception = move(c, exception, sizeof *exception, (void **)&copy);
-    if (copy) *copy = (IrException){move_text(c, copy->type), move_text(c, copy->message)};
+    if (copy) copy->type = move_text(c, copy->type);
+    if (copy) copy->message = move_text(c, copy->message);
     return exception;
 }
 

@@ -84,6 +84,7 @@ typedef struct {
 typedef struct {
     const char *type;    /* as in "IndexError" */
     const char *message; /* `%d` and `%u` stand for the next operand; `%%` for a percent sign */
+    bool is_harmless;    /* a method raises it before any change to its handle */
 } IrException;
 
 enum { FAULT_BLOCK = 0, FAULT_THREAD = 3, FAULT_VALUES = 6 }; /* among a `fault`'s operands */
@@ -231,6 +232,10 @@ static inline bool ir_is_constant(const IrNode *node) {
 /* It stands in a block, unlike a constant, a parameter or a result. */
 static inline bool ir_is_operation(const IrNode *node) {
     return !ir_has_trait(node->op, TRAIT_UNPLACED);
+}
+
+static inline bool is_function_parameter(const IrNode *value) {
+    return value->op == IR_PARAMETER && !value->as.place.owner;
 }
 
 static inline bool ir_is_arithmetic(const IrNode *node) {

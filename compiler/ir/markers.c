@@ -4,6 +4,7 @@ const Builtin listed_marker = {"listed", .effects = EFFECT_OUTSIDE};
 const Builtin selected_marker = {"selected", .effects = 0}, large_marker = {"large", .effects = 0};
 const Builtin draw_marker = {"draw", .effects = EFFECT_OUTSIDE};
 const Builtin seed_marker = {"seed", .effects = EFFECT_OUTSIDE};
+const Builtin changed_marker = {"changed", .effects = EFFECT_OUTSIDE};
 const Builtin transfer_marker = {"transfer", .effects = 0};
 const Builtin clock_marker = {"clock", .effects = EFFECT_READS};
 const Builtin processors_marker = {"processors", .effects = EFFECT_READS};

@@ -14,11 +14,11 @@ typedef struct {
     Builtin builtin; /* LOWER_LAUNCH */
     const IrFunc *typed;
     Symbols names;
-    Types parameters; /* with MARK_DEVICE or MARK_HOST on the arrays that have one */
+    Types parameters; /* with MARKS_OF_ARRAYS */
     KernelOptions options;
-    bool may_take_cupys;        /* an array with neither mark may have been computed by CuPy */
     struct EntryPoint *planned; /* see compiler/entry/launches.h */
-    const IrFunc *as_map;       /* the prepared kernel, if a map can stand for its launch */
+    const IrFunc *prepared;     /* once it is planned */
+    bool is_map;                /* a map can stand for its launch */
 } KernelLaunch;
 
 static inline KernelLaunch *launch_of(const IrNode *node) {

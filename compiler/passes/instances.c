@@ -1,5 +1,6 @@
 #include "compiler/passes/instances.h"
 
+#include "compiler/ir/markers.h"
 #include "compiler/ir/origins.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
@@ -137,10 +138,9 @@ static bool is_new_array(Arena *arena, IrNode *address) {
     return false;
 }
 
-static void check_assignment(Promoter *p, const Slot *slot, const IrNode *store) {
-    const InstanceStorage *instance = slot->storage->data;
+static void check_assignment(Promoter *p, const InstanceStorage *instance, const IrNode *store) {
     Diags *diags = &p->c->diags;
-    if (p->failed || !slot->is_initialised || instance->role == INSTANCE_LOCAL) return;
+    if (p->failed || instance->role == INSTANCE_LOCAL) return;
     if (instance->role == INSTANCE_KERNEL_ARGUMENT)
         diag_help(diag_error(diags, store->span,
                              "a kernel cannot assign to a field of its `%s` argument, since each "
@@ -164,7 +164,11 @@ static bool promote_node(IrRewriter *rw, const IrNode *node) {
     if (slot && node->op == IR_LOAD) {
         rewrite_set(rw, node, slot->value);
     } else if (slot) {
-        check_assignment(p, slot, node);
+        const InstanceStorage *instance = slot->storage->data;
+        if (slot->is_initialised && instance->role == INSTANCE_IN_HANDLE)
+            ir_builtin(&rw->b, &changed_marker, NULL, (IrNodes){0});
+        else if (slot->is_initialised)
+            check_assignment(p, instance, node);
         slot->value = rewritten(rw, node->args.items[1]);
         slot->is_initialised = true;
     } else if (node->op == IR_JUMP) {

@@ -8,9 +8,14 @@
 
 enum { INSTANCE_SLOT = 8 }; /* bytes for each leaf */
 
-typedef enum { INSTANCE_LOCAL, INSTANCE_ARGUMENT, INSTANCE_KERNEL_ARGUMENT } InstanceRole;
+typedef enum {
+    INSTANCE_LOCAL,
+    INSTANCE_ARGUMENT,
+    INSTANCE_KERNEL_ARGUMENT,
+    INSTANCE_IN_HANDLE, /* each assignment to a field leaves a `changed_marker` */
+} InstanceRole;
 
-/* The `data` of such a storage. The first store to each slot of an argument gives its value. */
+/* The `data` of such a storage. Unless it is local, the first store to a slot gives its value. */
 typedef struct {
     const char *class_name;
     InstanceRole role;

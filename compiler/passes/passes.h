@@ -30,8 +30,8 @@ bool settle_views(Compiler *c, Arena *arena, IrFunc *fn);
 IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn);
 
 /* Replaces each `transfer_marker`. The function's last `kept` results outlive it in fields. It may
- * return its input. */
-IrFunc *settle_transfers(Arena *arena, IrFunc *fn, size_t kept);
+ * return its input, or NULL after reporting. */
+IrFunc *settle_transfers(Compiler *c, Arena *arena, IrFunc *fn, size_t kept);
 
 /* Replaces each `draw_marker` and `seed_marker`. NULL after reporting. */
 IrFunc *number_draws(Compiler *c, Arena *arena, IrFunc *fn);

@@ -139,8 +139,9 @@ static const char *callers(Arena *arena, const IrInlining *inlined) {
 
 static void emit_watch(IrBuilder *b, WatchKind kind, IrNode *address, IrNode *bytes,
                        IrNode *value) {
-    IrException site = {"", kind < WATCH_FENCE ? quotation(b->arena, b->span)
-                                               : callers(b->arena, b->inlined)};
+    IrException site = {
+        "", kind < WATCH_FENCE ? quotation(b->arena, b->span) : callers(b->arena, b->inlined),
+        false};
     ir_emit(b, IR_WATCH, NULL, IR_LIST(ir_integer(b, type_int32, kind), address, bytes, value))
         ->as.exception = arena_copy(b->arena, &site, sizeof site);
 }

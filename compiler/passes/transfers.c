@@ -57,10 +57,6 @@ static bool holds(const IrNode *loop, const IrNode *node) {
     return ir_precedes(loop, node) && !ir_precedes(last_node_in(loop), node);
 }
 
-static bool is_function_parameter(const IrNode *value) {
-    return value->op == IR_PARAMETER && !value->as.place.owner;
-}
-
 /* Whether an array comes from the caller, or is a constant. */
 static bool is_foreign(const Settler *s, const IrNode *array) {
     VEC_EACH (address, s->addresses)
@@ -126,6 +122,33 @@ static bool can_drop(const Settler *s, const IrNode *transfer) {
            (can_move(s, transfer, source) || can_share(s, transfer, source));
 }
 
+/* Whether the last thing done with the copy is a write, by an operation that writes nothing else.
+ */
+static bool is_written_in_vain(const Settler *s, const IrNode *transfer) {
+    const IrNode *last = NULL;
+    VEC_EACH (use, s->uses)
+        if (is_in(s, use->address, transfer)) last = use->node;
+    bool is_written = false;
+    VEC_EACH (use, s->uses) {
+        if (use->node != last || !use->writes) continue;
+        if (!is_in(s, use->address, transfer)) return false;
+        is_written = true;
+    }
+    return is_written && last->op != IR_RETURN && window_of(s, transfer, transfer).last == last->id;
+}
+
+/* Such writes make sense only if they reach the caller's array. */
+static bool check_doubtful(Compiler *c, const Settler *s, const IrNode *transfer) {
+    if (!ir_is_integer(transfer->args.items[3], true) || !is_foreign(s, transfer->args.items[1]) ||
+        !is_written_in_vain(s, transfer))
+        return true;
+    diag_help(
+        diag_error(&c->diags, transfer->span,
+                   "what is written here reaches the caller only if it passes a device array"),
+        "declare the parameter as `device_array(TYPE)` or `host_array(TYPE)` in --sig");
+    return false;
+}
+
 static bool settle_marker(IrRewriter *rw, const IrNode *node) {
     const Settler *s = rw->context;
     if (!is_transfer(node)) return false;
@@ -134,12 +157,13 @@ static bool settle_marker(IrRewriter *rw, const IrNode *node) {
     return true;
 }
 
-IrFunc *settle_transfers(Arena *arena, IrFunc *fn, size_t kept) {
+IrFunc *settle_transfers(Compiler *c, Arena *arena, IrFunc *fn, size_t kept) {
     if (!has_marker(fn, &transfer_marker)) return fn;
     Settler s = {arena, kept, find_regions(arena, fn), .uses = {0}};
     add_addresses(&s, fn->body->parameters);
     ir_walk(fn->body, survey, &s);
     VEC_EACH (transfer, s.transfers) {
+        if (!check_doubtful(c, &s, *transfer)) return NULL;
         if (!can_drop(&s, *transfer)) continue;
         map_put(arena, &s.dropped, (*transfer)->args.items[2], *transfer);
         s.regions.leader[region_of(&s.regions, *transfer)] =

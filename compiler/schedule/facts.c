@@ -296,6 +296,14 @@ IrNode *emit_are_apart(IrBuilder *b, Disjoint pair, IrNodes leaves) {
     return ir_binary(b, IR_OR, is_below, ir_binary(b, IR_LE, y.end, x.start));
 }
 
+IrNode *emit_has_gaps(IrBuilder *b, Buffer array, IrNodes leaves) {
+    if (array.type->layout != LAYOUT_ANY) return ir_bool(b, false);
+    IrNode *const *parts = leaves.items + array.first_leaf;
+    Bounds all = strided_bounds(b, array.type, parts), dense = dense_bounds(b, array.type, parts);
+    return ir_binary(b, IR_LT, ir_binary(b, IR_SUB, dense.end, dense.start),
+                     ir_binary(b, IR_SUB, all.end, all.start));
+}
+
 static IrNode *emit_test(IrBuilder *b, const Fact *fact, IrNodes launch, IrNodes leaves) {
     if (fact->kind == FACT_DISJOINT) return emit_are_apart(b, fact->pair, leaves);
     IrNode *value = fact->kind == FACT_THREADS

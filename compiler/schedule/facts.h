@@ -39,3 +39,4 @@ IrNodes add_interface_parameters(IrBuilder *b, const Interface *interface);
 /* In a launch plan: whether all the facts hold. `launch` is the plan's first parameters. */
 IrNode *emit_guard(IrBuilder *b, Facts facts, IrNodes launch, IrNodes leaves);
 IrNode *emit_are_apart(IrBuilder *b, Disjoint pair, IrNodes leaves);
+IrNode *emit_has_gaps(IrBuilder *b, Buffer array, IrNodes leaves); /* between its elements */

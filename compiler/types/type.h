@@ -53,15 +53,20 @@ typedef enum {
 
 typedef enum { LAYOUT_ANY, LAYOUT_C, LAYOUT_F } Layout;
 
-/* What is known about where a value came from. All but the last two are for numbers. */
+/* What is known about where a value came from. */
 enum {
     MARK_WEAK = 1 << 0,     /* a Python number, not a NumPy scalar */
     MARK_LITERAL = 1 << 1,  /* written as a constant, so a branch on it is pruned before typing */
     MARK_UNSIGNED = 1 << 2, /* computed only from unsigned values and non-negative literals */
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
-    MARK_DEVICE = 1 << 5,   /* an array that the author had on the GPU, or a function of CuPy's */
-    MARK_HOST = 1 << 6,     /* an array that was copied from there, or computed from such */
+
+    /* The kind of array that the author had. One with none of these may have been of any. */
+    MARK_DEVICE = 1 << 5, /* on the GPU */
+    MARK_CUPY = 1 << 6,   /* there, and so is what is computed from it; or a function of CuPy's */
+    MARK_NUMPY = 1 << 7,  /* on the host */
+    MARK_HOST = 1 << 8,   /* copied from the GPU, or computed from such */
+    MARKS_OF_ARRAYS = MARK_DEVICE | MARK_CUPY | MARK_NUMPY | MARK_HOST,
 };
 
 typedef struct Type Type;

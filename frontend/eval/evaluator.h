@@ -86,9 +86,6 @@ void suggest_globals(const Function *function, Suggestion *suggestion);
 /* `object.name`; NULL when there is no such attribute. */
 Object *object_attribute(Evaluator *ev, Object *object, Symbol name, Span span);
 
-/* Whether the top level of any module that has been read does. */
-bool imports_cupy(const Evaluator *ev);
-
 /* The value of an expression that has only literals in it. */
 Object *evaluate_literals(Evaluator *ev, const Ast *expression);
 

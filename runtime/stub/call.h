@@ -38,6 +38,7 @@ typedef struct {
     uint64_t steps;
     const pyk_destination *results; /* or NULL */
     pyk_allocator allocator;        /* if there is one, it places the results */
+    int is_harmless;                /* it has raised before any change to its handle */
 } pyk_call;
 
 PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *workspace,
@@ -56,7 +57,8 @@ PYK_HELPER pyk_call pyk_begin_call(const char *entry, pyk_stream stream, void *w
                      0,
                      0,
                      NULL,
-                     {NULL, NULL}};
+                     {NULL, NULL},
+                     0};
     return call;
 }
 

@@ -97,6 +97,29 @@ PYK_COLD pyk_status pyk_upload_array(pyk_host_call *host, pyk_host_array *array)
     return pyk_copy(device + margin, (const void *)span.start, bytes, NULL, 1);
 }
 
+PYK_COLD int pyk_are_one_view(const pyk_host_call *host, size_t i, size_t j) {
+    const pyk_rule *a = &host->rules[i], *b = &host->rules[j];
+    size_t words = 1 + (size_t)a->ndim * (a->kind == PYK_STRIDED ? 2 : 1);
+    return a->kind == b->kind && a->ndim == b->ndim && a->item_size == b->item_size &&
+           !memcmp(host->arrays[i].view, host->arrays[j].view, words * sizeof(int64_t));
+}
+
+/* For a function that passes its arguments straight to a kernel, where Numba would copy each. */
+PYK_COLD pyk_status pyk_check_overlap(const pyk_host_call *host, int allows_one_view) {
+    for (size_t pair = 0; pair < host->array_count * host->array_count; pair++) {
+        size_t i = pair / host->array_count, j = pair % host->array_count;
+        if (i != j && host->arrays[i].is_written &&
+            pyk_spans_meet(pyk_span_by_rule(&host->rules[i], host->arrays[i].view),
+                           pyk_span_by_rule(&host->rules[j], host->arrays[j].view)) &&
+            !(allows_one_view && pyk_are_one_view(host, i, j)))
+            return pyk_fail(PYK_E_ARG,
+                            "%s overlaps %s, and a kernel is given both; pass a copy, or declare "
+                            "them as `host_array` in --sig",
+                            host->rules[i].name, host->rules[j].name);
+    }
+    return 0;
+}
+
 PYK_COLD pyk_status pyk_begin_on_host(pyk_host_call *host) {
     pyk_host_array *end = host->arrays + host->array_count;
     pyk_status status = 0;

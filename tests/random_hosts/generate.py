@@ -69,18 +69,13 @@ class Writer:
         h, g = pick(self.hosts), pick(self.hosts)
         d, e = pick(self.devices), pick(self.devices)
         arrays = [pick(self.hosts + self.devices) for _ in range(3)]
-        into = list(arrays)
-        if self.size != "n" and into[0] in self.hosts:
-            into[0] = (
-                d  # Numba drops the writes to a NumPy field that is passed again; we keep them
-            )
         source, launch = pick(self.hosts + given), self.configuration()
         return pick([
             [f"bump{launch}({pick([*arrays, *given])}, {k})"],
             [f"bump{launch}({pick([d, h])}, {pick([d, h])}[0])"],
             [f"bump{launch}({pick([d, h])}[1:], 5)"],
             [f"combine{launch}({', '.join(arrays)})"],
-            [f"combine_into{launch}({', '.join(into)})"],
+            [f"combine_into{launch}({', '.join(arrays)})"],
             [f"combine{launch}(cuda.to_device({source}), {source}, {d})"],
             [f"{d} = cuda.to_device({source})"],
             [f"{d} = cuda.to_device({source} + 1)"],
@@ -152,7 +147,7 @@ def function_source(rng):
     use = "def use(module):\n    xs = [np.arange(3) + seed for seed in range(3)]\n"
     use += "    return [module.f(x, seed) for seed, x in enumerate(xs)], xs\n"
     return "\n".join(
-        ["# flags: --sig 'f(int64[::1], int)'", HEAD, "def f(x, seed):", *w.lines, use]
+        ["# flags: --sig 'f(host_array(int64[::1]), int)'", HEAD, "def f(x, seed):", *w.lines, use]
     )
 
 
@@ -168,7 +163,9 @@ def class_source(rng):
         w.block(rng.randint(1, 5), ["x"])
         if name != "__init__":
             w.results()
-    flags = " ".join(f"--sig 'C{name}(int64[::1], int)'" for name in ("", ".first", ".second"))
+    flags = " ".join(
+        f"--sig 'C{name}(host_array(int64[::1]), int)'" for name in ("", ".first", ".second")
+    )
     use = """def use(module):
     x = np.arange(3)
     c, seen = module.C(x, 1), []

@@ -3,8 +3,7 @@
 #include "typeinfer/builtins/memory.h"
 
 static bool is_parameter(const IrNode *address) {
-    const IrNode *root = root_of(address);
-    return root->op == IR_PARAMETER && !root->as.place.owner;
+    return is_function_parameter(root_of(address));
 }
 
 /* Whether `address` is in a local array that `other` is surely not in. */

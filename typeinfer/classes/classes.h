@@ -77,7 +77,7 @@ bool makes_plain_instance(Typer *t, const Object *class);
 const Type *plain_instance_type(Compiler *c, const Object *class);
 PlainFields plain_fields(const Inference *inference, const Object *class); /* as known so far */
 
-Operand new_plain_instance(Typer *t, const Object *class); /* with no field set */
+Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role); /* uninitialised */
 Operand make_plain_instance(Typer *t, const Object *class, const Call *call);
 
 /* A field is a bool that says whether it is set, and then its value. */

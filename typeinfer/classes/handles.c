@@ -112,7 +112,7 @@ void end_handle(Inference *inference) {
 
 static Operand take_value(Typer *t, const Type *type, IrNode ***next) {
     if (is_plain_instance(type)) {
-        Operand self = new_plain_instance(t, type->object);
+        Operand self = new_plain_instance(t, type->object, INSTANCE_IN_HANDLE);
         PlainFields fields = plain_fields(t->inference, type->object);
         for (size_t i = 0; i < fields.count; i++) {
             IrNode *is_set = *(*next)++;
@@ -121,7 +121,7 @@ static Operand take_value(Typer *t, const Type *type, IrNode ***next) {
         return self;
     }
     if (is_reference(type))
-        return new_reference(t, take_value(t, type->element, next), INSTANCE_LOCAL);
+        return new_reference(t, take_value(t, type->element, next), INSTANCE_IN_HANDLE);
     if (!holds_reference(type))
         return (Operand){type, (*next += type->leaves.count) - type->leaves.count};
     Operands parts = {0};

@@ -62,14 +62,19 @@ void store_plain_field(Typer *t, Operand self, size_t index, Operand value, IrNo
                  leaves.items[i]->type->alignment);
 }
 
-Operand new_plain_instance(Typer *t, const Object *class) {
+Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role) {
     PlainFields fields = plain_fields(t->inference, class);
-    InstanceStorage about = {class->as.class->name, INSTANCE_LOCAL};
+    InstanceStorage about = {class->as.class->name, role};
     IrStorage storage = {STORAGE_LOCAL, INSTANCE_SLOT, INSTANCE_SLOT,
                          arena_copy(t->arena, &about, sizeof about), t->b.span};
     VEC_EACH (field, fields) storage.size += INSTANCE_SLOT * (1 + field->type->leaves.count);
     IrNode *address = ir_storage(&t->b, arena_copy(t->arena, &storage, sizeof storage));
-    Operand self = operand_of(t, plain_instance_type(t->c, class), IR_LIST(address));
+    return operand_of(t, plain_instance_type(t->c, class), IR_LIST(address));
+}
+
+static Operand without_fields(Typer *t, const Object *class) {
+    PlainFields fields = plain_fields(t->inference, class);
+    Operand self = new_plain_instance(t, class, INSTANCE_LOCAL);
     for (size_t i = 0; i < fields.count; i++)
         store_plain_field(t, self, i, zero_operand(t, fields.items[i].type), ir_bool(&t->b, false));
     return self;
@@ -78,7 +83,7 @@ Operand new_plain_instance(Typer *t, const Object *class) {
 Operand make_plain_instance(Typer *t, const Object *class, const Call *call) {
     map_put(t->arena, &t->inference->mutable_classes, class, class);
     Object *initialiser = class_member(t->inference->ev, class, "__init__");
-    Operand self = new_plain_instance(t, class);
+    Operand self = without_fields(t, class);
     if (!initialiser && call->args.count)
         return fail(t, "give the class an `__init__`", "`%s` takes no arguments", class_name(self));
     if (!initialiser) return self;
@@ -143,7 +148,7 @@ Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
 
 /* Returns whether the field has changed. Only integers need to be constants, as axes and flags. */
 static bool widen(Typer *t, PlainField *field, Operand value) {
-    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK | MARK_DEVICE);
+    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK | MARKS_OF_ARRAYS);
     bool is_new = !field->type;
     const Type *type = is_new ? given : join_values(t, field->type, given);
     bool has_changed = type != field->type;

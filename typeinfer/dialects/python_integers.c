@@ -3,7 +3,8 @@
 
 IrNode *unless_overflowed(Typer *t, IrNode *value, IrNode *has_overflowed) {
     static const IrException too_large = {
-        "OverflowError", "this Python int needs more than 64 bits; compute it as a float instead"};
+        "OverflowError", "this Python int needs more than 64 bits; compute it as a float instead",
+        false};
     return ir_checked(&t->b, value, has_overflowed, &too_large, CHECKS_OVERFLOW);
 }
 

@@ -107,7 +107,8 @@ bool compares(const char *ufunc) {
 /* A float64; the code raises if that is another number. */
 static IrNode *exactly_as_float(Typer *t, IrNode *integer) {
     static const IrException inexact = {
-        "OverflowError", "this integer meets a float that cannot hold it; convert one of the two"};
+        "OverflowError", "this integer meets a float that cannot hold it; convert one of the two",
+        false};
     IrBuilder *b = &t->b;
     IrNode *value = python_int_as_float(t, integer);
     if (map_get(&t->powers, integer)) return value;

@@ -16,7 +16,7 @@ typedef struct {
 static IrNode *as_int_only(Typer *t, Power power) {
     static const IrException is_float = {
         "ValueError",
-        "an int to a negative power is a float; write its base as one, as in 2.0 ** k"};
+        "an int to a negative power is a float; write its base as one, as in 2.0 ** k", false};
     IrNode *value = ir_checked(&t->b, power.as_int, power.is_float, &is_float, 0);
     if (value != power.as_int)
         map_put(t->arena, &t->powers, value, arena_copy(t->arena, &power, sizeof power));

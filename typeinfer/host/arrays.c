@@ -1,45 +1,10 @@
 /* Device arrays, streams, events and the rest of what host code asks of `numba.cuda`. Most of it is
  * runtime/prelude/expressions/devices.py. */
 #include "compiler/ir/markers.h"
-#include "compiler/ir/origins.h"
 #include "compiler/ir/stub_calls.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/host/host.h"
-
-bool is_cupy(const Type *type) {
-    const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
-    return (type->kind == TYPE_LIBRARY && (type->marks & MARK_DEVICE)) ||
-           (object && object->kind == OBJECT_MODULE &&
-            string_equal(object->as.module->name, "cupy"));
-}
-
-Operand placed(Typer *t, Operand x, unsigned mark) {
-    if (!mark || !is_host_code(t) || (!is_array(x.type) && x.type->kind != TYPE_LIBRARY)) return x;
-    Type marked = *x.type;
-    marked.marks = mark;
-    return (Operand){type_intern(t->c, marked), x.leaves};
-}
-
-static bool is_device_array(const Type *type) {
-    return is_array(type) && (type->marks & MARK_DEVICE);
-}
-
-/* A view of a device array is one, and so is what CuPy computes from it. NumPy's own conversions
- * copy it to the host. */
-unsigned take_placing_marks(Typer *t, Call *call) {
-    unsigned marks = 0;
-    VEC_EACH (arg, call->args) marks |= is_array(arg->type) ? arg->type->marks : 0;
-    Rows rows = marks && call->name ? builtin_rows(t->inference, call->name) : (Rows){0};
-    if (!marks || (rows.count && (rows.items[0]->flags & (BUILTIN_HOST | BUILTIN_RAW)))) return 0;
-    Operands unmarked = {0};
-    VEC_EACH (arg, call->args)
-        VEC_PUSH(t->arena, unmarked,
-                 is_array(arg->type) ? (Operand){arg->type->plain, arg->leaves} : *arg);
-    call->args = unmarked;
-    bool converts = call->name && has_word(" numpy.array numpy.asarray ", call->name);
-    return (marks & MARK_DEVICE) && !converts ? MARK_DEVICE : MARK_HOST;
-}
 
 /* In the same order, and of any element. */
 static Operand copy_of_array(Typer *t, Operand array) {
@@ -62,20 +27,26 @@ Operand read_only_copy(Typer *t, Operand array) {
     return view_operand(t, copy);
 }
 
-/* `_pyk.transfer(a)`: a copy, which is dropped where nothing could tell. */
-static Operand transfer(Typer *t, const Call *call) {
-    Operand array = call->args.items[0], copied = copy_of_array(t, array);
+Operand transferred(Typer *t, Operand array, bool is_doubtful) {
+    array.type = array.type->plain;
+    Operand copied = copy_of_array(t, array);
     View source = view_of(array), copy = view_of(copied), result = copy;
     if (source.readonly || source.element != copy.element) return copied;
+    IrNode *doubt = ir_bool(&t->b, is_doubtful);
     result.layout = source.layout;
     result.address = ir_builtin(&t->b, &transfer_marker, type_address,
-                                IR_LIST(copy.address, source.address, copy.address));
+                                IR_LIST(copy.address, source.address, copy.address, doubt));
     result.strides = ir_concatenate(t->arena, copy.strides, (IrNodes){0});
     for (size_t axis = 0; source.layout == LAYOUT_ANY && axis < copy.shape.count; axis++)
-        result.strides.items[axis] =
-            ir_builtin(&t->b, &transfer_marker, type_int64,
-                       IR_LIST(copy.strides.items[axis], source.strides.items[axis], copy.address));
+        result.strides.items[axis] = ir_builtin(
+            &t->b, &transfer_marker, type_int64,
+            IR_LIST(copy.strides.items[axis], source.strides.items[axis], copy.address, doubt));
     return view_operand(t, result);
+}
+
+static Operand transfer(Typer *t, const Call *call) {
+    Operand array = call->args.items[0];
+    return transferred(t, array, call->row->lowering.code && !(array.type->marks & MARK_NUMPY));
 }
 
 /* `_pyk.device_empty(shape, dtype)`, where the dtype may be a record. */
@@ -107,15 +78,13 @@ static Operand mark_array(Typer *t, const Call *call) {
     return placed(t, call->args.items[0], (unsigned)call->row->lowering.code);
 }
 
-static Operand is_marked(Typer *t, const Call *call) {
-    return literal_bool(t, is_device_array(call->args.items[0].type));
+static Operand is_on_device(Typer *t, const Call *call) {
+    return literal_bool(t, call->args.items[0].type->marks & MARK_DEVICE);
 }
 
-/* A parameter may have been a device array, but a new array without the mark was not. */
 static Operand may_be_on_device(Typer *t, const Call *call) {
-    Operand x = call->args.items[0];
-    return literal_bool(t, is_array(x.type) && !(x.type->marks & MARK_HOST) &&
-                               (is_device_array(x.type) || !allocation_of(root_of(x.leaves[0]))));
+    const Type *type = call->args.items[0].type;
+    return literal_bool(t, is_array(type) && !(type->marks & MARK_NUMPY));
 }
 
 static Operand has_fortran_order(Typer *t, const Call *call) {
@@ -172,7 +141,7 @@ const Builtin host_rows[] = {
     CUDA("mapped_array_like", "Like `device_array_like`."),
     WRITTEN("numba.cuda.managed_array", "mapped_array", NULL),
     CUDA("as_cuda_array", "The array itself."),
-    {"numba.cuda.is_cuda_array", "any -> ?", TYPER(may_be_on_device), .flags = BUILTIN_HOST, .doc = "A parameter counts as one."},
+    {"numba.cuda.is_cuda_array", "any -> ?", TYPER(may_be_on_device), .flags = BUILTIN_HOST, .doc = "An array whose kind is not known counts as one."},
     WRITTEN("array.copy_to_host", "copy_to_host", "`a.copy_to_host(ary=None, stream=0)`"),
     WRITTEN("array.copy_to_device", "copy_to_device", "`a.copy_to_device(ary, stream=0)`"),
     WRITTEN("array.is_c_contiguous", "is_c_contiguous", "`a.is_c_contiguous()`"),
@@ -207,11 +176,12 @@ const Builtin host_rows[] = {
     IDLE("_pyk.nothing", NULL),
     {"_pyk.clock", "-> f64", TYPER(ask_machine)},
     {"_pyk.transfer", "array -> ?", TYPER(transfer), .flags = BUILTIN_HOST},
+    {"_pyk.transfer_if_numpys", "array -> ?", TYPER_WITH(transfer, true), .flags = BUILTIN_HOST},
     {"_pyk.assign", "array array -> ?", TYPER(assign_elements)},
     {"_pyk.device_empty", "any any -> ?", TYPER(allocate)},
     {"_pyk.on_device", "array -> ?", TYPER_WITH(mark_array, MARK_DEVICE), .flags = BUILTIN_HOST},
-    {"_pyk.on_host", "array -> ?", TYPER_WITH(mark_array, MARK_HOST), .flags = BUILTIN_HOST},
-    {"_pyk.is_on_device", "any -> ?", TYPER(is_marked), .flags = BUILTIN_HOST},
+    {"_pyk.on_host", "array -> ?", TYPER_WITH(mark_array, MARK_NUMPY | MARK_HOST), .flags = BUILTIN_HOST},
+    {"_pyk.is_on_device", "any -> ?", TYPER(is_on_device), .flags = BUILTIN_HOST},
     {"_pyk.is_fortran", "array -> ?", TYPER(has_fortran_order)},
     {"_pyk.seed_states", "array u64 u64 -> ?", {LOWER_HOST, "pyk_seed_states", HOST_TAKES_CALL | HOST_NEEDS_STATES}, .typer = seed_states, .effects = EFFECTS_OF_STUB_WORK},
     {0},

@@ -55,7 +55,7 @@ static Operand call_cuda_ufunc(Typer *t, Operand ufunc, const Call *call) {
     if (jit_of(ufunc.type)->kind == JIT_VECTORIZE && !has_array(args)) return DECLINED;
     Operand result = jit_of(ufunc.type)->kind == JIT_VECTORIZE ? call_for_elements(t, ufunc, &rest)
                                                                : call_gufunc(t, ufunc, &rest);
-    return placed(t, result, mark);
+    return all_placed(t, result, mark & ~(unsigned)MARK_CUPY);
 }
 
 /* It is the `reduce` of a ufunc whose terms may be regrouped. */
@@ -77,10 +77,7 @@ Operand call_from_host(Typer *t, Operand callee, const Call *call) {
     const Jit *jit = jit_of(type);
     if (decorator_of(type)) return decorate(t, decorator_of(type), call);
     if (is_bundle(type, "launch")) return launch_kernel(t, callee, call);
-    if (type->kind == TYPE_LIBRARY && (type->marks & MARK_DEVICE)) {
-        Operand result = call_operand(t, constant_operand(type->plain), call);
-        return ends_with(type->name, "asnumpy") ? result : placed(t, result, MARK_DEVICE);
-    }
+    if (type->kind == TYPE_LIBRARY && is_cupy(type)) return call_cupy(t, callee, call);
     if (!jit || jit->problem || !is_host_code(t)) return DECLINED;
     if (is_kernel(type) && !jit->is_device && !ast_returns_value(jit->function->tree))
         return fail(t, "write `kernel[blocks, threads](...)`", "a launch needs a grid and a block");

@@ -1,6 +1,6 @@
 /* typeinfer/host/host.h: what a host function does beside NumPy: it launches kernels, and makes and
- * copies device arrays. Every array is on the GPU here, and MARK_DEVICE is on those that the author
- * is known to have had there. All streams are the caller's one, so work runs in the source's order.
+ * copies device arrays. Every array is on the GPU here, and marks say where the author had it. All
+ * streams are the caller's one, so work runs in the source's order.
  */
 #pragma once
 
@@ -30,14 +30,19 @@ extern const Builtin launch_rows[];
 /* gufuncs.c */
 Operand call_gufunc(Typer *t, Operand gufunc, const Call *call);
 
-/* arrays.c */
+/* kinds.c */
 bool is_cupy(const Type *type); /* the module, or a name in it */
+Operand call_cupy(Typer *t, Operand function, const Call *call);
 
-/* Gives an array or a function MARK_DEVICE or MARK_HOST. Other values stay as they are. */
-Operand placed(Typer *t, Operand x, unsigned mark_or_zero);
+/* Gives an array or a function some of MARKS_OF_ARRAYS, unless they are 0. Other values stay as
+ * they are. The second does so to the arrays of a tuple too. */
+Operand placed(Typer *t, Operand x, unsigned marks);
+Operand all_placed(Typer *t, Operand x, unsigned marks);
 
-/* Builtins see no marks on their arrays. Returns the one that the result gets, if any. */
+/* Builtins see no marks on their arrays. Returns those that the result gets, if any. */
 unsigned take_placing_marks(Typer *t, Call *call);
 
+/* arrays.c */
+Operand transferred(Typer *t, Operand array, bool is_doubtful); /* see `transfer_marker` */
 Operand read_only_copy(Typer *t, Operand array);
 extern const Builtin host_rows[];

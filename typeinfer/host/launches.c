@@ -148,8 +148,7 @@ static const Launched *find_launched(Typer *t, const Callee *kernel, Operands ar
     InstanceKey key = key_for(t, kernel, args);
     Types parameters = {0};
     VEC_EACH (arg, args)
-        VEC_PUSH(t->arena, parameters,
-                 type_keeping_marks(t->c, arg->type, MARK_DEVICE | MARK_HOST));
+        VEC_PUSH(t->arena, parameters, type_keeping_marks(t->c, arg->type, MARKS_OF_ARRAYS));
     const Instance *instance = NULL;
     VEC_EACH (each, t->inference->launched) {
         if ((*each)->jit != kernel->jit || !keys_equal(&(*each)->instance->key, &key)) continue;
@@ -165,9 +164,7 @@ static const Launched *find_launched(Typer *t, const Callee *kernel, Operands ar
                        names_of(t, kernel, args.count),
                        parameters,
                        kernel_options(t->c, kernel->jit),
-                       imports_cupy(t->inference->ev),
-                       NULL,
-                       NULL};
+                       .planned = NULL};
     if (!is_error(launched->instance->result)) VEC_PUSH(t->arena, t->inference->launched, launched);
     return launched;
 }

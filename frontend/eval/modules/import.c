@@ -57,12 +57,7 @@ static Module *import_dotted(const Import *im, Module *package, const char *dott
     return package;
 }
 
-bool imports_cupy(const Evaluator *ev) {
-    return ev->program->imports_cupy;
-}
-
 static Object *import_absolute(const Import *im, const char *name) {
-    im->ev->program->imports_cupy |= starts_with(name, "cupy");
     bool is_cupys = (im->ev->rehearsal && string_equal(name, "cupy")) || /* for the types' sake */
                     has_word(" cupy.fft cupy.linalg cupy.random ", name) ||
                     starts_with(name, "cupyx.scipy");

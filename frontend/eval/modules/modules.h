@@ -49,8 +49,7 @@ typedef struct ProgramState {
     Exception handled;       /* by the innermost handler that is running */
     Map probes;              /* Function to Scope */
     Object *may_have_raised; /* the unknown behind the latest statement that might have failed */
-    bool imports_cupy;
-    Object *missing_import; /* the same, for a module that was not found */
+    Object *missing_import;  /* the same, for a module that was not found */
 
     Object *raised_class; /* of the exception in flight, if it is not a builtin */
 

@@ -84,12 +84,19 @@ static void suggest_type(Evaluator *ev, Diag *diag, const Module *module, Symbol
     if (meant.best) diag_help(diag, "did you mean `%s`?", meant.best);
 }
 
+/* The `x` of `name(x)`; NULL for any other expression. */
+static Ast *argument_of(const Ast *node, const char *name) {
+    const Ast *callee = node->kind == AST_CALL ? node->as.call.callee : NULL;
+    return callee && callee->kind == AST_NAME && string_equal(callee->as.name, name) &&
+                   node->as.call.args.count == 1
+               ? node->as.call.args.items[0]
+               : NULL;
+}
+
 /* `literal("text")` fixes a string, as in Numba; NULL for any other expression. */
 static const Type *literal_text(Evaluator *ev, const Ast *node) {
-    const char *name =
-        node->kind == AST_CALL ? ast_dotted_name(ev->arena, node->as.call.callee) : NULL;
-    if (!name || !string_equal(name, "literal") || node->as.call.args.count != 1) return NULL;
-    const Object *text = evaluate_literals(ev, node->as.call.args.items[0]);
+    if (!argument_of(node, "literal")) return NULL;
+    const Object *text = evaluate_literals(ev, argument_of(node, "literal"));
     return text->kind == OBJECT_STRING ? type_named(ev->c, TYPE_STRING, text->as.string.data)
                                        : NULL;
 }
@@ -115,13 +122,42 @@ static Diag *add_option_types(Evaluator *ev, Module *module, Map files, Ast *nod
     return problem;
 }
 
+static const Type *with_kind(Compiler *c, const Type *type, unsigned marks) {
+    Type marked = *type;
+    marked.members = (Types){0};
+    VEC_EACH (member, type->members)
+        VEC_PUSH(c->arena, marked.members, with_kind(c, *member, marks));
+    if (type->kind == TYPE_OPTIONAL) marked.element = with_kind(c, type->element, marks);
+    if (is_array(type)) marked.marks = marks;
+    return type->members.count || is_array(type) || type->kind == TYPE_OPTIONAL
+               ? type_intern(c, marked)
+               : type;
+}
+
+/* `device_array(T)` and `host_array(T)` say which kind the author passed for the arrays of `T`. */
+static Diag *add_parameter_types(Evaluator *ev, Module *module, Map files, Ast *node,
+                                 Types *types) {
+    Ast *on_device = argument_of(node, "device_array"), *on_host = argument_of(node, "host_array");
+    size_t first = types->count;
+    Diag *problem = add_option_types(ev, module, files,
+                                     on_device ? on_device
+                                     : on_host ? on_host
+                                               : node,
+                                     types);
+    for (size_t i = first; (on_device || on_host) && i < types->count; i++)
+        types->items[i] =
+            with_kind(ev->c, types->items[i], on_device ? MARK_DEVICE | MARK_CUPY : MARK_NUMPY);
+    return problem;
+}
+
 Diag *option_signature(Evaluator *ev, Module *module, Map files, const Ast *types,
                        const Ast *result, Signature *signature) {
     Diag *problem = NULL;
     Types results = {0};
     *signature = (Signature){0};
     VEC_EACH (node, types->as.items)
-        if (!problem) problem = add_option_types(ev, module, files, *node, &signature->parameters);
+        if (!problem)
+            problem = add_parameter_types(ev, module, files, *node, &signature->parameters);
     if (!problem && result) problem = add_option_types(ev, module, files, (Ast *)result, &results);
     if (results.count) signature->result = results.items[0]->plain;
     return problem;

@@ -3,7 +3,6 @@
 import _pyk
 import numpy as np
 from expressions.creation import asarray, is_fortran
-from numba import cuda
 from numba.cuda.random import xoroshiro128p_dtype
 
 FORALL_THREADS = 256
@@ -61,7 +60,7 @@ def check_launch(x, y, z, width, height, depth, shared):
     )
 
 
-def pinned_array(shape, dtype=np.float64, strides=None, order="C"):
+def new_array(shape, dtype, strides, order):
     if strides is not None:
         _pyk.refuse("`strides=` is not supported", "give an `order` instead")
     if is_fortran(order) and isinstance(shape, (tuple, list)):
@@ -69,12 +68,16 @@ def pinned_array(shape, dtype=np.float64, strides=None, order="C"):
     return _pyk.device_empty(shape, dtype)
 
 
+def pinned_array(shape, dtype=np.float64, strides=None, order="C"):
+    return _pyk.on_host(new_array(shape, dtype, strides, order))
+
+
 def pinned_array_like(ary):
     return pinned_array(ary.shape, ary.dtype, None, "F" if _pyk.is_fortran(ary) else "C")
 
 
 def device_array(shape, dtype=np.float64, strides=None, order="C", stream=0):
-    return _pyk.on_device(pinned_array(shape, dtype, strides, order))
+    return _pyk.on_device(new_array(shape, dtype, strides, order))
 
 
 def device_array_like(ary, stream=0):
@@ -147,9 +150,9 @@ def is_c_contiguous(a):
 
 def cupy_asarray(a, dtype=None, order="K"):
     result = asarray(a, dtype, order)
-    if isinstance(a, np.ndarray) and not cuda.is_cuda_array(a):
-        return _pyk.on_device(_pyk.transfer(result))
-    return _pyk.on_device(result)
+    if isinstance(a, np.ndarray) and not _pyk.is_on_device(a):
+        return _pyk.transfer_if_numpys(result)
+    return result
 
 
 def init_states(states, seed, subsequence_start=0, stream=0):

@@ -7,7 +7,7 @@ import inspect
 import operator
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, NamedTuple, ParamSpec
+from typing import Any, Generic, Literal, NamedTuple, ParamSpec
 
 import numpy as np
 
@@ -39,7 +39,8 @@ def _named_tuple(name: str, *fields: str) -> Any:
 
 
 class _Signature:
-    """One C function. With `is_kept`, it may leave a view of an argument in its handle."""
+    """One C function. With `is_kept`, it may leave a view of an argument in its handle. `overlap`
+    is how far other NumPy arrays may overlap one that it writes."""
 
     def __init__(
         self,
@@ -49,9 +50,10 @@ class _Signature:
         results: Sequence[_Result] = (),
         arrange: Callable[[list[Any]], Any] = lambda _: None,
         is_kept: bool = False,
+        overlap: Literal["any", "wholly", "none"] = "any",
     ) -> None:
         self.c_name, self.parameters, self.raises = c_name, parameters, raises
-        self.results, self.arrange, self.is_kept = results, arrange, is_kept
+        self.results, self.arrange, self.is_kept, self.overlap = results, arrange, is_kept, overlap
 
     def bind(self, library: _Library, leading: list[Any], trailing: Sequence[Any] = ()) -> None:
         own = [kind.ctype for kind in self.parameters.values() if kind.ctype]
@@ -240,6 +242,8 @@ class _Function:
             call.streams.append(handle._stream)
         stream = call.choose_stream(None)
         if call.hosts:
+            if signature.overlap != "any":
+                call.check_overlap(self.name, signature.overlap == "wholly")
             call.copy_hosts(stream, apart=False)
             packed = signature.pack(self.name, args, call)
         results = _Results(signature.results, call, stream)

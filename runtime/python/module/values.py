@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 import numbers
 import operator
 from collections.abc import Sequence
@@ -73,6 +74,15 @@ class _Call:
                 self.library.sync(other)
         return stream
 
+    def check_overlap(self, name: str, allows_one_view: bool) -> None:
+        for (a, is_written), (b, _) in itertools.permutations(self.hosts, 2):
+            is_one_view = a.__array_interface__ == b.__array_interface__
+            if is_written and np.may_share_memory(a, b) and not (allows_one_view and is_one_view):
+                raise ValueError(
+                    f"{name}: two NumPy arrays overlap, and a kernel is given both; "
+                    "pass a copy, or declare them as `host_array` in --sig"
+                )
+
     def copy_hosts(self, stream: int, apart: bool) -> None:
         """Numba gives each array of a launch a copy of its own."""
         arrays = [array for array, _ in self.hosts]
@@ -82,9 +92,13 @@ class _Call:
             self.copies = _copy_together(self.library, arrays, stream)
 
     def write_back(self) -> None:
+        """In turn, as Numba does: a copy that was only read still undoes an earlier one."""
+        changed: list[np.ndarray[Any, Any]] = []
         for (array, is_written), copy in zip(self.hosts, self.copies, strict=True):
-            if is_written:
+            undoes = array.flags.writeable and any(np.may_share_memory(array, x) for x in changed)
+            if is_written or undoes:
                 copy.write_back(array)
+                changed.append(array)
 
 
 @functools.cache

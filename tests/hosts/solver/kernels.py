@@ -24,6 +24,10 @@ def evolve(start, tally, steps):
     return result, result[result > 8], time.perf_counter() - began
 
 
+def total(a, b, out):
+    add.forall(out.size)(a, b, out)
+
+
 class Series:
     def __init__(self, start):
         self.terms = cuda.to_device(start)
@@ -43,3 +47,8 @@ class Series:
         self.terms, self.spare = self.spare, self.terms
         self.last = self.terms.copy_to_host()
         return self.last + 1
+
+    def spend(self, limit: float):
+        self.length -= 1
+        if self.terms[0] > limit:
+            raise ArithmeticError("it is too large")

@@ -36,6 +36,26 @@ static void handle(void) {
     EXPECT(!kernels_Series_destroy(NULL, series) && !kernels_Series_destroy(NULL, NULL));
 }
 
+static void overlap(void) {
+    float x[] = {1, 2, 3};
+    pyk_f32_1c_ro first = {x, 2}, other = {start, 2};
+    pyk_f32_1c same = {x, 2}, shifted = {x + 1, 2};
+    EXPECT_FAILURE(kernels_total_host(first, other, shifted), PYK_E_ARG, "a kernel is given both");
+    EXPECT(!kernels_total_host(first, other, same) && x[0] == 2 && x[1] == 4 && x[2] == 3);
+}
+
+/* The GPU raises, so it is `sync` that tells; but the field must not read as if all went well. */
+static void spoilt_handle(void) {
+    kernels_Series *series = NULL;
+    pyk_f32_1c_ro two = {start, 2};
+    EXPECT(!kernels_Series_create_host(two, &series) && !kernels_Series_spend(NULL, series, 1));
+    EXPECT(kernels_Series_length(series) == 1 && !kernels_Series_spend(NULL, series, 0));
+    EXPECT(!kernels_Series_has(series, "length"));
+    EXPECT(kernels_sync(NULL, NULL) && strstr(kernels_last_error(), "it is too large"));
+    EXPECT_FAILURE(kernels_Series_spend(NULL, series, 1), PYK_E_ARG, "failed midway");
+    EXPECT(!kernels_Series_destroy(NULL, series));
+}
+
 static void fill_and_copy(void) {
     float found[7], item = 0.3f;
     char *memory = (char *)uploaded(start, sizeof start);
@@ -49,6 +69,8 @@ static void fill_and_copy(void) {
 int main(void) {
     function();
     handle();
+    overlap();
+    spoilt_handle();
     fill_and_copy();
     return kernels_unload();
 }

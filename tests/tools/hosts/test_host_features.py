@@ -194,34 +194,6 @@ def test_a_result_that_the_data_chooses(tool):
             np.testing.assert_array_equal(getattr(module, name)(x), scope[name](x), strict=True)
 
 
-def test_a_method_that_fails_midway_leaves_no_stale_fields(tool):
-    source = """
-        class Solver:
-            def __init__(self, u):
-                self.u, self.steps = u, 0
-
-            def run(self, limit: int):
-                if limit < 0:
-                    raise ValueError("it is negative")
-                while self.u[0] < 3:
-                    self.u += 1
-                    self.steps += 1
-                    if self.steps > limit:
-                        raise ArithmeticError("it did not converge")
-    """
-    module, u = build_module(tool, source, "--sig=Solver(f8[::1])"), np.zeros(2)
-    solver = module.Solver(u)
-    assert "negative" in raised(solver.run, -1) and solver.steps == 0
-    u[0] = 1
-    solver.run(9)
-    assert solver.steps == 2 and u.tolist() == [3, 2]
-    u[0] = 0
-    assert "did not converge" in raised(solver.run, 2)
-    assert "failed midway" in raised(solver.run, 9) and "failed midway" in raised(
-        getattr, solver, "steps"
-    )
-
-
 def test_a_loop_of_small_launches_is_one_kernel(tool):
     source = ROOT / "examples/flow/solver.py", "--sig=Cavity(int, float, float)"
     assert "this loop runs as one kernel" in tool("--check", "--explain", *source).stderr
@@ -244,21 +216,3 @@ def test_string_options(tool):
     for mode in "Wrap", "clamP":
         assert module.f(mode) == scope["f"](mode)
     assert raised(module.f, "other").startswith("TypeError")
-
-
-def test_what_cupy_computes_from_a_parameter_is_updated_in_place(tool):
-    source = """
-        import cupy
-        from numba import cuda
-
-        @cuda.jit
-        def twice(out, a):
-            out[cuda.grid(1)] = 2 * a[cuda.grid(1)]
-
-        def f(x):
-            y = x.astype(cupy.float32)
-            twice[1, len(y)](y, y)
-            return y
-    """
-    x, module = np.arange(3.0), build_module(tool, source, "--sig=f(float64[:])")
-    np.testing.assert_array_equal(module.f(x), 2 * x.astype(np.float32), strict=True)

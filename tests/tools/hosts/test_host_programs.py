@@ -34,6 +34,10 @@ def test_copies(tool):
     compare(tool, "copies")
 
 
+def test_kinds(tool):
+    compare(tool, "kinds")
+
+
 def test_inner_kernels(tool):
     compare(tool, "inner_kernels")
 

@@ -1,0 +1,14 @@
+/* compiler/entry/sharing.h: whether a kernel can tell that an array which it writes shares memory
+ * with another that it only reads. */
+#pragma once
+
+#include "compiler/program.h"
+
+typedef struct {
+    bool reads_first;    /* only a race could show it what it has written */
+    bool works_in_place; /* if the two are one view, each thread reads an element before writing it
+                          */
+} Sharing;
+
+/* The kernel is prepared, and takes the leaves that the buffers count. */
+Sharing find_sharing(Arena *arena, const IrFunc *kernel, Buffer written, Buffer read);
