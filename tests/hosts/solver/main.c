@@ -44,14 +44,15 @@ static void overlap(void) {
     EXPECT(!kernels_total_host(first, other, same) && x[0] == 2 && x[1] == 4 && x[2] == 3);
 }
 
-/* The GPU raises, so it is `sync` that tells; but the field must not read as if all went well. */
+/* On a GPU it is `sync` that tells, but even before then no field reads as if all went well. */
 static void spoilt_handle(void) {
     kernels_Series *series = NULL;
     pyk_f32_1c_ro two = {start, 2};
     EXPECT(!kernels_Series_create_host(two, &series) && !kernels_Series_spend(NULL, series, 1));
-    EXPECT(kernels_Series_length(series) == 1 && !kernels_Series_spend(NULL, series, 0));
+    EXPECT(kernels_Series_length(series) == 1);
+    pyk_status status = kernels_Series_spend(NULL, series, 0);
     EXPECT(!kernels_Series_has(series, "length"));
-    EXPECT(kernels_sync(NULL, NULL) && strstr(kernels_last_error(), "it is too large"));
+    EXPECT((status || kernels_sync(NULL, NULL)) && strstr(kernels_last_error(), "it is too large"));
     EXPECT_FAILURE(kernels_Series_spend(NULL, series, 1), PYK_E_ARG, "failed midway");
     EXPECT(!kernels_Series_destroy(NULL, series));
 }
