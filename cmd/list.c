@@ -31,6 +31,8 @@ static ExitStatus find_candidates(Compilation *k, void *context) {
     k->entries =
         k->requests.count ? requested_entries(&search, k->requests) : candidate_entries(&search);
     if (!k->requests.count && !k->entries.count) k->entries = plain_entries(&search);
+    Entries hosts = k->requests.count ? (Entries){0} : host_entries(&search);
+    VEC_EACH (entry, hosts) VEC_PUSH(k->c->arena, k->entries, *entry);
     add_launch_types(&search, k->entries);
     return EXIT_OK;
 }

@@ -54,6 +54,7 @@ typedef struct {
     const Type *type;
     size_t first_leaf; /* in the handle's state; before it is the flag that says it is set */
     bool is_optional;  /* then that flag says that it is not None either */
+    bool is_list;      /* the leaf after the array's is the length, where that has only the room */
 } HandleField;
 
 /* A plain class whose instances C holds by an opaque pointer. Its constructor and its methods are
@@ -63,6 +64,7 @@ typedef struct {
     const char *name, *c_name;
     const Type *state; /* a flat tuple of numbers and arrays */
     VEC(HandleField) fields;
+    bool lists_arrays; /* a field is a list of them, whose length varies */
 } Handle;
 
 typedef struct EntryPoint {

@@ -1,7 +1,9 @@
 /* `x.name`, read and written. */
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/records.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
@@ -30,8 +32,7 @@ static const char *attribute_owner(const Type *type) {
 static const char *advice_for_attribute(Typer *t, const Type *type, const char *name) {
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
     if (advice_for_unsupported(full_name)) return advice_for_unsupported(full_name);
-    if (builtin_rows(t->inference, arena_printf(t->arena, "owned.%s", name)).count &&
-        !is_array(type) && !is_number(type))
+    if (changes_container(t, name) && !is_array(type) && !is_number(type))
         return "a list or dict can be changed only through the variable for which it was made";
     Suggestion meant = {.word = name};
     VEC_EACH (field, fields_of(type)) suggestion_offer(&meant, *field);
@@ -74,6 +75,7 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     name = intern(t->c, name);
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
+    if (is_box(type)) return box_attribute(t, object, name);
     if (type->is_instance) return instance_attribute(t, object, name);
     if (is_bundle(type, "super")) return super_attribute(t, object, name);
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);

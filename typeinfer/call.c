@@ -3,7 +3,9 @@
 #include "frontend/syntax/binding.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/callee.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
@@ -177,6 +179,9 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     Operands args = {0};
     if (!bind_call(t, callee, call, &args)) return error_operand();
     InstanceKey key = {.function = callee->function, .mode = mode_of_call(t, callee, args)};
+    bool only_reads =
+        key.mode.dialect != RULES_PYTHON || !span_is_users(callee->function->body->span);
+    for (size_t i = 0; only_reads && i < args.count; i++) args.items[i] = unboxed(t, args.items[i]);
     if (is_expanded(callee->function)) return expand_function(t, callee->function, args);
     if (callee->function->is_comprehension || folds_items(callee->function))
         return type_in_mode(t, key.mode, callee->function, args);
@@ -308,8 +313,13 @@ static Operand call_with_receiver(Typer *t, const char *name, Operand first, con
     return call_builtin(t, &whole);
 }
 
+static Operand call_chosen(Typer *t, Operand callee, const void *call) {
+    return call_operand(t, callee, call);
+}
+
 Operand call_operand(Typer *t, Operand callee, const Call *call) {
     const Type *type = callee.type;
+    if (is_choice(type)) return for_chosen(t, callee, call_chosen, call);
     Operand as_host = call_from_host(t, callee, call);
     if (as_host.type) return as_host;
     if (type->kind == TYPE_CLOSURE || is_bundle(type, "dispatcher")) {

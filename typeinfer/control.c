@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/host/host.h"
 
@@ -197,11 +198,6 @@ static IrNodes starting_leaves(Typer *t, const IrNode *node, IrNodes bounds, Ope
     return leaves;
 }
 
-static Iteration iteration_of(Typer *t, const IrNode *node) {
-    return node->op == IR_PY_ITERATE ? begin_iteration(t, t->values[node->args.items[0]->id])
-                                     : (Iteration){0};
-}
-
 /* One attempt, with the carried values held as `types`. Returns the typed loop. */
 static IrNode *type_loop_once(Typer *t, const IrNode *node, Iteration iteration, Operands initial,
                               Types types) {
@@ -316,8 +312,9 @@ static Operands type_peeled(Typer *t, const IrNode *node, Iteration iteration, O
 }
 
 /* A first value that the loop does not read is just dropped. */
-static Operands type_widening_loop(Typer *t, const IrNode *node, Operands initial) {
-    Iteration iteration = iteration_of(t, node);
+static Operands type_widening_loop(Typer *t, const IrNode *node, Operand iterable,
+                                   Operands initial) {
+    Iteration iteration = node->op == IR_PY_ITERATE ? begin_iteration(t, iterable) : (Iteration){0};
     Checkpoint start = checkpoint(t);
     Operands results = type_loop(t, node, iteration, initial), widened = {0};
     bool any_widens = false;
@@ -358,13 +355,52 @@ static Operands type_unrolled(Typer *t, const IrNode *node, Operands items, Oper
     return carried;
 }
 
+/* A list whose length varies holds only copies, all of one shape, of arrays and numbers. */
+static bool is_better_fixed(const Type *before, const Type *after) {
+    return is_list(before) &&
+           (after->kind == TYPE_CONFLICT || (is_growing_list(after) && is_array(after->element)));
+}
+
+/* A short loop that builds a list of arrays or instances is unrolled, so that the list is fixed. */
+static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterable,
+                                   Operands initial) {
+    enum { MOST_ITEMS = 32, MOST_OPERATIONS = 8192 };
+    Checkpoint start = checkpoint(t);
+    uint32_t first_id = t->b.fn->node_count;
+    Operands results = type_widening_loop(t, node, iterable, initial), items;
+    bool builds = false;
+    for (size_t i = 0; i < initial.count; i++)
+        builds |= is_better_fixed(initial.items[i].type, results.items[i].type);
+    if (!builds || !is_host_code(t) || !span_is_users(node->span) || !is_iterable(iterable.type) ||
+        ir_is_terminated(t->b.block))
+        return results;
+    const IrNode *count = sequence_length(t, iterable);
+    if (!ir_is_constant(count) || count->as.integer > MOST_ITEMS ||
+        count->as.integer * (t->b.fn->node_count - first_id) > MOST_OPERATIONS)
+        return results;
+    roll_back(t, start);
+    all_items(t, iterable, &items);
+    return type_unrolled(t, node, items, initial);
+}
+
+/* Python would go on with the items that the loop has added. */
+static void require_same_length(Typer *t, Operand box, Operand before) {
+    if (!is_box(box.type) || !is_growing_list(before.type) || ir_is_terminated(t->b.block)) return;
+    IrNode *length = sequence_length(t, unboxed(t, box));
+    ir_check(&t->b, ir_binary(&t->b, IR_NE, length, sequence_length(t, before)), "RuntimeError",
+             "the list changed its length during a loop over it; loop over a copy", (IrNodes){0});
+}
+
 static Operands type_iteration(Typer *t, const IrNode *node) {
-    Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node)));
-    Operand iterable =
+    Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node))), items;
+    Operand given =
         node->op == IR_PY_ITERATE ? t->values[node->args.items[0]->id] : error_operand();
-    Operands items;
-    return needs_unrolling(t, iterable, &items) ? type_unrolled(t, node, items, initial)
-                                                : type_widening_loop(t, node, initial);
+    Operand iterable = unboxed(t, given);
+    Operands results = needs_unrolling(t, iterable, &items)
+                           ? type_unrolled(t, node, items, initial)
+                           : type_building_loop(t, node, iterable, initial);
+    require_same_length(t, given, iterable);
+    return results;
 }
 
 void type_structure(Typer *t, const IrNode *node) {

@@ -1,5 +1,6 @@
 /* Conversions between types: how Numba rates each, and the code for it. */
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/misfit.h"
@@ -61,7 +62,7 @@ Rating rate_conversion(const Type *from, const Type *to) {
         return worse(RATING_SAFE, rate_conversion(from->element, to));
     if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER && to->element == type_none)
         return RATING_SAFE;
-    if (is_any_list(from) && is_growing_list(to)) return RATING_SAFE;
+    if ((is_any_list(from) && is_growing_list(to)) || is_choice(to)) return RATING_SAFE;
     if (!has_members_like(from, to)) return RATING_NONE;
     Rating rating = RATING_EXACT;
     for (size_t i = 0; i < from->members.count; i++)
@@ -164,6 +165,7 @@ Operand convert(Typer *t, Operand value, const Type *to) {
     if (to->kind == TYPE_OPTIONAL) return convert_to_optional(t, value, to);
     if (from->kind == TYPE_OPTIONAL || from->kind == TYPE_ENUM)
         return convert(t, unwrap(t, value), to);
+    if (is_choice(to)) return convert_to_choice(t, value, to);
     if (is_union(from) || is_union(to)) return convert_union(t, value, to);
     if (is_number(from)) return convert_number(t, value, to);
     if (!has_members_like(from, to)) return (Operand){to, value.leaves};

@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/extensions.h"
@@ -91,7 +93,7 @@ static Operand type_call(Typer *t, const IrNode *node, Operands operands) {
     for (size_t i = 1; i < operands.count; i++) {
         Operand arg = operands.items[i];
         bool spreads = shape->starred[i - 1];
-        if (spreads && is_error((arg = spread_to_tuple(t, arg)).type)) return arg;
+        if (spreads && is_error((arg = spread_to_tuple(t, unboxed(t, arg))).type)) return arg;
         Operands parts = spreads ? members(t, arg) : (Operands){&arg, 1, 0};
         VEC_EACH (part, parts) {
             VEC_PUSH(t->arena, call.args, *part);
@@ -105,6 +107,7 @@ static Operand type_call(Typer *t, const IrNode *node, Operands operands) {
 static Operand type_operator(Typer *t, const IrNode *node, Operands operands) {
     Call call = {node->as.py.name, node->as.py.detail, operands, .sources = node->args,
                  .node = node};
+    if (is_changing_operator(&call)) ask_for_box(t, node->args.items[0]);
     Operand extended = call_operator_extension(t, &call);
     return extended.type ? extended : call_builtin(t, &call);
 }
@@ -112,19 +115,26 @@ static Operand type_operator(Typer *t, const IrNode *node, Operands operands) {
 static void type_unpack(Typer *t, const IrNode *node, Operand value) {
     const IrNode *starred = node->as.py.detail;
     Operands parts = is_error(value.type) ? (Operands){0}
-                                          : unpack(t, value, node->results.count,
+                                          : unpack(t, unboxed(t, value), node->results.count,
                                                    starred ? starred->as.place.index : SIZE_MAX);
     for (size_t i = 0; i < node->results.count; i++)
         t->values[node->results.items[i]->id] = parts.count ? parts.items[i] : error_operand();
 }
 
 /* Any attribute of a library name is another, so a misspelt `cuda.threadidx.x` would show late. */
-static Operand type_attribute(Typer *t, Operand owner, const char *name) {
+static Operand type_attribute(Typer *t, const IrNode *node, Operand owner) {
+    const char *name = node->as.py.name;
+    if (is_container(owner.type) && changes_container(t, name)) ask_for_box(t, node->args.items[0]);
     Operand value = get_attribute(t, owner, name);
     if (is_cupy(owner.type) && value.type->kind == TYPE_LIBRARY) return placed(t, value, MARK_CUPY);
     bool is_misspelt = owner.type->kind == TYPE_LIBRARY && value.type->kind == TYPE_LIBRARY &&
                        is_misspelt_namespace(t, owner.type->name);
     return is_misspelt ? report_unsupported(t, owner.type->name) : value;
+}
+
+static Operand type_assignment(Typer *t, const IrNode *node, Operand owner, Operand value) {
+    value = boxed_for_field(t, node, owner, value);
+    return is_error(value.type) ? value : set_attribute_of(t, owner, node->as.py.name, value);
 }
 
 static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
@@ -135,9 +145,8 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
     case IR_PY_UNBOUND: return before_assignment(t);
     case IR_PY_READ: return type_read(t, node, operands.items[0]);
     case IR_PY_OPERATOR: return type_operator(t, node, operands);
-    case IR_PY_ATTRIBUTE: return type_attribute(t, operands.items[0], name);
-    case IR_PY_SET_ATTRIBUTE:
-        return set_attribute_of(t, operands.items[0], name, operands.items[1]);
+    case IR_PY_ATTRIBUTE: return type_attribute(t, node, operands.items[0]);
+    case IR_PY_SET_ATTRIBUTE: return type_assignment(t, node, operands.items[0], operands.items[1]);
     case IR_PY_CALL: return type_call(t, node, operands);
     case IR_PY_TUPLE:
         return name ? composite(t, list_description(t), operands) : tuple_of(t, operands);
@@ -200,7 +209,7 @@ static Operand skip_operation(Typer *t, const IrNode *node, Operands operands) {
     const Type *callee = operands.items[0].type;
     if (is_error(callee)) keep_errors_of_global(t, node->args.items[0]);
     bool is_missing = callee->kind == TYPE_LIBRARY && !is_builtin(callee->name) &&
-                      !has_extension(t, callee->name);
+                      !has_extension(t, callee->name) && !(is_host_code(t) && is_decorator(callee));
     return is_missing ? report_unsupported(t, callee->name) : error_operand();
 }
 

@@ -3,6 +3,7 @@
 #include "compiler/ir/origins.h"
 #include "frontend/eval/reading.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 
@@ -156,25 +157,28 @@ static Operand returned_value(Typer *t, const Edge *edge, const Type *result, bo
     return zero_operand(t, result);
 }
 
-static Operand with_lists_as_arrays(Typer *t, Operand x) {
+static Operand as_c_result(Typer *t, Operand x) {
+    if (x.type->kind == TYPE_OPTIONAL && t->mode.dialect == RULES_PYTHON) x = unwrap(t, x);
+    x = unboxed(t, x);
     if (is_growing_list(x.type)) return list_as_array(t, x);
     if (!(is_tuple(x.type) && !x.type->is_instance) && x.type->kind != TYPE_BUNDLE) return x;
     Operands parts = members(t, x);
-    VEC_EACH (part, parts) *part = with_lists_as_arrays(t, *part);
+    VEC_EACH (part, parts) *part = as_c_result(t, *part);
     return composite(t, *x.type, parts);
 }
 
-/* C receives a list whose length varies as an array. */
-static void return_lists_as_arrays(Typer *t) {
+/* C receives a list whose length varies as an array, and an error for a value that is still None.
+ */
+static void return_as_c_results(Typer *t) {
     VEC_EACH (edge, t->edges) {
         reopen_edge(t, edge);
-        edge->values.items[0] = with_lists_as_arrays(t, edge->values.items[0]);
+        edge->values.items[0] = as_c_result(t, edge->values.items[0]);
         ir_emit(&t->b, IR_UNREACHABLE, NULL, (IrNodes){0});
     }
 }
 
 static const Type *finish_returns(Typer *t, Instance *instance) {
-    if (t->inference->depth == 1 && t->mode.in_array_function) return_lists_as_arrays(t);
+    if (t->inference->depth == 1 && t->mode.in_array_function) return_as_c_results(t);
     const Type *declared = instance->key.result, *so_far = instance->result;
     const Type *result = declared         ? declared
                          : t->edges.count ? join_edges(t, NULL, 0, 0, so_far)

@@ -1,5 +1,6 @@
 /* The type of a variable where definitions meet. */
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 
@@ -73,6 +74,7 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
                                         .readonly = a->readonly || b->readonly});
     bool alike = a->kind == b->kind && a->name == b->name && a->object == b->object &&
                  a->members.count == b->members.count;
+    if (needs_choice(t, a, b)) return join_choices(t, a, b);
     if (is_any_list(a) && is_any_list(b) && (!alike || is_growing_list(a))) {
         const Type *growing = join_lists(t, a, b);
         return growing ? growing : conflict(t, a, b);

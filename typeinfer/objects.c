@@ -199,14 +199,24 @@ Operand operand_from_object(Typer *t, Object *object, const char *name) {
     return convert_object(t, object, name, 0);
 }
 
+/* Of a dtype that is written out, as `[("x", "f4"), ("v", np.float32, 3)]`. */
+static Object *description_of(Typer *t, Operand operand) {
+    const Type *type = operand.type;
+    int64_t extent;
+    if (constant_integer(operand, &extent)) return object_int(t->arena, extent);
+    if (type->kind == TYPE_STRING) return object_string(t->arena, bytes_of(type->name));
+    if (type->kind == TYPE_LIBRARY) return library_object(t->inference->ev, type->name);
+    if (type->kind == TYPE_CLASS) return object_dtype(t->arena, type->element);
+    if (!is_tuple(type)) return object_new(t->arena, OBJECT_NONE);
+    Operands parts = members(t, operand);
+    Objects items = {0};
+    VEC_EACH (part, parts) VEC_PUSH(t->arena, items, description_of(t, *part));
+    return object_sequence(t->arena, is_list(type) ? OBJECT_LIST : OBJECT_TUPLE, items);
+}
+
 const Type *named_type_of(Typer *t, Operand operand) {
     const Type *type = operand.type;
-    Evaluator *ev = t->inference->ev;
-    switch (type->kind) {
-    case TYPE_CLASS: return type->element;
-    case TYPE_STRING: return object_as_type(ev, object_string(t->arena, bytes_of(type->name)));
-    case TYPE_LIBRARY:
-        return object_as_type(ev, &(Object){.kind = OBJECT_LIBRARY, .as.library = type->name});
-    default: return NULL;
-    }
+    if (type->kind == TYPE_CLASS) return type->element;
+    bool describes = type->kind == TYPE_STRING || type->kind == TYPE_LIBRARY || is_list(type);
+    return describes ? object_as_type(t->inference->ev, description_of(t, operand)) : NULL;
 }

@@ -7,6 +7,7 @@
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
@@ -358,8 +359,11 @@ static Operand call_by_rules(Typer *t, const Call *call) {
 }
 
 Operand call_builtin(Typer *t, const Call *call) {
+    Operand change = change_box(t, call);
+    if (change.type) return change;
     uint32_t first_id = t->b.fn->node_count;
     Call unmarked = *call;
+    unbox_arguments(t, &unmarked);
     unsigned mark = take_placing_marks(t, &unmarked);
     call = &unmarked;
     Operand result = call_by_rules(t, call);

@@ -79,6 +79,9 @@ static void define_getter(Definer *d, const Getter *getter) {
         if (own.items[i].code)
             plan_line(&w, "%s = %s;", own.items[i].code,
                       state.items[getter->field->first_leaf + i].code);
+    if (getter->field->is_list)
+        plan_line(&w, "%s = %s;", own.items[1].code,
+                  state.items[getter->field->first_leaf + own.count].code);
     text_add(d->out, "    return value;\n}\n");
     if (!getter->host_name) return;
     Checks checks = no_checks(arena);

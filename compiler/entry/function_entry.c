@@ -249,7 +249,6 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
     Scheduler scheduler = {c, &tuner, program, entry, .has_failed = false};
     fn = settle_host_code(&scheduler, s, fn, entry, count_fields(&entry->interface));
     if (fn) fn = verified(settle_handle_changes(s, fn, entry), "settling changes to a handle");
-    if (fn) fn = settle_listed_arrays(c, s, fn);
     if (fn) fn = number_draws(c, s, fn);
     if (!fn) return NULL;
     fn = verified(settle_selections(s, fn), "settling selections");

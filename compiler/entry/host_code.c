@@ -73,7 +73,9 @@ static void keep_in_order(void *context, IrNode *node) {
 IrFunc *settle_host_code(Scheduler *s, Arena *arena, IrFunc *fn, EntryPoint *entry, size_t kept) {
     if (!check_callees(s->c, arena, fn) || !plan_launched_kernels(s, fn)) return NULL;
     ir_walk(fn->body, keep_in_order, NULL);
-    fn = separate_host_arguments(s->c, arena, fn, entry);
+    fn = settle_listed_arrays(s->c, arena, fn,
+                              entry->handle && entry->handle->lists_arrays ? kept : 0);
+    if (fn) fn = separate_host_arguments(s->c, arena, fn, entry);
     if (fn) fn = settle_transfers(s->c, arena, fn, kept);
     if (!fn) return NULL;
     fn = answer_questions(arena, verified(fn, "settling transfers"));

@@ -116,6 +116,14 @@ static IrNode *element_at(IrBuilder *b, const Type *array, IrNodes leaves, IrNod
     return ir_element(b, leaves.items[0], array->element->size, terms);
 }
 
+void ir_clear_elements(IrBuilder *b, const Type *array, IrNodes target) {
+    IrOpenParallel map = ir_begin_map(b, (IrNodes){target.items + 1, array->ndim, 0});
+    IrNodes args = IR_LIST(element_at(b, array, target, map.indices),
+                           ir_int64(b, (int64_t)array->element->size));
+    ir_emit(b, IR_CLEAR, NULL, args)->as.alignment = array->element->alignment;
+    ir_end_map(b, map);
+}
+
 void ir_copy_elements(IrBuilder *b, const Type *array, IrNodes target, IrNodes source) {
     const Type *element = array->element;
     IrOpenParallel map = ir_begin_map(b, (IrNodes){source.items + 1, array->ndim, 0});

@@ -95,3 +95,4 @@ IrNode *ir_prefix_of(const IrNode *op); /* or NULL */
 /* A map from one array to another that is apart from it. Both are given by their leaves, and have
  * the type `array` and the same extents. */
 void ir_copy_elements(IrBuilder *b, const Type *array, IrNodes target, IrNodes source);
+void ir_clear_elements(IrBuilder *b, const Type *array, IrNodes target);

@@ -158,17 +158,34 @@ static void check_assignment(Promoter *p, const InstanceStorage *instance, const
     p->failed = true;
 }
 
+/* It would come back as two. */
+static void report_kept_twice(Promoter *p, const IrStorage *storage) {
+    const InstanceStorage *instance = storage->data;
+    if (p->failed) return;
+    diag_help(diag_error(&p->c->diags, storage->span,
+                         "a handle cannot keep this `%s` in two fields, because it changes",
+                         instance->class_name),
+              "keep it in one field, and pass it to the methods that need it");
+    p->failed = true;
+}
+
+static void note_assignment(IrRewriter *rw, const Slot *slot, const IrNode *store) {
+    const InstanceStorage *instance = slot->storage->data;
+    if (!slot->offset)
+        report_kept_twice(rw->context, slot->storage);
+    else if (instance->role == INSTANCE_IN_HANDLE)
+        ir_builtin(&rw->b, &changed_marker, NULL, (IrNodes){0});
+    else
+        check_assignment(rw->context, instance, store);
+}
+
 static bool promote_node(IrRewriter *rw, const IrNode *node) {
     Promoter *p = rw->context;
     Slot *slot = slot_of(p, node);
     if (slot && node->op == IR_LOAD) {
         rewrite_set(rw, node, slot->value);
     } else if (slot) {
-        const InstanceStorage *instance = slot->storage->data;
-        if (slot->is_initialised && instance->role == INSTANCE_IN_HANDLE)
-            ir_builtin(&rw->b, &changed_marker, NULL, (IrNodes){0});
-        else if (slot->is_initialised)
-            check_assignment(p, instance, node);
+        if (slot->is_initialised) note_assignment(rw, slot, node);
         slot->value = rewritten(rw, node->args.items[1]);
         slot->is_initialised = true;
     } else if (node->op == IR_JUMP) {

@@ -6,7 +6,9 @@
 
 #include "compiler/ir/ir.h"
 
-enum { INSTANCE_SLOT = 8 }; /* bytes for each leaf */
+/* In bytes. An instance has one slot for each leaf, after a first one. A handle stores to that when
+ * it keeps an instance whose fields change, and may do so only once. */
+enum { INSTANCE_SLOT = 8 };
 
 typedef enum {
     INSTANCE_LOCAL,

@@ -8,13 +8,15 @@
 #include "compiler/analysis/control.h"
 #include "compiler/ir/markers.h"
 #include "compiler/ir/origins.h"
+#include "compiler/ir/stub_calls.h"
 #include "compiler/passes/passes.h"
 
 typedef struct {
     Compiler *c;
     Arena *arena;
     Accesses accesses;
-    IrNodes loops; /* around this place */
+    IrNodes fields; /* that outlive the call, if a list of arrays does too */
+    IrNodes loops;  /* around this place */
 } Checker;
 
 static bool may_share_origin(Arena *arena, IrNode *first, IrNode *second) {
@@ -26,24 +28,47 @@ static bool may_share_origin(Arena *arena, IrNode *first, IrNode *second) {
 }
 
 /* A write through an allocation's own address reaches only the array that it made last. */
-static bool may_change_listed(const Checker *k, const IrNode *marker, Access write) {
-    const IrNode *made = allocation_of(root_of(write.address));
+static bool may_change_listed(const Checker *k, const IrNode *marker, const IrNode *write,
+                              IrNode *address) {
+    const IrNode *root = root_of(address),
+                 *made =
+                     allocation_of(is_marker(root, &transfer_marker) ? root->args.items[0] : root);
     if (made && ir_precedes(marker, made)) return false;
-    bool follows = ir_precedes(marker, write.node);
+    bool follows = ir_precedes(marker, write);
     VEC_EACH (loop, k->loops)
-        follows |= is_within(write.node, *loop) && !(made && is_within(made, *loop));
-    return follows && may_share_origin(k->arena, write.address, marker->args.items[0]);
+        follows |= is_within(write, *loop) && !(made && is_within(made, *loop));
+    return follows && may_share_origin(k->arena, address, marker->args.items[0]);
+}
+
+static bool changes_listed(const Checker *k, const IrNode *marker, Access access) {
+    if (access.address)
+        return access.writes && may_change_listed(k, marker, access.node, access.address);
+    IrNodes args = launch_of(access.node) ? access.node->args : (IrNodes){0};
+    for (size_t i = 0; i < args.count; i++)
+        if (args.items[i]->type == type_address && may_write_operand(access.node, i) &&
+            may_change_listed(k, marker, access.node, args.items[i]))
+            return true;
+    return false;
+}
+
+static bool refuse(const Checker *k, const IrNode *marker, Span change, const char *why) {
+    Diag *diag =
+        diag_error(&k->c->diags, marker->span, "this array is changed once it is in the list");
+    diag_note(diag, change, "%s", why);
+    diag_help(diag, "put a `.copy()` of it in the list");
+    return false;
 }
 
 static bool check_marker(const Checker *k, const IrNode *marker) {
-    VEC_EACH (access, k->accesses) {
-        if (!access->writes || !access->address || !may_change_listed(k, marker, *access)) continue;
-        Diag *diag =
-            diag_error(&k->c->diags, marker->span, "this array is changed once it is in the list");
-        diag_note(diag, access->node->span, "in Python, this changes the list's item too");
-        diag_help(diag, "put a `.copy()` of it in the list");
-        return false;
-    }
+    VEC_EACH (access, k->accesses)
+        if (changes_listed(k, marker, *access))
+            return refuse(k, marker, access->node->span,
+                          "in Python, this changes the list's item too");
+    VEC_EACH (field, k->fields)
+        if ((*field)->type == type_address &&
+            may_share_origin(k->arena, *field, marker->args.items[0]))
+            return refuse(k, marker, (Span){0},
+                          "a field holds it too, so a later method could change the list's item");
     return true;
 }
 
@@ -64,9 +89,11 @@ static bool drop_marker(IrRewriter *rw, const IrNode *node) {
     return is_marker(node, &listed_marker);
 }
 
-IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn) {
+IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn, size_t kept) {
     if (!has_marker(fn, &listed_marker)) return fn;
-    Checker k = {c, arena, find_accesses(arena, fn->body->nodes), {0}};
+    const IrNode *exit = VEC_LAST(fn->body->nodes);
+    Checker k = {c, arena, find_accesses(arena, fn->body->nodes), .loops = {0}};
+    if (exit->op == IR_RETURN) k.fields = ir_slice(exit->args, exit->args.count - kept);
     return check_block(&k, fn->body)
                ? simplify(arena, rewrite_function(arena, fn, drop_marker, NULL))
                : NULL;

@@ -26,8 +26,9 @@ IrFunc *settle_lazy_checks(Arena *arena, IrFunc *fn);
  * the other way round. Drops each `unsure` and `ordered_like`, in place. False after reporting. */
 bool settle_views(Compiler *c, Arena *arena, IrFunc *fn);
 
-/* Drops each `listed_marker`. NULL after reporting that its array is written afterwards. */
-IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn);
+/* Drops each `listed_marker`. NULL after reporting that its array is written afterwards, or is
+ * among the function's last `kept` results. */
+IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn, size_t kept);
 
 /* Replaces each `transfer_marker`. The function's last `kept` results outlive it in fields. It may
  * return its input, or NULL after reporting. */

@@ -91,6 +91,23 @@ static bool is_method_of_plain_class(const EntrySearch *s, const Entry *entry) {
            string_equal(parameter_names(s->c->arena, entry->jit->function).items[0], "self");
 }
 
+static bool is_function(void *function, const Object *object) {
+    return object_function(object) == function;
+}
+
+/* Its one signature types every kernel that it launches. */
+static void note_launcher(const EntrySearch *s, const Entry *kernel, Diag *diag) {
+    Entries hosts = kernel->kind == ENTRY_KERNEL ? host_entries(s) : (Entries){0};
+    for (size_t i = hosts.count; i--;) {
+        const Entry *host = &hosts.items[i];
+        const Object *object = map_get(&s->module->scope.names, host->name);
+        if (!object_reaches(s->ev, object, is_function, kernel->jit->function)) continue;
+        diag_note(diag, name_span(host), "or compile the code that launches it, with --sig '%s'",
+                  suggested_signature(s, host).text);
+        return;
+    }
+}
+
 bool check_entry(const EntrySearch *s, const Entry *entry) {
     if (!check_entry_kind(s, entry)) return false;
     if (entry->types_from == TYPES_MISSING) {
@@ -103,6 +120,7 @@ bool check_entry(const EntrySearch *s, const Entry *entry) {
                 "it needs, or make the class a `@dataclass` with annotations");
         else
             offer_signature(s, entry, diag, "add this, with the dtypes of your data:");
+        note_launcher(s, entry, diag);
         return false;
     }
     VEC_EACH (overload, entry->overloads)

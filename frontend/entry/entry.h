@@ -68,6 +68,9 @@ bool takes_python_numbers(const Entry *entry);
 /* Everything that could be asked for by name, inside functions too. */
 Entries candidate_entries(const EntrySearch *s);
 
+/* The file's functions that take arguments and lead to a launch, and its classes that do. */
+Entries host_entries(const EntrySearch *s);
+
 /* The public methods and properties of a constructor's class that are not among the `requested`,
  * and whose types need no `--sig`. */
 Entries offered_methods(const EntrySearch *s, const Entry *constructor, Entries requested);

@@ -100,17 +100,13 @@ static const Object *constructor_of(const EntrySearch *s, const Object *class) {
     return is_users_function(function) && !declares_fields(s->ev, class) ? function : NULL;
 }
 
-static bool is_launch(const Ast *node) {
-    const Ast *callee = node->kind == AST_CALL ? node->as.call.callee : NULL;
-    return callee &&
-           (callee->kind == AST_SUBSCRIPT ||
-            (callee->kind == AST_ATTRIBUTE && string_equal(callee->as.attribute.name, "forall")));
-}
-
 static bool launches(void *context, const Object *object) {
     (void)context;
     const Function *function = object_function(object);
-    return function && ast_contains(function->tree, is_launch, NULL);
+    const Ast *tree = function                       ? function->tree
+                      : object->kind == OBJECT_CLASS ? object->as.class->tree
+                                                     : NULL;
+    return tree && ast_contains(tree, ast_is_launch, NULL);
 }
 
 bool is_host_function(const EntrySearch *s, const Object *function) {
@@ -168,6 +164,21 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     else if (entry->kind == ENTRY_KERNEL || parameter_names(arena, function).count)
         add_annotated_types(s, entry);
     return true;
+}
+
+Entries host_entries(const EntrySearch *s) {
+    Entries found = {0};
+    MAP_EACH (binding, s->module->scope.names) {
+        const Object *object = (*binding)->value;
+        Entry entry;
+        if (object && (object->kind == OBJECT_FUNCTION || object->kind == OBJECT_CLASS) &&
+            entry_of(s, (*binding)->key, object, &entry) && entry.kind == ENTRY_FUNCTION &&
+            entry.jit->function->scope->module == s->module &&
+            entry.jit->function->defaults.count && is_host_function(s, object) &&
+            object_reaches(s->ev, object, is_for_launching, NULL))
+            VEC_PUSH(s->c->arena, found, entry);
+    }
+    return found;
 }
 
 static bool has_entry(Entries entries, const char *name) {

@@ -21,8 +21,8 @@ typedef struct Trace {
     bool is_shape;        /* of that */
     VEC(Usage *) sources; /* if it is an integer, so are these */
     bool is_integer, is_complex;
-    VEC(struct Trace) items; /* of a tuple */
-    const Function *inner;   /* the inner function that it is */
+    VEC(struct Trace) items;  /* of a tuple */
+    const Function *function; /* the function that it is */
 } Trace;
 
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
     Map locals; /* Symbol to Trace */
     Trace returned;
     size_t depth, *calls;
+    Map *fields; /* of `self`, where the parameters are a constructor's: Symbol to Trace */
 } Tracer;
 
 static Trace trace(Tracer *t, const Ast *node);
@@ -127,8 +128,16 @@ static Trace trace_subscript(Tracer *t, const Ast *node) {
     return trace_indexing(t, base, node->as.pair.second);
 }
 
+static bool is_own_field(const Tracer *t, const Ast *node) {
+    const Ast *owner = node->kind == AST_ATTRIBUTE ? node->as.attribute.value : node;
+    return t->fields && owner != node && owner->kind == AST_NAME &&
+           string_equal(owner->as.name, "self");
+}
+
 static Trace trace_attribute(Tracer *t, const Ast *node) {
     Symbol name = node->as.attribute.name;
+    const Trace *field = is_own_field(t, node) ? map_get(t->fields, name) : NULL;
+    if (field) return *field;
     const Object *known = peek_value(t->s->ev, t->scope, node);
     if (known) return (Trace){.is_integer = is_thread_index(NULL, known) || is_index(known)};
     Trace owner = trace(t, node->as.attribute.value);
@@ -200,15 +209,18 @@ static bool is_inner(const Function *function) {
 
 static Trace inner_function(Tracer *t, const Ast *tree) {
     Function function = {.tree = tree, .scope = t->scope};
-    return (Trace){.inner = arena_copy(t->arena, &function, sizeof function)};
+    return (Trace){.function = arena_copy(t->arena, &function, sizeof function)};
 }
 
 static Trace trace_function(Tracer *caller, const Function *function, Trace arguments,
                             Symbols keywords) {
     if (caller->depth >= MOST_DEPTH || ++*caller->calls > MOST_CALLS) return (Trace){0};
-    Tracer t = {caller->s, caller->arena,
+    Tracer t = {caller->s,
+                caller->arena,
                 unrun_scope(caller->s->ev, function->scope, function->tree),
-                .depth = caller->depth + 1, .calls = caller->calls};
+                .depth = caller->depth + 1,
+                .calls = caller->calls,
+                .fields = caller->fields};
     if (is_inner(function))
         MAP_EACH (captured, caller->locals)
             if (!map_get(&t.scope->names, (*captured)->key))
@@ -253,6 +265,8 @@ static Trace trace_library_call(Tracer *t, const char *name, const Ast *node, Tr
         int axes = node->as.call.args.count ? small_literal(node->as.call.args.items[0]) : 1;
         return integers(t, axes < 0 ? 1 : (size_t)axes);
     }
+    if (has_word(" to_device device_array_like as_cuda_array ", last))
+        return need_array(arguments[0], 1), arguments[0];
     if (starts_with(name, "numba.cuda.atomic.")) return trace_atomic(last, arguments, count);
     if (starts_with(last, "xoroshiro128p_") && arguments[0].part_of) {
         need_axes(arguments[0], 1);
@@ -265,7 +279,8 @@ static Trace trace_library_call(Tracer *t, const char *name, const Ast *node, Tr
     if (starts_with(name, "numpy.") && has_word(OF_WHOLE_ARRAYS, last))
         need_array(arguments[0], rank_for_axis(node));
     if (count > 1 && has_word(" dot matmul outer ", last)) need_array(arguments[1], 1);
-    if (starts_with(name, "numpy.") && has_word(" zeros ones empty full ", last))
+    if ((starts_with(name, "numpy.") && has_word(" zeros ones empty full ", last)) ||
+        string_equal(last, "device_array"))
         need_integer(arguments[0]);
     if (string_equal(last, "enumerate") || string_equal(last, "zip")) {
         Trace round = {0}, rounds = {0};
@@ -316,10 +331,10 @@ static void spread_parameter(Tracer *t, const Function *callee, Asts nodes, Trac
 }
 
 static Trace trace_call(Tracer *t, const Ast *node) {
-    const Object *callee = peek_value(t->s->ev, t->scope, node->as.call.callee);
+    const Ast *called = ast_is_launch(node) ? ast_launched(node) : node->as.call.callee;
+    const Object *callee = peek_value(t->s->ev, t->scope, called);
     const Function *function = callee ? object_function(callee) : NULL;
-    if (!function && node->as.call.callee->kind == AST_NAME)
-        function = trace(t, node->as.call.callee).inner;
+    if (!function && called->kind == AST_NAME) function = trace(t, called).function;
     Trace arguments = trace_items(t, node->as.call.args);
     Symbols keywords = {0};
     if (function) spread_parameter(t, function, node->as.call.args, &arguments);
@@ -347,7 +362,8 @@ static Trace trace_name(Tracer *t, const Ast *node) {
     if (local) return *local;
     const Object *global = peek_value(t->s->ev, t->scope, node);
     return (Trace){.is_complex = global && global->kind == OBJECT_NUMBER &&
-                                 is_complex(global->as.number.type)};
+                                 is_complex(global->as.number.type),
+                   .function = global ? object_function(global) : NULL};
 }
 
 static void trace_child(void *context, const Ast *node) {
@@ -413,6 +429,10 @@ static void trace_store(Tracer *t, const Ast *target, Trace value) {
         set_local(t, target->as.name, value);
     } else if (target->kind == AST_TUPLE || target->kind == AST_LIST) {
         trace_unpacking(t, target->as.items, value);
+    } else if (is_own_field(t, target)) {
+        if (!map_get(t->fields, target->as.attribute.name))
+            map_put(t->arena, t->fields, target->as.attribute.name,
+                    arena_copy(t->arena, &value, sizeof value));
     } else {
         Trace place = trace(t, target);
         combine(t, OP_ADD, place, value);
@@ -458,15 +478,30 @@ static void trace_block(Tracer *t, Asts statements) {
     VEC_EACH (statement, statements) trace_statement(t, *statement);
 }
 
+/* What a constructor stores is used by the methods beside it. */
+static void trace_methods(Tracer *t, const Function *constructor) {
+    MAP_EACH (binding, constructor->scope->names) {
+        const Function *method = (*binding)->value ? object_function((*binding)->value) : NULL;
+        if (!method || method == constructor) continue;
+        Trace unknowns = {0};
+        while (unknowns.items.count < method->defaults.count)
+            VEC_PUSH(t->arena, unknowns.items, (Trace){0});
+        trace_function(t, method, unknowns, (Symbols){0});
+    }
+}
+
 Usage *parameter_usages(const EntrySearch *s, const Function *function) {
     Arena *arena = s->c->arena;
     Usage *usages = ARENA_ARRAY(arena, Usage, function->defaults.count);
     for (size_t round = 0; round < ROUNDS; round++) {
         Tracer launch = {.s = s, .arena = arena, .calls = &(size_t){0}};
+        if (string_equal(function->tree->as.def->name, "__init__"))
+            launch.fields = ARENA_NEW(arena, Map);
         Trace parameters = {0};
         for (size_t i = 0; i < function->defaults.count; i++)
             VEC_PUSH(arena, parameters.items, whole_of(&launch, &usages[i]));
         trace_function(&launch, function, parameters, (Symbols){0});
+        if (launch.fields) trace_methods(&launch, function);
     }
     return usages;
 }

@@ -101,7 +101,8 @@ IrNode *storable_value(Builder *s, IrNode *value, Span span) {
     return refuse(
         s, span,
         arena_printf(s->arena, "a stored function whose `%s` is assigned later", changing->name),
-        "define the function once, with `def`, and call it by that name");
+        "assign it before the function is defined; or define that once, with `def` and no "
+        "decorator, and call it by that name");
 }
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function) {

@@ -210,3 +210,17 @@ bool ast_contains(const Ast *node, AstTest *test, AstTest *enters) {
 Asts function_body(const Ast *tree) {
     return tree->kind == AST_LAMBDA ? (Asts){&tree->as.def->value, 1, 0} : tree->as.def->body;
 }
+
+const Ast *ast_launched(const Ast *node) {
+    const Ast *configured = node->kind == AST_CALL ? node->as.call.callee : node;
+    if (configured == node) return NULL;
+    if (configured->kind == AST_SUBSCRIPT) return configured->as.pair.first;
+    const Ast *method = configured->kind == AST_CALL ? configured->as.call.callee : configured;
+    return method->kind == AST_ATTRIBUTE && string_equal(method->as.attribute.name, "forall")
+               ? method->as.attribute.value
+               : NULL;
+}
+
+bool ast_is_launch(const Ast *node) {
+    return ast_launched(node);
+}

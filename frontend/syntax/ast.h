@@ -124,6 +124,10 @@ void ast_each_child(const Ast *node, AstVisitor *visit, void *context);
 typedef bool AstTest(const Ast *node);
 bool ast_contains(const Ast *node, AstTest *test, AstTest *enters);
 
+/* The `k` of what may be a launch, `k[...](...)` or `k.forall(...)(...)`; else NULL. */
+const Ast *ast_launched(const Ast *node);
+bool ast_is_launch(const Ast *node);
+
 /* The statements of a def, or the expression of a lambda. */
 Asts function_body(const Ast *tree);
 

@@ -6,8 +6,12 @@
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
 
-static bool is_container(const Type *type) {
+bool is_container(const Type *type) {
     return is_any_list(type) || is_local_dict(type);
+}
+
+bool changes_container(Typer *t, const char *method) {
+    return builtin_rows(t->inference, arena_printf(t->arena, "owned.%s", method)).count;
 }
 
 static Operand own(Typer *t, const Call *call) {

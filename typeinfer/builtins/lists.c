@@ -249,7 +249,7 @@ static Operand nth_item(Typer *t, const void *sequence, IrNodes indices) {
     return sequence_item(t, *(const Operand *)sequence, indices.items[0]);
 }
 
-static bool holds_only_numbers(const Type *list) {
+bool holds_only_numbers(const Type *list) {
     VEC_EACH (column, list->members.items[0]->members)
         if ((*column)->ndim > 1) return false;
     return true;

@@ -34,4 +34,10 @@ Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved);
 /* With the item at `index` replaced; that is in range. */
 Operand list_replacing(Typer *t, Operand list, IrNode *index, Operand item);
 
+bool holds_only_numbers(const Type *growing); /* and no arrays or lists */
+
+/* changes.c */
+bool is_container(const Type *type); /* a list or a dict */
+bool changes_container(Typer *t, const char *method);
+
 extern const Builtin list_rows[], change_rows[];

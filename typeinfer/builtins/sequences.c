@@ -3,6 +3,7 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/memory.h"
+#include "typeinfer/classes/classes.h"
 
 bool is_iterable(const Type *type) {
     static const char *const bundles[] = {"range",    "enumerate",      "zip",         "reversed",
@@ -203,7 +204,7 @@ bool has_mixed_tuple(const Type *type) {
         Types types = type->plain->members;
         VEC_EACH (part, types) {
             bool joins = is_list(type) && is_number(*part) && is_number(types.items[0]);
-            if (*part != types.items[0] && !joins) return true;
+            if ((*part != types.items[0] && !joins) || holds_reference(*part)) return true;
         }
         return !types.count;
     }

@@ -5,6 +5,7 @@
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/dialects/choices.h"
 
 enum { LONGEST_SELECTION = 8 }; /* more constants than this are cheaper to load from a table */
 
@@ -22,7 +23,9 @@ const Type *uniform_member(Typer *t, const Type *tuple) {
     Types types = type_keeping_marks(t->c, tuple, kept)->members;
     const Type *common = types.count ? types.items[0] : NULL;
     VEC_EACH (type, types) {
-        if ((*type)->plain != common->plain && !is_list(tuple) && !is_text(*type)) return NULL;
+        if ((*type)->plain != common->plain && !is_list(tuple) && !is_text(*type) &&
+            !needs_choice(t, common, *type))
+            return NULL;
         common = type_keeping_marks(t->c, join_values(t, common, *type), kept);
     }
     return common && common->kind != TYPE_CONFLICT ? common : NULL;

@@ -76,8 +76,10 @@ bool is_plain_instance(const Type *type);
 bool makes_plain_instance(Typer *t, const Object *class);
 const Type *plain_instance_type(Compiler *c, const Object *class);
 PlainFields plain_fields(const Inference *inference, const Object *class); /* as known so far */
+void forget_plain_field(Inference *inference, const Object *class, Symbol name);
 
 Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role); /* uninitialised */
+Operand blank_plain_instance(Typer *t, const Object *class); /* with no field set */
 Operand make_plain_instance(Typer *t, const Object *class, const Call *call);
 
 /* A field is a bool that says whether it is set, and then its value. */

@@ -1,6 +1,8 @@
 /* Between calls, the fields of a handle's instance are in its state, and so are those of the
  * instances that it holds. */
 #include "typeinfer/array_function.h"
+#include "typeinfer/builtins/lists.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/handle.h"
@@ -9,7 +11,8 @@ typedef struct {
     Inference *inference;
     Types parts;
     size_t leaves;
-    Map classes;         /* of the instances so far */
+    Map open; /* the classes of the instances that are being added */
+    bool lists_arrays;
     const char *problem; /* with the field that is being added */
 } State;
 
@@ -20,27 +23,23 @@ static void add_part(State *s, const Type *type) {
 
 static void add_value(State *s, const Type *type);
 
-/* Two fields may hold one instance, which would come back as two. */
 static void add_instance(State *s, const Type *type) {
     const Object *class = type->object;
     PlainFields fields = plain_fields(s->inference, class);
-    bool changes = is_reference(type);
-    VEC_EACH (field, fields) changes |= field->changes;
-    const char *visit = map_get(&s->classes, class);
-    if (visit && (*visit || changes))
-        s->problem = *visit ? "it leads back to an instance of the class that holds it"
-                            : "another field may hold the same instance, whose fields change";
+    if (map_get(&s->open, class))
+        s->problem = "it leads back to an instance of the class that holds it";
     if (s->problem) return;
-    map_put(s->inference->c->arena, &s->classes, class, "open");
+    map_put(s->inference->c->arena, &s->open, class, class);
     if (is_reference(type)) add_value(s, type->element);
     VEC_EACH (field, fields) {
         add_part(s, type_boolean);
         add_value(s, field->type);
     }
-    map_put(s->inference->c->arena, &s->classes, class, "");
+    map_put(s->inference->c->arena, &s->open, class, NULL);
 }
 
 static void add_value(State *s, const Type *type) {
+    if (is_growing_list(type)) s->lists_arrays |= !holds_only_numbers(type);
     if (type->is_instance && type->kind == TYPE_BUNDLE) {
         add_instance(s, type);
     } else if (is_array(type) || type->kind == TYPE_RECORD || type->kind == TYPE_POINTER) {
@@ -57,23 +56,27 @@ static void add_value(State *s, const Type *type) {
     }
 }
 
-static void show_field(Arena *arena, Handle *handle, const PlainField *field, size_t leaf) {
+static void show_field(Inference *inference, Handle *handle, const PlainField *field, size_t leaf) {
     const Type *type = field->type;
+    if (is_box(type)) type = plain_fields(inference, type->object).items[0].type, leaf++;
     if (type->kind == TYPE_OPTIONAL) type = type->element, leaf++;
     if (is_union(type)) type = type->element;
+    bool is_list = is_growing_list(type) && !is_tuple(type->element);
+    if (is_list) type = type->members.items[0]->members.items[0];
     if (*field->name != '_' && is_number(is_array(type) ? type->element : type))
-        VEC_PUSH(arena, handle->fields,
-                 (HandleField){field->name, type->plain, leaf, field->type->kind == TYPE_OPTIONAL});
+        VEC_PUSH(inference->c->arena, handle->fields,
+                 (HandleField){field->name, type->plain, leaf, field->type->kind == TYPE_OPTIONAL,
+                               is_list});
 }
 
 static bool describe_state(Inference *inference, const Object *class, Handle *handle) {
     Compiler *c = inference->c;
     State s = {.inference = inference};
-    map_put(c->arena, &s.classes, class, "open");
+    map_put(c->arena, &s.open, class, class);
     add_part(&s, type_boolean); /* C has no empty structs */
     VEC_EACH (field, plain_fields(inference, class)) {
         add_part(&s, type_boolean);
-        show_field(c->arena, handle, field, s.leaves);
+        show_field(inference, handle, field, s.leaves);
         add_value(&s, field->type);
         if (!s.problem) continue;
         diag_help(
@@ -83,6 +86,7 @@ static bool describe_state(Inference *inference, const Object *class, Handle *ha
             handle->name);
         return false;
     }
+    handle->lists_arrays = s.lists_arrays;
     handle->state =
         type_intern(c, (Type){TYPE_TUPLE, .is_instance = true, .is_handle = true,
                               .members = s.parts, .name = class->as.class->name, .object = class});
@@ -134,7 +138,16 @@ Operand open_handle(Typer *t, Operand state) {
     return take_value(t, plain_instance_type(t->c, state.type->object), &next);
 }
 
+static bool can_change(const Typer *t, const Type *type) {
+    if (!is_plain_instance(type)) return is_reference(type);
+    PlainFields fields = plain_fields(t->inference, type->object);
+    VEC_EACH (field, fields)
+        if (field->changes) return true;
+    return false;
+}
+
 static void give_value(Typer *t, Operand value, IrNodes *leaves) {
+    if (can_change(t, value.type)) ir_store(&t->b, value.leaves[0], ir_bool(&t->b, true), 1);
     if (is_plain_instance(value.type)) {
         for (size_t i = 0; i < plain_fields(t->inference, value.type->object).count; i++) {
             IrNode *is_set;

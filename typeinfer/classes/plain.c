@@ -2,6 +2,7 @@
  * joins all that it is given. Whenever an assignment adds to that, the entry point is typed again.
  */
 #include "frontend/eval/instance_types.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/host/host.h"
 
@@ -38,10 +39,16 @@ static size_t find_field(PlainFields fields, Symbol name) {
     return index;
 }
 
+void forget_plain_field(Inference *inference, const Object *class, Symbol name) {
+    PlainFields *fields = map_get(&inference->plain_classes, class);
+    size_t index = fields ? find_field(*fields, name) : 0;
+    if (fields && index < fields->count) fields->items[index] = VEC_LAST(*fields), fields->count--;
+}
+
 static IrNode *slot_address(Typer *t, Operand self, size_t index, size_t leaf) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     for (size_t i = 0; i < index; i++) leaf += 1 + fields.items[i].type->leaves.count;
-    return ir_offset(&t->b, self.leaves[0], leaf * INSTANCE_SLOT);
+    return ir_offset(&t->b, self.leaves[0], (1 + leaf) * INSTANCE_SLOT);
 }
 
 Operand load_plain_field(Typer *t, Operand self, size_t index, IrNode **is_set) {
@@ -72,7 +79,7 @@ Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role) {
     return operand_of(t, plain_instance_type(t->c, class), IR_LIST(address));
 }
 
-static Operand without_fields(Typer *t, const Object *class) {
+Operand blank_plain_instance(Typer *t, const Object *class) {
     PlainFields fields = plain_fields(t->inference, class);
     Operand self = new_plain_instance(t, class, INSTANCE_LOCAL);
     for (size_t i = 0; i < fields.count; i++)
@@ -83,7 +90,7 @@ static Operand without_fields(Typer *t, const Object *class) {
 Operand make_plain_instance(Typer *t, const Object *class, const Call *call) {
     map_put(t->arena, &t->inference->mutable_classes, class, class);
     Object *initialiser = class_member(t->inference->ev, class, "__init__");
-    Operand self = without_fields(t, class);
+    Operand self = blank_plain_instance(t, class);
     if (!initialiser && call->args.count)
         return fail(t, "give the class an `__init__`", "`%s` takes no arguments", class_name(self));
     if (!initialiser) return self;
@@ -187,7 +194,8 @@ Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) 
     if (fallback.type && is_error(fallback.type)) return fallback;
     if (index == fields->count) VEC_PUSH(t->arena, *fields, (PlainField){.name = name});
     PlainField *field = &fields->items[index];
-    field->changes |= !string_equal(t->function->tree->as.def->name, "__init__");
+    field->changes |=
+        is_box(self.type) || !string_equal(t->function->tree->as.def->name, "__init__");
     value = without_tables(t, value);
     if (fallback.type) widen(t, field, fallback);
     if (widen(t, field, value) || fallback.type)

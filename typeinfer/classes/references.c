@@ -69,7 +69,7 @@ const Type *held_type(Inference *inference, const Type *type) {
 }
 
 static IrNode *slot_address(Typer *t, Operand reference, size_t leaf) {
-    return ir_offset(&t->b, reference.leaves[0], leaf * INSTANCE_SLOT);
+    return ir_offset(&t->b, reference.leaves[0], (1 + leaf) * INSTANCE_SLOT);
 }
 
 void store_member(Typer *t, Operand reference, size_t index, Operand value) {

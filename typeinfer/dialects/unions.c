@@ -223,7 +223,7 @@ static void raise_instead(Typer *t, Checkpoint start) {
              (IrNodes){0});
 }
 
-static Operand join_sides(Typer *t, IrNode *branch, const Operand *values) {
+Operand join_sides(Typer *t, IrNode *branch, const Operand *values) {
     IrBlock *outer = t->b.block;
     const Type *type = join_values(t, values[0].type, values[1].type);
     type = type_keeping_marks(t->c, type, ~(unsigned)MARK_LITERAL);
@@ -233,11 +233,7 @@ static Operand join_sides(Typer *t, IrNode *branch, const Operand *values) {
     }
     t->b.block = outer;
     VEC_EACH (leaf, type->leaves) ir_add_result(&t->b, branch, *leaf);
-    Operand result = operand_of(t, type, conclude_structure(&t->b, branch));
-    if (type->kind != TYPE_CONFLICT) return result;
-    return fail(t, "convert the number where it is assigned, so that it has one type",
-                "this is `%s` or `%s`, as a number's type depends on the path taken",
-                name_of(t, values[0].type), name_of(t, values[1].type));
+    return operand_of(t, type, conclude_structure(&t->b, branch));
 }
 
 static Operand dispatch_from(Typer *t, const Dispatch *d, size_t index) {
@@ -252,7 +248,11 @@ static Operand dispatch_from(Typer *t, const Dispatch *d, size_t index) {
             raise_instead(t, start);
     }
     t->b.block = outer;
-    return join_sides(t, branch, values);
+    Operand joined = join_sides(t, branch, values);
+    if (joined.type->kind != TYPE_CONFLICT) return joined;
+    return fail(t, "convert the number where it is assigned, so that it has one type",
+                "this is `%s` or `%s`, as a number's type depends on the path taken",
+                name_of(t, values[0].type), name_of(t, values[1].type));
 }
 
 Operand dispatch(Typer *t, Operand x, AlternativeHandler *handle, const void *context) {

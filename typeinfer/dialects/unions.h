@@ -42,6 +42,9 @@ Operand alternative(Typer *t, Operand x, size_t index); /* its value, if it has 
 /* A union of this type, whose common type holds each alternative. */
 Operand tagged(Typer *t, const Type *type, Operand common, IrNode *tag);
 
+/* Ends the two sides of a branch with these values, and joins them. The type may be a conflict. */
+Operand join_sides(Typer *t, IrNode *branch, const Operand *values);
+
 /* Branches on the tag of `x`, and joins what `handle` gives for each alternative. One for which it
  * reports an error raises TypeError instead, unless all do. */
 typedef Operand AlternativeHandler(Typer *t, Operand alternative, const void *context);

@@ -62,6 +62,20 @@ static Operand allocate(Typer *t, const Call *call) {
                : error_operand();
 }
 
+static Operand names_a_record(Typer *t, const Call *call) {
+    const Type *element = named_type_of(t, call->args.items[0]);
+    return literal_bool(t, t->mode.in_array_function && element && element->kind == TYPE_RECORD);
+}
+
+static Operand copy_records(Typer *t, const Call *call) {
+    return copy_of_array(t, call->args.items[0]);
+}
+
+static Operand clear_elements(Typer *t, const Call *call) {
+    ir_clear_elements(&t->b, call->args.items[0].type, leaves_of(call->args.items[0]));
+    return call->args.items[0];
+}
+
 /* `_pyk.assign(target, source)`, of arrays with one shape and one element. */
 static Operand assign_elements(Typer *t, const Call *call) {
     Operand target = call->args.items[0], source = call->args.items[1];
@@ -140,6 +154,8 @@ const Builtin host_rows[] = {
     CUDA("mapped_array", "Like `device_array`, as is `managed_array`."),
     CUDA("mapped_array_like", "Like `device_array_like`."),
     WRITTEN("numba.cuda.managed_array", "mapped_array", NULL),
+    WRITTEN("numba.cuda.In", "to_device", "`In(a)`: a kernel's stores do not come back. `Out` and `InOut` are the array itself."),
+    WRITTEN("numba.cuda.Out", "as_array", NULL), WRITTEN("numba.cuda.InOut", "as_array", NULL),
     CUDA("as_cuda_array", "The array itself."),
     {"numba.cuda.is_cuda_array", "any -> ?", TYPER(may_be_on_device), .flags = BUILTIN_HOST, .doc = "An array whose kind is not known counts as one."},
     WRITTEN("array.copy_to_host", "copy_to_host", "`a.copy_to_host(ary=None, stream=0)`"),
@@ -178,6 +194,9 @@ const Builtin host_rows[] = {
     {"_pyk.transfer", "array -> ?", TYPER(transfer), .flags = BUILTIN_HOST},
     {"_pyk.transfer_if_numpys", "array -> ?", TYPER_WITH(transfer, true), .flags = BUILTIN_HOST},
     {"_pyk.assign", "array array -> ?", TYPER(assign_elements)},
+    {"_pyk.is_record", "any -> ?", TYPER(names_a_record)},
+    {"_pyk.copy_of_records", "array -> ?", TYPER(copy_records)},
+    {"_pyk.cleared", "array -> ?", TYPER(clear_elements)},
     {"_pyk.device_empty", "any any -> ?", TYPER(allocate)},
     {"_pyk.on_device", "array -> ?", TYPER_WITH(mark_array, MARK_DEVICE), .flags = BUILTIN_HOST},
     {"_pyk.on_host", "array -> ?", TYPER_WITH(mark_array, MARK_NUMPY | MARK_HOST), .flags = BUILTIN_HOST},

@@ -23,6 +23,10 @@ static const Jit *decorator_of(const Type *type) {
                                                             : NULL;
 }
 
+bool is_decorator(const Type *type) {
+    return decorator_of(type);
+}
+
 /* A *dispatcher* is a function that was decorated inside another. */
 static Operand decorate(Typer *t, const Jit *jit, const Call *call) {
     if (jit->problem) {

@@ -16,6 +16,7 @@ static inline bool is_host_code(const Typer *t) {
 /* A launch, a decorator of Numba's, or a function that only the host can call; declines others. */
 Operand call_from_host(Typer *t, Operand callee, const Call *call);
 
+bool is_decorator(const Type *type); /* of Numba's */
 Operand refuse_host_builtin(Typer *t, const char *name);
 
 /* Whether a module or a library name is for files, the network or plots. It may be NULL. */

@@ -6,11 +6,13 @@
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/callee.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
 bool is_kernel(const Type *type) {
+    if (is_choice(type)) return is_kernel(type->members.items[1]);
     const Object *object = type->kind == TYPE_OBJECT ? type->object : NULL;
     const Jit *jit = is_bundle(type, "dispatcher")          ? type->object
                      : object && object->kind == OBJECT_JIT ? object->as.jit
@@ -19,9 +21,11 @@ bool is_kernel(const Type *type) {
 }
 
 /* The prelude reads the rest of the arguments. */
-static Operand configure(Typer *t, const Call *call) {
-    if (!call->args.count || !is_kernel(call->args.items[0].type)) return DECLINED;
-    Operand kernel = call->args.items[0];
+static Operand configure_kernel(Typer *t, Operand kernel, const void *context) {
+    const Call *call = context;
+    if (is_choice(kernel.type)) return for_chosen(t, kernel, configure_kernel, call);
+    if (!is_kernel(kernel.type))
+        return fail(t, "choose only among kernels", "this may be a function, and not a kernel");
     const Jit *jit = callee_of(t, kernel).jit;
     if (span_is_users(t->b.span) && !is_host_code(t))
         return fail(t, "call it directly, without `[blocks, threads]`, or launch it from the host",
@@ -39,6 +43,12 @@ static Operand configure(Typer *t, const Call *call) {
     return is_error(shape.type)
                ? shape
                : bundle(t, "launch", OPERANDS(kernel, member(shape, 0), member(shape, 1)));
+}
+
+static Operand configure(Typer *t, const Call *call) {
+    return call->args.count && is_kernel(call->args.items[0].type)
+               ? configure_kernel(t, call->args.items[0], call)
+               : DECLINED;
 }
 
 /* As Numba receives it. Only a table's own image knows its address, so a table is copied. */
@@ -222,8 +232,16 @@ static Operand emit_launch(Typer *t, Pending p) {
     return constant_operand(type_none);
 }
 
-Operand launch_kernel(Typer *t, Operand configured, const Call *call) {
-    Pending p = {callee_of(t, member(configured, 0)), member(configured, 1), {0}, 0};
+typedef struct {
+    Operand configured;
+    const Call *call;
+} Requested;
+
+static Operand launch_chosen(Typer *t, Operand kernel, const void *context) {
+    if (is_choice(kernel.type)) return for_chosen(t, kernel, launch_chosen, context);
+    Operand configured = ((const Requested *)context)->configured;
+    const Call *call = ((const Requested *)context)->call;
+    Pending p = {callee_of(t, kernel), member(configured, 1), {0}, 0};
     if (p.kernel.jit->problem) {
         diags_add_copy(t->diags, p.kernel.jit->problem);
         return error_operand();
@@ -236,6 +254,10 @@ Operand launch_kernel(Typer *t, Operand configured, const Call *call) {
     Operand result = emit_launch(t, p);
     ir_end_if(&t->b, runs);
     return result;
+}
+
+Operand launch_kernel(Typer *t, Operand configured, const Call *call) {
+    return launch_chosen(t, member(configured, 0), &(Requested){configured, call});
 }
 
 // clang-format off

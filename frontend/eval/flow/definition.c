@@ -97,14 +97,10 @@ static void take_options(Jit *kernel, const Jit *made) {
     kernel->signatures = own.signatures;
 }
 
-static bool is_launch(const Ast *node) {
-    return node->kind == AST_CALL && node->as.call.callee->kind == AST_SUBSCRIPT;
-}
-
 /* A function that makes or launches a kernel reaches a thread index too, but is host code. */
 static bool looks_like_kernel(Evaluator *ev, const Object *object) {
     const Ast *tree = object->as.function->tree;
-    return !ast_contains(tree, is_launch, NULL) && !ast_returns_value(tree) &&
+    return !ast_contains(tree, ast_is_launch, NULL) && !ast_returns_value(tree) &&
            object_reaches(ev, object, is_thread_index, NULL) &&
            !object_reaches(ev, object, is_entry_decorator, NULL);
 }

@@ -20,6 +20,8 @@ def is_fortran(order):
 def empty(shape, dtype=None, order="C"):
     if is_fortran(order):
         return empty(as_tuple(shape)[::-1], dtype).T
+    if _pyk.is_record(dtype):
+        return _pyk.device_empty(shape, dtype)
     return _pyk.empty(shape, type_or(dtype, float))
 
 
@@ -34,6 +36,8 @@ def full(shape, fill_value, dtype=None, order="C"):
 
 
 def zeros(shape, dtype=None, order="C"):
+    if _pyk.is_record(dtype):
+        return _pyk.cleared(empty(shape, dtype, order))
     return full(shape, 0.0, dtype, order)
 
 
@@ -41,9 +45,13 @@ def ones(shape, dtype=None, order="C"):
     return full(shape, 1.0, dtype, order)
 
 
+def as_array(obj):
+    return obj if isinstance(obj, np.ndarray) else _pyk.array(obj)
+
+
 def empty_like(prototype, dtype=None, order="K", *, shape=None):
-    a = _pyk.array(prototype)
-    return empty(a.shape if shape is None else shape, type_or(dtype, a.dtype), order)
+    a = as_array(prototype)
+    return empty(a.shape if shape is None else shape, a.dtype if dtype is None else dtype, order)
 
 
 def full_like(a, fill_value, dtype=None, order="K", *, shape=None):
@@ -52,7 +60,8 @@ def full_like(a, fill_value, dtype=None, order="K", *, shape=None):
 
 
 def zeros_like(a, dtype=None, order="K", *, shape=None):
-    return full_like(a, 0, dtype, order, shape=shape)
+    a = as_array(a)
+    return zeros(a.shape if shape is None else shape, a.dtype if dtype is None else dtype, order)
 
 
 def ones_like(a, dtype=None, order="K", *, shape=None):
@@ -168,6 +177,8 @@ def asfortranarray(a, dtype=None):
 
 
 def copy(a, order="K"):
+    if isinstance(a, np.ndarray) and _pyk.is_record(a.dtype):
+        return _pyk.copy_of_records(a)
     return array(a, order=order)
 
 

@@ -2,7 +2,7 @@
 
 import _pyk
 import numpy as np
-from expressions.creation import asarray, is_fortran
+from expressions.creation import as_array, asarray, is_fortran
 from numba.cuda.random import xoroshiro128p_dtype
 
 FORALL_THREADS = 256
@@ -103,10 +103,6 @@ def mapped_array_like(ary, stream=0, portable=False, wc=False):
 
 def as_cuda_array(obj, sync=True):
     return _pyk.on_device(obj)
-
-
-def as_array(obj):
-    return obj if isinstance(obj, np.ndarray) else np.array(obj)
 
 
 def to_device(obj, stream=0, copy=True, to=None):

@@ -38,6 +38,14 @@ def test_kinds(tool):
     compare(tool, "kinds")
 
 
+def test_lists(tool):
+    compare(tool, "lists")
+
+
+def test_choices(tool):
+    compare(tool, "choices")
+
+
 def test_inner_kernels(tool):
     compare(tool, "inner_kernels")
 
