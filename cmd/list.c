@@ -18,9 +18,11 @@ static Listed describe(const EntrySearch *search, const Entry *entry) {
     Arena *arena = search->c->arena;
     Span span = entry->jit->function->tree->span;
     Listed listed = {entry->name, entry_kind_name(entry->kind), .span = span};
-    VEC_EACH (overload, entry->overloads)
-        VEC_PUSH(arena, listed.signatures,
-                 signature_text(search, entry->name, &overload->signature));
+    VEC_EACH (overload, entry->overloads) {
+        Signature written = overload->signature;
+        if (entry->class) written.parameters.items++, written.parameters.count--; /* no `self` */
+        VEC_PUSH(arena, listed.signatures, signature_text(search, entry->name, &written));
+    }
     if (!listed.signatures.count) listed.suggested = suggested_signature(search, entry);
     return listed;
 }

@@ -174,7 +174,7 @@ Entries host_entries(const EntrySearch *s) {
         if (object && (object->kind == OBJECT_FUNCTION || object->kind == OBJECT_CLASS) &&
             entry_of(s, (*binding)->key, object, &entry) && entry.kind == ENTRY_FUNCTION &&
             entry.jit->function->scope->module == s->module &&
-            entry.jit->function->defaults.count && is_host_function(s, object) &&
+            entry.jit->function->defaults.count && (entry.class || is_host_function(s, object)) &&
             object_reaches(s->ev, object, is_for_launching, NULL))
             VEC_PUSH(s->c->arena, found, entry);
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontend/entry/search.h"
+#include "frontend/eval/instance_types.h"
 #include "frontend/eval/reading.h"
 #include "frontend/syntax/binding.h"
 
@@ -236,6 +237,30 @@ static Trace trace_function(Tracer *caller, const Function *function, Trace argu
     return t.returned;
 }
 
+/* What it stores is used by the methods beside it. */
+static void trace_constructor(Tracer t, const Function *constructor, Trace arguments,
+                              Symbols keywords) {
+    t.fields = ARENA_NEW(t.arena, Map);
+    trace_function(&t, constructor, arguments, keywords);
+    MAP_EACH (binding, constructor->scope->names) {
+        const Function *method = (*binding)->value ? object_function((*binding)->value) : NULL;
+        if (!method || method == constructor) continue;
+        Trace unknowns = {0};
+        while (unknowns.items.count < method->defaults.count)
+            VEC_PUSH(t.arena, unknowns.items, (Trace){0});
+        trace_function(&t, method, unknowns, (Symbols){0});
+    }
+}
+
+static void trace_creation(Tracer *t, const Object *class, Trace given, Symbols keywords) {
+    const Object *constructor = class_member(t->s->ev, class, "__init__");
+    Trace arguments = {0};
+    VEC_PUSH(t->arena, arguments.items, (Trace){0});
+    VEC_EACH (each, given.items) VEC_PUSH(t->arena, arguments.items, *each);
+    if (is_users_function(constructor))
+        trace_constructor(*t, object_function(constructor), arguments, keywords);
+}
+
 /* The rank that a call's `axis=` shows its array to have at least. */
 static size_t rank_for_axis(const Ast *call) {
     VEC_EACH (keyword, call->as.call.keywords)
@@ -344,6 +369,7 @@ static Trace trace_call(Tracer *t, const Ast *node) {
         VEC_PUSH(t->arena, arguments.items, trace(t, (*keyword)->as.named.value));
     }
     if (function) return trace_function(t, function, arguments, keywords);
+    if (callee && callee->kind == OBJECT_CLASS) trace_creation(t, callee, arguments, keywords);
     if (callee && callee->kind == OBJECT_LIBRARY)
         return trace_library_call(t, callee->as.library, node, arguments);
     VEC_EACH (each, arguments.items) combine(t, OP_ADD, *each, *each);
@@ -478,30 +504,18 @@ static void trace_block(Tracer *t, Asts statements) {
     VEC_EACH (statement, statements) trace_statement(t, *statement);
 }
 
-/* What a constructor stores is used by the methods beside it. */
-static void trace_methods(Tracer *t, const Function *constructor) {
-    MAP_EACH (binding, constructor->scope->names) {
-        const Function *method = (*binding)->value ? object_function((*binding)->value) : NULL;
-        if (!method || method == constructor) continue;
-        Trace unknowns = {0};
-        while (unknowns.items.count < method->defaults.count)
-            VEC_PUSH(t->arena, unknowns.items, (Trace){0});
-        trace_function(t, method, unknowns, (Symbols){0});
-    }
-}
-
 Usage *parameter_usages(const EntrySearch *s, const Function *function) {
     Arena *arena = s->c->arena;
     Usage *usages = ARENA_ARRAY(arena, Usage, function->defaults.count);
     for (size_t round = 0; round < ROUNDS; round++) {
         Tracer launch = {.s = s, .arena = arena, .calls = &(size_t){0}};
-        if (string_equal(function->tree->as.def->name, "__init__"))
-            launch.fields = ARENA_NEW(arena, Map);
         Trace parameters = {0};
         for (size_t i = 0; i < function->defaults.count; i++)
             VEC_PUSH(arena, parameters.items, whole_of(&launch, &usages[i]));
-        trace_function(&launch, function, parameters, (Symbols){0});
-        if (launch.fields) trace_methods(&launch, function);
+        if (string_equal(function->tree->as.def->name, "__init__"))
+            trace_constructor(launch, function, parameters, (Symbols){0});
+        else
+            trace_function(&launch, function, parameters, (Symbols){0});
     }
     return usages;
 }
