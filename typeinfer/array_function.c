@@ -57,8 +57,11 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
     InstanceKey key = {ssa_of(inference, function), .result = signature.result, .mode = mode};
     VEC_EACH (type, signature.parameters)
         VEC_PUSH(c->arena, key.parameters,
-                 mode.dialect == RULES_PYTHON ? with_python_fields(inference, *type)
-                                              : (*type)->plain);
+                 mode.dialect == RULES_PYTHON
+                     ? with_python_fields(
+                           inference,
+                           (*type)->is_handle ? *type : type_marking_arrays(c, *type, MARK_GIVEN))
+                     : (*type)->plain);
     return key;
 }
 

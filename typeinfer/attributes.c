@@ -55,6 +55,7 @@ static Operand no_such_attribute(Typer *t, const Type *type, const char *name) {
 
 static Operand static_attribute(Typer *t, const Type *type, Symbol name) {
     Object library = {.kind = OBJECT_LIBRARY, .as.library = type->name};
+    if (type->marks) library.maker = type->marks & MARK_DEVICE ? MADE_BY_CUPY : MADE_BY_EITHER;
     Object *value = object_attribute(t->inference->ev,
                                      type->kind == TYPE_LIBRARY ? &library : (Object *)type->object,
                                      name, t->b.span);
@@ -75,6 +76,7 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     name = intern(t->c, name);
     if (object.type->kind == TYPE_OPTIONAL) object = unwrap(t, object);
     const Type *type = object.type;
+    if (is_silent(type)) return silent_value(t, name);
     if (is_box(type)) return box_attribute(t, object, name);
     if (type->is_instance) return instance_attribute(t, object, name);
     if (is_bundle(type, "super")) return super_attribute(t, object, name);

@@ -97,7 +97,7 @@ static Mode mode_of_call(const Typer *t, const Callee *callee, Operands args) {
 static Operand as_received(Typer *t, const Callee *callee, Mode mode, Operand result) {
     bool is_boxed = t->mode.dialect == RULES_PYTHON && mode.dialect == RULES_NUMBA_CPU &&
                     (!callee->jit || callee->jit->kind == JIT_CPU);
-    return is_boxed ? all_placed(t, as_python_number(t, result), MARK_NUMPY) : result;
+    return is_boxed ? all_placed(t, as_python_number(t, result), MARKS_OF_NUMPY) : result;
 }
 
 IrNodes integer_constants(Typer *t, IrNodes leaves) {
@@ -179,9 +179,8 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     Operands args = {0};
     if (!bind_call(t, callee, call, &args)) return error_operand();
     InstanceKey key = {.function = callee->function, .mode = mode_of_call(t, callee, args)};
-    bool only_reads =
-        key.mode.dialect != RULES_PYTHON || !span_is_users(callee->function->body->span);
-    for (size_t i = 0; only_reads && i < args.count; i++) args.items[i] = unboxed(t, args.items[i]);
+    for (size_t i = 0; key.mode.dialect != RULES_PYTHON && i < args.count; i++)
+        args.items[i] = unboxed(t, args.items[i]);
     if (is_expanded(callee->function)) return expand_function(t, callee->function, args);
     if (callee->function->is_comprehension || folds_items(callee->function))
         return type_in_mode(t, key.mode, callee->function, args);

@@ -5,6 +5,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/classes/boxes.h"
+#include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/host/host.h"
 
@@ -120,6 +121,7 @@ static Operands type_as_scope(Typer *t, const IrNode *target, const IrBlock *blo
 static Operands type_try(Typer *t, const IrNode *node) {
     if (!is_host_code(t))
         fail(t, "test for the condition with `if` instead", "`try` cannot be used in device code");
+    if (string_equal(node->as.py.name, "finally")) note_cleanup(t);
     size_t first_edge = t->edges.count;
     IrNode *typed = ir_emit_structure(&t->b, IR_SCOPE, (IrNodes){0});
     type_inside(t, typed->blocks[0], node->blocks[0]);
@@ -386,7 +388,7 @@ static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterabl
 /* Python would go on with the items that the loop has added. */
 static void require_same_length(Typer *t, Operand box, Operand before) {
     if (!is_box(box.type) || !is_growing_list(before.type) || ir_is_terminated(t->b.block)) return;
-    IrNode *length = sequence_length(t, unboxed(t, box));
+    IrNode *length = sequence_length(t, opened(t, box));
     ir_check(&t->b, ir_binary(&t->b, IR_NE, length, sequence_length(t, before)), "RuntimeError",
              "the list changed its length during a loop over it; loop over a copy", (IrNodes){0});
 }
@@ -395,7 +397,7 @@ static Operands type_iteration(Typer *t, const IrNode *node) {
     Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node))), items;
     Operand given =
         node->op == IR_PY_ITERATE ? t->values[node->args.items[0]->id] : error_operand();
-    Operand iterable = unboxed(t, given);
+    Operand iterable = opened(t, given);
     Operands results = needs_unrolling(t, iterable, &items)
                            ? type_unrolled(t, node, items, initial)
                            : type_building_loop(t, node, iterable, initial);

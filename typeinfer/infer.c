@@ -93,7 +93,7 @@ static Operand type_call(Typer *t, const IrNode *node, Operands operands) {
     for (size_t i = 1; i < operands.count; i++) {
         Operand arg = operands.items[i];
         bool spreads = shape->starred[i - 1];
-        if (spreads && is_error((arg = spread_to_tuple(t, unboxed(t, arg))).type)) return arg;
+        if (spreads && is_error((arg = spread_to_tuple(t, opened(t, arg))).type)) return arg;
         Operands parts = spreads ? members(t, arg) : (Operands){&arg, 1, 0};
         VEC_EACH (part, parts) {
             VEC_PUSH(t->arena, call.args, *part);
@@ -115,7 +115,7 @@ static Operand type_operator(Typer *t, const IrNode *node, Operands operands) {
 static void type_unpack(Typer *t, const IrNode *node, Operand value) {
     const IrNode *starred = node->as.py.detail;
     Operands parts = is_error(value.type) ? (Operands){0}
-                                          : unpack(t, unboxed(t, value), node->results.count,
+                                          : unpack(t, opened(t, value), node->results.count,
                                                    starred ? starred->as.place.index : SIZE_MAX);
     for (size_t i = 0; i < node->results.count; i++)
         t->values[node->results.items[i]->id] = parts.count ? parts.items[i] : error_operand();
@@ -126,7 +126,6 @@ static Operand type_attribute(Typer *t, const IrNode *node, Operand owner) {
     const char *name = node->as.py.name;
     if (is_container(owner.type) && changes_container(t, name)) ask_for_box(t, node->args.items[0]);
     Operand value = get_attribute(t, owner, name);
-    if (is_cupy(owner.type) && value.type->kind == TYPE_LIBRARY) return placed(t, value, MARK_CUPY);
     bool is_misspelt = owner.type->kind == TYPE_LIBRARY && value.type->kind == TYPE_LIBRARY &&
                        is_misspelt_namespace(t, owner.type->name);
     return is_misspelt ? report_unsupported(t, owner.type->name) : value;
@@ -149,6 +148,7 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
     case IR_PY_SET_ATTRIBUTE: return type_assignment(t, node, operands.items[0], operands.items[1]);
     case IR_PY_CALL: return type_call(t, node, operands);
     case IR_PY_TUPLE:
+        operands = with_inner_lists_boxed(t, node, operands);
         return name ? composite(t, list_description(t), operands) : tuple_of(t, operands);
     case IR_PY_CLOSURE:
         return composite(t, (Type){.kind = TYPE_CLOSURE, .object = node->as.py.detail}, operands);

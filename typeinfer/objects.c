@@ -126,7 +126,9 @@ static Operand from_array(Typer *t, const HostArray *array, const char *name) {
     View view = dense_view(t, array->element, ir_storage(&t->b, table), shape);
     if (is_fortran) view = reversed_axes(t, view);
     view.readonly = true;
-    return array->ndim ? view_operand(t, view) : load_value(t, view.element, view.address);
+    unsigned kind = array->storage->on_device ? MARK_DEVICE : MARKS_OF_NUMPY;
+    return array->ndim ? placed(t, view_operand(t, view), kind)
+                       : load_value(t, view.element, view.address);
 }
 
 /* Where the values of an enum are not numbers, a member is held as its position in the class. */
@@ -150,10 +152,12 @@ static Operand from_enum_member(Typer *t, const Object *object, const char *name
 }
 
 /* Some names, such as `cuda.laneid`, are values and not functions. */
-static Operand from_library(Typer *t, Symbol name) {
+static Operand from_library(Typer *t, const Object *object) {
+    Symbol name = object->as.library;
     Rows rows = builtin_rows(t->inference, name);
     if (rows.count && (rows.items[0]->flags & BUILTIN_VALUE)) return apply(t, name, (Operands){0});
-    return constant_operand(type_named(t->c, TYPE_LIBRARY, name));
+    static const unsigned marks[] = {[MADE_BY_CUPY] = MARKS_OF_CUPY, [MADE_BY_EITHER] = MARK_CUPY};
+    return placed(t, constant_operand(type_named(t->c, TYPE_LIBRARY, name)), marks[object->maker]);
 }
 
 static Operand from_other(Typer *t, const Object *object) {
@@ -188,7 +192,7 @@ static Operand convert_object(Typer *t, Object *object, const char *name, size_t
     case OBJECT_RANGE: return from_builtin_call(t, "builtins.range", object->as.items, name);
     case OBJECT_SLICE: return from_builtin_call(t, "builtins.slice", object->as.items, name);
     case OBJECT_ARRAY: return from_array(t, object->as.array, name);
-    case OBJECT_LIBRARY: return from_library(t, object->as.library);
+    case OBJECT_LIBRARY: return from_library(t, object);
     case OBJECT_TYPE:
         return constant_operand(type_wrapping(t->c, TYPE_CLASS, object->as.type.type));
     default: return from_other(t, object);

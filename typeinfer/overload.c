@@ -369,7 +369,7 @@ Operand call_builtin(Typer *t, const Call *call) {
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
     if (call->node) note_order(t, call, result, first_id);
-    return (starts_with(call->name, "numpy.") ? all_placed : placed)(t, result, mark);
+    return all_placed(t, result, mark);
 }
 
 Operand apply(Typer *t, const char *name, Operands args) {

@@ -28,6 +28,7 @@ typedef struct Call {
     const IrNode *node; /* the untyped operation, if the user wrote this call; or NULL */
     const Builtin *row; /* being tried */
     const Type *result; /* of the signature that was chosen, if it names one */
+    bool is_cupys;      /* it stands for CuPy's function of that name */
 } Call;
 
 /* A jump or return whose values wait for the others that go to the same place. */
@@ -55,6 +56,7 @@ struct Inference {
     bool is_in_handle;                      /* those two hold for all of a handle's methods */
     VEC(struct Launched *) launched;        /* see typeinfer/host/launches.c */
     OuterNumbers outer_numbers; /* of the kernel being typed, which passes them to all it calls */
+    bool has_device_arrays;     /* some code has, so far */
     size_t depth;
 };
 

@@ -1,6 +1,7 @@
 #include "typeinfer/unknowns.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "typeinfer/host/host.h"
 
@@ -54,8 +55,13 @@ static void advise(Typer *t, Diag *diag, const Object *unknown, const char *spel
 Operand report_unknown(Typer *t, const Object *unknown, const char *name) {
     if (name && unknown->as.unknown.cause == CAUSE_NATIVE_CODE)
         return from_native_code(t, unknown, name);
+    if (name && is_host_code(t) && is_reporter(unknown->as.unknown.subject))
+        return silent_value(t, name);
     const char *whole = name ? with_attributes(t->arena, name, t->b.span) : NULL;
-    if (name && is_host_code(t) && is_input_or_output(unknown->as.unknown.subject))
+    Span use = t->b.span;
+    if (name) use.end += (uint32_t)(strlen(whole) - strlen(name));
+    if (name && is_host_code(t) && is_input_or_output(unknown->as.unknown.subject) &&
+        is_called(use))
         return refuse_input_or_output(t, whole);
     if (!name) {
         Diag *diag = report(t, "%s", unknown->as.unknown.reason);

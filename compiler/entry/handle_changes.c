@@ -7,11 +7,11 @@
 #include "compiler/ir/stub_calls.h"
 #include "compiler/passes/passes.h"
 
+/* A field may view an argument too. */
 static bool writes_a_field(const EntryPoint *entry, const IrFunc *fn, const Regions *regions,
                            Access access) {
     VEC_EACH (buffer, entry->interface.buffers)
-        if (is_in_handle(entry, buffer) &&
-            may_write_region(regions, access, fn->body->parameters.items[buffer->first_leaf]))
+        if (may_write_region(regions, access, fn->body->parameters.items[buffer->first_leaf]))
             return true;
     return false;
 }
@@ -40,9 +40,14 @@ static void note_fusible_checks(void *is_late, IrNode *node) {
     if (ir_repeats(node)) ir_walk(node->blocks[0], note_check, is_late);
 }
 
+static bool drop_marker(IrRewriter *rw, const IrNode *node) {
+    (void)rw;
+    return is_marker(node, &changed_marker);
+}
+
 static bool settle_node(IrRewriter *rw, const IrNode *node) {
     const bool *is_late = rw->context;
-    if (node->op != IR_RAISE || is_late[node->id]) return is_marker(node, &changed_marker);
+    if (node->op != IR_RAISE || is_late[node->id]) return drop_marker(rw, node);
     IrException *exception = arena_copy(rw->b.arena, node->as.exception, sizeof *exception);
     exception->is_harmless = true;
     ir_emit_like(&rw->b, node, rewritten_list(rw, node->args))->as.exception = exception;
@@ -57,6 +62,10 @@ static void note_raising_kernel(void *entry, IrNode *node) {
 
 IrFunc *settle_handle_changes(Arena *arena, IrFunc *fn, EntryPoint *entry) {
     if (!entry->handle) return fn;
+    IrFuncs functions = ir_reachable_functions(arena, fn);
+    for (size_t i = 1; i < functions.count; i++)
+        if (has_marker(functions.items[i], &changed_marker))
+            *functions.items[i] = *rewrite_function(arena, functions.items[i], drop_marker, NULL);
     bool *is_change = find_changes(arena, fn, entry);
     for (uint32_t id = 0; id < fn->node_count; id++) entry->changes_handle |= is_change[id];
     if (!entry->changes_handle) return fn;

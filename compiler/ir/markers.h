@@ -20,16 +20,19 @@ extern const Builtin large_marker;
  * afresh. See compiler/passes/draws.c. */
 extern const Builtin draw_marker, seed_marker;
 
-/* (copy's, source's, copy's address, is doubtful): the address or a stride of a copy between host
- * and device. It is the source's where nothing could tell. A doubtful one is no copy if the author
- * had a device array. See compiler/passes/transfers.c. */
+/* (copy's, source's, copy's address, Doubt): the address or a stride of a copy between host and
+ * device. It is the source's where nothing could tell. See compiler/passes/transfers.c. */
 extern const Builtin transfer_marker;
+
+/* Whether the source was of a kind that is copied may depend on the caller, or on the path. */
+typedef enum { DOUBT_NONE, DOUBT_CALLER, DOUBT_PATH } Doubt;
 
 /* The time in seconds once all earlier work is done, and the number of multiprocessors. See
  * compiler/entry/host_code.c. */
 extern const Builtin clock_marker, processors_marker;
 
-/* (): a field of a handle has been assigned. See compiler/entry/handle_changes.c. */
+/* (): a field of a handle has been assigned, or would be on an exception. See
+ * compiler/entry/handle_changes.c. */
 extern const Builtin changed_marker;
 
 static inline bool is_marker(const IrNode *node, const Builtin *marker) {

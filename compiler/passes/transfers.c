@@ -26,6 +26,7 @@ static bool is_transfer(const IrNode *node) {
 }
 
 static bool writes_operand(const Settler *s, const IrNode *node, size_t index) {
+    if (node->op == IR_BITCAST) return true; /* `is` can tell a copy, as a write can */
     if (node->op == IR_RETURN) return index + s->kept >= node->args.count; /* in a later call */
     return node->op == IR_COPY ? !index : may_write_operand(node, index);
 }
@@ -42,7 +43,9 @@ static void survey(void *context, IrNode *node) {
     add_addresses(s, IR_LIST(node));
     add_addresses(s, node->results);
     if (node->blocks[0]) add_addresses(s, node->blocks[0]->parameters);
-    for (size_t i = 0; i < node->args.count && (ir_effects(node) || node->op == IR_RETURN); i++) {
+    for (size_t i = 0; i < node->args.count &&
+                       (ir_effects(node) || node->op == IR_RETURN || node->op == IR_BITCAST);
+         i++) {
         const IrNode *arg = node->args.items[i];
         if (arg->type == type_address && !ir_is_constant(arg))
             VEC_PUSH(s->arena, s->uses, (Use){node, arg, writes_operand(s, node, i)});
@@ -137,15 +140,22 @@ static bool is_written_in_vain(const Settler *s, const IrNode *transfer) {
     return is_written && last->op != IR_RETURN && window_of(s, transfer, transfer).last == last->id;
 }
 
-/* Such writes make sense only if they reach the caller's array. */
-static bool check_doubtful(Compiler *c, const Settler *s, const IrNode *transfer) {
-    if (!ir_is_integer(transfer->args.items[3], true) || !is_foreign(s, transfer->args.items[1]) ||
-        !is_written_in_vain(s, transfer))
+/* For a copy that could be told from its source. False after reporting. */
+static bool check_doubt(Compiler *c, const Settler *s, const IrNode *transfer) {
+    Doubt doubt = (Doubt)transfer->args.items[3]->as.integer;
+    if (doubt == DOUBT_PATH)
+        diag_help(
+            diag_error(&c->diags, transfer->span,
+                       "whether this copies the array depends on its kind, which is not known"),
+            "keep host and device arrays in separate variables, or call `.copy()` on it");
+    else if (doubt == DOUBT_CALLER && is_foreign(s, transfer->args.items[1]) &&
+             is_written_in_vain(s, transfer))
+        diag_help(
+            diag_error(&c->diags, transfer->span,
+                       "what is written here reaches the caller only if it passes a device array"),
+            "declare the parameter as `device_array(TYPE)` or `host_array(TYPE)` in --sig");
+    else
         return true;
-    diag_help(
-        diag_error(&c->diags, transfer->span,
-                   "what is written here reaches the caller only if it passes a device array"),
-        "declare the parameter as `device_array(TYPE)` or `host_array(TYPE)` in --sig");
     return false;
 }
 
@@ -163,8 +173,10 @@ IrFunc *settle_transfers(Compiler *c, Arena *arena, IrFunc *fn, size_t kept) {
     add_addresses(&s, fn->body->parameters);
     ir_walk(fn->body, survey, &s);
     VEC_EACH (transfer, s.transfers) {
-        if (!check_doubtful(c, &s, *transfer)) return NULL;
-        if (!can_drop(&s, *transfer)) continue;
+        if (!can_drop(&s, *transfer)) {
+            if (!check_doubt(c, &s, *transfer)) return NULL;
+            continue;
+        }
         map_put(arena, &s.dropped, (*transfer)->args.items[2], *transfer);
         s.regions.leader[region_of(&s.regions, *transfer)] =
             region_of(&s.regions, (*transfer)->args.items[1]);

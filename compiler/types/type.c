@@ -108,6 +108,17 @@ static Type with_marks_kept(Compiler *c, const Type *type, unsigned kept) {
     return result;
 }
 
+const Type *type_marking_arrays(Compiler *c, const Type *type, unsigned marks) {
+    if (!is_array(type) && !is_tuple(type) && type->kind != TYPE_OPTIONAL) return type;
+    Type marked = *type;
+    marked.members = (Types){0};
+    VEC_EACH (member, type->members)
+        VEC_PUSH(c->arena, marked.members, type_marking_arrays(c, *member, marks));
+    if (type->kind == TYPE_OPTIONAL) marked.element = type_marking_arrays(c, type->element, marks);
+    if (is_array(type) && !type->marks) marked.marks = marks;
+    return type_intern(c, marked);
+}
+
 const Type *type_keeping_marks(Compiler *c, const Type *type, unsigned kept) {
     if (!kept || type == type->plain) return type->plain;
     return type_intern(c, with_marks_kept(c, type, kept));

@@ -61,12 +61,15 @@ enum {
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
 
-    /* The kind of array that the author had. One with none of these may have been of any. */
+    /* The kind of array that the author had. With none of these, it depends on the path taken. */
     MARK_DEVICE = 1 << 5, /* on the GPU */
     MARK_CUPY = 1 << 6,   /* there, and so is what is computed from it; or a function of CuPy's */
-    MARK_NUMPY = 1 << 7,  /* on the host */
-    MARK_HOST = 1 << 8,   /* copied from the GPU, or computed from such */
-    MARKS_OF_ARRAYS = MARK_DEVICE | MARK_CUPY | MARK_NUMPY | MARK_HOST,
+    MARK_GIVEN = 1 << 7,  /* NumPy's, or else the kind that the caller gave */
+    MARK_NUMPY = 1 << 8,  /* surely NumPy's */
+    MARK_HOST = 1 << 9,   /* copied from the GPU, or computed from such */
+    MARKS_OF_CUPY = MARK_DEVICE | MARK_CUPY,
+    MARKS_OF_NUMPY = MARK_GIVEN | MARK_NUMPY,
+    MARKS_OF_ARRAYS = MARKS_OF_CUPY | MARKS_OF_NUMPY | MARK_HOST,
 };
 
 typedef struct Type Type;
@@ -107,6 +110,8 @@ const Type *type_intern(Compiler *c, Type description);
 const Type *type_of_kind(TypeKind number_kind);
 const Type *type_integer(size_t bytes, bool is_signed);
 const Type *type_with_marks(Compiler *c, const Type *number, unsigned marks);
+/* At every depth, for the arrays that have none. */
+const Type *type_marking_arrays(Compiler *c, const Type *type, unsigned marks);
 const Type *type_keeping_marks(Compiler *c, const Type *type, unsigned kept); /* at every depth */
 const Type *type_array(Compiler *c, const Type *element, size_t ndim, Layout layout, bool readonly);
 const Type *type_tuple(Compiler *c, Types members);

@@ -1,7 +1,9 @@
 /* Looks through a module's names for entry points. */
+#include "compiler/base/process.h"
 #include "frontend/data/linked_files.h"
 #include "frontend/entry/search.h"
 #include "frontend/eval/reading.h"
+#include "frontend/syntax/private_names.h"
 
 Symbols parameter_names(Arena *arena, const Function *function) {
     Asts parameters = ast_parameter_list(arena, function->tree);
@@ -245,6 +247,11 @@ static const Object *unnamed_kernel(const Scope *scope, const Function *function
     return function->kernel;
 }
 
+static const char *written_name(const EntrySearch *s, const Scope *scope, Symbol name) {
+    Strings owners = split_list(s->c->arena, scope->prefix, '.');
+    return scope->kind == SCOPE_CLASS && owners.count ? unmangled(VEC_LAST(owners), name) : name;
+}
+
 static void survey_name(Survey *survey, const Scope *scope, Symbol name, size_t depth) {
     const EntrySearch *s = survey->s;
     const Object *object = hidden_kernel(s->ev, scope, name);
@@ -256,7 +263,8 @@ static void survey_name(Survey *survey, const Scope *scope, Symbol name, size_t 
     map_put(s->c->arena, &survey->seen, object, object);
     Entry entry;
     if (is_offered(survey, object) &&
-        entry_of(s, arena_printf(s->c->arena, "%s%s", scope->prefix, name), object, &entry)) {
+        entry_of(s, arena_printf(s->c->arena, "%s%s", scope->prefix, written_name(s, scope, name)),
+                 object, &entry)) {
         note_read(s->ev, object);
         VEC_PUSH(s->c->arena, survey->found, entry);
     } else if (object->kind == OBJECT_CLASS && object->as.class->scope->module == s->module) {

@@ -99,9 +99,14 @@ typedef enum {
     CAUSE_LONG_COMPUTATION,
 } Cause;
 
+/* CuPy's names are library objects of NumPy's. A file that imports NumPy where CuPy is missing has
+ * either's. */
+typedef enum { MADE_BY_OWNER, MADE_BY_CUPY, MADE_BY_EITHER } Maker;
+
 struct Object {
     ObjectKind kind;
-    Binds binding;
+    Binds binding : 16;
+    Maker maker : 16;
     InstanceData *instance; /* or NULL */
     union {
         struct {

@@ -230,12 +230,19 @@ static void refuse_statement(Builder *s, const Ast *node) {
 
 /* The typer takes only the managers that do nothing. */
 static void build_with(Builder *s, const Ast *node) {
+    IrNodes managers = {0};
+    Object *leaves = object_bool(s->arena, ast_may_leave(node->as.with.body));
     VEC_EACH (item, node->as.with.items) {
         IrNode *manager = build_expression(s, (*item)->as.pair.first);
-        IrNode *value = emit_builtin_call(s, (*item)->span, "_pyk.enter", IR_LIST(manager));
+        IrNode *value =
+            emit_builtin_call(s, (*item)->span, "_pyk.enter",
+                              IR_LIST(manager, emit_constant(s, (*item)->span, leaves)));
         if ((*item)->as.pair.second) build_assignment(s, (*item)->as.pair.second, value);
+        VEC_PUSH(s->arena, managers, manager);
     }
     build_block(s, node->as.with.body);
+    for (size_t i = managers.count; i-- && !ir_is_terminated(s->b.block);)
+        emit_builtin_call(s, managers.items[i]->span, "_pyk.exit", IR_LIST(managers.items[i]));
 }
 
 /* The handlers are left out, so the typer takes only a body that cannot raise. */

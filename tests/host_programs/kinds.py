@@ -1,7 +1,9 @@
 # flags: --sig 'made_here(int)' --sig 'computed(host_array(float64[::1]))' --sig 'shared(device_array(float64[::1]))'
 # flags: --sig 'either(float64[::1])' --sig 'rows(float64[:, ::1], int)' --sig 'two(host_array(float64[::1]), host_array(float64[::1]))'
-# flags: --sig 'Pair(int)'
+# flags: --sig 'Pair(int)' --sig 'through_containers(int)'
 """Numba shares a device array with a kernel, and copies a NumPy array for each argument."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numba import cuda, njit
@@ -137,3 +139,27 @@ class Pair:
 def use_fields(m):
     pair = m.Pair(4)
     return pair.step(), pair.step()
+
+
+@dataclass
+class Held:
+    array: np.ndarray
+
+
+def through_containers(n):
+    hosts, devices = [np.ones(n), np.ones(n)], [cuda.to_device(np.ones(n)) for _ in range(2)]
+    table, rows = np.ones((2, n)), cuda.to_device(np.ones((2, n)))
+    for arrays in hosts, devices:
+        for a in arrays:
+            on_itself(a)
+        on_itself(arrays[n % 2])
+        for a in {"first": arrays[0]}.values():
+            on_itself(Held(a).array)
+    for row, i in zip(table, range(2)):
+        on_itself(row)
+        on_itself(rows[i])
+    return hosts, devices, table, rows
+
+
+def use_through_containers(m):
+    return m.through_containers(3)

@@ -1,4 +1,5 @@
 # flags: --sig 'levels(int)' --sig 'stack(int)' --sig 'Logged(int)' --sig 'logged(int)' --sig 'Network(int)'
+# flags: --sig 'history(int)' --sig 'in_pieces(float64[::1], int)'
 import numpy as np
 from numba import cuda
 
@@ -125,3 +126,28 @@ def logged(n):
 
 def use_logged(m):
     return m.logged(3)
+
+
+def history(steps):
+    u, log = cuda.to_device(np.zeros(2)), {"step": [], "u": []}
+    for step in range(steps):
+        add[1, 2](u, step)
+        u[0] = 0
+        log["step"].append(step)
+        log["u"].append(u.copy_to_host())
+    return {name: np.array(values) for name, values in log.items()}
+
+
+def use_history(m):
+    return m.history(3)
+
+
+def in_pieces(a, count):
+    streams, size = [cuda.stream() for _ in range(count)], len(a) // count
+    for i, stream in enumerate(streams):
+        add[1, size, stream](a[i * size : (i + 1) * size], i)
+    return a
+
+
+def use_in_pieces(m):
+    return m.in_pieces(np.zeros(6), 3)

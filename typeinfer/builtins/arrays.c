@@ -180,6 +180,7 @@ const Builtin array_rows[] = {
     {"operator.setitem", "array any any -> ?; pointer any any -> ?", TYPER(set_item),
      .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array, as do `a[indices]` and `a[mask]`."},
     {"operator.setitem", "number any any -> ?", TYPER(index_scalar)},
+    PART("flags.c_contiguous", 0), PART("flags.f_contiguous", 1),
     {"operator.is_", NULL, TYPER_WITH(identical, true), .doc = "`a is b`: whether both view the same memory in the same way."},
     {"operator.is_not", NULL, TYPER_WITH(identical, false)},
     {"builtins.slice", NULL, TYPER(make_slice), .doc = "`slice(start, stop, step)`, as an index."},

@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/host/host.h"
 
 /* The object that the argument is, if there is such an argument and it is of this kind. */
 static Object *object_argument(const Call *call, size_t index, ObjectKind kind) {
@@ -158,7 +159,11 @@ static int is_library_instance(const Type *type, const char *class) {
     return -1;
 }
 
-static int is_instance(const Type *type, const Type *class) {
+enum { REPORTED = -2 };
+
+static int is_instance(Typer *t, const Type *type, const Type *class) {
+    Operand by_kind = test_kind(t, type, class);
+    if (by_kind.type) return is_error(by_kind.type) ? REPORTED : (int)by_kind.leaves[0]->as.integer;
     int found = 0;
     switch (class->kind) {
     case TYPE_CLASS: return class->element == type->plain;
@@ -168,7 +173,7 @@ static int is_instance(const Type *type, const Type *class) {
                (type->kind == TYPE_OBJECT ? object_class(type->object) : type->object);
     case TYPE_TUPLE:
         VEC_EACH (choice, class->members)
-            if (!found) found = is_instance(type, *choice);
+            if (!found) found = is_instance(t, type, *choice);
         return found;
     default: return -1;
     }
@@ -189,19 +194,22 @@ static Operand test_instance(Typer *t, const Call *call) {
     Operand x = call->args.items[0];
     const Type *class = call->args.items[1].type;
     bool is_optional = x.type->kind == TYPE_OPTIONAL;
-    int found = is_instance(is_optional ? x.type->element : x.type, class);
+    int found = is_instance(t, is_optional ? x.type->element : x.type, class);
+    if (found == REPORTED) return error_operand();
     if (found < 0)
         return fail(t, "test for a type such as `float32`, `int`, `tuple` or `np.floating`",
                     "`isinstance` cannot test for `%s`", name_of(t, class));
     if (!is_optional) return literal_bool(t, found);
     return scalar(t, ir_select(&t->b, x.leaves[0], ir_bool(&t->b, found),
-                               ir_bool(&t->b, is_instance(type_none, class) > 0)));
+                               ir_bool(&t->b, is_instance(t, type_none, class) > 0)));
 }
 
 static Operand has_attribute(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
     Symbol name = call->args.items[1].type->name;
     if (is_plain_instance(type)) return has_plain_attribute(t, call->args.items[0], name);
+    Operand by_kind = has_attribute_of_kind(t, type, name);
+    if (by_kind.type) return by_kind;
     if (type->kind == TYPE_OBJECT) /* its value need not be known */
         return literal_bool(
             t, object_attribute(t->inference->ev, (Object *)type->object, name, t->b.span));
@@ -222,6 +230,8 @@ static Operand assign_by_name(Typer *t, const Call *call) {
 
 static Operand type_of(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
+    if (is_array(type) && is_host_code(t) && span_is_users(t->b.span))
+        return class_of_array(t, type);
     bool has_class =
         (is_tuple(type) || type->is_instance || type->kind == TYPE_ENUM) && type->object;
     return has_class ? operand_from_object(t, (Object *)type->object, NULL)
@@ -244,6 +254,7 @@ const Builtin class_rows[] = {
      .doc = "`isinstance(x, float32)`, decided at compile time. `int` means int64 and `float` float64."},
     {"builtins.hasattr", "any string -> ?", TYPER(has_attribute), .flags = BUILTIN_RAW, .doc = "`hasattr(x, \"name\")`, decided at compile time."},
     {"builtins.getattr", "any string -> ?", TYPER(attribute_by_name), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\")`, with a constant name."},
+    {"builtins.getattr", "any string any -> ?", PRELUDE("dialects/common.attribute_or"), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\", default)`"},
     {"builtins.setattr", "any string any -> ?", TYPER(assign_by_name), .flags = BUILTIN_RAW, .doc = "`setattr(x, \"name\", value)`, likewise."},
     {"builtins.super", NULL, TYPER(make_super), .doc = "`super()`, in a method of a plain class."},
     {0},

@@ -265,6 +265,7 @@ const Builtin sequence_rows[] = {
     {"builtins.next", "sequence -> ?", TYPER(next), .doc = "`next(iterator)`"},
     {"builtins.tuple", "-> ?; sequence -> ?", TYPER(to_tuple), .doc = "`tuple(x)`, where the length is a constant."},
     {"builtins.map", NULL, TYPER(make_map), .doc = "`map(f, x, ...)`"},
+    {"itertools.count", "-> ?; integer -> ?; integer integer -> ?", PRELUDE("dialects/common.count"), .doc = "`count(start=0, step=1)`, of integers."},
     {"itertools.product", NULL, TYPER(make_product), .flags = BUILTIN_KEYWORDS, .doc = "`product(x, y, ..., repeat=1)`"},
     {"functools.reduce", "any sequence ... -> ?", PRELUDE("dialects/folds.reduce"), .doc = "`reduce(f, x[, initial])`"},
     {"_pyk.unrolled", "any -> ?", TYPER(unrolled)},

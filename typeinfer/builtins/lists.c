@@ -13,11 +13,14 @@ static Operand call_helper(Typer *t, const char *name, Operands args) {
 
 /* How a growing list holds values of this type; NULL if it cannot. */
 static const Type *as_item_type(Typer *t, const Type *type) {
-    if (is_growing_list(type)) return type;
+    if (is_growing_list(type)) return type->members.items[0]->members.count ? type : NULL;
     if (is_number_or_union(type))
         return type_keeping_marks(t->c, type_without_unions(t, type), MARK_WEAK);
     if (is_array(type) && is_number(value_type_of(type->element)))
-        return type_array(t->c, value_type_of(type->element), type->ndim, LAYOUT_C, true);
+        return type_marking_arrays(
+            t->c, type_array(t->c, value_type_of(type->element), type->ndim, LAYOUT_C, true),
+            type->marks);
+    if (is_bundle(type, "stream")) return type;
     if (!is_tuple(type) || type->is_instance || !type->members.count) return NULL;
     Types parts = {0};
     VEC_EACH (part, type->members) {
@@ -32,7 +35,7 @@ static void add_column_types(Typer *t, const Type *item, size_t depth, Types *co
         add_column_types(t, item->element, depth + 1, columns);
     else if (is_tuple(item))
         VEC_EACH (part, item->members) add_column_types(t, *part, depth, columns);
-    else
+    else if (item->leaves.count)
         VEC_PUSH(t->arena, *columns,
                  type_array(t->c, (is_array(item) ? item->element : item)->plain,
                             depth + item->ndim, LAYOUT_C, false));
@@ -95,7 +98,7 @@ static void add_parts(Typer *t, Operand item, const Type *type, Operands *parts)
     } else if (is_array(type)) {
         ir_builtin(&t->b, &listed_marker, NULL, IR_LIST(item.leaves[0]));
         VEC_PUSH(t->arena, *parts, item);
-    } else {
+    } else if (type->leaves.count) {
         VEC_PUSH(t->arena, *parts, convert(t, without_unions(t, item), type));
     }
 }
@@ -142,6 +145,7 @@ static Operand item_from_parts(Typer *t, const Type *type, Operands *parts) {
         VEC_EACH (each, type->members) VEC_PUSH(t->arena, items, item_from_parts(t, *each, parts));
         return composite(t, *type, items);
     }
+    if (!type->leaves.count) return constant_operand(type);
     Operands own = {parts->items, is_growing_list(type) ? type->members.items[0]->members.count : 1,
                     0};
     *parts = (Operands){parts->items + own.count, parts->count - own.count, 0};
@@ -161,7 +165,7 @@ Operand list_as_array(Typer *t, Operand growing) {
     int64_t depth = 1;
     for (; is_growing_list(item); item = item->element) depth++;
     Operands columns = filled_columns(t, growing);
-    if (is_tuple(item) && item->members.count != columns.count)
+    if (!columns.count || (is_tuple(item) && item->members.count != columns.count))
         return fail(t, "make each item an array first", "these items are nested too deeply");
     return call_helper(
         t, "as_array",

@@ -133,6 +133,10 @@ static bool is_compile_time(const Type *type) {
     return !type->leaves.count && !is_tuple(type);
 }
 
+static bool names_array_class(const Type *library) {
+    return ends_with(library->name, ".ndarray") || ends_with(library->name, ".DeviceNDArray");
+}
+
 /* `==` and `is` where at least one side is None, a string, a type, an enum member or the like. */
 static Operand identical(Typer *t, Operand a, Operand b, bool by_identity) {
     if (a.type == type_none && b.type != type_none) return identical(t, b, a, by_identity);
@@ -145,7 +149,8 @@ static Operand identical(Typer *t, Operand a, Operand b, bool by_identity) {
                               {b.type->kind == TYPE_ENUM ? b.type->element : b.type, b.leaves}));
     if (a.type->kind == TYPE_CLASS || b.type->kind == TYPE_CLASS)
         return literal_bool(t, named_type_of(t, a) == named_type_of(t, b));
-    bool is_unknown_name = a.type->kind == TYPE_LIBRARY || b.type->kind == TYPE_LIBRARY;
+    bool is_unknown_name = (a.type->kind == TYPE_LIBRARY && !names_array_class(a.type)) ||
+                           (b.type->kind == TYPE_LIBRARY && !names_array_class(b.type));
     if (by_identity || (!is_unknown_name && (is_compile_time(a.type) || is_compile_time(b.type))))
         return a.type->plain == b.type->plain && a.type->leaves.count
                    ? DECLINED
@@ -153,13 +158,31 @@ static Operand identical(Typer *t, Operand a, Operand b, bool by_identity) {
     return DECLINED;
 }
 
+static IrNode *is_present(Typer *t, Operand *x) {
+    if (x->type->kind != TYPE_OPTIONAL) return ir_bool(&t->b, true);
+    *x = (Operand){x->type->element, x->leaves + 1};
+    return x->leaves[-1];
+}
+
+/* Of values of which one may be None, and neither is for sure. */
+static Operand identical_if_present(Typer *t, Operand a, Operand b) {
+    IrNode *has_a = is_present(t, &a), *has_b = is_present(t, &b);
+    Operand same = apply(t, "operator.is_", OPERANDS(a, b));
+    if (is_error(same.type)) return same;
+    return scalar(t, ir_select(&t->b, ir_binary(&t->b, IR_AND, has_a, has_b), same.leaves[0],
+                               ir_binary(&t->b, IR_EQ, has_a, has_b)));
+}
+
 static Operand compare_identity(Typer *t, const Call *call) {
     if (call->args.count != 2) return DECLINED;
     Operator op = (Operator)call->row->lowering.code;
     Operand a = call->args.items[0], b = call->args.items[1];
-    Operand same = identical(t, a, b, op == OP_IS || op == OP_IS_NOT);
-    bool needs_unwrapping = a.type->kind == TYPE_OPTIONAL || b.type->kind == TYPE_OPTIONAL ||
-                            a.type->is_integer_enum || b.type->is_integer_enum;
+    bool by_identity = op == OP_IS || op == OP_IS_NOT,
+         may_be_none = a.type->kind == TYPE_OPTIONAL || b.type->kind == TYPE_OPTIONAL;
+    Operand same = by_identity && may_be_none && a.type != type_none && b.type != type_none
+                       ? identical_if_present(t, a, b)
+                       : identical(t, a, b, by_identity);
+    bool needs_unwrapping = may_be_none || a.type->is_integer_enum || b.type->is_integer_enum;
     if (!same.type && needs_unwrapping)
         return apply(t, call->name, OPERANDS(unwrap(t, a), unwrap(t, b)));
     return same.type && (op == OP_NE || op == OP_IS_NOT) ? apply(t, "operator.not_", OPERANDS(same))

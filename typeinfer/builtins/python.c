@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/classes.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
 static Operand unmarked(Operand x) {
@@ -170,11 +172,32 @@ static Operand ignore_errors(Typer *t, const Call *call) {
     return bundle(t, "errstate", (Operands){0});
 }
 
+/* Its second argument says whether the block may be left early. */
 static Operand enter_context(Typer *t, const Call *call) {
-    if (is_bundle(call->args.items[0].type, "errstate")) return constant_operand(type_none);
-    if (is_bundle(call->args.items[0].type, "stream")) return call->args.items[0];
-    return fail(t, "remove it and keep its body",
-                "`with` can only take `np.errstate` in device code");
+    Operand manager = call->args.items[0];
+    if (is_bundle(manager.type, "errstate")) return constant_operand(type_none);
+    if (is_bundle(manager.type, "stream") || is_silent(manager.type)) return manager;
+    if (!is_plain_instance(manager.type))
+        return fail(t, "remove it and keep its body",
+                    "`with` can only take `np.errstate` in device code");
+    if (call->args.items[1].leaves[0]->as.integer)
+        return fail(t, "keep the result in a variable, and leave after the block",
+                    "a `with` of your own class cannot be left early");
+    note_cleanup(t);
+    return call_operand(t, get_attribute(t, manager, "__enter__"), &(Call){0});
+}
+
+static Operand exit_context(Typer *t, const Call *call) {
+    Operand manager = call->args.items[0], none = constant_operand(type_none);
+    if (!is_plain_instance(manager.type)) return none;
+    Operand swallows = call_operand(t, get_attribute(t, manager, "__exit__"),
+                                    &(Call){.args = OPERANDS(none, none, none)});
+    int64_t value;
+    if (is_error(swallows.type) || swallows.type == type_none ||
+        (constant_integer(swallows, &value) && !value))
+        return none;
+    return fail(t, "let `__exit__` return None, and the caller gets the exception as a status",
+                "compiled code cannot catch the exceptions that this `with` may meet");
 }
 
 // clang-format off
@@ -200,7 +223,8 @@ const Builtin python_rows[] = {
     {"functools.partial", NULL, TYPER(make_partial), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW, .doc = "`partial(f, x, name=y)`"},
     {"numpy.errstate", NULL, TYPER(ignore_errors), .flags = BUILTIN_KEYWORDS, .doc = "`with np.errstate(...)` and `np.seterr(...)` do nothing, since no warning is given. They cannot ask to raise."},
     {"numpy.seterr", NULL, TYPER(ignore_errors), .flags = BUILTIN_KEYWORDS},
-    {"_pyk.enter", "any -> ?", TYPER(enter_context)},
+    {"_pyk.enter", "any any -> ?", TYPER(enter_context)},
+    {"_pyk.exit", "any -> ?", TYPER(exit_context)},
     {"builtins.breakpoint", "-> none", TYPER(nothing), .doc = "Does nothing."},
     {"number.real", "number -> ?", TYPER_WITH(complex_part, 0), .flags = BUILTIN_VALUE, .doc = "The real part."},
     {"number.imag", "number -> ?", TYPER_WITH(complex_part, 1), .flags = BUILTIN_VALUE, .doc = "The imaginary part."},

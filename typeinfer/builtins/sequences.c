@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/host/host.h"
 
 bool is_iterable(const Type *type) {
     static const char *const bundles[] = {"range",    "enumerate",      "zip",         "reversed",
@@ -112,7 +113,7 @@ static Operand mapped_item(Typer *t, Operand map, Operand items) {
 Operand sequence_item(Typer *t, Operand x, IrNode *n) {
     IrBuilder *b = &t->b;
     if (is_tuple(x.type)) return pick_member(t, x, n);
-    if (is_array(x.type)) return first_axis_item(t, view_of(x), n);
+    if (is_array(x.type)) return all_placed(t, first_axis_item(t, view_of(x), n), x.type->marks);
     if (is_bundle(x.type, "range")) {
         IrNode *offset = ir_binary(b, IR_MUL, n, range_part(t, x, 2));
         IrNode *item = ir_binary(b, IR_ADD, range_part(t, x, 0), offset);
@@ -199,6 +200,14 @@ Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter) {
                       IR_LIST(counter));
 }
 
+/* Of types that are the same but for their marks. */
+static bool differ_in_place(const Type *a, const Type *b) {
+    bool differ = (a->marks ^ b->marks) & MARKS_OF_CUPY;
+    for (size_t i = 0; i < a->members.count && i < b->members.count; i++)
+        differ |= differ_in_place(a->members.items[i], b->members.items[i]);
+    return differ;
+}
+
 bool has_mixed_tuple(const Type *type) {
     if (is_tuple(type)) {
         Types types = type->plain->members;
@@ -206,6 +215,8 @@ bool has_mixed_tuple(const Type *type) {
             bool joins = is_list(type) && is_number(*part) && is_number(types.items[0]);
             if ((*part != types.items[0] && !joins) || holds_reference(*part)) return true;
         }
+        VEC_EACH (part, type->members)
+            if (differ_in_place(*part, type->members.items[0])) return true;
         return !types.count;
     }
     if (is_bundle(type, "map") || is_local_dict(type))

@@ -15,8 +15,8 @@ Operand sequence_item(Typer *t, Operand x, IrNode *n);
 /* False when the length is not a constant. */
 bool all_items(Typer *t, Operand x, Operands *items);
 
-/* Whether the items come from a tuple whose members differ in type or are instances held by
- * reference, or from `literal_unroll`. The numbers of a list count as one type. */
+/* Whether the items come from a tuple whose members differ in type or kind, or are instances held
+ * by reference, or from `literal_unroll`. The numbers of a list count as one type. */
 bool has_mixed_tuple(const Type *type);
 
 typedef struct {

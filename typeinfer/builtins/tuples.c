@@ -19,7 +19,7 @@ static Operand sequence_like(Typer *t, const Type *model, Operands items) {
 }
 
 const Type *uniform_member(Typer *t, const Type *tuple) {
-    unsigned kept = t->mode.rules == RULES_PYTHON ? MARK_WEAK : 0;
+    unsigned kept = t->mode.rules == RULES_PYTHON ? MARK_WEAK | MARKS_OF_ARRAYS : 0;
     Types types = type_keeping_marks(t->c, tuple, kept)->members;
     const Type *common = types.count ? types.items[0] : NULL;
     VEC_EACH (type, types) {

@@ -5,6 +5,7 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
 static const char METHOD_PREFIX[] = "box.";
@@ -14,24 +15,33 @@ bool is_box(const Type *type) {
     return is_plain_instance(type) && !((const Object *)type->object)->as.class->ancestors.count;
 }
 
-static Symbol box_key(Typer *t, const Type *owner, Symbol field) {
-    return intern(t->c, arena_printf(t->arena, "box %p %s", owner->object, field));
+static Symbol box_key(Typer *t, const void *owner, Symbol field) {
+    return intern(t->c, arena_printf(t->arena, "box %p %s", owner, field));
 }
 
-/* Each field has a class of its own, since a class has one type for its container. */
+/* Each place has a class of its own, since a class has one type for its container. */
+static const Object *box_class(Typer *t, Symbol key, const char *name) {
+    Object *class = map_get(&t->inference->mutable_classes, key);
+    if (class) return class;
+    class = object_new(t->arena, OBJECT_CLASS);
+    class->as.class = ARENA_NEW(t->arena, Class);
+    class->as.class->name = intern(t->c, name);
+    map_put(t->arena, &t->inference->mutable_classes, key, class);
+    t->inference->plain_classes = (Map){0};
+    return class;
+}
+
+static const char INNER_LISTS[] = "boxes for the lists inside others";
+
 void ask_for_box(Typer *t, const IrNode *container) {
-    if (container->op != IR_PY_ATTRIBUTE || !is_container(t->values[container->id].type)) return;
-    const Type *owner = t->values[container->args.items[0]->id].type;
-    Symbol field = intern(t->c, container->as.py.name);
-    if (!is_plain_instance(owner) ||
-        map_get(&t->inference->mutable_classes, box_key(t, owner, field)))
-        return;
-    Object *class = arena_copy(t->arena, owner->object, sizeof *class);
-    class->as.class = arena_copy(t->arena, class->as.class, sizeof *class->as.class);
-    class->as.class->name = intern(t->c, arena_printf(t->arena, "self.%s", field));
-    class->as.class->ancestors = (Objects){0};
-    map_put(t->arena, &t->inference->mutable_classes, box_key(t, owner, field), class);
-    forget_plain_field(t->inference, owner->object, field);
+    if (!is_host_code(t) || !is_container(t->values[container->id].type)) return;
+    if (container->op == IR_PY_OPERATOR && string_equal(container->as.py.name, "operator.getitem"))
+        box_class(t, INNER_LISTS, "");
+    const Type *owner =
+        container->op == IR_PY_ATTRIBUTE ? t->values[container->args.items[0]->id].type : NULL;
+    if (owner && is_plain_instance(owner))
+        box_class(t, box_key(t, owner->object, container->as.py.name),
+                  arena_printf(t->arena, "self.%s", container->as.py.name));
 }
 
 static void set_container(Typer *t, Operand box, Operand container) {
@@ -42,19 +52,34 @@ static Operand container_of(Typer *t, Operand box) {
     return plain_attribute(t, box, intern(t->c, "items"));
 }
 
+static Operand new_box(Typer *t, const Object *class, Operand container) {
+    Operand box = blank_plain_instance(t, class);
+    set_container(t, box, container);
+    return box;
+}
+
 Operand boxed_for_field(Typer *t, const IrNode *assignment, Operand self, Operand value) {
     if (!is_plain_instance(self.type) || !is_container(value.type)) return value;
-    Symbol field = intern(t->c, assignment->as.py.name);
-    const Object *class = map_get(&t->inference->mutable_classes, box_key(t, self.type, field));
+    const Object *class = map_get(&t->inference->mutable_classes,
+                                  box_key(t, self.type->object, assignment->as.py.name));
     if (!class) return value;
     IrOp source = assignment->args.items[1]->op;
     if (source == IR_PY_READ || source == IR_PY_ATTRIBUTE || source == IR_PY_GLOBAL)
         return fail(t, "use a copy here, as from `list(x)` or `dict(x)`",
                     "this list or dict gets a second name, `%s`, and is then changed",
                     class->as.class->name);
-    Operand box = blank_plain_instance(t, class);
-    set_container(t, box, value);
-    return box;
+    return new_box(t, class, value);
+}
+
+Operands with_inner_lists_boxed(Typer *t, const IrNode *display, Operands items) {
+    if (!is_host_code(t) || !map_get(&t->inference->mutable_classes, INNER_LISTS)) return items;
+    for (size_t i = 0; i < items.count; i++) {
+        const IrNode *item = display->args.items[i];
+        if (item->op == IR_PY_TUPLE && is_list(items.items[i].type) && !item->args.count &&
+            span_is_users(item->span))
+            items.items[i] = new_box(t, box_class(t, box_key(t, item, ""), "list"), items.items[i]);
+    }
+    return items;
 }
 
 static bool holds_box(const Type *type) {
@@ -72,19 +97,35 @@ Operand unboxed(Typer *t, Operand x) {
     return composite(t, *x.type, parts);
 }
 
-static bool keeps_arguments(const Call *call) {
-    return has_word(" _pyk.owned _pyk.after _pyk.unshared owned.append ", call->name) ||
-           (string_equal(call->name, "builtins.dict") &&
-            (call->keywords.count || !is_box(call->args.items[0].type)));
+Operand opened(Typer *t, Operand x) {
+    return is_box(x.type) ? container_of(t, x) : x;
+}
+
+/* The first of the arguments that the builtin only stores or hands back. */
+static size_t first_kept(const Call *call) {
+    if (has_word(" _pyk.owned _pyk.after _pyk.unshared owned.append ", call->name)) return 0;
+    if (has_word(" operator.setitem builtins.setattr builtins.getattr dict.get owned.insert "
+                 "owned.setdefault ",
+                 call->name))
+        return 2;
+    return call->args.count -
+           (string_equal(call->name, "builtins.dict") ? call->keywords.count : 0);
+}
+
+static bool reads_at_depth(const Call *call) {
+    return starts_with(call->name, "numpy.") ||
+           has_word(" _pyk.array builtins.print operator.eq operator.ne operator.in_ ", call->name);
 }
 
 void unbox_arguments(Typer *t, Call *call) {
     Operands given = call->args;
     bool has_box = false;
     VEC_EACH (arg, given) has_box |= holds_box(arg->type);
-    if (!has_box || keeps_arguments(call)) return;
-    call->args = (Operands){0};
-    VEC_EACH (arg, given) VEC_PUSH(t->arena, call->args, unboxed(t, *arg));
+    if (!has_box) return;
+    call->args.items = arena_copy(t->arena, given.items, given.count * sizeof *given.items);
+    call->args.capacity = 0;
+    for (size_t i = 0; i < given.count && i < first_kept(call); i++)
+        call->args.items[i] = (reads_at_depth(call) ? unboxed : opened)(t, given.items[i]);
 }
 
 Operand box_attribute(Typer *t, Operand box, Symbol name) {
@@ -114,10 +155,8 @@ Operand change_box(Typer *t, const Call *call) {
     if (!change) return DECLINED;
     Operand box = call->args.items[0];
     Call owned = {change, .keywords = call->keywords};
-    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, owned.args, unboxed(t, *arg));
-    if (has_error(owned.args)) return error_operand();
-    owned.args.items[0] =
-        bundle(t, "owned", OPERANDS(owned.args.items[0], constant_operand(type_none)));
+    VEC_EACH (arg, call->args) VEC_PUSH(t->arena, owned.args, *arg);
+    owned.args.items[0] = bundle(t, "owned", OPERANDS(opened(t, box), constant_operand(type_none)));
     Operand outcome = call_builtin(t, &owned);
     if (!is_bundle(outcome.type, "changed")) return outcome;
     set_container(t, box, member(outcome, 0));

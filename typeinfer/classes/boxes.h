@@ -1,5 +1,5 @@
 /* typeinfer/classes/boxes.h: a list or dict in a field that is changed in place, as by
- * `self.history.append(x)`.
+ * `self.history.append(x)`, or an empty list inside another container, as in `log["t"].append(x)`.
  *
  * Containers are values, so such a field holds a *box*: a plain instance whose one field is the
  * container. All who refer to the box see each change, as in Python. Whatever only reads it takes
@@ -12,17 +12,20 @@ bool is_box(const Type *type);
 
 bool is_changing_operator(const Call *call); /* of its first operand, if that is a container */
 
-/* For an untyped operation that changes `container` in place. If that was read from a field, the
- * entry point is typed again, with a box there. */
+/* For an untyped operation that changes `container` in place. If that was read from a field or is
+ * an item, the entry point is typed again, with boxes. */
 void ask_for_box(Typer *t, const IrNode *container);
 
 /* What to store for the untyped `self.name = value`, whose operands these are. */
 Operand boxed_for_field(Typer *t, const IrNode *assignment, Operand self, Operand value);
 
-/* With the container of each box, at any depth of tuples, lists and dicts. */
-Operand unboxed(Typer *t, Operand x);
+/* The items of an untyped tuple or list, or of a pair of a dict. */
+Operands with_inner_lists_boxed(Typer *t, const IrNode *display, Operands items);
 
-/* The same for a call of a builtin, unless that only passes its arguments on. */
+Operand opened(Typer *t, Operand x);  /* the container of a box, and anything else as it is */
+Operand unboxed(Typer *t, Operand x); /* the same at any depth of tuples, lists and dicts */
+
+/* Opens the boxes that a builtin reads, and not those that it only passes on. */
 void unbox_arguments(Typer *t, Call *call);
 
 Operand box_attribute(Typer *t, Operand box, Symbol name);

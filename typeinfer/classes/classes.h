@@ -15,6 +15,9 @@ bool holds_reference(const Type *type); /* or a plain instance, at any depth */
  * the field cannot hold it as it is, which starts typing afresh. */
 bool note_assigned_number(Inference *inference, const Type *value, size_t index, const Type *given);
 
+/* Likewise, the field then keeps only the marks that the value has too. */
+void note_assigned_array(Inference *inference, const Type *value, size_t index, const Type *given);
+
 bool is_mutable_class(const Inference *inference, const void *class);
 
 /* `type` with a reference for each mutable instance, at any depth. */
@@ -76,7 +79,6 @@ bool is_plain_instance(const Type *type);
 bool makes_plain_instance(Typer *t, const Object *class);
 const Type *plain_instance_type(Compiler *c, const Object *class);
 PlainFields plain_fields(const Inference *inference, const Object *class); /* as known so far */
-void forget_plain_field(Inference *inference, const Object *class, Symbol name);
 
 Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role); /* uninitialised */
 Operand blank_plain_instance(Typer *t, const Object *class); /* with no field set */
@@ -94,5 +96,8 @@ BuiltinTyper make_super;
 Operand super_attribute(Typer *t, Operand proxy, Symbol name);
 
 /* handles.c: from a handle's state to an instance, and back to the state's leaves. */
+/* At the start of code whose exceptions Python would follow with a cleanup, which we do not run. */
+void note_cleanup(Typer *t);
+
 Operand open_handle(Typer *t, Operand state);
 void close_handle(Typer *t, Operand self, IrNodes *leaves);

@@ -1,5 +1,6 @@
 /* Between calls, the fields of a handle's instance are in its state, and so are those of the
  * instances that it holds. */
+#include "compiler/ir/markers.h"
 #include "typeinfer/array_function.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/classes/boxes.h"
@@ -61,7 +62,7 @@ static void show_field(Inference *inference, Handle *handle, const PlainField *f
     if (is_box(type)) type = plain_fields(inference, type->object).items[0].type, leaf++;
     if (type->kind == TYPE_OPTIONAL) type = type->element, leaf++;
     if (is_union(type)) type = type->element;
-    bool is_list = is_growing_list(type) && !is_tuple(type->element);
+    bool is_list = is_growing_list(type) && !is_tuple(type->element) && type->element->leaves.count;
     if (is_list) type = type->members.items[0]->members.items[0];
     if (*field->name != '_' && is_number(is_array(type) ? type->element : type))
         VEC_PUSH(inference->c->arena, handle->fields,
@@ -112,6 +113,10 @@ bool infer_handle(Inference *inference, const Object *class, Methods methods, Ha
 
 void end_handle(Inference *inference) {
     inference->is_in_handle = false;
+}
+
+void note_cleanup(Typer *t) {
+    if (t->inference->is_in_handle) ir_builtin(&t->b, &changed_marker, NULL, (IrNodes){0});
 }
 
 static Operand take_value(Typer *t, const Type *type, IrNode ***next) {

@@ -155,7 +155,7 @@ static Operand number_for_field(Typer *t, const Type *type, size_t index, Operan
 
 /* `self.x += y` on an array ends by assigning the field the view that it has. */
 static bool holds_already(Operand field, Operand value) {
-    if (!is_array(value.type) || field.type != value.type) return false;
+    if (!is_array(value.type) || field.type->plain != value.type->plain) return false;
     return memcmp(field.leaves, value.leaves, value.type->leaves.count * sizeof(IrNode *)) == 0;
 }
 
@@ -175,12 +175,14 @@ Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand valu
     if (is_reference(self.type)) {
         bool keeps_type = ignores_annotations(t, type->object) && is_number_or_union(value.type) &&
                           is_number_or_union(type->members.items[index]);
+        note_assigned_array(t->inference, type, index, value.type);
         value = keeps_type ? number_for_field(t, type, index, value)
                            : field_value(t, type, index, value);
         if (!is_error(value.type)) store_member(t, self, index, value);
         return is_error(value.type) ? value : constant_operand(type_none);
     }
     if (holds_already(member(self, index), value)) return constant_operand(type_none);
+    if (!is_mutable_class(t->inference, type->object)) t->inference->plain_classes = (Map){0};
     map_put(t->arena, &t->inference->mutable_classes, type->object, type->object);
     return fail(t, "pass the instance as a parameter of its own", /* the next attempt may do */
                 "this `%s` is a copy, so its fields cannot be assigned", type->name);
@@ -217,9 +219,9 @@ static const Type *field_type(Typer *t, const Object *class, const ClassField *f
                               Operand value) {
     if (!ignores_annotations(t, class))
         return field->type ? held_type(t->inference, field->type) : value.type->plain;
-    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK);
+    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK | MARKS_OF_ARRAYS);
     if (!field->type || rate_conversion(given, field->type) == RATING_NONE) return given;
-    return is_array(given) ? field->type : given;
+    return is_array(given) ? type_marking_arrays(t->c, field->type, given->marks) : given;
 }
 
 static Operand dataclass_value(Typer *t, const Object *class, const Call *call) {

@@ -39,12 +39,6 @@ static size_t find_field(PlainFields fields, Symbol name) {
     return index;
 }
 
-void forget_plain_field(Inference *inference, const Object *class, Symbol name) {
-    PlainFields *fields = map_get(&inference->plain_classes, class);
-    size_t index = fields ? find_field(*fields, name) : 0;
-    if (fields && index < fields->count) fields->items[index] = VEC_LAST(*fields), fields->count--;
-}
-
 static IrNode *slot_address(Typer *t, Operand self, size_t index, size_t leaf) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     for (size_t i = 0; i < index; i++) leaf += 1 + fields.items[i].type->leaves.count;
@@ -176,7 +170,8 @@ static bool widen(Typer *t, PlainField *field, Operand value) {
 
 /* Only a table's own image knows its address, so a field has a copy. */
 static Operand without_tables(Typer *t, Operand value) {
-    if (is_array(value.type) && value.type->readonly) return read_only_copy(t, value);
+    if (is_array(value.type) && value.type->readonly)
+        return placed(t, read_only_copy(t, value), value.type->marks);
     if (!is_tuple(value.type)) return value;
     Operands parts = members(t, value);
     VEC_EACH (part, parts) *part = without_tables(t, *part);

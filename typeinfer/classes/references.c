@@ -20,12 +20,13 @@ bool is_mutable_class(const Inference *inference, const void *class) {
 static const Type *reference_to(Compiler *c, const Type *value) {
     Symbol name = intern(c, arena_printf(c->arena, "%s instance", value->name));
     const Type *pointer = type_wrapping(c, TYPE_POINTER, type_none);
-    return type_intern(c, (Type){.kind = TYPE_BUNDLE,
-                                 .is_instance = true,
-                                 .name = name,
-                                 .object = value->object,
-                                 .element = type_keeping_marks(c, value, MARK_WEAK),
-                                 .members = LIST_OF(Types, const Type *, pointer)});
+    return type_intern(c,
+                       (Type){.kind = TYPE_BUNDLE,
+                              .is_instance = true,
+                              .name = name,
+                              .object = value->object,
+                              .element = type_keeping_marks(c, value, MARK_WEAK | MARKS_OF_ARRAYS),
+                              .members = LIST_OF(Types, const Type *, pointer)});
 }
 
 static Symbol field_key(Inference *inference, const Type *value, size_t index, const void *detail) {
@@ -47,9 +48,29 @@ bool note_assigned_number(Inference *inference, const Type *value, size_t index,
     return true;
 }
 
+void note_assigned_array(Inference *inference, const Type *value, size_t index, const Type *given) {
+    const Type *held = value->members.items[index];
+    unsigned lost = is_array(held) ? held->marks & ~given->marks : 0;
+    for (unsigned mark = 1; mark <= lost; mark <<= 1)
+        if (lost & mark)
+            map_put(inference->c->arena, &inference->mutable_classes,
+                    field_key(inference, value, index, (void *)(uintptr_t)mark), held);
+}
+
+/* With only the marks of all the arrays that it is assigned. */
+static const Type *held_array(Inference *inference, const Type *value, size_t index) {
+    unsigned kept = value->members.items[index]->marks;
+    for (unsigned mark = 1; mark <= kept; mark <<= 1)
+        if (map_get(&inference->mutable_classes,
+                    field_key(inference, value, index, (void *)(uintptr_t)mark)))
+            kept &= ~mark;
+    return type_keeping_marks(inference->c, value->members.items[index], kept);
+}
+
 /* A dataclass keeps the type of a number, so its field is a union of all that it is assigned. */
 static const Type *held_field(Inference *inference, const Type *value, size_t index) {
     const Type *field = value->members.items[index];
+    if (value->is_instance && is_array(field)) return held_array(inference, value, index);
     if (!value->is_instance || !is_number_or_union(field)) return held_type(inference, field);
     const Type *assigned =
         map_get(&inference->mutable_classes, field_key(inference, value, index, NULL));
@@ -81,7 +102,7 @@ void store_member(Typer *t, Operand reference, size_t index, Operand value) {
 static Operand with_held_numbers(Typer *t, Operand value) {
     Operands parts = members(t, value);
     for (size_t i = 0; i < parts.count; i++)
-        if (is_number_or_union(parts.items[i].type))
+        if (is_number_or_union(parts.items[i].type) || is_array(parts.items[i].type))
             parts.items[i] = convert(t, parts.items[i], held_field(t->inference, value.type, i));
     return composite(t, *value.type, parts);
 }

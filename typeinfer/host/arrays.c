@@ -27,12 +27,12 @@ Operand read_only_copy(Typer *t, Operand array) {
     return view_operand(t, copy);
 }
 
-Operand transferred(Typer *t, Operand array, bool is_doubtful) {
+Operand transferred(Typer *t, Operand array, Doubt why) {
     array.type = array.type->plain;
     Operand copied = copy_of_array(t, array);
     View source = view_of(array), copy = view_of(copied), result = copy;
     if (source.readonly || source.element != copy.element) return copied;
-    IrNode *doubt = ir_bool(&t->b, is_doubtful);
+    IrNode *doubt = ir_int64(&t->b, why);
     result.layout = source.layout;
     result.address = ir_builtin(&t->b, &transfer_marker, type_address,
                                 IR_LIST(copy.address, source.address, copy.address, doubt));
@@ -44,9 +44,18 @@ Operand transferred(Typer *t, Operand array, bool is_doubtful) {
     return view_operand(t, result);
 }
 
+/* The row has the doubt about an array that the caller gave. */
 static Operand transfer(Typer *t, const Call *call) {
     Operand array = call->args.items[0];
-    return transferred(t, array, call->row->lowering.code && !(array.type->marks & MARK_NUMPY));
+    unsigned marks = array.type->marks;
+    return transferred(t, array,
+                       marks & (MARK_NUMPY | MARK_DEVICE) ? DOUBT_NONE
+                       : marks & MARK_GIVEN               ? (Doubt)call->row->lowering.code
+                                                          : DOUBT_PATH);
+}
+
+static Operand download(Typer *t, const Call *call) {
+    return placed(t, transferred(t, call->args.items[0], DOUBT_NONE), MARKS_OF_NUMPY | MARK_HOST);
 }
 
 /* `_pyk.device_empty(shape, dtype)`, where the dtype may be a record. */
@@ -92,17 +101,30 @@ static Operand mark_array(Typer *t, const Call *call) {
     return placed(t, call->args.items[0], (unsigned)call->row->lowering.code);
 }
 
-static Operand is_on_device(Typer *t, const Call *call) {
-    return literal_bool(t, call->args.items[0].type->marks & MARK_DEVICE);
+static Operand has_mark(Typer *t, const Call *call) {
+    return literal_bool(t, call->args.items[0].type->marks & (unsigned)call->row->lowering.code);
 }
 
-static Operand may_be_on_device(Typer *t, const Call *call) {
+static Operand is_cuda_array(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
-    return literal_bool(t, is_array(type) && !(type->marks & MARK_NUMPY));
+    if (!is_array(type)) return literal_bool(t, false);
+    return require_kind(t, type) ? literal_bool(t, !(type->marks & MARK_NUMPY)) : error_operand();
 }
 
 static Operand has_fortran_order(Typer *t, const Call *call) {
     return literal_bool(t, call->args.items[0].type->layout == LAYOUT_F);
+}
+
+static Operand flags_of(Typer *t, const Call *call) {
+    return bundle(t, "flags",
+                  OPERANDS(call_prelude(t, "expressions/devices.is_c_contiguous", call->args),
+                           call_prelude(t, "expressions/devices.is_f_contiguous", call->args)));
+}
+
+static Operand get_flag(Typer *t, const Call *call) {
+    return call->args.count && is_bundle(call->args.items[0].type, "flags")
+               ? call_prelude(t, "expressions/devices.flag", call->args)
+               : DECLINED;
 }
 
 static Operand seed_states(Typer *t, const Call *call) {
@@ -157,13 +179,17 @@ const Builtin host_rows[] = {
     WRITTEN("numba.cuda.In", "to_device", "`In(a)`: a kernel's stores do not come back. `Out` and `InOut` are the array itself."),
     WRITTEN("numba.cuda.Out", "as_array", NULL), WRITTEN("numba.cuda.InOut", "as_array", NULL),
     CUDA("as_cuda_array", "The array itself."),
-    {"numba.cuda.is_cuda_array", "any -> ?", TYPER(may_be_on_device), .flags = BUILTIN_HOST, .doc = "An array whose kind is not known counts as one."},
+    {"numba.cuda.is_cuda_array", "any -> ?", TYPER(is_cuda_array), .flags = BUILTIN_HOST, .doc = "A parameter counts as one, unless it is declared `host_array`."},
     WRITTEN("array.copy_to_host", "copy_to_host", "`a.copy_to_host(ary=None, stream=0)`"),
     WRITTEN("array.copy_to_device", "copy_to_device", "`a.copy_to_device(ary, stream=0)`"),
     WRITTEN("array.is_c_contiguous", "is_c_contiguous", "`a.is_c_contiguous()`"),
+    WRITTEN("array.is_f_contiguous", "is_f_contiguous", "`a.is_f_contiguous()`"),
+    {"array.flags", "array -> ?", TYPER(flags_of), .flags = BUILTIN_VALUE | BUILTIN_HOST, .doc = "It has `c_contiguous` and `f_contiguous`, also as keys."},
+    {"operator.getitem", NULL, TYPER(get_flag)},
+    WRITTEN("copy.copy", "copy_of", "Of an array or a number, like `deepcopy`."), WRITTEN("copy.deepcopy", "copy_of", NULL),
     WRITTEN("array.get", "get", "`a.get(stream=None, out=None)`: CuPy's copy to the host."),
     WRITTEN("array.set", "copy_to_device", "`a.set(arr)`: CuPy's copy from it."),
-    WRITTEN("numpy.asnumpy", "get", "CuPy's, which gives a copy."),
+    WRITTEN("numpy.asnumpy", "get", "CuPy's copy to the host."),
     WRITTEN("_pyk.cupy_asarray", "cupy_asarray", NULL),
     WRITTEN("numba.cuda.random.create_xoroshiro128p_states", "create_states", "`create_xoroshiro128p_states(n, seed, subsequence_start=0, stream=0)`. It waits for the stream."),
     WRITTEN("numba.cuda.random.init_xoroshiro128p_states", "init_states", "`init_xoroshiro128p_states(states, seed, subsequence_start=0, stream=0)`, likewise."),
@@ -192,15 +218,17 @@ const Builtin host_rows[] = {
     IDLE("_pyk.nothing", NULL),
     {"_pyk.clock", "-> f64", TYPER(ask_machine)},
     {"_pyk.transfer", "array -> ?", TYPER(transfer), .flags = BUILTIN_HOST},
-    {"_pyk.transfer_if_numpys", "array -> ?", TYPER_WITH(transfer, true), .flags = BUILTIN_HOST},
+    {"_pyk.transfer_if_numpys", "array -> ?", TYPER_WITH(transfer, DOUBT_CALLER), .flags = BUILTIN_HOST},
+    {"_pyk.download", "array -> ?", TYPER(download), .flags = BUILTIN_HOST},
     {"_pyk.assign", "array array -> ?", TYPER(assign_elements)},
     {"_pyk.is_record", "any -> ?", TYPER(names_a_record)},
     {"_pyk.copy_of_records", "array -> ?", TYPER(copy_records)},
     {"_pyk.cleared", "array -> ?", TYPER(clear_elements)},
     {"_pyk.device_empty", "any any -> ?", TYPER(allocate)},
     {"_pyk.on_device", "array -> ?", TYPER_WITH(mark_array, MARK_DEVICE), .flags = BUILTIN_HOST},
-    {"_pyk.on_host", "array -> ?", TYPER_WITH(mark_array, MARK_NUMPY | MARK_HOST), .flags = BUILTIN_HOST},
-    {"_pyk.is_on_device", "any -> ?", TYPER(is_on_device), .flags = BUILTIN_HOST},
+    {"_pyk.on_host", "array -> ?", TYPER_WITH(mark_array, MARKS_OF_NUMPY | MARK_HOST), .flags = BUILTIN_HOST},
+    {"_pyk.is_on_device", "any -> ?", TYPER_WITH(has_mark, MARK_DEVICE), .flags = BUILTIN_HOST},
+    {"_pyk.is_on_host", "any -> ?", TYPER_WITH(has_mark, MARK_NUMPY), .flags = BUILTIN_HOST},
     {"_pyk.is_fortran", "array -> ?", TYPER(has_fortran_order)},
     {"_pyk.seed_states", "array u64 u64 -> ?", {LOWER_HOST, "pyk_seed_states", HOST_TAKES_CALL | HOST_NEEDS_STATES}, .typer = seed_states, .effects = EFFECTS_OF_STUB_WORK},
     {0},

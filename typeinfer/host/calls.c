@@ -80,8 +80,9 @@ Operand call_from_host(Typer *t, Operand callee, const Call *call) {
     const Type *type = callee.type;
     const Jit *jit = jit_of(type);
     if (decorator_of(type)) return decorate(t, decorator_of(type), call);
+    if (is_silent(type)) return call_silent(t, callee, call);
     if (is_bundle(type, "launch")) return launch_kernel(t, callee, call);
-    if (type->kind == TYPE_LIBRARY && is_cupy(type)) return call_cupy(t, callee, call);
+    if (type->kind == TYPE_LIBRARY && (type->marks & MARK_CUPY)) return call_cupy(t, callee, call);
     if (!jit || jit->problem || !is_host_code(t)) return DECLINED;
     if (is_kernel(type) && !jit->is_device && !ast_returns_value(jit->function->tree))
         return fail(t, "write `kernel[blocks, threads](...)`", "a launch needs a grid and a block");

@@ -1,4 +1,5 @@
 /* Runs every path where it is not known which one the program takes. */
+#include "frontend/eval/library/library.h"
 #include "frontend/eval/rehearsal/rehearsal.h"
 
 static Objects snapshot(Arena *arena, const Scope *scope) {
@@ -59,6 +60,7 @@ static Object *merged(const Paths *paths, Symbol name, size_t index, bool has_le
         if (outcome->has_left != has_left) continue;
         Object *next = value_in(outcome->values, index);
         bool wins = symbols_contain(outcome->preferred, name) && was_not_imported(value);
+        if (wins && value && is_for_gpu(value)) next = made_by(paths->ev, next, MADE_BY_EITHER);
         value = wins ? next : paths_join(paths, name, value, next);
     }
     return value;

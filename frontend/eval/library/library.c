@@ -95,6 +95,7 @@ static const char *const respellings[][2] = {
     {"numba.np.ufunc", "numba"},
     {"numba.experimental", "numba"},
     {"numpy.math", "math"},
+    {"cupy.asarray", "_pyk.cupy_asarray"},
     {"cupy", "numpy"},
     {"cupyx.scipy", "scipy"},
     {"scipy.fftpack.fft", "numpy.fft.fft"},
@@ -276,8 +277,18 @@ Object *library_object(Evaluator *ev, const char *name) {
     if (!object) {
         object = object_new(ev->arena, OBJECT_LIBRARY);
         object->as.library = intern(ev->c, name);
+        if (starts_with(spelling, "cupy")) object->maker = MADE_BY_CUPY;
     }
     map_put(ev->arena, &ev->values->library, spelling, object);
+    return object;
+}
+
+Object *made_by(Evaluator *ev, Object *object, Maker maker) {
+    if (!maker || !object || object->kind != OBJECT_LIBRARY) return object;
+    if (maker == MADE_BY_CUPY && is_library(object, "numpy.asarray"))
+        return library_object(ev, "cupy.asarray");
+    object = arena_copy(ev->arena, object, sizeof *object);
+    object->maker = maker;
     return object;
 }
 

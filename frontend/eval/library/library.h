@@ -31,6 +31,7 @@ extern const Primitive builtin_primitives[], class_primitives[], array_primitive
 Object *python_for(Evaluator *ev, Symbol name);
 
 Object *library_attribute(Evaluator *ev, Symbol owner, Symbol name, Span span);
+Object *made_by(Evaluator *ev, Object *object_or_null, Maker maker); /* if it is a library name */
 Object *call_named(Evaluator *ev, const char *name, Objects values, Span span);
 
 /* dynamic.c: calls a builtin that looks at its caller's scope. NULL for any other callee. */

@@ -77,8 +77,7 @@ static Object *import_relative(const Import *im, const char *name, int level) {
 /* CuPy's types, constants and functions mean what NumPy's do. */
 static Object *shared_with_numpy(Evaluator *ev, const Module *module, Symbol name) {
     if (!string_equal(module->name, "cupy")) return NULL;
-    if (string_equal(name, "asarray")) return library_object(ev, "_pyk.cupy_asarray");
-    Object *value = library_object(ev, arena_printf(ev->arena, "numpy.%s", name));
+    Object *value = library_object(ev, arena_printf(ev->arena, "cupy.%s", name));
     return value->kind != OBJECT_LIBRARY || ev->setup.is_builtin(value->as.library) ? value : NULL;
 }
 

@@ -7,6 +7,14 @@
 #include "frontend/syntax/decode.h"
 #include "frontend/syntax/magics.h"
 #include "frontend/syntax/parse.h"
+#include "frontend/syntax/private_names.h"
+
+/* NULL after reporting. */
+static const Ast *read_tree(Compiler *c, const Source *source) {
+    const Ast *tree = parse_module(c, &c->diags, source);
+    if (tree) mangle_private_names(c, (Ast *)tree);
+    return tree;
+}
 
 static void set_text(Evaluator *ev, Module *module, const char *name, const char *text) {
     map_put(ev->arena, &module->scope.names, intern(ev->c, name),
@@ -101,7 +109,7 @@ static void read_module(Evaluator *ev, Module *module, const char *path, Span sp
         compiler_add_input(c, path);
         module->source = decode_source(c, path, raw);
     }
-    if (module->source) module->tree = parse_module(c, &c->diags, module->source);
+    if (module->source) module->tree = read_tree(c, module->source);
     if (!module->tree) {
         const Diag *problem = diags_first_error(&c->diags, before);
         module->state = MODULE_DONE;
@@ -175,7 +183,7 @@ Module *run_main_module(Evaluator *ev, const Source *source, const Ast *tree) {
 }
 
 Module *evaluate_module(Evaluator *ev, const Source *source) {
-    const Ast *tree = parse_module(ev->c, &ev->c->diags, source);
+    const Ast *tree = read_tree(ev->c, source);
     if (!tree) return NULL;
     Module *module = run_main_module(ev, source, expand_magics(ev->c, tree));
     skip_uncalled(ev, ev->program->functions);

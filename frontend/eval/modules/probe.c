@@ -5,6 +5,7 @@
 #include "compiler/base/process.h"
 #include "frontend/eval/flow/flow.h"
 #include "frontend/syntax/binding.h"
+#include "frontend/syntax/private_names.h"
 
 void note_started(Evaluator *ev, Asts body) {
     if (body.count) map_put(ev->arena, &ev->program->started, body.items, (void *)body.items);
@@ -246,6 +247,7 @@ Object *find_by_name(Evaluator *ev, Module *module, const char *name) {
     }
     for (const char *at = name;; at += strcspn(at, ".") + 1) {
         Symbol part = intern_bytes(ev->c, (Bytes){at, strcspn(at, ".")});
+        if (owner->kind == OBJECT_CLASS) part = mangled(ev->c, owner->as.class->name, part);
         Object *object = scope ? scope_own(ev, scope, part) : NULL;
         if (!object || (owner->kind == OBJECT_CLASS && !strchr(at, '.')))
             object = object_attribute(ev, owner, part, (Span){0});

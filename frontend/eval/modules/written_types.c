@@ -122,18 +122,6 @@ static Diag *add_option_types(Evaluator *ev, Module *module, Map files, Ast *nod
     return problem;
 }
 
-static const Type *with_kind(Compiler *c, const Type *type, unsigned marks) {
-    Type marked = *type;
-    marked.members = (Types){0};
-    VEC_EACH (member, type->members)
-        VEC_PUSH(c->arena, marked.members, with_kind(c, *member, marks));
-    if (type->kind == TYPE_OPTIONAL) marked.element = with_kind(c, type->element, marks);
-    if (is_array(type)) marked.marks = marks;
-    return type->members.count || is_array(type) || type->kind == TYPE_OPTIONAL
-               ? type_intern(c, marked)
-               : type;
-}
-
 /* `device_array(T)` and `host_array(T)` say which kind the author passed for the arrays of `T`. */
 static Diag *add_parameter_types(Evaluator *ev, Module *module, Map files, Ast *node,
                                  Types *types) {
@@ -146,7 +134,7 @@ static Diag *add_parameter_types(Evaluator *ev, Module *module, Map files, Ast *
                                      types);
     for (size_t i = first; (on_device || on_host) && i < types->count; i++)
         types->items[i] =
-            with_kind(ev->c, types->items[i], on_device ? MARK_DEVICE | MARK_CUPY : MARK_NUMPY);
+            type_marking_arrays(ev->c, types->items[i], on_device ? MARKS_OF_CUPY : MARKS_OF_NUMPY);
     return problem;
 }
 

@@ -115,7 +115,8 @@ static Object *own_attribute(Evaluator *ev, Object *object, Symbol name, Span sp
     Object *value;
     switch (object->kind) {
     case OBJECT_MODULE: return module_attribute(ev, object->as.module, name, span);
-    case OBJECT_LIBRARY: return library_attribute(ev, object->as.library, name, span);
+    case OBJECT_LIBRARY:
+        return made_by(ev, library_attribute(ev, object->as.library, name, span), object->maker);
     case OBJECT_CLASS:
         if (string_equal(name, "__name__")) return string_of(ev, object->as.class->name);
         value = class_lookup(object, name, NULL);

@@ -37,3 +37,12 @@ def map_into(function, out, x, y=None):
             map_into(function, out[i], part(x, i), part(y, i))
         else:
             out[i] = function(part(x, i)) if y is None else function(part(x, i), part(y, i))
+
+
+def attribute_or(x, name, default):
+    return getattr(x, name) if hasattr(x, name) else default
+
+
+def count(start=0, step=1):
+    _pyk.check(step != 0, "ValueError", "the step of `count` cannot be 0 here")
+    return range(start, 2**62 if step > 0 else -(2**62), step)

@@ -113,7 +113,7 @@ def to_device(obj, stream=0, copy=True, to=None):
     if _pyk.is_on_device(obj):
         return obj
     if _pyk.constant(copy, "copy"):
-        return _pyk.on_device(_pyk.transfer(as_array(obj)))
+        return _pyk.on_device(_pyk.transfer(obj) if isinstance(obj, np.ndarray) else np.array(obj))
     return device_array_like(as_array(obj))
 
 
@@ -131,24 +131,45 @@ def copy_to_device(self, ary, stream=0):
 
 def copy_to_host(self, ary=None, stream=0):
     if ary is None:
-        return _pyk.on_host(_pyk.transfer(self))
+        return _pyk.download(self)
     copy_to_device(ary, self)
     return ary
 
 
 def get(a, stream=None, order="C", out=None, blocking=True):
+    if out is None and _pyk.is_on_host(a):
+        return a
     return copy_to_host(as_array(a), out) if isinstance(a, (np.ndarray, tuple, list)) else a
 
 
 def is_c_contiguous(a):
-    return a.flags.c_contiguous
+    is_dense, stride = True, a.itemsize
+    for extent, step in zip(a.shape[::-1], a.strides[::-1]):
+        is_dense &= (extent == 1) | (step == stride)
+        stride *= extent
+    return is_dense | (a.size == 0)
+
+
+def is_f_contiguous(a):
+    return is_c_contiguous(a.T)
+
+
+def flag(flags, key):
+    if key not in ("C", "C_CONTIGUOUS", "CONTIGUOUS", "F", "F_CONTIGUOUS"):
+        _pyk.refuse("this flag is not known", 'ask for "C_CONTIGUOUS" or "F_CONTIGUOUS"')
+    return flags.f_contiguous if key.startswith("F") else flags.c_contiguous
+
+
+def copy_of(x):
+    if not isinstance(x, np.ndarray) and not np.isscalar(x):
+        _pyk.refuse("only an array or a number can be copied so", "build the copy yourself")
+    return x.copy() if isinstance(x, np.ndarray) else x
 
 
 def cupy_asarray(a, dtype=None, order="K"):
-    result = asarray(a, dtype, order)
     if isinstance(a, np.ndarray) and not _pyk.is_on_device(a):
-        return _pyk.transfer_if_numpys(result)
-    return result
+        return asarray(_pyk.transfer_if_numpys(a), dtype, order)
+    return asarray(a, dtype, order)
 
 
 def init_states(states, seed, subsequence_start=0, stream=0):

@@ -21,8 +21,8 @@ def _new_member(cls, name, value, is_listed):
     return host.declare_member(member, value, is_listed)
 
 
-def _is_member(name, value):
-    if name[0] == "_" and name[-1] == "_" or name[:2] == "__":
+def _is_member(cls, name, value):
+    if name[0] == "_" and name[-1] == "_" or name.startswith(("__", f"_{cls.__name__}__")):
         return False
     return type(value).__name__ not in ("function", "Property", "cached_property", "Dispatcher")
 
@@ -49,7 +49,7 @@ class Enum:
             return host.unknown("an enum with its own `__new__` is not made at compile time")
         cls.__members__ = {}
         for name, value in own.items():
-            if not _is_member(name, value):
+            if not _is_member(cls, name, value):
                 continue
             if type(value) is auto:
                 value = cls._generate_next_value_(name, 1, len(values), values)

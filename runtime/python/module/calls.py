@@ -288,6 +288,14 @@ class _Handle:
         self._viewed: list[tuple[np.ndarray[Any, Any], _Copy]] = []  # NumPy arrays in its fields
         weakref.finalize(self, _destroy, library, destructor, self._pointer, vars(self))
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in ("_pointer", "_stream", "_arguments", "_viewed"):
+            raise AttributeError(f"only a compiled method can assign `{name}`")
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> str:
+        raise TypeError("a compiled instance cannot be copied or pickled")
+
     def _refresh(self) -> None:
         for _, copy in self._viewed:
             copy.upload()

@@ -127,3 +127,41 @@ def test_a_kind_is_no_part_of_the_interface(tool):
         array = declared.format("f8[:]")
         tool("k.py", f"--sig=f({array})", f"--sig=twice({array}, {array})", "--report=k.json")
         tool("--check", "k.py", "--sig=f(f8[:])", "--sig=twice(f8[:], f8[:])", "--check-abi=k.json")
+
+
+def test_cupy_is_known_by_any_import(tool):
+    imports = (
+        "from cupy import ones",
+        "ones = cupy.ones",
+        "try:\n    import cupy as xp\nexcept ImportError:\n    import numpy as xp\nones = xp.ones",
+    )
+    body = "b = ones(n)", "running[1, 1](b, b)", "return b"
+    sources = [f"{source_of('n', *body)}{text}\n" for text in imports]
+    sources.append(source_of("n", "import cupy as cp", "ones = cp.ones", *body))
+    for source in sources:
+        np.testing.assert_array_equal(build_module(tool, source, "--sig=f(int)").f(4), [1, 2, 3, 4])
+
+
+def test_questions_about_the_kind(tool):
+    questions = (
+        "isinstance(a, np.ndarray), isinstance(a, cupy.ndarray), type(a) == np.ndarray, "
+        "cuda.is_cuda_array(a), hasattr(a, 'get'), hasattr(a, 'copy_to_host'), "
+        "hasattr(a, '__cuda_array_interface__'), cuda.to_device(a) is a"
+    )
+    arrays = "np.ones(n), cupy.ones(n), cuda.device_array(n)"
+    source = source_of("n", f"return [({questions}) for a in ({arrays})]")
+    assert np.int8(build_module(tool, source, "--sig=f(int)").f(2)).tolist() == [
+        [1, 0, 1, 0, 0, 0, 0, 0],
+        [0, 1, 0, 1, 1, 0, 1, 1],
+        [0, 0, 0, 1, 0, 1, 1, 1],
+    ]
+
+
+def test_a_kind_that_depends_on_the_path(tool):
+    start = "a = np.ones(2)", "if on_gpu:", "    a = cuda.to_device(a)"
+    for use in "cuda.to_device(a)", "np.asarray(a)", "a if cuda.is_cuda_array(a) else a.copy()":
+        source = source_of("on_gpu", *start, f"b = {use}", "twice[1, 2](b, b)", "return a, b")
+        assert "separate variables" in error_of(tool, source, "f(bool)")
+    source = source_of("on_gpu", *start, "b = cuda.to_device(a)", "twice[1, 2](b, b)", "return b")
+    module = build_module(tool, source, "--sig=f(bool)")
+    np.testing.assert_array_equal([module.f(False), module.f(True)], 2)

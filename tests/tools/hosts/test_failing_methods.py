@@ -57,6 +57,12 @@ SOURCE = """
         def gathers(self, n: int):
             self.u[:] = np.arange(3.0)[np.arange(len(self.u)) + 3 - 3 * n]
 
+        def cleans_up(self, n: int):
+            try:
+                assert n > 0
+            finally:
+                self.steps += 1
+
         def launches(self, n: int):
             checked[1, 1](self.u + 2 - 2 * n)
             self.steps += 1
@@ -73,11 +79,30 @@ def test_an_exception_before_any_change(tool):
 
 def test_an_exception_after_a_change(tool):
     module = build_module(tool, SOURCE, "--sig=Solver(int)")
-    names = "counts_first counts_inside stores_first gives_up gives_up_on_data gathers launches"
-    for name in names.split():
+    names = "counts_first counts_inside stores_first gives_up gives_up_on_data gathers"
+    for name in [*names.split(), "cleans_up", "launches"]:
         solver = module.Solver(2)
         getattr(solver, name)(1)
         assert np.isfinite(solver.look(0))
         assert "failed midway" not in raised(getattr(solver, name), 0), name
         assert "failed midway" in raised(solver.look, 0), name
         assert "failed midway" in raised(getattr, solver, "steps"), name
+
+
+def test_a_store_through_an_argument_that_a_field_views(tool):
+    source = """
+        class Viewer:
+            def __init__(self, x):
+                self.x = x
+
+            def spoil(self, y, n):
+                y[0] = 10
+                assert n > 0
+    """
+    module, x = (
+        build_module(tool, source, "--sig=Viewer(f8[:])", "--sig=Viewer.spoil(f8[:], int)"),
+        np.ones(2),
+    )
+    viewer = module.Viewer(x)
+    assert "AssertionError" in raised(viewer.spoil, x, 0)
+    assert "failed midway" in raised(getattr, viewer, "x")

@@ -1,11 +1,12 @@
 """What Numba's simulator lacks, so NumPy gives the expected values."""
 
+import copy
 import inspect
 import textwrap
 import time
 
 import numpy as np
-from harness import ROOT
+from harness import ROOT, TESTS
 from modules import build_module, raised
 from tools.programs import write
 
@@ -216,3 +217,77 @@ def test_string_options(tool):
     for mode in "Wrap", "clamP":
         assert module.f(mode) == scope["f"](mode)
     assert raised(module.f, "other").startswith("TypeError")
+
+
+def test_progress_bars_are_left_out(tool):
+    source = """
+        from tqdm import trange
+        from tqdm.auto import tqdm
+
+        def f(n):
+            total = sum(i for i in trange(n, desc="first"))
+            with tqdm(total=n) as bar:
+                for i in tqdm(range(n)):
+                    total += i
+                    bar.update(1)
+            return total
+    """
+    assert build_module(tool, source, "--sig=f(int)").f(4) == 12
+
+
+def test_what_a_list_cannot_follow_is_refused(tool):
+    kernel = "from numba import cuda\n@cuda.jit\ndef bump(a):\n    a[0] += 1\n"
+    sources = {
+        "changed once it is in the list": """
+            def f(n):
+                d, seen = cuda.device_array(1), []
+                for _ in range(n):
+                    bump[1, 1](d)
+                    seen.append(d)
+                return seen
+        """,
+        "a later method could change": """
+            class f:
+                def __init__(self, n):
+                    self.d, self.seen = cuda.device_array(n), []
+                    self.seen.append(self.d)
+        """,
+        "in two fields": """
+            class f:
+                def __init__(self, n):
+                    self.first = []
+                    self.first.append(n)
+                    self.second = self.first
+        """,
+        "gets a second name": """
+            class f:
+                def __init__(self, n):
+                    given = [n]
+                    self.sizes = given
+                    self.sizes.append(len(given))
+        """,
+    }
+    for message, source in sources.items():
+        write(tool, {"k.py": kernel + textwrap.dedent(source)})
+        assert message in tool("--check", "k.py", "--sig=f(int)", status=1).stderr
+
+
+def test_a_handle_in_python_takes_no_stores_and_no_copies(tool):
+    source = "class C:\n    def __init__(self):\n        self._step = 1\n"
+    instance = build_module(tool, source, "--sig=C()").C()
+    assert raised(setattr, instance, "_step", 2).startswith("AttributeError")
+    assert raised(copy.copy, instance).startswith("TypeError")
+
+
+def test_a_result_that_is_still_none(tool):
+    source = "def f(x):\n    found = None\n    if x[0]:\n        found = x * 2\n    return found\n"
+    module = build_module(tool, source, "--sig=f(f8[:])")
+    assert module.f(np.ones(1)) == 2 and "got None" in raised(module.f, np.zeros(1))
+
+
+def test_listing_offers_host_code(tool):
+    path = TESTS / "host_programs/solvers.py"
+    assert "--sig 'Springs(float64[:], float64)'" in tool("--list", path).stdout
+    source = "from numba import cuda\n@cuda.jit\ndef k(a):\n    a[0, 0] = 1\ndef run(x):\n"
+    write(tool, {"k.py": source + "    k.forall(1)(cuda.to_device(x))\n"})
+    assert "--sig 'run(float64[:, :])'" in tool("--check", "k.py", status=1).stderr

@@ -46,6 +46,10 @@ def test_choices(tool):
     compare(tool, "choices")
 
 
+def test_classes(tool):
+    compare(tool, "classes")
+
+
 def test_inner_kernels(tool):
     compare(tool, "inner_kernels")
 

@@ -127,6 +127,7 @@ Operand copy_as(Typer *t, Operand array, const Type *element) {
 
 /* The numbers of nested tuples in C order; false unless each has the extents in `shape`. */
 static bool gather_numbers(Typer *t, Operand x, IrNodes shape, Operands *numbers) {
+    if (x.type->kind == TYPE_OPTIONAL) x = unwrap(t, x);
     if (!shape.count) VEC_PUSH(t->arena, *numbers, x);
     if (!shape.count) return is_number(x.type);
     if (!is_tuple(x.type) || !ir_is_integer(shape.items[0], x.type->members.count)) return false;
