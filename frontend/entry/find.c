@@ -115,9 +115,14 @@ bool is_host_function(const EntrySearch *s, const Object *function) {
     return launches(NULL, function) || object_reaches(s->ev, function, launches, NULL);
 }
 
+static bool is_kernel(void *context, const Object *object) {
+    (void)context;
+    return object->kind == OBJECT_JIT && object->as.jit->kind == JIT_CUDA &&
+           !object->as.jit->is_device;
+}
+
 static bool is_for_launching(void *context, const Object *object) {
-    const Jit *jit = object->kind == OBJECT_JIT ? object->as.jit : NULL;
-    return is_cuda_jit(context, object) || (jit && jit->kind == JIT_CUDA && !jit->is_device);
+    return is_cuda_jit(context, object) || is_kernel(context, object);
 }
 
 static bool names_a_thread(const Ast *node) {
@@ -168,6 +173,13 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     return true;
 }
 
+/* A class may keep its kernel in a field, and launch it from there. */
+static bool leads_to_a_launch(const EntrySearch *s, const Object *object) {
+    return is_host_function(s, object)
+               ? object_reaches(s->ev, object, is_for_launching, NULL)
+               : object->kind == OBJECT_CLASS && object_reaches(s->ev, object, is_kernel, NULL);
+}
+
 Entries host_entries(const EntrySearch *s) {
     Entries found = {0};
     MAP_EACH (binding, s->module->scope.names) {
@@ -176,8 +188,7 @@ Entries host_entries(const EntrySearch *s) {
         if (object && (object->kind == OBJECT_FUNCTION || object->kind == OBJECT_CLASS) &&
             entry_of(s, (*binding)->key, object, &entry) && entry.kind == ENTRY_FUNCTION &&
             entry.jit->function->scope->module == s->module &&
-            entry.jit->function->defaults.count && (entry.class || is_host_function(s, object)) &&
-            object_reaches(s->ev, object, is_for_launching, NULL))
+            entry.jit->function->defaults.count && leads_to_a_launch(s, object))
             VEC_PUSH(s->c->arena, found, entry);
     }
     return found;
