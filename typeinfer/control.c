@@ -359,16 +359,16 @@ static Operands type_unrolled(Typer *t, const IrNode *node, Operands items, Oper
 
 /* A list whose length varies holds only copies, all of one shape, of arrays and numbers. */
 static bool is_better_fixed(const Type *before, const Type *after) {
-    return is_list(before) &&
-           (after->kind == TYPE_CONFLICT || (is_growing_list(after) && is_array(after->element)));
+    return is_list(before) && (after->kind == TYPE_CONFLICT ||
+                               (is_growing_list(after) && (after->element->marks & MARK_DEVICE)));
 }
 
-/* A short loop that builds a list of arrays or instances is unrolled, so that the list is fixed. */
+/* A short loop that builds a list of device arrays or instances is unrolled, so that the list is
+ * fixed. */
 static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterable,
                                    Operands initial) {
-    enum { MOST_ITEMS = 32, MOST_OPERATIONS = 8192 };
+    enum { MOST_ITEMS = 32 };
     Checkpoint start = checkpoint(t);
-    uint32_t first_id = t->b.fn->node_count;
     Operands results = type_widening_loop(t, node, iterable, initial), items;
     bool builds = false;
     for (size_t i = 0; i < initial.count; i++)
@@ -377,9 +377,7 @@ static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterabl
         ir_is_terminated(t->b.block))
         return results;
     const IrNode *count = sequence_length(t, iterable);
-    if (!ir_is_constant(count) || count->as.integer > MOST_ITEMS ||
-        count->as.integer * (t->b.fn->node_count - first_id) > MOST_OPERATIONS)
-        return results;
+    if (!ir_is_constant(count) || count->as.integer > MOST_ITEMS) return results;
     roll_back(t, start);
     all_items(t, iterable, &items);
     return type_unrolled(t, node, items, initial);
