@@ -143,26 +143,35 @@ static Sharing sharing_of(const Separator *s, const Argument *written, const Arg
     return sharing;
 }
 
-static void separate_pair(Separator *s, Argument *written, Argument *other) {
-    bool is_numpys = written->is_numpys || other->is_numpys;
-    bool are_parameters = written->may_be_parameter && other->may_be_parameter;
-    if (!may_be_one_array(written, other) && !are_parameters) return;
+/* Where they overlap. Numba's own copy of `written` shows only if it is NumPy's. */
+static void copy_pair(Separator *s, Argument *written, Argument *other, bool is_numpys) {
+    other->is_copied = true;
+    if (is_numpys) written->is_copied = written->is_copied_back = other->is_copied_back = true;
+    s->are_apart =
+        ir_binary(s->b, IR_AND, s->are_apart,
+                  emit_are_apart(s->b, (Disjoint){written->buffer, other->buffer}, s->leaves));
+}
+
+static void separate_unknown_kind(Separator *s, Argument *written, Argument *other) {
     Sharing sharing = sharing_of(s, written, other);
-    if (sharing.works_in_place && are_one_view(written, other)) return;
-    if (!is_numpys && !may_be_one_array(written, other)) {
-        bool are_whole = is_whole_parameter(written) && is_whole_parameter(other);
-        limit_overlap(s->pass->entry,
-                      sharing.works_in_place && are_whole ? OVERLAP_WHOLLY : OVERLAP_NONE);
-    } else if (is_numpys || sharing.reads_first) {
-        other->is_copied = true;
-        if (is_numpys) written->is_copied = written->is_copied_back = other->is_copied_back = true;
-        s->are_apart =
-            ir_binary(s->b, IR_AND, s->are_apart,
-                      emit_are_apart(s->b, (Disjoint){written->buffer, other->buffer}, s->leaves));
-    } else if (are_one_view(written, other)) {
+    if (!sharing.reads_first && !sharing.works_in_place && are_one_view(written, other))
         report_unknown_kind(s, written, other);
-    } else {
+    else if (!sharing.reads_first)
         require_apart(s, written, other, sharing.works_in_place);
+    if (sharing.reads_first || sharing.works_in_place) copy_pair(s, written, other, false);
+}
+
+static void separate_pair(Separator *s, Argument *written, Argument *other) {
+    bool may_be_one = may_be_one_array(written, other);
+    if (!may_be_one && !(written->may_be_parameter && other->may_be_parameter)) return;
+    if (written->is_numpys || other->is_numpys) {
+        copy_pair(s, written, other, true);
+    } else if (may_be_one) {
+        separate_unknown_kind(s, written, other);
+    } else {
+        bool may_coincide = is_whole_parameter(written) && is_whole_parameter(other) &&
+                            sharing_of(s, written, other).works_in_place;
+        limit_overlap(s->pass->entry, may_coincide ? OVERLAP_WHOLLY : OVERLAP_NONE);
     }
 }
 

@@ -89,6 +89,7 @@ def either(x):
     """Both kinds give the same, or a device array would race."""
     y = x + 1
     twice[1, len(x)](y, y)
+    twice[1, (len(x), 2)](y, y)
     neighbours[1, 2](y, y)
     table = np.stack((x, y))
     each_row[1, 2](table, table)
