@@ -220,6 +220,7 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Iteration iteration,
     t->b.block = typed->blocks[0];
     IrNode *counter = iterates ? ir_add_parameter(&t->b, typed, args.items[0]->type) : NULL;
     VEC_EACH (leaf, carried) ir_add_parameter(&t->b, typed, (*leaf)->type);
+    require_unchanged_boxes(t, node);
     if (iterates) skip_if_used_up(t, &iteration, typed);
     if (iterates)
         t->values[node->blocks[0]->parameters.items[0]->id] =
@@ -349,6 +350,7 @@ static bool has_room_for_copy(Typer *t, Span span) {
 static Operands type_unrolled(Typer *t, const IrNode *node, Operands items, Operands carried) {
     VEC_EACH (item, items) {
         if (ir_is_terminated(t->b.block) || !has_room_for_copy(t, node->span)) break;
+        require_unchanged_boxes(t, node);
         t->loop_types = (Map){0};
         t->values[node->blocks[0]->parameters.items[0]->id] = *item;
         define(t, ir_jump_destinations(node), carried);
@@ -383,23 +385,15 @@ static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterabl
     return type_unrolled(t, node, items, initial);
 }
 
-/* Python would go on with the items that the loop has added. */
-static void require_same_length(Typer *t, Operand box, Operand before) {
-    if (!is_box(box.type) || !is_growing_list(before.type) || ir_is_terminated(t->b.block)) return;
-    IrNode *length = sequence_length(t, opened(t, box));
-    ir_check(&t->b, ir_binary(&t->b, IR_NE, length, sequence_length(t, before)), "RuntimeError",
-             "the list changed its length during a loop over it; loop over a copy", (IrNodes){0});
-}
-
 static Operands type_iteration(Typer *t, const IrNode *node) {
     Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node))), items;
-    Operand given =
-        node->op == IR_PY_ITERATE ? t->values[node->args.items[0]->id] : error_operand();
-    Operand iterable = opened(t, given);
+    Operand iterable =
+        node->op == IR_PY_ITERATE ? opened(t, t->values[node->args.items[0]->id]) : error_operand();
+    watch_boxes(t, node);
     Operands results = needs_unrolling(t, iterable, &items)
                            ? type_unrolled(t, node, items, initial)
                            : type_building_loop(t, node, iterable, initial);
-    require_same_length(t, given, iterable);
+    require_unchanged_boxes(t, node);
     return results;
 }
 

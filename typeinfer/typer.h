@@ -75,6 +75,7 @@ typedef struct Typer {
     VEC(const IrStorage *) locals;
     Map loop_types;                         /* where each loop's carried types last settled */
     Map reservations;                       /* the tokens of those for which room has been made */
+    Map watches;                            /* see typeinfer/classes/boxes.c */
     Map conflicts;                          /* a conflict type to the spans of its two sides */
     Map unrounded;                          /* see typeinfer/dialects/numba_expressions.c */
     const struct Selection *last_selection; /* see typeinfer/builtins/expressions/masks.c */

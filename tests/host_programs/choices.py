@@ -1,5 +1,6 @@
 # flags: --sig 'in_turn(float64[::1], int)' --sig 'by_function(float64[::1], bool)' --sig 'Chooser(int)'
 # flags: --sig 'inner(float64[::1], int)' --sig 'best(float64[::1], int)' --sig 'records(int)' --sig 'one_way(float64[::1])'
+# flags: --sig 'toggled(float64[::1], int)'
 import numpy as np
 from numba import cuda
 
@@ -123,3 +124,19 @@ def one_way(a):
 
 def use_one_way(m):
     return m.one_way(np.zeros(2))
+
+
+def toggled(a, steps):
+    kernel, other, last, same = add, scale, None, 0
+    for step in range(steps):
+        kernel[1, len(a)](a, 3)
+        kernel = scale if kernel is add else add
+        other = add if step == 1 else other
+        same += (kernel == other) + 10 * (scale is not kernel) + 100 * (other in (add, None))
+        same += 1000 * (last == add)
+        last = kernel
+    return a, same
+
+
+def use_toggled(m):
+    return m.toggled(np.ones(2), 5)

@@ -1,6 +1,8 @@
 /* Python's operators on numbers. The order of signatures is Numba's, and decides ties. */
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
 #define INTEGERS "i64 i64 -> i64; i64 u64 -> i64; u64 i64 -> i64; u64 u64 -> u64"
@@ -137,11 +139,20 @@ static bool names_array_class(const Type *library) {
     return ends_with(library->name, ".ndarray") || ends_with(library->name, ".DeviceNDArray");
 }
 
+static Operand is_alternative(Typer *t, Operand alternative, const void *other) {
+    return apply(t, "operator.is_", OPERANDS(alternative, *(const Operand *)other));
+}
+
 /* `==` and `is` where at least one side is None, a string, a type, an enum member or the like. */
 static Operand identical(Typer *t, Operand a, Operand b, bool by_identity) {
     if (a.type == type_none && b.type != type_none) return identical(t, b, a, by_identity);
     if (a.type->kind == TYPE_OPTIONAL && b.type == type_none)
         return scalar(t, ir_unary(&t->b, IR_NOT, a.leaves[0]));
+    if (is_choice(a.type)) return for_chosen(t, a, is_alternative, &b);
+    if (is_choice(b.type)) return for_chosen(t, b, is_alternative, &a);
+    if ((is_silent(a.type) || is_silent(b.type)) && b.type != type_none)
+        return fail(t, "remove the test, or pass its answer in as an argument",
+                    "logging, like a progress bar, is left out, so it has no value to compare");
     if ((a.type->kind == TYPE_ENUM || (by_identity && is_number(a.type))) &&
         a.type->plain == b.type->plain)
         return apply(t, "operator.eq",
@@ -173,11 +184,18 @@ static Operand identical_if_present(Typer *t, Operand a, Operand b) {
                                ir_binary(&t->b, IR_EQ, has_a, has_b)));
 }
 
+/* Two of them are equal only if they are one. */
+static bool is_function_or_none(const Type *type) {
+    if (type->kind == TYPE_OPTIONAL) type = type->element;
+    return is_choice(type) || (type->kind == TYPE_OBJECT && object_function(type->object));
+}
+
 static Operand compare_identity(Typer *t, const Call *call) {
     if (call->args.count != 2) return DECLINED;
     Operator op = (Operator)call->row->lowering.code;
     Operand a = call->args.items[0], b = call->args.items[1];
-    bool by_identity = op == OP_IS || op == OP_IS_NOT,
+    bool by_identity = op == OP_IS || op == OP_IS_NOT ||
+                       (is_function_or_none(a.type) && is_function_or_none(b.type)),
          may_be_none = a.type->kind == TYPE_OPTIONAL || b.type->kind == TYPE_OPTIONAL;
     Operand same = by_identity && may_be_none && a.type != type_none && b.type != type_none
                        ? identical_if_present(t, a, b)

@@ -52,9 +52,18 @@ static Operand container_of(Typer *t, Operand box) {
     return plain_attribute(t, box, intern(t->c, "items"));
 }
 
+static IrNode *count_of_changes(Typer *t, Operand box) {
+    return plain_attribute(t, box, intern(t->c, "changes")).leaves[0];
+}
+
+static void set_count_of_changes(Typer *t, Operand box, IrNode *count) {
+    set_plain_attribute(t, box, intern(t->c, "changes"), scalar(t, count));
+}
+
 static Operand new_box(Typer *t, const Object *class, Operand container) {
     Operand box = blank_plain_instance(t, class);
     set_container(t, box, container);
+    set_count_of_changes(t, box, ir_int64(&t->b, 0));
     return box;
 }
 
@@ -160,5 +169,41 @@ Operand change_box(Typer *t, const Call *call) {
     Operand outcome = call_builtin(t, &owned);
     if (!is_bundle(outcome.type, "changed")) return outcome;
     set_container(t, box, member(outcome, 0));
+    set_count_of_changes(t, box,
+                         ir_binary(&t->b, IR_ADD, count_of_changes(t, box), ir_int64(&t->b, 1)));
     return adds_in_place(call) ? box : member(outcome, 1);
+}
+
+typedef struct {
+    Operand box;
+    IrNode *changes; /* when the loop began */
+} Watch;
+typedef VEC(Watch) Watches;
+
+/* `enumerate` and its kin read their arguments only as the loop goes. */
+static void add_watches(Typer *t, const IrNode *iterable, Watches *watches) {
+    Operand value = t->values[iterable->id];
+    if (is_box(value.type) && !is_local_dict(container_of(t, value).type))
+        VEC_PUSH(t->arena, *watches, (Watch){value, count_of_changes(t, value)});
+    bool is_lazy =
+        value.type->kind == TYPE_BUNDLE && !value.type->is_instance && !is_container(value.type);
+    if (is_lazy && ir_is_operation(iterable))
+        VEC_EACH (arg, iterable->args) add_watches(t, *arg, watches);
+}
+
+void watch_boxes(Typer *t, const IrNode *loop) {
+    if (loop->op != IR_PY_ITERATE || !is_host_code(t)) return;
+    Watches *watches = ARENA_NEW(t->arena, Watches);
+    add_watches(t, loop->args.items[0], watches);
+    map_put(t->arena, &t->watches, loop, watches);
+}
+
+void require_unchanged_boxes(Typer *t, const IrNode *loop) {
+    const Watches *watches = map_get(&t->watches, loop);
+    if (!watches || ir_is_terminated(t->b.block)) return;
+    VEC_EACH (watch, *watches)
+        ir_check(&t->b, ir_binary(&t->b, IR_NE, count_of_changes(t, watch->box), watch->changes),
+                 "RuntimeError",
+                 "a list was changed during a loop over it; loop over a copy, or over its indices",
+                 (IrNodes){0});
 }

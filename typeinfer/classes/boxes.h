@@ -1,9 +1,9 @@
 /* typeinfer/classes/boxes.h: a list or dict in a field that is changed in place, as by
  * `self.history.append(x)`, or an empty list inside another container, as in `log["t"].append(x)`.
  *
- * Containers are values, so such a field holds a *box*: a plain instance whose one field is the
- * container. All who refer to the box see each change, as in Python. Whatever only reads it takes
- * the container out first. */
+ * Containers are values, so such a field holds a *box*: a plain instance with the container and a
+ * count of its changes. All who refer to the box see each change, as in Python. Whatever only reads
+ * it takes the container out first. */
 #pragma once
 
 #include "typeinfer/typer.h"
@@ -33,3 +33,8 @@ Operand box_attribute(Typer *t, Operand box, Symbol name);
 /* A method that box_attribute gave, or an operator that changes its first operand. Declines any
  * other call. */
 Operand change_box(Typer *t, const Call *call);
+
+/* An untyped loop reads its items once, where Python would see each change. So the first, before
+ * it, notes the lists that it is over, and the second raises if one has changed since. */
+void watch_boxes(Typer *t, const IrNode *loop);
+void require_unchanged_boxes(Typer *t, const IrNode *loop);

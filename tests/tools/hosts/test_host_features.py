@@ -291,3 +291,31 @@ def test_listing_offers_host_code(tool):
     source = "from numba import cuda\n@cuda.jit\ndef k(a):\n    a[0, 0] = 1\ndef run(x):\n"
     write(tool, {"k.py": source + "    k.forall(1)(cuda.to_device(x))\n"})
     assert "--sig 'run(float64[:, :])'" in tool("--check", "k.py", status=1).stderr
+
+
+def test_what_is_left_out_cannot_be_compared(tool):
+    for test in "log.level == logging.DEBUG", "log.level != 10", "log.level in (10, 20)":
+        source = f"import logging\nlog = logging.getLogger()\ndef f(n):\n    return n + ({test})\n"
+        write(tool, {"k.py": source})
+        assert "is left out" in tool("--check", "k.py", "--sig=f(int)", status=1).stderr
+
+
+def test_a_list_that_changes_during_a_loop_over_it(tool):
+    for items, change in ("c.xs", "c.xs[-1] = 9"), ("enumerate(c.xs)", "c.xs.append(9)"):
+        source = f"""
+            class C:
+                def __init__(self):
+                    self.xs = [1, 2, 3]
+
+            def f(n):
+                c, rounds = C(), 0
+                for _ in {items}:
+                    rounds += 1
+                    if rounds == n:
+                        {change}
+                    if rounds == 3:
+                        break
+                return rounds
+        """
+        module = build_module(tool, source, "--sig=f(int)")
+        assert module.f(0) == 3 and "changed during a loop" in raised(module.f, 1)
