@@ -7,9 +7,9 @@
 #include "compiler/ir/stub_calls.h"
 #include "compiler/passes/passes.h"
 
-/* A field may view an argument too. */
-static bool writes_a_field(const EntryPoint *entry, const IrFunc *fn, const Regions *regions,
-                           Access access) {
+/* Not only the handle: a field may view any other. */
+static bool writes_a_parameter(const EntryPoint *entry, const IrFunc *fn, const Regions *regions,
+                               Access access) {
     VEC_EACH (buffer, entry->interface.buffers)
         if (may_write_region(regions, access, fn->body->parameters.items[buffer->first_leaf]))
             return true;
@@ -27,7 +27,7 @@ static bool *find_changes(Arena *arena, const IrFunc *fn, const EntryPoint *entr
     Regions regions = find_regions(arena, fn);
     Accesses accesses = find_accesses(arena, fn->body->nodes);
     VEC_EACH (access, accesses)
-        is_change[access->node->id] |= writes_a_field(entry, fn, &regions, *access);
+        is_change[access->node->id] |= writes_a_parameter(entry, fn, &regions, *access);
     return is_change;
 }
 
@@ -40,14 +40,9 @@ static void note_fusible_checks(void *is_late, IrNode *node) {
     if (ir_repeats(node)) ir_walk(node->blocks[0], note_check, is_late);
 }
 
-static bool drop_marker(IrRewriter *rw, const IrNode *node) {
-    (void)rw;
-    return is_marker(node, &changed_marker);
-}
-
 static bool settle_node(IrRewriter *rw, const IrNode *node) {
     const bool *is_late = rw->context;
-    if (node->op != IR_RAISE || is_late[node->id]) return drop_marker(rw, node);
+    if (node->op != IR_RAISE || is_late[node->id]) return is_marker(node, &changed_marker);
     IrException *exception = arena_copy(rw->b.arena, node->as.exception, sizeof *exception);
     exception->is_harmless = true;
     ir_emit_like(&rw->b, node, rewritten_list(rw, node->args))->as.exception = exception;
@@ -65,7 +60,7 @@ IrFunc *settle_handle_changes(Arena *arena, IrFunc *fn, EntryPoint *entry) {
     IrFuncs functions = ir_reachable_functions(arena, fn);
     for (size_t i = 1; i < functions.count; i++)
         if (has_marker(functions.items[i], &changed_marker))
-            *functions.items[i] = *rewrite_function(arena, functions.items[i], drop_marker, NULL);
+            *functions.items[i] = *without_marker(arena, functions.items[i], &changed_marker);
     bool *is_change = find_changes(arena, fn, entry);
     for (uint32_t id = 0; id < fn->node_count; id++) entry->changes_handle |= is_change[id];
     if (!entry->changes_handle) return fn;

@@ -66,13 +66,8 @@ static bool may_be_one_array(const Argument *a, const Argument *b) {
     return a->may_be_field && b->may_be_field;
 }
 
-static bool are_alike(const Argument *a, const Argument *b) {
-    return a->buffer.type->ndim == b->buffer.type->ndim &&
-           a->buffer.type->element == b->buffer.type->element;
-}
-
 static bool are_one_view(const Argument *a, const Argument *b) {
-    bool are_one = are_alike(a, b);
+    bool are_one = are_alike(a->buffer, b->buffer);
     for (size_t i = 0; are_one && i < a->leaves.count; i++)
         are_one = ir_same(a->leaves.items[i], b->leaves.items[i]);
     return are_one;
@@ -137,10 +132,7 @@ static void limit_overlap(EntryPoint *entry, Overlap most) {
 /* A copy that Numba brings back after the written one undoes the writes. */
 static Sharing sharing_of(const Separator *s, const Argument *written, const Argument *other) {
     if (other->is_written || other > written) return (Sharing){false, false};
-    Sharing sharing =
-        find_sharing(s->b->arena, s->launch->prepared, written->buffer, other->buffer);
-    sharing.works_in_place &= are_alike(written, other);
-    return sharing;
+    return find_sharing(s->b->arena, s->launch->prepared, written->buffer, other->buffer);
 }
 
 /* Where they overlap. Numba's own copy of `written` shows only if it is NumPy's. */

@@ -80,7 +80,6 @@ Sharing find_sharing(Arena *arena, const IrFunc *kernel, Buffer written, Buffer 
     IrNodes targets = leaves_of_buffer(kernel->body->parameters, written),
             sources = leaves_of_buffer(kernel->body->parameters, read);
     Uses u = find_uses(arena, kernel, targets.items[0], sources.items[0]);
-    return (Sharing){reads_first(&u, false), written.type->ndim == read.type->ndim &&
-                                                 reads_first(&u, true) &&
+    return (Sharing){reads_first(&u, false), are_alike(written, read) && reads_first(&u, true) &&
                                                  are_in_step(&u, targets, sources)};
 }

@@ -4,10 +4,14 @@
 
 #include "compiler/program.h"
 
+/* Whether they could be one view. */
+static inline bool are_alike(Buffer a, Buffer b) {
+    return a.type->ndim == b.type->ndim && a.type->element == b.type->element;
+}
+
 typedef struct {
     bool reads_first;    /* only a race could show it what it has written */
-    bool works_in_place; /* if the two are one view, each thread reads an element before writing it
-                          */
+    bool works_in_place; /* as one view, each thread reads an element before it writes that */
 } Sharing;
 
 /* The kernel is prepared, and takes the leaves that the buffers count. */

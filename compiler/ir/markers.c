@@ -1,5 +1,7 @@
 #include "compiler/ir/markers.h"
 
+#include "compiler/ir/rewrite.h"
+
 const Builtin listed_marker = {"listed", .effects = EFFECT_OUTSIDE};
 const Builtin selected_marker = {"selected", .effects = 0}, large_marker = {"large", .effects = 0};
 const Builtin draw_marker = {"draw", .effects = EFFECT_OUTSIDE};
@@ -23,4 +25,12 @@ bool has_marker(const IrFunc *fn, const Builtin *marker) {
     Search search = {marker, false};
     ir_walk(fn->body, note_marker, &search);
     return search.found;
+}
+
+static bool drop_marker(IrRewriter *rw, const IrNode *node) {
+    return is_marker(node, rw->context);
+}
+
+IrFunc *without_marker(Arena *arena, const IrFunc *fn, const Builtin *marker) {
+    return rewrite_function(arena, fn, drop_marker, (void *)marker);
 }

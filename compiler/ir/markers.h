@@ -40,3 +40,4 @@ static inline bool is_marker(const IrNode *node, const Builtin *marker) {
 }
 
 bool has_marker(const IrFunc *fn, const Builtin *marker);
+IrFunc *without_marker(Arena *arena, const IrFunc *fn, const Builtin *marker); /* of no value */

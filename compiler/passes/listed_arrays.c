@@ -84,17 +84,11 @@ static bool check_block(Checker *k, const IrBlock *block) {
     return true;
 }
 
-static bool drop_marker(IrRewriter *rw, const IrNode *node) {
-    (void)rw;
-    return is_marker(node, &listed_marker);
-}
-
 IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn, size_t kept) {
     if (!has_marker(fn, &listed_marker)) return fn;
     const IrNode *exit = VEC_LAST(fn->body->nodes);
     Checker k = {c, arena, find_accesses(arena, fn->body->nodes), .loops = {0}};
     if (exit->op == IR_RETURN) k.fields = ir_slice(exit->args, exit->args.count - kept);
-    return check_block(&k, fn->body)
-               ? simplify(arena, rewrite_function(arena, fn, drop_marker, NULL))
-               : NULL;
+    return check_block(&k, fn->body) ? simplify(arena, without_marker(arena, fn, &listed_marker))
+                                     : NULL;
 }

@@ -259,8 +259,9 @@ static const Object *unnamed_kernel(const Scope *scope, const Function *function
 }
 
 static const char *written_name(const EntrySearch *s, const Scope *scope, Symbol name) {
+    if (scope->kind != SCOPE_CLASS) return name;
     Strings owners = split_list(s->c->arena, scope->prefix, '.');
-    return scope->kind == SCOPE_CLASS && owners.count ? unmangled(VEC_LAST(owners), name) : name;
+    return owners.count ? unmangled(VEC_LAST(owners), name) : name;
 }
 
 static void survey_name(Survey *survey, const Scope *scope, Symbol name, size_t depth) {
