@@ -415,7 +415,7 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
     inner.values = ARENA_ARRAY(t->arena, Operand, function->body->node_count);
     inner.edges.items = NULL;
     inner.edges.count = inner.edges.capacity = 0;
-    inner.loop_types = (Map){0};
+    inner.loop_types = inner.watches = (Map){0};
     IrInlining inlining = {function->body->name, function->body->span, t->b.span, t->b.inlined};
     if (span_is_users(inlining.definition))
         inner.b.inlined = arena_copy(t->arena, &inlining, sizeof inlining);
