@@ -71,8 +71,8 @@ typedef bool EntryBuilder(Compilation *k, Inference *inference, const Entry *ent
 static bool build_function(Compilation *k, Inference *inference, const Entry *entry,
                            EntryPoint *point, const Signature *signature, KernelOptions options) {
     const Type *result = signature->result;
-    const IrFunc *typed =
-        infer_array_function(inference, entry->jit, signature->parameters, &result);
+    const IrFunc *typed = infer_array_function(inference, entry->jit, signature->parameters,
+                                               &result, &point->returns_self);
     enter_phase(PHASE_PASSES);
     return typed && build_function_entry(k->c, &k->program, point, typed, result, options);
 }

@@ -67,6 +67,12 @@ typedef struct {
     bool lists_arrays; /* a field is a list of them, whose length varies */
 } Handle;
 
+/* C gets a copy of each result, but Python would get the argument or the field itself. */
+typedef struct {
+    const Parameter *argument; /* the array that it always is, or NULL */
+    bool is_field;             /* it always views the handle's memory */
+} ResultSource;
+
 typedef struct EntryPoint {
     EntryKind kind;
     const char *name;   /* in Python, dotted */
@@ -86,9 +92,11 @@ typedef struct EntryPoint {
     Types results;              /* numbers and dense arrays */
     VEC(size_t) updated_leaves; /* the fields of instances that it may set */
     bool *is_late;              /* by result: only the call itself finds its shape */
-    unsigned needs;             /* HOST_NEEDS_ flags */
-    bool waits;                 /* for a value from the device */
-    const Handle *handle;       /* of a method that has one */
+    ResultSource *sources;      /* likewise */
+    bool returns_self;
+    unsigned needs;       /* HOST_NEEDS_ flags */
+    bool waits;           /* for a value from the device */
+    const Handle *handle; /* of a method that has one */
     bool is_constructor, is_property;
     bool keeps_memory;   /* it may leave a new array in the handle */
     bool changes_handle; /* its fields, or the elements of their arrays */

@@ -60,6 +60,7 @@ def outcomes(scope, module):
                 ArithmeticError,
                 AttributeError,
                 LookupError,
+                RuntimeError,
                 ValueError,
             ) as error:
                 found[name] = f"{type(error).__name__}\n{error}"

@@ -54,7 +54,10 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
     const Type *self = signature.parameters.count ? signature.parameters.items[0] : type_none;
     Mode mode =
         array_function_mode(&c->settings, decorator_in_effect(inference, function, jit, self));
-    InstanceKey key = {ssa_of(inference, function), .result = signature.result, .mode = mode};
+    const SsaFunction *body = jit->wrapper
+                                  ? build_forwarder(c, inference->ev, function, jit->wrapper)
+                                  : ssa_of(inference, function);
+    InstanceKey key = {body, .result = signature.result, .mode = mode};
     VEC_EACH (type, signature.parameters)
         VEC_PUSH(c->arena, key.parameters,
                  mode.dialect == RULES_PYTHON
@@ -66,13 +69,14 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
 }
 
 IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types parameters,
-                             const Type **result) {
+                             const Type **result, bool *returns_self) {
     Compiler *c = inference->c;
     InstanceKey key = array_function_key(inference, jit, (Signature){parameters, *result});
     const Instance *instance = instantiate_entry(inference, key, INSTANCE_ARGUMENT);
     VEC_EACH (diag, instance->diags.list) diags_add_copy(&c->diags, *diag);
     if (is_error(instance->result) || reject_threads(c, instance->fn)) return NULL;
     *result = type_keeping_marks(c, instance->result, MARK_DEVICE | MARK_HOST);
+    *returns_self = instance->returns_self;
     if (can_be_returned(*result)) return instance->fn;
     report_result(c, instance->fn, *result);
     return NULL;

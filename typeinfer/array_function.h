@@ -11,4 +11,4 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
  * to have it set to None, a number, an array or a tuple of those. Returns NULL after reporting one
  * error to `c->diags`. */
 IrFunc *infer_array_function(Inference *inference, const Jit *jit, Types parameters,
-                             const Type **result);
+                             const Type **result, bool *returns_self);

@@ -1,7 +1,9 @@
 /* Calls of users' functions, inner functions and the prelude. */
 #include "frontend/eval/instance_types.h"
 #include "frontend/syntax/binding.h"
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/sequences.h"
 #include "typeinfer/callee.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
@@ -30,13 +32,33 @@ static Operand default_value(Typer *t, const Callee *callee, const Binding *bind
     return callee->defaults.items[earlier];
 }
 
+static Operand bound_value(Typer *t, const Callee *callee, const Call *call, const Binding *binding,
+                           size_t index) {
+    if (index == binding->star) {
+        Operands extra = {0};
+        VEC_EACH (each, binding->extra_positional)
+            VEC_PUSH(t->arena, extra, call->args.items[*each]);
+        return tuple_of(t, extra);
+    }
+    if (index == binding->star_star) {
+        Operand extra = empty_dict(t);
+        size_t first_named = call->args.count - call->keywords.count;
+        VEC_EACH (each, binding->extra_keywords)
+            extra =
+                dict_with(t, extra, string_operand(t, call->keywords.items[*each - first_named]),
+                          call->args.items[*each]);
+        return extra;
+    }
+    size_t given = binding->argument[index];
+    return given == BINDING_DEFAULT ? default_value(t, callee, binding, index)
+                                    : call->args.items[given];
+}
+
 bool bind_call(Typer *t, const Callee *callee, const Call *call, Operands *args) {
     VEC_EACH (capture, callee->captures) VEC_PUSH(t->arena, *args, *capture);
     const Ast *tree = callee->function->tree;
     Binding binding =
         bind_arguments(t->arena, tree, call->args.count - call->keywords.count, call->keywords);
-    if (!binding.problem && binding.star_star != SIZE_MAX)
-        binding.problem = "has a `**` parameter, which device code cannot have";
     if (binding.problem) {
         Diag *diag =
             report(t, "`%s` %s", call->name ? display_name(call->name) : tree->as.def->name,
@@ -46,14 +68,13 @@ bool bind_call(Typer *t, const Callee *callee, const Call *call, Operands *args)
         diag_help(diag, "make the call and the function's parameters agree");
         return false;
     }
-    Operands extra = {0};
-    VEC_EACH (index, binding.extra_positional) VEC_PUSH(t->arena, extra, call->args.items[*index]);
+    bool is_users = span_is_users(tree->span) && !callee->function->is_comprehension;
     for (size_t i = 0; i < binding.parameters.count; i++) {
-        size_t given = binding.argument[i];
-        VEC_PUSH(t->arena, *args,
-                 i == binding.star          ? tuple_of(t, extra)
-                 : given == BINDING_DEFAULT ? default_value(t, callee, &binding, i)
-                                            : call->args.items[given]);
+        Operand value = bound_value(t, callee, call, &binding, i);
+        Symbol name = binding.parameters.items[i]->as.named.name;
+        bool is_reread = is_users && symbols_contain(callee->function->reread, name);
+        if (is_users) value = for_reading_later(t, value);
+        VEC_PUSH(t->arena, *args, is_reread ? keeping_its_place(t, value, true) : value);
     }
     return !has_error(*args);
 }

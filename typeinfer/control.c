@@ -3,7 +3,9 @@
 #include "compiler/ir/rewrite.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/captures.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
@@ -173,8 +175,20 @@ static Operands as_regrouped(Operands carried, Operands initial) {
 }
 
 static Reservations reservations_of(const IrNode *loop) {
-    return loop->op == IR_PY_ITERATE ? *(const Reservations *)loop->as.py.detail
+    return loop->op == IR_PY_ITERATE ? ((const LoopShape *)loop->as.py.detail)->reservations
                                      : (Reservations){0};
+}
+
+/* The iterable of an untyped loop, once that has come to those values. */
+static Operand iterable_at(Typer *t, const IrNode *loop, Operand iterable, Operands carried) {
+    const LoopShape *shape = loop->as.py.detail;
+    return with_current_values(t, iterable, shape->carried, carried);
+}
+
+static void define_item(Typer *t, const IrNode *loop, Iteration iteration, Operands carried,
+                        IrNode *counter) {
+    iteration.iterable = iterable_at(t, loop, iteration.iterable, carried);
+    t->values[loop->blocks[0]->parameters.items[0]->id] = iteration_item(t, &iteration, counter);
 }
 
 /* The leaves that a loop starts from, with room in each list for all that it will append. */
@@ -220,12 +234,9 @@ static IrNode *type_loop_once(Typer *t, const IrNode *node, Iteration iteration,
     t->b.block = typed->blocks[0];
     IrNode *counter = iterates ? ir_add_parameter(&t->b, typed, args.items[0]->type) : NULL;
     VEC_EACH (leaf, carried) ir_add_parameter(&t->b, typed, (*leaf)->type);
-    require_unchanged_boxes(t, node);
     if (iterates) skip_if_used_up(t, &iteration, typed);
-    if (iterates)
-        t->values[node->blocks[0]->parameters.items[0]->id] =
-            iteration_item(t, &iteration, counter);
     Operands values = split_leaves(t, ir_jump_destinations(typed), types);
+    if (iterates) define_item(t, node, iteration, values, counter);
     define(t, ir_jump_destinations(node),
            typed->proved & ASKED_PARALLEL ? as_regrouped(values, initial) : values);
     type_block(t, node->blocks[0]);
@@ -296,8 +307,7 @@ static Operands type_peeled(Typer *t, const IrNode *node, Iteration iteration, O
         &t->b, IR_IF, IR_LIST(iterates ? ir_has_iterations(&t->b, bounds) : ir_bool(&t->b, true)));
     t->b.block = runs->blocks[0];
     if (iterates) {
-        t->values[node->blocks[0]->parameters.items[0]->id] =
-            iteration_item(t, &iteration, bounds[0]);
+        define_item(t, node, iteration, initial, bounds[0]);
         bounds[0] = ir_binary(&t->b, IR_ADD, bounds[0], bounds[2]);
     }
     define(t, ir_jump_destinations(node), initial);
@@ -347,12 +357,15 @@ static bool has_room_for_copy(Typer *t, Span span) {
 }
 
 /* The members of a mixed tuple differ in type, so the body is typed once for each. */
-static Operands type_unrolled(Typer *t, const IrNode *node, Operands items, Operands carried) {
-    VEC_EACH (item, items) {
+static Operands type_unrolled(Typer *t, const IrNode *node, Operand iterable, int64_t count,
+                              Operands carried) {
+    for (int64_t n = 0; n < count; n++) {
         if (ir_is_terminated(t->b.block) || !has_room_for_copy(t, node->span)) break;
-        require_unchanged_boxes(t, node);
+        t->b.span = node->span;
+        Operand now = iterable_at(t, node, iterable, carried);
+        t->values[node->blocks[0]->parameters.items[0]->id] =
+            is_error(now.type) ? now : sequence_item(t, now, ir_int64(&t->b, n));
         t->loop_types = (Map){0};
-        t->values[node->blocks[0]->parameters.items[0]->id] = *item;
         define(t, ir_jump_destinations(node), carried);
         carried = type_as_scope(t, node, node->blocks[0], carried.count);
     }
@@ -371,29 +384,32 @@ static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterabl
                                    Operands initial) {
     enum { MOST_ITEMS = 32 };
     Checkpoint start = checkpoint(t);
-    Operands results = type_widening_loop(t, node, iterable, initial), items;
+    Operands results = type_widening_loop(t, node, iterable, initial);
     bool builds = false;
     for (size_t i = 0; i < initial.count; i++)
         builds |= is_better_fixed(initial.items[i].type, results.items[i].type);
     if (!builds || !is_host_code(t) || !span_is_users(node->span) || !is_iterable(iterable.type) ||
         ir_is_terminated(t->b.block))
         return results;
-    const IrNode *count = sequence_length(t, iterable);
-    if (!ir_is_constant(count) || count->as.integer > MOST_ITEMS) return results;
+    int64_t count;
+    if (!has_constant_length(t, iterable, &count) || count > MOST_ITEMS) return results;
     roll_back(t, start);
-    all_items(t, iterable, &items);
-    return type_unrolled(t, node, items, initial);
+    return type_unrolled(t, node, iterable, count, initial);
 }
 
 static Operands type_iteration(Typer *t, const IrNode *node) {
-    Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node))), items;
-    Operand iterable =
-        node->op == IR_PY_ITERATE ? opened(t, t->values[node->args.items[0]->id]) : error_operand();
-    watch_boxes(t, node);
-    Operands results = needs_unrolling(t, iterable, &items)
-                           ? type_unrolled(t, node, items, initial)
+    Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node)));
+    if (node->op != IR_PY_ITERATE) return type_widening_loop(t, node, error_operand(), initial);
+    Operand iterable = for_iterating(t, t->values[node->args.items[0]->id]);
+    if (span_is_users(node->span) && !t->function->is_comprehension)
+        iterable = for_reading_later(t, iterable);
+    int64_t count;
+    Operands results = has_mixed_tuple(iterable.type) && has_constant_length(t, iterable, &count)
+                           ? type_unrolled(t, node, iterable, count, initial)
                            : type_building_loop(t, node, iterable, initial);
-    require_unchanged_boxes(t, node);
+    t->b.span = node->span;
+    if (!ir_is_terminated(t->b.block))
+        require_same_lengths(t, iterable_at(t, node, iterable, results));
     return results;
 }
 
@@ -415,7 +431,7 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
     inner.values = ARENA_ARRAY(t->arena, Operand, function->body->node_count);
     inner.edges.items = NULL;
     inner.edges.count = inner.edges.capacity = 0;
-    inner.loop_types = inner.watches = (Map){0};
+    inner.loop_types = (Map){0};
     IrInlining inlining = {function->body->name, function->body->span, t->b.span, t->b.inlined};
     if (span_is_users(inlining.definition))
         inner.b.inlined = arena_copy(t->arena, &inlining, sizeof inlining);

@@ -3,7 +3,9 @@
 
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/captures.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
@@ -87,10 +89,39 @@ static Operand type_read(Typer *t, const IrNode *node, Operand value) {
     return (Operand){type_int64, value.leaves};
 }
 
+/* False after reporting, like the next. */
+static bool add_keyword(Typer *t, Call *call, Symbol name, Operand value, IrNode *source) {
+    if (symbols_contain(call->keywords, name)) {
+        fail(t, "remove one of them", "this call gives two values for `%s`", name);
+        return false;
+    }
+    VEC_PUSH(t->arena, call->keywords, name);
+    VEC_PUSH(t->arena, call->args, value);
+    VEC_PUSH(t->arena, call->sources, source);
+    return true;
+}
+
+static bool spread_keywords(Typer *t, Call *call, Operand table, IrNode *source) {
+    table = apply(t, "builtins.dict", OPERANDS(table));
+    if (is_error(table.type)) return false;
+    Operands values = members(t, member(table, 1));
+    for (size_t i = 0; i < values.count; i++) {
+        const Type *key = table.type->members.items[0]->members.items[i];
+        if (key->kind != TYPE_STRING) {
+            fail(t, "give the dict strings as keys", "a `%s` cannot name an argument",
+                 name_of(t, key));
+            return false;
+        }
+        if (!add_keyword(t, call, intern(t->c, key->name), values.items[i], source)) return false;
+    }
+    return true;
+}
+
 static Operand type_call(Typer *t, const IrNode *node, Operands operands) {
     const CallShape *shape = node->as.py.detail;
-    Call call = {.keywords = shape->keywords, .node = node};
-    for (size_t i = 1; i < operands.count; i++) {
+    Call call = {.node = node};
+    size_t first_named = operands.count - shape->keywords.count;
+    for (size_t i = 1; i < first_named; i++) {
         Operand arg = operands.items[i];
         bool spreads = shape->starred[i - 1];
         if (spreads && is_error((arg = spread_to_tuple(t, opened(t, arg))).type)) return arg;
@@ -100,8 +131,14 @@ static Operand type_call(Typer *t, const IrNode *node, Operands operands) {
             VEC_PUSH(t->arena, call.sources, node->args.items[i]);
         }
     }
+    for (size_t i = first_named; i < operands.count; i++) {
+        Symbol name = shape->keywords.items[i - first_named];
+        if (!(name ? add_keyword(t, &call, name, operands.items[i], node->args.items[i])
+                   : spread_keywords(t, &call, operands.items[i], node->args.items[i])))
+            return error_operand();
+    }
     Operand result = call_operand(t, operands.items[0], &call);
-    return shape->is_stored ? keeping_its_place(t, result) : result;
+    return shape->is_stored ? keeping_its_place(t, result, shape->is_reread) : result;
 }
 
 static Operand type_operator(Typer *t, const IrNode *node, Operands operands) {
@@ -132,7 +169,7 @@ static Operand type_attribute(Typer *t, const IrNode *node, Operand owner) {
 }
 
 static Operand type_assignment(Typer *t, const IrNode *node, Operand owner, Operand value) {
-    value = boxed_for_field(t, node, owner, value);
+    value = boxed_for_field(t, node, owner, for_reading_later(t, value));
     return is_error(value.type) ? value : set_attribute_of(t, owner, node->as.py.name, value);
 }
 
@@ -152,6 +189,8 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
         return name ? composite(t, list_description(t), operands) : tuple_of(t, operands);
     case IR_PY_CLOSURE:
         return composite(t, (Type){.kind = TYPE_CLOSURE, .object = node->as.py.detail}, operands);
+    case IR_PY_FOLLOW:
+        return live_view(t, operands.items[0], operands.items[1], node->as.py.detail);
     case IR_PY_RAISE: type_raise(t, operands); return error_operand();
     case IR_PY_REFUSE: diags_add_copy(t->diags, node->as.py.detail); return error_operand();
     default: UNREACHABLE();
@@ -160,7 +199,7 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
 
 /* A conflict that no variable holds comes from `a if c else b`, `and` or `or`. */
 static void reject_conflicts(Typer *t, const IrNode *node, Operands operands) {
-    if (node->op == IR_PY_READ || node->op == IR_PY_CLOSURE) return;
+    if (node->op == IR_PY_READ || node->op == IR_PY_CLOSURE || node->op == IR_PY_RECAPTURE) return;
     for (size_t i = 0; i < operands.count; i++) {
         if (operands.items[i].type->kind != TYPE_CONFLICT) continue;
         report_conflict(t, operands.items[i].type, "this value");
@@ -224,6 +263,10 @@ static void type_node(Typer *t, const IrNode *node) {
         add_edge(t, node, operands);
     else if (node->op == IR_PY_ASSIGN)
         show_variable(t, node->as.py.detail, operands.items[0]);
+    else if (node->op == IR_PY_RECAPTURE)
+        t->values[node->id] =
+            with_current_values(t, operands.items[0], t->function->late,
+                                (Operands){operands.items + 1, operands.count - 1, 0});
     else if (node->op == IR_PY_UNPACK)
         type_unpack(t, node, operands.items[0]);
     else

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/origins.h"
 #include "frontend/eval/reading.h"
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
@@ -65,8 +66,10 @@ static void define_parameters(Typer *t, const InstanceKey *key) {
     }
     for (size_t i = own; i < all.count; i++) {
         t->b.span = all.items[i]->span;
-        t->values[all.items[i]->id] = operand_from_object(t, t->function->owner->defaults.items[i],
-                                                          t->function->variables.items[i]);
+        Object *fallback = t->function->owner->defaults.items[i];
+        t->values[all.items[i]->id] =
+            fallback ? operand_from_object(t, fallback, t->function->variables.items[i])
+                     : empty_dict(t);
     }
 }
 

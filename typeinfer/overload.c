@@ -4,6 +4,7 @@
 
 #include "compiler/base/process.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/identity.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
@@ -369,6 +370,7 @@ Operand call_builtin(Typer *t, const Call *call) {
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
     if (call->node) note_order(t, call, result, first_id);
+    if (call->args.count) result = as_new_view(t, call->name, call->args.items[0], result);
     return all_placed(t, result, mark);
 }
 

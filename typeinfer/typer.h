@@ -57,6 +57,7 @@ struct Inference {
     VEC(struct Launched *) launched;        /* see typeinfer/host/launches.c */
     OuterNumbers outer_numbers; /* of the kernel being typed, which passes them to all it calls */
     bool has_device_arrays;     /* some code has, so far */
+    bool compares_arrays;       /* see typeinfer/builtins/identity.c */
     size_t depth;
 };
 
@@ -75,7 +76,6 @@ typedef struct Typer {
     VEC(const IrStorage *) locals;
     Map loop_types;                         /* where each loop's carried types last settled */
     Map reservations;                       /* the tokens of those for which room has been made */
-    Map watches;                            /* see typeinfer/classes/boxes.c */
     Map conflicts;                          /* a conflict type to the spans of its two sides */
     Map unrounded;                          /* see typeinfer/dialects/numba_expressions.c */
     const struct Selection *last_selection; /* see typeinfer/builtins/expressions/masks.c */

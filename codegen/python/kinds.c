@@ -97,6 +97,7 @@ const char *python_annotation(Arena *arena, const Type *type) {
 typedef struct {
     Text list, arrangement;
     size_t count;
+    const EntryPoint *entry;
 } Results;
 
 static void add_result(Results *r, const Type *type);
@@ -129,26 +130,36 @@ static void add_sequence(Results *r, const Type *type) {
     text_add_char(&r->arrangement, is_list(type) ? ']' : ')');
 }
 
+static void add_value(Results *r, const Type *type) {
+    ResultSource source = r->entry->sources[r->count];
+    text_addf(&r->list, "_Result(%s%s%s), ", python_kind(r->list.arena, type, &(bool){true}),
+              type->marks & MARK_DEVICE ? ", \"device\""
+              : type->marks & MARK_HOST ? ", \"host\""
+                                        : "",
+              source.is_field ? ", is_field=True" : "");
+    if (source.argument)
+        text_addf(&r->arrangement, "args[%td]",
+                  source.argument - r->entry->interface.parameters.items);
+    else
+        text_addf(&r->arrangement, "r[%zu]", r->count);
+    r->count++;
+}
+
 static void add_result(Results *r, const Type *type) {
-    Arena *arena = r->list.arena;
     if (type->kind == TYPE_BUNDLE) {
         add_dict(r, type->members.items[0], type->members.items[1]);
     } else if (is_tuple(type)) {
         add_sequence(r, type);
     } else if (type->leaves.count) {
-        text_addf(&r->list, "_Result(%s%s), ", python_kind(arena, type, &(bool){true}),
-                  type->marks & MARK_DEVICE ? ", \"device\""
-                  : type->marks & MARK_HOST ? ", \"host\""
-                                            : "");
-        text_addf(&r->arrangement, "r[%zu]", r->count++);
+        add_value(r, type);
     } else {
         text_add(&r->arrangement, "None");
     }
 }
 
-const char *python_results(Arena *arena, const Type *returned) {
-    Results r = {{.arena = arena}, {.arena = arena}, 0};
-    add_result(&r, returned);
-    return arena_printf(arena, "[%s], lambda r: %s", text_string(&r.list),
-                        text_string(&r.arrangement));
+const char *python_results(Arena *arena, const EntryPoint *entry) {
+    Results r = {{.arena = arena}, {.arena = arena}, 0, entry};
+    add_result(&r, entry->returned);
+    return arena_printf(arena, "[%s], lambda r, args: %s", text_string(&r.list),
+                        entry->returns_self ? "args[0]" : text_string(&r.arrangement));
 }

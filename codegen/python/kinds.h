@@ -13,4 +13,4 @@ const char *python_kind(Arena *arena, const Type *type, const bool *is_written);
 const char *python_annotation(Arena *arena, const Type *type);
 
 /* The arguments of a `_Signature` for a function's results: their list, and how to arrange them. */
-const char *python_results(Arena *arena, const Type *returned);
+const char *python_results(Arena *arena, const EntryPoint *entry);

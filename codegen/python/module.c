@@ -66,12 +66,16 @@ static void write_signature(Writer *w, const Prototype *prototype) {
     }
     text_addf(&w->out, "}, %s", raises(w, entry));
     if (entry->kind == ENTRY_FUNCTION)
-        text_addf(&w->out, ", %s, %s%s", python_results(w->arena, entry->returned),
+        text_addf(&w->out, ", %s, %s%s", python_results(w->arena, entry),
                   python_bool(entry->views_arguments),
                   entry->host_overlap == OVERLAP_NONE     ? ", \"none\""
                   : entry->host_overlap == OVERLAP_WHOLLY ? ", \"wholly\""
                                                           : "");
     text_add_char(&w->out, ')');
+}
+
+static bool gives_none(const EntryPoint *entry) {
+    return entry->returned == type_none && !entry->returns_self;
 }
 
 static bool have_same_names(const Callable *callable) {
@@ -104,7 +108,7 @@ static const char *write_head(Writer *w, const Callable *callable, const char *n
     if (is_variadic)
         text_addf(&parameters, "%s*args: Any", parameters.size ? ", " : ""),
             text_add(&arguments, "*args");
-    bool is_none = entry->kind == ENTRY_KERNEL || entry->returned == type_none;
+    bool is_none = entry->kind == ENTRY_KERNEL || gives_none(entry);
     if (entry->is_property) text_addf(&w->out, "%s@property\n", indent);
     text_addf(&w->out, "%sdef %s(%s) -> %s:\n", indent, name, text_string(&parameters),
               is_none && !is_overloaded     ? "None"
@@ -141,7 +145,7 @@ static void write_function(Writer *w, const Callable *callable) {
     if (entry->is_constructor)
         text_addf(&w->out, "%s_Handle.__init__(self, _LIBRARY, \"%s_destroy\")\n", indent,
                   entry->handle->c_name);
-    bool is_none = entry->returned == type_none && callable->prototypes.count == 1;
+    bool is_none = gives_none(entry) && callable->prototypes.count == 1;
     text_addf(&w->out, "%s%s_FUNCTION%td(%s%s)\n", indent, is_none ? "" : "return ",
               callable - w->callables.items, arguments, entry->is_constructor ? "made=self" : "");
 }

@@ -93,6 +93,46 @@ static IrNodes kept_arrays(Arena *arena, const Interface *interface, IrNodes ret
     return kept;
 }
 
+static const Parameter *parameter_that_is(const Interface *interface, const Type *type,
+                                          IrNodes leaves) {
+    if (!is_function_parameter(leaves.items[0])) return NULL;
+    const Parameter *parameter = parameter_with_leaf(interface, leaves.items[0]->as.place.index);
+    bool is_it = is_array(parameter->type) && parameter->type->element == type->element &&
+                 parameter->type->ndim == type->ndim;
+    for (size_t i = 0; is_it && i < type->leaves.count; i++)
+        is_it = is_function_parameter(leaves.items[i]) &&
+                leaves.items[i]->as.place.index == parameter->first_leaf + i;
+    return is_it ? parameter : NULL;
+}
+
+static bool is_in_fields(Arena *arena, const EntryPoint *entry, IrNodes returned, IrNode *address) {
+    if (!entry->handle) return false;
+    IrNodes kept = kept_arrays(arena, &entry->interface, returned),
+            origins = address_origins(arena, address);
+    VEC_EACH (origin, origins) {
+        bool is_field = is_function_parameter(*origin) &&
+                        (*origin)->as.place.index < entry->handle->state->leaves.count;
+        VEC_EACH (each, kept) is_field |= *each == *origin;
+        if (!is_field) return false;
+    }
+    return origins.count;
+}
+
+/* Before any copy has been dropped. */
+static void find_result_sources(Arena *arena, const IrFunc *fn, EntryPoint *entry) {
+    entry->sources = ARENA_ARRAY(arena, ResultSource, entry->results.count);
+    const IrNode *end = VEC_LAST(fn->body->nodes);
+    IrNodes leaves = end->args;
+    for (size_t i = 0; end->op == IR_RETURN && i < entry->results.count; i++) {
+        const Type *type = entry->results.items[i];
+        if (is_array(type))
+            entry->sources[i] =
+                (ResultSource){parameter_that_is(&entry->interface, type, leaves),
+                               is_in_fields(arena, entry, end->args, leaves.items[0])};
+        leaves = ir_slice(leaves, type->leaves.count);
+    }
+}
+
 /* Gives the function the ending that planner.h asks for. */
 static IrFunc *hand_over_results(Arena *arena, const Exit *exit, Types types) {
     IrRewriter rw = rewrite_start(arena, exit->fn, NULL, NULL);
@@ -244,7 +284,10 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
                         const IrFunc *typed, KernelOptions options) {
     IrFunc *fn = after("inlining", c, s, inline_calls(s, called_once(s, typed)));
     fn->options = options;
-    if (!promote_instances(c, fn) || !settle_views(c, s, fn)) return NULL;
+    if (!promote_instances(c, fn)) return NULL;
+    settle_identities(s, fn);
+    if (!settle_views(c, s, fn)) return NULL;
+    find_result_sources(c->arena, fn, entry);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};
     Scheduler scheduler = {c, &tuner, program, entry, .has_failed = false};
     fn = settle_host_code(&scheduler, s, fn, entry, count_fields(&entry->interface));

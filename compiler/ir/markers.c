@@ -8,6 +8,8 @@ const Builtin draw_marker = {"draw", .effects = EFFECT_OUTSIDE};
 const Builtin seed_marker = {"seed", .effects = EFFECT_OUTSIDE};
 const Builtin changed_marker = {"changed", .effects = EFFECT_OUTSIDE};
 const Builtin transfer_marker = {"transfer", .effects = 0};
+const Builtin view_marker = {"view", .effects = EFFECT_OUTSIDE};
+const Builtin identity_marker = {"identity", .effects = 0};
 const Builtin clock_marker = {"clock", .effects = EFFECT_READS};
 const Builtin processors_marker = {"processors", .effects = EFFECT_READS};
 

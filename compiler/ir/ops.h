@@ -134,6 +134,8 @@ enum { ANY_COUNT = -1 };
     X(PY_TUPLE, "py.tuple", ANY_COUNT, 0, TRAIT_UNTYPED) \
     X(PY_UNPACK, "py.unpack", 1, 0, TRAIT_UNTYPED) \
     X(PY_CLOSURE, "py.closure", ANY_COUNT, 0, TRAIT_UNTYPED) /* captures..., defaults... */ \
+    X(PY_RECAPTURE, "py.recapture", ANY_COUNT, 0, TRAIT_UNTYPED) /* value, the late variables... */ \
+    X(PY_FOLLOW, "py.follow", 2, 0, TRAIT_UNTYPED) /* container, part: a view that follows a variable */ \
     X(PY_ITERATE, "py.iterate", ANY_COUNT, 0, TRAIT_UNTYPED) /* iterable, carried...; a loop like `for` */ \
     X(PY_RAISE, "py.raise", ANY_COUNT, 0, TRAIT_TERMINATOR | TRAIT_UNTYPED) /* exception class, its arguments... */ \
     X(PY_REFUSE, "py.refuse", 0, 0, TRAIT_UNTYPED) /* a diagnostic, if typing gets here */

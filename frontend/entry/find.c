@@ -151,9 +151,17 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     if (is_property) object = property_function(s->ev, object, "fget");
     Function *function = object_function(object);
     if (!function) return false;
+    Object *wrapper =
+        object->kind == OBJECT_FUNCTION && function->wrapped ? (Object *)object : NULL;
+    if (wrapper) {
+        Object *inner = arena_copy(arena, wrapper, sizeof *wrapper);
+        inner->as.function = function = function->wrapped;
+        object = inner;
+    }
     if (object->kind == OBJECT_FUNCTION && function->kernel) object = function->kernel;
     Jit plain = {.kind = JIT_CPU,
                  .is_interpreted = true,
+                 .wrapper = wrapper,
                  .function = function,
                  .span = function->tree->as.def->name_span};
     const Jit *jit =

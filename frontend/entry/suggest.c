@@ -159,6 +159,7 @@ SuggestedSignature suggested_signature(const EntrySearch *s, const Entry *entry)
         Symbol name = parameters.items[i]->as.named.name;
         if (!i && (entry->class || (entry->kind != ENTRY_KERNEL && string_equal(name, "self"))))
             continue;
+        if (parameters.items[i] == ast_keyword_collector(function->tree)) break;
         if (must_keep_default(function->defaults.items[i]) && function_takes(function, i)) break;
         const Type *type = shown_type(s, entry, parameters.items[i], i);
         if (!type || (usages[i].rank && is_number(type))) {

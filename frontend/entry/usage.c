@@ -15,6 +15,11 @@ static const char OF_WHOLE_ARRAYS[] =
     " all any argmax argmin astype copy cumprod cumsum diff dot empty_like fill flatten matmul max"
     " mean min norm ones_like outer prod ravel reshape roll std sum transpose var view zeros_like ";
 
+/* Those that give an array of the same rank. */
+static const char KEEPING_RANK[] =
+    " array asanyarray asarray ascontiguousarray asfortranarray astype copy copy_to_host empty_like"
+    " ones_like zeros_like ";
+
 /* How a value relates to the parameters. */
 typedef struct Trace {
     Usage *part_of;       /* the parameter that it is, or is an element or a view of */
@@ -303,6 +308,8 @@ static Trace trace_library_call(Tracer *t, const char *name, const Ast *node, Tr
     if (is_len) need_axes(arguments[0], 1);
     if (starts_with(name, "numpy.") && has_word(OF_WHOLE_ARRAYS, last))
         need_array(arguments[0], rank_for_axis(node));
+    if (starts_with(name, "numpy.") && has_word(KEEPING_RANK, last) && arguments[0].part_of)
+        return arguments[0];
     if (count > 1 && has_word(" dot matmul outer ", last)) need_array(arguments[1], 1);
     if ((starts_with(name, "numpy.") && has_word(" zeros ones empty full ", last)) ||
         string_equal(last, "device_array"))
@@ -378,6 +385,7 @@ static Trace trace_call(Tracer *t, const Ast *node) {
     Trace owner = trace(t, method->as.attribute.value);
     if (has_word(OF_WHOLE_ARRAYS, method->as.attribute.name))
         need_array(owner, rank_for_axis(node));
+    if (has_word(KEEPING_RANK, method->as.attribute.name)) return owner;
     if (!starts_with(method->as.attribute.name, "conj")) return (Trace){0};
     if (owner.part_of) owner.part_of->is_complex = true;
     return (Trace){.is_complex = true};

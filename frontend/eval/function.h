@@ -15,14 +15,16 @@ typedef struct Function {
     const Type *launched_with; /* a tuple; NULL if not known */
     Map calls;                 /* see note_call */
     Map attributes;
-    Diag *problem;  /* why device code cannot call it, or NULL */
-    Object *kernel; /* the latest that `cuda.jit` made of it, or NULL */
+    Diag *problem;            /* why device code cannot call it, or NULL */
+    Object *kernel;           /* the latest that `cuda.jit` made of it, or NULL */
+    struct Function *wrapped; /* what a decorator made it of, if it takes any arguments; or NULL */
 } Function;
 
-/* Whether it has `count` parameters, or more that all have defaults. */
+/* Whether it has `count` parameters, or more that need no argument. */
 static inline bool function_takes(const Function *function, size_t count) {
     while (count < function->defaults.count && function->defaults.items[count]) count++;
-    return count == function->defaults.count;
+    return count == function->defaults.count ||
+           (count + 1 == function->defaults.count && ast_keyword_collector(function->tree));
 }
 
 typedef struct {
@@ -44,6 +46,7 @@ typedef struct {
     Signatures signatures;
     bool is_device, debug, targets_cuda, no_opt;
     bool is_interpreted; /* CPython runs it: `forceobj=True`, or it has no decorator after all */
+    Object *wrapper;     /* of an entry point: what is called with its parameters; or NULL */
     bool is_parallel;
     ErrorModel error_model;
     Map locals;          /* Symbol to the Type that `locals=` gives that variable */

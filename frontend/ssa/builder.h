@@ -22,13 +22,24 @@ typedef struct {
     bool is_container;      /* it may hold a list or a dict, which is changed through it */
     uint32_t changes_until; /* the place in the source after which that cannot happen */
     bool is_parameter, is_own_object, is_shared;
+
+    /* See late.c. */
+    LateVariable *late;
+    size_t uses; /* of its name, where one that a loop or an inner function repeats counts twice */
 } Variable;
 typedef VEC(Variable *) Variables;
+
+static inline bool has_variable(Variables list, const Variable *variable) {
+    VEC_EACH (each, list)
+        if (*each == variable) return true;
+    return false;
+}
 
 /* A def or lambda. An inner one takes `captures` as extra parameters, and returns a tuple of its
  * result and `nonlocals` if it has any. */
 struct Definition {
     SsaFunction ssa;
+    Asts body;   /* its statements, or a lambda's expression */
     Map visible; /* name to Variable, its own or from around it */
     Variables own, captures, nonlocals;
     bool is_named;    /* some variable has it as its `function` */
@@ -57,6 +68,7 @@ typedef struct {
     IrNode *unbound;
     Map values;      /* each Variable's current value */
     Map definitions; /* def or lambda node to Definition */
+    Map followed;    /* the names of containers whose changes a loop over them sees */
     Map literal;     /* expressions known to be, or not to be, all literals */
     LoopTargets loop;
 } Builder;
@@ -102,6 +114,8 @@ IrNode *join_close(Builder *s, const Join *join);
 
 /* expression.c */
 IrNode *build_expression(Builder *s, const Ast *node);
+IrNode *build_name(Builder *s, const Ast *node, bool is_called);
+IrNode *emit_call(Builder *s, Span span, IrNodes callee_and_args); /* all by position */
 IrNode *build_truth(Builder *s, Span span, IrNode *value); /* what every `if` must be given */
 IrNode *build_condition(Builder *s, const Ast *node);
 
@@ -111,12 +125,44 @@ void build_assignment(Builder *s, const Ast *target, IrNode *value);
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value);
 void build_return(Builder *s, Span span, IrNode *value_or_null);
 
+/* constructors.c: the function's body, in which a container that `__init__` builds in a field is
+ * built in a variable. */
+Asts with_local_containers(Compiler *c, const Ast *function);
+
+/* loops.c */
+void build_while(Builder *s, const Ast *node);
+void build_for(Builder *s, const Ast *node);
+
+/* late.c */
+void declare_late_variables(Builder *s);
+const LateVariable *as_late(Builder *s, Variable *variable);
+LateVariables late_among(Builder *s, Variables variables); /* NULL for the others */
+IrNode *recaptured(Builder *s, IrNode *value, Span span);
+
+static inline bool is_reread(const Variable *variable) {
+    return variable->uses + variable->is_parameter > variable->times_bound + 1;
+}
+
 /* comprehension.c. One that `is_folded` goes straight to `sum` or its kin. */
 IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded);
-bool is_generator_expression(const IrNode *value);
+
+/* Whether a generator expression or a comprehension gives one item for each of its iterable's. */
+bool is_mapping(const Ast *node);
+
+/* The value of an expression inside a generator, whose outer loops have come to `items`. */
+IrNode *build_within(Builder *s, const Ast *generator, IrNodes items, Ast *expression);
+
+/* `filter(f, xs)` as a generator expression. */
+const Ast *filter_as_generator(Builder *s, const Ast *call);
+
+/* `value`, for a variable: an iterator there must keep its place. */
+IrNode *stored_in(Builder *s, const Variable *variable, IrNode *value);
 
 /* containers.c */
 void declare_containers(Builder *s);
+bool makes_container(const Ast *value);
+const Ast *
+changed_object(const Ast *node); /* of a call or a subscript that may change a container */
 Variables changed_variables(Builder *s, Asts code);                /* which their changes rebind */
 Variable *container_named(const Builder *s, const Ast *node);      /* or NULL */
 Variable *container_changed_by(const Builder *s, const Ast *call); /* likewise */
@@ -138,6 +184,16 @@ IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span 
 void check_update(Builder *s, const Ast *update, IrNode *old); /* `xs += ...` changes a list */
 IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body);
 
+/* Has a loop with that body see the changes to a container, if it can. `name` is in its iterable.
+ */
+void follow_changes(Builder *s, const Ast *name, bool is_dict, Asts body);
+
+/* The dict of `table.items()` and its kin; NULL for any other expression. */
+const Ast *viewed_dict(const Ast *node);
+
+/* For such a call, or a followed name: a view of the container. NULL if it needs none. */
+IrNode *build_view(Builder *s, const Ast *node);
+
 /* match.c */
 void build_match(Builder *s, const Ast *node);
 
@@ -146,9 +202,5 @@ IrNode *build_definition(Builder *s, const Ast *tree);
 
 /* The function with its captures as they are now: Python reads them when the function runs. */
 IrNode *build_closure(Builder *s, Definition *inner, IrNode *defaults, Span span);
-
-/* `value`, or a refusal if it holds a closure whose captures could go out of date once it is
- * stored at `span`. */
-IrNode *storable_value(Builder *s, IrNode *value, Span span);
 
 #define NODES(...) LIST_OF(Asts, Ast *, __VA_ARGS__)

@@ -49,23 +49,9 @@ static Ast *element_of(Author a) {
     return made(a, (Ast){AST_TUPLE, .as.items = pair});
 }
 
-/* A lambda sees the last value of the loop's variable, so one that reads it must be refused, as it
- * is when it is assigned. */
-static Asts checking_element(Author a, Asts body) {
-    Ast *value = a.whole->as.comp.value;
-    if (value->kind != AST_LAMBDA) return body;
-    Asts checked = {0};
-    VEC_PUSH(a.s->arena, checked,
-             assignment(a, name(a, ".stored"),
-                        made(a, (Ast){AST_TUPLE, .as.items = kept(a, NODES(value))})));
-    VEC_EACH (statement, body) VEC_PUSH(a.s->arena, checked, *statement);
-    return checked;
-}
-
 /* The comprehension's loops and conditions, around `body`. */
 static Ast *loops_around(Author a, Asts body) {
     Asts generators = a.whole->as.comp.generators;
-    body = checking_element(a, body);
     for (size_t level = generators.count; level--;) {
         const Ast *generator = generators.items[level];
         Asts conditions = generator->as.generator.conditions;
@@ -107,16 +93,13 @@ static IrNode *build_mapping(Author a, IrNode *iterable) {
 }
 
 static IrNode *build_listing(Author a, IrNode *iterable) {
-    CallShape one_argument = {.starred = ARENA_NEW(a.s->arena, bool)};
     Ast *items = name(a, ".items");
     Ast *append = made(a, (Ast){AST_ATTRIBUTE, .as.attribute = {items, intern(a.s->c, "append")}});
     Ast *step = made(a, (Ast){AST_EXPRESSION, .as.value = call(a, append, NODES(element_of(a)))});
     IrNode *function = build_function(a, NODES(name(a, ".iterable")),
                                       NODES(assignment(a, items, made(a, (Ast){.kind = AST_LIST})),
                                             loops_around(a, NODES(step)), returning(a, items)));
-    return emit(a.s, IR_PY_CALL, a.whole->span, NULL,
-                arena_copy(a.s->arena, &one_argument, sizeof one_argument),
-                IR_LIST(function, iterable));
+    return emit_call(a.s, a.whole->span, IR_LIST(function, iterable));
 }
 
 static IrNode *build_folding(Author a, IrNode *iterable) {
@@ -142,6 +125,18 @@ static void note_leak(void *context, Symbol bound, Span span) {
     leak->found |= variable && variable->times_bound > 1;
 }
 
+static bool is_lambda(const Ast *node) {
+    return node->kind == AST_LAMBDA;
+}
+
+/* A lambda in a list sees the last value of the loop's variable, so that must be a loop. */
+bool is_mapping(const Ast *node) {
+    Asts generators = node->as.comp.generators;
+    const Ast *value = node->as.comp.value;
+    return generators.count == 1 && !generators.items[0]->as.generator.conditions.count &&
+           !is_lambda(value) && !ast_contains(value, is_lambda, NULL);
+}
+
 IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded) {
     Author a = {s, node};
     Leak leak = {s, false};
@@ -152,19 +147,55 @@ IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded) {
                       "give it a name of its own");
     Asts generators = node->as.comp.generators;
     IrNode *iterable = build_expression(s, generators.items[0]->as.generator.iterable);
-    bool is_mapping = generators.count == 1 &&
-                      !generators.items[0]->as.generator.conditions.count &&
-                      node->as.comp.value->kind != AST_LAMBDA;
-    if (!is_mapping && is_folded) return build_folding(a, iterable);
-    IrNode *items = (is_mapping ? build_mapping : build_listing)(a, iterable);
+    if (!is_mapping(node) && is_folded) return build_folding(a, iterable);
+    IrNode *items = (is_mapping(node) ? build_mapping : build_listing)(a, iterable);
     if (node->kind == AST_GENERATOR)
         return emit_builtin_call(s, node->span, "_pyk.read_once", IR_LIST(items));
-    if (node->kind == AST_LIST_COMP && !is_mapping) return items;
+    if (node->kind == AST_LIST_COMP && !is_mapping(node)) return items;
     return emit_builtin_call(s, node->span,
                              node->kind == AST_DICT_COMP ? "builtins.dict" : "builtins.list",
                              IR_LIST(items));
 }
 
-bool is_generator_expression(const IrNode *value) {
-    return value->op == IR_PY_OPERATOR && string_equal(value->as.py.name, "_pyk.read_once");
+IrNode *build_within(Builder *s, const Ast *generator, IrNodes items, Ast *expression) {
+    Author a = {s, generator};
+    Asts parameters = {0}, body = {0};
+    for (size_t i = 0; i < items.count; i++) {
+        Ast *target = generator->as.comp.generators.items[i]->as.generator.target;
+        VEC_PUSH(s->arena, parameters, name(a, arena_printf(s->arena, ".item%zu", i)));
+        VEC_PUSH(s->arena, body, assignment(a, target, VEC_LAST(parameters)));
+    }
+    VEC_PUSH(s->arena, body, returning(a, expression));
+    return emit_call(s, expression->span,
+                     ir_concatenate(s->arena, IR_LIST(build_function(a, parameters, body)), items));
+}
+
+const Ast *filter_as_generator(Builder *s, const Ast *filter) {
+    Author a = {s, filter};
+    Ast *function = filter->as.call.args.items[0], *item = name(a, ".kept");
+    Ast *is_none = made(a, (Ast){AST_COMPARE, .as.compare.left = function});
+    VEC_PUSH(s->arena, is_none->as.compare.ops, OP_IS);
+    VEC_PUSH(s->arena, is_none->as.compare.rights,
+             made(a, (Ast){AST_CONSTANT, .as.literal.kind = LITERAL_NONE}));
+    Ast *test = made(a, (Ast){AST_IF_EXP, .as.choice = {.test = is_none,
+                                                        .body = item,
+                                                        .orelse = call(a, function, NODES(item))}});
+    Ast *level = made(a, (Ast){.kind = AST_COMPREHENSION});
+    level->as.generator.target = item;
+    level->as.generator.iterable = filter->as.call.args.items[1];
+    level->as.generator.conditions = kept(a, NODES(test));
+    return made(
+        a, (Ast){AST_GENERATOR, .as.comp = {.value = item, .generators = kept(a, NODES(level))}});
+}
+
+IrNode *stored_in(Builder *s, const Variable *variable, IrNode *value) {
+    CallShape *shape = value->op == IR_PY_CALL ? (CallShape *)value->as.py.detail : NULL;
+    if (shape) {
+        shape->is_stored = true;
+        shape->is_reread |= is_reread(variable);
+    }
+    if (value->op != IR_PY_OPERATOR || !string_equal(value->as.py.name, "_pyk.read_once"))
+        return value;
+    IrNode *again = emit_constant(s, value->span, object_bool(s->arena, is_reread(variable)));
+    return emit_builtin_call(s, value->span, "_pyk.stored", IR_LIST(value, again));
 }

@@ -35,6 +35,11 @@ static Change change_by_target(const Ast *target) {
                     target->as.pair.first, false};
 }
 
+const Ast *changed_object(const Ast *node) {
+    Change change = node->kind == AST_CALL ? change_by_call(node) : change_by_target(node);
+    return change.kind == RESHAPES ? NULL : change.object;
+}
+
 typedef struct Search Search;
 struct Search {
     Builder *s;
@@ -85,7 +90,7 @@ static bool is_container_maker(const char *name) {
     return name && has_word(" list sorted dict tolist ", name);
 }
 
-static bool makes_container(const Ast *value) {
+bool makes_container(const Ast *value) {
     if (value->kind == AST_BINARY)
         return makes_container(value->as.binary.left) || makes_container(value->as.binary.right);
     if (value->kind == AST_CALL) return is_container_maker(ast_last_name(value->as.call.callee));
@@ -126,7 +131,10 @@ static void note_change(Search *search, Variable *variable, Change change) {
 }
 
 void declare_containers(Builder *s) {
-    Asts body = s->function->ssa.tree->as.def->body;
+    Asts body = s->function->body;
+    const Ast *collector = ast_keyword_collector(s->function->ssa.tree);
+    Variable *keywords = collector ? find_variable(s, collector->as.named.name) : NULL;
+    if (keywords) keywords->is_container = keywords->is_own_object = true;
     VEC_EACH (statement, body) find_containers(s, *statement);
     search_in((Search){s, note_change, {0}, NULL}, body);
     VEC_EACH (each, s->function->own) {
@@ -159,11 +167,17 @@ static const IrNode *unpacked_from(const IrNode *value) {
 /* Whether `test` holds for a variable whose value this may be, or may hold. */
 typedef bool VariableTest(const Variable *variable, const void *context);
 
+/* Whether it is an operation that keeps its operands, to read them later. */
+static bool is_lazy(const IrNode *value) {
+    return value->op == IR_PY_OPERATOR &&
+           has_word(" _pyk.view _pyk.read_once _pyk.stored builtins.map ", value->as.py.name);
+}
+
 static bool may_refer_to(const Builder *s, const IrNode *value, VariableTest *test,
                          const void *context) {
     value = unpacked_from(value);
     if (value->op == IR_PY_READ) return test(find_variable(s, value->as.py.name), context);
-    IrNodes parts = value->op == IR_PY_TUPLE ? value->args : (IrNodes){0};
+    IrNodes parts = value->op == IR_PY_TUPLE || is_lazy(value) ? value->args : (IrNodes){0};
     if (value->op == IR_PY_CALL && !is_container_maker(value->args.items[0]->as.py.name))
         parts = ir_slice(value->args, 1);
     if (value->op == IR_RESULT && value->as.place.owner->op == IR_IF)
@@ -188,15 +202,47 @@ IrNode *checked_for_sharing(Builder *s, IrNode *value) {
 }
 
 static bool is_among(const Variable *variable, const void *variables) {
-    VEC_EACH (each, *(const Variables *)variables)
-        if (*each == variable) return true;
-    return false;
+    return has_variable(*(const Variables *)variables, variable);
 }
 
 IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body) {
     Variables changed = changed_variables(s, body);
     return may_refer_to(s, iterable, is_among, &changed) ? unshared(s, iterable, iterable->span)
                                                          : iterable;
+}
+
+static void note_resizing(Search *search, Variable *variable, Change change) {
+    if (change.kind != SETS_ITEM) add_changed(search, variable, change);
+}
+
+/* If a dict changes its size, Python raises, as we do. It would go on with a list. */
+void follow_changes(Builder *s, const Ast *name, bool is_dict, Asts body) {
+    Variable *variable = container_named(s, name);
+    if (!variable || !has_variable(changed_variables(s, body), variable)) return;
+    Variables resized = {0};
+    if (!is_dict) search_in((Search){s, note_resizing, {0}, &resized}, body);
+    VEC_EACH (statement, body)
+        if (ast_binding_count(s->c, *statement, variable->name)) return;
+    if (!has_variable(resized, variable)) map_put(s->arena, &s->followed, name, variable);
+}
+
+const Ast *viewed_dict(const Ast *node) {
+    const Ast *callee = node->kind == AST_CALL ? node->as.call.callee : node;
+    bool is_view = callee != node && callee->kind == AST_ATTRIBUTE &&
+                   has_word(" keys values items ", callee->as.attribute.name) &&
+                   !node->as.call.args.count && !node->as.call.keywords.count;
+    return is_view ? callee->as.attribute.value : NULL;
+}
+
+IrNode *build_view(Builder *s, const Ast *node) {
+    const Ast *dict = viewed_dict(node), *name = dict ? dict : node;
+    Variable *followed = map_get(&s->followed, name);
+    if (!followed && !(dict && container_named(s, dict))) return NULL;
+    Object *part = dict ? object_string(s->arena, bytes_of(ast_last_name(node->as.call.callee)))
+                        : object_new(s->arena, OBJECT_NONE);
+    IrNodes args = IR_LIST(build_name(s, name, false), emit_constant(s, node->span, part));
+    if (!followed) return emit_builtin_call(s, node->span, "_pyk.view", args);
+    return emit(s, IR_PY_FOLLOW, node->span, NULL, as_late(s, followed), args);
 }
 
 static bool is_new(const IrNode *value) {

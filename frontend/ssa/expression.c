@@ -16,13 +16,13 @@ static bool has_only_literals(Builder *s, const Ast *node) {
     return *answer;
 }
 
-static IrNode *build_name(Builder *s, const Ast *node, bool is_called) {
+IrNode *build_name(Builder *s, const Ast *node, bool is_called) {
     Symbol name = node->as.name;
     const Variable *variable = find_variable(s, name);
     if (!variable) return emit(s, IR_PY_GLOBAL, node->span, name, NULL, (IrNodes){0});
     const IrNode *earlier = variable->owner == s->function ? variable->latest : NULL;
-    IrNode *value =
-        emit(s, IR_PY_READ, node->span, name, earlier, IR_LIST(map_get(&s->values, variable)));
+    IrNode *value = emit(s, IR_PY_READ, node->span, name, earlier,
+                         IR_LIST(recaptured(s, map_get(&s->values, variable), node->span)));
     if (!variable->function) return value;
     if (variable->function->nonlocals.count && !is_called)
         return refuse(s, node->span, "a function with `nonlocal`, as a value,",
@@ -190,6 +190,12 @@ static IrNode *build_callee(Builder *s, const Ast *call) {
     return callee->kind == AST_NAME ? build_name(s, callee, true) : build_expression(s, callee);
 }
 
+IrNode *emit_call(Builder *s, Span span, IrNodes callee_and_args) {
+    CallShape *shape = ARENA_NEW(s->arena, CallShape);
+    shape->starred = ARENA_ARRAY(s->arena, bool, callee_and_args.count);
+    return emit(s, IR_PY_CALL, span, NULL, shape, callee_and_args);
+}
+
 static IrNode *build_call(Builder *s, const Ast *node) {
     Variable *container = container_changed_by(s, node);
     IrNodes args = {0};
@@ -202,8 +208,6 @@ static IrNode *build_call(Builder *s, const Ast *node) {
         VEC_PUSH(s->arena, args, build_argument(s, node, *arg));
     }
     VEC_EACH (keyword, node->as.call.keywords) {
-        if (!(*keyword)->as.named.name)
-            return refuse(s, (*keyword)->span, "`**` in a call", "pass each argument by name");
         VEC_PUSH(s->arena, shape.keywords, (*keyword)->as.named.name);
         VEC_PUSH(s->arena, args, build_expression(s, (*keyword)->as.named.value));
     }
@@ -215,17 +219,32 @@ static IrNode *build_call(Builder *s, const Ast *node) {
     return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;
 }
 
+/* `pairs`, and then those of `**table`. */
+static IrNode *with_pairs_of(Builder *s, IrNode *pairs, const Ast *table) {
+    IrNode *copy =
+        emit_builtin_call(s, table->span, "builtins.dict", IR_LIST(build_expression(s, table)));
+    IrNode *more = emit_builtin_call(s, table->span, "dict.items", IR_LIST(copy));
+    return apply(s, table->span, OP_ADD, IR_LIST(pairs, more));
+}
+
 static IrNode *build_dict(Builder *s, const Ast *node) {
-    IrNodes pairs = {0};
-    for (size_t i = 0; i < node->as.mapping.keys.count; i++) {
-        const Ast *key = node->as.mapping.keys.items[i], *value = node->as.mapping.values.items[i];
-        if (!key) return refuse(s, value->span, "`**` in a dict", "write out its items");
-        IrNode *first = build_expression(s, key);
-        IrNodes pair = IR_LIST(first, checked_for_sharing(s, build_expression(s, value)));
-        VEC_PUSH(s->arena, pairs, emit(s, IR_PY_TUPLE, key->span, NULL, NULL, pair));
+    Asts keys = node->as.mapping.keys, values = node->as.mapping.values;
+    IrNode *pairs = NULL;
+    IrNodes run = {0};
+    for (size_t i = 0; i <= keys.count; i++) {
+        if (i < keys.count && keys.items[i]) {
+            IrNode *key = build_expression(s, keys.items[i]);
+            IrNodes pair =
+                IR_LIST(key, checked_for_sharing(s, build_expression(s, values.items[i])));
+            VEC_PUSH(s->arena, run, emit(s, IR_PY_TUPLE, keys.items[i]->span, NULL, NULL, pair));
+            continue;
+        }
+        IrNode *part = emit(s, IR_PY_TUPLE, node->span, NULL, NULL, run);
+        run.count = 0;
+        pairs = pairs ? apply(s, node->span, OP_ADD, IR_LIST(pairs, part)) : part;
+        if (i < keys.count) pairs = with_pairs_of(s, pairs, values.items[i]);
     }
-    return emit_builtin_call(s, node->span, "builtins.dict",
-                             IR_LIST(emit(s, IR_PY_TUPLE, node->span, NULL, NULL, pairs)));
+    return emit_builtin_call(s, node->span, "builtins.dict", IR_LIST(pairs));
 }
 
 static IrNode *build_message(Builder *s, const Ast *node) {
@@ -254,7 +273,8 @@ static IrNode *refuse_expression(Builder *s, const Ast *node) {
 }
 
 IrNode *build_expression(Builder *s, const Ast *node) {
-    IrNode *value;
+    IrNode *value = build_view(s, node);
+    if (value) return value;
     switch (node->kind) {
     case AST_CONSTANT:
     case AST_UNARY:

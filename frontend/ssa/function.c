@@ -2,10 +2,10 @@
 #include "frontend/ssa/builder.h"
 #include "frontend/syntax/binding.h"
 
-static void build_body(Compiler *c, Evaluator *ev, Definition *function) {
+static void declare_parameters(Builder *s) {
+    Definition *function = s->function;
     const Ast *tree = function->ssa.tree;
     Span name_span = tree->as.def->name_span;
-    Builder builder = {.c = c, .arena = c->arena, .ev = ev, .function = function}, *s = &builder;
     s->b = ir_new_function(s->arena, tree->as.def->name, name_span);
     function->ssa.body = s->b.fn;
     s->unbound = emit(s, IR_PY_UNBOUND, name_span, NULL, NULL, (IrNodes){0});
@@ -21,17 +21,26 @@ static void build_body(Compiler *c, Evaluator *ev, Definition *function) {
                       ir_add_parameter(&s->b, NULL, NULL), s->b.span,
                       (IrVariable){.argument = (unsigned)(parameter - parameters.items) + 1});
     }
+}
+
+static void build_body(Compiler *c, Evaluator *ev, Definition *function) {
+    const Ast *tree = function->ssa.tree;
+    Span name_span = tree->as.def->name_span;
+    Builder builder = {.c = c, .arena = c->arena, .ev = ev, .function = function}, *s = &builder;
+    declare_parameters(s);
     declare_inner_functions(s);
     declare_containers(s);
-    build_block(s, tree->as.def->body);
+    declare_late_variables(s);
     const Ast *value = tree->as.def->value;
+    if (!value) build_block(s, function->body);
     build_return(s, value ? value->span : name_span, value ? build_expression(s, value) : NULL);
 }
 
 IrNode *build_closure(Builder *s, Definition *inner, IrNode *defaults, Span span) {
     if (!inner->ssa.body) build_body(s->c, s->ev, inner);
-    return emit(s, IR_PY_CLOSURE, span, NULL, &inner->ssa,
-                current_values(s, defaults, inner->captures));
+    IrNodes held = current_values(s, defaults, inner->captures);
+    for (size_t i = 1; i < held.count; i++) held.items[i] = recaptured(s, held.items[i], span);
+    return emit(s, IR_PY_CLOSURE, span, NULL, &inner->ssa, held);
 }
 
 static void note_local_name(void *builder, const Ast *node) {
@@ -54,14 +63,9 @@ static IrNode *build_decorator(Builder *s, const Ast *node) {
 }
 
 static IrNode *decorated(Builder *s, Asts decorators, IrNode *function) {
-    static const bool starred = false;
-    for (size_t i = decorators.count; i--;) {
-        const Ast *decorator = decorators.items[i];
-        CallShape *shape = arena_copy(s->arena, &(CallShape){.starred = &starred}, sizeof *shape);
-        function = emit(
-            s, IR_PY_CALL, decorator->span, NULL, shape,
-            IR_LIST(build_decorator(s, decorator), storable_value(s, function, function->span)));
-    }
+    for (size_t i = decorators.count; i--;)
+        function = emit_call(s, decorators.items[i]->span,
+                             IR_LIST(build_decorator(s, decorators.items[i]), function));
     return function;
 }
 
@@ -81,33 +85,31 @@ IrNode *build_definition(Builder *s, const Ast *tree) {
                : decorated(s, tree->as.def->decorators, build_closure(s, inner, defaults, span));
 }
 
-static const Variable *changing_capture(const IrNode *value, Span span) {
-    for (size_t i = 0; value->op == IR_PY_TUPLE && i < value->args.count; i++) {
-        const Variable *variable = changing_capture(value->args.items[i], span);
-        if (variable) return variable;
-    }
-    const Definition *inner = value->op == IR_PY_CLOSURE ? value->as.py.detail : NULL;
-    if (inner)
-        VEC_EACH (variable, inner->captures)
-            if ((*variable)->last_bound >= span.begin) return *variable;
-    return NULL;
-}
-
-IrNode *storable_value(Builder *s, IrNode *value, Span span) {
-    if (is_generator_expression(value))
-        return refuse(s, value->span, "a generator in a variable", "make it a list, with `[...]`");
-    const Variable *changing = changing_capture(value, span);
-    if (!changing) return value;
-    return refuse(
-        s, span,
-        arena_printf(s->arena, "a stored function whose `%s` is assigned later", changing->name),
-        "assign it before the function is defined; or define that once, with `def` and no "
-        "decorator, and call it by that name");
-}
-
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function) {
     Definition *definition = new_definition(c, function->tree, NULL);
     definition->ssa.owner = function;
     build_body(c, ev, definition);
     return &definition->ssa;
+}
+
+const SsaFunction *build_forwarder(Compiler *c, Evaluator *ev, const Function *function,
+                                   Object *callee) {
+    Builder s = {
+        .c = c, .arena = c->arena, .ev = ev, .function = new_definition(c, function->tree, NULL)};
+    s.function->ssa.owner = function;
+    declare_parameters(&s);
+    Span span = function->tree->as.def->name_span;
+    IrNodes args =
+        ir_concatenate(s.arena, IR_LIST(emit_constant(&s, span, callee)), s.b.fn->body->parameters);
+    IrNode *call = emit_call(&s, span, args);
+    CallShape *shape = (CallShape *)call->as.py.detail;
+    const Ast *list = function->tree->as.def->parameters;
+    size_t places =
+        list->as.parameters->positional_only.count + list->as.parameters->positional.count;
+    if (list->as.parameters->star) ((bool *)shape->starred)[places] = true;
+    VEC_EACH (each, list->as.parameters->keyword_only)
+        VEC_PUSH(s.arena, shape->keywords, (*each)->as.named.name);
+    if (list->as.parameters->star_star) VEC_PUSH(s.arena, shape->keywords, NULL);
+    build_return(&s, span, call);
+    return &s.function->ssa;
 }

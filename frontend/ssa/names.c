@@ -35,8 +35,7 @@ static void add_bound(void *context, Symbol name, Span span) {
 }
 
 static bool add_once(Arena *arena, Variables *list, Variable *variable) {
-    VEC_EACH (known, *list)
-        if (*known == variable) return false;
+    if (has_variable(*list, variable)) return false;
     VEC_PUSH(arena, *list, variable);
     return true;
 }
@@ -65,7 +64,7 @@ static void find_captures(void *context, const Ast *node) {
 Definition *new_definition(Compiler *c, const Ast *tree, const Definition *outer) {
     Declaring d = {.c = c, .function = ARENA_NEW(c->arena, Definition), .outer = outer};
     d.function->ssa = (SsaFunction){.owner = outer ? outer->ssa.owner : NULL, .tree = tree};
-    Asts body = tree->as.def->value ? NODES(tree->as.def->value) : tree->as.def->body;
+    Asts body = d.function->body = with_local_containers(c, tree);
     Asts parameters = ast_parameter_list(c->arena, tree);
     VEC_EACH (parameter, parameters) add_bound(&d, (*parameter)->as.named.name, (*parameter)->span);
     VEC_EACH (node, body) add_declared(&d, *node);
@@ -126,7 +125,7 @@ static void name_inner_functions(void *context, const Ast *node) {
 }
 
 void declare_inner_functions(Builder *s) {
-    VEC_EACH (statement, s->function->ssa.tree->as.def->body) name_inner_functions(s, *statement);
+    VEC_EACH (statement, s->function->body) name_inner_functions(s, *statement);
     for (bool grew = true; grew;) {
         grew = false;
         MAP_EACH (entry, s->definitions) grew |= inherit_captures(s->arena, (*entry)->value);

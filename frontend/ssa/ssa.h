@@ -12,7 +12,8 @@
  *   py.closure    the inner SsaFunction
  *   py.unpack     of its results, one for each target, the one with a `*`; or NULL
  *   py.refuse     the Diag
- *   py.iterate    its Reservations
+ *   py.follow     the LateVariable
+ *   py.iterate    a LoopShape
  * A `py.closure` has the tuple of its defaults and then its captures as operands. A `py.tuple` that
  * was written as a list has the name "list". A `scope` that is the body of a `try` has the name
  * "except", or "finally" if there are no handlers.
@@ -23,9 +24,19 @@
 
 typedef struct {
     const bool *starred; /* for each argument */
-    Symbols keywords;    /* of the last arguments */
+    Symbols keywords;    /* of the last arguments; NULL for a `**` */
     bool is_stored;      /* its result is assigned to a variable */
+    bool is_reread;      /* which may be read more than once */
 } CallShape;
+
+/* Closures and iterators hold the values of variables, where Python's refer to the variables. A
+ * *late* variable may change while one of them holds its value. See typeinfer/captures.h. */
+typedef struct {
+    Symbol name;
+    uint32_t last_bound; /* where in the source */
+    bool is_bound_once;  /* and in no loop */
+} LateVariable;
+typedef VEC(const LateVariable *) LateVariables;
 
 /* A list to which each iteration of a loop appends at most so many items, so that room for all can
  * be made first. Those appends name the token. */
@@ -37,14 +48,26 @@ typedef struct {
 typedef VEC(Reservation) Reservations;
 
 typedef struct {
+    Reservations reservations;
+    LateVariables carried; /* NULL for each that is not late */
+} LoopShape;
+
+typedef struct {
     const Function *owner; /* itself, or the outermost function around it: has the globals */
     const Ast *tree;
     Symbols variables; /* its own, the parameters first */
     IrFunc *body; /* of an inner function, takes the captured variables before the parameters */
+    LateVariables captures; /* NULL for each that is not late */
+    LateVariables late;     /* of its own, those that a closure captures */
+    Symbols reread;         /* its parameters that may be read more than once */
     bool is_comprehension;
 } SsaFunction;
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function);
+
+/* A function with the same parameters, which passes them on to `callee`. */
+const SsaFunction *build_forwarder(Compiler *c, Evaluator *ev, const Function *function,
+                                   Object *callee);
 
 /* The tag of the opaque constant that a bytes literal becomes. Its data is the Bytes. */
 extern const char bytes_description[];

@@ -52,10 +52,9 @@ static void write_place(Builder *s, Place place, IrNode *value) {
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value) {
     Variable *variable = find_variable(s, name);
     if (variable && variable->owner == s->function) variable->latest = value;
-    if (value->op == IR_PY_CALL) ((CallShape *)value->as.py.detail)->is_stored = true;
     if (variable)
         show_variable(s, variable,
-                      checked_for_binding(s, variable, storable_value(s, value, span), span), span,
+                      checked_for_binding(s, variable, stored_in(s, variable, value), span), span,
                       (IrVariable){0});
     else
         refuse(s, span, "an assignment to a global",
@@ -127,48 +126,6 @@ static void build_if(Builder *s, const Ast *node, Variables assigned) {
         build_block(s, orelse);
     join_jump(s, &join, NULL);
     join_close(s, &join);
-}
-
-static void build_loop_body(Builder *s, const Ast *node, LoopTargets targets) {
-    LoopTargets outer = s->loop;
-    s->loop = targets;
-    build_block(s, node->as.flow.body);
-    join_jump(s, targets.repeat, NULL);
-    s->loop = outer;
-}
-
-/* scope { loop { if test { body; repeat } else { orelse; leave } } } */
-static void build_while(Builder *s, const Ast *node) {
-    Variables assigned = assigned_variables(s, NODES((Ast *)node));
-    Span span = node->as.flow.test->span;
-    Join exit = join_open(s, IR_SCOPE, NULL, assigned, span);
-    Join repeat = join_open(s, IR_LOOP, NULL, assigned, span);
-    Join test = join_open(s, IR_IF, build_condition(s, node->as.flow.test), assigned, span);
-    build_loop_body(s, node, (LoopTargets){&exit, &repeat, {0}});
-    join_else(s, &test);
-    build_block(s, node->as.flow.orelse);
-    join_jump(s, &exit, NULL);
-    join_close(s, &exit);
-}
-
-/* scope { iterate { body; repeat }; orelse; leave } */
-static void build_for(Builder *s, const Ast *node) {
-    const Ast *over = node->as.flow.test;
-    IrNode *iterable = build_expression(s, over);
-    if (s->function->has_changes) iterable = checked_for_iterating(s, iterable, node->as.flow.body);
-    if (s->function->ssa.is_comprehension)
-        iterable = emit_builtin_call(s, over->span, "_pyk.unrolled", IR_LIST(iterable));
-    Variables assigned = assigned_variables(s, NODES((Ast *)node));
-    Join exit = join_open(s, IR_SCOPE, NULL, assigned, over->span);
-    Join repeat = join_open(s, IR_PY_ITERATE, iterable, assigned, over->span);
-    Reservations reservations = find_reservations(s, node, assigned);
-    repeat.node->as.py.detail = arena_copy(s->arena, &reservations, sizeof reservations);
-    build_assignment(s, node->as.flow.target, repeat.node->blocks[0]->parameters.items[0]);
-    build_loop_body(s, node, (LoopTargets){&exit, &repeat, reservations});
-    join_close(s, &repeat);
-    build_block(s, node->as.flow.orelse);
-    join_jump(s, &exit, NULL);
-    join_close(s, &exit);
 }
 
 static void build_raise(Builder *s, const Ast *node) {
@@ -272,7 +229,7 @@ static void build_import(Builder *s, const Ast *node) {
         Symbol name = (*each)->as.alias.name, as = (*each)->as.alias.as;
         Symbol package = is_from ? node->as.import_from.module : name;
         if ((is_from && node->as.import_from.level) ||
-            !(is_library_package(package) || has_word(" cupy time timeit ", package))) {
+            !(is_library_package(package) || has_word(" cupy gc time timeit ", package))) {
             refuse_statement(s, node);
             return;
         }

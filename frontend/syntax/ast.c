@@ -30,6 +30,25 @@ void ast_each_child(const Ast *node, AstVisitor *visit, void *context) {
     }
 }
 
+Ast *ast_copy(Arena *arena, const Ast *node, AstReplacer *replace, void *context) {
+    Ast *copy = node ? replace(context, node) : NULL;
+    if (copy || !node) return copy;
+    copy = arena_copy(arena, node, sizeof *node);
+    const AstSchema *schema = &ast_schemas[node->kind];
+    if (schema->boxed_size) copy->as.def = arena_copy(arena, node->as.def, schema->boxed_size);
+    for (const AstField *field = schema->fields; field->name; field++) {
+        void *place = (void *)ast_field(copy, field);
+        if (field->kind == FIELD_NODE)
+            *(Ast **)place = ast_copy(arena, *(Ast **)place, replace, context);
+        if (field->kind != FIELD_NODES) continue;
+        Asts children = {0};
+        VEC_EACH (child, *(Asts *)place)
+            VEC_PUSH(arena, children, ast_copy(arena, *child, replace, context));
+        *(Asts *)place = children;
+    }
+    return copy;
+}
+
 typedef struct {
     Compiler *c;
     AstBinder *bind;

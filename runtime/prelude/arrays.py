@@ -61,3 +61,26 @@ def count_in_tuple(values, wanted):
     for value in values:
         count += value == wanted
     return count
+
+
+def show_items(a, is_long, indent):
+    """Of a long array, NumPy shows three items at each end of each axis."""
+    if not isinstance(a, np.ndarray):
+        print(a, end="")
+        return
+    is_cut = is_long and len(a) > 6
+    print("[", end="")
+    for i in _pyk.steps(7 if is_cut else len(a)):
+        if i and a.ndim == 1:
+            print(" ", end="")
+        elif i:
+            print("\n" if a.ndim == 2 else "\n\n", end=indent)
+        if is_cut and i == 3:
+            print("...", end="")
+        else:
+            show_items(a[len(a) - 7 + i if is_cut and i > 3 else i], is_long, indent + " ")
+    print("]", end="")
+
+
+def show(a):
+    show_items(a[()], a.size > 1000, " ")

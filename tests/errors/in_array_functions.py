@@ -5,7 +5,8 @@
 # flags: --sig 'scalar_math(float32[:])' --sig 'sometimes(float32[:])' --sig 'shares(float32[:])'
 # flags: --sig 'misspelt(float32[:])' --sig 'ragged(float32)' --sig 'repeated(float64[:])'
 # flags: --sig 'matrix_by_scalar(float32[:, :])'
-# flags: --sig 'extended_list(int64)' --sig 'late_binding(int64)'
+# flags: --sig 'extended_list(int64)' --sig 'stored_filter(int64)' --sig 'passed_filter(int64)'
+# flags: --sig 'zipped_filter(int64)' --sig 'stored_view(int64)' --sig 'two_values(int64)'
 import math
 
 import numpy as np
@@ -38,8 +39,33 @@ def extended_list(x):
     return len(first)
 
 
-def late_binding(x):
-    return [lambda: x + i for i in range(3)][0]()  # error: whose `i` is assigned later
+def stored_filter(n):
+    odd = filter(lambda i: i % 2, range(n))  # error: only straight to a builtin ... `list(...)`
+    return sum(odd)
+
+
+def total_of(items):
+    return sum(items)
+
+
+def passed_filter(n):
+    return total_of(i for i in range(n) if i % 2)  # error: only straight to a builtin
+
+
+def zipped_filter(n):
+    for i, j in zip((i for i in range(n) if i % 2), range(n)):  # noqa: B905  # error: only straight
+        n += i * j
+
+
+def stored_view(n):
+    table = {"a": n}
+    values = table.values()  # error: gets a second name
+    table["a"] = 2
+    return sum(values)
+
+
+def two_values(n):
+    return np.zeros(shape=n, **{"shape": 2})  # error: two values for `shape`
 
 
 def solves(x):

@@ -1,6 +1,7 @@
 # flags: --sig 'saves(f4[:])' --sig 'opens(f4[:])' --sig 'plots(f4[:])' --sig 'fetches(f4[:])'
 # flags: --sig 'fractional(f4[:])' --sig 'ragged(f4[:])' --sig 'unconfigured(f4[:])' --sig 'too_few(f4[:])'
 # flags: --sig 'catches(f4[:])' --sig 'leaves(f4[:])' --sig 'recurses(f4[:], int)' --sig 'captures(f4[:])'
+# flags: --sig 'reassigns(f4[:])'
 import matplotlib.pyplot as plt
 import numpy as np
 import requests
@@ -76,3 +77,14 @@ def captures(x):
         out[0] = x[0]
 
     inner[1, 1](x)  # error: `inner` reads a `float32[:]` of the function around it
+
+
+def reassigns(x):
+    value = 1
+
+    @cuda.jit
+    def inner(out):
+        out[0] = value
+
+    value = len(x)
+    inner[1, 1](x)  # error: `value` changes after `inner`, which reads it, is given to Numba

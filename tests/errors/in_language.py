@@ -83,14 +83,6 @@ def wrong_field(x):
 
 
 @cuda.jit("void(float32[:])")
-def stale_closure(x):
-    scale = 1
-    steps = (lambda v: v * scale), abs  # error: whose `scale` is assigned later
-    scale = 2
-    x[0] = steps[0](1)
-
-
-@cuda.jit("void(float32[:])")
 def launches(x):
     call_chain[1, 1](x)  # error: cannot launch another kernel
 

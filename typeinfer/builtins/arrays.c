@@ -155,20 +155,6 @@ static Operand only_item(Typer *t, const Call *call) {
     return load_value(t, view.element, view.address);
 }
 
-/* Two arrays are the same if they view the same memory in the same way. */
-static Operand identical(Typer *t, const Call *call) {
-    if (call->args.count != 2) return DECLINED;
-    Operand a = call->args.items[0], b = call->args.items[1];
-    if (!is_array(a.type) || !is_array(b.type)) return DECLINED;
-    bool alike = a.type->element == b.type->element && a.type->ndim == b.type->ndim;
-    IrNode *same = ir_bool(&t->b, alike);
-    for (size_t i = 0; alike && i < a.type->leaves.count; i++)
-        same = ir_binary(&t->b, IR_AND, same,
-                         ir_binary(&t->b, IR_EQ, ir_bitcast(&t->b, type_int64, a.leaves[i]),
-                                   ir_bitcast(&t->b, type_int64, b.leaves[i])));
-    return scalar(t, call->row->lowering.code ? same : ir_unary(&t->b, IR_NOT, same));
-}
-
 // clang-format off
 #define ATTRIBUTE(name, typer, text) {"array." name, "array -> ?", typer, .flags = BUILTIN_VALUE, .doc = (text)}
 #define PART(name, index) {name, "any -> ?", TYPER_WITH(bundle_member, index), .flags = BUILTIN_VALUE}
@@ -181,8 +167,6 @@ const Builtin array_rows[] = {
      .doc = "`a[key] = value` narrows to the element type. A slice takes a scalar, a tuple or an array, as do `a[indices]` and `a[mask]`."},
     {"operator.setitem", "number any any -> ?", TYPER(index_scalar)},
     PART("flags.c_contiguous", 0), PART("flags.f_contiguous", 1),
-    {"operator.is_", NULL, TYPER_WITH(identical, true), .doc = "`a is b`: whether both view the same memory in the same way."},
-    {"operator.is_not", NULL, TYPER_WITH(identical, false)},
     {"builtins.slice", NULL, TYPER(make_slice), .doc = "`slice(start, stop, step)`, as an index."},
     {"slice.indices", "any i64 -> ?", TYPER(slice_indices), .doc = "`s.indices(n)`: the start, stop and step among n positions."},
     PART("slice.start", 0), PART("slice.stop", 1), PART("slice.step", 2),

@@ -80,6 +80,8 @@ static Operand instantiate_class(Typer *t, const Call *call) {
     ClassKind kind = class->as.class->kind;
     if (kind == CLASS_NAMED_TUPLE) return make_named_tuple(t, class, call);
     const Type *type = kind == CLASS_PLAIN ? NULL : enum_type(t->c, class);
+    if (type && class->as.class->lost_member)
+        return operand_from_object(t, class->as.class->lost_member, class->as.class->name);
     if (type && call->args.count == 2)
         return enum_from_value(t, class->as.class, type, call->args.items[1]);
     return fail(t, "make it a `@jitclass`, an annotated `@dataclass` or a namedtuple",
@@ -98,8 +100,12 @@ static Operand member_attribute(Typer *t, const Call *call) {
     }
     Operands keys = {0}, values = {0};
     VEC_EACH (known, class->as.class->members) {
+        Operand key = operand_from_object(t, *known, NULL);
+        bool is_another = !is_error(key.type) && ir_is_constant(wanted.leaves[0]) &&
+                          !ir_same(key.leaves[0], wanted.leaves[0]);
+        if (is_another) continue; /* whose value need not be known */
         Object *value = object_attribute(t->inference->ev, *known, name, t->b.span);
-        VEC_PUSH(t->arena, keys, operand_from_object(t, *known, NULL));
+        VEC_PUSH(t->arena, keys, key);
         VEC_PUSH(t->arena, values, operand_from_object(t, value, NULL));
     }
     return look_up(t, wanted, keys, values, DECLINED);

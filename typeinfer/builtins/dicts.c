@@ -52,6 +52,10 @@ static Operand local_dict(Typer *t, Operands keys, Operands values) {
     return bundle(t, "dict", OPERANDS(tuple_of(t, keys), tuple_of(t, values)));
 }
 
+Operand empty_dict(Typer *t) {
+    return local_dict(t, (Operands){0}, (Operands){0});
+}
+
 Operand dict_with(Typer *t, Operand local, Operand key, Operand value) {
     if (is_error(local.type)) return local;
     Operands keys = keys_of(t, local), values = values_of(t, local);
@@ -72,7 +76,7 @@ Operand dict_with(Typer *t, Operand local, Operand key, Operand value) {
 static Operand make_dict(Typer *t, const Call *call) {
     size_t positional = call->args.count - call->keywords.count;
     if (positional > 1) return DECLINED;
-    Operand dict = local_dict(t, (Operands){0}, (Operands){0});
+    Operand dict = empty_dict(t);
     Operand given = positional ? call->args.items[0] : tuple_of(t, (Operands){0});
     if (is_dict(given.type)) given = apply(t, "dict.items", OPERANDS(given));
     if (is_error((given = spread_to_tuple(t, given)).type)) return given;
@@ -117,10 +121,12 @@ enum { DICT_KEYS = 1, DICT_VALUES = 2 };
 
 static Operand contents(Typer *t, const Call *call) {
     int wanted = call->row->lowering.code;
-    Operand keys = tuple_of(t, keys_of(t, call->args.items[0]));
-    if (wanted == DICT_KEYS) return keys;
-    Operand values = tuple_of(t, values_of(t, call->args.items[0]));
-    return wanted == DICT_VALUES ? values : apply(t, "builtins.zip", OPERANDS(keys, values));
+    Operands keys = keys_of(t, call->args.items[0]);
+    if (wanted == DICT_KEYS) return tuple_of(t, keys);
+    Operands values = values_of(t, call->args.items[0]);
+    for (size_t i = 0; wanted != DICT_VALUES && i < keys.count; i++)
+        values.items[i] = tuple_of(t, OPERANDS(keys.items[i], values.items[i]));
+    return tuple_of(t, values);
 }
 
 /* Applies the builtin to the keys of the dict or set at argument `lowering.code`. */

@@ -9,6 +9,7 @@ static inline bool is_local_dict(const Type *type) {
     return is_bundle(type, "dict");
 }
 
+Operand empty_dict(Typer *t);
 Operand dict_with(Typer *t, Operand local, Operand key, Operand value);
 
 extern const Builtin dict_rows[];

@@ -23,6 +23,19 @@ static Operand message(Typer *t, const Call *call) {
     return message_of(t, call->args);
 }
 
+static bool is_message(const Type *type) {
+    return is_bundle(type, "message") || is_bundle(type, "formatted");
+}
+
+static Operand join_messages(Typer *t, const Call *call) {
+    bool has_message = false;
+    VEC_EACH (arg, call->args) {
+        if (!is_message(arg->type) && arg->type->kind != TYPE_STRING) return DECLINED;
+        has_message |= is_message(arg->type);
+    }
+    return has_message ? message_of(t, call->args) : DECLINED;
+}
+
 typedef struct {
     Text flags;  /* printf's: all that stands between `%` and the letter */
     char letter; /* or 0 */
@@ -144,6 +157,8 @@ static Operand with_braces(Typer *t, const Call *call) {
 // clang-format off
 const Builtin format_rows[] = {
     {"_pyk.message", NULL, TYPER(message)},
+    {"builtins.str", "any -> ?", TYPER(message), .doc = "`str(x)`, for `print`."},
+    {"operator.add", NULL, TYPER(join_messages)},
     {"builtins.format", "any string -> ?", TYPER(format),
      .doc = "`format(x, \".3f\")` and f-strings, for `print`: with a sign, a width, a precision and one of `d f e g %`."},
     {"operator.mod", "string any -> ?", TYPER(with_percent), .doc = "`\"%.3f\" % x`, likewise."},

@@ -3,6 +3,7 @@
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
@@ -114,13 +115,38 @@ static Operand make_iterator(Typer *t, const Call *call) {
 /* In Python these are iterators, which are used up as they are read. */
 static bool is_read_once(const Type *type) {
     return type->kind == TYPE_BUNDLE && is_iterable(type) && !is_bundle(type, "range") &&
-           !is_growing_list(type) && !is_local_dict(type);
+           !is_growing_list(type) && !is_local_dict(type) && !is_live_view(type);
 }
 
-Operand keeping_its_place(Typer *t, Operand x) {
-    bool needs_place =
-        is_read_once(x.type) && !is_bundle(x.type, "flat") && !has_mixed_tuple(x.type);
+static bool holds_listed(const Type *type) {
+    VEC_EACH (part, type->members)
+        if (holds_listed(*part)) return true;
+    return is_bundle(type, "listed") ||
+           (type->kind == TYPE_OPTIONAL && holds_listed(type->element));
+}
+
+Operand for_reading_later(Typer *t, Operand x) {
+    if (!holds_listed(x.type)) return x;
+    return fail(t, "make it a list, with `[...]` or `list(...)`",
+                "a generator with `if` or several `for`s, or a `filter`, can go only straight to a "
+                "builtin or a `for`");
+}
+
+Operand keeping_its_place(Typer *t, Operand x, bool is_reread) {
+    x = for_reading_later(t, x);
+    bool needs_place = is_read_once(x.type) && !is_bundle(x.type, "flat") &&
+                       (is_reread || !has_mixed_tuple(x.type));
     return needs_place ? iterator_over(t, x) : x;
+}
+
+static Operand stored(Typer *t, const Call *call) {
+    return keeping_its_place(t, call->args.items[0], call->args.items[1].leaves[0]->as.integer);
+}
+
+/* One that skips items has no nth, so it has been *listed* in advance. */
+static Operand read_once(Typer *t, const Call *call) {
+    Operand x = call->args.items[0];
+    return is_any_list(x.type) ? bundle(t, "listed", call->args) : x;
 }
 
 static Operand next(Typer *t, const Call *call) {
@@ -195,6 +221,15 @@ static Operand make_map(Typer *t, const Call *call) {
     return bundle(t, "map", OPERANDS(bundle(t, "zip", sequences), call->args.items[0]));
 }
 
+/* `product` reads all its arguments first. */
+static Operand as_factor(Typer *t, Operand x) {
+    if (!require_iterable(t, x.type)) return error_operand();
+    bool may_change = is_bundle(x.type, "iterator") || is_bundle(x.type, "map") ||
+                      (t->mode.in_array_function &&
+                       (is_read_once(x.type) || (is_array(x.type) && x.type->ndim == 1)));
+    return may_change ? apply(t, "builtins.list", OPERANDS(x)) : x;
+}
+
 static Operand make_product(Typer *t, const Call *call) {
     size_t positional = call->args.count - call->keywords.count;
     int64_t times = 1;
@@ -205,10 +240,8 @@ static Operand make_product(Typer *t, const Call *call) {
         return DECLINED;
     Operands factors = {0};
     for (size_t i = 0; i < positional * (size_t)times; i++) {
-        Operand factor = call->args.items[i % positional];
-        if (!require_iterable(t, factor.type)) return error_operand();
-        if (is_bundle(factor.type, "iterator"))
-            factor = apply(t, "builtins.list", OPERANDS(factor));
+        Operand factor =
+            i < positional ? as_factor(t, call->args.items[i]) : factors.items[i % positional];
         VEC_PUSH(t->arena, factors, factor);
     }
     return bundle(t, "product", factors);
@@ -224,16 +257,12 @@ static Operand run_generator(Typer *t, const Call *call) {
                         &(Call){.args = OPERANDS(member(args[0], 1), args[1], args[2])});
 }
 
-static Operand as_it_is(Typer *t, const Call *call) {
-    (void)t;
-    return call->args.items[0];
-}
-
 /* `sum` and its kin, of what calls a function for each item, or with a `key` or a `default`. */
 static Operand fold_items(Typer *t, const Call *call) {
     const Type *first = call->args.count ? call->args.items[0].type : type_none;
     bool is_ours = is_bundle(first, "generator") || is_bundle(first, "map") ||
-                   is_growing_list(first) || (call->keywords.count && call->row->lowering.code);
+                   is_bundle(first, "listed") || is_growing_list(first) ||
+                   (call->keywords.count && call->row->lowering.code);
     if (!is_ours) return DECLINED;
     return call_function(t, prelude_function(t->inference->ev, call->row->prelude), NULL, call);
 }
@@ -269,7 +298,8 @@ const Builtin sequence_rows[] = {
     {"itertools.product", NULL, TYPER(make_product), .flags = BUILTIN_KEYWORDS, .doc = "`product(x, y, ..., repeat=1)`"},
     {"functools.reduce", "any sequence ... -> ?", PRELUDE("dialects/folds.reduce"), .doc = "`reduce(f, x[, initial])`"},
     {"_pyk.unrolled", "any -> ?", TYPER(unrolled)},
-    {"_pyk.read_once", "any -> ?", TYPER(as_it_is)},
+    {"_pyk.read_once", "any -> ?", TYPER(read_once)},
+    {"_pyk.stored", "any any -> ?", TYPER(stored)},
     {"_pyk.generator", "any any -> ?", TYPER(make_generator)},
     {"_pyk.run", "any any any -> ?", TYPER(run_generator), .flags = BUILTIN_RAW},
     {"numpy.ndindex", NULL, TYPER(ndindex), .doc = "`np.ndindex(shape)`: every tuple of indices, in C order."},

@@ -270,6 +270,7 @@ static Operand empty_list(Typer *t, const Call *call) {
 static Operand to_list(Typer *t, const Call *call) {
     Operands items = {0};
     Operand x = call->args.count ? call->args.items[0] : tuple_of(t, items);
+    if (is_bundle(x.type, "listed")) return member(x, 0);
     bool is_fixed = is_tuple(x.type) || has_mixed_tuple(x.type) || !t->mode.in_array_function;
     if (is_fixed && all_items(t, x, &items)) return composite(t, list_description(t), items);
     Operand empty = empty_list(t, call);
@@ -347,7 +348,7 @@ const Builtin list_rows[] = {
     {"list.index", "any any -> i64", PRELUDE("arrays.index_in_tuple")},
     {"array.tolist", "array -> ?", HELPER("of_array"), .doc = "`a.tolist()`"},
     {"builtins.sorted", "sequence ... -> ?", HELPER("in_order"), .doc = "`sorted(x, key=None, reverse=False)`, where the keys are numbers."},
-    {"builtins.filter", "any sequence -> ?", PRELUDE("dialects/folds.filtered"), .doc = "`filter(f, x)`, as a list."},
+    {"builtins.filter", "any sequence -> ?", PRELUDE("dialects/folds.filtered"), .doc = "`filter(f, x)`"},
     {"_pyk.item", "sequence i64 -> ?", TYPER(item_at)},
     {"_pyk.parts", "any any -> ?", TYPER(take_apart)},
     {"_pyk.columns", "any -> ?", TYPER(get_columns)},

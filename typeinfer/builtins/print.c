@@ -51,6 +51,17 @@ static void add_number(Typer *t, Line *line, Operand number) {
     }
 }
 
+static void flush(Typer *t, Line *line) {
+    ir_emit(&t->b, IR_PRINT, NULL, line->values)->as.format = text_string(&line->format);
+    *line = (Line){.format = {.arena = t->arena}};
+}
+
+/* It takes many calls, which the lines of other threads would come between. */
+static bool add_array(Typer *t, Line *line, Operand array) {
+    flush(t, line);
+    return !is_error(call_prelude(t, "arrays.show", OPERANDS(array)).type);
+}
+
 static bool add_item(Typer *t, Line *line, Operand item);
 
 static bool add_members(Typer *t, Line *line, Operand whole) {
@@ -79,6 +90,8 @@ static bool add_item(Typer *t, Line *line, Operand item) {
     const Type *type = item.type;
     if (is_tuple(type) || type->kind == TYPE_VECTOR) return add_members(t, line, item);
     if (is_bundle(type, "message")) return add_parts(t, line, item);
+    if (is_array(type) && is_number(type->element) && t->mode.in_array_function)
+        return add_array(t, line, item);
     if (is_union(type)) return add_item(t, line, in_common_type(item));
     if (type->kind == TYPE_ENUM) return add_item(t, line, (Operand){type->element, item.leaves});
     if (is_number(type)) {
@@ -112,7 +125,7 @@ static bool emit_line(Typer *t, const Printing *p) {
         if (!add_item(t, &line, *item)) return false;
     }
     add_text(&line, p->end);
-    ir_emit(&t->b, IR_PRINT, NULL, line.values)->as.format = text_string(&line.format);
+    flush(t, &line);
     return true;
 }
 
@@ -164,7 +177,7 @@ static Operand print(Typer *t, const Call *call) {
 // clang-format off
 const Builtin print_rows[] = {
     {"builtins.print", NULL, TYPER(print), .flags = BUILTIN_RAW | BUILTIN_KEYWORDS,
-     .doc = "`print(a, b, ..., sep=\" \", end=\"\\n\")` shows numbers, strings, None and tuples. Floats have six decimals."},
+     .doc = "`print(a, b, ..., sep=\" \", end=\"\\n\")` shows numbers, strings, None and tuples, and outside a kernel arrays. Floats have six decimals."},
     {0},
 };
 // clang-format on

@@ -2,6 +2,7 @@
 
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/host/host.h"
@@ -10,7 +11,7 @@ bool is_iterable(const Type *type) {
     static const char *const bundles[] = {"range",    "enumerate",      "zip",         "reversed",
                                           "flat",     "ndindex",        "ndenumerate", "nditer",
                                           "iterator", "literal_unroll", "list",        "dict",
-                                          "map",      "product"};
+                                          "map",      "product",        "view",        "listed"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++)
         if (is_bundle(type, bundles[i])) return true;
     return (is_tuple(type) && !type->is_instance) || (is_array(type) && type->ndim > 0);
@@ -123,9 +124,10 @@ Operand sequence_item(Typer *t, Operand x, IrNode *n) {
         return counted(t, tuple_of_scalars(t, unravel(t, leaves_of(x), n)));
     if (is_bundle(x.type, "iterator")) return take_next(t, x);
     if (is_growing_list(x.type)) return list_item(t, x, n);
+    if (is_live_view(x.type)) return item_of_view(t, x, n);
     if (is_bundle(x.type, "product")) return item_of_product(t, x, n);
     Operand inner = member(x, 0);
-    if (is_bundle(x.type, "literal_unroll") || is_local_dict(x.type))
+    if (is_bundle(x.type, "literal_unroll") || is_bundle(x.type, "listed") || is_local_dict(x.type))
         return sequence_item(t, inner, n);
     if (is_bundle(x.type, "map")) return mapped_item(t, x, sequence_item(t, inner, n));
     if (is_bundle(x.type, "reversed"))
@@ -219,7 +221,10 @@ bool has_mixed_tuple(const Type *type) {
             if (differ_in_place(*part, type->members.items[0])) return true;
         return !types.count;
     }
-    if (is_bundle(type, "map") || is_local_dict(type))
+    if (is_live_view(type) && type->object && type->members.items[VIEW_PART] != type_none)
+        return true; /* a store needs its key to be a constant */
+    if (is_bundle(type, "map") || is_bundle(type, "listed") || is_local_dict(type) ||
+        is_live_view(type))
         return has_mixed_tuple(type->members.items[0]);
     bool wraps = is_bundle(type, "enumerate") || is_bundle(type, "zip") ||
                  is_bundle(type, "reversed") || is_bundle(type, "product");
@@ -228,17 +233,18 @@ bool has_mixed_tuple(const Type *type) {
     return is_bundle(type, "literal_unroll");
 }
 
-bool all_items(Typer *t, Operand x, Operands *items) {
-    IrNode *length = sequence_length(t, x);
-    *items = (Operands){0};
-    if (!ir_is_constant(length) || length->as.integer > LIMIT_TUPLE_LEAVES) return false;
-    for (int64_t n = 0; n < length->as.integer; n++)
-        VEC_PUSH(t->arena, *items, sequence_item(t, x, ir_int64(&t->b, n)));
-    return true;
+bool has_constant_length(Typer *t, Operand x, int64_t *count) {
+    return constant_integer(scalar(t, sequence_length(t, x)), count) &&
+           *count <= LIMIT_TUPLE_LEAVES;
 }
 
-bool needs_unrolling(Typer *t, Operand iterable, Operands *items) {
-    return has_mixed_tuple(iterable.type) && all_items(t, iterable, items);
+bool all_items(Typer *t, Operand x, Operands *items) {
+    int64_t count;
+    *items = (Operands){0};
+    if (!has_constant_length(t, x, &count)) return false;
+    for (int64_t n = 0; n < count; n++)
+        VEC_PUSH(t->arena, *items, sequence_item(t, x, ir_int64(&t->b, n)));
+    return true;
 }
 
 Operands unpack(Typer *t, Operand value, size_t count, size_t star) {

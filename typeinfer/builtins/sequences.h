@@ -13,10 +13,12 @@ IrNode *sequence_length(Typer *t, Operand x);
 Operand sequence_item(Typer *t, Operand x, IrNode *n);
 
 /* False when the length is not a constant. */
+bool has_constant_length(Typer *t, Operand x, int64_t *count);
 bool all_items(Typer *t, Operand x, Operands *items);
 
-/* Whether the items come from a tuple whose members differ in type or kind, or are instances held
- * by reference, or from `literal_unroll`. The numbers of a list count as one type. */
+/* Whether one loop cannot serve all the items: they come from a tuple whose members differ in type
+ * or kind, or are instances held by reference, or from `literal_unroll`. The numbers of a list
+ * count as one type. */
 bool has_mixed_tuple(const Type *type);
 
 typedef struct {
@@ -32,9 +34,6 @@ Iteration begin_iteration(Typer *t, Operand iterable);
 void skip_if_used_up(Typer *t, const Iteration *iteration, IrNode *loop);
 Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter);
 
-/* True, with the items, when they differ in type and one loop cannot serve them all. */
-bool needs_unrolling(Typer *t, Operand iterable, Operands *items);
-
 /* `count` values, of which the one at `star` (or none: SIZE_MAX) takes the surplus as a tuple.
  * Empty after an error. */
 Operands unpack(Typer *t, Operand value, size_t count, size_t star);
@@ -45,8 +44,13 @@ Operand flat_element(Typer *t, Operand array, IrNode *n);
 /* iterators.c: `*x` as a tuple; the length must be a constant. */
 Operand spread_to_tuple(Typer *t, Operand x);
 
-/* `x`, but that `zip(...)` and its kin remember how far they have been read, as a variable must. */
-Operand keeping_its_place(Typer *t, Operand x);
+/* `x`, where the user's code may run before it is read. An error if that could show that a
+ * generator in it has been run already. */
+Operand for_reading_later(Typer *t, Operand x);
+
+/* `x`, but that `zip(...)` and its kin remember how far they have been read, as a variable must.
+ * One that would be unrolled does so only if it `is_reread`. */
+Operand keeping_its_place(Typer *t, Operand x, bool is_reread);
 
 /* tuples.c: the one type that the members have, or that those of a list join in; else NULL. */
 const Type *uniform_member(Typer *t, const Type *tuple);

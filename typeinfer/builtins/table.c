@@ -7,7 +7,9 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/formats.h"
+#include "typeinfer/builtins/identity.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/live_views.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
@@ -20,6 +22,7 @@ static const struct {
     {"Strings", string_rows}, /* first, since it takes `==` from the operators */
     {NULL, launch_rows},
     {NULL, change_rows},
+    {NULL, live_view_rows},
     {NULL, fold_rows},
     {"Lists", list_rows}, /* likewise */
     {"Operators", operator_rows},
@@ -31,6 +34,7 @@ static const struct {
     {"Dicts", dict_rows},
     {"Arrays", array_rows},
     {"Views", view_rows},
+    {"Identity", identity_rows},
     {"Records", record_rows},
     {"Classes and types", class_rows},
     {"math", math_rows},

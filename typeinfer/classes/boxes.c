@@ -4,6 +4,7 @@
 
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/live_views.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
@@ -52,18 +53,9 @@ static Operand container_of(Typer *t, Operand box) {
     return plain_attribute(t, box, intern(t->c, "items"));
 }
 
-static IrNode *count_of_changes(Typer *t, Operand box) {
-    return plain_attribute(t, box, intern(t->c, "changes")).leaves[0];
-}
-
-static void set_count_of_changes(Typer *t, Operand box, IrNode *count) {
-    set_plain_attribute(t, box, intern(t->c, "changes"), scalar(t, count));
-}
-
 static Operand new_box(Typer *t, const Object *class, Operand container) {
     Operand box = blank_plain_instance(t, class);
     set_container(t, box, container);
-    set_count_of_changes(t, box, ir_int64(&t->b, 0));
     return box;
 }
 
@@ -92,7 +84,8 @@ Operands with_inner_lists_boxed(Typer *t, const IrNode *display, Operands items)
 }
 
 static bool holds_box(const Type *type) {
-    if (!(is_tuple(type) && !type->is_instance) && !is_local_dict(type)) return is_box(type);
+    if (!(is_tuple(type) && !type->is_instance) && !is_local_dict(type))
+        return is_box(type) || is_live_view(type);
     VEC_EACH (part, type->members)
         if (holds_box(*part)) return true;
     return false;
@@ -101,18 +94,26 @@ static bool holds_box(const Type *type) {
 Operand unboxed(Typer *t, Operand x) {
     if (!holds_box(x.type)) return x;
     if (is_box(x.type)) return container_of(t, x);
+    if (is_live_view(x.type)) return unboxed(t, current_items(t, x));
     Operands parts = members(t, x);
     VEC_EACH (part, parts) *part = unboxed(t, *part);
     return composite(t, *x.type, parts);
 }
 
 Operand opened(Typer *t, Operand x) {
+    if (is_live_view(x.type)) return current_items(t, x);
     return is_box(x.type) ? container_of(t, x) : x;
+}
+
+Operand for_iterating(Typer *t, Operand x) {
+    return is_box(x.type) ? live_view(t, x, constant_operand(type_none), NULL) : x;
 }
 
 /* The first of the arguments that the builtin only stores or hands back. */
 static size_t first_kept(const Call *call) {
-    if (has_word(" _pyk.owned _pyk.after _pyk.unshared owned.append ", call->name)) return 0;
+    if (has_word(" _pyk.owned _pyk.after _pyk.unshared _pyk.view functools.partial owned.append ",
+                 call->name))
+        return 0;
     if (has_word(" operator.setitem builtins.setattr builtins.getattr dict.get owned.insert "
                  "owned.setdefault ",
                  call->name))
@@ -126,6 +127,12 @@ static bool reads_at_depth(const Call *call) {
            has_word(" _pyk.array builtins.print operator.eq operator.ne operator.in_ ", call->name);
 }
 
+static bool reads_later(const Call *call) {
+    return has_word(" builtins.zip builtins.enumerate builtins.reversed builtins.iter builtins.map "
+                    "_pyk.unrolled _pyk.generator ",
+                    call->name);
+}
+
 void unbox_arguments(Typer *t, Call *call) {
     Operands given = call->args;
     bool has_box = false;
@@ -134,10 +141,16 @@ void unbox_arguments(Typer *t, Call *call) {
     call->args.items = arena_copy(t->arena, given.items, given.count * sizeof *given.items);
     call->args.capacity = 0;
     for (size_t i = 0; i < given.count && i < first_kept(call); i++)
-        call->args.items[i] = (reads_at_depth(call) ? unboxed : opened)(t, given.items[i]);
+        call->args.items[i] = (reads_at_depth(call) ? unboxed
+                               : reads_later(call)  ? for_iterating
+                                                    : opened)(t, given.items[i]);
 }
 
 Operand box_attribute(Typer *t, Operand box, Symbol name) {
+    if (has_word(" keys values items ", name))
+        return apply(t, "functools.partial",
+                     OPERANDS(constant_operand(type_named(t->c, TYPE_LIBRARY, "_pyk.view")), box,
+                              string_operand(t, name)));
     if (!changes_container(t, name)) return get_attribute(t, container_of(t, box), name);
     Symbol method = intern(t->c, arena_printf(t->arena, "%s%s", METHOD_PREFIX, name));
     return composite(t, (Type){.kind = TYPE_METHOD, .name = method}, OPERANDS(box));
@@ -169,41 +182,5 @@ Operand change_box(Typer *t, const Call *call) {
     Operand outcome = call_builtin(t, &owned);
     if (!is_bundle(outcome.type, "changed")) return outcome;
     set_container(t, box, member(outcome, 0));
-    set_count_of_changes(t, box,
-                         ir_binary(&t->b, IR_ADD, count_of_changes(t, box), ir_int64(&t->b, 1)));
     return adds_in_place(call) ? box : member(outcome, 1);
-}
-
-typedef struct {
-    Operand box;
-    IrNode *changes; /* when the loop began */
-} Watch;
-typedef VEC(Watch) Watches;
-
-/* `enumerate` and its kin read their arguments only as the loop goes. */
-static void add_watches(Typer *t, const IrNode *iterable, Watches *watches) {
-    Operand value = t->values[iterable->id];
-    if (is_box(value.type) && !is_local_dict(container_of(t, value).type))
-        VEC_PUSH(t->arena, *watches, (Watch){value, count_of_changes(t, value)});
-    bool is_lazy =
-        value.type->kind == TYPE_BUNDLE && !value.type->is_instance && !is_container(value.type);
-    if (is_lazy && ir_is_operation(iterable))
-        VEC_EACH (arg, iterable->args) add_watches(t, *arg, watches);
-}
-
-void watch_boxes(Typer *t, const IrNode *loop) {
-    if (loop->op != IR_PY_ITERATE || !is_host_code(t)) return;
-    Watches *watches = ARENA_NEW(t->arena, Watches);
-    add_watches(t, loop->args.items[0], watches);
-    map_put(t->arena, &t->watches, loop, watches);
-}
-
-void require_unchanged_boxes(Typer *t, const IrNode *loop) {
-    const Watches *watches = map_get(&t->watches, loop);
-    if (!watches || ir_is_terminated(t->b.block)) return;
-    VEC_EACH (watch, *watches)
-        ir_check(&t->b, ir_binary(&t->b, IR_NE, count_of_changes(t, watch->box), watch->changes),
-                 "RuntimeError",
-                 "a list was changed during a loop over it; loop over a copy, or over its indices",
-                 (IrNodes){0});
 }

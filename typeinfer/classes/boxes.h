@@ -1,8 +1,8 @@
 /* typeinfer/classes/boxes.h: a list or dict in a field that is changed in place, as by
  * `self.history.append(x)`, or an empty list inside another container, as in `log["t"].append(x)`.
  *
- * Containers are values, so such a field holds a *box*: a plain instance with the container and a
- * count of its changes. All who refer to the box see each change, as in Python. Whatever only reads
+ * Containers are values, so such a field holds a *box*: a plain instance with the container.
+ * All who refer to the box see each change, as in Python. Whatever only reads
  * it takes the container out first. */
 #pragma once
 
@@ -22,8 +22,9 @@ Operand boxed_for_field(Typer *t, const IrNode *assignment, Operand self, Operan
 /* The items of an untyped tuple or list, or of a pair of a dict. */
 Operands with_inner_lists_boxed(Typer *t, const IrNode *display, Operands items);
 
-Operand opened(Typer *t, Operand x);  /* the container of a box, and anything else as it is */
-Operand unboxed(Typer *t, Operand x); /* the same at any depth of tuples, lists and dicts */
+Operand opened(Typer *t, Operand x);        /* what a box or a live view has now; else `x` */
+Operand unboxed(Typer *t, Operand x);       /* the same at any depth of tuples, lists and dicts */
+Operand for_iterating(Typer *t, Operand x); /* a live view of a box; else `x` */
 
 /* Opens the boxes that a builtin reads, and not those that it only passes on. */
 void unbox_arguments(Typer *t, Call *call);
@@ -33,8 +34,3 @@ Operand box_attribute(Typer *t, Operand box, Symbol name);
 /* A method that box_attribute gave, or an operator that changes its first operand. Declines any
  * other call. */
 Operand change_box(Typer *t, const Call *call);
-
-/* An untyped loop reads its items once, where Python would see each change. So the first, before
- * it, notes the lists that it is over, and the second raises if one has changed since. */
-void watch_boxes(Typer *t, const IrNode *loop);
-void require_unchanged_boxes(Typer *t, const IrNode *loop);

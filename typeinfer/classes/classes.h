@@ -38,6 +38,7 @@ Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole 
 /* The first has every function typed again. The second also forgets what has been assigned, which
  * does not count for another entry point. */
 void forget_instances(Inference *inference);
+void ask_for_another_attempt(Inference *inference); /* at typing the entry point */
 void forget_classes(Inference *inference);
 
 /* members.c */
@@ -88,8 +89,10 @@ Operand make_plain_instance(Typer *t, const Object *class, const Call *call);
 Operand load_plain_field(Typer *t, Operand self, size_t index, IrNode **is_set);
 void store_plain_field(Typer *t, Operand self, size_t index, Operand value, IrNode *is_set);
 
+bool has_class_value(Typer *t, Operand self, Symbol name); /* which shows while it is unset */
 Operand plain_attribute(Typer *t, Operand self, Symbol name);
 Operand has_plain_attribute(Typer *t, Operand self, Symbol name);
+Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set);
 Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value);
 
 BuiltinTyper make_super;

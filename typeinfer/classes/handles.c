@@ -158,8 +158,7 @@ static void give_value(Typer *t, Operand value, IrNodes *leaves) {
             IrNode *is_set;
             Operand field = load_plain_field(t, value, i, &is_set);
             Symbol name = plain_fields(t->inference, value.type->object).items[i].name;
-            const Object *own = class_lookup(value.type->object, name, NULL);
-            if (own && !is_unknown(own)) { /* so that C finds the class's value */
+            if (has_class_value(t, value, name)) { /* so that C finds the class's value */
                 field = plain_attribute(t, value, name);
                 is_set = ir_bool(&t->b, true);
             }

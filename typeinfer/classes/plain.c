@@ -81,7 +81,28 @@ Operand blank_plain_instance(Typer *t, const Object *class) {
     return self;
 }
 
+/* Each place that makes one has a class of its own, since a field has one type. */
+static Operand make_namespace(Typer *t, const Object *base, const Call *call) {
+    if (call->args.count != call->keywords.count)
+        return fail(t, "write `**table` for a dict", "`SimpleNamespace` takes only keywords here");
+    const void *place = call->node ? (const void *)call->node : base;
+    Object *class = map_get(&t->inference->mutable_classes, place);
+    if (!class) {
+        class = arena_copy(t->arena, base, sizeof *base);
+        map_put(t->arena, &t->inference->mutable_classes, place, class);
+    }
+    Operand self = blank_plain_instance(t, class);
+    for (size_t i = 0; i < call->args.count; i++)
+        if (is_error(
+                set_plain_attribute(t, self, call->keywords.items[i], call->args.items[i]).type))
+            return error_operand();
+    return self;
+}
+
 Operand make_plain_instance(Typer *t, const Object *class, const Call *call) {
+    const Class *about = class->as.class;
+    if (string_equal(about->name, "SimpleNamespace") && !span_is_users(about->tree->span))
+        return make_namespace(t, class, call);
     map_put(t->arena, &t->inference->mutable_classes, class, class);
     Object *initialiser = class_member(t->inference->ev, class, "__init__");
     Operand self = blank_plain_instance(t, class);
@@ -105,13 +126,38 @@ static Operand no_such_field(Typer *t, Operand self, Symbol name) {
                 "nothing that is compiled gives `%s` a field `%s`", class_name(self), name);
 }
 
+/* The function of a `functools.cached_property` of that name, or NULL. */
+static Object *cached_function(Typer *t, Operand self, Symbol name) {
+    Object *found = class_member(t->inference->ev, self.type->object, name);
+    return found ? property_function(t->inference->ev, found, "_compute") : NULL;
+}
+
+static bool fill_cache(Typer *t, Operand self, Symbol name, Object *function) {
+    PlainFields fields = plain_fields(t->inference, self.type->object);
+    size_t index = find_field(fields, name);
+    IrNode *is_set = ir_bool(&t->b, false);
+    if (index < fields.count) load_plain_field(t, self, index, &is_set);
+    IrOpenIf is_first = ir_begin_if(&t->b, ir_unary(&t->b, IR_NOT, is_set));
+    Operand value = call_method(t, operand_from_object(t, function, name), self, &(Call){0});
+    if (!is_error(value.type)) value = set_plain_attribute(t, self, name, value);
+    ir_end_if(&t->b, is_first);
+    return !is_error(value.type);
+}
+
+bool has_class_value(Typer *t, Operand self, Symbol name) {
+    const Object *found = class_member(t->inference->ev, self.type->object, name);
+    return found && !is_unknown(found) && !cached_function(t, self, name);
+}
+
 /* The class's own value shows until the instance has one, so the field's type holds it too. */
 static Operand class_value(Typer *t, Operand self, Symbol name) {
-    Object *found = class_member(t->inference->ev, self.type->object, name);
-    return found && !is_unknown(found) ? bound_member(t, self, found, name) : DECLINED;
+    if (!has_class_value(t, self, name)) return DECLINED;
+    return bound_member(t, self, class_member(t->inference->ev, self.type->object, name), name);
 }
 
 Operand plain_attribute(Typer *t, Operand self, Symbol name) {
+    Object *cached = cached_function(t, self, name);
+    if (cached && !fill_cache(t, self, name, cached)) return error_operand();
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
     if (string_equal(name, "__class__"))
@@ -178,7 +224,7 @@ static Operand without_tables(Typer *t, Operand value) {
     return composite(t, *value.type, parts);
 }
 
-Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) {
+Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set) {
     Inference *inference = t->inference;
     PlainFields *fields = map_get(&inference->plain_classes, self.type->object);
     if (!fields)
@@ -193,15 +239,18 @@ Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) 
         is_box(self.type) || !string_equal(t->function->tree->as.def->name, "__init__");
     value = without_tables(t, value);
     if (fallback.type) widen(t, field, fallback);
-    if (widen(t, field, value) || fallback.type)
-        map_put(t->arena, &inference->mutable_classes, ARENA_NEW(t->arena, char), field);
+    if (widen(t, field, value) || fallback.type) ask_for_another_attempt(inference);
     if (field->type->kind == TYPE_CONFLICT) {
         report_conflict(t, field->type,
                         arena_printf(t->arena, "the field `%s` of `%s`", name, class_name(self)));
         return error_operand();
     }
-    store_plain_field(t, self, index, convert_joined(t, value, field->type), ir_bool(&t->b, true));
+    store_plain_field(t, self, index, convert_joined(t, value, field->type), is_set);
     return constant_operand(type_none);
+}
+
+Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) {
+    return assign_plain_field(t, self, name, value, ir_bool(&t->b, true));
 }
 
 Operand make_super(Typer *t, const Call *call) {

@@ -1,4 +1,5 @@
 /* Instances that are held by reference, and the entry points that receive them as values. */
+#include "compiler/ir/origins.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 
@@ -151,6 +152,24 @@ static void append_leaves(Typer *t, IrNodes *leaves, Operand value) {
     VEC_EACH (leaf, leaves_of(value)) VEC_PUSH(t->arena, *leaves, *leaf);
 }
 
+typedef struct {
+    Arena *arena;
+    bool found;
+} Search;
+
+static void note_new_instance(void *context, IrNode *node) {
+    Search *search = context;
+    IrNodes origins =
+        node->op == IR_RETURN ? address_origins(search->arena, node->args.items[0]) : (IrNodes){0};
+    VEC_EACH (origin, origins) search->found |= (*origin)->op == IR_STORAGE;
+}
+
+static bool returns_new_instance(Arena *arena, const IrFunc *fn) {
+    Search search = {arena, false};
+    ir_walk(fn->body, note_new_instance, &search);
+    return search.found;
+}
+
 /* A function around `inner` that takes values, and gives its instances back. */
 static Instance *wrapped(Inference *inference, const Instance *inner, Types parameters,
                          InstanceRole role) {
@@ -173,8 +192,9 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
         append_leaves(&t, &args, VEC_LAST(held));
     }
     Operand result = operand_of(&t, inner->result, ir_call(&t.b, inner->fn, args)->results);
-    if (parameters.items[0]->is_handle && result.type == held.items[0].type)
-        result = constant_operand(type_none); /* `return self` */
+    outer->returns_self = parameters.items[0]->is_handle && result.type == held.items[0].type &&
+                          !returns_new_instance(arena, inner->fn);
+    if (outer->returns_self) result = constant_operand(type_none);
     result = without_unions(&t, release(&t, result));
     append_leaves(&t, &results, result);
     for (size_t i = 0; i < held.count && role == INSTANCE_ARGUMENT; i++)
@@ -194,9 +214,15 @@ void forget_instances(Inference *inference) {
     VEC_EACH (earlier, inference->created) (*earlier)->stale = true;
 }
 
+void ask_for_another_attempt(Inference *inference) {
+    char *reason = ARENA_NEW(inference->c->arena, char);
+    map_put(inference->c->arena, &inference->mutable_classes, reason, reason);
+}
+
 void forget_classes(Inference *inference) {
     if (inference->mutable_classes.entries.count) forget_instances(inference);
     inference->mutable_classes = inference->plain_classes = (Map){0};
+    inference->compares_arrays = false;
 }
 
 Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole role) {

@@ -164,6 +164,7 @@ static Operand call_device_prelude(Typer *t, const Call *call) {
 #define CUDA(name, text) WRITTEN("numba.cuda." name, name, text)
 #define IDLE(name, text) {name, NULL, TYPER(do_nothing), ANY_CALL, .doc = (text)}
 #define GIVES(name, what, text) {name, NULL, TYPER(named_bundle), .lowering = {LOWER_TYPER, what, 0}, ANY_CALL, .doc = (text)}
+#define POOL(name) {name, NULL, TYPER(named_bundle), .lowering = {LOWER_TYPER, "pool", 0}, .flags = BUILTIN_VALUE}
 #define LIMIT(name, value, text) {"device." name, NULL, TYPER_WITH(row_constant, value), .flags = BUILTIN_VALUE, .doc = (text)}
 #define CLOCK(name, text) {name, "-> f64", TYPER(ask_machine), .flags = BUILTIN_HOST, .doc = (text)}
 
@@ -198,6 +199,10 @@ const Builtin host_rows[] = {
     IDLE("numba.cuda.close", NULL), IDLE("numba.cuda.profile_start", NULL), IDLE("numba.cuda.profile_stop", NULL),
     IDLE("numpy.cuda.Stream.null.synchronize", NULL), IDLE("numpy.cuda.runtime.deviceSynchronize", NULL),
     GIVES("numpy.cuda.Device", "stream", NULL), GIVES("numpy.cuda.Stream", "stream", NULL), GIVES("numpy.cuda.get_current_stream", "stream", NULL),
+    IDLE("gc.collect", "Does nothing, since memory is planned. Nor do `free_all_blocks` of CuPy's pools, and `deallocations.clear` of Numba's context."),
+    GIVES("numpy.get_default_memory_pool", "pool", NULL), GIVES("numpy.get_default_pinned_memory_pool", "pool", NULL),
+    POOL("stream.memory_manager"), POOL("stream.deallocations"), POOL("pool.deallocations"),
+    IDLE("pool.free_all_blocks", NULL), IDLE("pool.clear", NULL),
     CUDA("is_available", "True."),
     GIVES("numba.cuda.stream", "stream", "The caller's stream, as are `default_stream()` and its kin. It has `synchronize` and `auto_synchronize`."),
     GIVES("numba.cuda.default_stream", "stream", NULL), GIVES("numba.cuda.legacy_default_stream", "stream", NULL),

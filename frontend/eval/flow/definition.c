@@ -13,6 +13,15 @@ static void note_function(Evaluator *ev, const Scope *scope, Object *object) {
         VEC_PUSH(ev->arena, ev->program->functions, object);
 }
 
+static void note_wrapper(const Object *result, const Object *inner) {
+    if (result->kind != OBJECT_FUNCTION || inner->kind != OBJECT_FUNCTION ||
+        result->as.function == inner->as.function || !is_users_function(result))
+        return;
+    const Ast *tree = result->as.function->tree;
+    if (ast_keyword_collector(tree) && tree->as.def->parameters->as.parameters->star)
+        result->as.function->wrapped = inner->as.function;
+}
+
 void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {
     Asts decorator_nodes = node->as.def->decorators;
     Objects decorators = {0};
@@ -34,6 +43,7 @@ void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {
             decorated = (Decorated){.inner = value};
     }
     note_function(ev, scope, decorated.inner);
+    note_wrapper(value, decorated.inner);
     scope_bind(ev, scope, node->as.def->name, value);
     /* A `-D` of a name inside the function puts a placeholder in an unknown's stead. */
     Object *bound = map_get(&scope->names, node->as.def->name);

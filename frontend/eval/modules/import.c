@@ -83,7 +83,7 @@ static Object *shared_with_numpy(Evaluator *ev, const Module *module, Symbol nam
 
 static Object *placeholder_attribute(Evaluator *ev, Module *module, Symbol name, Span span) {
     const char *dotted = arena_printf(ev->arena, "%s.%s", module->name, name);
-    if (has_word(" time timeit ", module->name) && ev->setup.is_builtin(dotted))
+    if (has_word(" gc time timeit ", module->name) && ev->setup.is_builtin(dotted))
         return library_object(ev, dotted);
     Object *shared = shared_with_numpy(ev, module, name);
     if (shared) return shared;

@@ -65,4 +65,4 @@ def reduce(function, items, *initial):
 
 
 def filtered(function, items):
-    return [x for x in items if (x if function is None else function(x))]
+    return (x for x in items if (x if function is None else function(x)))

@@ -24,7 +24,21 @@ def _new_member(cls, name, value, is_listed):
 def _is_member(cls, name, value):
     if name[0] == "_" and name[-1] == "_" or name.startswith(("__", f"_{cls.__name__}__")):
         return False
-    return type(value).__name__ not in ("function", "Property", "cached_property", "Dispatcher")
+    kinds = ("function", "Property", "cached_property", "Dispatcher")
+    return not host.is_known(value) or type(value).__name__ not in kinds
+
+
+def _member_for(cls, name, value):
+    """An earlier one with that value, or a new one. It is unknown if the value may be either."""
+    if not host.is_known(value):
+        return value
+    for member in cls.__members__.values():
+        is_alias = host.is_known(member) and member.value == value
+        if not host.is_known(is_alias):
+            return is_alias
+        if is_alias:
+            return member
+    return _new_member(cls, name, value, cls._is_listed_(value))
 
 
 class Enum:
@@ -51,10 +65,9 @@ class Enum:
         for name, value in own.items():
             if not _is_member(cls, name, value):
                 continue
-            if type(value) is auto:
+            if host.is_known(value) and type(value) is auto:
                 value = cls._generate_next_value_(name, 1, len(values), values)
-            same = [member for member in cls.__members__.values() if member.value == value]
-            member = same[0] if same else _new_member(cls, name, value, cls._is_listed_(value))
+            member = _member_for(cls, name, value)
             cls.__members__[name] = host.check_member(cls, member)
             setattr(cls, name, member)
             values.append(value)

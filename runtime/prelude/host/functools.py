@@ -53,13 +53,13 @@ def lru_cache(maxsize=128, typed=False):
 
 class cached_property:
     def __init__(self, function):
-        self.function = function
+        self._compute = function
 
     def __get__(self, instance, owner):
         if instance is None:
             return self
-        value = self.function(instance)
-        host.store(instance, self.function.__name__, value)
+        value = self._compute(instance)
+        host.store(instance, self._compute.__name__, value)
         return value
 
 

@@ -31,6 +31,7 @@ _Allocator = _struct(_ALLOCATE, ctypes.py_object)
 class _Result(NamedTuple):
     kind: _Array | _Number
     place: str = ""  # "host" or "device"; or else it is where the arguments are
+    is_field: bool = False  # so a store into this copy would be lost
 
 
 @functools.cache
@@ -48,7 +49,7 @@ class _Signature:
         parameters: dict[str, _Kind],
         raises: bool,
         results: Sequence[_Result] = (),
-        arrange: Callable[[list[Any]], Any] = lambda _: None,
+        arrange: Callable[[list[Any], Sequence[Any]], Any] = lambda _results, _args: None,
         is_kept: bool = False,
         overlap: Literal["any", "wholly", "none"] = "any",
     ) -> None:
@@ -219,6 +220,8 @@ class _Results:
         values = []
         for result, array in zip(self.results, self.made, strict=True):
             value = array.copy_to_host() if self.goes_to_host(result) else array
+            if result.is_field and isinstance(value, np.ndarray):
+                value.flags.writeable = False
             values.append(value[()] if isinstance(result.kind, _Number) else value)
         return values
 
@@ -265,7 +268,7 @@ class _Function:
         signature.finish(args, packed, call, stream)
         if handle and signature.is_kept:
             handle._viewed += zip([array for array, _ in call.hosts], call.copies, strict=True)
-        return signature.arrange(results.values())
+        return signature.arrange(results.values(), args)
 
 
 class _Self(_Kind):

@@ -91,10 +91,20 @@ def inlined(out):
     out[:] = a[0], b[0], c[0], half(5)
 
 
+@cuda.jit("void(f8[:], i8)")
+def stored_closures(out, n):
+    scale = 1
+    steps = (lambda v: v * scale), abs
+    for i in range(n):
+        scale = i + 2
+        out[i] = steps[0](3)
+
+
 def check(launch):
     from oracle import same_as_python
 
     same_as_python(launch, closures, np.zeros(15), 5)
+    same_as_python(launch, stored_closures, np.zeros(3), 3)
     out = np.ones(4)
     launch("inlined", 1, 1, out)
     assert out.tolist() == [1, 2, 1, 2.5]

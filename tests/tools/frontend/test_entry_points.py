@@ -255,6 +255,26 @@ def k(matrix, x, weights):
     tool("--check", "main.py", "--sig", suggested)
 
 
+def test_suggestions_follow_conversions_and_wrappers(tool):
+    source = f"""{HEAD}
+import numpy as np
+
+def logged(function):
+    return lambda *args, **kwargs: function(*args, **kwargs)
+
+@cuda.jit
+def k(x):
+    x[0, 0] = 1
+
+@logged
+def f(x, **options):
+    k[1, 1](cuda.to_device(np.ascontiguousarray(x).astype(np.float32)))
+"""
+    write(tool, {"main.py": source})
+    assert "--sig 'f(float64[:, :])'" in tool("--list", "main.py").stdout
+    tool("--check", "main.py", "--sig", "f(float64[:, :])")
+
+
 def test_source_as_people_save_it(tool):
     source = "from numba import cuda\n\f\n@cuda.jit\ndef größe(int):\n\tint[0] = 1  # é"
     for encoded in [

@@ -2,6 +2,8 @@
 
 import copy
 import inspect
+import re
+import sys
 import textwrap
 import time
 
@@ -250,14 +252,15 @@ def test_what_a_list_cannot_follow_is_refused(tool):
             class f:
                 def __init__(self, n):
                     self.d, self.seen = cuda.device_array(n), []
-                    self.seen.append(self.d)
+                    for _ in range(n):
+                        self.seen.append(self.d)
         """,
         "in two fields": """
             class f:
                 def __init__(self, n):
                     self.first = []
-                    self.first.append(n)
                     self.second = self.first
+                    self.first.append(n)
         """,
         "gets a second name": """
             class f:
@@ -301,7 +304,7 @@ def test_what_is_left_out_cannot_be_compared(tool):
 
 
 def test_a_list_that_changes_during_a_loop_over_it(tool):
-    for items, change in ("c.xs", "c.xs[-1] = 9"), ("enumerate(c.xs)", "c.xs.append(9)"):
+    for items, change in ("c.xs", "c.xs.pop()"), ("enumerate(c.xs)", "c.xs.append(9)"):
         source = f"""
             class C:
                 def __init__(self):
@@ -318,4 +321,60 @@ def test_a_list_that_changes_during_a_loop_over_it(tool):
                 return rounds
         """
         module = build_module(tool, source, "--sig=f(int)")
-        assert module.f(0) == 3 and "changed during a loop" in raised(module.f, 1)
+        assert module.f(0) == 3 and "changed size during a loop" in raised(module.f, 1)
+
+
+def test_a_view_that_only_one_path_makes(tool):
+    source = "def f(x, n):\n    return (x[n:] if n >= 0 else x) is x\n"
+    module, x = build_module(tool, source, "--sig=f(f8[:], int)"), np.ones(3)
+    assert module.f(x, -1) and not module.f(x, 1)
+    assert "`is` could not tell" in raised(module.f, x, 0)
+
+
+def test_results_that_are_fields_or_new_instances(tool):
+    source = """
+        import numpy as np
+
+        class C:
+            def __init__(self, n):
+                self.u = np.zeros(n)
+
+            def parts(self):
+                return self.u[1:], self.u.copy()
+
+            def bigger(self):
+                return C(len(self.u) + 1)
+    """
+    instance = build_module(tool, source, "--sig=C(int)").C(3)
+    assert [part.flags.writeable for part in instance.parts()] == [False, True]
+    assert not hasattr(instance, "bigger")
+
+
+def test_freeing_memory_does_nothing(tool):
+    source = """
+        import cupy
+        from numba import cuda
+
+        def f(n):
+            a = cupy.ones(n)
+            cupy.get_default_memory_pool().free_all_blocks()
+            cupy.get_default_pinned_memory_pool().free_all_blocks()
+            cuda.current_context().memory_manager.deallocations.clear()
+            return a.sum()
+    """
+    assert build_module(tool, source, "--sig=f(int)").f(3) == 3
+
+
+def test_arrays_print_as_in_numpy_but_for_padding(tool):
+    source = """
+        import numpy as np
+
+        def f(n):
+            a = np.arange(2 * n).reshape(2, n)
+            print("a", a, f"and {a[0] > 2}!", np.arange(500 * n), np.zeros((0, 2)), "n=" + str(n))
+            print(np.arange(500 * n).reshape(2, 10, -1))
+    """
+    write(tool, {"k.py": source})
+    wanted = tool.execute(sys.executable, "-c", "import k; k.f(4)").stdout
+    found = tool("run", "k.py", "f", "4", f"--target={tool.target}").stdout
+    assert re.sub(r"(?<=[ \[]) +", "", found) == re.sub(r"(?<=[ \[]) +", "", wanted)

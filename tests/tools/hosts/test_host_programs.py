@@ -56,3 +56,11 @@ def test_inner_kernels(tool):
 
 def test_solvers(tool):
     compare(tool, "solvers")
+
+
+def test_late_reads(tool):
+    compare(tool, "late_reads")
+
+
+def test_plain_python(tool):
+    compare(tool, "plain_python")

@@ -1,0 +1,93 @@
+/* An array is only its leaves, so `a is b` compares those. But `a[:]` is another object than `a`,
+ * so the typer marks each view that is made, and this follows both operands back to their marks. */
+#include "compiler/ir/markers.h"
+#include "compiler/ir/origins.h"
+#include "compiler/passes/passes.h"
+
+typedef struct {
+    Arena *arena;
+    Map are_distinct; /* comparisons */
+    Map must_differ;  /* views that a comparison could not tell from their sources */
+} Settler;
+
+static bool is_among(const IrNode *node, IrNodes nodes) {
+    VEC_EACH (each, nodes)
+        if (*each == node) return true;
+    return false;
+}
+
+/* Where the array at this address may have become an object. */
+static IrNodes objects_of(Arena *arena, IrNode *address) {
+    IrNodes seen = {0}, objects = {0};
+    VEC_PUSH(arena, seen, address);
+    for (size_t i = 0; i < seen.count; i++) {
+        IrNode *value = seen.items[i];
+        IrNodes sources = value->op == IR_UNSURE   ? (IrNodes){value->args.items, 1, 0}
+                          : value->op == IR_SELECT ? ir_slice(value->args, 1)
+                                                   : incoming_values(arena, value);
+        if (!sources.count) VEC_PUSH(arena, objects, value);
+        VEC_EACH (source, sources)
+            if (!is_among(*source, seen)) VEC_PUSH(arena, seen, *source);
+    }
+    return objects;
+}
+
+static bool have_one_in_common(IrNodes a, IrNodes b) {
+    VEC_EACH (each, a)
+        if (is_among(*each, b)) return true;
+    return false;
+}
+
+static bool are_all_views(IrNodes objects) {
+    VEC_EACH (each, objects)
+        if (!is_marker(*each, &view_marker)) return false;
+    return true;
+}
+
+static void note_lookalikes(Settler *s, IrNodes objects, IrNodes others) {
+    VEC_EACH (each, objects)
+        if (is_marker(*each, &view_marker) &&
+            have_one_in_common(objects_of(s->arena, (*each)->args.items[2]), others))
+            map_put(s->arena, &s->must_differ, *each, *each);
+}
+
+static void survey(void *context, IrNode *node) {
+    Settler *s = context;
+    if (!is_marker(node, &identity_marker)) return;
+    IrNodes a = objects_of(s->arena, node->args.items[0]),
+            b = objects_of(s->arena, node->args.items[1]);
+    if (!have_one_in_common(a, b) && (are_all_views(a) || are_all_views(b))) {
+        map_put(s->arena, &s->are_distinct, node, node);
+        return;
+    }
+    note_lookalikes(s, a, b);
+    note_lookalikes(s, b, a);
+}
+
+static bool settle_marker(IrRewriter *rw, const IrNode *node) {
+    const Settler *s = rw->context;
+    if (is_marker(node, &identity_marker)) {
+        rewrite_set(rw, node, ir_bool(&rw->b, !map_get(&s->are_distinct, node)));
+        return true;
+    }
+    if (!is_marker(node, &view_marker)) return false;
+    if (map_get(&s->must_differ, node))
+        ir_check(&rw->b, rewritten(rw, node->args.items[1]), "ValueError",
+                 "`is` could not tell this view from the array itself; keep a flag instead",
+                 (IrNodes){0});
+    rewrite_set(rw, node, rewritten(rw, node->args.items[0]));
+    return true;
+}
+
+void settle_identities(Arena *arena, IrFunc *fn) {
+    IrFuncs functions = ir_reachable_functions(arena, fn);
+    VEC_EACH (each, functions) {
+        IrFunc *function = *each;
+        if (!has_marker(function, &view_marker) && !has_marker(function, &identity_marker))
+            continue;
+        Settler s = {.arena = arena};
+        ir_walk(function->body, survey, &s);
+        *function = *simplify(arena, rewrite_function(arena, function, settle_marker, &s));
+        if (!function->is_recursive) function->effects = ir_block_effects(function->body);
+    }
+}

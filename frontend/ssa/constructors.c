@@ -1,0 +1,131 @@
+/* A field has one type, so a list that grows there has a length that varies, and holds only copies.
+ * A variable's list keeps a constant length, and holds anything. So while nothing else can see it,
+ * a constructor's container is kept in a variable:
+ *
+ *     self.grids = []                       .grids = []
+ *     for n in (64, 32):              ->    for n in (64, 32):
+ *         self.grids.append(Grid(n))            .grids.append(Grid(n))
+ *                                           self.grids = .grids.copy()
+ */
+#include "frontend/ssa/builder.h"
+
+typedef struct {
+    Compiler *c;
+    Symbol self, field;
+    Symbols assigned; /* the fields that earlier statements have set, which are no properties */
+    bool is_used, is_exposed;
+} Building;
+
+/* The name in `self.name`, or NULL. */
+static Symbol field_in(const Building *b, const Ast *node) {
+    const Ast *owner = node && node->kind == AST_ATTRIBUTE ? node->as.attribute.value : NULL;
+    return owner && owner->kind == AST_NAME && owner->as.name == b->self ? node->as.attribute.name
+                                                                         : NULL;
+}
+
+static const Ast *only_target(const Ast *statement) {
+    if (statement->kind == AST_ANN_ASSIGN && statement->as.update.value)
+        return statement->as.update.target;
+    return statement->kind == AST_ASSIGN && statement->as.assign.targets.count == 1
+               ? statement->as.assign.targets.items[0]
+               : NULL;
+}
+
+static const Ast *assigned_value(const Ast *statement) {
+    return statement->kind == AST_ASSIGN ? statement->as.assign.value : statement->as.update.value;
+}
+
+static bool is_length(const Building *b, const Ast *node) {
+    return node->kind == AST_CALL && node->as.call.callee->kind == AST_NAME &&
+           string_equal(node->as.call.callee->as.name, "len") && node->as.call.args.count == 1 &&
+           field_in(b, node->as.call.args.items[0]) == b->field;
+}
+
+static void survey(void *building, const Ast *node) {
+    Building *b = building;
+    Symbol field = field_in(b, node), target = field_in(b, only_target(node));
+    if (target && target != b->field) VEC_PUSH(b->c->arena, b->assigned, target);
+    if (is_length(b, node)) return;
+    if (field_in(b, changed_object(node)) == b->field) {
+        b->is_used = true;
+        if (node->kind == AST_SUBSCRIPT) survey(b, node->as.pair.second);
+        if (node->kind != AST_CALL) return;
+        VEC_EACH (arg, node->as.call.args) survey(b, *arg);
+        VEC_EACH (keyword, node->as.call.keywords) survey(b, *keyword);
+    } else if (field) {
+        b->is_exposed |= field == b->field || !symbols_contain(b->assigned, field);
+    } else {
+        b->is_exposed |= node->kind == AST_RETURN || ast_is_definition(node) ||
+                         (node->kind == AST_NAME &&
+                          (node->as.name == b->self || string_equal(node->as.name, "super")));
+        ast_each_child(node, survey, b);
+    }
+}
+
+/* The last statement that uses the container before anything else could see it. */
+static size_t end_of_building(Building b, Asts body, size_t first) {
+    size_t last = first;
+    for (size_t i = first + 1; i < body.count; i++) {
+        b.is_used = false;
+        survey(&b, body.items[i]);
+        if (b.is_exposed) break;
+        if (b.is_used) last = i;
+    }
+    return last;
+}
+
+static Ast *node_at(const Building *b, Span span, Ast model) {
+    model.span = span;
+    return arena_copy(b->c->arena, &model, sizeof model);
+}
+
+static Ast *variable_for(void *building, const Ast *node) {
+    const Building *b = building;
+    if (field_in(b, node) != b->field) return NULL;
+    Symbol name = intern(b->c, arena_printf(b->c->arena, "%s.%s", b->self, b->field));
+    return node_at(b, node->span, (Ast){AST_NAME, .as.name = name});
+}
+
+/* It stands at the end of `last`, where the variable has had its last change. */
+static Ast *handing_over(Building *b, const Ast *field, const Ast *last) {
+    Span span = {last->span.source, last->span.end - 1, last->span.end};
+    Ast *variable = variable_for(b, field);
+    variable->span = span;
+    Ast *method =
+        node_at(b, span, (Ast){AST_ATTRIBUTE, .as.attribute = {variable, intern(b->c, "copy")}});
+    Ast *statement = node_at(b, span, (Ast){.kind = AST_ASSIGN});
+    VEC_PUSH(b->c->arena, statement->as.assign.targets, (Ast *)field);
+    statement->as.assign.value = node_at(b, span, (Ast){AST_CALL, .as.call.callee = method});
+    return statement;
+}
+
+static Asts with_variable(Building *b, Asts body, size_t first, size_t last) {
+    Arena *arena = b->c->arena;
+    Asts changed = {0};
+    for (size_t i = 0; i < body.count; i++) {
+        bool is_inside = i >= first && i <= last;
+        VEC_PUSH(arena, changed,
+                 is_inside ? ast_copy(arena, body.items[i], variable_for, b) : body.items[i]);
+        if (i == last)
+            VEC_PUSH(arena, changed,
+                     handing_over(b, only_target(body.items[first]), body.items[i]));
+    }
+    return changed;
+}
+
+Asts with_local_containers(Compiler *c, const Ast *function) {
+    Asts body = function_body(function);
+    if (function->kind == AST_LAMBDA || !string_equal(function->as.def->name, "__init__"))
+        return body;
+    Asts parameters = ast_parameter_list(c->arena, function);
+    Building b = {c, .self = parameters.count ? parameters.items[0]->as.named.name : NULL};
+    for (size_t i = 0; i < body.count; i++) {
+        b.field = field_in(&b, only_target(body.items[i]));
+        if (!b.field) continue;
+        size_t last =
+            makes_container(assigned_value(body.items[i])) ? end_of_building(b, body, i) : i;
+        if (last > i) body = with_variable(&b, body, i, last);
+        VEC_PUSH(c->arena, b.assigned, b.field);
+    }
+    return body;
+}
