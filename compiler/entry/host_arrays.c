@@ -32,6 +32,7 @@ typedef struct {
     const KernelLaunch *launch;
     Span span;
     IrBuilder *b;
+    IrNodes shape;     /* starts with the grid and the block */
     IrNodes leaves;    /* of the kernel's arguments, in the new function */
     IrNode *are_apart; /* those that would otherwise be copied */
 } Separator;
@@ -115,6 +116,19 @@ static void require_apart(const Separator *s, const Argument *a, const Argument 
              (IrNodes){0});
 }
 
+static void require_apart_if_alone(const Separator *s, const Argument *a, const Argument *b,
+                                   bool allows_one_view) {
+    IrNode *is_alone = ir_bool(s->b, true);
+    for (size_t i = PLAN_GRID; i < PLAN_SHARED; i++) {
+        IrNode *extent = s->shape.items[i];
+        is_alone = ir_binary(s->b, IR_AND, is_alone,
+                             ir_binary(s->b, IR_EQ, extent, ir_integer(s->b, extent->type, 1)));
+    }
+    IrOpenIf alone = ir_begin_if(s->b, is_alone);
+    require_apart(s, a, b, allows_one_view);
+    ir_end_if(s->b, alone);
+}
+
 static bool is_whole_parameter(const Argument *argument) {
     bool is_whole = true;
     for (size_t i = 0; i < argument->leaves.count; i++) {
@@ -131,7 +145,7 @@ static void limit_overlap(EntryPoint *entry, Overlap most) {
 
 /* A copy that Numba brings back after the written one undoes the writes. */
 static Sharing sharing_of(const Separator *s, const Argument *written, const Argument *other) {
-    if (other->is_written || other > written) return (Sharing){false, false};
+    if (other->is_written || other > written) return (Sharing){0};
     return find_sharing(s->b->arena, s->launch->prepared, written->buffer, other->buffer);
 }
 
@@ -150,6 +164,8 @@ static void separate_unknown_kind(Separator *s, Argument *written, Argument *oth
         report_unknown_kind(s, written, other);
     else if (!sharing.reads_first)
         require_apart(s, written, other, sharing.works_in_place);
+    else if (!sharing.reads_first_alone)
+        require_apart_if_alone(s, written, other, sharing.works_in_place);
     if (sharing.reads_first || sharing.works_in_place) copy_pair(s, written, other, false);
 }
 
@@ -205,8 +221,9 @@ static bool separate_arguments(IrRewriter *rw, const IrNode *node) {
     if (!launch || !span_is_users(launch->typed->span)) return false;
     IrBuilder *b = &rw->b;
     IrNodes operands = rewritten_list(rw, node->args);
-    Separator s = {rw->context,     launch, node->span, b, ir_slice(operands, PLAN_ARGUMENTS),
-                   ir_bool(b, true)};
+    Separator s = {
+        rw->context,     launch, node->span, b, operands, ir_slice(operands, PLAN_ARGUMENTS),
+        ir_bool(b, true)};
     Arguments arguments = find_arguments(b->arena, s.pass->entry, node);
     VEC_EACH (written, arguments)
         VEC_EACH (other, arguments)

@@ -38,10 +38,13 @@ static bool is_grid_stride_loop(const IrNode *loop) {
     return loop->op == IR_FOR && axis_of_grid_size(loop->args.items[2]) != NO_AXIS;
 }
 
-static bool reads_first(const Uses *u, bool within_an_iteration) {
+typedef enum { ALL_LOOPS, ALL_BUT_GRID_STRIDE_LOOPS, NO_LOOPS } Ordered;
+
+static bool reads_first(const Uses *u, Ordered ordered) {
     bool *is_unordered = ARENA_ARRAY(u->arena, bool, u->kernel->node_count);
     VEC_EACH (loop, u->loops)
-        is_unordered[(*loop)->id] = within_an_iteration || is_grid_stride_loop(*loop);
+        is_unordered[(*loop)->id] =
+            ordered == NO_LOOPS || (ordered != ALL_LOOPS && is_grid_stride_loop(*loop));
     const bool *follows = find_followers(u->arena, u->kernel, u->is_cause, is_unordered);
     VEC_EACH (read, u->reads) {
         uint32_t id = read->node->id;
@@ -80,6 +83,7 @@ Sharing find_sharing(Arena *arena, const IrFunc *kernel, Buffer written, Buffer 
     IrNodes targets = leaves_of_buffer(kernel->body->parameters, written),
             sources = leaves_of_buffer(kernel->body->parameters, read);
     Uses u = find_uses(arena, kernel, targets.items[0], sources.items[0]);
-    return (Sharing){reads_first(&u, false), are_alike(written, read) && reads_first(&u, true) &&
-                                                 are_in_step(&u, targets, sources)};
+    return (Sharing){reads_first(&u, ALL_BUT_GRID_STRIDE_LOOPS), reads_first(&u, ALL_LOOPS),
+                     are_alike(written, read) && reads_first(&u, NO_LOOPS) &&
+                         are_in_step(&u, targets, sources)};
 }

@@ -10,8 +10,9 @@ static inline bool are_alike(Buffer a, Buffer b) {
 }
 
 typedef struct {
-    bool reads_first;    /* only a race could show it what it has written */
-    bool works_in_place; /* as one view, each thread reads an element before it writes that */
+    bool reads_first;       /* only a race could show it what it has written */
+    bool reads_first_alone; /* so it is with just one thread, where nothing races */
+    bool works_in_place;    /* as one view, each thread reads an element before it writes that */
 } Sharing;
 
 /* The kernel is prepared, and takes the leaves that the buffers count. */

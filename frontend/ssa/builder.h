@@ -153,7 +153,7 @@ bool is_mapping(const Ast *node);
 IrNode *build_within(Builder *s, const Ast *generator, IrNodes items, Ast *expression);
 
 /* `filter(f, xs)` as a generator expression. */
-const Ast *filter_as_generator(Builder *s, const Ast *call);
+const Ast *filter_as_generator(Builder *s, const Ast *filter);
 
 /* `value`, for a variable: an iterator there must keep its place. */
 IrNode *stored_in(Builder *s, const Variable *variable, IrNode *value);

@@ -23,6 +23,11 @@ def running(a, out):
         out[i] = a[i - 1] + a[i]
 
 @cuda.jit
+def strided(a, out):
+    for i in range(cuda.grid(1) + 1, len(a), cuda.gridsize(1)):
+        out[i] = a[i - 1] + a[i]
+
+@cuda.jit
 def cleared_first(a, out):
     out[cuda.grid(1)] = 0
     out[cuda.grid(1)] += a[cuda.grid(1)]
@@ -94,6 +99,14 @@ def test_an_overlap_that_shows_only_in_the_call(tool):
     assert "whose kind is not known" in raised(module.f, x, 1) and x[1] == 1
     module.f(x, 2)
     assert x[:4].tolist() == [0, 1, 0, 2]
+
+
+def test_one_thread_does_not_race(tool):
+    module = build_module(tool, source_of("x, n", "strided[1, n](x, x)"), "--sig=f(f8[:], int)")
+    x = np.ones(4)
+    assert "whose kind is not known" in raised(module.f, x, 1)
+    module.f(x, 4)
+    assert x.tolist() == [1, 2, 2, 2]
 
 
 def test_columns_were_never_numpys(tool):
