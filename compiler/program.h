@@ -70,6 +70,7 @@ typedef struct {
 /* C gets a copy of each result, but Python would get the argument or the field itself. */
 typedef struct {
     const Parameter *argument; /* the array that it always is, or NULL */
+    size_t first;              /* of the results that are this same array */
     bool is_field;             /* it always views the handle's memory */
 } ResultSource;
 

@@ -54,9 +54,10 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
     const Type *self = signature.parameters.count ? signature.parameters.items[0] : type_none;
     Mode mode =
         array_function_mode(&c->settings, decorator_in_effect(inference, function, jit, self));
-    const SsaFunction *body = jit->wrapper
-                                  ? build_forwarder(c, inference->ev, function, jit->wrapper)
-                                  : ssa_of(inference, function);
+    const SsaFunction *body =
+        jit->wrapper || jit->is_cached_property
+            ? build_forwarder(c, inference->ev, jit, signature.parameters.count)
+            : ssa_of(inference, function);
     InstanceKey key = {body, .result = signature.result, .mode = mode};
     VEC_EACH (type, signature.parameters)
         VEC_PUSH(c->arena, key.parameters,

@@ -163,15 +163,19 @@ static const Instance *find_instance(Typer *t, InstanceKey key, Operands args, I
     VEC_EACH (arg, args)
         VEC_PUSH(t->arena, key.parameters, type_keeping_marks(t->c, arg->type, kept));
     const Instance *instance = instantiate(t->inference, key);
-    if (instance->in_progress || !is_error(instance->result) || instance->fn->is_recursive)
+    bool has_failed = is_error(instance->result);
+    if (instance->in_progress ||
+        !(instance->has_wish || (has_failed && !instance->fn->is_recursive)))
         return instance;
     /* It may need an argument to be a constant, as the shape of a local array must be. */
     key.constants = integer_constants(t, leaves);
-    return instantiate(t->inference, key);
+    const Instance *special = instantiate(t->inference, key);
+    return has_failed || special->in_progress || !is_error(special->result) ? special : instance;
 }
 
 static Operand call_instance(Typer *t, const Instance *instance, IrNodes leaves) {
     if (!instance->in_progress) pass_on_messages(t, instance);
+    t->inference->wishes += instance->has_wish;
     if (is_error(instance->result)) return error_operand();
     IrNodes constants =
         instance->in_progress ? (IrNodes){0} : constant_call(t->arena, instance->fn, leaves);
@@ -232,6 +236,22 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     return as_received(t, callee, key.mode, type_in_mode(t, key.mode, callee->function, own));
 }
 
+/* We run a cached function at each call, so a change to its result would not reach the next. */
+static Operand as_cached(Typer *t, Operand result) {
+    if (holds_reference(result.type))
+        return fail(
+            t, "make the instance once, and pass it to what needs it",
+            "a cached function cannot give an instance here, since each call would make a new one");
+    if (is_tuple(result.type)) {
+        Operands parts = members(t, result);
+        VEC_EACH (part, parts) *part = as_cached(t, *part);
+        return composite(t, *result.type, parts);
+    }
+    Type type = *result.type;
+    type.readonly = true;
+    return is_array(&type) ? (Operand){type_intern(t->c, type), result.leaves} : result;
+}
+
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
     if (function->problem) {
         Diag *diag = report(t, "%s", function->problem->text);
@@ -249,7 +269,9 @@ Operand call_function(Typer *t, const Function *function, const Jit *jit, const 
     Callee callee = {.function = ssa_of(t->inference, function),
                      .jit = jit,
                      .is_inlined = jit && jit->is_inlined && t->mode.dialect != RULES_PYTHON};
-    return call_callee(t, &callee, call);
+    Operand result = call_callee(t, &callee, call);
+    return map_get(&function->attributes, intern(t->c, "__cache__")) ? as_cached(t, result)
+                                                                     : result;
 }
 
 Operand call_prelude(Typer *t, const char *name, Operands args) {

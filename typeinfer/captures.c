@@ -134,7 +134,7 @@ static Operand updated(Update *u, Operand value) {
 
 /* One from an earlier call of this function has the variables of that call. */
 static bool is_given_such_closure(Update *u) {
-    Update own = {u->t, .variables = u->t->function->late};
+    Update own = {u->t, .variables = {u->t->function->late.items, u->t->function->own_late, 0}};
     VEC_EACH (parameter, u->t->function->body->body->parameters)
         if (holds_late(&own, u->t->values[(*parameter)->id].type)) return true;
     return false;

@@ -367,7 +367,9 @@ static Operands type_unrolled(Typer *t, const IrNode *node, Operand iterable, in
             is_error(now.type) ? now : sequence_item(t, now, ir_int64(&t->b, n));
         t->loop_types = (Map){0};
         define(t, ir_jump_destinations(node), carried);
+        size_t first_message = t->diags->list.count;
         carried = type_as_scope(t, node, node->blocks[0], carried.count);
+        if (diags_first_error(t->diags, first_message)) break;
     }
     return carried;
 }
@@ -378,22 +380,24 @@ static bool is_better_fixed(const Type *before, const Type *after) {
                                (is_growing_list(after) && (after->element->marks & MARK_DEVICE)));
 }
 
-/* A short loop that builds a list of device arrays or instances is unrolled, so that the list is
- * fixed. */
-static Operands type_building_loop(Typer *t, const IrNode *node, Operand iterable,
-                                   Operands initial) {
+/* In host code, a short loop is unrolled if it needs its item to be a constant, or if it builds a
+ * list of device arrays or instances, so that the list is fixed. */
+static Operands type_host_loop(Typer *t, const IrNode *node, Operand iterable, Operands initial) {
     enum { MOST_ITEMS = 32 };
     Checkpoint start = checkpoint(t);
+    size_t wishes = t->inference->wishes;
+    bool was_sound = !diags_first_error(t->diags, 0);
     Operands results = type_widening_loop(t, node, iterable, initial);
-    bool builds = false;
-    for (size_t i = 0; i < initial.count; i++)
-        builds |= is_better_fixed(initial.items[i].type, results.items[i].type);
-    if (!builds || !is_host_code(t) || !span_is_users(node->span) || !is_iterable(iterable.type) ||
+    if (!is_host_code(t) || !span_is_users(node->span) || !is_iterable(iterable.type) ||
         ir_is_terminated(t->b.block))
         return results;
+    bool gains = t->inference->wishes != wishes || (was_sound && diags_first_error(t->diags, 0));
+    for (size_t i = 0; i < initial.count; i++)
+        gains |= is_better_fixed(initial.items[i].type, results.items[i].type);
     int64_t count;
-    if (!has_constant_length(t, iterable, &count) || count > MOST_ITEMS) return results;
+    if (!gains || !has_constant_length(t, iterable, &count) || count > MOST_ITEMS) return results;
     roll_back(t, start);
+    t->inference->wishes = wishes;
     return type_unrolled(t, node, iterable, count, initial);
 }
 
@@ -406,7 +410,7 @@ static Operands type_iteration(Typer *t, const IrNode *node) {
     int64_t count;
     Operands results = has_mixed_tuple(iterable.type) && has_constant_length(t, iterable, &count)
                            ? type_unrolled(t, node, iterable, count, initial)
-                           : type_building_loop(t, node, iterable, initial);
+                           : type_host_loop(t, node, iterable, initial);
     t->b.span = node->span;
     if (!ir_is_terminated(t->b.block))
         require_same_lengths(t, iterable_at(t, node, iterable, results));

@@ -169,7 +169,7 @@ static Operand type_attribute(Typer *t, const IrNode *node, Operand owner) {
 }
 
 static Operand type_assignment(Typer *t, const IrNode *node, Operand owner, Operand value) {
-    value = boxed_for_field(t, node, owner, for_reading_later(t, value));
+    value = boxed_for_field(t, node, owner, keeping_its_place(t, value, true));
     return is_error(value.type) ? value : set_attribute_of(t, owner, node->as.py.name, value);
 }
 

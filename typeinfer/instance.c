@@ -1,6 +1,7 @@
 #include "typeinfer/instance.h"
 
 #include "compiler/ir/origins.h"
+#include "compiler/ir/stub_calls.h"
 #include "frontend/eval/reading.h"
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
@@ -273,6 +274,19 @@ static void type_instance(Inference *inference, Instance *instance) {
     instance->fn->result_types = instance->result->leaves;
 }
 
+static void note_host_work(void *found, IrNode *node) {
+    *(bool *)found |= node->op == IR_ALLOCATE || launch_of(node);
+}
+
+/* A recursion that stays one runs in a single thread, which cannot allocate or launch. */
+static bool recurses_on_host(Arena *arena, const Instance *instance) {
+    if (!instance->fn->is_recursive || !instance->key.mode.in_array_function) return false;
+    bool found = false;
+    IrFuncs functions = ir_reachable_functions(arena, instance->fn);
+    VEC_EACH (fn, functions) ir_walk((*fn)->body, note_host_work, &found);
+    return found;
+}
+
 Instance *instantiate(Inference *inference, InstanceKey key) {
     Arena *arena = inference->c->arena;
     Instance *instance = table_find(&inference->instances, hash_key(&key), has_key, &key);
@@ -288,8 +302,11 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
                            .in_progress = true};
     table_add(arena, &inference->instances, hash_key(&key), instance);
     VEC_PUSH(arena, inference->created, instance);
+    size_t wishes = inference->wishes;
     inference->depth++;
     type_instance(inference, instance);
+    instance->has_wish = inference->wishes != wishes || recurses_on_host(arena, instance);
+    inference->wishes = wishes;
     inference->depth--;
     instance->in_progress = false;
     return instance;

@@ -20,6 +20,7 @@ typedef struct Instance {
     Diags diags;        /* warnings, or else errors; each caller passes them on */
     IrNodes constants;  /* for each leaf of the result, its value or NULL; may be empty */
     bool in_progress, stale;
+    bool has_wish;      /* see Inference */
     bool returns_self;  /* of a handle's method, whose result is then None */
     bool returns_local; /* its error is that the result refers to one of its local arrays */
 } Instance;

@@ -58,6 +58,9 @@ struct Inference {
     OuterNumbers outer_numbers; /* of the kernel being typed, which passes them to all it calls */
     bool has_device_arrays;     /* some code has, so far */
     bool compares_arrays;       /* see typeinfer/builtins/identity.c */
+    /* Counts code that types, but would compile or work only if some integer were a constant. A
+     * short loop around it is unrolled, and a function around it is typed for its constants. */
+    size_t wishes;
     size_t depth;
 };
 

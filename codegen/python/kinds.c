@@ -141,7 +141,7 @@ static void add_value(Results *r, const Type *type) {
         text_addf(&r->arrangement, "args[%td]",
                   source.argument - r->entry->interface.parameters.items);
     else
-        text_addf(&r->arrangement, "r[%zu]", r->count);
+        text_addf(&r->arrangement, "r[%zu]", source.first);
     r->count++;
 }
 

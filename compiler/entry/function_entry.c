@@ -6,6 +6,7 @@
 #include "compiler/entry/placement.h"
 #include "compiler/entry/planner.h"
 #include "compiler/entry/prepare.h"
+#include "compiler/entry/result_sources.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/origins.h"
 #include "compiler/passes/arrays/arrays.h"
@@ -70,66 +71,6 @@ static void add_updates(const Exit *exit, IrBuilder *b, IrNodes finals, IrNodes 
         if (value == b->fn->body->parameters.items[leaf] || !interface->is_argument[leaf]) continue;
         VEC_PUSH(exit->c->arena, exit->entry->updated_leaves, leaf);
         VEC_PUSH(b->arena, *returned, value);
-    }
-}
-
-/* The leaves of its instances, which the typed function returns after its result. */
-static size_t count_fields(const Interface *interface) {
-    size_t count = 0;
-    VEC_EACH (parameter, interface->parameters)
-        count += parameter->type->is_instance ? parameter->type->leaves.count : 0;
-    return count;
-}
-
-/* The new arrays that are left in those. */
-static IrNodes kept_arrays(Arena *arena, const Interface *interface, IrNodes returned) {
-    IrNodes kept = {0};
-    VEC_EACH (field, ir_slice(returned, returned.count - count_fields(interface))) {
-        IrNodes origins =
-            (*field)->type == type_address ? address_origins(arena, *field) : (IrNodes){0};
-        VEC_EACH (origin, origins)
-            if (allocation_of(*origin)) VEC_PUSH(arena, kept, *origin);
-    }
-    return kept;
-}
-
-static const Parameter *parameter_that_is(const Interface *interface, const Type *type,
-                                          IrNodes leaves) {
-    if (!is_function_parameter(leaves.items[0])) return NULL;
-    const Parameter *parameter = parameter_with_leaf(interface, leaves.items[0]->as.place.index);
-    bool is_it = is_array(parameter->type) && parameter->type->element == type->element &&
-                 parameter->type->ndim == type->ndim;
-    for (size_t i = 0; is_it && i < type->leaves.count; i++)
-        is_it = is_function_parameter(leaves.items[i]) &&
-                leaves.items[i]->as.place.index == parameter->first_leaf + i;
-    return is_it ? parameter : NULL;
-}
-
-static bool is_in_fields(Arena *arena, const EntryPoint *entry, IrNodes returned, IrNode *address) {
-    if (!entry->handle) return false;
-    IrNodes kept = kept_arrays(arena, &entry->interface, returned),
-            origins = address_origins(arena, address);
-    VEC_EACH (origin, origins) {
-        bool is_field = is_function_parameter(*origin) &&
-                        (*origin)->as.place.index < entry->handle->state->leaves.count;
-        VEC_EACH (each, kept) is_field |= *each == *origin;
-        if (!is_field) return false;
-    }
-    return origins.count;
-}
-
-/* Before any copy has been dropped. */
-static void find_result_sources(Arena *arena, const IrFunc *fn, EntryPoint *entry) {
-    entry->sources = ARENA_ARRAY(arena, ResultSource, entry->results.count);
-    const IrNode *end = VEC_LAST(fn->body->nodes);
-    IrNodes leaves = end->args;
-    for (size_t i = 0; end->op == IR_RETURN && i < entry->results.count; i++) {
-        const Type *type = entry->results.items[i];
-        if (is_array(type))
-            entry->sources[i] =
-                (ResultSource){parameter_that_is(&entry->interface, type, leaves),
-                               is_in_fields(arena, entry, end->args, leaves.items[0])};
-        leaves = ir_slice(leaves, type->leaves.count);
     }
 }
 

@@ -38,9 +38,9 @@ static bool have_one_in_common(IrNodes a, IrNodes b) {
     return false;
 }
 
-static bool are_all_views(IrNodes objects) {
+static bool are_all_new(IrNodes objects) {
     VEC_EACH (each, objects)
-        if (!is_marker(*each, &view_marker)) return false;
+        if (!is_marker(*each, &view_marker) && !allocation_of(*each)) return false;
     return true;
 }
 
@@ -56,7 +56,7 @@ static void survey(void *context, IrNode *node) {
     if (!is_marker(node, &identity_marker)) return;
     IrNodes a = objects_of(s->arena, node->args.items[0]),
             b = objects_of(s->arena, node->args.items[1]);
-    if (!have_one_in_common(a, b) && (are_all_views(a) || are_all_views(b))) {
+    if (!have_one_in_common(a, b) && (are_all_new(a) || are_all_new(b))) {
         map_put(s->arena, &s->are_distinct, node, node);
         return;
     }

@@ -143,16 +143,23 @@ static bool uses_threads_itself(const EntrySearch *s, const Object *function) {
             !object_reaches(s->ev, function, is_for_launching, NULL));
 }
 
+/* Whether it is a wrapper that takes any arguments. */
+static bool forwards(const Function *function) {
+    return function->wrapped && ast_keyword_collector(function->tree) &&
+           function->tree->as.def->parameters->as.parameters->star;
+}
+
 bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entry *entry) {
     Arena *arena = s->c->arena;
     const Object *class = constructor_of(s, object) ? object : NULL;
     if (class) object = constructor_of(s, object);
-    bool is_property = property_function(s->ev, object, "fget");
-    if (is_property) object = property_function(s->ev, object, "fget");
+    const Object *cached = cached_property(s->ev, object),
+                 *getter = cached ? cached : property_function(s->ev, object, "fget");
+    if (getter) object = getter;
     Function *function = object_function(object);
     if (!function) return false;
     Object *wrapper =
-        object->kind == OBJECT_FUNCTION && function->wrapped ? (Object *)object : NULL;
+        object->kind == OBJECT_FUNCTION && forwards(function) ? (Object *)object : NULL;
     if (wrapper) {
         Object *inner = arena_copy(arena, wrapper, sizeof *wrapper);
         inner->as.function = function = function->wrapped;
@@ -162,11 +169,12 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
     Jit plain = {.kind = JIT_CPU,
                  .is_interpreted = true,
                  .wrapper = wrapper,
+                 .is_cached_property = cached,
                  .function = function,
                  .span = function->tree->as.def->name_span};
     const Jit *jit =
         object->kind == OBJECT_JIT ? object->as.jit : arena_copy(arena, &plain, sizeof plain);
-    *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit, .is_property = is_property};
+    *entry = (Entry){.name = name, .kind = kind_of(jit), .jit = jit, .is_property = getter};
     if (jit->kind == JIT_CPU) entry->class = class_of_method(s->ev, s->module, name, object);
     if (class) entry->class = class;
     entry->is_constructor = class;

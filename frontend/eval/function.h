@@ -17,7 +17,7 @@ typedef struct Function {
     Map attributes;
     Diag *problem;            /* why device code cannot call it, or NULL */
     Object *kernel;           /* the latest that `cuda.jit` made of it, or NULL */
-    struct Function *wrapped; /* what a decorator made it of, if it takes any arguments; or NULL */
+    struct Function *wrapped; /* the def that decorators made it of, or NULL */
 } Function;
 
 /* Whether it has `count` parameters, or more that need no argument. */
@@ -47,6 +47,7 @@ typedef struct {
     bool is_device, debug, targets_cuda, no_opt;
     bool is_interpreted; /* CPython runs it: `forceobj=True`, or it has no decorator after all */
     Object *wrapper;     /* of an entry point: what is called with its parameters; or NULL */
+    bool is_cached_property;
     bool is_parallel;
     ErrorModel error_model;
     Map locals;          /* Symbol to the Type that `locals=` gives that variable */

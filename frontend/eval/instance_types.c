@@ -16,6 +16,10 @@ Object *property_function(Evaluator *ev, const Object *member, const char *which
     return function && object_function(function) ? function : NULL;
 }
 
+Object *cached_property(Evaluator *ev, const Object *member) {
+    return member ? property_function(ev, member, "_compute") : NULL;
+}
+
 bool is_jitclass(Evaluator *ev, const Object *class) {
     const Object *spec = class_member(ev, class, "__jitclass_spec__");
     return spec && spec->kind == OBJECT_DICT;
@@ -106,7 +110,8 @@ const Object *class_of_method(Evaluator *ev, Module *module, const char *name,
                               const Object *function) {
     const Function *plain = object_function(function);
     const char *dot = strrchr(name, '.');
-    if (!dot || plain->scope->kind != SCOPE_CLASS || function->binding != BINDS_SELF ||
+    const Scope *scope = (plain->wrapped ? plain->wrapped : plain)->scope;
+    if (!dot || scope->kind != SCOPE_CLASS || function->binding != BINDS_SELF ||
         !plain->defaults.count)
         return NULL;
     const Object *owner =

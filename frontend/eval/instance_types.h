@@ -38,6 +38,9 @@ Object *class_member(Evaluator *ev, const Object *class, const char *name);
 /* The "fget" or "fset" of a property; NULL if it has none, or `member` is no property. */
 Object *property_function(Evaluator *ev, const Object *member, const char *which);
 
+/* The function of a `functools.cached_property`; NULL for anything else, and for NULL. */
+Object *cached_property(Evaluator *ev, const Object *member);
+
 /* The class whose instance `function` takes first, when `module` knows it by the dotted `name`;
  * NULL if it is no such method. */
 const Object *class_of_method(Evaluator *ev, Module *module, const char *name,

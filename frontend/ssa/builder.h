@@ -42,6 +42,7 @@ struct Definition {
     Asts body;   /* its statements, or a lambda's expression */
     Map visible; /* name to Variable, its own or from around it */
     Variables own, captures, nonlocals;
+    Variables late;   /* those of `ssa.late` */
     bool is_named;    /* some variable has it as its `function` */
     bool has_changes; /* of a container or a shape, which rebind variables */
 };
@@ -74,7 +75,8 @@ typedef struct {
 } Builder;
 
 /* names.c */
-Definition *new_definition(Compiler *c, const Ast *tree, const Definition *outer_or_null);
+Definition *new_definition(Compiler *c, const Function *owner, const Ast *tree,
+                           const Definition *outer_or_null);
 Variable *find_variable(const Builder *s, Symbol name); /* NULL for a global */
 
 /* Finds the inner functions that have a name of their own, and what each captures. */
@@ -125,9 +127,9 @@ void build_assignment(Builder *s, const Ast *target, IrNode *value);
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value);
 void build_return(Builder *s, Span span, IrNode *value_or_null);
 
-/* constructors.c: the function's body, in which a container that `__init__` builds in a field is
+/* built_fields.c: the function's body, in which a container that a method builds in a field is
  * built in a variable. */
-Asts with_local_containers(Compiler *c, const Ast *function);
+Asts with_local_containers(Compiler *c, const Function *function);
 
 /* loops.c */
 void build_while(Builder *s, const Ast *node);
@@ -181,6 +183,7 @@ bool build_reshaping(Builder *s, const Ast *target, IrNode *shape);
 IrNode *unshared(Builder *s, IrNode *value, Span span);
 IrNode *checked_for_sharing(Builder *s, IrNode *value);
 IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
+void check_addition(Builder *s, const Ast *container, const Ast *items); /* as by `extend` */
 void check_update(Builder *s, const Ast *update, IrNode *old); /* `xs += ...` changes a list */
 IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body);
 

@@ -145,6 +145,10 @@ IrNode *build_comprehension(Builder *s, const Ast *node, bool is_folded) {
         return refuse(s, node->span,
                       "`:=` in a comprehension, to a name that is assigned elsewhere,",
                       "give it a name of its own");
+    const Ast *value = node->as.comp.value;
+    if (node->kind == AST_GENERATOR && is_lambda(value) &&
+        !value->as.def->parameters->as.parameters->defaults.count)
+        return refuse(s, value->span, "a generator of functions", "make it a list, with `[...]`");
     Asts generators = node->as.comp.generators;
     IrNode *iterable = build_expression(s, generators.items[0]->as.generator.iterable);
     if (!is_mapping(node) && is_folded) return build_folding(a, iterable);

@@ -276,7 +276,29 @@ Variable *container_named(const Builder *s, const Ast *node) {
                : NULL;
 }
 
+typedef struct {
+    Bytes text;
+    bool found;
+} Mention;
+
+static void find_mention(void *context, const Ast *node) {
+    Mention *mention = context;
+    mention->found |= ast_is_expression(node) && bytes_equal(span_text(node->span), mention->text);
+    ast_each_child(node, find_mention, mention);
+}
+
+void check_addition(Builder *s, const Ast *container, const Ast *items) {
+    Symbol callee = items->kind == AST_CALL ? ast_last_name(items->as.call.callee) : NULL;
+    if (items->kind != AST_GENERATOR && !(callee && has_word(" filter map ", callee))) return;
+    Mention mention = {span_text(container->span), false};
+    find_mention(&mention, items);
+    if (mention.found && span_is_users(items->span))
+        refuse(s, items->span, "a generator that reads what its items are added to",
+               "write a `for` loop that adds one item at a time");
+}
+
 void check_update(Builder *s, const Ast *update, IrNode *old) {
+    check_addition(s, update->as.update.target, update->as.update.value);
     if (may_extend_list(update) && !container_named(s, update->as.update.target) &&
         span_is_users(update->span))
         unshared(s, old, update->span);

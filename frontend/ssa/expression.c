@@ -176,6 +176,8 @@ static IrNode *build_argument(Builder *s, const Ast *call, const Ast *arg) {
     Symbol callee = ast_last_name(call->as.call.callee);
     if (arg->kind == AST_GENERATOR && callee && has_word(" sum prod min max any all ", callee))
         return build_comprehension(s, arg, true);
+    if (changed_object(call) && has_word(" extend update ", callee))
+        check_addition(s, changed_object(call), arg);
     IrNode *value = build_expression(s, arg->kind == AST_STARRED ? arg->as.value : arg);
     bool is_kept = container_changed_by(s, call) && !string_equal(callee, "extend");
     return is_kept ? checked_for_sharing(s, value) : value;

@@ -86,30 +86,40 @@ IrNode *build_definition(Builder *s, const Ast *tree) {
 }
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function) {
-    Definition *definition = new_definition(c, function->tree, NULL);
-    definition->ssa.owner = function;
+    Definition *definition = new_definition(c, function, function->tree, NULL);
     build_body(c, ev, definition);
     return &definition->ssa;
 }
 
-const SsaFunction *build_forwarder(Compiler *c, Evaluator *ev, const Function *function,
-                                   Object *callee) {
-    Builder s = {
-        .c = c, .arena = c->arena, .ev = ev, .function = new_definition(c, function->tree, NULL)};
-    s.function->ssa.owner = function;
-    declare_parameters(&s);
-    Span span = function->tree->as.def->name_span;
-    IrNodes args =
-        ir_concatenate(s.arena, IR_LIST(emit_constant(&s, span, callee)), s.b.fn->body->parameters);
-    IrNode *call = emit_call(&s, span, args);
+static IrNode *build_passing_on(Builder *s, Object *callee, size_t count) {
+    const Ast *tree = s->function->ssa.tree, *list = tree->as.def->parameters;
+    Span span = tree->as.def->name_span;
+    IrNodes given = {s->b.fn->body->parameters.items, count, 0};
+    IrNode *call = emit_call(
+        s, span, ir_concatenate(s->arena, IR_LIST(emit_constant(s, span, callee)), given));
     CallShape *shape = (CallShape *)call->as.py.detail;
-    const Ast *list = function->tree->as.def->parameters;
     size_t places =
         list->as.parameters->positional_only.count + list->as.parameters->positional.count;
-    if (list->as.parameters->star) ((bool *)shape->starred)[places] = true;
-    VEC_EACH (each, list->as.parameters->keyword_only)
-        VEC_PUSH(s.arena, shape->keywords, (*each)->as.named.name);
-    if (list->as.parameters->star_star) VEC_PUSH(s.arena, shape->keywords, NULL);
-    build_return(&s, span, call);
+    Asts parameters = ast_parameter_list(s->arena, tree);
+    for (size_t i = places; i < count; i++)
+        if (parameters.items[i] == list->as.parameters->star)
+            ((bool *)shape->starred)[i] = true;
+        else
+            VEC_PUSH(s->arena, shape->keywords, parameters.items[i]->as.named.name);
+    return call;
+}
+
+const SsaFunction *build_forwarder(Compiler *c, Evaluator *ev, const Jit *jit, size_t count) {
+    const Ast *tree = jit->function->tree;
+    Span span = tree->as.def->name_span;
+    Builder s = {.c = c,
+                 .arena = c->arena,
+                 .ev = ev,
+                 .function = new_definition(c, jit->function, tree, NULL)};
+    declare_parameters(&s);
+    build_return(&s, span,
+                 jit->is_cached_property ? emit(&s, IR_PY_ATTRIBUTE, span, tree->as.def->name, NULL,
+                                                IR_LIST(s.b.fn->body->parameters.items[0]))
+                                         : build_passing_on(&s, jit->wrapper, count));
     return &s.function->ssa;
 }

@@ -60,15 +60,24 @@ void declare_late_variables(Builder *s) {
     Definition *function = s->function;
     Variables late = {0};
     Asts loops = {0}, body = function->body;
+    MAP_EACH (inner, s->definitions) /* any call may assign them */
+        VEC_EACH (variable, ((const Definition *)(*inner)->value)->nonlocals)
+            if ((*variable)->owner == function) (*variable)->last_bound = UINT32_MAX;
     VEC_EACH (node, body)
         survey(&(Place){s, *node, .captured_early = &late, .loops = &loops}, *node);
     Variables repeated = late.count ? assigned_variables(s, loops) : (Variables){0};
     VEC_EACH (each, late) {
         Variable *variable = *each;
-        VEC_PUSH(s->arena, function->ssa.late, as_late(s, variable));
-        variable->late->is_bound_once = variable->times_bound == 1 && !variable->is_container &&
-                                        !has_variable(repeated, variable);
+        as_late(s, variable);
+        variable->late->is_bound_once =
+            variable->times_bound == 1 && variable->last_bound != UINT32_MAX &&
+            !variable->is_container && !has_variable(repeated, variable);
     }
+    function->ssa.own_late = late.count;
+    VEC_EACH (variable, function->nonlocals)
+        if ((*variable)->late) VEC_PUSH(s->arena, late, *variable);
+    function->late = late;
+    function->ssa.late = late_among(s, late);
     function->ssa.captures = late_among(s, function->captures);
     VEC_EACH (variable, function->own)
         if ((*variable)->is_parameter && is_reread(*variable))
@@ -76,10 +85,6 @@ void declare_late_variables(Builder *s) {
 }
 
 IrNode *recaptured(Builder *s, IrNode *value, Span span) {
-    if (!s->function->ssa.late.count) return value;
-    IrNodes args = {0};
-    VEC_PUSH(s->arena, args, value);
-    VEC_EACH (late, s->function->ssa.late)
-        VEC_PUSH(s->arena, args, map_get(&s->values, find_variable(s, (*late)->name)));
-    return emit(s, IR_PY_RECAPTURE, span, NULL, NULL, args);
+    if (!s->function->late.count) return value;
+    return emit(s, IR_PY_RECAPTURE, span, NULL, NULL, current_values(s, value, s->function->late));
 }

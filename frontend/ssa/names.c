@@ -61,10 +61,11 @@ static void find_captures(void *context, const Ast *node) {
     ast_each_child(node, find_captures, d);
 }
 
-Definition *new_definition(Compiler *c, const Ast *tree, const Definition *outer) {
+Definition *new_definition(Compiler *c, const Function *owner, const Ast *tree,
+                           const Definition *outer) {
     Declaring d = {.c = c, .function = ARENA_NEW(c->arena, Definition), .outer = outer};
-    d.function->ssa = (SsaFunction){.owner = outer ? outer->ssa.owner : NULL, .tree = tree};
-    Asts body = d.function->body = with_local_containers(c, tree);
+    d.function->ssa = (SsaFunction){.owner = owner, .tree = tree};
+    Asts body = d.function->body = outer ? function_body(tree) : with_local_containers(c, owner);
     Asts parameters = ast_parameter_list(c->arena, tree);
     VEC_EACH (parameter, parameters) add_bound(&d, (*parameter)->as.named.name, (*parameter)->span);
     VEC_EACH (node, body) add_declared(&d, *node);
@@ -101,7 +102,7 @@ static bool inherit_captures(Arena *arena, Definition *function) {
 Definition *inner_definition(Builder *s, const Ast *tree) {
     Definition *inner = map_get(&s->definitions, tree);
     if (inner) return inner;
-    inner = new_definition(s->c, tree, s->function);
+    inner = new_definition(s->c, s->function->ssa.owner, tree, s->function);
     inherit_captures(s->arena, inner);
     map_put(s->arena, &s->definitions, tree, inner);
     return inner;

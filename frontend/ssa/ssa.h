@@ -58,16 +58,17 @@ typedef struct {
     Symbols variables; /* its own, the parameters first */
     IrFunc *body; /* of an inner function, takes the captured variables before the parameters */
     LateVariables captures; /* NULL for each that is not late */
-    LateVariables late;     /* of its own, those that a closure captures */
+    LateVariables late;     /* of those that it assigns, the ones that a closure captures */
+    size_t own_late;        /* its own come first */
     Symbols reread;         /* its parameters that may be read more than once */
     bool is_comprehension;
 } SsaFunction;
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function);
 
-/* A function with the same parameters, which passes them on to `callee`. */
-const SsaFunction *build_forwarder(Compiler *c, Evaluator *ev, const Function *function,
-                                   Object *callee);
+/* A function with the parameters of `jit->function`, which passes the first `count` to its wrapper,
+ * or reads its cached property. */
+const SsaFunction *build_forwarder(Compiler *c, Evaluator *ev, const Jit *jit, size_t count);
 
 /* The tag of the opaque constant that a bytes literal becomes. Its data is the Bytes. */
 extern const char bytes_description[];

@@ -1,7 +1,10 @@
 # flags: --sig 'saves(f4[:])' --sig 'opens(f4[:])' --sig 'plots(f4[:])' --sig 'fetches(f4[:])'
 # flags: --sig 'fractional(f4[:])' --sig 'ragged(f4[:])' --sig 'unconfigured(f4[:])' --sig 'too_few(f4[:])'
 # flags: --sig 'catches(f4[:])' --sig 'leaves(f4[:])' --sig 'recurses(f4[:], int)' --sig 'captures(f4[:])'
-# flags: --sig 'reassigns(f4[:])'
+# flags: --sig 'reassigns(f4[:])' --sig 'fills_a_cache(int)' --sig 'extends(int)' --sig 'Counter(int)'
+# flags: --sig 'makes_functions(int)' --sig 'reads_a_descriptor(int)'
+import dataclasses
+import functools
 import matplotlib.pyplot as plt
 import numpy as np
 import requests
@@ -88,3 +91,39 @@ def reassigns(x):
 
     value = len(x)
     inner[1, 1](x)  # error: `value` changes after `inner`, which reads it, is given to Numba
+
+
+@functools.cache
+def workspace(n):
+    return np.zeros(n)
+
+
+def fills_a_cache(n):
+    workspace(n)[0] = 1  # error: read-only ... cached results
+
+
+def extends(n):
+    powers = [1]
+    powers.extend(powers[-1] * 2 for _ in range(n))  # error: reads what its items are added to
+
+
+class Counter:  # error: cannot keep the field `_rest`: it is an iterator
+    def __init__(self, n):
+        self._rest = iter(range(n))
+
+
+def makes_functions(n):
+    return sum(f() for f in (lambda: i * n for i in range(3)))  # error: a generator of functions
+
+
+@dataclasses.dataclass
+class Grid:
+    n: int
+
+    @functools.cached_property
+    def is_large(self):
+        return self.n > 100
+
+
+def reads_a_descriptor(n):
+    return 1 if Grid(n).is_large else 0  # error: `cached_property` ... `@property`

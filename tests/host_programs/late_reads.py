@@ -1,6 +1,7 @@
 # flags: --sig 'closures(int)' --sig 'closures_in_instances(int)' --sig 'closures_in_loops(int)' --sig 'composed(int)'
 # flags: --sig 'kernels(int)' --sig 'generators(int)' --sig 'filters(int)' --sig 'nested(int)' --sig 'exhausted(int)'
 # flags: --sig 'lists(int)' --sig 'dicts(int)' --sig 'fields(int)' --sig 'dict_grows(int)' --sig 'views(int)'
+# flags: --sig 'through_nonlocal(int)' --sig 'iterator_in_a_field(int)'
 """Python reads a closure's variables when it runs, and an iterator's items as they are asked for."""
 
 import functools
@@ -64,6 +65,27 @@ def closures_in_loops(n):
     late = [lambda: n + j for j in range(3)]
     early = [lambda j=j: n + j for j in range(3)]
     return appended[0](), late[0](), early[0]()
+
+
+def through_nonlocal(n):
+    dt = 1.0
+
+    def halve():
+        nonlocal dt
+        dt /= 2
+        return table["dt"]()
+
+    table, stepper = {"dt": lambda: dt}, Stepper(lambda y: dt * y)
+    for _ in range(n):
+        stepper.step()
+        last = halve()
+    return stepper.y, table["dt"](), last
+
+
+def iterator_in_a_field(n):
+    holder = Holder(i for i in range(n))
+    first = next(holder.function, -1)
+    return first, sum(holder.function), sum(holder.function), next(holder.function, -1)
 
 
 def scaled(g, s):
@@ -202,11 +224,15 @@ def views(n):
     part, flat = x[1:] if n > 4 else x, x.reshape(n)
     new = x[:] is x, x.T is x, x.ravel() is x, flat is x, rows[0] is rows[0]
     kept = np.asarray(flat) is flat, np.ascontiguousarray(flat) is flat, same(flat) is flat
-    return now is first, now is not second, part is x, new, kept
+    return now is first, now is not second, part is x, new, kept, np.ones(n - 4) is np.ones(n - 4)
 
 
 def use_closures(m):
     return m.closures(4), m.closures_in_instances(4), m.closures_in_loops(4), m.composed(4)
+
+
+def use_later_changes(m):
+    return m.through_nonlocal(4), m.iterator_in_a_field(4)
 
 
 def use_kernels(m):

@@ -1,5 +1,6 @@
 # flags: --sig 'timed(int)' --sig 'options(int)' --sig 'namespace(int)' --sig 'checked(float32[::1])' --sig 'Counted(int)'
 # flags: --sig 'Counted.step(float)' --sig 'Levels(int)' --sig 'in_place(float64[::1])'
+# flags: --sig 'defaulted(int)' --sig 'merged(int)' --sig 'windowed(int)'
 """The ordinary Python around launches: wrappers, keywords, enums and fields that are built up."""
 
 import enum
@@ -51,6 +52,39 @@ def timed(n, v=1.5):
     return a
 
 
+def scaling(function):
+    def wrapper(*args, **kwargs):
+        kwargs.setdefault("scale", 5.0)
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+def doubled(method):
+    return lambda self: 2 * method(self)
+
+
+@scaling
+def defaulted(n, scale=2.0):
+    return n * scale
+
+
+def merged(n, options=None):
+    options = options or {}
+    table = {"a": 1} | {"a": n, "b": 2}
+    table.update(b=3 * n)
+    return not options, bool(table), table["a"], table["b"]
+
+
+@functools.lru_cache
+def window(n):
+    return np.hanning(n)
+
+
+def windowed(n):
+    return window(n) * window(n)
+
+
 def apply(a, scale=1.0, **rest):
     k = rest.pop("k", 2)
     rest["z"] = 3
@@ -79,7 +113,8 @@ def checked(a):
 
 def in_place(a):
     add[1, 8](a, 1.0)
-    return a, cuda.to_device(a).copy_to_host()
+    copy = cuda.to_device(a).copy_to_host()
+    return a, copy, copy
 
 
 class Counted:
@@ -97,6 +132,15 @@ class Counted:
     def step(self, v, *, k=2):
         add[1, 8](self._u, v * k)
         return self
+
+    @functools.cached_property
+    def first_calls(self):
+        return self.calls
+
+    @property
+    @doubled
+    def size(self):
+        return self.n
 
     def result(self):
         return self._u.copy_to_host()
@@ -135,13 +179,22 @@ def use_functions(m):
 
 def use_a_returned_argument(m):
     a = np.ones(3)
-    same, copy = m.in_place(a)
-    return same is a, copy is a, a, copy
+    same, copy, again = m.in_place(a)
+    return same is a, copy is a, again is copy, a, copy
 
 
 def use_wrapped_methods(m):
     counted = m.Counted(3)
     return counted.step(1.5).step(1.0).result(), counted.calls, counted.made
+
+
+def use_properties(m):
+    counted = m.Counted(3).step(1.0)
+    return counted.first_calls, counted.step(1.0).first_calls, counted.size
+
+
+def use_tables(m):
+    return m.defaulted(4), m.merged(4), m.windowed(5)
 
 
 def use_built_fields(m):

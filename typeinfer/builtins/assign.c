@@ -71,8 +71,8 @@ Operand assign_view(Typer *t, View view, Operand value) {
         return fail(t,
                     storage ? "arrays from module scope are constants: pass the array as an "
                               "argument to change it"
-                            : "use a writable array: module-scope tables, broadcast views and the "
-                              "arrays of a list that a loop builds are not",
+                            : "use a writable array: module-scope tables, broadcast views, cached "
+                              "results and the arrays of a list that a loop builds are not",
                     "this array is read-only");
     value = unwrap(t, value);
     if (is_array(value.type) && !value.type->ndim)

@@ -40,9 +40,20 @@ static Operand require_unshared(Typer *t, const Call *call) {
                 "this list or dict gets a second name, and is then changed");
 }
 
+/* Whether the untyped value is a new array that is yet to be filled. */
+static bool is_workspace(const IrNode *value) {
+    if (value && value->op == IR_PY_READ) value = value->as.py.detail;
+    const IrNode *callee = value && value->op == IR_PY_CALL ? value->args.items[0] : NULL;
+    return callee && (callee->op == IR_PY_ATTRIBUTE || callee->op == IR_PY_GLOBAL) &&
+           has_word(" empty empty_like full full_like ones ones_like zeros zeros_like ",
+                    callee->as.py.name);
+}
+
 static Operand append(Typer *t, const Call *call) {
     Operand list = member(call->args.items[0], 0), token = member(call->args.items[0], 1);
     if (!is_any_list(list.type)) return DECLINED;
+    if (is_growing_list(list.type) && call->sources.count > 1)
+        t->inference->wishes += is_workspace(call->sources.items[1]);
     bool is_reserved = token.type->object && map_get(&t->reservations, token.type->object);
     return changed(t, list_with(t, list, call->args.items[1], is_reserved),
                    constant_operand(type_none));

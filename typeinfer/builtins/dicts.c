@@ -129,6 +129,12 @@ static Operand contents(Typer *t, const Call *call) {
     return tuple_of(t, values);
 }
 
+static Operand merge(Typer *t, const Call *call) {
+    const Operand *args = call->args.items;
+    if (call->args.count != 2 || !is_dict(args[0].type) || !is_dict(args[1].type)) return DECLINED;
+    return call_prelude(t, "expressions/dicts.merged", call->args);
+}
+
 /* Applies the builtin to the keys of the dict or set at argument `lowering.code`. */
 static Operand on_keys(Typer *t, const Call *call) {
     size_t index = (size_t)call->row->lowering.code;
@@ -147,6 +153,10 @@ const Builtin dict_rows[] = {
     {"dict.values", "any -> ?", TYPER_WITH(contents, DICT_VALUES)},
     {"dict.items", "any -> ?", TYPER_WITH(contents, DICT_KEYS | DICT_VALUES)},
     {"dict.copy", NULL, TYPER(make_dict)},
+    {"operator.or_", NULL, TYPER(merge), .doc = "`table | other`"},
+    {"operator.truth", NULL, TYPER_WITH(on_keys, 0)},
+    {"operator.not_", NULL, TYPER_WITH(on_keys, 0)},
+    {"builtins.bool", NULL, TYPER_WITH(on_keys, 0)},
     {"builtins.len", NULL, TYPER_WITH(on_keys, 0)},
     {0},
 };

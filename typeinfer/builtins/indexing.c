@@ -191,8 +191,8 @@ IrNode *element_address(Typer *t, Operand whole, Operand key, bool writes) {
         fail(t, "make the dtype with `align=True`", "this field of a packed record is not aligned");
     else if (writes && view.readonly)
         fail(t,
-             "use a writable array: module-scope tables, broadcast views and the arrays of a list "
-             "that a loop builds are not",
+             "use a writable array: module-scope tables, broadcast views, cached results and the "
+             "arrays of a list that a loop builds are not",
              "this array is read-only");
     else
         return view.address;

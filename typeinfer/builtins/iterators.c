@@ -157,6 +157,8 @@ static Operand next(Typer *t, const Call *call) {
     if (!is_bundle(iterator.type, "iterator"))
         return fail(t, "call `iter` on it first", "`%s` is not an iterator",
                     name_of(t, iterator.type));
+    if (call->args.count > 1)
+        return call_prelude(t, "dialects/folds.next_or", OPERANDS(iterator, call->args.items[1]));
     ir_raise_if(&t->b, ir_binary(&t->b, IR_LE, sequence_length(t, iterator), ir_int64(&t->b, 0)),
                 "StopIteration", "", (IrNodes){0});
     return sequence_item(t, iterator, NULL);
@@ -291,7 +293,7 @@ const Builtin sequence_rows[] = {
     {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
     {"builtins.reversed", "sequence -> ?", WRAP("reversed"), .doc = "`reversed(x)`"},
     {"builtins.iter", "sequence -> ?", TYPER(make_iterator), .doc = "`iter(x)`, for `next` or a loop."},
-    {"builtins.next", "sequence -> ?", TYPER(next), .doc = "`next(iterator)`"},
+    {"builtins.next", "sequence -> ?; sequence any -> ?", TYPER(next), .doc = "`next(iterator[, default])`"},
     {"builtins.tuple", "-> ?; sequence -> ?", TYPER(to_tuple), .doc = "`tuple(x)`, where the length is a constant."},
     {"builtins.map", NULL, TYPER(make_map), .doc = "`map(f, x, ...)`"},
     {"itertools.count", "-> ?; integer -> ?; integer integer -> ?", PRELUDE("dialects/common.count"), .doc = "`count(start=0, step=1)`, of integers."},

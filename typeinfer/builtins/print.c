@@ -29,18 +29,39 @@ static void add_float(Typer *t, Line *line, const char *conversion, IrNode *x) {
     add_value(t, line, conversion, ir_select(&t->b, is_nan, ir_float(&t->b, x->type, NAN), x));
 }
 
+#define TEXT(text) {STORAGE_TEXT, sizeof(text), 1, (text), {0}}
+
+static void add_either(Typer *t, Line *line, IrNode *x, const IrStorage *yes, const IrStorage *no) {
+    IrNode *if_true = ir_storage(&t->b, yes);
+    add_value(t, line, "%s", ir_select(&t->b, x, if_true, ir_storage(&t->b, no)));
+}
+
 static void add_bool(Typer *t, Line *line, IrNode *x) {
-    static const IrStorage yes = {STORAGE_TEXT, sizeof "True", 1, "True", {0}};
-    static const IrStorage no = {STORAGE_TEXT, sizeof "False", 1, "False", {0}};
-    IrNode *if_true = ir_storage(&t->b, &yes);
-    add_value(t, line, "%s", ir_select(&t->b, x, if_true, ir_storage(&t->b, &no)));
+    static const IrStorage yes = TEXT("True"), no = TEXT("False");
+    add_either(t, line, x, &yes, &no);
+}
+
+/* Six decimals, as in a kernel, would show a small residual as zero. */
+static void add_pythons_float(Typer *t, Line *line, IrNode *x) {
+    static const IrStorage point = TEXT(".0"), nothing = TEXT("");
+    int digits = x->type == type_float64 ? 15 : 7;
+    add_float(t, line, arena_printf(t->arena, "%%.%dg", digits), x);
+    x = ir_cast(&t->b, type_float64, x);
+    IrNode *is_whole =
+               ir_binary(&t->b, IR_EQ, x, ir_cast(&t->b, x->type, ir_cast(&t->b, type_int64, x))),
+           *is_short = ir_binary(&t->b, IR_LT, ir_unary(&t->b, IR_ABS, x),
+                                 ir_float(&t->b, x->type, pow(10, digits)));
+    add_either(t, line, ir_binary(&t->b, IR_AND, is_whole, is_short), &point, &nothing);
 }
 
 static void add_number(Typer *t, Line *line, Operand number) {
     IrNode *x = number.leaves[0];
+    bool is_pythons = t->mode.dialect == RULES_PYTHON;
     if (is_complex(number.type)) {
-        add_float(t, line, "(%f", x);
-        add_float(t, line, "%+fj)", number.leaves[1]);
+        add_float(t, line, is_pythons ? "(%.7g" : "(%f", x);
+        add_float(t, line, is_pythons ? "%+.7gj)" : "%+fj)", number.leaves[1]);
+    } else if (is_float(x->type) && is_pythons) {
+        add_pythons_float(t, line, x);
     } else if (is_float(x->type)) {
         add_float(t, line, "%f", x);
     } else if (is_bool(x->type)) {
@@ -177,7 +198,7 @@ static Operand print(Typer *t, const Call *call) {
 // clang-format off
 const Builtin print_rows[] = {
     {"builtins.print", NULL, TYPER(print), .flags = BUILTIN_RAW | BUILTIN_KEYWORDS,
-     .doc = "`print(a, b, ..., sep=\" \", end=\"\\n\")` shows numbers, strings, None and tuples, and outside a kernel arrays. Floats have six decimals."},
+     .doc = "`print(a, b, ..., sep=\" \", end=\"\\n\")` shows numbers, strings, None and tuples, and outside a kernel arrays. Floats have six decimals, or in an undecorated function 15 digits, and 7 if narrower or complex."},
     {0},
 };
 // clang-format on

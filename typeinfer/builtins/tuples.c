@@ -5,6 +5,7 @@
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/choices.h"
 
 enum { LONGEST_SELECTION = 8 }; /* more constants than this are cheaper to load from a table */
@@ -49,6 +50,8 @@ Operand pick_member(Typer *t, Operand tuple, IrNode *index) {
     if (ir_is_constant(index) && (uint64_t)index->as.integer < tuple.type->members.count)
         return member(tuple, (size_t)index->as.integer);
     const Type *type = uniform_member(t, tuple.type);
+    t->inference->wishes +=
+        holds_reference(tuple.type); /* which one it is must be known in the end */
     if (!type)
         return fail(t, "give all members one type, or use a constant index",
                     "the members of `%s` differ in type, so the index must be a constant",

@@ -1,6 +1,7 @@
 /* Between calls, the fields of a handle's instance are in its state, and so are those of the
  * instances that it holds. */
 #include "compiler/ir/markers.h"
+#include "frontend/eval/instance_types.h"
 #include "typeinfer/array_function.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/classes/boxes.h"
@@ -41,7 +42,9 @@ static void add_instance(State *s, const Type *type) {
 
 static void add_value(State *s, const Type *type) {
     if (is_growing_list(type)) s->lists_arrays |= !holds_only_numbers(type);
-    if (type->is_instance && type->kind == TYPE_BUNDLE) {
+    if (is_bundle(type, "iterator")) {
+        s->problem = "it is an iterator";
+    } else if (type->is_instance && type->kind == TYPE_BUNDLE) {
         add_instance(s, type);
     } else if (is_array(type) || type->kind == TYPE_RECORD || type->kind == TYPE_POINTER) {
         add_part(s, type);
@@ -77,7 +80,8 @@ static bool describe_state(Inference *inference, const Object *class, Handle *ha
     add_part(&s, type_boolean); /* C has no empty structs */
     VEC_EACH (field, plain_fields(inference, class)) {
         add_part(&s, type_boolean);
-        show_field(inference, handle, field, s.leaves);
+        if (!cached_property(inference->ev, class_member(inference->ev, class, field->name)))
+            show_field(inference, handle, field, s.leaves);
         add_value(&s, field->type);
         if (!s.problem) continue;
         diag_help(

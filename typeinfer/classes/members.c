@@ -87,6 +87,10 @@ Operand bound_member(Typer *t, Operand self, Object *found, Symbol name) {
     Evaluator *ev = t->inference->ev;
     Object *getter = property_function(ev, found, "fget");
     if (getter) return invoke(t, getter, self, (Operands){0});
+    if (found->instance && class_member(ev, object_class(found), "__get__"))
+        return fail(t, "write it as a `@property`",
+                    "`%s` is a `%s`, which compiled code cannot follow in this class", name,
+                    object_class(found)->as.class->name);
     if (!object_function(found) || found->binding != BINDS_SELF)
         return operand_from_object(
             t, object_attribute(ev, (Object *)self.type->object, name, t->b.span), name);

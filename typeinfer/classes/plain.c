@@ -128,8 +128,8 @@ static Operand no_such_field(Typer *t, Operand self, Symbol name) {
 
 /* The function of a `functools.cached_property` of that name, or NULL. */
 static Object *cached_function(Typer *t, Operand self, Symbol name) {
-    Object *found = class_member(t->inference->ev, self.type->object, name);
-    return found ? property_function(t->inference->ev, found, "_compute") : NULL;
+    return cached_property(t->inference->ev,
+                           class_member(t->inference->ev, self.type->object, name));
 }
 
 static bool fill_cache(Typer *t, Operand self, Symbol name, Object *function) {
@@ -186,6 +186,8 @@ Operand plain_attribute(Typer *t, Operand self, Symbol name) {
 Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
+    Object *cached = cached_function(t, self, name);
+    if (cached && !fill_cache(t, self, name, cached)) return error_operand();
     bool is_the_class = class_member(t->inference->ev, self.type->object, name);
     if (is_the_class || index == fields.count) return literal_bool(t, is_the_class);
     IrNode *is_set;

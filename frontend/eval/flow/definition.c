@@ -14,11 +14,8 @@ static void note_function(Evaluator *ev, const Scope *scope, Object *object) {
 }
 
 static void note_wrapper(const Object *result, const Object *inner) {
-    if (result->kind != OBJECT_FUNCTION || inner->kind != OBJECT_FUNCTION ||
-        result->as.function == inner->as.function || !is_users_function(result))
-        return;
-    const Ast *tree = result->as.function->tree;
-    if (ast_keyword_collector(tree) && tree->as.def->parameters->as.parameters->star)
+    if (result->kind == OBJECT_FUNCTION && inner->kind == OBJECT_FUNCTION &&
+        result->as.function != inner->as.function && is_users_function(result))
         result->as.function->wrapped = inner->as.function;
 }
 
@@ -36,6 +33,7 @@ void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {
                             &(Arguments){OBJECTS(value), .span = decorator_nodes.items[i]->span});
         if (value->kind == OBJECT_JIT && value->as.jit->unknown_first && !value->as.jit->function)
             value = value->as.jit->unknown_first;
+        note_wrapper(value, decorated.inner);
         const Object *decorator = decorators.items[i];
         decorated.makes_kernel |= is_cuda_jit(NULL, decorator) &&
                                   (decorator->kind != OBJECT_JIT || !decorator->as.jit->is_device);
@@ -43,7 +41,6 @@ void execute_definition(Evaluator *ev, Scope *scope, const Ast *node) {
             decorated = (Decorated){.inner = value};
     }
     note_function(ev, scope, decorated.inner);
-    note_wrapper(value, decorated.inner);
     scope_bind(ev, scope, node->as.def->name, value);
     /* A `-D` of a name inside the function puts a placeholder in an unknown's stead. */
     Object *bound = map_get(&scope->names, node->as.def->name);

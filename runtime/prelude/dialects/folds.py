@@ -66,3 +66,7 @@ def reduce(function, items, *initial):
 
 def filtered(function, items):
     return (x for x in items if (x if function is None else function(x)))
+
+
+def next_or(iterator, default):
+    return next(iterator) if len(iterator) > 0 else default

@@ -17,8 +17,12 @@ def clear(table):
     return {}, None
 
 
-def update(table, more):
-    return dict((*table.items(), *dict(more).items())), None
+def merged(table, more):
+    return {**table, **more}
+
+
+def update(table, more=(), /, **named):
+    return {**table, **dict(more), **named}, None
 
 
 def setdefault(table, key, default=None):

@@ -373,6 +373,7 @@ def test_arrays_print_as_in_numpy_but_for_padding(tool):
             a = np.arange(2 * n).reshape(2, n)
             print("a", a, f"and {a[0] > 2}!", np.arange(500 * n), np.zeros((0, 2)), "n=" + str(n))
             print(np.arange(500 * n).reshape(2, 10, -1))
+            print(n / 8, 1e-10 * n, -3.0 * n, 1e20 * n, np.float32(0.1) * n, np.inf * n)
     """
     write(tool, {"k.py": source})
     wanted = tool.execute(sys.executable, "-c", "import k; k.f(4)").stdout

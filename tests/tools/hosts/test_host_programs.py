@@ -64,3 +64,7 @@ def test_late_reads(tool):
 
 def test_plain_python(tool):
     compare(tool, "plain_python")
+
+
+def test_multigrid(tool):
+    compare(tool, "multigrid")

@@ -1,6 +1,6 @@
 /* A field has one type, so a list that grows there has a length that varies, and holds only copies.
  * A variable's list keeps a constant length, and holds anything. So while nothing else can see it,
- * a constructor's container is kept in a variable:
+ * a method's new container is kept in a variable:
  *
  *     self.grids = []                       .grids = []
  *     for n in (64, 32):              ->    for n in (64, 32):
@@ -12,15 +12,19 @@
 typedef struct {
     Compiler *c;
     Symbol self, field;
-    Symbols assigned; /* the fields that earlier statements have set, which are no properties */
+    const Scope *class;
     bool is_used, is_exposed;
 } Building;
 
+static bool is_self(const Building *b, const Ast *node) {
+    return node->kind == AST_NAME && node->as.name == b->self;
+}
+
 /* The name in `self.name`, or NULL. */
 static Symbol field_in(const Building *b, const Ast *node) {
-    const Ast *owner = node && node->kind == AST_ATTRIBUTE ? node->as.attribute.value : NULL;
-    return owner && owner->kind == AST_NAME && owner->as.name == b->self ? node->as.attribute.name
-                                                                         : NULL;
+    return node && node->kind == AST_ATTRIBUTE && is_self(b, node->as.attribute.value)
+               ? node->as.attribute.name
+               : NULL;
 }
 
 static const Ast *only_target(const Ast *statement) {
@@ -43,8 +47,7 @@ static bool is_length(const Building *b, const Ast *node) {
 
 static void survey(void *building, const Ast *node) {
     Building *b = building;
-    Symbol field = field_in(b, node), target = field_in(b, only_target(node));
-    if (target && target != b->field) VEC_PUSH(b->c->arena, b->assigned, target);
+    Symbol field = field_in(b, node);
     if (is_length(b, node)) return;
     if (field_in(b, changed_object(node)) == b->field) {
         b->is_used = true;
@@ -53,11 +56,11 @@ static void survey(void *building, const Ast *node) {
         VEC_EACH (arg, node->as.call.args) survey(b, *arg);
         VEC_EACH (keyword, node->as.call.keywords) survey(b, *keyword);
     } else if (field) {
-        b->is_exposed |= field == b->field || !symbols_contain(b->assigned, field);
+        b->is_exposed |= field == b->field || map_get(&b->class->names, field); /* a property */
     } else {
-        b->is_exposed |= node->kind == AST_RETURN || ast_is_definition(node) ||
-                         (node->kind == AST_NAME &&
-                          (node->as.name == b->self || string_equal(node->as.name, "super")));
+        b->is_exposed |= node->kind == AST_RETURN || ast_is_definition(node) || is_self(b, node) ||
+                         (node->kind == AST_CALL && field_in(b, node->as.call.callee)) ||
+                         (node->kind == AST_NAME && string_equal(node->as.name, "super"));
         ast_each_child(node, survey, b);
     }
 }
@@ -113,19 +116,24 @@ static Asts with_variable(Building *b, Asts body, size_t first, size_t last) {
     return changed;
 }
 
-Asts with_local_containers(Compiler *c, const Ast *function) {
-    Asts body = function_body(function);
-    if (function->kind == AST_LAMBDA || !string_equal(function->as.def->name, "__init__"))
-        return body;
-    Asts parameters = ast_parameter_list(c->arena, function);
-    Building b = {c, .self = parameters.count ? parameters.items[0]->as.named.name : NULL};
-    for (size_t i = 0; i < body.count; i++) {
+/* After that, something else may refer to the instance. */
+static void note_leak(void *building, const Ast *node) {
+    Building *b = building;
+    b->is_exposed |= is_self(b, node) || ast_is_definition(node);
+    if (!field_in(b, node)) ast_each_child(node, note_leak, b);
+}
+
+Asts with_local_containers(Compiler *c, const Function *function) {
+    Asts body = function_body(function->tree),
+         parameters = ast_parameter_list(c->arena, function->tree);
+    if (function->scope->kind != SCOPE_CLASS || !parameters.count) return body;
+    Building b = {c, .self = parameters.items[0]->as.named.name, .class = function->scope};
+    for (size_t i = 0; i < body.count && !b.is_exposed; i++) {
+        note_leak(&b, body.items[i]);
         b.field = field_in(&b, only_target(body.items[i]));
-        if (!b.field) continue;
-        size_t last =
-            makes_container(assigned_value(body.items[i])) ? end_of_building(b, body, i) : i;
+        if (!b.field || !makes_container(assigned_value(body.items[i]))) continue;
+        size_t last = end_of_building(b, body, i);
         if (last > i) body = with_variable(&b, body, i, last);
-        VEC_PUSH(c->arena, b.assigned, b.field);
     }
     return body;
 }
