@@ -3,6 +3,7 @@
  * a method's new container is kept in a variable:
  *
  *     self.grids = []                       .grids = []
+ *                                           if hasattr(self, "grids"): del self.grids
  *     for n in (64, 32):              ->    for n in (64, 32):
  *         self.grids.append(Grid(n))            .grids.append(Grid(n))
  *                                           self.grids = .grids.copy()
@@ -39,16 +40,24 @@ static const Ast *assigned_value(const Ast *statement) {
     return statement->kind == AST_ASSIGN ? statement->as.assign.value : statement->as.update.value;
 }
 
-static bool is_length(const Building *b, const Ast *node) {
-    return node->kind == AST_CALL && node->as.call.callee->kind == AST_NAME &&
-           string_equal(node->as.call.callee->as.name, "len") && node->as.call.args.count == 1 &&
-           field_in(b, node->as.call.args.items[0]) == b->field;
+/* The first argument, if it calls the builtin of that name. */
+static const Ast *argument_of(const Ast *node, const char *builtin) {
+    bool is_call = node->kind == AST_CALL && node->as.call.callee->kind == AST_NAME &&
+                   string_equal(node->as.call.callee->as.name, builtin) && node->as.call.args.count;
+    return is_call ? node->as.call.args.items[0] : NULL;
+}
+
+static bool asks_for_another_field(const Building *b, const Ast *node) {
+    const Ast *name = argument_of(node, "hasattr") ? VEC_LAST(node->as.call.args) : NULL;
+    return name && name->kind == AST_CONSTANT &&
+           !bytes_equal(name->as.literal.text, bytes_of(b->field));
 }
 
 static void survey(void *building, const Ast *node) {
     Building *b = building;
     Symbol field = field_in(b, node);
-    if (is_length(b, node)) return;
+    if (field_in(b, argument_of(node, "len")) == b->field || asks_for_another_field(b, node))
+        return;
     if (field_in(b, changed_object(node)) == b->field) {
         b->is_used = true;
         if (node->kind == AST_SUBSCRIPT) survey(b, node->as.pair.second);
@@ -102,6 +111,24 @@ static Ast *handing_over(Building *b, const Ast *field, const Ast *last) {
     return statement;
 }
 
+/* Code that we overlook, such as a subclass's property, must not find the field's old value. */
+static Ast *unsetting(const Building *b, const Ast *field) {
+    Arena *arena = b->c->arena;
+    Span span = field->span;
+    Ast *callee = node_at(b, span, (Ast){AST_NAME, .as.name = intern(b->c, "hasattr")}),
+        *name = node_at(b, span,
+                        (Ast){AST_CONSTANT,
+                              .as.literal = {.kind = LITERAL_STRING, .text = bytes_of(b->field)}}),
+        *test = node_at(b, span, (Ast){AST_CALL, .as.call.callee = callee}),
+        *deletion = node_at(b, span, (Ast){.kind = AST_DELETE}),
+        *statement = node_at(b, span, (Ast){AST_IF, .as.flow.test = test});
+    VEC_PUSH(arena, test->as.call.args, field->as.attribute.value);
+    VEC_PUSH(arena, test->as.call.args, name);
+    VEC_PUSH(arena, deletion->as.items, (Ast *)field);
+    VEC_PUSH(arena, statement->as.flow.body, deletion);
+    return statement;
+}
+
 static Asts with_variable(Building *b, Asts body, size_t first, size_t last) {
     Arena *arena = b->c->arena;
     Asts changed = {0};
@@ -109,6 +136,7 @@ static Asts with_variable(Building *b, Asts body, size_t first, size_t last) {
         bool is_inside = i >= first && i <= last;
         VEC_PUSH(arena, changed,
                  is_inside ? ast_copy(arena, body.items[i], variable_for, b) : body.items[i]);
+        if (i == first) VEC_PUSH(arena, changed, unsetting(b, only_target(body.items[i])));
         if (i == last)
             VEC_PUSH(arena, changed,
                      handing_over(b, only_target(body.items[first]), body.items[i]));
@@ -120,7 +148,7 @@ static Asts with_variable(Building *b, Asts body, size_t first, size_t last) {
 static void note_leak(void *building, const Ast *node) {
     Building *b = building;
     b->is_exposed |= is_self(b, node) || ast_is_definition(node);
-    if (!field_in(b, node)) ast_each_child(node, note_leak, b);
+    if (!field_in(b, node) && !argument_of(node, "hasattr")) ast_each_child(node, note_leak, b);
 }
 
 Asts with_local_containers(Compiler *c, const Function *function) {
@@ -131,7 +159,9 @@ Asts with_local_containers(Compiler *c, const Function *function) {
     for (size_t i = 0; i < body.count && !b.is_exposed; i++) {
         note_leak(&b, body.items[i]);
         b.field = field_in(&b, only_target(body.items[i]));
-        if (!b.field || !makes_container(assigned_value(body.items[i]))) continue;
+        if (!b.field || map_get(&b.class->names, b.field) ||
+            !makes_container(assigned_value(body.items[i])))
+            continue;
         size_t last = end_of_building(b, body, i);
         if (last > i) body = with_variable(&b, body, i, last);
     }

@@ -81,6 +81,13 @@ static void delete_item(Builder *s, const Ast *target) {
         emit_operator(s, target->span, "delitem", "del", IR_LIST(build_owned(s, name), key)));
 }
 
+static void delete_attribute(Builder *s, const Ast *target) {
+    IrNode *owner = build_expression(s, target->as.attribute.value);
+    Object *name = object_string(s->arena, bytes_of(target->as.attribute.name));
+    emit_builtin_call(s, target->span, "builtins.delattr",
+                      IR_LIST(owner, emit_constant(s, target->span, name)));
+}
+
 static void build_deletion(Builder *s, Asts targets) {
     VEC_EACH (target, targets) {
         if ((*target)->kind == AST_NAME)
@@ -89,8 +96,10 @@ static void build_deletion(Builder *s, Asts targets) {
             build_deletion(s, (*target)->as.items);
         else if ((*target)->kind == AST_SUBSCRIPT && container_named(s, (*target)->as.pair.first))
             delete_item(s, *target);
+        else if ((*target)->kind == AST_ATTRIBUTE)
+            delete_attribute(s, *target);
         else
-            refuse(s, (*target)->span, "`del` of an item or attribute",
+            refuse(s, (*target)->span, "`del` of an item",
                    "arrays, tuples and records have a fixed size: overwrite the value instead");
     }
 }

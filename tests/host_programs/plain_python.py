@@ -137,6 +137,9 @@ class Counted:
     def first_calls(self):
         return self.calls
 
+    def forget(self):
+        del self.first_calls
+
     @property
     @doubled
     def size(self):
@@ -191,6 +194,17 @@ def use_wrapped_methods(m):
 def use_properties(m):
     counted = m.Counted(3).step(1.0)
     return counted.first_calls, counted.step(1.0).first_calls, counted.size
+
+
+def use_a_cache_that_is_cleared(m):
+    counted = m.Counted(3)
+    before = counted.first_calls
+    counted.step(1.0).forget()
+    return before, counted.first_calls
+
+
+def use_deleting_twice_raises(m):
+    m.Counted(3).forget()
 
 
 def use_tables(m):

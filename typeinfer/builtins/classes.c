@@ -262,6 +262,7 @@ const Builtin class_rows[] = {
     {"builtins.getattr", "any string -> ?", TYPER(attribute_by_name), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\")`, with a constant name."},
     {"builtins.getattr", "any string any -> ?", PRELUDE("dialects/common.attribute_or"), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\", default)`"},
     {"builtins.setattr", "any string any -> ?", TYPER(assign_by_name), .flags = BUILTIN_RAW, .doc = "`setattr(x, \"name\", value)`, likewise."},
+    {"builtins.delattr", "any string -> ?", TYPER(delete_attribute), .doc = "`del x.name`, of a field of a plain class."},
     {"builtins.super", NULL, TYPER(make_super), .doc = "`super()`, in a method of a plain class."},
     {0},
 };

@@ -95,7 +95,7 @@ Operand has_plain_attribute(Typer *t, Operand self, Symbol name);
 Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set);
 Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value);
 
-BuiltinTyper make_super;
+BuiltinTyper delete_attribute, make_super;
 Operand super_attribute(Typer *t, Operand proxy, Symbol name);
 
 /* handles.c: from a handle's state to an instance, and back to the state's leaves. */

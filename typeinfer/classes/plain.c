@@ -155,6 +155,12 @@ static Operand class_value(Typer *t, Operand self, Symbol name) {
     return bound_member(t, self, class_member(t->inference->ev, self.type->object, name), name);
 }
 
+static void require_set(Typer *t, Operand self, Symbol name, IrNode *is_set) {
+    ir_check(&t->b, ir_unary(&t->b, IR_NOT, is_set), "AttributeError",
+             arena_printf(t->arena, "'%s' object has no attribute '%s'", class_name(self), name),
+             (IrNodes){0});
+}
+
 Operand plain_attribute(Typer *t, Operand self, Symbol name) {
     Object *cached = cached_function(t, self, name);
     if (cached && !fill_cache(t, self, name, cached)) return error_operand();
@@ -177,9 +183,7 @@ Operand plain_attribute(Typer *t, Operand self, Symbol name) {
     for (size_t i = 0; i < constants.count; i++)
         if (constants.items[i]) value.leaves[i] = constants.items[i];
     if (fallback.type) return value;
-    ir_check(&t->b, ir_unary(&t->b, IR_NOT, is_set), "AttributeError",
-             arena_printf(t->arena, "'%s' object has no attribute '%s'", class_name(self), name),
-             (IrNodes){0});
+    require_set(t, self, name, is_set);
     return value;
 }
 
@@ -226,6 +230,10 @@ static Operand without_tables(Typer *t, Operand value) {
     return composite(t, *value.type, parts);
 }
 
+static bool is_constructing(const Typer *t) {
+    return string_equal(t->function->tree->as.def->name, "__init__");
+}
+
 Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set) {
     Inference *inference = t->inference;
     PlainFields *fields = map_get(&inference->plain_classes, self.type->object);
@@ -237,8 +245,7 @@ Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, I
     if (fallback.type && is_error(fallback.type)) return fallback;
     if (index == fields->count) VEC_PUSH(t->arena, *fields, (PlainField){.name = name});
     PlainField *field = &fields->items[index];
-    field->changes |=
-        is_box(self.type) || !string_equal(t->function->tree->as.def->name, "__init__");
+    field->changes |= is_box(self.type) || !is_constructing(t);
     value = without_tables(t, value);
     if (fallback.type) widen(t, field, fallback);
     if (widen(t, field, value) || fallback.type) ask_for_another_attempt(inference);
@@ -253,6 +260,25 @@ Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, I
 
 Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) {
     return assign_plain_field(t, self, name, value, ir_bool(&t->b, true));
+}
+
+Operand delete_attribute(Typer *t, const Call *call) {
+    Operand self = call->args.items[0];
+    Symbol name = intern(t->c, call->args.items[1].type->name);
+    if (!is_plain_instance(self.type) || (class_member(t->inference->ev, self.type->object, name) &&
+                                          !cached_function(t, self, name)))
+        return fail(t, "assign it another value instead",
+                    "`del` can remove only a field of a plain class, and `%s` is none", name);
+    PlainFields fields = plain_fields(t->inference, self.type->object);
+    size_t index = find_field(fields, name);
+    IrNode *is_set = ir_bool(&t->b, false);
+    if (index < fields.count) load_plain_field(t, self, index, &is_set);
+    require_set(t, self, name, is_set);
+    if (index < fields.count) {
+        fields.items[index].changes |= !is_constructing(t);
+        ir_store(&t->b, slot_address(t, self, index, 0), ir_bool(&t->b, false), 1);
+    }
+    return constant_operand(type_none);
 }
 
 Operand make_super(Typer *t, const Call *call) {

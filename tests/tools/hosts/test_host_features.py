@@ -379,3 +379,24 @@ def test_arrays_print_as_in_numpy_but_for_padding(tool):
     wanted = tool.execute(sys.executable, "-c", "import k; k.f(4)").stdout
     found = tool("run", "k.py", "f", "4", f"--target={tool.target}").stdout
     assert re.sub(r"(?<=[ \[]) +", "", found) == re.sub(r"(?<=[ \[]) +", "", wanted)
+
+
+def test_a_field_that_is_being_built_shows_no_old_value(tool):
+    source = """
+        class Base:
+            @property
+            def count(self):
+                return len(self.sizes)
+
+        class C(Base):
+            def fill(self):
+                self.sizes = []
+                self.sizes.append(self.count)
+
+        def f():
+            c = C()
+            c.sizes = [1]
+            c.fill()
+            return c.sizes[0]
+    """
+    assert "no attribute 'sizes'" in raised(build_module(tool, source, "--sig=f()").f)
