@@ -226,7 +226,7 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
     IrFunc *fn = after("inlining", c, s, inline_calls(s, called_once(s, typed)));
     fn->options = options;
     if (!promote_instances(c, fn)) return NULL;
-    settle_identities(s, fn);
+    settle_identities(s, fn, entry->handle ? count_fields(&entry->interface) : 0);
     if (!settle_views(c, s, fn)) return NULL;
     find_result_sources(c->arena, fn, entry);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};

@@ -28,8 +28,8 @@ extern const Builtin transfer_marker;
 typedef enum { DOUBT_NONE, DOUBT_CALLER, DOUBT_PATH } Doubt;
 
 /* The first (address, whether it is just like its source, the source's address) gives the address
- * of a view, which is a new object. The second (address, address) says whether two arrays that view
- * the same memory alike are one object. See compiler/passes/identities.c. */
+ * of a view, which is a new object. The second (address, address, whether their leaves are equal)
+ * says whether two arrays are one object. See compiler/passes/identities.c. */
 extern const Builtin view_marker, identity_marker;
 
 /* The time in seconds once all earlier work is done, and the number of multiprocessors. See

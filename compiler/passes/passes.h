@@ -26,8 +26,9 @@ IrFunc *settle_lazy_checks(Arena *arena, IrFunc *fn);
  * the other way round. Drops each `unsure` and `ordered_like`, in place. False after reporting. */
 bool settle_views(Compiler *c, Arena *arena, IrFunc *fn);
 
-/* Replaces each `view_marker` and `identity_marker`, in place. */
-void settle_identities(Arena *arena, IrFunc *fn);
+/* Replaces each `view_marker` and `identity_marker`, in place. The function's last `kept` results
+ * outlive it in fields. */
+void settle_identities(Arena *arena, IrFunc *fn, size_t kept);
 
 /* Drops each `listed_marker`. NULL after reporting that its array is written afterwards, or is
  * among the function's last `kept` results. */

@@ -2,7 +2,7 @@
 # flags: --sig 'fractional(f4[:])' --sig 'ragged(f4[:])' --sig 'unconfigured(f4[:])' --sig 'too_few(f4[:])'
 # flags: --sig 'catches(f4[:])' --sig 'leaves(f4[:])' --sig 'recurses(f4[:], int)' --sig 'captures(f4[:])'
 # flags: --sig 'reassigns(f4[:])' --sig 'fills_a_cache(int)' --sig 'extends(int)' --sig 'Counter(int)'
-# flags: --sig 'makes_functions(int)' --sig 'reads_a_descriptor(int)'
+# flags: --sig 'makes_functions(int)' --sig 'reads_a_descriptor(int)' --sig 'finds(f4[:])'
 import dataclasses
 import functools
 import matplotlib.pyplot as plt
@@ -127,3 +127,8 @@ class Grid:
 
 def reads_a_descriptor(n):
     return 1 if Grid(n).is_large else 0  # error: `cached_property` ... `@property`
+
+
+def finds(x):
+    seen = [x for _ in range(len(x))]
+    return seen[len(x) - 1] is x  # error: holds copies

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/ir/markers.h"
+#include "compiler/ir/origins.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/host/host.h"
@@ -36,6 +37,11 @@ Operand as_new_view(Typer *t, const char *name, Operand source, Operand result) 
     return view;
 }
 
+static bool is_listed_copy(Operand array) {
+    return array.type->readonly && array.leaves[0]->op == IR_ELEMENT &&
+           !direct_storage(array.leaves[0]) && !is_function_parameter(root_of(array.leaves[0]));
+}
+
 /* Numba compares only the leaves. Once Python's `is` is met, the entry point is typed again. */
 static Operand identical(Typer *t, const Call *call) {
     if (call->args.count != 2) return DECLINED;
@@ -43,11 +49,14 @@ static Operand identical(Typer *t, const Call *call) {
     if (!is_array(a.type) || !is_array(b.type)) return DECLINED;
     IrNode *same = are_alike(t, a, b);
     if (is_host_code(t) && span_is_users(t->function->tree->span)) {
+        if (is_listed_copy(a) || is_listed_copy(b))
+            return fail(
+                t, "compare their positions in the list instead",
+                "a list of varying length holds copies, so `is` cannot find an array in it");
         if (!t->inference->compares_arrays) ask_for_another_attempt(t->inference);
         t->inference->compares_arrays = true;
-        same = ir_binary(
-            &t->b, IR_AND, same,
-            ir_builtin(&t->b, &identity_marker, type_boolean, IR_LIST(a.leaves[0], b.leaves[0])));
+        same = ir_builtin(&t->b, &identity_marker, type_boolean,
+                          IR_LIST(a.leaves[0], b.leaves[0], same));
     }
     return scalar(t, call->row->lowering.code ? same : ir_unary(&t->b, IR_NOT, same));
 }

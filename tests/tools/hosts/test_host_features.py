@@ -400,3 +400,24 @@ def test_a_field_that_is_being_built_shows_no_old_value(tool):
             return c.sizes[0]
     """
     assert "no attribute 'sizes'" in raised(build_module(tool, source, "--sig=f()").f)
+
+
+def test_views_that_is_could_not_tell_apart(tool):
+    source = """
+        def f(x, step):
+            view = x[:1]
+            for i in range(len(x) - 1):
+                old, view = view, x[i * step :]
+            return old is view
+
+        class C:
+            def __init__(self, x, start):
+                self.whole, self.part = x, x[start:]
+
+            def is_whole(self):
+                return self.part is self.whole
+    """
+    module = build_module(tool, source, "--sig=f(f8[:], int)", "--sig=C(f8[:], int)")
+    x = np.ones(4)
+    assert not module.f(x, 1) and not module.C(x, 1).is_whole()
+    assert all("`is` could not tell" in raised(call, x, 0) for call in (module.f, module.C))
