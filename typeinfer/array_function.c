@@ -1,6 +1,8 @@
 #include "typeinfer/array_function.h"
 
+#include "frontend/eval/instance_types.h"
 #include "typeinfer/builtins/dicts.h"
+#include "typeinfer/caches.h"
 #include "typeinfer/classes/classes.h"
 
 static bool needs_threads(const IrNode *node) {
@@ -58,6 +60,8 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
         jit->wrapper || jit->is_cached_property
             ? build_forwarder(c, inference->ev, jit, signature.parameters.count)
             : ssa_of(inference, function);
+    if (function_cache(c, function) && !jit->wrapper)
+        mode.caching = caching_for(signature.parameters);
     InstanceKey key = {body, .result = signature.result, .mode = mode};
     VEC_EACH (type, signature.parameters)
         VEC_PUSH(c->arena, key.parameters,

@@ -3,11 +3,13 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/records.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/caches.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/extensions.h"
 #include "typeinfer/host/host.h"
+#include "typeinfer/sharing.h"
 
 static bool is_dict(const Type *type) {
     return type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_DICT;
@@ -102,6 +104,8 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
 
 Operand set_attribute_of(Typer *t, Operand object, Symbol name, Operand value) {
     object = unwrap(t, object);
+    note_kept(t, value.type);
+    if (!may_assign_field(t, name)) return error_operand();
     if (object.type->is_instance) return set_instance_attribute(t, object, name, value);
     if (has_field(object.type, name)) return store_field(t, object, name, value);
     if (object.type->kind == TYPE_RECORD) return no_such_attribute(t, object.type, name);

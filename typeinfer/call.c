@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/caches.h"
 #include "typeinfer/callee.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
@@ -176,6 +177,8 @@ static const Instance *find_instance(Typer *t, InstanceKey key, Operands args, I
 static Operand call_instance(Typer *t, const Instance *instance, IrNodes leaves) {
     if (!instance->in_progress) pass_on_messages(t, instance);
     t->inference->wishes += instance->has_wish;
+    t->inference->borrowing.returns_one |= instance->borrowing.returns_one;
+    t->inference->borrowing.keeps_one |= instance->borrowing.keeps_one;
     if (is_error(instance->result)) return error_operand();
     IrNodes constants =
         instance->in_progress ? (IrNodes){0} : constant_call(t->arena, instance->fn, leaves);
@@ -200,7 +203,7 @@ static Operand type_in_mode(Typer *t, Mode mode, const SsaFunction *function, Op
     return result;
 }
 
-static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
+Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     Operands args = {0};
     if (!bind_call(t, callee, call, &args)) return error_operand();
     InstanceKey key = {.function = callee->function, .mode = mode_of_call(t, callee, args)};
@@ -236,22 +239,6 @@ static Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     return as_received(t, callee, key.mode, type_in_mode(t, key.mode, callee->function, own));
 }
 
-/* We run a cached function at each call, so a change to its result would not reach the next. */
-static Operand as_cached(Typer *t, Operand result) {
-    if (holds_reference(result.type))
-        return fail(
-            t, "make the instance once, and pass it to what needs it",
-            "a cached function cannot give an instance here, since each call would make a new one");
-    if (is_tuple(result.type)) {
-        Operands parts = members(t, result);
-        VEC_EACH (part, parts) *part = as_cached(t, *part);
-        return composite(t, *result.type, parts);
-    }
-    Type type = *result.type;
-    type.readonly = true;
-    return is_array(&type) ? (Operand){type_intern(t->c, type), result.leaves} : result;
-}
-
 Operand call_function(Typer *t, const Function *function, const Jit *jit, const Call *call) {
     if (function->problem) {
         Diag *diag = report(t, "%s", function->problem->text);
@@ -269,9 +256,7 @@ Operand call_function(Typer *t, const Function *function, const Jit *jit, const 
     Callee callee = {.function = ssa_of(t->inference, function),
                      .jit = jit,
                      .is_inlined = jit && jit->is_inlined && t->mode.dialect != RULES_PYTHON};
-    Operand result = call_callee(t, &callee, call);
-    return map_get(&function->attributes, intern(t->c, "__cache__")) ? as_cached(t, result)
-                                                                     : result;
+    return (function_cache(t->c, function) ? call_cached : call_callee)(t, &callee, call);
 }
 
 Operand call_prelude(Typer *t, const char *name, Operands args) {

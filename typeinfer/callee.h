@@ -18,5 +18,7 @@ Callee callee_of(Typer *t, Operand value);
 /* Appends its captures, and then a value for each parameter; false after reporting. */
 bool bind_call(Typer *t, const Callee *callee, const Call *call, Operands *args);
 
+Operand call_callee(Typer *t, const Callee *callee, const Call *call);
+
 /* For each leaf, its value if that is a constant integer, else NULL; empty if none is. */
 IrNodes integer_constants(Typer *t, IrNodes leaves);

@@ -12,6 +12,7 @@
 #include "typeinfer/extensions.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/misfit.h"
+#include "typeinfer/sharing.h"
 
 Operands operands_of(Typer *t, IrNodes values) {
     Operands operands = {0};
@@ -197,6 +198,11 @@ static Operand type_value(Typer *t, const IrNode *node, Operands operands) {
     }
 }
 
+static Operand type_operation(Typer *t, const IrNode *node, Operands operands) {
+    Borrowing outer = begin_operation(t);
+    return end_operation(t, node, outer, type_value(t, node, operands));
+}
+
 /* A conflict that no variable holds comes from `a if c else b`, `and` or `or`. */
 static void reject_conflicts(Typer *t, const IrNode *node, Operands operands) {
     if (node->op == IR_PY_READ || node->op == IR_PY_CLOSURE || node->op == IR_PY_RECAPTURE) return;
@@ -259,6 +265,7 @@ static void type_node(Typer *t, const IrNode *node) {
     }
     Operands operands = operands_of(t, node->args);
     if (node->op != IR_JUMP && node->op != IR_PY_ASSIGN) reject_conflicts(t, node, operands);
+    if (node->op == IR_RETURN) note_return(t, node->args.items[0]);
     if (node->op == IR_JUMP || node->op == IR_RETURN)
         add_edge(t, node, operands);
     else if (node->op == IR_PY_ASSIGN)
@@ -272,7 +279,7 @@ static void type_node(Typer *t, const IrNode *node) {
     else
         t->values[node->id] = has_error(operands) || has_refused(t)
                                   ? skip_operation(t, node, operands)
-                                  : type_value(t, node, operands);
+                                  : type_operation(t, node, operands);
 }
 
 void type_block(Typer *t, const IrBlock *block) {

@@ -303,10 +303,14 @@ Instance *instantiate(Inference *inference, InstanceKey key) {
     table_add(arena, &inference->instances, hash_key(&key), instance);
     VEC_PUSH(arena, inference->created, instance);
     size_t wishes = inference->wishes;
+    Borrowing callers = inference->borrowing;
+    inference->borrowing = (Borrowing){0};
     inference->depth++;
     type_instance(inference, instance);
     instance->has_wish = inference->wishes != wishes || recurses_on_host(arena, instance);
     inference->wishes = wishes;
+    instance->borrowing = inference->borrowing;
+    inference->borrowing = callers;
     inference->depth--;
     instance->in_progress = false;
     return instance;

@@ -19,6 +19,7 @@ typedef struct Instance {
     const Type *result; /* the error type when typing failed, or while recursion has no base yet */
     Diags diags;        /* warnings, or else errors; each caller passes them on */
     IrNodes constants;  /* for each leaf of the result, its value or NULL; may be empty */
+    Borrowing borrowing;
     bool in_progress, stale;
     bool has_wish;      /* see Inference */
     bool returns_self;  /* of a handle's method, whose result is then None */

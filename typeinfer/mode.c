@@ -4,7 +4,8 @@ bool modes_equal(Mode a, Mode b) {
     return a.dialect == b.dialect && a.rules == b.rules && a.weak_literals == b.weak_literals &&
            a.in_array_function == b.in_array_function && a.checks_divisors == b.checks_divisors &&
            a.trusts_prange == b.trusts_prange && a.locals == b.locals &&
-           a.fast_math == b.fast_math && a.shows_variables == b.shows_variables;
+           a.fast_math == b.fast_math && a.shows_variables == b.shows_variables &&
+           a.caching == b.caching;
 }
 
 Mode mode_under(Mode mode, Rules rules) {

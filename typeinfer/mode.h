@@ -11,6 +11,10 @@ typedef enum {
     RULES_PYTHON,    /* CPython's, with NumPy 2 */
 } Rules;
 
+/* Whether the code is under `functools.cache`, and that function was given an instance. See
+ * typeinfer/caches.h. */
+typedef enum { CACHED_NOT, CACHED_BY_VALUE, CACHED_BY_INSTANCE } Caching;
+
 typedef struct {
     Rules dialect;          /* the rules of the user's function */
     Rules rules;            /* those in force, which differ while a builtin is being expanded */
@@ -21,6 +25,7 @@ typedef struct {
     const Map *locals;      /* Symbol to the Type that the decorator gives that variable; or NULL */
     bool fast_math;
     bool shows_variables; /* to a debugger */
+    Caching caching;
 } Mode;
 
 bool modes_equal(Mode a, Mode b);

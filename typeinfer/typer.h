@@ -40,6 +40,11 @@ typedef struct {
     bool is_dead;         /* it is under a constant test that fails */
 } Edge;
 
+/* What some code does with lists and dicts that it has not made. See typeinfer/sharing.h. */
+typedef struct {
+    bool returns_one, keeps_one; /* the second is in a field */
+} Borrowing;
+
 struct Inference {
     Compiler *c;
     Evaluator *ev;
@@ -61,6 +66,7 @@ struct Inference {
     /* Counts code that types, but would compile or work only if some integer were a constant. A
      * short loop around it is unrolled, and a function around it is typed for its constants. */
     size_t wishes;
+    Borrowing borrowing; /* of the operation or function being typed */
     size_t depth;
 };
 
@@ -83,6 +89,7 @@ typedef struct Typer {
     Map unrounded;                          /* see typeinfer/dialects/numba_expressions.c */
     const struct Selection *last_selection; /* see typeinfer/builtins/expressions/masks.c */
     Map powers;                             /* see typeinfer/dialects/python_powers.c */
+    Map borrowed;                           /* see typeinfer/sharing.c */
 } Typer;
 
 /* Puts other rules in force. Returns the mode to go back to. */

@@ -165,6 +165,9 @@ bool entry_of(const EntrySearch *s, const char *name, const Object *object, Entr
         inner->as.function = function = function->wrapped;
         object = inner;
     }
+    if (!wrapper && object->kind == OBJECT_FUNCTION && is_cached_for_instance(s->c, function) &&
+        class_of_method(s->ev, s->module, name, object))
+        wrapper = (Object *)object;
     if (object->kind == OBJECT_FUNCTION && function->kernel) object = function->kernel;
     Jit plain = {.kind = JIT_CPU,
                  .is_interpreted = true,

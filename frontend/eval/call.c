@@ -175,10 +175,7 @@ static Object *call_function(Evaluator *ev, Object *callee, const Arguments *arg
 /* A function under `functools.cache` gives the very same object for equal arguments. With one that
  * is unknown it is run, though perhaps it would not be. */
 static Object *call_cached(Evaluator *ev, Object *callee, const Arguments *arguments) {
-    const Function *function = callee->as.function;
-    Object *cache = function->attributes.entries.count
-                        ? map_get(&function->attributes, intern(ev->c, "__cache__"))
-                        : NULL;
+    Object *cache = function_cache(ev->c, callee->as.function);
     if (!cache) return call_function(ev, callee, arguments);
     Object *key =
         call_object(ev, bind_first(ev, host_object(ev, "functools._key"), callee), arguments);

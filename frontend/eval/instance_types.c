@@ -16,6 +16,19 @@ Object *property_function(Evaluator *ev, const Object *member, const char *which
     return function && object_function(function) ? function : NULL;
 }
 
+Object *function_cache(Compiler *c, const Function *function) {
+    return function->attributes.entries.count
+               ? map_get(&function->attributes, intern(c, "__cache__"))
+               : NULL;
+}
+
+bool is_cached_for_instance(Compiler *c, const Function *function) {
+    enum { DEFAULT_SIZE = 128 };
+    if (!function_cache(c, function) || function->defaults.count != 1) return false;
+    const Object *size = map_get(&function->attributes, intern(c, "__cache_size__"));
+    return size->kind == OBJECT_NONE || (is_index(size) && size->as.number.integer >= DEFAULT_SIZE);
+}
+
 Object *cached_property(Evaluator *ev, const Object *member) {
     return member ? property_function(ev, member, "_compute") : NULL;
 }

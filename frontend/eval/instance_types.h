@@ -41,6 +41,13 @@ Object *property_function(Evaluator *ev, const Object *member, const char *which
 /* The function of a `functools.cached_property`; NULL for anything else, and for NULL. */
 Object *cached_property(Evaluator *ev, const Object *member);
 
+/* What it has remembered, if it is under `functools.cache` or `lru_cache`; else NULL. */
+Object *function_cache(Compiler *c, const Function *function);
+
+/* It also has one parameter, and a cache of the default size or more, from which a program with
+ * few instances loses nothing. */
+bool is_cached_for_instance(Compiler *c, const Function *function);
+
 /* The class whose instance `function` takes first, when `module` knows it by the dotted `name`;
  * NULL if it is no such method. */
 const Object *class_of_method(Evaluator *ev, Module *module, const char *name,

@@ -178,10 +178,13 @@ IrNode *take_change(Builder *s, Variable *container, IrNode *outcome);
 /* `a.shape = shape`; false unless `a` is the only name of its object. */
 bool build_reshaping(Builder *s, const Ast *target, IrNode *shape);
 
+void watch_arguments(Builder *s, IrNode *call); /* which the callee might keep */
+
 /* These give `value`. The typer refuses it if it holds a list or a dict: always, or where that
  * could then be changed under another name. */
 IrNode *unshared(Builder *s, IrNode *value, Span span);
 IrNode *checked_for_sharing(Builder *s, IrNode *value);
+IrNode *checked_for_returning(Builder *s, IrNode *value);
 IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
 void check_addition(Builder *s, const Ast *container, const Ast *items); /* as by `extend` */
 void check_update(Builder *s, const Ast *update, IrNode *old); /* `xs += ...` changes a list */

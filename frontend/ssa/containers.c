@@ -4,7 +4,9 @@
  *
  * That is Python's meaning as long as nothing else refers to the same list. So wherever one could
  * get a second name and still be changed, `_pyk.unshared` has the typer refuse it. All three do
- * nothing to other types, so a variable may hold a list first and an array later. */
+ * nothing to other types, so a variable may hold a list first and an array later. Where it takes
+ * types to tell, typeinfer/sharing.h does. */
+#include "compiler/ir/origins.h"
 #include "frontend/ssa/builder.h"
 
 static bool is_list_method(Symbol name) {
@@ -156,49 +158,87 @@ Variables changed_variables(Builder *s, Asts code) {
     return changed;
 }
 
-/* Of a result of `a, b = x, y`: what it is given. */
-static const IrNode *unpacked_from(const IrNode *value) {
+IrNode *unpacked_from(IrNode *value) {
     const IrNode *unpack = value->op == IR_RESULT ? value->as.place.owner : NULL;
     const IrNode *tuple = unpack && unpack->op == IR_PY_UNPACK ? unpack->args.items[0] : NULL;
     bool matches = tuple && tuple->op == IR_PY_TUPLE && tuple->args.count == unpack->results.count;
     return matches ? tuple->args.items[value->as.place.index] : value;
 }
 
-/* Whether `test` holds for a variable whose value this may be, or may hold. */
+bool is_loop_item(const IrNode *value) {
+    const IrNode *loop = value->op == IR_PARAMETER ? value->as.place.owner : NULL;
+    return loop && loop->op == IR_PY_ITERATE && value == ir_counter(loop);
+}
+
+IrNodes expression_parts(Arena *arena, IrNode *value) {
+    if (is_loop_item(value)) return (IrNodes){value->as.place.owner->args.items, 1, 0};
+    const IrNode *owner = ir_definer(value);
+    if (owner->op == IR_IF) return incoming_values(arena, value);
+    bool is_operation = owner->op == IR_PY_TUPLE || owner->op == IR_PY_ATTRIBUTE ||
+                        owner->op == IR_PY_OPERATOR || owner->op == IR_PY_CALL ||
+                        owner->op == IR_PY_UNPACK;
+    return is_operation ? owner->args : (IrNodes){0};
+}
+
 typedef bool VariableTest(const Variable *variable, const void *context);
 
-/* Whether it is an operation that keeps its operands, to read them later. */
-static bool is_lazy(const IrNode *value) {
-    return value->op == IR_PY_OPERATOR &&
-           has_word(" _pyk.view _pyk.read_once _pyk.stored builtins.map ", value->as.py.name);
-}
+typedef struct {
+    VariableTest *test;
+    const void *context;
+    IrNodes found;
+} Reads;
 
-static bool may_refer_to(const Builder *s, const IrNode *value, VariableTest *test,
-                         const void *context) {
+/* Finds where the expression `value` reads a variable for which the test holds. */
+static void find_reads(const Builder *s, IrNode *value, Reads *reads) {
     value = unpacked_from(value);
-    if (value->op == IR_PY_READ) return test(find_variable(s, value->as.py.name), context);
-    IrNodes parts = value->op == IR_PY_TUPLE || is_lazy(value) ? value->args : (IrNodes){0};
-    if (value->op == IR_PY_CALL && !is_container_maker(value->args.items[0]->as.py.name))
-        parts = ir_slice(value->args, 1);
-    if (value->op == IR_RESULT && value->as.place.owner->op == IR_IF)
-        VEC_EACH (jump, value->as.place.owner->jumps)
-            VEC_PUSH(s->arena, parts, (*jump)->args.items[value->as.place.index]);
-    VEC_EACH (part, parts)
-        if (may_refer_to(s, *part, test, context)) return true;
-    return false;
+    if (value->op == IR_PY_READ && reads->test(find_variable(s, value->as.py.name), reads->context))
+        VEC_PUSH(s->arena, reads->found, value);
+    IrNodes parts = expression_parts(s->arena, value);
+    VEC_EACH (part, parts) find_reads(s, *part, reads);
 }
 
-static bool changes_after(const Variable *variable, const void *span) {
-    return variable->is_container && variable->changes_until > ((const Span *)span)->end;
+static IrNodes reads_in(const Builder *s, IrNode *value, VariableTest *test, const void *context) {
+    Reads reads = {test, context, {0}};
+    if (s->function->has_changes || s->function->captures.count) find_reads(s, value, &reads);
+    return reads.found;
+}
+
+static void watch(Builder *s, const IrNode *node, IrNodes reads) {
+    map_put(s->arena, &s->function->ssa.watched, node, arena_copy(s->arena, &reads, sizeof reads));
 }
 
 IrNode *unshared(Builder *s, IrNode *value, Span span) {
     return emit_builtin_call(s, span, "_pyk.unshared", IR_LIST(value));
 }
 
+static IrNode *kept_apart(Builder *s, IrNode *value, VariableTest *test, const void *context) {
+    IrNodes reads = reads_in(s, value, test, context);
+    if (!reads.count) return value;
+    IrNode *check = unshared(s, value, value->span);
+    watch(s, check, reads);
+    return check;
+}
+
+static bool changes_after(const Variable *variable, const void *span) {
+    return variable->is_container && variable->changes_until > ((const Span *)span)->end;
+}
+
+void watch_arguments(Builder *s, IrNode *call) {
+    IrNodes reads = reads_in(s, call, changes_after, &call->span);
+    if (reads.count) watch(s, call, reads);
+}
+
 IrNode *checked_for_sharing(Builder *s, IrNode *value) {
-    return may_refer_to(s, value, changes_after, &value->span) ? unshared(s, value, value->span)
-                                                               : value;
+    return kept_apart(s, value, changes_after, &value->span);
+}
+
+static bool changes_outside(const Variable *variable, const void *function) {
+    const Definition *inner = function;
+    return variable->owner != inner && changes_after(variable, &inner->ssa.tree->span);
+}
+
+IrNode *checked_for_returning(Builder *s, IrNode *value) {
+    return kept_apart(s, value, changes_outside, s->function);
 }
 
 static bool is_among(const Variable *variable, const void *variables) {
@@ -207,8 +247,7 @@ static bool is_among(const Variable *variable, const void *variables) {
 
 IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body) {
     Variables changed = changed_variables(s, body);
-    return may_refer_to(s, iterable, is_among, &changed) ? unshared(s, iterable, iterable->span)
-                                                         : iterable;
+    return kept_apart(s, iterable, is_among, &changed);
 }
 
 static void note_resizing(Search *search, Variable *variable, Change change) {
@@ -245,7 +284,7 @@ IrNode *build_view(Builder *s, const Ast *node) {
     return emit(s, IR_PY_FOLLOW, node->span, NULL, as_late(s, followed), args);
 }
 
-static bool is_new(const IrNode *value) {
+static bool is_new(IrNode *value) {
     value = unpacked_from(value);
     if (value->op == IR_PY_OPERATOR && string_equal(value->as.py.name, "operator.getitem"))
         return value->args.items[1]->op == IR_PY_OPERATOR &&
@@ -259,8 +298,9 @@ IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span 
     if (source->op == IR_PY_READ)
         variable->is_shared = find_variable(s, source->as.py.name)->is_shared = true;
     variable->is_own_object |= is_new(value) && s->b.block == s->b.fn->body;
-    return changes_after(variable, &span) && !is_new(value) ? unshared(s, value, span)
-                                                            : checked_for_sharing(s, value);
+    if (!changes_after(variable, &span)) return checked_for_sharing(s, value);
+    if (source->op == IR_PY_CALL) ((CallShape *)source->as.py.detail)->is_changed = true;
+    return is_new(value) ? checked_for_sharing(s, value) : unshared(s, value, span);
 }
 
 /* A parameter is the caller's object until the function's own body has replaced it. */

@@ -216,6 +216,7 @@ static IrNode *build_call(Builder *s, const Ast *node) {
     if (container) args.items[0] = build_callee(s, node);
     IrNode *call =
         emit(s, IR_PY_CALL, node->span, NULL, arena_copy(s->arena, &shape, sizeof shape), args);
+    watch_arguments(s, call);
     const Definition *inner = named_function(s, node->as.call.callee);
     if (container) return take_change(s, container, call);
     return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;

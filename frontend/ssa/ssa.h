@@ -27,6 +27,7 @@ typedef struct {
     Symbols keywords;    /* of the last arguments; NULL for a `**` */
     bool is_stored;      /* its result is assigned to a variable */
     bool is_reread;      /* which may be read more than once */
+    bool is_changed;     /* and through which a list or a dict would be changed */
 } CallShape;
 
 /* Closures and iterators hold the values of variables, where Python's refer to the variables. A
@@ -61,8 +62,15 @@ typedef struct {
     LateVariables late;     /* of those that it assigns, the ones that a closure captures */
     size_t own_late;        /* its own come first */
     Symbols reread;         /* its parameters that may be read more than once */
+    /* A call or a `_pyk.unshared`, to the IrNodes of its reads of containers that change later. */
+    Map watched;
     bool is_comprehension;
 } SsaFunction;
+
+IrNode *
+unpacked_from(IrNode *value); /* of a result of `a, b = x, y`, what it is given; or itself */
+bool is_loop_item(const IrNode *value);
+IrNodes expression_parts(Arena *arena, IrNode *value); /* none for the read of a variable */
 
 const SsaFunction *build_ssa(Compiler *c, Evaluator *ev, const Function *function);
 

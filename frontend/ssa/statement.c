@@ -169,6 +169,7 @@ static void build_assert(Builder *s, const Ast *node) {
 
 void build_return(Builder *s, Span span, IrNode *value) {
     if (!value) value = emit_constant(s, span, object_new(s->arena, OBJECT_NONE));
+    value = checked_for_returning(s, value);
     if (s->function->nonlocals.count)
         value = emit(s, IR_PY_TUPLE, span, NULL, NULL,
                      current_values(s, value, s->function->nonlocals));

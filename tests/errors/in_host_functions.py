@@ -3,8 +3,11 @@
 # flags: --sig 'catches(f4[:])' --sig 'leaves(f4[:])' --sig 'recurses(f4[:], int)' --sig 'captures(f4[:])'
 # flags: --sig 'reassigns(f4[:])' --sig 'fills_a_cache(int)' --sig 'extends(int)' --sig 'Counter(int)'
 # flags: --sig 'makes_functions(int)' --sig 'reads_a_descriptor(int)' --sig 'finds(f4[:])'
+# flags: --sig 'draws_once(int)' --sig 'times_once(int)' --sig 'reads_a_stale_field(int)'
+# flags: --sig 'reads_a_stale_array(int)' --sig 'changes_a_cached_list(int)' --sig 'cached_entry(int)'
 import dataclasses
 import functools
+import time
 import matplotlib.pyplot as plt
 import numpy as np
 import requests
@@ -132,3 +135,64 @@ def reads_a_descriptor(n):
 def finds(x):
     seen = [x for _ in range(len(x))]
     return seen[len(x) - 1] is x  # error: holds copies
+
+
+@functools.cache
+def noise(n):
+    return np.random.rand(n)  # error: a cached function ... draws random numbers
+
+
+def draws_once(n):
+    return noise(n) - noise(n)
+
+
+@functools.cache
+def cached_entry(n):
+    return np.random.randn(n)  # error: a cached function ... draws random numbers
+
+
+@functools.cache
+def started():
+    return time.time()  # error: a cached function ... reads the clock
+
+
+def times_once(n):
+    return started() - started() + n
+
+
+class Weights:
+    def __init__(self, n):
+        self.scale, self.u = 2.0, np.zeros(n)
+
+    @functools.cache
+    def scaled(self, k):
+        return self.scale * k  # error: a cached function ... reads the field `scale`
+
+    @functools.cache
+    def power(self, k):
+        return self.u**k  # error: a cached function ... reads the field `u`
+
+
+def reads_a_stale_field(n):
+    weights = Weights(n)
+    first = weights.scaled(n)
+    weights.scale = 3.0
+    return first + weights.scaled(n)
+
+
+def reads_a_stale_array(n):
+    weights = Weights(n)
+    first = weights.power(2)
+    weights.u[0] = 1
+    return first + weights.power(2)
+
+
+@functools.cache
+def sizes(n):
+    return [n]
+
+
+def changes_a_cached_list(n):
+    mine = sizes(n)  # error: gets a second name
+    mine.append(1)
+    return len(sizes(n))

@@ -1,6 +1,7 @@
 # flags: --sig 'timed(int)' --sig 'options(int)' --sig 'namespace(int)' --sig 'checked(float32[::1])' --sig 'Counted(int)'
 # flags: --sig 'Counted.step(float)' --sig 'Levels(int)' --sig 'in_place(float64[::1])'
 # flags: --sig 'defaulted(int)' --sig 'merged(int)' --sig 'windowed(int)'
+# flags: --sig 'Spectral(int)' --sig 'Spectral.damping(int)'
 """The ordinary Python around launches: wrappers, keywords, enums and fields that are built up."""
 
 import enum
@@ -174,6 +175,42 @@ class Levels:
         add[1, 32](self.fields["u"], 1.0)
         self.history.append(1.0 * self.levels[-1].steps)
         return self.levels[1].a.copy_to_host(), self.fields["u"].copy_to_host()
+
+
+class Sampled:
+    @functools.cache
+    def grid(self):
+        return self.u + 1
+
+
+class Spectral(Sampled):
+    def __init__(self, n):
+        self.n, self.u, self.runs = n, np.ones(n), 0
+
+    @functools.cache
+    def grid(self):
+        return 2 * super().grid()
+
+    @property
+    @functools.lru_cache
+    def first_total(self):
+        self.runs += 1
+        return self.u.sum()
+
+    @functools.lru_cache(maxsize=4)
+    def damping(self, order):
+        return np.arange(self.n) ** order
+
+    def step(self):
+        self.u += self.grid() + self.damping(2)
+        self.grid()[0] += 1
+        return self.u.copy(), Sampled.grid(self), self.first_total
+
+
+def use_cached_methods(m):
+    spectral = m.Spectral(4)
+    steps = spectral.step(), spectral.step()
+    return steps, spectral.grid(), spectral.first_total, spectral.runs, spectral.damping(3)
 
 
 def use_functions(m):

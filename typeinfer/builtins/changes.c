@@ -5,6 +5,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/sharing.h"
 
 bool is_container(const Type *type) {
     return is_any_list(type) || is_local_dict(type);
@@ -26,18 +27,6 @@ static Operand changed(Typer *t, Operand container, Operand result) {
 static Operand after(Typer *t, const Call *call) {
     Operand outcome = call->args.items[1];
     return tuple_of(t, is_bundle(outcome.type, "changed") ? members(t, outcome) : call->args);
-}
-
-static bool holds_container(const Type *type) {
-    VEC_EACH (part, type->members)
-        if (holds_container(*part)) return true;
-    return is_container(type) || (type->kind == TYPE_OPTIONAL && holds_container(type->element));
-}
-
-static Operand require_unshared(Typer *t, const Call *call) {
-    if (!holds_container(call->args.items[0].type)) return call->args.items[0];
-    return fail(t, "use a copy here, as from `list(x)` or `dict(x)`",
-                "this list or dict gets a second name, and is then changed");
 }
 
 /* Whether the untyped value is a new array that is yet to be filled. */

@@ -8,6 +8,7 @@
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
+#include "typeinfer/sharing.h"
 
 static const char METHOD_PREFIX[] = "box.";
 
@@ -64,8 +65,7 @@ Operand boxed_for_field(Typer *t, const IrNode *assignment, Operand self, Operan
     const Object *class = map_get(&t->inference->mutable_classes,
                                   box_key(t, self.type->object, assignment->as.py.name));
     if (!class) return value;
-    IrOp source = assignment->args.items[1]->op;
-    if (source == IR_PY_READ || source == IR_PY_ATTRIBUTE || source == IR_PY_GLOBAL)
+    if (has_a_name(t, assignment->args.items[1]))
         return fail(t, "use a copy here, as from `list(x)` or `dict(x)`",
                     "this list or dict gets a second name, `%s`, and is then changed",
                     class->as.class->name);
@@ -181,6 +181,7 @@ Operand change_box(Typer *t, const Call *call) {
     owned.args.items[0] = bundle(t, "owned", OPERANDS(opened(t, box), constant_operand(type_none)));
     Operand outcome = call_builtin(t, &owned);
     if (!is_bundle(outcome.type, "changed")) return outcome;
+    note_items_kept(t, member(outcome, 0).type);
     set_container(t, box, member(outcome, 0));
     return adds_in_place(call) ? box : member(outcome, 1);
 }

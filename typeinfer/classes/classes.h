@@ -71,8 +71,11 @@ Operand bound_member(Typer *t, Operand self, Object *found, Symbol name);
 typedef struct {
     Symbol name;
     const Type *type;
-    IrNodes constants; /* for each leaf, the value that every assignment gives it, or NULL */
-    bool changes;      /* it is assigned outside `__init__` */
+    IrNodes constants;     /* for each leaf, the value that every assignment gives it, or NULL */
+    bool changes;          /* it is assigned outside `__init__` */
+    bool varies;           /* that, or in two places */
+    bool is_read_by_cache; /* if it comes to vary, typing starts afresh */
+    Span assigned;         /* last */
 } PlainField;
 typedef VEC(PlainField) PlainFields;
 
@@ -80,6 +83,8 @@ bool is_plain_instance(const Type *type);
 bool makes_plain_instance(Typer *t, const Object *class);
 const Type *plain_instance_type(Compiler *c, const Object *class);
 PlainFields plain_fields(const Inference *inference, const Object *class); /* as known so far */
+PlainField *plain_field_named(const Inference *inference, const Object *class, Symbol name);
+bool is_constructing(const Typer *t); /* it is typing an `__init__` */
 
 Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role); /* uninitialised */
 Operand blank_plain_instance(Typer *t, const Object *class); /* with no field set */
@@ -94,6 +99,10 @@ Operand plain_attribute(Typer *t, Operand self, Symbol name);
 Operand has_plain_attribute(Typer *t, Operand self, Symbol name);
 Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set);
 Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value);
+
+/* Sets the field to what `make` gives, unless it is set already. False after reporting. */
+typedef Operand FieldMaker(Typer *t, Operand self, const void *context);
+bool compute_field_once(Typer *t, Operand self, Symbol name, FieldMaker *make, const void *context);
 
 BuiltinTyper delete_attribute, make_super;
 Operand super_attribute(Typer *t, Operand proxy, Symbol name);

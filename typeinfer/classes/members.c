@@ -4,6 +4,7 @@
 #include "frontend/eval/instance_types.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 
+#include "typeinfer/caches.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
@@ -99,6 +100,7 @@ Operand bound_member(Typer *t, Operand self, Object *found, Symbol name) {
 }
 
 Operand instance_attribute(Typer *t, Operand self, Symbol name) {
+    if (!may_read_field(t, self.type, name)) return error_operand();
     if (is_plain_instance(self.type)) return plain_attribute(t, self, name);
     const Type *type = value_type(self.type);
     if (symbols_contain(type->fields, name))

@@ -39,6 +39,12 @@ static size_t find_field(PlainFields fields, Symbol name) {
     return index;
 }
 
+PlainField *plain_field_named(const Inference *inference, const Object *class, Symbol name) {
+    PlainFields fields = plain_fields(inference, class);
+    size_t index = find_field(fields, name);
+    return index < fields.count ? &fields.items[index] : NULL;
+}
+
 static IrNode *slot_address(Typer *t, Operand self, size_t index, size_t leaf) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     for (size_t i = 0; i < index; i++) leaf += 1 + fields.items[i].type->leaves.count;
@@ -93,8 +99,7 @@ static Operand make_namespace(Typer *t, const Object *base, const Call *call) {
     }
     Operand self = blank_plain_instance(t, class);
     for (size_t i = 0; i < call->args.count; i++)
-        if (is_error(
-                set_plain_attribute(t, self, call->keywords.items[i], call->args.items[i]).type))
+        if (is_error(set_attribute_of(t, self, call->keywords.items[i], call->args.items[i]).type))
             return error_operand();
     return self;
 }
@@ -132,16 +137,31 @@ static Object *cached_function(Typer *t, Operand self, Symbol name) {
                            class_member(t->inference->ev, self.type->object, name));
 }
 
-static bool fill_cache(Typer *t, Operand self, Symbol name, Object *function) {
+/* Whether the instance itself has a value for it. */
+static IrNode *is_field_set(Typer *t, Operand self, Symbol name) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
     IrNode *is_set = ir_bool(&t->b, false);
     if (index < fields.count) load_plain_field(t, self, index, &is_set);
-    IrOpenIf is_first = ir_begin_if(&t->b, ir_unary(&t->b, IR_NOT, is_set));
-    Operand value = call_method(t, operand_from_object(t, function, name), self, &(Call){0});
+    return is_set;
+}
+
+bool compute_field_once(Typer *t, Operand self, Symbol name, FieldMaker *make,
+                        const void *context) {
+    IrOpenIf is_first = ir_begin_if(&t->b, ir_unary(&t->b, IR_NOT, is_field_set(t, self, name)));
+    Operand value = make(t, self, context);
     if (!is_error(value.type)) value = set_plain_attribute(t, self, name, value);
     ir_end_if(&t->b, is_first);
     return !is_error(value.type);
+}
+
+static Operand call_getter(Typer *t, Operand self, const void *name) {
+    Operand getter = operand_from_object(t, cached_function(t, self, name), name);
+    return call_method(t, getter, self, &(Call){0});
+}
+
+static bool fill_cache(Typer *t, Operand self, Symbol name) {
+    return !cached_function(t, self, name) || compute_field_once(t, self, name, call_getter, name);
 }
 
 bool has_class_value(Typer *t, Operand self, Symbol name) {
@@ -162,8 +182,7 @@ static void require_set(Typer *t, Operand self, Symbol name, IrNode *is_set) {
 }
 
 Operand plain_attribute(Typer *t, Operand self, Symbol name) {
-    Object *cached = cached_function(t, self, name);
-    if (cached && !fill_cache(t, self, name, cached)) return error_operand();
+    if (!fill_cache(t, self, name)) return error_operand();
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
     if (string_equal(name, "__class__"))
@@ -190,8 +209,7 @@ Operand plain_attribute(Typer *t, Operand self, Symbol name) {
 Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
-    Object *cached = cached_function(t, self, name);
-    if (cached && !fill_cache(t, self, name, cached)) return error_operand();
+    if (!fill_cache(t, self, name)) return error_operand();
     bool is_the_class = class_member(t->inference->ev, self.type->object, name);
     if (is_the_class || index == fields.count) return literal_bool(t, is_the_class);
     IrNode *is_set;
@@ -230,8 +248,16 @@ static Operand without_tables(Typer *t, Operand value) {
     return composite(t, *value.type, parts);
 }
 
-static bool is_constructing(const Typer *t) {
+bool is_constructing(const Typer *t) {
     return string_equal(t->function->tree->as.def->name, "__init__");
+}
+
+static void note_assignment(Typer *t, PlainField *field, bool is_change) {
+    bool varies = is_change || (field->assigned.source && !span_equal(field->assigned, t->b.span));
+    if (varies && !field->varies && field->is_read_by_cache) ask_for_another_attempt(t->inference);
+    field->changes |= is_change;
+    field->varies |= varies;
+    field->assigned = t->b.span;
 }
 
 Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set) {
@@ -245,7 +271,7 @@ Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, I
     if (fallback.type && is_error(fallback.type)) return fallback;
     if (index == fields->count) VEC_PUSH(t->arena, *fields, (PlainField){.name = name});
     PlainField *field = &fields->items[index];
-    field->changes |= is_box(self.type) || !is_constructing(t);
+    note_assignment(t, field, is_box(self.type) || !is_constructing(t));
     value = without_tables(t, value);
     if (fallback.type) widen(t, field, fallback);
     if (widen(t, field, value) || fallback.type) ask_for_another_attempt(inference);
@@ -271,11 +297,9 @@ Operand delete_attribute(Typer *t, const Call *call) {
                     "`del` can remove only a field of a plain class, and `%s` is none", name);
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
-    IrNode *is_set = ir_bool(&t->b, false);
-    if (index < fields.count) load_plain_field(t, self, index, &is_set);
-    require_set(t, self, name, is_set);
+    require_set(t, self, name, is_field_set(t, self, name));
     if (index < fields.count) {
-        fields.items[index].changes |= !is_constructing(t);
+        note_assignment(t, &fields.items[index], !is_constructing(t));
         ir_store(&t->b, slot_address(t, self, index, 0), ir_bool(&t->b, false), 1);
     }
     return constant_operand(type_none);

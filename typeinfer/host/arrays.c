@@ -4,6 +4,7 @@
 #include "compiler/ir/stub_calls.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/caches.h"
 #include "typeinfer/host/host.h"
 
 /* In the same order, and of any element. */
@@ -136,6 +137,7 @@ static Operand seed_states(Typer *t, const Call *call) {
 
 static Operand ask_machine(Typer *t, const Call *call) {
     bool is_clock = call->result == type_float64;
+    if (is_clock && t->mode.caching) return refuse_in_cached(t, "reads the clock");
     return python_number(t,
                          scalar(t, ir_builtin(&t->b, is_clock ? &clock_marker : &processors_marker,
                                               call->result, (IrNodes){0})));

@@ -1,4 +1,5 @@
 /* Builtins and primitives that deal with classes, attributes and functions. */
+#include "frontend/eval/instance_types.h"
 #include "frontend/eval/library/library.h"
 
 static Symbol name_in(const Call *call, size_t index) {
@@ -186,7 +187,7 @@ static Object *getter(Call *call) {
     return with_binding(call, BINDS_AND_CALLS);
 }
 
-/* A copy of the function that remembers its results, as call.c reads `__cache__`. */
+/* A copy of the function that remembers its results, in its `function_cache`. */
 static Object *cached(Call *call) {
     Evaluator *ev = call->ev;
     Object *copy = arena_copy(ev->arena, call->x[0], sizeof(Object));
@@ -199,8 +200,7 @@ static Object *cached(Call *call) {
 }
 
 static Object *is_cached(Call *call) {
-    return shared_bool(
-        call->ev, map_get(&call->x[0]->as.function->attributes, intern(call->ev->c, "__cache__")));
+    return shared_bool(call->ev, function_cache(call->ev->c, call->x[0]->as.function));
 }
 
 static Object *super(Call *call) {

@@ -2,6 +2,7 @@
 #include "compiler/ir/markers.h"
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/caches.h"
 
 static Operand refuse_seed(Typer *t, const char *where) {
     return fail(
@@ -26,6 +27,7 @@ static bool is_seeded_by_module(Typer *t) {
 static Operand draw(Typer *t, const Call *call) {
     (void)call;
     if (!t->mode.in_array_function) return refuse_in_kernel(t);
+    if (t->mode.caching) return refuse_in_cached(t, "draws random numbers");
     if (is_seeded_by_module(t) && !t->c->settings.any_random_stream)
         return refuse_seed(t, "this module");
     return scalar(t, ir_builtin(&t->b, &draw_marker, type_uint64, (IrNodes){0}));
@@ -33,6 +35,7 @@ static Operand draw(Typer *t, const Call *call) {
 
 static Operand seed(Typer *t, const Call *call) {
     if (!t->mode.in_array_function) return refuse_in_kernel(t);
+    if (t->mode.caching) return refuse_in_cached(t, "seeds random numbers");
     if (!t->c->settings.any_random_stream) return refuse_seed(t, "this");
     ir_builtin(&t->b, &seed_marker, NULL, leaves_of(call->args.items[0]));
     return constant_operand(type_none);

@@ -1,0 +1,109 @@
+#include "typeinfer/caches.h"
+
+#include "frontend/eval/instance_types.h"
+#include "typeinfer/classes/boxes.h"
+#include "typeinfer/classes/classes.h"
+
+static bool holds_instance(const Type *type) {
+    bool holds =
+        type->is_instance || (type->kind == TYPE_OPTIONAL && holds_instance(type->element));
+    VEC_EACH (part, type->members) holds |= holds_instance(*part);
+    return holds;
+}
+
+Caching caching_for(Types arguments) {
+    VEC_EACH (type, arguments)
+        if (holds_instance(*type)) return CACHED_BY_INSTANCE;
+    return CACHED_BY_VALUE;
+}
+
+Operand refuse_in_cached(Typer *t, const char *deed) {
+    return fail(t,
+                "remove the cache if it only saves time; else compute the value once, and keep it "
+                "in a variable or a field",
+                "a cached function runs at each call here, so it cannot be one that %s", deed);
+}
+
+/* The fields of a plain instance are checked as they are read. */
+static bool can_change_in_place(const Type *type) {
+    if (is_array(type) || is_reference(type) || is_box(type)) return true;
+    if (type->kind == TYPE_OPTIONAL) return can_change_in_place(type->element);
+    VEC_EACH (part, type->members)
+        if (can_change_in_place(*part)) return true;
+    return false;
+}
+
+static bool field_can_change(Typer *t, const Type *instance, Symbol name) {
+    if (is_plain_instance(instance)) {
+        PlainField *field = plain_field_named(t->inference, instance->object, name);
+        if (field) field->is_read_by_cache = true;
+        return field && (field->varies || can_change_in_place(field->type));
+    }
+    const Type *value = is_reference(instance) ? instance->element : instance;
+    size_t index = symbols_find(value->fields, name);
+    return index < value->fields.count &&
+           (is_reference(instance) || can_change_in_place(value->members.items[index]));
+}
+
+bool may_read_field(Typer *t, const Type *instance, Symbol name) {
+    if (t->mode.caching != CACHED_BY_INSTANCE || !field_can_change(t, instance, name)) return true;
+    refuse_in_cached(t, arena_printf(t->arena, "reads the field `%s`, which may change", name));
+    return false;
+}
+
+bool may_assign_field(Typer *t, Symbol name) {
+    if (t->mode.caching != CACHED_BY_INSTANCE || is_constructing(t)) return true;
+    refuse_in_cached(t, arena_printf(t->arena, "assigns the field `%s`", name));
+    return false;
+}
+
+/* A change to the result of one run would not reach the next. */
+static Operand read_only(Typer *t, Operand result) {
+    if (holds_reference(result.type))
+        return fail(
+            t, "make the instance once, and pass it to what needs it",
+            "a cached function cannot give an instance here, since each call would make a new one");
+    if (is_tuple(result.type)) {
+        Operands parts = members(t, result);
+        VEC_EACH (part, parts) *part = read_only(t, *part);
+        return composite(t, *result.type, parts);
+    }
+    Type type = *result.type;
+    type.readonly = true;
+    return is_array(&type) ? (Operand){type_intern(t->c, type), result.leaves} : result;
+}
+
+static Operand run_again(Typer *t, const Callee *callee, const Call *call) {
+    Caching callers = t->mode.caching, own = caching_for(types_of(t, call->args));
+    if (own > callers) t->mode.caching = own;
+    Operand result = call_callee(t, callee, call);
+    t->mode.caching = callers;
+    return read_only(t, result);
+}
+
+static Operand call_for_instance(Typer *t, Operand self, const void *callee) {
+    return call_callee(t, callee, &(Call){.args = OPERANDS(self)});
+}
+
+/* No attribute can have such a name, and an override has its own. */
+static Symbol hidden_field(Typer *t, const Ast *method) {
+    return intern(t->c, arena_printf(t->arena, "_%s() of %s:%u", method->as.def->name,
+                                     span_file(t->arena, method->span),
+                                     span_position(method->span).line));
+}
+
+static Operand run_once(Typer *t, const Callee *callee, Operand self) {
+    Symbol name = hidden_field(t, callee->function->tree);
+    return compute_field_once(t, self, name, call_for_instance, callee)
+               ? plain_attribute(t, self, name)
+               : error_operand();
+}
+
+Operand call_cached(Typer *t, const Callee *callee, const Call *call) {
+    bool is_kept = is_cached_for_instance(t->c, callee->function->owner) && !t->mode.caching &&
+                   call->args.count == 1 && is_plain_instance(call->args.items[0].type);
+    Operand result =
+        is_kept ? run_once(t, callee, call->args.items[0]) : run_again(t, callee, call);
+    t->inference->borrowing.returns_one = true;
+    return result;
+}
