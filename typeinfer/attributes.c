@@ -1,4 +1,5 @@
 /* `x.name`, read and written. */
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/expressions/expressions.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/records.h"
@@ -11,10 +12,6 @@
 #include "typeinfer/host/host.h"
 #include "typeinfer/sharing.h"
 
-static bool is_dict(const Type *type) {
-    return type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_DICT;
-}
-
 /* The prefix of the builtin rows that hold the attributes and methods of `type`. */
 static const char *attribute_owner(const Type *type) {
     if (is_number_or_union(type)) return "number";
@@ -26,7 +23,7 @@ static const char *attribute_owner(const Type *type) {
     case TYPE_TUPLE: return "tuple";
     case TYPE_CLASS: return "dtype";
     case TYPE_ENUM: return "enum";
-    case TYPE_OBJECT: return is_dict(type) ? "dict" : is_ufunc(type) ? "ufunc" : "";
+    case TYPE_OBJECT: return is_module_dict(type) ? "dict" : is_ufunc(type) ? "ufunc" : "";
     default: return "";
     }
 }
@@ -84,7 +81,8 @@ Operand get_attribute(Typer *t, Operand object, const char *name) {
     if (is_bundle(type, "super")) return super_attribute(t, object, name);
     const char *full_name = arena_printf(t->arena, "%s.%s", attribute_owner(type), name);
     Rows rows = builtin_rows(t->inference, full_name);
-    if (type->kind == TYPE_LIBRARY || (type->kind == TYPE_OBJECT && !is_dict(type) && !rows.count))
+    if (type->kind == TYPE_LIBRARY ||
+        (type->kind == TYPE_OBJECT && !is_module_dict(type) && !rows.count))
         return static_attribute(t, type, name);
     /* An array's own attributes hide the fields of its records, as in NumPy. */
     if (has_field(type, name) && !(is_array(type) && rows.count))

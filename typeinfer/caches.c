@@ -1,6 +1,7 @@
 #include "typeinfer/caches.h"
 
 #include "frontend/eval/instance_types.h"
+#include "typeinfer/builtins/dicts.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 
@@ -58,27 +59,35 @@ bool may_assign_field(Typer *t, Symbol name) {
 }
 
 /* A change to the result of one run would not reach the next. */
-static Operand read_only(Typer *t, Operand result) {
-    if (holds_reference(result.type))
-        return fail(
-            t, "make the instance once, and pass it to what needs it",
-            "a cached function cannot give an instance here, since each call would make a new one");
-    if (is_tuple(result.type)) {
-        Operands parts = members(t, result);
-        VEC_EACH (part, parts) *part = read_only(t, *part);
-        return composite(t, *result.type, parts);
+static const Type *read_only(Compiler *c, const Type *type) {
+    Type changed = *type;
+    if (is_array(type)) changed.readonly = true;
+    if (type->kind == TYPE_OPTIONAL) changed.element = read_only(c, type->element);
+    if (is_tuple(type) || is_local_dict(type) || type->kind == TYPE_CLOSURE) {
+        changed.members = (Types){0};
+        VEC_EACH (part, type->members) VEC_PUSH(c->arena, changed.members, read_only(c, *part));
     }
-    Type type = *result.type;
-    type.readonly = true;
-    return is_array(&type) ? (Operand){type_intern(t->c, type), result.leaves} : result;
+    return type_intern(c, changed);
+}
+
+/* What it has captured may change, where Python's key is the function alone. */
+static bool is_given_a_closure(const Call *call) {
+    VEC_EACH (arg, call->args)
+        if (arg->type->kind == TYPE_CLOSURE && arg->type->leaves.count) return true;
+    return false;
 }
 
 static Operand run_again(Typer *t, const Callee *callee, const Call *call) {
+    if (is_given_a_closure(call)) return refuse_in_cached(t, "is given a closure");
     Caching callers = t->mode.caching, own = caching_for(types_of(t, call->args));
     if (own > callers) t->mode.caching = own;
     Operand result = call_callee(t, callee, call);
     t->mode.caching = callers;
-    return read_only(t, result);
+    if (holds_reference(result.type))
+        return fail(
+            t, "make the instance once, and pass it to what needs it",
+            "a cached function cannot give an instance here, since each call would make a new one");
+    return is_error(result.type) ? result : (Operand){read_only(t->c, result.type), result.leaves};
 }
 
 static Operand call_for_instance(Typer *t, Operand self, const void *callee) {

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "compiler/ir/origins.h"
+#include "frontend/ssa/pending_changes.h"
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/classes/boxes.h"
 
 /* How many lists and dicts it has inside each other. A box hides its own. */
 static unsigned container_depth(const Type *type) {
@@ -154,16 +156,16 @@ static bool leads_to(Typer *t, IrNode *value, const IrNode *read, bool is_copied
     return false;
 }
 
-static bool refers_to_any(Typer *t, IrNode *value, IrNodes reads) {
+static bool refers_to_any(Typer *t, IrNode *value, IrNodes reads, bool is_copied) {
     VEC_EACH (read, reads)
-        if (is_typed_container(t, *read) && leads_to(t, value, *read, false)) return true;
+        if (is_typed_container(t, *read) && leads_to(t, value, *read, is_copied)) return true;
     return false;
 }
 
 Operand require_unshared(Typer *t, const Call *call) {
     Operand value = call->args.items[0];
     const IrNodes *reads = map_get(&t->function->watched, call->node);
-    bool is_shared = reads ? refers_to_any(t, call->node->args.items[0], *reads)
+    bool is_shared = reads ? refers_to_any(t, call->node->args.items[0], *reads, false)
                            : container_depth(value.type) > 0;
     return is_shared ? refuse_second_name(t) : value;
 }
@@ -181,20 +183,54 @@ static void keep(Typer *t, IrNodes values) {
     t->inference->borrowing.keeps_one = is_callers;
 }
 
+/* For an operation that keeps its operands, or the items of the first `copied` of them. */
+static bool may_keep_operands(Typer *t, const IrNode *node, size_t copied) {
+    const IrNodes *reads = map_get(&t->function->watched, node);
+    for (size_t i = 0; reads && i < node->args.count; i++) {
+        if (!refers_to_any(t, node->args.items[i], *reads, i < copied)) continue;
+        t->b.span = node->args.items[i]->span;
+        refuse_second_name(t);
+        return false;
+    }
+    return true;
+}
+
 static Operand end_call(Typer *t, const IrNode *call, Operand result) {
     const CallShape *shape = call->as.py.detail;
-    if (t->inference->borrowing.keeps_one) {
-        const IrNodes *reads = map_get(&t->function->watched, call);
-        VEC_EACH (arg, call->args) {
-            if (!reads || !refers_to_any(t, *arg, *reads)) continue;
-            t->b.span = (*arg)->span;
-            return refuse_second_name(t);
-        }
-        keep(t, call->args);
-    }
+    const char *builtin = called_builtin(t, call);
+    if (builtin && has_word(" extend update ", builtin) &&
+        !may_keep_operands(t, call, call->args.count - shape->keywords.count))
+        return error_operand();
     if (!container_depth(result.type) || !returns_borrowed(t, call)) return result;
     map_put(t->arena, &t->borrowed, call, call);
     return shape->is_changed ? refuse_second_name(t) : result;
+}
+
+/* We would give the place a new container, where Python changes the one that is there. */
+static bool changes_what_is_not_owned(const Typer *t, const IrNode *node) {
+    if (node->op != IR_PY_OPERATOR || !is_in_place_spelling(node->as.py.detail)) return false;
+    const IrNode *place = node->args.items[0];
+    const Type *type = t->values[place->id].type;
+    if (is_box(type)) return string_equal(node->as.py.detail, "*=");
+    return span_is_users(node->span) &&
+           (is_module_dict(type) || (is_container(type) && place->op != IR_PY_READ));
+}
+
+static Operand checked_result(Typer *t, const IrNode *node, Operand result) {
+    if (node->op == IR_PY_READ && map_get(&t->function->watched, node) && is_container(result.type))
+        return fail(t, "make the change in a statement of its own",
+                    "`%s` is read here, and changed before that value is used", node->as.py.name);
+    if (changes_what_is_not_owned(t, node))
+        return fail(t, "assign a new one, as in `x = x + y` or `x = x | y`",
+                    "`%s` cannot change this list or dict in place",
+                    (const char *)node->as.py.detail);
+    if (node->op == IR_PY_SET_ATTRIBUTE) {
+        keep(t, ir_slice(node->args, 1));
+    } else if (t->inference->borrowing.keeps_one) {
+        if (!may_keep_operands(t, node, 0)) return error_operand();
+        keep(t, node->args);
+    }
+    return node->op == IR_PY_CALL ? end_call(t, node, result) : result;
 }
 
 Borrowing begin_operation(Typer *t) {
@@ -206,8 +242,7 @@ Borrowing begin_operation(Typer *t) {
 Operand end_operation(Typer *t, const IrNode *node, Borrowing outer, Operand result) {
     /* In a loop it is typed again, and makes another container. */
     if (map_get(&t->borrowed, node)) map_put(t->arena, &t->borrowed, node, NULL);
-    if (node->op == IR_PY_SET_ATTRIBUTE) keep(t, ir_slice(node->args, 1));
-    if (node->op == IR_PY_CALL && !is_error(result.type)) result = end_call(t, node, result);
+    if (!is_error(result.type)) result = checked_result(t, node, result);
     outer.keeps_one |= t->inference->borrowing.keeps_one;
     t->inference->borrowing = outer;
     return result;

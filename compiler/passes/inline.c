@@ -1,5 +1,6 @@
 /* Inlining, from the leaves of the call graph up. */
 #include "compiler/ir/rewrite.h"
+#include "compiler/passes/instances.h"
 #include "compiler/passes/passes.h"
 
 enum {
@@ -20,6 +21,7 @@ typedef struct {
     const IrNode *call;
     const IrInlining *own; /* of the callee's own code */
     Map nested;            /* the inlinings inside the callee, to their copies inside `own` */
+    Map instances;         /* the storages of those that the callee makes, to this call's */
 } CallSite;
 
 static IrFunc *prepare(Inliner *inliner, const IrFunc *fn);
@@ -35,13 +37,24 @@ static const IrInlining *inside_call(Arena *arena, CallSite *site, const IrInlin
     return copy;
 }
 
+/* An instance may outlive the call in a field, so each call makes its own. */
+static IrNode *instance_of_call(IrBuilder *b, CallSite *site, const IrStorage *storage) {
+    IrStorage *own = map_get(&site->instances, storage);
+    if (!own)
+        map_put(b->arena, &site->instances, storage,
+                own = arena_copy(b->arena, storage, sizeof *storage));
+    return ir_storage(b, own);
+}
+
 static bool return_to_call_site(IrRewriter *rw, const IrNode *node) {
     CallSite *site = rw->context;
     bool is_shown = span_is_users(node->span); /* the prelude never is */
     if (!is_shown) rw->b.span = site->call->span;
     rw->b.inlined = is_shown ? inside_call(rw->b.arena, site, node->inlined) : site->call->inlined;
     if (node->op == IR_RETURN) ir_jump(&rw->b, site->scope, rewritten_list(rw, node->args));
-    return node->op == IR_RETURN;
+    bool is_instance = node->op == IR_STORAGE && is_instance_storage(node->as.storage);
+    if (is_instance) rewrite_set(rw, node, instance_of_call(&rw->b, site, node->as.storage));
+    return node->op == IR_RETURN || is_instance;
 }
 
 static IrNodes expand_at(IrBuilder *b, const IrNode *call, const IrInlining *own,

@@ -30,8 +30,7 @@ static const IrStorage *storage_at(const IrNode *address, size_t *offset) {
             return NULL;
         *offset += (size_t)(terms[1]->as.integer * terms[2]->as.integer) * address->as.scale;
     }
-    bool is_instance = address->op == IR_STORAGE && address->as.storage->kind == STORAGE_LOCAL &&
-                       address->as.storage->data;
+    bool is_instance = address->op == IR_STORAGE && is_instance_storage(address->as.storage);
     return is_instance ? address->as.storage : NULL;
 }
 

@@ -23,6 +23,10 @@ typedef struct {
     InstanceRole role;
 } InstanceStorage;
 
+static inline bool is_instance_storage(const IrStorage *storage) {
+    return storage->kind == STORAGE_LOCAL && storage->data;
+}
+
 /* Changes `root` and the functions that it calls in place. False after reporting an instance that
  * is chosen at run time, a kernel that assigns to its argument, or a new array that would outlive
  * the call in a field. */

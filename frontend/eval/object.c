@@ -135,10 +135,13 @@ bool is_mutable(const Object *object) {
 }
 
 void object_forget(Object *object, const Object *why) {
-    if (object->kind == OBJECT_ARRAY)
+    if (object->kind == OBJECT_ARRAY) {
         object->as.array->storage->unknown = why;
-    else if (is_mutable(object))
+    } else if (is_mutable(object)) {
+        const Object *class = object_class(object);
         *object = *why;
+        object->as.unknown.class = class;
+    }
 }
 
 const void *memory_of(const Object *object) {

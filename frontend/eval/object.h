@@ -116,6 +116,7 @@ struct Object {
             Symbol subject;        /* the module that is the cause, or the work that was put off */
             bool is_condition;     /* the reason says so already */
             const char *assumable; /* the `--assume-unchanged` that would have kept it; or NULL */
+            const Object *class;   /* of the instance that it was; or NULL */
         } unknown;
         Number number;
         Bytes string;

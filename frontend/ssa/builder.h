@@ -60,6 +60,11 @@ typedef struct {
     Reservations reservations;
 } LoopTargets;
 
+/* What a variable through which containers change was assigned, and then with its checks. */
+typedef struct {
+    IrNode *source, *bound;
+} ContainerBinding;
+
 typedef struct {
     Compiler *c;
     Arena *arena;
@@ -71,6 +76,7 @@ typedef struct {
     Map definitions; /* def or lambda node to Definition */
     Map followed;    /* the names of containers whose changes a loop over them sees */
     Map literal;     /* expressions known to be, or not to be, all literals */
+    VEC(ContainerBinding) bindings;
     LoopTargets loop;
 } Builder;
 
@@ -113,6 +119,16 @@ void join_else(Builder *s, const Join *join);
 
 /* Goes on after the structure. Returns the extra value that its jumps carried, if any. */
 IrNode *join_close(Builder *s, const Join *join);
+
+/* second_names.c: the first five give `value`. The typer refuses it if it holds a list or a dict:
+ * always, or where that could then be changed under another name. */
+IrNode *unshared(Builder *s, IrNode *value, Span span);
+IrNode *checked_for_sharing(Builder *s, IrNode *value);
+IrNode *checked_for_returning(Builder *s, IrNode *value);
+IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
+IrNode *checked_for_iterating(Builder *s, IrNode *value, Asts body);
+void watch_operands(Builder *s, IrNode *operation); /* a method that it calls might keep one */
+void settle_second_names(Builder *s);               /* at the end of the function */
 
 /* expression.c */
 IrNode *build_expression(Builder *s, const Ast *node);
@@ -175,20 +191,14 @@ Reservations find_reservations(Builder *s, const Ast *loop, Variables carried);
 IrNode *build_owned(Builder *s, const Ast *name);
 IrNode *take_change(Builder *s, Variable *container, IrNode *outcome);
 
+/* `old, new = new, old`, which leaves each container one name; false unless it is that. */
+bool build_swap(Builder *s, const Ast *node);
+
 /* `a.shape = shape`; false unless `a` is the only name of its object. */
 bool build_reshaping(Builder *s, const Ast *target, IrNode *shape);
 
-void watch_arguments(Builder *s, IrNode *call); /* which the callee might keep */
-
-/* These give `value`. The typer refuses it if it holds a list or a dict: always, or where that
- * could then be changed under another name. */
-IrNode *unshared(Builder *s, IrNode *value, Span span);
-IrNode *checked_for_sharing(Builder *s, IrNode *value);
-IrNode *checked_for_returning(Builder *s, IrNode *value);
-IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
 void check_addition(Builder *s, const Ast *container, const Ast *items); /* as by `extend` */
 void check_update(Builder *s, const Ast *update, IrNode *old); /* `xs += ...` changes a list */
-IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body);
 
 /* Has a loop with that body see the changes to a container, if it can. `name` is in its iterable.
  */

@@ -2,11 +2,9 @@
  *
  *     xs.append(x)     ->     xs, _ = _pyk.after(xs, _pyk.owned(xs).append(x))
  *
- * That is Python's meaning as long as nothing else refers to the same list. So wherever one could
- * get a second name and still be changed, `_pyk.unshared` has the typer refuse it. All three do
- * nothing to other types, so a variable may hold a list first and an array later. Where it takes
- * types to tell, typeinfer/sharing.h does. */
-#include "compiler/ir/origins.h"
+ * That is Python's meaning as long as nothing else refers to the same list, which second_names.c
+ * sees to. Both builtins do nothing to other types, so a variable may hold a list first and an
+ * array later. */
 #include "frontend/ssa/builder.h"
 
 static bool is_list_method(Symbol name) {
@@ -63,16 +61,17 @@ static void visit_target(Search *search, const Ast *target) {
     visit_change(search, change_by_target(target));
 }
 
-static bool may_extend_list(const Ast *update) {
+static bool may_change_container(const Ast *update) {
+    Operator op = update->as.update.op;
     return update->as.update.target->kind == AST_NAME &&
-           (update->as.update.op == OP_ADD || update->as.update.op == OP_MUL);
+           (op == OP_ADD || op == OP_MUL || op == OP_BIT_OR);
 }
 
 static void find_changes(void *context, const Ast *node) {
     Search *search = context;
     if (node->kind == AST_CALL) visit_change(search, change_by_call(node));
     if (node->kind == AST_AUG_ASSIGN) visit_target(search, node->as.update.target);
-    if (node->kind == AST_AUG_ASSIGN && may_extend_list(node))
+    if (node->kind == AST_AUG_ASSIGN && may_change_container(node))
         visit_change(search, (Change){CHANGES_OTHERWISE, node->as.update.target, false});
     if (node->kind == AST_ASSIGN || node->kind == AST_DELETE)
         VEC_EACH (target, node->kind == AST_ASSIGN ? node->as.assign.targets : node->as.items)
@@ -120,16 +119,62 @@ static void find_containers(void *builder, const Ast *node) {
         ast_each_child(node, find_containers, builder);
 }
 
-/* A loop repeats the change on the same list, unless it also makes a new one. */
 static void note_change(Search *search, Variable *variable, Change change) {
-    uint32_t until = change.object->span.end;
-    for (size_t i = search->loops.count; i--;) {
-        if (ast_binding_count(search->s->c, search->loops.items[i], variable->name)) break;
-        until = search->loops.items[i]->span.end;
-    }
+    uint32_t until = (search->loops.count ? search->loops.items[0] : change.object)->span.end;
     if (until > variable->changes_until) variable->changes_until = until;
     variable->is_container |= change.is_telling;
     search->s->function->has_changes |= variable->is_container || change.kind == RESHAPES;
+}
+
+/* The variables of a tuple of the function's own names; none if it has anything else. */
+static Variables named_variables(const Builder *s, const Ast *tuple) {
+    Variables found = {0};
+    for (size_t i = 0; tuple->kind == AST_TUPLE && i < tuple->as.items.count; i++) {
+        const Ast *item = tuple->as.items.items[i];
+        Variable *variable = item->kind == AST_NAME ? find_variable(s, item->as.name) : NULL;
+        if (!variable || variable->owner != s->function || variable->is_parameter ||
+            has_variable(found, variable))
+            return (Variables){0};
+        VEC_PUSH(s->arena, found, variable);
+    }
+    return found;
+}
+
+/* The targets of a statement such as `old, new = new, old`; none for any other. */
+static Variables swapped_variables(const Builder *s, const Ast *node) {
+    if (node->kind != AST_ASSIGN || node->as.assign.targets.count != 1) return (Variables){0};
+    Variables targets = named_variables(s, node->as.assign.targets.items[0]),
+              sources = named_variables(s, node->as.assign.value);
+    VEC_EACH (source, sources)
+        if (!has_variable(targets, *source)) return (Variables){0};
+    return sources.count == targets.count ? targets : (Variables){0};
+}
+
+/* A change through one of them may be to what any of them holds now. */
+static void share_changes_of_swap(void *builder, const Ast *node) {
+    Variables swapped = swapped_variables(builder, node);
+    VEC_EACH (changed, swapped)
+        VEC_EACH (other, swapped) {
+            if (!(*changed)->is_container || !(*changed)->changes_until) continue;
+            (*other)->is_container = true;
+            if ((*other)->changes_until < (*changed)->changes_until)
+                (*other)->changes_until = (*changed)->changes_until;
+        }
+    if (!ast_is_definition(node) && !ast_is_expression(node))
+        ast_each_child(node, share_changes_of_swap, builder);
+}
+
+bool build_swap(Builder *s, const Ast *node) {
+    Variables targets = s->function->has_changes ? swapped_variables(s, node) : (Variables){0};
+    VEC_EACH (target, targets)
+        if (!(*target)->is_container || (*target)->changes_until != targets.items[0]->changes_until)
+            return false;
+    if (!targets.count) return false;
+    build_expression(s, node->as.assign.value); /* which fails if one is unbound */
+    IrNodes values = current_values(s, NULL, named_variables(s, node->as.assign.value));
+    for (size_t i = 0; i < targets.count; i++)
+        show_variable(s, targets.items[i], values.items[i], node->span, (IrVariable){0});
+    return true;
 }
 
 void declare_containers(Builder *s) {
@@ -139,6 +184,8 @@ void declare_containers(Builder *s) {
     if (keywords) keywords->is_container = keywords->is_own_object = true;
     VEC_EACH (statement, body) find_containers(s, *statement);
     search_in((Search){s, note_change, {0}, NULL}, body);
+    if (s->function->has_changes)
+        VEC_EACH (statement, body) share_changes_of_swap(s, *statement);
     VEC_EACH (each, s->function->own) {
         Variable *variable = *each;
         variable->is_container &= variable->changes_until > 0;
@@ -156,98 +203,6 @@ Variables changed_variables(Builder *s, Asts code) {
     Variables changed = {0};
     search_in((Search){s, add_changed, {0}, &changed}, code);
     return changed;
-}
-
-IrNode *unpacked_from(IrNode *value) {
-    const IrNode *unpack = value->op == IR_RESULT ? value->as.place.owner : NULL;
-    const IrNode *tuple = unpack && unpack->op == IR_PY_UNPACK ? unpack->args.items[0] : NULL;
-    bool matches = tuple && tuple->op == IR_PY_TUPLE && tuple->args.count == unpack->results.count;
-    return matches ? tuple->args.items[value->as.place.index] : value;
-}
-
-bool is_loop_item(const IrNode *value) {
-    const IrNode *loop = value->op == IR_PARAMETER ? value->as.place.owner : NULL;
-    return loop && loop->op == IR_PY_ITERATE && value == ir_counter(loop);
-}
-
-IrNodes expression_parts(Arena *arena, IrNode *value) {
-    if (is_loop_item(value)) return (IrNodes){value->as.place.owner->args.items, 1, 0};
-    const IrNode *owner = ir_definer(value);
-    if (owner->op == IR_IF) return incoming_values(arena, value);
-    bool is_operation = owner->op == IR_PY_TUPLE || owner->op == IR_PY_ATTRIBUTE ||
-                        owner->op == IR_PY_OPERATOR || owner->op == IR_PY_CALL ||
-                        owner->op == IR_PY_UNPACK;
-    return is_operation ? owner->args : (IrNodes){0};
-}
-
-typedef bool VariableTest(const Variable *variable, const void *context);
-
-typedef struct {
-    VariableTest *test;
-    const void *context;
-    IrNodes found;
-} Reads;
-
-/* Finds where the expression `value` reads a variable for which the test holds. */
-static void find_reads(const Builder *s, IrNode *value, Reads *reads) {
-    value = unpacked_from(value);
-    if (value->op == IR_PY_READ && reads->test(find_variable(s, value->as.py.name), reads->context))
-        VEC_PUSH(s->arena, reads->found, value);
-    IrNodes parts = expression_parts(s->arena, value);
-    VEC_EACH (part, parts) find_reads(s, *part, reads);
-}
-
-static IrNodes reads_in(const Builder *s, IrNode *value, VariableTest *test, const void *context) {
-    Reads reads = {test, context, {0}};
-    if (s->function->has_changes || s->function->captures.count) find_reads(s, value, &reads);
-    return reads.found;
-}
-
-static void watch(Builder *s, const IrNode *node, IrNodes reads) {
-    map_put(s->arena, &s->function->ssa.watched, node, arena_copy(s->arena, &reads, sizeof reads));
-}
-
-IrNode *unshared(Builder *s, IrNode *value, Span span) {
-    return emit_builtin_call(s, span, "_pyk.unshared", IR_LIST(value));
-}
-
-static IrNode *kept_apart(Builder *s, IrNode *value, VariableTest *test, const void *context) {
-    IrNodes reads = reads_in(s, value, test, context);
-    if (!reads.count) return value;
-    IrNode *check = unshared(s, value, value->span);
-    watch(s, check, reads);
-    return check;
-}
-
-static bool changes_after(const Variable *variable, const void *span) {
-    return variable->is_container && variable->changes_until > ((const Span *)span)->end;
-}
-
-void watch_arguments(Builder *s, IrNode *call) {
-    IrNodes reads = reads_in(s, call, changes_after, &call->span);
-    if (reads.count) watch(s, call, reads);
-}
-
-IrNode *checked_for_sharing(Builder *s, IrNode *value) {
-    return kept_apart(s, value, changes_after, &value->span);
-}
-
-static bool changes_outside(const Variable *variable, const void *function) {
-    const Definition *inner = function;
-    return variable->owner != inner && changes_after(variable, &inner->ssa.tree->span);
-}
-
-IrNode *checked_for_returning(Builder *s, IrNode *value) {
-    return kept_apart(s, value, changes_outside, s->function);
-}
-
-static bool is_among(const Variable *variable, const void *variables) {
-    return has_variable(*(const Variables *)variables, variable);
-}
-
-IrNode *checked_for_iterating(Builder *s, IrNode *iterable, Asts body) {
-    Variables changed = changed_variables(s, body);
-    return kept_apart(s, iterable, is_among, &changed);
 }
 
 static void note_resizing(Search *search, Variable *variable, Change change) {
@@ -282,25 +237,6 @@ IrNode *build_view(Builder *s, const Ast *node) {
     IrNodes args = IR_LIST(build_name(s, name, false), emit_constant(s, node->span, part));
     if (!followed) return emit_builtin_call(s, node->span, "_pyk.view", args);
     return emit(s, IR_PY_FOLLOW, node->span, NULL, as_late(s, followed), args);
-}
-
-static bool is_new(IrNode *value) {
-    value = unpacked_from(value);
-    if (value->op == IR_PY_OPERATOR && string_equal(value->as.py.name, "operator.getitem"))
-        return value->args.items[1]->op == IR_PY_OPERATOR &&
-               string_equal(value->args.items[1]->as.py.name, "builtins.slice");
-    return value->op == IR_PY_TUPLE || value->op == IR_PY_CALL || value->op == IR_PY_OPERATOR ||
-           value->op == IR_PY_UNBOUND;
-}
-
-IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span) {
-    const IrNode *source = unpacked_from(value);
-    if (source->op == IR_PY_READ)
-        variable->is_shared = find_variable(s, source->as.py.name)->is_shared = true;
-    variable->is_own_object |= is_new(value) && s->b.block == s->b.fn->body;
-    if (!changes_after(variable, &span)) return checked_for_sharing(s, value);
-    if (source->op == IR_PY_CALL) ((CallShape *)source->as.py.detail)->is_changed = true;
-    return is_new(value) ? checked_for_sharing(s, value) : unshared(s, value, span);
 }
 
 /* A parameter is the caller's object until the function's own body has replaced it. */
@@ -339,7 +275,7 @@ void check_addition(Builder *s, const Ast *container, const Ast *items) {
 
 void check_update(Builder *s, const Ast *update, IrNode *old) {
     check_addition(s, update->as.update.target, update->as.update.value);
-    if (may_extend_list(update) && !container_named(s, update->as.update.target) &&
+    if (may_change_container(update) && !container_named(s, update->as.update.target) &&
         span_is_users(update->span))
         unshared(s, old, update->span);
 }

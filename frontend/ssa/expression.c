@@ -179,7 +179,7 @@ static IrNode *build_argument(Builder *s, const Ast *call, const Ast *arg) {
     if (changed_object(call) && has_word(" extend update ", callee))
         check_addition(s, changed_object(call), arg);
     IrNode *value = build_expression(s, arg->kind == AST_STARRED ? arg->as.value : arg);
-    bool is_kept = container_changed_by(s, call) && !string_equal(callee, "extend");
+    bool is_kept = container_changed_by(s, call) && !has_word(" extend update ", callee);
     return is_kept ? checked_for_sharing(s, value) : value;
 }
 
@@ -216,7 +216,7 @@ static IrNode *build_call(Builder *s, const Ast *node) {
     if (container) args.items[0] = build_callee(s, node);
     IrNode *call =
         emit(s, IR_PY_CALL, node->span, NULL, arena_copy(s->arena, &shape, sizeof shape), args);
-    watch_arguments(s, call);
+    watch_operands(s, call);
     const Definition *inner = named_function(s, node->as.call.callee);
     if (container) return take_change(s, container, call);
     return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;

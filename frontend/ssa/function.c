@@ -34,6 +34,7 @@ static void build_body(Compiler *c, Evaluator *ev, Definition *function) {
     const Ast *value = tree->as.def->value;
     if (!value) build_block(s, function->body);
     build_return(s, value ? value->span : name_span, value ? build_expression(s, value) : NULL);
+    settle_second_names(s);
 }
 
 IrNode *build_closure(Builder *s, Definition *inner, IrNode *defaults, Span span) {

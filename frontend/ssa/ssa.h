@@ -62,7 +62,8 @@ typedef struct {
     LateVariables late;     /* of those that it assigns, the ones that a closure captures */
     size_t own_late;        /* its own come first */
     Symbols reread;         /* its parameters that may be read more than once */
-    /* A call or a `_pyk.unshared`, to the IrNodes of its reads of containers that change later. */
+    /* An operation, to the IrNodes of its reads of containers that change later. A read is here if
+     * its container changes before the value is used. */
     Map watched;
     bool is_comprehension;
 } SsaFunction;

@@ -275,6 +275,7 @@ static void build_statement(Builder *s, const Ast *node) {
         warn_if_unused(s, value);
         break;
     case AST_ASSIGN: {
+        if (build_swap(s, node)) break;
         IrNode *assigned = build_expression(s, node->as.assign.value);
         if (node->as.assign.targets.count > 1 && s->function->has_changes)
             assigned = unshared(s, assigned, node->span);

@@ -5,6 +5,8 @@
 # flags: --sig 'makes_functions(int)' --sig 'reads_a_descriptor(int)' --sig 'finds(f4[:])'
 # flags: --sig 'draws_once(int)' --sig 'times_once(int)' --sig 'reads_a_stale_field(int)'
 # flags: --sig 'reads_a_stale_array(int)' --sig 'changes_a_cached_list(int)' --sig 'cached_entry(int)'
+# flags: --sig 'fills_a_cached_dict(int)' --sig 'starts_again(int)' --sig 'caches_a_closure(int)'
+# flags: --sig 'Clamped(int)' --sig 'Validated(int)' --sig 'asks_a_proxy(int)' --sig 'Single(int)'
 import dataclasses
 import functools
 import time
@@ -196,3 +198,74 @@ def changes_a_cached_list(n):
     mine = sizes(n)  # error: gets a second name
     mine.append(1)
     return len(sizes(n))
+
+
+@functools.cache
+def workspaces(n):
+    return {"u": np.zeros(n)}
+
+
+def fills_a_cached_dict(n):
+    workspaces(n)["u"][0] = 1  # error: read-only
+
+
+class Restarted:
+    def __init__(self, n):
+        self.n = n
+
+    @functools.cache
+    def times(self, k):
+        return self.n * k  # error: a cached function ... reads the field `n`
+
+
+def starts_again(n):
+    solver = Restarted(n)
+    first = solver.times(2)
+    solver.__init__(n + 1)
+    return first + solver.times(2)
+
+
+@functools.cache
+def value_of(function):
+    return function()
+
+
+def caches_a_closure(n):
+    return value_of(lambda: n)  # error: a cached function ... is given a closure
+
+
+class Clamped:
+    def __init__(self, n):
+        self.n = n  # error: `Clamped` has a `__setattr__`, which compiled code does not call
+
+    def __setattr__(self, name, value):
+        self.__dict__[name] = max(value, 0)
+
+
+class Positive:
+    def __set__(self, instance, value):
+        instance._size = abs(value)
+
+
+class Validated:
+    size = Positive()
+
+    def __init__(self, n):
+        self.size = n  # error: `Positive` has a `__set__`
+
+
+class Proxy:
+    def __getattr__(self, name):
+        return 5
+
+
+def asks_a_proxy(n):
+    return getattr(Proxy(), "dt", n)  # error: `Proxy` has a `__getattr__`
+
+
+class Single:
+    def __new__(cls, n):
+        return super().__new__(cls)
+
+    def __init__(self, n):
+        self.n = n  # error: `Single` has a `__new__`

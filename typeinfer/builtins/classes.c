@@ -213,6 +213,7 @@ static Operand test_instance(Typer *t, const Call *call) {
 static Operand has_attribute(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
     Symbol name = call->args.items[1].type->name;
+    if (type->is_instance && has_hook(t, type->object, "__getattr__")) return error_operand();
     if (is_plain_instance(type)) return has_plain_attribute(t, call->args.items[0], name);
     Operand by_kind = has_attribute_of_kind(t, type, name);
     if (by_kind.type) return by_kind;

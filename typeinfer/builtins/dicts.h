@@ -9,6 +9,10 @@ static inline bool is_local_dict(const Type *type) {
     return is_bundle(type, "dict");
 }
 
+static inline bool is_module_dict(const Type *type) {
+    return type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_DICT;
+}
+
 Operand empty_dict(Typer *t);
 Operand dict_with(Typer *t, Operand local, Operand key, Operand value);
 

@@ -156,19 +156,23 @@ Operand box_attribute(Typer *t, Operand box, Symbol name) {
     return composite(t, (Type){.kind = TYPE_METHOD, .name = method}, OPERANDS(box));
 }
 
-static bool adds_in_place(const Call *call) {
-    return call->spelling && string_equal(call->spelling, "+=");
+/* The change that `+=` or `|=` stands for; NULL for any other call. */
+static const char *change_in_place(const Call *call) {
+    if (!call->spelling) return NULL;
+    if (string_equal(call->spelling, "+=")) return "owned.extend";
+    return string_equal(call->spelling, "|=") ? "owned.update" : NULL;
 }
 
 bool is_changing_operator(const Call *call) {
-    return adds_in_place(call) || has_word(" operator.setitem operator.delitem ", call->name);
+    return change_in_place(call) || has_word(" operator.setitem operator.delitem ", call->name);
 }
 
 /* The name of the builtin that changes an owned container so; NULL if the call changes none. */
 static const char *change_of(Typer *t, const Call *call) {
     if (starts_with(call->name, METHOD_PREFIX))
         return arena_printf(t->arena, "owned.%s", call->name + strlen(METHOD_PREFIX));
-    return adds_in_place(call) ? "owned.extend" : is_changing_operator(call) ? call->name : NULL;
+    if (change_in_place(call)) return change_in_place(call);
+    return is_changing_operator(call) ? call->name : NULL;
 }
 
 Operand change_box(Typer *t, const Call *call) {
@@ -183,5 +187,5 @@ Operand change_box(Typer *t, const Call *call) {
     if (!is_bundle(outcome.type, "changed")) return outcome;
     note_items_kept(t, member(outcome, 0).type);
     set_container(t, box, member(outcome, 0));
-    return adds_in_place(call) ? box : member(outcome, 1);
+    return change_in_place(call) ? box : member(outcome, 1);
 }

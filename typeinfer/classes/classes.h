@@ -42,6 +42,9 @@ void ask_for_another_attempt(Inference *inference); /* at typing the entry point
 void forget_classes(Inference *inference);
 
 /* members.c */
+/* True after reporting that the class defines that special method, which we would not call. */
+bool has_hook(Typer *t, const Object *class, const char *name);
+
 Operand instance_attribute(Typer *t, Operand self, Symbol name);
 Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand value);
 

@@ -99,7 +99,15 @@ Operand bound_member(Typer *t, Operand self, Object *found, Symbol name) {
                      OPERANDS(operand_from_object(t, found, name), self));
 }
 
+bool has_hook(Typer *t, const Object *class, const char *name) {
+    if (!is_users_function(class_member(t->inference->ev, class, name))) return false;
+    fail(t, "remove it, or do its work in `__init__` or in properties",
+         "`%s` has a `%s`, which compiled code does not call", class->as.class->name, name);
+    return true;
+}
+
 Operand instance_attribute(Typer *t, Operand self, Symbol name) {
+    if (has_hook(t, self.type->object, "__getattribute__")) return error_operand();
     if (!may_read_field(t, self.type, name)) return error_operand();
     if (is_plain_instance(self.type)) return plain_attribute(t, self, name);
     const Type *type = value_type(self.type);
@@ -165,11 +173,20 @@ static bool holds_already(Operand field, Operand value) {
     return memcmp(field.leaves, value.leaves, value.type->leaves.count * sizeof(IrNode *)) == 0;
 }
 
+/* True after reporting. */
+static bool is_descriptor(Typer *t, const Object *member) {
+    const Object *class = is_unknown(member) ? member->as.unknown.class : object_class(member);
+    return class && has_hook(t, class, "__set__");
+}
+
 Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand value) {
     const Type *type = value_type(self.type);
+    if (has_hook(t, type->object, "__setattr__") || has_hook(t, type->object, "__new__"))
+        return error_operand();
     size_t index = symbols_find(type->fields, name);
     if (index == type->fields.count) {
         const Object *found = class_member(t->inference->ev, type->object, name);
+        if (found && is_descriptor(t, found)) return error_operand();
         Object *setter = found ? property_function(t->inference->ev, found, "fset") : NULL;
         if (setter) return invoke(t, setter, self, OPERANDS(value));
         if (!found || !property_function(t->inference->ev, found, "fget"))
@@ -257,6 +274,7 @@ static Operand blank_value(Typer *t, const Object *class) {
 
 Operand make_instance(Typer *t, const Object *class, const Call *call) {
     Evaluator *ev = t->inference->ev;
+    if (has_hook(t, class, "__setattr__") || has_hook(t, class, "__new__")) return error_operand();
     Object *initialiser = class_member(ev, class, "__init__");
     bool is_own = is_users_function(initialiser);
     Operand value = is_own ? blank_value(t, class) : dataclass_value(t, class, call);

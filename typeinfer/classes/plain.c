@@ -181,10 +181,20 @@ static void require_set(Typer *t, Operand self, Symbol name, IrNode *is_set) {
              (IrNodes){0});
 }
 
+static void note_assignment(Typer *t, PlainField *field, bool is_change) {
+    bool varies = is_change || (field->assigned.source && !span_equal(field->assigned, t->b.span));
+    if (varies && !field->varies && field->is_read_by_cache) ask_for_another_attempt(t->inference);
+    field->changes |= is_change;
+    field->varies |= varies;
+    field->assigned = t->b.span;
+}
+
 Operand plain_attribute(Typer *t, Operand self, Symbol name) {
     if (!fill_cache(t, self, name)) return error_operand();
     PlainFields fields = plain_fields(t->inference, self.type->object);
     size_t index = find_field(fields, name);
+    if (string_equal(name, "__init__")) /* it is to run again */
+        VEC_EACH (field, fields) note_assignment(t, field, true);
     if (string_equal(name, "__class__"))
         return operand_from_object(t, (Object *)self.type->object, NULL);
     if (index == fields.count) {
@@ -252,14 +262,6 @@ bool is_constructing(const Typer *t) {
     return string_equal(t->function->tree->as.def->name, "__init__");
 }
 
-static void note_assignment(Typer *t, PlainField *field, bool is_change) {
-    bool varies = is_change || (field->assigned.source && !span_equal(field->assigned, t->b.span));
-    if (varies && !field->varies && field->is_read_by_cache) ask_for_another_attempt(t->inference);
-    field->changes |= is_change;
-    field->varies |= varies;
-    field->assigned = t->b.span;
-}
-
 Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set) {
     Inference *inference = t->inference;
     PlainFields *fields = map_get(&inference->plain_classes, self.type->object);
@@ -291,6 +293,8 @@ Operand set_plain_attribute(Typer *t, Operand self, Symbol name, Operand value) 
 Operand delete_attribute(Typer *t, const Call *call) {
     Operand self = call->args.items[0];
     Symbol name = intern(t->c, call->args.items[1].type->name);
+    if (self.type->is_instance && has_hook(t, self.type->object, "__delattr__"))
+        return error_operand();
     if (!is_plain_instance(self.type) || (class_member(t->inference->ev, self.type->object, name) &&
                                           !cached_function(t, self, name)))
         return fail(t, "assign it another value instead",

@@ -37,6 +37,10 @@ class Holder:
         y = x.copy()
         self.put(y)
         return y
+    def __setitem__(self, key, x): self.x = x
+    def __iadd__(self, x):
+        self.x = x
+        return self
     @property
     def shown(self): return self.x
     @shown.setter
@@ -46,10 +50,18 @@ class Owner(Holder):
 @dataclasses.dataclass
 class Pair:
     x: object
+class Outer:
+    def __init__(self, k): self.inner, self.pair = Holder(k), Pair(k)
+DEFAULTS = {"k": 1}
 """
-REFUSAL = re.compile("gets a second name|only through the variable|has no single type")
+REFUSAL = re.compile("gets a second name|only through the variable|no single type|in place")
 # How `a` starts, a change to such a container, and what shows that.
-KINDS = [("[n]", "{}.append(1)", "len({})"), ("{'k': n}", "{}.update(k=n + 1)", "{}['k']")]
+KINDS = [
+    ("[n]", "{}.append(1)", "len({})"),
+    ("[n]", "{} += [1]", "len({})"),
+    ("{'k': n}", "{}.update(k=n + 1)", "{}['k']"),
+    ("{'k': n}", "{} |= dict(k=n + 1)", "{}['k']"),
+]
 
 # Statements that follow the making of `a`, and then two names of one container.
 SHARED = [
@@ -105,6 +117,11 @@ SHARED = [
     ("h = Owner(a); b = h.handed_on(a)", "h.x", "b"),
     ("h = types.SimpleNamespace(x=a)", "a", "h.x"),
     ("h = Pair(a)", "a", "h.x"),
+    ("h = Owner(a); h[0] = a", "a", "h.x"),
+    ("h = Owner(a); h += a", "a", "h.x"),
+    ("t = []; t.extend([a])", "a", "t[0]"),
+    ("t = []; t += [a]", "a", "t[0]"),
+    ("t = {}; t.update(a=a)", "a", "t['a']"),
 ]
 # Each makes `b` from the list `a`, and shares nothing with it.
 COPIES = [
@@ -114,7 +131,7 @@ COPIES = [
     "b = [a[i] for i in range(len(a))]",
     "b = [*a, 1]",
     "b = a[:]",
-    "h, k = Owner(a), 0\nwhile k < n: h.x = [n] if k else [1]; h.x.append(1); k += 0.5\nb = list(a)",
+    "h = Owner(a)\nfor k in range(n): h.x = [n] if k else [1]; h.x.append(1)\nb = list(a)",
     "t = [list(a)]\nfor i, row in enumerate(t): b = list(row)\nt.append([2])",
     "t = {'k': list(a)}\nfor key, row in t.items(): b = list(row)\nt.update(more=1)",
     "t = [list(a)]; row = t[0]; b = list(row); t.append([2])",
@@ -131,6 +148,41 @@ COPIES = [
     "h = Owner(a); h.put_copy(a); b = h.x.copy()",
     "h = Holder([0]); h.put_new(a); b = list(h.inner.x)",
     "b = [len(a)]; h = Holder(len(a))",
+]
+
+LOOP = "a, b, seen = [0], [0], 0\nfor i in range(n):\n a[0] += 1; seen += a[0] - b[0]\n {}\nreturn seen"
+# In each, a copy would give another answer than Python's.
+REFUSED = {
+    "gets a second name": [
+        LOOP.format("b = a"),
+        LOOP.format("if i == 0: b = a"),
+        LOOP.format("a = list(a); b = a"),
+        LOOP.format("b = a\n if i == 7: a = [0]"),
+        LOOP.format("b = a\n if i: continue\n a = [0]"),
+        LOOP.format("a, b = b, a; b = a"),
+    ],
+    "changed before that value is used": [
+        "a = [1, 2, n]; a += [a.pop(0)]; return len(a)",
+        "a = [1, 2, n]; return a[a.pop() - 4]",
+        "a = [1, n, n]; return a.count(a.pop())",
+        "a = [1, 2, n]; return len(either(a, a.pop()))",
+    ],
+    "cannot change this list or dict in place": [
+        "rows = [[1]] * 2; rows[0] += [n]; return len(rows[1])",
+        "table = DEFAULTS; table |= {'k': n}; return DEFAULTS['k']",
+        "h = Owner([n]); b = h.x; h.x *= 2; return len(b)",
+    ],
+}
+ACCEPTED = [
+    LOOP.format("a, b = b, a"),
+    LOOP.format("b = a; a = [a[0]]"),
+    LOOP.format("if i == 1: b = a; a = [0]"),
+    "p, q = Owner([1]), Owner([2]); q.x[0] = n; return p.x[0], q.x[0]",
+    "p = Owner([1]); p.x.append(n); q = Owner([2]); return len(p.x), len(q.x)",
+    "p, q = Owner({'k': 1}), Owner({'k': 2}); q.x |= {'k': n}; return p.x['k'], q.x['k']",
+    "hs = [Owner([k]) for k in range(3)]; hs[2].x[0] = n; return hs[0].x[0], hs[2].x[0]",
+    "p, q = Outer(1), Outer(2); q.inner.x += n; return p.inner.x, q.inner.x",
+    "p, q = Outer(1), Outer(2); q.pair.x += n; return p.pair.x, q.pair.x",
 ]
 
 
@@ -173,3 +225,14 @@ def test_a_copy_and_its_source_can_both_change(tool):
     routes = {f"copy_{number}": route for number, route in enumerate(COPIES)}
     changes = "a.append(1)", "b.append(b[0]); b.append(b[0])", "return len(a), len(b)"
     compare(tool, {name: function(name, "a = [n]", routes[name], *changes) for name in routes})
+
+
+def test_changes_that_a_copy_would_miss_are_refused(tool):
+    for message, bodies in REFUSED.items():
+        for body in bodies:
+            path = tool.write("k.py", START + function("f", body))
+            assert message in tool("--check", path, "--sig=f(int)", status=1).stderr, body
+
+
+def test_swaps_and_separate_instances_keep_their_own_containers(tool):
+    compare(tool, {f"f{i}": function(f"f{i}", body) for i, body in enumerate(ACCEPTED)})
