@@ -150,7 +150,11 @@ COPIES = [
     "b = [len(a)]; h = Holder(len(a))",
 ]
 
-LOOP = "a, b, seen = [0], [0], 0\nfor i in range(n):\n a[0] += 1; seen += a[0] - b[0]\n {}\nreturn seen"
+LOOP = """a, b, seen = [0], [0], 0
+for i in range(n):
+ a[0] += 1; seen += a[0] - b[0]
+ {}
+return seen"""
 # In each, a copy would give another answer than Python's.
 REFUSED = {
     "gets a second name": [
