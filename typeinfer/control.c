@@ -407,13 +407,16 @@ static Operands type_iteration(Typer *t, const IrNode *node) {
     Operand iterable = for_iterating(t, t->values[node->args.items[0]->id]);
     if (span_is_users(node->span) && !t->function->is_comprehension)
         iterable = for_reading_later(t, iterable);
+    IrNode *rounds = rounds_of_lossy_zip(t, iterable);
     int64_t count;
     Operands results = has_mixed_tuple(iterable.type) && has_constant_length(t, iterable, &count)
                            ? type_unrolled(t, node, iterable, count, initial)
                            : type_host_loop(t, node, iterable, initial);
     t->b.span = node->span;
-    if (!ir_is_terminated(t->b.block))
-        require_same_lengths(t, iterable_at(t, node, iterable, results));
+    if (ir_is_terminated(t->b.block)) return results;
+    iterable = iterable_at(t, node, iterable, results);
+    require_same_lengths(t, iterable);
+    if (rounds && !is_error(iterable.type)) take_surplus(t, iterable, rounds);
     return results;
 }
 
@@ -435,7 +438,7 @@ Operand type_in_place(Typer *t, const SsaFunction *function, Operands args) {
     inner.values = ARENA_ARRAY(t->arena, Operand, function->body->node_count);
     inner.edges.items = NULL;
     inner.edges.count = inner.edges.capacity = 0;
-    inner.loop_types = (Map){0};
+    inner.loop_types = inner.borrowed = (Map){0};
     IrInlining inlining = {function->body->name, function->body->span, t->b.span, t->b.inlined};
     if (span_is_users(inlining.definition))
         inner.b.inlined = arena_copy(t->arena, &inlining, sizeof inlining);

@@ -88,7 +88,7 @@ static bool is_borrowed(Typer *t, IrNode *value) {
 bool has_a_name(Typer *t, IrNode *value) {
     IrNodes history = history_of(t, value);
     VEC_EACH (each, history)
-        if ((*each)->op == IR_PY_READ) return true;
+        if ((*each)->op == IR_PY_READ || map_get(&t->function->chained, *each)) return true;
     return is_borrowed(t, value);
 }
 

@@ -227,6 +227,7 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
     fn->options = options;
     if (!promote_instances(c, fn)) return NULL;
     settle_identities(s, fn, entry->handle ? count_fields(&entry->interface) : 0);
+    settle_tables(s, fn);
     if (!settle_views(c, s, fn)) return NULL;
     find_result_sources(c->arena, fn, entry);
     Tuner tuner = {c->arena, &c->diags, &c->settings.tuning};

@@ -10,6 +10,7 @@ const Builtin changed_marker = {"changed", .effects = EFFECT_OUTSIDE};
 const Builtin transfer_marker = {"transfer", .effects = 0};
 const Builtin view_marker = {"view", .effects = EFFECT_OUTSIDE};
 const Builtin identity_marker = {"identity", .effects = 0};
+const Builtin table_marker = {"table", .effects = 0};
 const Builtin clock_marker = {"clock", .effects = EFFECT_READS};
 const Builtin processors_marker = {"processors", .effects = EFFECT_READS};
 

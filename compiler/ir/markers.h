@@ -32,6 +32,9 @@ typedef enum { DOUBT_NONE, DOUBT_CALLER, DOUBT_PATH } Doubt;
  * says whether two arrays are one object. See compiler/passes/identities.c. */
 extern const Builtin view_marker, identity_marker;
 
+/* (address): whether it may point into a constant table. See compiler/passes/tables.c. */
+extern const Builtin table_marker;
+
 /* The time in seconds once all earlier work is done, and the number of multiprocessors. See
  * compiler/entry/host_code.c. */
 extern const Builtin clock_marker, processors_marker;

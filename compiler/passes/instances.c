@@ -11,6 +11,7 @@ typedef struct {
     size_t offset;
     IrNode *value; /* at the place that the rewriter has reached */
     bool is_initialised;
+    const IrNode *parallel; /* the operation in which that happened, or NULL */
 } Slot;
 typedef VEC(Slot *) Slots;
 
@@ -19,6 +20,7 @@ typedef struct {
     Map storages; /* each instance's, to its Slots */
     Map escapes;  /* those whose address is not just loaded from and stored to, to such a use */
     Map carried;  /* each branch, scope or loop, to the Slots that are stored inside it */
+    const IrNode *parallel; /* the innermost around the place that the rewriter has reached */
     bool failed;
 } Promoter;
 
@@ -58,7 +60,7 @@ static Slot *slot_of(Promoter *p, const IrNode *node) {
     VEC_EACH (slot, *slots)
         if ((*slot)->offset == offset) return *slot;
     const Type *type = node->op == IR_LOAD ? node->type : node->args.items[1]->type;
-    Slot slot = {storage, offset, ir_zero(&(IrBuilder){.arena = p->c->arena}, type), false};
+    Slot slot = {storage, offset, .value = ir_zero(&(IrBuilder){.arena = p->c->arena}, type)};
     VEC_PUSH(p->c->arena, *slots, arena_copy(p->c->arena, &slot, sizeof slot));
     return VEC_LAST(*slots);
 }
@@ -118,12 +120,15 @@ static void promote_structure(IrRewriter *rw, const IrNode *node) {
     IrNodes before = with_values(rw->b.arena, (IrNodes){0}, slots);
     IrNode *copy = emit_widened(rw, node, slots);
     IrBlock *outer = rw->b.block;
+    const IrNode *around = p->parallel;
+    if (node->op == IR_PARALLEL) p->parallel = node;
     for (size_t i = 0; i < 2 && node->blocks[i]; i++) {
         take_values(slots, ir_is_loop(node) ? copy->blocks[0]->parameters : before);
         rw->b.block = copy->blocks[i];
         rewrite_block(rw, node->blocks[i]);
     }
     rw->b.block = outer;
+    p->parallel = around;
     IrNodes results = conclude_structure(&rw->b, copy);
     rewrite_set_list(rw, node->results, results);
     take_values(slots, node->op == IR_LOOP ? before : results);
@@ -168,14 +173,26 @@ static void report_kept_twice(Promoter *p, const IrStorage *storage) {
     p->failed = true;
 }
 
+static void report_parallel_assignment(Promoter *p, const InstanceStorage *instance, Span span) {
+    if (p->failed) return;
+    diag_help(diag_error(&p->c->diags, span,
+                         "this assigns to a field of `%s` for many elements at once",
+                         instance->class_name),
+              "call the function in a `for` loop, which keeps the order");
+    p->failed = true;
+}
+
 static void note_assignment(IrRewriter *rw, const Slot *slot, const IrNode *store) {
+    Promoter *p = rw->context;
     const InstanceStorage *instance = slot->storage->data;
-    if (!slot->offset)
-        report_kept_twice(rw->context, slot->storage);
+    if (slot->parallel != p->parallel)
+        report_parallel_assignment(p, instance, store->span);
+    else if (!slot->offset)
+        report_kept_twice(p, slot->storage);
     else if (instance->role == INSTANCE_IN_HANDLE)
         ir_builtin(&rw->b, &changed_marker, NULL, (IrNodes){0});
     else
-        check_assignment(rw->context, instance, store);
+        check_assignment(p, instance, store);
 }
 
 static bool promote_node(IrRewriter *rw, const IrNode *node) {
@@ -187,6 +204,7 @@ static bool promote_node(IrRewriter *rw, const IrNode *node) {
         if (slot->is_initialised) note_assignment(rw, slot, node);
         slot->value = rewritten(rw, node->args.items[1]);
         slot->is_initialised = true;
+        slot->parallel = p->parallel;
     } else if (node->op == IR_JUMP) {
         const Slots *slots = map_get(&p->carried, node->as.target);
         ir_jump(&rw->b, rewritten(rw, node->as.target),

@@ -30,6 +30,9 @@ bool settle_views(Compiler *c, Arena *arena, IrFunc *fn);
  * outlive it in fields. */
 void settle_identities(Arena *arena, IrFunc *fn, size_t kept);
 
+/* Replaces each `table_marker`, in place. */
+void settle_tables(Arena *arena, IrFunc *fn);
+
 /* Drops each `listed_marker`. NULL after reporting that its array is written afterwards, or is
  * among the function's last `kept` results. */
 IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn, size_t kept);

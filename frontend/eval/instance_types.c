@@ -55,7 +55,7 @@ static const Type *declared_type(Evaluator *ev, const Object *class, const Objec
     return type;
 }
 
-/* The prelude lists each as (name, declared type, is a parameter), and then any default. */
+/* The prelude lists each as its name, its declared type, the last three flags and any default. */
 ClassFields declared_fields(Evaluator *ev, const Object *class) {
     ClassFields fields = {0};
     Objects listed = declares_fields(ev, class)
@@ -68,8 +68,9 @@ ClassFields declared_fields(Evaluator *ev, const Object *class) {
         VEC_PUSH(ev->arena, fields,
                  (ClassField){intern_bytes(ev->c, parts.items[0]->as.string),
                               type ? type->plain : NULL, is_pythons && !is_jitclass(ev, class),
-                              object_is_true(parts.items[2]),
-                              parts.count > 3 ? parts.items[3] : NULL});
+                              object_is_true(parts.items[2]), object_is_true(parts.items[3]),
+                              object_is_true(parts.items[4]),
+                              parts.count > 5 ? parts.items[5] : NULL});
     }
     return fields;
 }

@@ -11,7 +11,9 @@ typedef struct {
     const Type *type;      /* NULL if what the class declares is no device type */
     bool is_python_number; /* a dataclass declares it `int`, `float` or `complex` */
     bool is_parameter;     /* of a dataclass's own `__init__` */
-    Object *fallback;      /* its default there, or NULL */
+    bool is_keyword_only;
+    bool is_compared; /* by a dataclass's own `__eq__` */
+    Object *fallback; /* its default in `__init__`, or NULL */
 } ClassField;
 typedef VEC(ClassField) ClassFields;
 

@@ -90,12 +90,12 @@ IrNode *checked_for_returning(Builder *s, IrNode *value) {
 }
 
 static bool is_among(const Variable *variable, const void *variables) {
-    return has_variable(*(const Variables *)variables, variable);
+    return variable->is_container && has_variable(*(const Variables *)variables, variable);
 }
 
 IrNode *checked_for_iterating(Builder *s, IrNode *value, Asts body) {
-    Variables changed = changed_variables(s, body);
-    return kept_apart(s, value, is_among, &changed);
+    Variables rebound = assigned_variables(s, body); /* by a change, or by a swap before one */
+    return kept_apart(s, value, is_among, &rebound);
 }
 
 static bool is_new(IrNode *value) {

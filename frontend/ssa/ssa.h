@@ -65,6 +65,7 @@ typedef struct {
     /* An operation, to the IrNodes of its reads of containers that change later. A read is here if
      * its container changes before the value is used. */
     Map watched;
+    Map chained; /* the values of statements such as `a = b = value` */
     bool is_comprehension;
 } SsaFunction;
 

@@ -279,6 +279,8 @@ static void build_statement(Builder *s, const Ast *node) {
         IrNode *assigned = build_expression(s, node->as.assign.value);
         if (node->as.assign.targets.count > 1 && s->function->has_changes)
             assigned = unshared(s, assigned, node->span);
+        if (node->as.assign.targets.count > 1)
+            map_put(s->arena, &s->function->ssa.chained, assigned, assigned);
         VEC_EACH (target, node->as.assign.targets) build_assignment(s, *target, assigned);
         break;
     }

@@ -193,6 +193,36 @@ void skip_if_used_up(Typer *t, const Iteration *iteration, IrNode *loop) {
     ir_end_if(&t->b, used_up);
 }
 
+static Operand without_wrappers(Operand x) {
+    while (is_bundle(x.type, "enumerate") || is_bundle(x.type, "map") ||
+           is_bundle(x.type, "literal_unroll"))
+        x = member(x, 0);
+    return is_bundle(x.type, "zip") && x.type->members.count == 1 ? without_wrappers(member(x, 0))
+                                                                  : x;
+}
+
+IrNode *rounds_of_lossy_zip(Typer *t, Operand iterable) {
+    Operand zip = without_wrappers(iterable);
+    for (size_t i = 0; is_bundle(zip.type, "zip") && i + 1 < zip.type->members.count; i++)
+        if (holds_iterator(zip.type->members.items[i])) return sequence_length(t, zip);
+    return NULL;
+}
+
+void take_surplus(Typer *t, Operand zip, IrNode *rounds) {
+    zip = without_wrappers(zip);
+    IrNode *goes_on = ir_bool(&t->b, true);
+    for (size_t i = 0; i + 1 < zip.type->members.count; i++) {
+        Operand part = member(zip, i);
+        IrNode *taken = holds_iterator(part.type) ? ir_int64(&t->b, 0) : rounds;
+        goes_on = ir_binary(&t->b, IR_AND, goes_on,
+                            ir_binary(&t->b, IR_LT, taken, sequence_length(t, part)));
+        if (!holds_iterator(part.type)) continue;
+        IrOpenIf has_more = ir_begin_if(&t->b, goes_on);
+        sequence_item(t, part, rounds);
+        ir_end_if(&t->b, has_more);
+    }
+}
+
 Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter) {
     Operand iterable = iteration->iterable;
     if (is_error(iterable.type)) return iterable;

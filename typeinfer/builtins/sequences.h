@@ -34,6 +34,11 @@ Iteration begin_iteration(Typer *t, Operand iterable);
 void skip_if_used_up(Typer *t, const Iteration *iteration, IrNode *loop);
 Operand iteration_item(Typer *t, const Iteration *iteration, IrNode *counter);
 
+/* `zip` finds that one of its sequences has ended only after it has taken from the earlier ones.
+ * The first gives the rounds of a loop for which that can show, or NULL; the second follows it. */
+IrNode *rounds_of_lossy_zip(Typer *t, Operand iterable);
+void take_surplus(Typer *t, Operand zip, IrNode *rounds);
+
 /* `count` values, of which the one at `star` (or none: SIZE_MAX) takes the surplus as a tuple.
  * Empty after an error. */
 Operands unpack(Typer *t, Operand value, size_t count, size_t star);

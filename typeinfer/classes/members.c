@@ -217,7 +217,7 @@ static bool bind_fields(Typer *t, const char *class, ClassFields fields, const C
     size_t positional = call->args.count - call->keywords.count, next = 0, named = 0;
     VEC_EACH (field, fields) {
         size_t keyword = symbols_find(call->keywords, field->name);
-        bool by_position = field->is_parameter && next < positional;
+        bool by_position = field->is_parameter && !field->is_keyword_only && next < positional;
         bool by_name = field->is_parameter && !by_position && keyword < call->keywords.count;
         if (!by_position && !by_name && !field->fallback && (field->is_parameter || !field->type)) {
             fail(t, "give each field one value", "`%s` is given no value for `%s`", class,
@@ -279,7 +279,11 @@ Operand make_instance(Typer *t, const Object *class, const Call *call) {
     bool is_own = is_users_function(initialiser);
     Operand value = is_own ? blank_value(t, class) : dataclass_value(t, class, call);
     if (is_error(value.type)) return value;
-    if (!is_own) initialiser = method_of(t, value.type, "__post_init__");
+    const Object *goes_on = class_member(ev, class, "__calls_post_init__");
+    if (!is_own)
+        initialiser = goes_on && !is_unknown(goes_on) && !object_is_true(goes_on)
+                          ? NULL
+                          : method_of(t, value.type, "__post_init__");
     bool is_mutable = is_mutable_class(t->inference, class);
     if (!initialiser && !is_mutable) return value;
     Operand self = new_reference(t, value, INSTANCE_LOCAL);
@@ -316,6 +320,14 @@ static Operand try_method(Typer *t, const char *stem, Operand self, Operands res
     return method ? invoke(t, method, self, rest) : DECLINED;
 }
 
+static Operand compared_fields(Typer *t, Operand instance) {
+    ClassFields fields = declared_fields(t->inference->ev, instance.type->object);
+    Operands values = members(t, fields_of_instance(t, instance)), compared = {0};
+    for (size_t i = 0; i < fields.count; i++)
+        if (fields.items[i].is_compared) VEC_PUSH(t->arena, compared, values.items[i]);
+    return tuple_of(t, compared);
+}
+
 /* What Python does for a class that lacks the method. */
 static Operand default_behaviour(Typer *t, const char *stem, const Call *call) {
     Operand first = call->args.items[0], last = VEC_LAST(call->args);
@@ -329,8 +341,7 @@ static Operand default_behaviour(Typer *t, const char *stem, const Call *call) {
         !is_plain_instance(first.type) &&
         class_member(t->inference->ev, first.type->object, "__eq__")) /* a dataclass's own */
         return apply(t, "operator.eq",
-                     OPERANDS(tuple_of(t, members(t, fields_of_instance(t, first))),
-                              tuple_of(t, members(t, fields_of_instance(t, last)))));
+                     OPERANDS(compared_fields(t, first), compared_fields(t, last)));
     const Type *type = value_type(first.type->is_instance ? first.type : last.type);
     return fail(t, arena_printf(t->arena, "define `__%s__` in the class, or use its fields", stem),
                 "`%s` cannot take an instance of `%s`",

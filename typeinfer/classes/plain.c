@@ -1,6 +1,7 @@
 /* A plain class has the fields that its code assigns. Each has one type for all instances, which
  * joins all that it is given. Whenever an assignment adds to that, the entry point is typed again.
  */
+#include "compiler/ir/markers.h"
 #include "frontend/eval/instance_types.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
@@ -249,9 +250,15 @@ static bool widen(Typer *t, PlainField *field, Operand value) {
 }
 
 /* Only a table's own image knows its address, so a field has a copy. */
+static Operand copied_if_table(Typer *t, Operand array) {
+    IrNode *is_table = ir_builtin(&t->b, &table_marker, type_boolean, IR_LIST(array.leaves[0]));
+    IrOpenIf copies = ir_begin_if(&t->b, is_table);
+    ir_else_with(&t->b, copies, leaves_of(convert(t, read_only_copy(t, array), array.type->plain)));
+    return operand_of(t, array.type, ir_end_if_with(&t->b, copies, leaves_of(array)));
+}
+
 static Operand without_tables(Typer *t, Operand value) {
-    if (is_array(value.type) && value.type->readonly)
-        return placed(t, read_only_copy(t, value), value.type->marks);
+    if (is_array(value.type) && value.type->readonly) return copied_if_table(t, value);
     if (!is_tuple(value.type)) return value;
     Operands parts = members(t, value);
     VEC_EACH (part, parts) *part = without_tables(t, *part);

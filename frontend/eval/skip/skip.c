@@ -33,13 +33,19 @@ static void walk_body(Walk *walk, Body *body) {
     }
 }
 
+static bool expects_stores(Evaluator *ev, const Object *member) {
+    const Object *class = object_class(member);
+    return property_function(ev, member, "fset") || cached_property(ev, member) ||
+           (class && is_users_function(class_member(ev, class, "__set__")));
+}
+
 /* A store such as `cls.SIZE = 8` may be to any class that the code has got hold of, unless a
- * property takes it. */
+ * descriptor is there for it. */
 static void lose_class_attributes(Walk *walk) {
     for (size_t i = 0; i < walk->classes.count; i++) {
         MAP_EACH (store, walk->stored) {
             const Object *member = map_get(&walk->classes.items[i]->names, (*store)->key);
-            if (member && !property_function(walk->ev, member, "fset"))
+            if (member && !expects_stores(walk->ev, member))
                 lose_name((*store)->value, walk->classes.items[i], (*store)->key);
         }
     }

@@ -8,18 +8,20 @@ from expressions.arranging import as_tuple, flat, replaced
 from expressions.joining import as_columns
 
 
-def spread(vectors, is_sparse):
+def spread(vectors, is_sparse, copies=True):
     """Each vector along an axis of its own."""
     shape, others = tuple(len(v) for v in vectors), (None,) * len(vectors)
     views = tuple(v[replaced(others, axis, slice(None))] for axis, v in enumerate(vectors))
-    return tuple((view if is_sparse else np.broadcast_to(view, shape)).copy() for view in views)
+    grids = tuple(view if is_sparse else np.broadcast_to(view, shape) for view in views)
+    return tuple(grid.copy() for grid in grids) if copies else grids
 
 
 def meshgrid(*xi, copy=True, sparse=False, indexing="xy"):
     if indexing == "xy" and len(xi) > 1:
-        y, x, *rest = meshgrid(xi[1], xi[0], *xi[2:], sparse=sparse, indexing="ij")
+        y, x, *rest = meshgrid(xi[1], xi[0], *xi[2:], copy=copy, sparse=sparse, indexing="ij")
         return (x, y, *rest)
-    return spread(tuple(flat(x) for x in xi), _pyk.constant(sparse, "sparse"))
+    vectors = tuple(flat(x) for x in xi)
+    return spread(vectors, _pyk.constant(sparse, "sparse"), _pyk.constant(copy, "copy"))
 
 
 def indices(dimensions, dtype=int, sparse=False):

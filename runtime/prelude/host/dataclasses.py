@@ -59,7 +59,7 @@ def _initialise(self, /, *values, **named):
             host.store(self, name, value)
         elif f.init:
             host.fail("TypeError", f"`{type(self).__name__}` is given no value for `{name}`")
-    if any("__post_init__" in vars(cls) for cls in host.ancestors(type(self))):
+    if self.__calls_post_init__:
         self.__post_init__(*extras)
 
 
@@ -72,7 +72,8 @@ def _equal(self, other):
 
 
 def _for_device(f):
-    return (f.name, f.type, f.init, *(() if _is(f.default, MISSING) else (f.default,)))
+    default = () if _is(f.default, MISSING) else (f.default,)
+    return (f.name, f.type, f.init, f.kw_only, f.compare, *default)
 
 
 def dataclass(cls=None, /, *, init=True, eq=True, order=False, kw_only=False, **_):
@@ -85,6 +86,7 @@ def dataclass(cls=None, /, *, init=True, eq=True, order=False, kw_only=False, **
         cls.__device_fields__ = tuple(_for_device(f) for f in fields(cls))
         if init and "__init__" not in own:
             cls.__init__ = _initialise
+            cls.__calls_post_init__ = any("__post_init__" in vars(c) for c in host.ancestors(cls))
         if eq and "__eq__" not in own:
             cls.__eq__ = _equal
         if order:

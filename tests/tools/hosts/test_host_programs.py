@@ -68,3 +68,7 @@ def test_plain_python(tool):
 
 def test_multigrid(tool):
     compare(tool, "multigrid")
+
+
+def test_object_model(tool):
+    compare(tool, "object_model")

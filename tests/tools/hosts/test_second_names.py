@@ -7,7 +7,7 @@ import re
 from modules import build_module
 
 START = """
-import dataclasses, functools, types
+import dataclasses, functools, types, numpy as np
 def same(x): return x
 def passed_on(x): return same(x)
 def either(x, y): return x if len(x) else y
@@ -164,12 +164,17 @@ REFUSED = {
         LOOP.format("b = a\n if i == 7: a = [0]"),
         LOOP.format("b = a\n if i: continue\n a = [0]"),
         LOOP.format("a, b = b, a; b = a"),
+        "a, b, t = [1, 2], [3, 4], 0\nfor x in a: a, b = b, a; b[1] = 9; t += x\nreturn t",
+        "h = Owner([1]); h.x = h.y = [1]; h.x.append(n); return len(h.y)",
     ],
     "changed before that value is used": [
         "a = [1, 2, n]; a += [a.pop(0)]; return len(a)",
         "a = [1, 2, n]; return a[a.pop() - 4]",
         "a = [1, n, n]; return a.count(a.pop())",
         "a = [1, 2, n]; return len(either(a, a.pop()))",
+    ],
+    "for many elements at once": [
+        "h = Holder(0); return np.vectorize(lambda x: h.put(h.x + 1) or x)(np.zeros(n)), h.x",
     ],
     "cannot change this list or dict in place": [
         "rows = [[1]] * 2; rows[0] += [n]; return len(rows[1])",
