@@ -185,9 +185,9 @@ static void keep(Typer *t, IrNodes values) {
 
 /* For an operation that keeps its operands, or the items of the first `copied` of them. */
 static bool may_keep_operands(Typer *t, const IrNode *node, size_t copied) {
-    const IrNodes *reads = map_get(&t->function->watched, node);
-    for (size_t i = 0; reads && i < node->args.count; i++) {
-        if (!refers_to_any(t, node->args.items[i], *reads, i < copied)) continue;
+    for (size_t i = 0; i < node->args.count; i++) {
+        if (!refers_to_any(t, node->args.items[i], t->function->changing_reads, i < copied))
+            continue;
         t->b.span = node->args.items[i]->span;
         refuse_second_name(t);
         return false;

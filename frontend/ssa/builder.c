@@ -11,10 +11,8 @@ IrNode *emit(Builder *s, IrOp op, Span span, const char *name, const void *detai
 
 IrNode *emit_operator(Builder *s, Span span, const char *function, const char *spelling,
                       IrNodes args) {
-    const char *name = arena_printf(s->arena, "operator.%s", function);
-    IrNode *node = emit(s, IR_PY_OPERATOR, span, name, spelling, args);
-    watch_operands(s, node);
-    return node;
+    return emit(s, IR_PY_OPERATOR, span, arena_printf(s->arena, "operator.%s", function), spelling,
+                args);
 }
 
 IrNode *emit_builtin_call(Builder *s, Span span, const char *name, IrNodes args) {

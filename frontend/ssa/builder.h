@@ -127,8 +127,8 @@ IrNode *checked_for_sharing(Builder *s, IrNode *value);
 IrNode *checked_for_returning(Builder *s, IrNode *value);
 IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span);
 IrNode *checked_for_iterating(Builder *s, IrNode *value, Asts body);
-void watch_operands(Builder *s, IrNode *operation); /* a method that it calls might keep one */
-void settle_second_names(Builder *s);               /* at the end of the function */
+void watch_read(Builder *s, const Variable *variable, IrNode *read);
+void settle_second_names(Builder *s); /* at the end of the function */
 
 /* expression.c */
 IrNode *build_expression(Builder *s, const Ast *node);

@@ -23,6 +23,7 @@ IrNode *build_name(Builder *s, const Ast *node, bool is_called) {
     const IrNode *earlier = variable->owner == s->function ? variable->latest : NULL;
     IrNode *value = emit(s, IR_PY_READ, node->span, name, earlier,
                          IR_LIST(recaptured(s, map_get(&s->values, variable), node->span)));
+    watch_read(s, variable, value);
     if (!variable->function) return value;
     if (variable->function->nonlocals.count && !is_called)
         return refuse(s, node->span, "a function with `nonlocal`, as a value,",
@@ -216,7 +217,6 @@ static IrNode *build_call(Builder *s, const Ast *node) {
     if (container) args.items[0] = build_callee(s, node);
     IrNode *call =
         emit(s, IR_PY_CALL, node->span, NULL, arena_copy(s->arena, &shape, sizeof shape), args);
-    watch_operands(s, call);
     const Definition *inner = named_function(s, node->as.call.callee);
     if (container) return take_change(s, container, call);
     return inner && inner->nonlocals.count ? take_nonlocals(s, inner, call) : call;

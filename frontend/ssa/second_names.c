@@ -22,6 +22,9 @@ IrNodes expression_parts(Arena *arena, IrNode *value) {
     if (is_loop_item(value)) return (IrNodes){value->as.place.owner->args.items, 1, 0};
     const IrNode *owner = ir_definer(value);
     if (owner->op == IR_IF) return incoming_values(arena, value);
+    /* Its first operand is the variable's earlier value, which no part of this expression made. */
+    if (owner->op == IR_PY_OPERATOR && string_equal(owner->as.py.name, "_pyk.after"))
+        return ir_slice(owner->args, 1);
     bool is_operation = owner->op == IR_PY_TUPLE || owner->op == IR_PY_ATTRIBUTE ||
                         owner->op == IR_PY_OPERATOR || owner->op == IR_PY_CALL ||
                         owner->op == IR_PY_UNPACK;
@@ -34,11 +37,14 @@ typedef struct {
     VariableTest *test;
     const void *context;
     IrNodes found;
+    Map seen; /* `a < b < c` uses `b` twice */
 } Reads;
 
 /* Finds where the expression `value` reads a variable for which the test holds. */
 static void find_reads(const Builder *s, IrNode *value, Reads *reads) {
     value = unpacked_from(value);
+    if (map_get(&reads->seen, value)) return;
+    map_put(s->arena, &reads->seen, value, value);
     const Variable *variable = value->op == IR_PY_READ ? find_variable(s, value->as.py.name) : NULL;
     if (variable && reads->test(variable, reads->context)) VEC_PUSH(s->arena, reads->found, value);
     IrNodes parts = expression_parts(s->arena, value);
@@ -46,7 +52,7 @@ static void find_reads(const Builder *s, IrNode *value, Reads *reads) {
 }
 
 static IrNodes reads_in(const Builder *s, IrNode *value, VariableTest *test, const void *context) {
-    Reads reads = {test, context, {0}};
+    Reads reads = {.test = test, .context = context};
     if (s->function->has_changes || s->function->captures.count) find_reads(s, value, &reads);
     return reads.found;
 }
@@ -71,9 +77,9 @@ static bool changes_after(const Variable *variable, const void *span) {
     return variable->is_container && variable->changes_until >= ((const Span *)span)->end;
 }
 
-void watch_operands(Builder *s, IrNode *operation) {
-    IrNodes reads = reads_in(s, operation, changes_after, &operation->span);
-    if (reads.count) watch(s, operation, reads);
+void watch_read(Builder *s, const Variable *variable, IrNode *read) {
+    if (changes_after(variable, &read->span))
+        VEC_PUSH(s->arena, s->function->ssa.changing_reads, read);
 }
 
 IrNode *checked_for_sharing(Builder *s, IrNode *value) {
@@ -131,6 +137,7 @@ static void keep_changing_reads(Builder *s, const PendingChanges *pending, IrNod
 void settle_second_names(Builder *s) {
     if (!s->function->has_changes) return;
     PendingChanges pending = find_pending_changes(s->arena, s->b.fn);
+    keep_changing_reads(s, &pending, &s->function->ssa.changing_reads);
     MAP_EACH (entry, s->function->ssa.watched)
         keep_changing_reads(s, &pending, (IrNodes *)(*entry)->value);
     VEC_EACH (binding, s->bindings) {

@@ -62,8 +62,9 @@ typedef struct {
     LateVariables late;     /* of those that it assigns, the ones that a closure captures */
     size_t own_late;        /* its own come first */
     Symbols reread;         /* its parameters that may be read more than once */
-    /* An operation, to the IrNodes of its reads of containers that change later. A read is here if
-     * its container changes before the value is used. */
+    IrNodes changing_reads; /* of containers that change later */
+    /* A `_pyk.unshared`, to the IrNodes of those reads that matter to it. A read is here if its
+     * container changes before the value is used. */
     Map watched;
     Map chained; /* the values of statements such as `a = b = value` */
     bool is_comprehension;

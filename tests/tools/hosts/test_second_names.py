@@ -245,3 +245,10 @@ def test_changes_that_a_copy_would_miss_are_refused(tool):
 
 def test_swaps_and_separate_instances_keep_their_own_containers(tool):
     compare(tool, {f"f{i}": function(f"f{i}", body) for i, body in enumerate(ACCEPTED)})
+
+
+def test_the_checks_do_not_follow_every_path(tool):
+    appends = [f"if n > {i}: a.append({i})" for i in range(40)]
+    comparisons = "(0 <= " * 40 + "n" + " < 2)" * 40
+    last = f"b = a.pop() + {comparisons}", "a.append(b)", "return b, len(a)"
+    compare(tool, {"f": function("f", "a = [n]", *appends, *last)})
