@@ -61,13 +61,6 @@ static Operand updated_closure(Update *u, Operand closure) {
     return composite(u->t, *closure.type, parts);
 }
 
-static bool is_same_value(Operand a, Operand b) {
-    bool is_same = a.type->plain == b.type->plain;
-    for (size_t i = 0; is_same && i < a.type->leaves.count; i++)
-        is_same = ir_same(a.leaves[i], b.leaves[i]);
-    return is_same;
-}
-
 /* Numba keeps the values that it found when it compiled the function, at its first call. */
 static Operand updated_dispatcher(Update *u, Operand dispatcher) {
     Typer *t = u->t;

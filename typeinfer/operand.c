@@ -41,6 +41,13 @@ Operand string_operand(Typer *t, const char *text) {
     return constant_operand(type_named(t->c, TYPE_STRING, text));
 }
 
+bool is_same_value(Operand a, Operand b) {
+    bool is_same = a.type->plain == b.type->plain;
+    for (size_t i = 0; is_same && i < a.type->leaves.count; i++)
+        is_same = ir_same(a.leaves[i], b.leaves[i]);
+    return is_same;
+}
+
 Operand zero_operand(Typer *t, const Type *type) {
     IrNodes leaves = {0};
     VEC_EACH (leaf, type->leaves) VEC_PUSH(t->arena, leaves, ir_zero(&t->b, *leaf));

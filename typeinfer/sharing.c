@@ -36,10 +36,6 @@ static bool is_typed_container(const Typer *t, const IrNode *value) {
     return type && container_depth(type);
 }
 
-static bool is_operator(const IrNode *value, const char *names) {
-    return value->op == IR_PY_OPERATOR && has_word(names, value->as.py.name);
-}
-
 /* The values that this is another name for. */
 static IrNodes sources_of(Typer *t, const IrNode *value) {
     const IrNode *owner = ir_definer(value);
@@ -70,10 +66,7 @@ static IrNodes history_of(Typer *t, IrNode *value) {
 }
 
 static bool makes_container(const IrNode *value) {
-    if (is_operator(value, " operator.getitem "))
-        return is_operator(value->args.items[1], " builtins.slice ");
-    return value->op == IR_PY_TUPLE || value->op == IR_PY_CONSTANT || value->op == IR_PY_CALL ||
-           value->op == IR_PY_OPERATOR;
+    return makes_object(value) || value->op == IR_PY_CONSTANT;
 }
 
 /* `t->borrowed` has the calls that gave such a container, and the values that a field has kept. */

@@ -1,6 +1,6 @@
 /* typeinfer/sharing.h: lists and dicts that cross a call.
  * They are values, which is Python's meaning only while one that changes has a single name.
- * frontend/ssa/containers.c sees to that within a function. A call may also return a container that
+ * frontend/ssa/second_names.c says where to look. A call may also return a container that
  * is *borrowed*, since something else still refers to it, or keep an argument in a field. Either is
  * refused if the caller then changes that container. */
 #pragma once

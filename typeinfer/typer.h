@@ -115,6 +115,7 @@ Operand literal_bool(Typer *t, bool value);
 Operand python_number(Typer *t, Operand x); /* marked weak, at any depth */
 Operand string_operand(Typer *t, const char *text);
 Operand zero_operand(Typer *t, const Type *type);
+bool is_same_value(Operand a, Operand b); /* the same leaves, of one type but for its marks */
 Operand composite(Typer *t, Type description, Operands members);
 Operand tuple_of(Typer *t, Operands members);
 Operand tuple_of_scalars(Typer *t, IrNodes values);

@@ -41,8 +41,7 @@ static bool is_in_fields(Arena *arena, const EntryPoint *entry, IrNodes returned
     VEC_EACH (origin, origins) {
         bool is_field = is_function_parameter(*origin) &&
                         (*origin)->as.place.index < entry->handle->state->leaves.count;
-        VEC_EACH (each, kept) is_field |= *each == *origin;
-        if (!is_field) return false;
+        if (!is_field && !ir_contains(kept, *origin)) return false;
     }
     return origins.count;
 }

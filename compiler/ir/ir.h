@@ -326,6 +326,17 @@ static inline const Type *accessed_type(const IrNode *access) {
     return access->type ? access->type : VEC_LAST(access->args)->type;
 }
 
+/* The count of `nodes` if it is not among them. */
+static inline size_t ir_find(IrNodes nodes, const IrNode *wanted) {
+    size_t i = 0;
+    while (i < nodes.count && nodes.items[i] != wanted) i++;
+    return i;
+}
+
+static inline bool ir_contains(IrNodes nodes, const IrNode *wanted) {
+    return ir_find(nodes, wanted) < nodes.count;
+}
+
 static inline IrNodes ir_slice(IrNodes nodes, size_t from) {
     return from < nodes.count ? (IrNodes){nodes.items + from, nodes.count - from, 0} : (IrNodes){0};
 }

@@ -30,6 +30,11 @@ IrNodes incoming_values(Arena *arena, const IrNode *value) {
     return values;
 }
 
+IrNodes equal_addresses(Arena *arena, const IrNode *address) {
+    if (address->op == IR_UNSURE) return (IrNodes){address->args.items, 1, 0};
+    return address->op == IR_SELECT ? ir_slice(address->args, 1) : incoming_values(arena, address);
+}
+
 IrNodes address_origins_before(Arena *arena, IrNode *address, const IrNode *boundary) {
     IrNodes origins = {0}, pending = {0};
     Map seen = {0};
@@ -38,10 +43,8 @@ IrNodes address_origins_before(Arena *arena, IrNode *address, const IrNode *boun
         IrNode *value = VEC_POP(pending);
         if (ir_is_constant(value) || map_get(&seen, value)) continue;
         map_put(arena, &seen, value, value);
-        IrNodes sources = value->op == IR_ELEMENT || value->op == IR_UNSURE
-                              ? (IrNodes){value->args.items, 1, 0}
-                          : value->op == IR_SELECT ? ir_slice(value->args, 1)
-                                                   : incoming_values(arena, value);
+        IrNodes sources = value->op == IR_ELEMENT ? (IrNodes){value->args.items, 1, 0}
+                                                  : equal_addresses(arena, value);
         if (boundary && ir_precedes(value, boundary)) sources.count = 0;
         VEC_EACH (source, sources) VEC_PUSH(arena, pending, *source);
         if (!sources.count) VEC_PUSH(arena, origins, value);
@@ -51,6 +54,14 @@ IrNodes address_origins_before(Arena *arena, IrNode *address, const IrNode *boun
 
 IrNodes address_origins(Arena *arena, IrNode *address) {
     return address_origins_before(arena, address, NULL);
+}
+
+bool may_be_in_table(Arena *arena, IrNode *address) {
+    IrNodes origins = address_origins(arena, address);
+    VEC_EACH (origin, origins)
+        if ((*origin)->op == IR_STORAGE && (*origin)->as.storage->kind == STORAGE_CONSTANT)
+            return true;
+    return false;
 }
 
 const IrNode *allocation_of(const IrNode *root) {

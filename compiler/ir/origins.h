@@ -7,6 +7,9 @@
  * any of its arguments. Empty for other nodes, and for those of a parallel operation. */
 IrNodes incoming_values(Arena *arena, const IrNode *value);
 
+/* Those, or the operands that a `select` or an `unsure` passes on. */
+IrNodes equal_addresses(Arena *arena, const IrNode *address);
+
 /* What an address is derived from by `element` alone. */
 IrNode *root_of(const IrNode *address);
 const IrStorage *direct_storage(const IrNode *address); /* NULL unless that root is a storage */
@@ -19,6 +22,8 @@ IrNodes address_origins(Arena *arena, IrNode *address);
 
 /* The same, where any value from before `boundary` counts as a source. */
 IrNodes address_origins_before(Arena *arena, IrNode *address, const IrNode *boundary);
+
+bool may_be_in_table(Arena *arena, IrNode *address); /* one of its origins is a constant storage */
 
 /* The `allocate` that gives this address, or NULL. */
 const IrNode *allocation_of(const IrNode *root);

@@ -62,10 +62,7 @@ static void note_write_to_table(void *context, IrNode *node) {
     WriteSearch *search = context;
     if (search->found || (node->op != IR_STORE && node->op != IR_ATOMIC && node->op != IR_COPY))
         return;
-    IrNodes origins = address_origins(search->arena, node->args.items[0]);
-    VEC_EACH (origin, origins)
-        if ((*origin)->op == IR_STORAGE && (*origin)->as.storage->kind == STORAGE_CONSTANT)
-            search->found = node;
+    if (may_be_in_table(search->arena, node->args.items[0])) search->found = node;
 }
 
 /* Types catch this for arrays, but a record does not remember where it lies. */

@@ -14,31 +14,23 @@ typedef struct {
     Map must_differ; /* views that a comparison could not tell from their sources */
 } Settler;
 
-static bool is_among(const IrNode *node, IrNodes nodes) {
-    VEC_EACH (each, nodes)
-        if (*each == node) return true;
-    return false;
-}
-
 /* Where the array at this address may have become an object. */
 static IrNodes objects_of(Arena *arena, IrNode *address) {
     IrNodes seen = {0}, objects = {0};
     VEC_PUSH(arena, seen, address);
     for (size_t i = 0; i < seen.count; i++) {
         IrNode *value = seen.items[i];
-        IrNodes sources = value->op == IR_UNSURE   ? (IrNodes){value->args.items, 1, 0}
-                          : value->op == IR_SELECT ? ir_slice(value->args, 1)
-                                                   : incoming_values(arena, value);
+        IrNodes sources = equal_addresses(arena, value);
         if (!sources.count) VEC_PUSH(arena, objects, value);
         VEC_EACH (source, sources)
-            if (!is_among(*source, seen)) VEC_PUSH(arena, seen, *source);
+            if (!ir_contains(seen, *source)) VEC_PUSH(arena, seen, *source);
     }
     return objects;
 }
 
 static bool have_one_in_common(IrNodes a, IrNodes b) {
     VEC_EACH (each, a)
-        if (is_among(*each, b)) return true;
+        if (ir_contains(b, *each)) return true;
     return false;
 }
 
@@ -82,7 +74,7 @@ static void survey(void *context, IrNode *node) {
         return;
     }
     VEC_EACH (each, a)
-        if (node->args.items[0] != node->args.items[1] && is_among(*each, b) &&
+        if (node->args.items[0] != node->args.items[1] && ir_contains(b, *each) &&
             is_repeated_view(s, *each))
             map_put(s->arena, &s->are_unsure, node, node);
     note_lookalikes(s, a, b);

@@ -5,11 +5,7 @@
 
 static bool answer_marker(IrRewriter *rw, const IrNode *node) {
     if (!is_marker(node, &table_marker)) return false;
-    bool is_table = false;
-    IrNodes origins = address_origins(rw->b.arena, node->args.items[0]);
-    VEC_EACH (origin, origins)
-        is_table |= (*origin)->op == IR_STORAGE && (*origin)->as.storage->kind == STORAGE_CONSTANT;
-    rewrite_set(rw, node, ir_bool(&rw->b, is_table));
+    rewrite_set(rw, node, ir_bool(&rw->b, may_be_in_table(rw->b.arena, node->args.items[0])));
     return true;
 }
 

@@ -179,9 +179,8 @@ IrNode *stored_in(Builder *s, const Variable *variable, IrNode *value);
 /* containers.c */
 void declare_containers(Builder *s);
 bool makes_container(const Ast *value);
-const Ast *
-changed_object(const Ast *node); /* of a call or a subscript that may change a container */
-Variables changed_variables(Builder *s, Asts code);                /* which their changes rebind */
+const Ast *changed_object(const Ast *node);         /* of a call or a subscript; or NULL */
+Variables changed_variables(Builder *s, Asts code); /* which their changes rebind */
 Variable *container_named(const Builder *s, const Ast *node);      /* or NULL */
 Variable *container_changed_by(const Builder *s, const Ast *call); /* likewise */
 Reservations find_reservations(Builder *s, const Ast *loop, Variables carried);

@@ -14,21 +14,15 @@ bool is_in_place_spelling(const char *spelling) {
     return spelling && has_word(" += *= |= ", spelling);
 }
 
-static size_t position(IrNodes set, const IrNode *value) {
-    size_t i = 0;
-    while (i < set.count && set.items[i] != value) i++;
-    return i;
-}
-
 /* Both return whether the set has changed. */
 static bool add(Arena *arena, IrNodes *set, IrNode *value) {
-    if (position(*set, value) < set->count) return false;
+    if (ir_contains(*set, value)) return false;
     VEC_PUSH(arena, *set, value);
     return true;
 }
 
 static bool drop(IrNodes *set, const IrNode *value) {
-    size_t i = position(*set, value);
+    size_t i = ir_find(*set, value);
     if (i == set->count) return false;
     set->items[i] = set->items[--set->count];
     return true;
@@ -50,7 +44,7 @@ static const IrNode *changed_read(const IrNode *node) {
 static IrNodes substituted(Walk *w, IrNodes live, IrNodes destinations, IrNodes sources) {
     IrNodes before = {0};
     VEC_EACH (value, live) {
-        size_t i = position(destinations, *value);
+        size_t i = ir_find(destinations, *value);
         add(w->arena, &before, i < destinations.count ? sources.items[i] : *value);
     }
     return before;
@@ -112,8 +106,7 @@ static void pass_operation(Walk *w, IrNode *node, IrNodes *live) {
     if (node->op != IR_PY_RECAPTURE && node->op != IR_PY_READ) await_operands(w, node);
     if (node->op != IR_PY_READ) return;
     drop(&w->awaited, node);
-    if (position(*live, variable_value(node)) < live->count)
-        map_put(w->arena, &w->found.values, node, node);
+    if (ir_contains(*live, variable_value(node))) map_put(w->arena, &w->found.values, node, node);
 }
 
 /* Goes from the end, and returns what is live at the start. */

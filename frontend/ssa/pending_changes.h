@@ -5,8 +5,7 @@
 #include "compiler/ir/ir.h"
 
 typedef struct {
-    Map values; /* each that a change can follow, and each read of a variable that holds such a one
-                 */
+    Map values;        /* those that a change can follow, and the reads of them */
     IrNodes overtaken; /* reads whose value is used only after a change, as in `f(xs, xs.pop())` */
 } PendingChanges;
 

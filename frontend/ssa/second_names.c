@@ -13,6 +13,16 @@ IrNode *unpacked_from(IrNode *value) {
     return matches ? tuple->args.items[value->as.place.index] : value;
 }
 
+bool is_operator(const IrNode *value, const char *names) {
+    return value->op == IR_PY_OPERATOR && has_word(names, value->as.py.name);
+}
+
+bool makes_object(const IrNode *value) {
+    if (is_operator(value, " operator.getitem "))
+        return is_operator(value->args.items[1], " builtins.slice ");
+    return value->op == IR_PY_TUPLE || value->op == IR_PY_CALL || value->op == IR_PY_OPERATOR;
+}
+
 bool is_loop_item(const IrNode *value) {
     const IrNode *loop = value->op == IR_PARAMETER ? value->as.place.owner : NULL;
     return loop && loop->op == IR_PY_ITERATE && value == ir_counter(loop);
@@ -23,8 +33,7 @@ IrNodes expression_parts(Arena *arena, IrNode *value) {
     const IrNode *owner = ir_definer(value);
     if (owner->op == IR_IF) return incoming_values(arena, value);
     /* Its first operand is the variable's earlier value, which no part of this expression made. */
-    if (owner->op == IR_PY_OPERATOR && string_equal(owner->as.py.name, "_pyk.after"))
-        return ir_slice(owner->args, 1);
+    if (is_operator(owner, " _pyk.after ")) return ir_slice(owner->args, 1);
     bool is_operation = owner->op == IR_PY_TUPLE || owner->op == IR_PY_ATTRIBUTE ||
                         owner->op == IR_PY_OPERATOR || owner->op == IR_PY_CALL ||
                         owner->op == IR_PY_UNPACK;
@@ -105,12 +114,7 @@ IrNode *checked_for_iterating(Builder *s, IrNode *value, Asts body) {
 }
 
 static bool is_new(IrNode *value) {
-    value = unpacked_from(value);
-    if (value->op == IR_PY_OPERATOR && string_equal(value->as.py.name, "operator.getitem"))
-        return value->args.items[1]->op == IR_PY_OPERATOR &&
-               string_equal(value->args.items[1]->as.py.name, "builtins.slice");
-    return value->op == IR_PY_TUPLE || value->op == IR_PY_CALL || value->op == IR_PY_OPERATOR ||
-           value->op == IR_PY_UNBOUND;
+    return makes_object(unpacked_from(value)) || unpacked_from(value)->op == IR_PY_UNBOUND;
 }
 
 IrNode *checked_for_binding(Builder *s, Variable *variable, IrNode *value, Span span) {

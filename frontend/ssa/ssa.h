@@ -70,8 +70,11 @@ typedef struct {
     bool is_comprehension;
 } SsaFunction;
 
-IrNode *
-unpacked_from(IrNode *value); /* of a result of `a, b = x, y`, what it is given; or itself */
+/* Of a result of `a, b = x, y`, what it is given; else the value itself. */
+IrNode *unpacked_from(IrNode *value);
+
+bool is_operator(const IrNode *value, const char *names); /* as for has_word */
+bool makes_object(const IrNode *value); /* as far as the syntax shows: a call counts as new */
 bool is_loop_item(const IrNode *value);
 IrNodes expression_parts(Arena *arena, IrNode *value); /* none for the read of a variable */
 

@@ -143,7 +143,6 @@ static inline bool ast_is_expression(const Ast *node) {
     return node->kind >= AST_BOOL_OP && node->kind <= AST_SLICE;
 }
 
-/* Whether its body is a scope of its own. */
 /* A copy at every depth, but for each node that `replace` gives another for. */
 typedef Ast *AstReplacer(void *context, const Ast *node);
 Ast *ast_copy(Arena *arena, const Ast *node, AstReplacer *replace, void *context);
@@ -153,6 +152,7 @@ static inline const Ast *ast_keyword_collector(const Ast *function) {
     return function->as.def->parameters->as.parameters->star_star;
 }
 
+/* Whether its body is a scope of its own. */
 static inline bool ast_is_definition(const Ast *node) {
     return node->kind == AST_FUNCTION || node->kind == AST_ASYNC_FUNCTION ||
            node->kind == AST_CLASS || node->kind == AST_LAMBDA;

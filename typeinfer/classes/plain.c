@@ -218,14 +218,11 @@ Operand plain_attribute(Typer *t, Operand self, Symbol name) {
 }
 
 Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
-    PlainFields fields = plain_fields(t->inference, self.type->object);
-    size_t index = find_field(fields, name);
     if (!fill_cache(t, self, name)) return error_operand();
     bool is_the_class = class_member(t->inference->ev, self.type->object, name);
-    if (is_the_class || index == fields.count) return literal_bool(t, is_the_class);
-    IrNode *is_set;
-    load_plain_field(t, self, index, &is_set);
-    return python_number(t, scalar(t, is_set));
+    if (is_the_class || !plain_field_named(t->inference, self.type->object, name))
+        return literal_bool(t, is_the_class);
+    return python_number(t, scalar(t, is_field_set(t, self, name)));
 }
 
 /* Returns whether the field has changed. Only integers need to be constants, as axes and flags. */

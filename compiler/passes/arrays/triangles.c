@@ -61,12 +61,6 @@ typedef struct {
     unsigned budget;
 } Corner;
 
-static bool has_node(IrNodes nodes, const IrNode *wanted) {
-    VEC_EACH (node, nodes)
-        if (*node == wanted) return true;
-    return false;
-}
-
 /* Whether one corner of the nest makes `sign` times the value greatest. A bound that no point
  * attains could be far too large, as that of a band's width would be. */
 static bool find_corner(const Padder *p, IrNode *value, int sign, Corner *corner) {
@@ -77,7 +71,7 @@ static bool find_corner(const Padder *p, IrNode *value, int sign, Corner *corner
         const IrNode *owner = value->as.place.owner;
         VEC_PUSH(p->x.arena, corner->ends[sign > 0], value);
         return owner->op == IR_PARALLEL && has_fixed_extents(p->nest, owner) &&
-               !has_node(corner->ends[sign < 0], value);
+               !ir_contains(corner->ends[sign < 0], value);
     }
     if (passes_operand_on(p, value)) return find_corner(p, value->args.items[0], sign, corner);
     if (!value->args.count || !direction_of(value, 0)) return false;

@@ -21,10 +21,7 @@ static Operand flat_truth(Typer *t, const void *mask, IrNodes at) {
 }
 
 static bool is_same_array(Operand a, Operand b) {
-    bool same = a.type == b.type;
-    for (size_t i = 0; same && i < a.type->leaves.count; i++)
-        same = ir_same(a.leaves[i], b.leaves[i]);
-    return same;
+    return a.type == b.type && is_same_value(a, b);
 }
 
 typedef struct {
