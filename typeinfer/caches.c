@@ -46,10 +46,26 @@ static bool field_can_change(Typer *t, const Type *instance, Symbol name) {
            (is_reference(instance) || can_change_in_place(value->members.items[index]));
 }
 
+static bool has_own_equality(Typer *t, const Type *instance) {
+    return is_users_function(class_member(t->inference->ev, instance->object, "__eq__"));
+}
+
+/* Python gives equal instances one result. */
+static bool may_differ_when_equal(Typer *t, const Type *instance, Symbol name) {
+    ClassFields fields = declared_fields(t->inference->ev, instance->object);
+    VEC_EACH (field, fields)
+        if (field->name == name && !field->is_compared) return true;
+    return has_own_equality(t, instance);
+}
+
 bool may_read_field(Typer *t, const Type *instance, Symbol name) {
-    if (t->mode.caching != CACHED_BY_INSTANCE || !field_can_change(t, instance, name)) return true;
-    refuse_in_cached(t, arena_printf(t->arena, "reads the field `%s`, which may change", name));
-    return false;
+    if (t->mode.caching != CACHED_BY_INSTANCE) return true;
+    const char *why = field_can_change(t, instance, name)        ? "may change"
+                      : may_differ_when_equal(t, instance, name) ? "`==` may ignore"
+                                                                 : NULL;
+    if (why)
+        refuse_in_cached(t, arena_printf(t->arena, "reads the field `%s`, which %s", name, why));
+    return !why;
 }
 
 bool may_assign_field(Typer *t, Symbol name) {
@@ -87,6 +103,8 @@ static Operand run_again(Typer *t, const Callee *callee, const Call *call) {
         return fail(
             t, "make the instance once, and pass it to what needs it",
             "a cached function cannot give an instance here, since each call would make a new one");
+    if (t->inference->compares_arrays && can_change_in_place(result.type))
+        return refuse_in_cached(t, "gives an array to code that compares arrays with `is`");
     return is_error(result.type) ? result : (Operand){read_only(t->c, result.type), result.leaves};
 }
 
@@ -110,7 +128,8 @@ static Operand run_once(Typer *t, const Callee *callee, Operand self) {
 
 Operand call_cached(Typer *t, const Callee *callee, const Call *call) {
     bool is_kept = is_cached_for_instance(t->c, callee->function->owner) && !t->mode.caching &&
-                   call->args.count == 1 && is_plain_instance(call->args.items[0].type);
+                   call->args.count == 1 && is_plain_instance(call->args.items[0].type) &&
+                   !has_own_equality(t, call->args.items[0].type);
     Operand result =
         is_kept ? run_once(t, callee, call->args.items[0]) : run_again(t, callee, call);
     t->inference->borrowing.returns_one = true;

@@ -7,6 +7,7 @@
 # flags: --sig 'reads_a_stale_array(int)' --sig 'changes_a_cached_list(int)' --sig 'cached_entry(int)'
 # flags: --sig 'fills_a_cached_dict(int)' --sig 'starts_again(int)' --sig 'caches_a_closure(int)'
 # flags: --sig 'Clamped(int)' --sig 'Validated(int)' --sig 'asks_a_proxy(int)' --sig 'Single(int)'
+# flags: --sig 'announces(int)' --sig 'compares_results(int)' --sig 'shares_results(int)' --sig 'leaves_a_mark(int)'
 import dataclasses
 import functools
 import time
@@ -269,3 +270,46 @@ class Single:
 
     def __init__(self, n):
         self.n = n  # error: `Single` has a `__new__`
+
+
+@functools.cache
+def announces(n):
+    print("computing", n)  # error: a cached function ... prints
+
+
+def compares_results(n):
+    first = workspace(n)  # error: a cached function ... compares arrays with `is`
+    return first is np.zeros(n)
+
+
+class Alike:
+    def __init__(self, n):
+        self.n = n
+
+    def __eq__(self, other):
+        return True
+
+    def __hash__(self):
+        return 0
+
+    @functools.cache
+    def size(self):
+        return self.n  # error: a cached function ... `n`, which `==` may ignore
+
+
+def shares_results(n):
+    return Alike(n).size() + Alike(9).size()
+
+
+class Marker:
+    def __init__(self, marks):
+        self.marks = marks  # error: `Marker` has a `__del__`
+
+    def __del__(self):
+        self.marks[0] = 1
+
+
+def leaves_a_mark(n):
+    marks = np.zeros(n)
+    Marker(marks)
+    return marks

@@ -46,6 +46,10 @@ class Overridden:
     def shrink(self):
         self.size = 1
 
+    def __del__(self):
+        if hasattr(self, "n"):
+            self.n = None
+
 
 @dataclass
 class Base:
@@ -71,6 +75,11 @@ def options(n):
     return child.scale, child.size, child.label, child.depth, equal, Undecorated(n).size
 
 
+def mark(taken, i):
+    taken[i] += 1
+    return i
+
+
 def zipped(n):
     first, middle, last = iter(range(9)), iter(range(9)), iter(range(9))
     total = sum(x * y for x, y in zip(first, range(n)))
@@ -78,7 +87,10 @@ def zipped(n):
         total += x
     for _, x in zip(range(n), last):
         total += x
-    return total, next(first), next(middle), next(last)
+    taken = np.zeros(9)
+    for x, _ in zip((mark(taken, i) for i in range(4)), range(n)):
+        total += x
+    return total, next(first), next(middle), next(last), taken
 
 
 def use_views(m):

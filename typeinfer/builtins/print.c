@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/caches.h"
 #include "typeinfer/dialects/unions.h"
 
 /* Each doubles the code, because the format depends on whether it is None. */
@@ -183,6 +184,7 @@ static bool read_keyword(Typer *t, Printing *p, Symbol name, const Type *type) {
 }
 
 static Operand print(Typer *t, const Call *call) {
+    if (t->mode.caching) return refuse_in_cached(t, "prints");
     size_t count = call->args.count - call->keywords.count, optionals = 0;
     Printing p = {{call->args.items, count, 0}, " ", "\n"};
     for (size_t i = 0; i < call->keywords.count; i++)

@@ -201,10 +201,17 @@ static Operand without_wrappers(Operand x) {
                                                                   : x;
 }
 
+/* Whether taking an item does more than give it. */
+static bool acts_when_read(const Type *type) {
+    VEC_EACH (part, type->members)
+        if (type->kind == TYPE_BUNDLE && acts_when_read(*part)) return true;
+    return is_bundle(type, "iterator") || is_bundle(type, "map");
+}
+
 IrNode *rounds_of_lossy_zip(Typer *t, Operand iterable) {
     Operand zip = without_wrappers(iterable);
     for (size_t i = 0; is_bundle(zip.type, "zip") && i + 1 < zip.type->members.count; i++)
-        if (holds_iterator(zip.type->members.items[i])) return sequence_length(t, zip);
+        if (acts_when_read(zip.type->members.items[i])) return sequence_length(t, zip);
     return NULL;
 }
 
@@ -216,7 +223,7 @@ void take_surplus(Typer *t, Operand zip, IrNode *rounds) {
         IrNode *taken = holds_iterator(part.type) ? ir_int64(&t->b, 0) : rounds;
         goes_on = ir_binary(&t->b, IR_AND, goes_on,
                             ir_binary(&t->b, IR_LT, taken, sequence_length(t, part)));
-        if (!holds_iterator(part.type)) continue;
+        if (!acts_when_read(part.type) || ir_is_integer(goes_on, false)) continue;
         IrOpenIf has_more = ir_begin_if(&t->b, goes_on);
         sequence_item(t, part, rounds);
         ir_end_if(&t->b, has_more);

@@ -106,6 +106,31 @@ bool has_hook(Typer *t, const Object *class, const char *name) {
     return true;
 }
 
+/* Anything but a call that frees memory, or a store to a variable or to a field of one. */
+static bool may_reach_others(const Ast *node) {
+    if (node->kind == AST_CALL) {
+        Symbol callee = ast_last_name(node->as.call.callee);
+        return !callee || !has_word(" collect current_context free_all_blocks getattr hasattr "
+                                    "get_default_memory_pool synchronize ",
+                                    callee);
+    }
+    for (size_t i = 0; node->kind == AST_ASSIGN && i < node->as.assign.targets.count; i++) {
+        const Ast *target = node->as.assign.targets.items[i];
+        if ((target->kind == AST_ATTRIBUTE ? target->as.attribute.value : target)->kind != AST_NAME)
+            return true;
+    }
+    return node->kind == AST_AUG_ASSIGN || node->kind == AST_ANN_ASSIGN || node->kind == AST_GLOBAL;
+}
+
+/* True after reporting a method that making an instance, or giving it fields, would need. */
+static bool has_hook_for_storing(Typer *t, const Object *class) {
+    const Object *finaliser = class_member(t->inference->ev, class, "__del__");
+    bool would_show = is_users_function(finaliser) &&
+                      ast_contains(object_function(finaliser)->tree, may_reach_others, NULL);
+    return has_hook(t, class, "__setattr__") || has_hook(t, class, "__new__") ||
+           (would_show && has_hook(t, class, "__del__"));
+}
+
 Operand instance_attribute(Typer *t, Operand self, Symbol name) {
     if (has_hook(t, self.type->object, "__getattribute__")) return error_operand();
     if (!may_read_field(t, self.type, name)) return error_operand();
@@ -181,8 +206,7 @@ static bool is_descriptor(Typer *t, const Object *member) {
 
 Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand value) {
     const Type *type = value_type(self.type);
-    if (has_hook(t, type->object, "__setattr__") || has_hook(t, type->object, "__new__"))
-        return error_operand();
+    if (has_hook_for_storing(t, type->object)) return error_operand();
     size_t index = symbols_find(type->fields, name);
     if (index == type->fields.count) {
         const Object *found = class_member(t->inference->ev, type->object, name);
@@ -274,7 +298,7 @@ static Operand blank_value(Typer *t, const Object *class) {
 
 Operand make_instance(Typer *t, const Object *class, const Call *call) {
     Evaluator *ev = t->inference->ev;
-    if (has_hook(t, class, "__setattr__") || has_hook(t, class, "__new__")) return error_operand();
+    if (has_hook_for_storing(t, class)) return error_operand();
     Object *initialiser = class_member(ev, class, "__init__");
     bool is_own = is_users_function(initialiser);
     Operand value = is_own ? blank_value(t, class) : dataclass_value(t, class, call);
