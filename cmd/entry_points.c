@@ -282,7 +282,7 @@ static bool check_constructor(Compilation *k, const Entry *constructor) {
 static void claim_names_of_handle(Compilation *k, const Handle *handle, Span span) {
     Arena *arena = k->c->arena;
     EntryPoint *claimant = arena_copy(arena, &(EntryPoint){.span = span}, sizeof *claimant);
-    Strings endings = LIST_OF(Strings, const char *, "", "_destroy", "_has");
+    Strings endings = LIST_OF(Strings, const char *, "", "_destroy", "_has", "_is_none");
     VEC_EACH (ending, endings)
         map_put(arena, &k->taken_names,
                 intern(k->c, arena_printf(arena, "%s%s", handle->c_name, *ending)), claimant);

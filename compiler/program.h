@@ -52,9 +52,10 @@ typedef enum { OVERLAP_ANY, OVERLAP_WHOLLY, OVERLAP_NONE } Overlap;
 typedef struct {
     Symbol name;
     const Type *type;
-    size_t first_leaf; /* in the handle's state; before it is the flag that says it is set */
-    bool is_optional;  /* then that flag says that it is not None either */
-    bool is_list;      /* the leaf after the array's is the length, where that has only the room */
+    /* These count the leaves of the handle's state. */
+    size_t is_set, has_value; /* flags; they are one unless it may be None */
+    size_t first_leaf;
+    size_t length; /* of a list, whose array tells only the room; else 0 */
 } HandleField;
 
 /* A plain class whose instances C holds by an opaque pointer. Its constructor and its methods are

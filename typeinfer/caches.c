@@ -121,9 +121,11 @@ static Symbol hidden_field(Typer *t, const Ast *method) {
 
 static Operand run_once(Typer *t, const Callee *callee, Operand self) {
     Symbol name = hidden_field(t, callee->function->tree);
-    return compute_field_once(t, self, name, call_for_instance, callee)
-               ? plain_attribute(t, self, name)
-               : error_operand();
+    if (!compute_field_once(t, self, name, call_for_instance, callee)) return error_operand();
+    size_t limit = cache_limit(t->c, callee->function->owner);
+    PlainField *field = plain_field_named(t->inference, self.type->object, name);
+    if (field && limit != SIZE_MAX) field->cache_size = limit;
+    return plain_attribute(t, self, name);
 }
 
 Operand call_cached(Typer *t, const Callee *callee, const Call *call) {

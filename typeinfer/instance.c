@@ -164,7 +164,7 @@ static Operand returned_value(Typer *t, const Edge *edge, const Type *result, bo
 static Operand as_c_result(Typer *t, Operand x) {
     if (x.type->kind == TYPE_OPTIONAL && t->mode.dialect == RULES_PYTHON) x = unwrap(t, x);
     x = unboxed(t, x);
-    if (is_growing_list(x.type)) return list_as_array(t, x);
+    if (is_growing_list(x.type)) return list_as_array(t, x, NARROW_ALWAYS);
     if (!(is_tuple(x.type) && !x.type->is_instance) && x.type->kind != TYPE_BUNDLE) return x;
     Operands parts = members(t, x);
     VEC_EACH (part, parts) *part = as_c_result(t, *part);

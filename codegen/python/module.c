@@ -157,11 +157,8 @@ static void write_getter(Writer *w, const Getter *getter) {
               is_array(type) ? "Array" : "Any");
     const char *kind = python_kind(w->arena, type, &(bool){true}),
                *name = python_string(w->arena, getter->field->name);
-    text_addf(&w->out, "        if not self._has(_LIBRARY, \"%s_has\", %s):\n            %s\n",
-              getter->handle->c_name, name,
-              getter->field->is_optional
-                  ? "return None"
-                  : arena_printf(w->arena, "raise AttributeError(%s)", name));
+    text_addf(&w->out, "        if self._is_none(_LIBRARY, \"%s\", %s):\n            return None\n",
+              getter->handle->c_name, name);
     if (is_array(type))
         text_addf(&w->out, "        return self._array(_LIBRARY, \"%s\", \"%s\", %s)\n",
                   getter->name, getter->host_name, kind);

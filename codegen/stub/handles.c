@@ -35,6 +35,13 @@ static void declare_getter(Declarer *d, const Handle *handle, const HandleField 
     VEC_PUSH(arena, d->interface->getters, getter);
 }
 
+static void declare_field_test(Declarer *d, const Handle *handle, const char *name) {
+    Arena *arena = d->out->arena;
+    declare_with_result(d, "pyk_bool", arena_printf(arena, "%s_%s", handle->c_name, name),
+                        C_PARAMETERS({arena_printf(arena, "const %s *", handle->c_name), "self"},
+                                     {"const char *", "field"}));
+}
+
 void declare_handle(Declarer *d, const Handle *handle) {
     Arena *arena = d->out->arena;
     text_addf(&d->types->definitions, "typedef struct %1$s %1$s;\n", handle->c_name);
@@ -45,9 +52,9 @@ void declare_handle(Declarer *d, const Handle *handle) {
     text_add(d->out, "\n/* Its fields. One that is None or not yet set reads as zeros, and `has` "
                      "gives 0 for it.\n"
                      " * A view lasts until a method gives the field another array. */\n");
-    declare_with_result(d, "pyk_bool", arena_printf(arena, "%s_has", handle->c_name),
-                        C_PARAMETERS({arena_printf(arena, "const %s *", handle->c_name), "self"},
-                                     {"const char *", "field"}));
+    declare_field_test(d, handle, "has");
+    text_add(d->out, "/* Tells a field that is None from one that is not yet set. */\n");
+    declare_field_test(d, handle, "is_none");
     VEC_EACH (field, handle->fields) declare_getter(d, handle, field);
 }
 
@@ -79,9 +86,8 @@ static void define_getter(Definer *d, const Getter *getter) {
         if (own.items[i].code)
             plan_line(&w, "%s = %s;", own.items[i].code,
                       state.items[getter->field->first_leaf + i].code);
-    if (getter->field->is_list)
-        plan_line(&w, "%s = %s;", own.items[1].code,
-                  state.items[getter->field->first_leaf + own.count].code);
+    if (getter->field->length)
+        plan_line(&w, "%s = %s;", own.items[1].code, state.items[getter->field->length].code);
     text_add(d->out, "    return value;\n}\n");
     if (!getter->host_name) return;
     Checks checks = no_checks(arena);
@@ -95,18 +101,31 @@ static void define_getter(Definer *d, const Getter *getter) {
     text_add(d->out, "    return pyk_download_field(&pyk_this_module, rule, &value, result);\n}\n");
 }
 
+static void begin_field_test(Text *out, const Handle *handle, const char *name) {
+    text_addf(out,
+              "\nPYK_PLAIN pyk_bool %1$s_%2$s(const %1$s *self, const char *field) {\n"
+              "    if (!self || !field || self->" SPOILT ") return 0;\n",
+              handle->c_name, name);
+}
+
 static void define_presence(Text *out, const Handle *handle) {
     CPaths state = {0};
     add_leaf_paths(out->arena, handle->state, (CPath){"(*self)", ""}, &state);
-    text_addf(out,
-              "\nPYK_PLAIN pyk_bool %1$s_has(const %1$s *self, const char *field) {\n"
-              "    if (!self || !field || self->" SPOILT ") return 0;\n",
-              handle->c_name);
+    begin_field_test(out, handle, "has");
     text_add(out, "    if (!*field) return 1;\n");
     VEC_EACH (field, handle->fields)
-        text_addf(out, "    if (!strcmp(field, %s)) return %s;\n",
-                  quoted_name(out->arena, field->name, NULL),
-                  state.items[field->first_leaf - 1].code);
+        text_addf(out, "    if (!strcmp(field, %s)) return %s%s;\n",
+                  quoted_name(out->arena, field->name, NULL), state.items[field->is_set].code,
+                  field->has_value == field->is_set
+                      ? ""
+                      : arena_printf(out->arena, " && %s", state.items[field->has_value].code));
+    text_add(out, "    return 0;\n}\n");
+    begin_field_test(out, handle, "is_none");
+    VEC_EACH (field, handle->fields)
+        if (field->has_value != field->is_set)
+            text_addf(out, "    if (!strcmp(field, %s)) return %s && !%s;\n",
+                      quoted_name(out->arena, field->name, NULL), state.items[field->is_set].code,
+                      state.items[field->has_value].code);
     text_add(out, "    return 0;\n}\n");
 }
 

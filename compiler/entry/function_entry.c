@@ -10,6 +10,7 @@
 #include "compiler/ir/clone.h"
 #include "compiler/ir/origins.h"
 #include "compiler/passes/arrays/arrays.h"
+#include "compiler/passes/evictions.h"
 #include "compiler/passes/instances.h"
 #include "compiler/passes/passes.h"
 #include "compiler/schedule/facts.h"
@@ -225,7 +226,9 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
                         const IrFunc *typed, KernelOptions options) {
     IrFunc *fn = after("inlining", c, s, inline_calls(s, called_once(s, typed)));
     fn->options = options;
-    if (!promote_instances(c, fn)) return NULL;
+    if (!check_evictions(c, fn, entry->handle && !entry->is_constructor) ||
+        !promote_instances(c, fn))
+        return NULL;
     settle_identities(s, fn, entry->handle ? count_fields(&entry->interface) : 0);
     settle_tables(s, fn);
     if (!settle_views(c, s, fn)) return NULL;

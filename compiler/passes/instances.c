@@ -24,8 +24,7 @@ typedef struct {
     bool failed;
 } Promoter;
 
-/* The instance's storage that `address` points into, or NULL. */
-static const IrStorage *storage_at(const IrNode *address, size_t *offset) {
+const IrStorage *instance_storage_at(const IrNode *address, size_t *offset) {
     for (*offset = 0; address->op == IR_ELEMENT; address = address->args.items[0]) {
         const IrNode *const *terms = (const IrNode *const *)address->args.items;
         if (address->args.count != 3 || !ir_is_constant(terms[1]) || !ir_is_constant(terms[2]))
@@ -41,7 +40,7 @@ static void survey_use(void *context, IrNode *node) {
     Arena *arena = p->c->arena;
     bool is_access = node->op == IR_LOAD || node->op == IR_STORE || node->op == IR_ELEMENT;
     for (size_t i = 0, offset; i < node->args.count; i++) {
-        const IrStorage *storage = storage_at(node->args.items[i], &offset);
+        const IrStorage *storage = instance_storage_at(node->args.items[i], &offset);
         if (!storage) continue;
         if (!map_get(&p->storages, storage))
             map_put(arena, &p->storages, storage, ARENA_NEW(arena, Slots));
@@ -53,7 +52,7 @@ static void survey_use(void *context, IrNode *node) {
 static Slot *slot_of(Promoter *p, const IrNode *node) {
     size_t offset;
     const IrStorage *storage = node->op == IR_LOAD || node->op == IR_STORE
-                                   ? storage_at(node->args.items[0], &offset)
+                                   ? instance_storage_at(node->args.items[0], &offset)
                                    : NULL;
     if (!storage || map_get(&p->escapes, storage)) return NULL;
     Slots *slots = map_get(&p->storages, storage);

@@ -21,11 +21,15 @@ typedef enum {
 typedef struct {
     const char *class_name;
     InstanceRole role;
+    size_t cache_size; /* the least `maxsize` of the cached methods whose results it keeps, or 0 */
 } InstanceStorage;
 
 static inline bool is_instance_storage(const IrStorage *storage) {
     return storage->kind == STORAGE_LOCAL && storage->data;
 }
+
+/* The instance's storage that `address` points into, or NULL. */
+const IrStorage *instance_storage_at(const IrNode *address, size_t *offset);
 
 /* Changes `root` and the functions that it calls in place. False after reporting an instance that
  * is chosen at run time, a kernel that assigns to its argument, or a new array that would outlive

@@ -127,6 +127,8 @@ static void report_absent(const EntrySearch *s, const Request *request, const Ob
     if (!found && string_equal(request->name, "void") && candidates.count)
         diag_help(diag, "--sig starts with the kernel's name, as in --sig '%s%s'",
                   candidates.items[0].name, span_text(request->span).data + request->name_span.end);
+    else if (found && found->kind == OBJECT_CLASS && !class_member(s->ev, found, "__init__"))
+        diag_help(diag, "give it an `__init__`, even an empty one, and it becomes a handle");
     else if (meant.best)
         diag_help(diag, "did you mean `%s`?", meant.best);
     else

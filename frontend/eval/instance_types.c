@@ -22,11 +22,17 @@ Object *function_cache(Compiler *c, const Function *function) {
                : NULL;
 }
 
+size_t cache_limit(Compiler *c, const Function *function) {
+    const Object *size = map_get(&function->attributes, intern(c, "__cache_size__"));
+    return size->kind == OBJECT_NONE                       ? SIZE_MAX
+           : is_index(size) && size->as.number.integer > 0 ? (size_t)size->as.number.integer
+                                                           : 0;
+}
+
 bool is_cached_for_instance(Compiler *c, const Function *function) {
     enum { DEFAULT_SIZE = 128 };
-    if (!function_cache(c, function) || function->defaults.count != 1) return false;
-    const Object *size = map_get(&function->attributes, intern(c, "__cache_size__"));
-    return size->kind == OBJECT_NONE || (is_index(size) && size->as.number.integer >= DEFAULT_SIZE);
+    return function_cache(c, function) && function->defaults.count == 1 &&
+           cache_limit(c, function) >= DEFAULT_SIZE;
 }
 
 Object *cached_property(Evaluator *ev, const Object *member) {
@@ -55,7 +61,7 @@ static const Type *declared_type(Evaluator *ev, const Object *class, const Objec
     return type;
 }
 
-/* The prelude lists each as its name, its declared type, the last three flags and any default. */
+/* The prelude lists each as its name, its declared type, the last four flags and any default. */
 ClassFields declared_fields(Evaluator *ev, const Object *class) {
     ClassFields fields = {0};
     Objects listed = declares_fields(ev, class)
@@ -69,8 +75,8 @@ ClassFields declared_fields(Evaluator *ev, const Object *class) {
                  (ClassField){intern_bytes(ev->c, parts.items[0]->as.string),
                               type ? type->plain : NULL, is_pythons && !is_jitclass(ev, class),
                               object_is_true(parts.items[2]), object_is_true(parts.items[3]),
-                              object_is_true(parts.items[4]),
-                              parts.count > 5 ? parts.items[5] : NULL});
+                              object_is_true(parts.items[4]), object_is_true(parts.items[5]),
+                              parts.count > 6 ? parts.items[6] : NULL});
     }
     return fields;
 }

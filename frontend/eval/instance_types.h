@@ -13,6 +13,7 @@ typedef struct {
     bool is_parameter;     /* of a dataclass's own `__init__` */
     bool is_keyword_only;
     bool is_compared; /* by a dataclass's own `__eq__` */
+    bool has_factory; /* so the default is what `fallback()` gives */
     Object *fallback; /* its default in `__init__`, or NULL */
 } ClassField;
 typedef VEC(ClassField) ClassFields;
@@ -45,6 +46,8 @@ Object *cached_property(Evaluator *ev, const Object *member);
 
 /* What it has remembered, if it is under `functools.cache` or `lru_cache`; else NULL. */
 Object *function_cache(Compiler *c, const Function *function);
+
+size_t cache_limit(Compiler *c, const Function *function); /* of one that has; SIZE_MAX for none */
 
 /* It also has one parameter, and a cache of the default size or more, from which a program with
  * few instances loses nothing. */

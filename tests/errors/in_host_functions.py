@@ -8,6 +8,7 @@
 # flags: --sig 'fills_a_cached_dict(int)' --sig 'starts_again(int)' --sig 'caches_a_closure(int)'
 # flags: --sig 'Clamped(int)' --sig 'Validated(int)' --sig 'asks_a_proxy(int)' --sig 'Single(int)'
 # flags: --sig 'announces(int)' --sig 'compares_results(int)' --sig 'shares_results(int)' --sig 'leaves_a_mark(int)'
+# flags: --sig 'Linked(int)' --sig 'Closing(int)' --sig 'crowds_a_cache(int)'
 import dataclasses
 import functools
 import time
@@ -313,3 +314,41 @@ def leaves_a_mark(n):
     marks = np.zeros(n)
     Marker(marks)
     return marks
+
+
+class Linked:
+    def __init__(self, n):
+        self.owner = Alike(n)  # error: `Linked` has a `__del__`
+
+    def __del__(self):
+        owner = self.owner
+        owner.n = 0
+
+
+class Closing:
+    def __init__(self, n):
+        self.marks = np.zeros(n)  # error: `Closing` has a `__del__`
+
+    def synchronize(self):
+        print("done")
+
+    def __del__(self):
+        self.synchronize()
+
+
+class Summed:
+    def __init__(self, n):
+        self.u = np.ones(n)
+
+    @functools.lru_cache
+    def total(self):
+        return self.u.sum()
+
+
+def crowds_a_cache(n):
+    first = Summed(1)
+    total = first.total()
+    first.u += 1
+    for i in range(n):
+        total += Summed(i).total()  # error: so many of `Summed` that `lru_cache` forgets
+    return total + first.total()

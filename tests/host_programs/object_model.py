@@ -1,5 +1,6 @@
 # flags: --sig 'Viewer(int)' --sig 'viewed(int)' --sig 'Overridden(int)' --sig 'options(int)'
 # flags: --sig 'zipped(int)' --sig 'Tabled()' --assume-unchanged WEIGHTS
+# flags: --sig 'from_factories(int)' --sig 'Late()' --sig 'sweep(int)'
 """Views in fields, the options of dataclasses, and what `zip` takes from an iterator."""
 
 import functools
@@ -49,6 +50,10 @@ class Overridden:
     def __del__(self):
         if hasattr(self, "n"):
             self.n = None
+        try:
+            del self.size
+        except AttributeError:
+            return
 
 
 @dataclass
@@ -73,6 +78,52 @@ def options(n):
     child = Child(n, 7, scale=5)
     equal = Base(n, label=1) == Base(n, label=2), Base(n) == Base(n + 1)
     return child.scale, child.size, child.label, child.depth, equal, Undecorated(n).size
+
+
+@dataclass
+class Made:
+    n: int
+    gain: float = field(init=False, default_factory=lambda: 3.0)
+    work: np.ndarray = field(default_factory=functools.partial(np.zeros, 3))
+
+
+def from_factories(n):
+    first, second = Made(n), Made(n)
+    first.work[0] = n
+    return first.gain, first.work, second.work
+
+
+class Late:
+    def __init__(self):
+        pass
+
+    def clear(self):
+        self.found = None
+
+    def find(self):
+        self.found = 2
+
+    def forget(self):
+        del self.found
+
+
+class Swept:
+    def __init__(self, n):
+        self.u = np.ones(n)
+
+    @functools.lru_cache
+    def first_total(self):
+        return self.u.sum()
+
+
+def sweep(n):
+    total = 0.0
+    for i in range(n):
+        swept = Swept(i)
+        total += swept.first_total()
+        swept.u += 1
+        total += swept.first_total()
+    return total
 
 
 def mark(taken, i):
@@ -111,3 +162,19 @@ def use_dataclass_options(m):
 
 def use_zip(m):
     return m.zipped(2), m.zipped(3), m.zipped(5)
+
+
+def use_default_factories(m):
+    return m.from_factories(4)
+
+
+def use_a_field_that_is_unset_or_none(m):
+    late, seen = m.Late(), []
+    for change in int, late.clear, late.find, late.forget:
+        change()
+        seen += [hasattr(late, "found"), getattr(late, "found", 0) is None]
+    return seen
+
+
+def use_more_instances_than_a_cache_holds(m):
+    return m.sweep(200)

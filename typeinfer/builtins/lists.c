@@ -14,6 +14,7 @@ static Operand call_helper(Typer *t, const char *name, Operands args) {
 /* How a growing list holds values of this type; NULL if it cannot. */
 static const Type *as_item_type(Typer *t, const Type *type) {
     if (is_growing_list(type)) return type->members.items[0]->members.count ? type : NULL;
+    if (may_round(type)) return type;
     if (is_number_or_union(type))
         return type_keeping_marks(t->c, type_without_unions(t, type), MARK_WEAK);
     if (is_array(type) && is_number(value_type_of(type->element)))
@@ -35,19 +36,23 @@ static void add_column_types(Typer *t, const Type *item, size_t depth, Types *co
         add_column_types(t, item->element, depth + 1, columns);
     else if (is_tuple(item))
         VEC_EACH (part, item->members) add_column_types(t, *part, depth, columns);
+    else if (is_union(item))
+        for (size_t i = 0; i < 2; i++)
+            add_column_types(t, i ? type_uint8 : exact_type(item), depth, columns);
     else if (item->leaves.count)
         VEC_PUSH(t->arena, *columns,
                  type_array(t->c, (is_array(item) ? item->element : item)->plain,
                             depth + item->ndim, LAYOUT_C, false));
 }
 
-/* NULL if there can be no such list. */
-static const Type *growing_list_of(Typer *t, const Type *given) {
+/* NULL if there can be no such list. `least` is as `least_dtype` gives it. */
+static const Type *growing_list_of(Typer *t, const Type *given, const Type *least) {
     const Type *item = t->mode.in_array_function ? as_item_type(t, given) : NULL;
     if (!item) return NULL;
     Type columns = {.kind = TYPE_TUPLE};
     add_column_types(t, item, 1, &columns.members);
-    Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64);
+    Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64,
+                            type_wrapping(t->c, TYPE_CLASS, least));
     return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
                                     .name = intern(t->c, "list"),
                                     .element = item,
@@ -60,8 +65,29 @@ static const Type *join_items(Typer *t, const Type *so_far, const Type *list) {
     return so_far;
 }
 
+static bool is_pythons(const Type *type) {
+    return is_number(type) && (type->marks & MARK_WEAK);
+}
+
+/* Beside a NumPy scalar in a list, a Python number counts with its full width. */
+static const Type *widened_by_pair(const Type *least, const Type *a, const Type *b) {
+    if (!is_number_or_union(a) || !is_number_or_union(b) || is_pythons(a) == is_pythons(b))
+        return least;
+    return promote_types(least, (is_pythons(a) ? a : b)->plain);
+}
+
+/* What the list's Python numbers ask of its array's dtype, which its item type does not show. */
+static const Type *least_dtype(const Type *list) {
+    if (is_growing_list(list)) return VEC_LAST(list->members)->element;
+    const Type *least = type_boolean;
+    for (size_t i = 1; i < list->members.count; i++)
+        least = widened_by_pair(least, list->members.items[i - 1], list->members.items[i]);
+    return least;
+}
+
 const Type *join_lists(Typer *t, const Type *a, const Type *b) {
-    return growing_list_of(t, join_items(t, join_items(t, type_unbound, a), b));
+    return growing_list_of(t, join_items(t, join_items(t, type_unbound, a), b),
+                           promote_types(least_dtype(a), least_dtype(b)));
 }
 
 static Operands columns_of(Typer *t, Operand list) {
@@ -98,8 +124,11 @@ static void add_parts(Typer *t, Operand item, const Type *type, Operands *parts)
     } else if (is_array(type)) {
         ir_builtin(&t->b, &listed_marker, NULL, IR_LIST(item.leaves[0]));
         VEC_PUSH(t->arena, *parts, item);
+    } else if (is_union(type)) {
+        VEC_PUSH(t->arena, *parts, convert(t, in_exact_type(t, item), exact_type(type)));
+        VEC_PUSH(t->arena, *parts, alternative_rank(t, item));
     } else if (type->leaves.count) {
-        VEC_PUSH(t->arena, *parts, convert(t, without_unions(t, item), type));
+        VEC_PUSH(t->arena, *parts, convert(t, in_exact_type(t, item), type));
     }
 }
 
@@ -127,10 +156,36 @@ static Operands columns_from_items(Typer *t, Operand list, const Type *type) {
     return columns;
 }
 
+static Operand take_first(Operands *rest) {
+    *rest = (Operands){rest->items + 1, rest->count - 1, 0};
+    return rest->items[-1];
+}
+
+/* Moves the columns for items of type `from` out of `rest`. Only a union has one for ranks. */
+static void regroup_columns(Typer *t, const Type *from, const Type *to, Operands *rest,
+                            Operands *columns) {
+    if (is_growing_list(from)) {
+        regroup_columns(t, from->element, to->element, rest, columns);
+    } else if (is_tuple(from)) {
+        for (size_t i = 0; i < from->members.count; i++)
+            regroup_columns(t, from->members.items[i],
+                            is_growing_list(to) ? to->element : to->members.items[i], rest,
+                            columns);
+    } else if (from->leaves.count) {
+        Operand values = take_first(rest), ranks = is_union(from) ? take_first(rest) : DECLINED;
+        if (is_union(to) && !ranks.type)
+            ranks = call_helper(t, "filled_like",
+                                OPERANDS(values, alternative_rank(t, zero_operand(t, from))));
+        VEC_PUSH(t->arena, *columns, values);
+        if (is_union(to)) VEC_PUSH(t->arena, *columns, ranks);
+    }
+}
+
 Operand convert_list(Typer *t, Operand list, const Type *growing) {
     if (is_list(list.type))
         return list_of(t, growing, columns_from_items(t, list, growing), sequence_length(t, list));
-    Operands columns = filled_columns(t, list);
+    Operands given = filled_columns(t, list), columns = {0};
+    regroup_columns(t, list.type, growing, &given, &columns);
     Types wanted = growing->members.items[0]->members;
     for (size_t i = 0; i < columns.count; i++)
         columns.items[i] =
@@ -146,10 +201,12 @@ static Operand item_from_parts(Typer *t, const Type *type, Operands *parts) {
         return composite(t, *type, items);
     }
     if (!type->leaves.count) return constant_operand(type);
-    Operands own = {parts->items, is_growing_list(type) ? type->members.items[0]->members.count : 1,
-                    0};
-    *parts = (Operands){parts->items + own.count, parts->count - own.count, 0};
-    if (!is_growing_list(type)) return (Operand){type, own.items[0].leaves};
+    Operand first = take_first(parts);
+    if (is_union(type)) return union_from_rank(t, type, first, take_first(parts));
+    if (!is_growing_list(type)) return (Operand){type, first.leaves};
+    Operands own = OPERANDS(first);
+    while (own.count < type->members.items[0]->members.count)
+        VEC_PUSH(t->arena, own, take_first(parts));
     return list_of(t, type, own, sequence_length(t, own.items[0]));
 }
 
@@ -160,16 +217,31 @@ Operand list_item(Typer *t, Operand growing, IrNode *index) {
     return item_from_parts(t, growing.type->element, &parts);
 }
 
-Operand list_as_array(Typer *t, Operand growing) {
+/* What NumPy would find, if each number that may be Python's or NumPy's were NumPy's. */
+static const Type *array_dtype(const Type *type) {
+    if (is_growing_list(type)) return promote_types(least_dtype(type), array_dtype(type->element));
+    if (is_union(type) || is_array(type)) return type->element->plain;
+    const Type *dtype = is_number(type) ? type->plain : type_boolean;
+    VEC_EACH (part, type->members) dtype = promote_types(dtype, array_dtype(*part));
+    return dtype;
+}
+
+Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing) {
     const Type *item = growing.type->element;
     int64_t depth = 1;
     for (; is_growing_list(item); item = item->element) depth++;
-    Operands columns = filled_columns(t, growing);
+    Operands given = filled_columns(t, growing), columns = {0};
+    regroup_columns(t, item, type_without_unions(t, item), &given, &columns);
     if (!columns.count || (is_tuple(item) && item->members.count != columns.count))
         return fail(t, "make each item an array first", "these items are nested too deeply");
-    return call_helper(
-        t, "as_array",
-        OPERANDS(tuple_of(t, columns), literal_int(t, depth), literal_bool(t, is_tuple(item))));
+    const Type *element = array_dtype(growing.type);
+    VEC_EACH (column, columns)
+        if (narrowing == NARROW_NOTHING) element = promote_types(element, column->type->element);
+    Operand dtype = constant_operand(type_wrapping(t->c, TYPE_CLASS, element));
+    return call_helper(t, "as_array",
+                       OPERANDS(tuple_of(t, columns), literal_int(t, depth),
+                                literal_bool(t, is_tuple(item)), dtype,
+                                literal_bool(t, narrowing == NARROW_OR_RAISE)));
 }
 
 Operand with_room_for(Typer *t, Operand growing, IrNode *items) {
@@ -191,8 +263,8 @@ static Operand refuse_item(Typer *t, const Type *list, const Type *item) {
 }
 
 /* As a growing list that can take that item too. */
-static Operand widened_for(Typer *t, Operand list, Operand item) {
-    const Type *type = growing_list_of(t, join_items(t, item.type, list.type));
+static Operand widened_for(Typer *t, Operand list, Operand item, const Type *least) {
+    const Type *type = growing_list_of(t, join_items(t, item.type, list.type), least);
     return type ? convert(t, list, type)
                 : refuse_item(t, is_growing_list(list.type) ? list.type : NULL, item.type);
 }
@@ -200,7 +272,8 @@ static Operand widened_for(Typer *t, Operand list, Operand item) {
 Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved) {
     if (is_list(list.type))
         return apply(t, "operator.add", OPERANDS(list, tuple_of(t, OPERANDS(item))));
-    list = widened_for(t, list, item);
+    list = widened_for(t, list, item,
+                       widened_by_pair(least_dtype(list.type), list.type->element, item.type));
     if (is_error(list.type)) return list;
     Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
     for (size_t i = 0; i < columns.count; i++) {
@@ -236,7 +309,7 @@ Operand list_replacing(Typer *t, Operand list, IrNode *index, Operand item) {
     bool is_long = t->mode.in_array_function && list.type->members.count > LONGEST_CHOICE;
     if (is_list(list.type) && (ir_is_constant(index) || !is_long))
         return with_member_chosen(t, list, index, item);
-    list = widened_for(t, list, item);
+    list = widened_for(t, list, item, least_dtype(list.type));
     if (is_error(list.type)) return list;
     Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
     for (size_t i = 0; i < columns.count; i++) {
@@ -262,7 +335,9 @@ bool holds_only_numbers(const Type *list) {
 /* A growing list for the items of the call's sequence. */
 static Operand empty_list(Typer *t, const Call *call) {
     const Type *item = element_type(t, 1, nth_item, &call->args.items[0]);
-    const Type *type = growing_list_of(t, item);
+    const Type *source = call->args.items[0].type;
+    const Type *type =
+        growing_list_of(t, item, is_any_list(source) ? least_dtype(source) : type_boolean);
     if (!type) return is_error(item) ? error_operand() : refuse_item(t, NULL, item);
     return convert_list(t, composite(t, list_description(t), (Operands){0}), type);
 }

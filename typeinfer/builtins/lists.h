@@ -3,9 +3,10 @@
  * where two lengths meet, as around a loop that appends.
  *
  * An item is taken apart into numbers and arrays. Each such part has a *column*: an array with one
- * more axis, which has room for at least `count` items. The list is a bundle of the columns and
- * that count, whose `element` is the item's type. runtime/prelude/expressions/lists.py has the
- * methods. */
+ * more axis, which has room for at least `count` items. A union that its common type would round
+ * is two parts: its exact value and its rank. The list is a bundle of the columns, that count and
+ * the least dtype of its array, whose `element` is the item's type.
+ * runtime/prelude/expressions/lists.py has the methods. */
 #pragma once
 
 #include "typeinfer/typer.h"
@@ -23,7 +24,14 @@ const Type *join_lists(Typer *t, const Type *a, const Type *b);
 Operand convert_list(Typer *t, Operand list, const Type *growing);
 
 Operand list_item(Typer *t, Operand growing, IrNode *index); /* which is in range */
-Operand list_as_array(Typer *t, Operand growing);            /* a new one */
+
+/* What becomes of an item that is a Python number where the array expects a narrower NumPy one. */
+typedef enum {
+    NARROW_OR_RAISE, /* the array's dtype is NumPy's own choice, which that item would change */
+    NARROW_ALWAYS,   /* as for any result, which has one type in C */
+    NARROW_NOTHING,  /* the array is only a step to another dtype, and is as wide as it must be */
+} Narrowing;
+Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing); /* a new one */
 
 /* The same list, with room for so many more items if those are numbers. */
 Operand with_room_for(Typer *t, Operand growing, IrNode *items);

@@ -41,6 +41,10 @@ void forget_instances(Inference *inference);
 void ask_for_another_attempt(Inference *inference); /* at typing the entry point */
 void forget_classes(Inference *inference);
 
+/* finalisers.c: whether the class has a `__del__` that does more than free memory and clear fields.
+ */
+bool finaliser_may_show(Typer *t, const Object *class);
+
 /* members.c */
 /* True after reporting that the class defines that special method, which we would not call. */
 bool has_hook(Typer *t, const Object *class, const char *name);
@@ -78,6 +82,7 @@ typedef struct {
     bool changes;          /* it is assigned outside `__init__` */
     bool varies;           /* that, or in two places */
     bool is_read_by_cache; /* if it comes to vary, typing starts afresh */
+    size_t cache_size;     /* the `maxsize` of the cached method whose result it is, or 0 */
     Span assigned;         /* last */
 } PlainField;
 typedef VEC(PlainField) PlainFields;

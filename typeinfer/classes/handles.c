@@ -60,17 +60,34 @@ static void add_value(State *s, const Type *type) {
     }
 }
 
+/* `leaf` is where its value starts. */
 static void show_field(Inference *inference, Handle *handle, const PlainField *field, size_t leaf) {
+    HandleField shown = {field->name, .is_set = leaf - 1, .has_value = leaf - 1};
     const Type *type = field->type;
     if (is_box(type)) type = plain_fields(inference, type->object).items[0].type, leaf++;
-    if (type->kind == TYPE_OPTIONAL) type = type->element, leaf++;
-    if (is_union(type)) type = type->element;
-    bool is_list = is_growing_list(type) && !is_tuple(type->element) && type->element->leaves.count;
-    if (is_list) type = type->members.items[0]->members.items[0];
-    if (*field->name != '_' && is_number(is_array(type) ? type->element : type))
-        VEC_PUSH(inference->c->arena, handle->fields,
-                 (HandleField){field->name, type->plain, leaf, field->type->kind == TYPE_OPTIONAL,
-                               is_list});
+    if (type->kind == TYPE_OPTIONAL) type = type->element, shown.has_value = leaf++;
+    if (is_growing_list(type) && !is_tuple(type->element) && type->element->leaves.count) {
+        shown.length = leaf + type->leaves.count - 1;
+        type = type->members.items[0]->members.items[0];
+    }
+    shown.type = exact_type(type)->plain;
+    shown.first_leaf = leaf;
+    if (*field->name != '_' && is_number(is_array(type) ? type->element : shown.type))
+        VEC_PUSH(inference->c->arena, handle->fields, shown);
+}
+
+static const Type *unless_none(const Type *type) {
+    return type->kind == TYPE_OPTIONAL ? type->element : type;
+}
+
+/* The state ends with a copy for C of each field whose first leaves may have rounded it. */
+static void add_exact_copies(State *s, const Object *class, Handle *handle) {
+    VEC_EACH (field, plain_fields(s->inference, class)) {
+        if (!may_round(unless_none(field->type))) continue;
+        VEC_EACH (shown, handle->fields)
+            if (shown->name == field->name) shown->first_leaf = s->leaves;
+        add_value(s, exact_type(unless_none(field->type)));
+    }
 }
 
 static bool describe_state(Inference *inference, const Object *class, Handle *handle) {
@@ -91,6 +108,7 @@ static bool describe_state(Inference *inference, const Object *class, Handle *ha
             handle->name);
         return false;
     }
+    add_exact_copies(&s, class, handle);
     handle->lists_arrays = s.lists_arrays;
     handle->state =
         type_intern(c, (Type){TYPE_TUPLE, .is_instance = true, .is_handle = true,
@@ -155,17 +173,21 @@ static bool can_change(const Typer *t, const Type *type) {
     return false;
 }
 
+/* While it is unset, C finds the class's value. */
+static Operand field_for_c(Typer *t, Operand self, size_t index, IrNode **is_set) {
+    Symbol name = plain_fields(t->inference, self.type->object).items[index].name;
+    Operand field = load_plain_field(t, self, index, is_set);
+    if (!has_class_value(t, self, name)) return field;
+    *is_set = ir_bool(&t->b, true);
+    return plain_attribute(t, self, name);
+}
+
 static void give_value(Typer *t, Operand value, IrNodes *leaves) {
     if (can_change(t, value.type)) ir_store(&t->b, value.leaves[0], ir_bool(&t->b, true), 1);
     if (is_plain_instance(value.type)) {
         for (size_t i = 0; i < plain_fields(t->inference, value.type->object).count; i++) {
             IrNode *is_set;
-            Operand field = load_plain_field(t, value, i, &is_set);
-            Symbol name = plain_fields(t->inference, value.type->object).items[i].name;
-            if (has_class_value(t, value, name)) { /* so that C finds the class's value */
-                field = plain_attribute(t, value, name);
-                is_set = ir_bool(&t->b, true);
-            }
+            Operand field = field_for_c(t, value, i, &is_set);
             VEC_PUSH(t->arena, *leaves, is_set);
             give_value(t, field, leaves);
         }
@@ -177,7 +199,20 @@ static void give_value(Typer *t, Operand value, IrNodes *leaves) {
     }
 }
 
+static void give_exact_copies(Typer *t, Operand self, IrNodes *leaves) {
+    PlainFields fields = plain_fields(t->inference, self.type->object);
+    for (size_t i = 0; i < fields.count; i++) {
+        const Type *type = unless_none(fields.items[i].type);
+        if (!may_round(type)) continue;
+        IrNode *is_set;
+        Operand field = field_for_c(t, self, i, &is_set);
+        Operand number = {type, field.leaves + (field.type->kind == TYPE_OPTIONAL)};
+        give_value(t, convert(t, number, exact_type(type)), leaves);
+    }
+}
+
 void close_handle(Typer *t, Operand self, IrNodes *leaves) {
     VEC_PUSH(t->arena, *leaves, t->b.fn->body->parameters.items[0]);
     give_value(t, self, leaves);
+    give_exact_copies(t, self, leaves);
 }

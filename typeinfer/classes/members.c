@@ -106,29 +106,10 @@ bool has_hook(Typer *t, const Object *class, const char *name) {
     return true;
 }
 
-/* Anything but a call that frees memory, or a store to a variable or to a field of one. */
-static bool may_reach_others(const Ast *node) {
-    if (node->kind == AST_CALL) {
-        Symbol callee = ast_last_name(node->as.call.callee);
-        return !callee || !has_word(" collect current_context free_all_blocks getattr hasattr "
-                                    "get_default_memory_pool synchronize ",
-                                    callee);
-    }
-    for (size_t i = 0; node->kind == AST_ASSIGN && i < node->as.assign.targets.count; i++) {
-        const Ast *target = node->as.assign.targets.items[i];
-        if ((target->kind == AST_ATTRIBUTE ? target->as.attribute.value : target)->kind != AST_NAME)
-            return true;
-    }
-    return node->kind == AST_AUG_ASSIGN || node->kind == AST_ANN_ASSIGN || node->kind == AST_GLOBAL;
-}
-
 /* True after reporting a method that making an instance, or giving it fields, would need. */
 static bool has_hook_for_storing(Typer *t, const Object *class) {
-    const Object *finaliser = class_member(t->inference->ev, class, "__del__");
-    bool would_show = is_users_function(finaliser) &&
-                      ast_contains(object_function(finaliser)->tree, may_reach_others, NULL);
     return has_hook(t, class, "__setattr__") || has_hook(t, class, "__new__") ||
-           (would_show && has_hook(t, class, "__del__"));
+           (finaliser_may_show(t, class) && has_hook(t, class, "__del__"));
 }
 
 Operand instance_attribute(Typer *t, Operand self, Symbol name) {
@@ -235,6 +216,12 @@ Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand valu
                 "this `%s` is a copy, so its fields cannot be assigned", type->name);
 }
 
+static Operand default_value(Typer *t, const ClassField *field) {
+    if (!field->fallback) return hold(t, zero_operand(t, field->type), INSTANCE_LOCAL);
+    Operand value = operand_from_object(t, field->fallback, field->name);
+    return field->has_factory && !is_error(value.type) ? call_operand(t, value, &(Call){0}) : value;
+}
+
 /* A value for each field, as a dataclass's own `__init__` finds them; false after reporting. */
 static bool bind_fields(Typer *t, const char *class, ClassFields fields, const Call *call,
                         Operands *values) {
@@ -250,10 +237,9 @@ static bool bind_fields(Typer *t, const char *class, ClassFields fields, const C
         }
         named += by_name;
         VEC_PUSH(t->arena, *values,
-                 by_position       ? call->args.items[next++]
-                 : by_name         ? call->args.items[positional + keyword]
-                 : field->fallback ? operand_from_object(t, field->fallback, field->name)
-                                   : hold(t, zero_operand(t, field->type), INSTANCE_LOCAL));
+                 by_position ? call->args.items[next++]
+                 : by_name   ? call->args.items[positional + keyword]
+                             : default_value(t, field));
     }
     if (next + named == call->args.count) return !has_error(*values);
     fail(t, "give each field one value", "these arguments do not fit the fields of `%s`", class);

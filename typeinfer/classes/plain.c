@@ -72,7 +72,10 @@ void store_plain_field(Typer *t, Operand self, size_t index, Operand value, IrNo
 
 Operand new_plain_instance(Typer *t, const Object *class, InstanceRole role) {
     PlainFields fields = plain_fields(t->inference, class);
-    InstanceStorage about = {class->as.class->name, role};
+    InstanceStorage about = {class->as.class->name, role, 0};
+    VEC_EACH (field, fields)
+        if (field->cache_size && (!about.cache_size || field->cache_size < about.cache_size))
+            about.cache_size = field->cache_size;
     IrStorage storage = {STORAGE_LOCAL, INSTANCE_SLOT, INSTANCE_SLOT,
                          arena_copy(t->arena, &about, sizeof about), t->b.span};
     VEC_EACH (field, fields) storage.size += INSTANCE_SLOT * (1 + field->type->leaves.count);
@@ -227,7 +230,8 @@ Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
 
 /* Returns whether the field has changed. Only integers need to be constants, as axes and flags. */
 static bool widen(Typer *t, PlainField *field, Operand value) {
-    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK | MARKS_OF_ARRAYS);
+    const Type *given =
+        type_keeping_marks(t->c, value.type, MARK_WEAK | MARK_TINY | MARKS_OF_ARRAYS);
     bool is_new = !field->type;
     const Type *type = is_new ? given : join_values(t, field->type, given);
     bool has_changed = type != field->type;

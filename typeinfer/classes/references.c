@@ -110,7 +110,7 @@ static Operand with_held_numbers(Typer *t, Operand value) {
 
 Operand new_reference(Typer *t, Operand value, InstanceRole role) {
     value = with_held_numbers(t, value);
-    InstanceStorage about = {value.type->name, role};
+    InstanceStorage about = {value.type->name, role, 0};
     IrStorage storage = {STORAGE_LOCAL, INSTANCE_SLOT * (value.type->leaves.count + 1),
                          INSTANCE_SLOT, arena_copy(t->arena, &about, sizeof about), t->b.span};
     IrNode *address = ir_storage(&t->b, arena_copy(t->arena, &storage, sizeof storage));

@@ -6,7 +6,7 @@
 #include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 
-static bool has_union(Typer *t, const Type *type) {
+bool has_union(Typer *t, const Type *type) {
     return type_without_unions(t, type) != type;
 }
 
@@ -191,8 +191,7 @@ static Operand call_promoting(Typer *t, const char *ufunc, const Pending *pendin
     return one.type ? complete_call(t, one, pending) : dispatch(t, x, complete_call, pending);
 }
 
-/* The first union within `whole`, replaced by `*part` if that is given, and else stored there. */
-static Operand exchange_union(Typer *t, Operand whole, Operand *part) {
+Operand exchange_union(Typer *t, Operand whole, Operand *part) {
     if (is_union(whole.type)) return part->type ? *part : (*part = whole);
     Operands parts = members(t, whole);
     Operand *holder = &parts.items[first_union(t, parts, true)];
@@ -248,7 +247,8 @@ static bool passes_members_on(const Call *call) {
 
 Operand call_builtin_on_unions(Typer *t, const Call *call) {
     Pending pending = {call, first_union(t, call->args, !passes_members_on(call)), NULL, NULL};
-    if (pending.index == call->args.count) return DECLINED;
+    bool is_container_method = starts_with(call->name, "owned."); /* which stores it as it is */
+    if (pending.index == call->args.count || is_container_method) return DECLINED;
     Operand whole = call->args.items[pending.index], x = DECLINED;
     exchange_union(t, whole, &x);
     Operand extreme =
@@ -265,16 +265,20 @@ Operand call_builtin_on_unions(Typer *t, const Call *call) {
     return dispatch(t, x, complete_with_part, &pending);
 }
 
+bool has_several_types(const Type *type) {
+    VEC_EACH (each, type->members)
+        if ((*each)->plain != type->element->plain) return true;
+    return false;
+}
+
 Operand call_compiled_on_unions(Typer *t, const Function *function, const Jit *jit,
                                 const Call *call) {
     Pending pending = {call, first_union(t, call->args, true), function, jit};
     if (pending.index == call->args.count) return DECLINED;
     Operand x = DECLINED;
     exchange_union(t, call->args.items[pending.index], &x);
-    VEC_EACH (each, x.type->members)
-        if ((*each)->plain != x.type->element->plain)
-            return dispatch(t, x, complete_with_part, &pending);
-    return complete_with_part(t, in_common_type(x), &pending);
+    return has_several_types(x.type) ? dispatch(t, x, complete_with_part, &pending)
+                                     : complete_with_part(t, in_common_type(x), &pending);
 }
 
 /* A constant that the other's type can hold need not make it wider. */

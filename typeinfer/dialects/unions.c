@@ -203,6 +203,48 @@ Operand without_unions(Typer *t, Operand x) {
     return in_common_type(x);
 }
 
+const Type *exact_type(const Type *type) {
+    if (!is_union(type)) return type;
+    const Type *common = type->element;
+    VEC_EACH (each, type->members)
+        if (!is_integral(common) && !holds(common, *each)) {
+            const Type *wide = promote_types(common, type_float64);
+            return wide == common->plain ? common : wide;
+        }
+    return common;
+}
+
+bool may_round(const Type *type) {
+    return is_union(type) && exact_type(type) != type->element;
+}
+
+Operand in_exact_type(Typer *t, Operand x) {
+    if (may_round(x.type)) x = widen(t, x, join_alternatives(t->c, x.type, exact_type(x.type)));
+    return without_unions(t, x);
+}
+
+static IrNode *rank_constant(Typer *t, const Type *number) {
+    return ir_integer(&t->b, type_uint8, rank_of(number));
+}
+
+Operand alternative_rank(Typer *t, Operand x) {
+    Types all = alternatives_of(t->c, x.type);
+    IrNode *rank = rank_constant(t, VEC_LAST(all));
+    for (size_t i = all.count - 1; i--;)
+        rank = ir_select(&t->b, has_alternative(t, x, i), rank_constant(t, all.items[i]), rank);
+    return scalar(t, rank);
+}
+
+Operand union_from_rank(Typer *t, const Type *type, Operand exact, Operand rank) {
+    Operand result = inject(t, cast(t, exact, VEC_LAST(type->members)), type);
+    for (size_t i = type->members.count - 1; i--;) {
+        const Type *each = type->members.items[i];
+        IrNode *has_it = ir_binary(&t->b, IR_EQ, rank.leaves[0], rank_constant(t, each));
+        result = select_operand(t, has_it, inject(t, cast(t, exact, each), type), result);
+    }
+    return result;
+}
+
 typedef struct {
     Operand x;
     AlternativeHandler *handle;

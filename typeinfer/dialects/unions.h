@@ -35,6 +35,17 @@ Operand in_common_type(Operand x);
 Operand without_unions(Typer *t, Operand x);
 const Type *type_without_unions(Typer *t, const Type *type);
 
+/* The common type of a union may round a Python number, as a float32 does 0.1. Its *exact type* is
+ * then the double-width one, and else the common type. A number is its own exact type. */
+const Type *exact_type(const Type *type);
+bool may_round(const Type *type);
+Operand in_exact_type(Typer *t, Operand x); /* the code raises rather than change an integer */
+
+/* A uint8 that names the alternative which a number or a union has, alike in all unions. With the
+ * value in its exact type, it gives the union back. */
+Operand alternative_rank(Typer *t, Operand x);
+Operand union_from_rank(Typer *t, const Type *type, Operand exact, Operand rank);
+
 IrNode *union_tag(Operand x); /* a uint8 that counts its alternatives, the Python ones first */
 IrNode *has_alternative(Typer *t, Operand x, size_t index);
 Operand alternative(Typer *t, Operand x, size_t index); /* its value, if it has that one now */
@@ -51,6 +62,12 @@ typedef Operand AlternativeHandler(Typer *t, Operand alternative, const void *co
 Operand dispatch(Typer *t, Operand x, AlternativeHandler *handle, const void *context);
 
 /* union_calls.c */
+
+bool has_union(Typer *t, const Type *type); /* it is one, or has one among its items */
+bool has_several_types(const Type *type);   /* of a union, as compiled code would see them */
+
+/* The first union within `whole`, replaced by `*part` if that is given, and else stored there. */
+Operand exchange_union(Typer *t, Operand whole, Operand *part);
 
 /* A builtin that is given a union; declines other calls. */
 Operand call_builtin_on_unions(Typer *t, const Call *call);

@@ -201,21 +201,27 @@ static Operand emit_launch(Typer *t, Pending p);
 static Operand launch_with_alternative(Typer *t, Operand number, const void *context) {
     Pending p = *(const Pending *)context;
     p.args.items = arena_copy(t->arena, p.args.items, p.args.count * sizeof number);
-    p.args.items[p.next] = number;
+    p.args.items[p.next] = exchange_union(t, p.args.items[p.next], &number);
     return emit_launch(t, p);
 }
 
-static bool has_several_types(const Type *type) {
-    VEC_EACH (each, type->members)
-        if (is_union(type) && (*each)->plain != type->element->plain) return true;
-    return false;
+/* A number that is an int at first and then a float has Numba compile the kernel for each, or
+ * choose a signature for each. One signature converts them all alike. */
+static Operand settle_union(Typer *t, Operand x, const Pending *p) {
+    if (p->kernel.jit->signatures.count == 1 && p->next >= p->kernel.captures.count)
+        return launch_with_alternative(t, in_exact_type(t, x), p);
+    return has_several_types(x.type) ? dispatch(t, x, launch_with_alternative, p)
+                                     : launch_with_alternative(t, in_common_type(x), p);
 }
 
-/* A number that is an int at first and then a float has Numba compile the kernel for each. */
 static Operand emit_launch(Typer *t, Pending p) {
-    for (; p.next < p.args.count && !p.kernel.jit->signatures.count; p.next++)
-        if (has_several_types(p.args.items[p.next].type))
-            return dispatch(t, p.args.items[p.next], launch_with_alternative, &p);
+    for (; p.next < p.args.count; p.next++) {
+        Operand *arg = &p.args.items[p.next], x = DECLINED;
+        if (!is_plain_instance(arg->type)) *arg = release(t, *arg);
+        if (!has_union(t, arg->type)) continue;
+        exchange_union(t, *arg, &x);
+        return settle_union(t, x, &p);
+    }
     Operands args = {0};
     VEC_EACH (arg, p.args) VEC_PUSH(t->arena, args, as_argument(t, *arg));
     size_t captures = p.kernel.captures.count;

@@ -157,7 +157,7 @@ def identity(n, dtype=None):
 def asarray(a, dtype=None, order="K"):
     if is_fortran(order):
         return asfortranarray(a, dtype)
-    a = _pyk.array(a)
+    a = _pyk.array(a) if dtype is None else _pyk.values(a)
     T = type_or(dtype, a.dtype)
     return a if a.dtype == T else _pyk.copy(a, T)
 

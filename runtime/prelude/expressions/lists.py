@@ -7,6 +7,10 @@ import _pyk
 import numpy as np
 
 RAGGED = "the arrays in a list of varying length must have one shape"
+ROUNDED = (
+    "an item is a Python number on this path and a narrower NumPy scalar on another, which gives "
+    "this array another dtype; write float(...) where it joins the list"
+)
 
 
 def column_of(parts, dtype, ndim):
@@ -80,8 +84,15 @@ def of_array(a):
     return [x.item() if a.ndim == 1 else of_array(x) for x in a]
 
 
-def as_array(columns, depth, has_tuples):
-    result = np.stack(columns, depth) if has_tuples else columns[0].copy()
+def filled_like(column, value):
+    return np.full(column.shape, value)
+
+
+def as_array(columns, depth, has_tuples, dtype, is_checked):
+    exact = np.stack(columns, depth) if has_tuples else columns[0]
+    result = exact.astype(dtype)
+    if is_checked and not np.can_cast(exact.dtype, dtype):
+        _pyk.check(np.array_equal(result, exact, equal_nan=True), "TypeError", ROUNDED)
     if result.ndim > 1:
         message = "an empty list gives an array with one axis, and this one has %d"
         _pyk.check(len(result) > 0, "ValueError", message, result.ndim)
@@ -116,7 +127,7 @@ def contains(wanted, items):
 def in_order(iterable, /, *, key=None, reverse=False):
     """Equal keys keep their order, also in reverse."""
     items = list(iterable)
-    keys = np.array(items if key is None else [key(x) for x in items])
+    keys = _pyk.values(items if key is None else [key(x) for x in items])
     if keys.ndim != 1:
         _pyk.refuse("`sorted` can compare only numbers", "give a `key`, or use `np.lexsort`")
     if _pyk.constant(reverse, "reverse"):

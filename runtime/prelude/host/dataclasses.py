@@ -72,8 +72,10 @@ def _equal(self, other):
 
 
 def _for_device(f):
-    default = () if _is(f.default, MISSING) else (f.default,)
-    return (f.name, f.type, f.init, f.kw_only, f.compare, *default)
+    has_factory = not _is(f.default_factory, MISSING)
+    given = f.default_factory if has_factory else f.default
+    default = () if _is(given, MISSING) else (given,)
+    return (f.name, f.type, f.init, f.kw_only, f.compare, has_factory, *default)
 
 
 def dataclass(cls=None, /, *, init=True, eq=True, order=False, kw_only=False, **_):

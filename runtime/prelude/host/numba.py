@@ -129,7 +129,9 @@ def jitclass(cls_or_spec=None, spec=None):
         for base in host.ancestors(cls)[::-1]:
             fields |= {k: v for k, v in host.annotations(base).items() if k not in fields}
         cls.__jitclass_spec__, cls.class_type = fields, _ClassType(cls)
-        cls.__device_fields__ = tuple((name, fields[name], True, False, True) for name in fields)
+        cls.__device_fields__ = tuple(
+            (*field, True, False, True, False) for field in fields.items()
+        )
         cls.__setattr__ = _store_field
         return cls
 

@@ -308,12 +308,22 @@ class _Handle:
             if array.flags.writeable:
                 copy.write_back(array)
 
-    def _has(self, library: _Library, function: str, field: str) -> bool:
-        has = library.function(function, [ctypes.c_void_p, ctypes.c_char_p], ctypes.c_bool)
-        if not has(self._pointer, b""):
+    def _is_none(self, library: _Library, handle: str, field: str) -> bool:
+        """It raises if the field cannot be read."""
+
+        def ask(test: str, name: str) -> bool:
+            types = [ctypes.c_void_p, ctypes.c_char_p]
+            function = library.function(f"{handle}_{test}", types, ctypes.c_bool)
+            return bool(function(self._pointer, name.encode()))
+
+        if not ask("has", ""):
             raise RuntimeError("an earlier method failed midway, so the fields are lost")
         self._refresh()
-        return bool(has(self._pointer, field.encode()))
+        if ask("has", field):
+            return False
+        if not ask("is_none", field):
+            raise AttributeError(field)
+        return True
 
     def _number(self, library: _Library, getter: str, kind: _Number) -> Any:
         return kind.unpack(library.function(getter, [ctypes.c_void_p], kind.ctype)(self._pointer))

@@ -153,6 +153,11 @@ static Operand to_array(Typer *t, const Call *call) {
     return view_operand(t, view);
 }
 
+/* `_pyk.values(x)`: the same, for a caller that goes on to a dtype of its own. */
+static Operand to_values(Typer *t, const Call *call) {
+    return apply(t, "_pyk.array", OPERANDS(listed_values(t, call->args.items[0])));
+}
+
 /* `_pyk.axis(axis, ndim)`: a constant axis, counted from the front. */
 static Operand constant_axis(Typer *t, const Call *call) {
     Operand axis = call->args.items[0];
@@ -218,6 +223,7 @@ const Builtin expression_primitive_rows[] = {
     {"_pyk.put", "array tuple number -> ?", TYPER(put_element)},
     {"_pyk.copy", "array dtype -> ?", TYPER(copy)},
     {"_pyk.array", "any -> ?", TYPER(to_array)},
+    {"_pyk.values", "any -> ?", TYPER(to_values)},
     {"_pyk.axis", "any i64 -> ?", TYPER(constant_axis)},
     {"_pyk.constant", "any string -> ?", TYPER(require_constant)},
     {"_pyk.is_known", "number -> ?", TYPER(is_known)},

@@ -64,6 +64,7 @@ Operand copy_as(Typer *t, Operand array, const Type *element);
 /* An array of the numbers in a tuple, list or range, nested to any depth; anything else as it is.
  */
 Operand listed_array(Typer *t, Operand x);
+Operand listed_values(Typer *t, Operand x); /* the same, where its dtype will not show */
 
 /* Whether `x` is an array that an expression has made, or a view of one. */
 bool is_computed(Typer *t, Operand x);

@@ -295,7 +295,7 @@ Operand store_picked(Typer *t, const Call *call) {
     Operand array = call->args.items[0];
     Operands keys = keys_of(t, call->args.items[1]);
     if (!require_writable(t, view_of(array))) return error_operand();
-    Operand value = safe_from(t, view_of(array), listed_array(t, call->args.items[2]));
+    Operand value = safe_from(t, view_of(array), listed_values(t, call->args.items[2]));
     if (is_error(value.type)) return value;
     if (lone_mask(keys) && !is_array(value.type))
         return fill_through(t, array, keys, lone_mask(keys), value);

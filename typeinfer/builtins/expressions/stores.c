@@ -44,7 +44,7 @@ static IrNodes shape_to_store(Typer *t, IrNodes target, Operand value) {
 
 Operand store_elements(Typer *t, View target, Operand value) {
     if (!target.element || !require_writable(t, target)) return error_operand();
-    value = safe_from(t, target, listed_array(t, value));
+    value = safe_from(t, target, listed_values(t, value));
     if (is_error(value.type)) return value;
     if (is_array(value.type)) require_broadcast(t, view_of(value).shape, target.shape);
     IrNodes shape = shape_to_store(t, target.shape, value), indices = {0};
