@@ -1,6 +1,9 @@
-/* `raise` and `assert`. A message is constant text around a few run-time integers. */
+/* `raise` and `assert`. A message is constant text around a few run-time numbers. Whatever else it
+ * would show is left out, which is no reason to refuse a program. */
+#include <math.h>
 #include <string.h>
 
+#include "typeinfer/dialects/unions.h"
 #include "typeinfer/typer.h"
 
 typedef struct {
@@ -8,29 +11,86 @@ typedef struct {
     IrNodes values;
 } Message;
 
-static void add_part(Typer *t, Message *message, Operand part) {
-    const IrNode *value = is_real(part.type) ? part.leaves[0] : NULL;
-    bool is_constant = value && ir_is_constant(value);
-    if (is_bundle(part.type, "message")) {
-        Operands parts = members(t, part);
-        VEC_EACH (inner, parts) add_part(t, message, *inner);
-    } else if (part.type->kind == TYPE_STRING) {
-        for (const char *at = part.type->name; *at; at++)
-            text_add_bytes(&message->text, *at == '%' ? "%%" : at, 1 + (*at == '%'));
-    } else if (part.type == type_none || (is_constant && is_bool(part.type))) {
-        text_add(&message->text, !value ? "None" : value->as.integer ? "True" : "False");
-    } else if (is_constant && is_float(part.type)) {
-        text_add_float(&message->text, value->as.real);
-    } else if (is_constant) {
-        text_add_wide(&message->text, value->as.integer);
-    } else if (is_integral(part.type) && message->values.count < LIMIT_RAISED_VALUES) {
-        text_add(&message->text, is_unsigned(part.type) ? "%u" : "%d");
-        VEC_PUSH(t->arena, message->values, ir_cast(&t->b, type_int64, part.leaves[0]));
-    } else {
-        fail(t, "use `print` before it to show other values",
-             "an exception can carry constants and up to %d integers, not %s`%s`",
-             LIMIT_RAISED_VALUES, is_integral(part.type) ? "another " : "", name_of(t, part.type));
+static const char LEFT_OUT[] = "...";
+
+static void add_text(Message *message, const char *text) {
+    for (; *text; text++)
+        text_add_bytes(&message->text, *text == '%' ? "%%" : text, 1 + (*text == '%'));
+}
+
+/* The sign of a NaN differs between processors, and would show. */
+static IrNode *bits_of_double(Typer *t, IrNode *x) {
+    x = ir_cast(&t->b, type_float64, x);
+    x = ir_select(&t->b, ir_binary(&t->b, IR_NE, x, x), ir_float(&t->b, type_float64, NAN), x);
+    return ir_bitcast(&t->b, type_int64, x);
+}
+
+static void add_value(Typer *t, Message *message, const char *conversion, IrNode *x) {
+    bool has_room = message->values.count < LIMIT_RAISED_VALUES;
+    text_add(&message->text, has_room ? conversion : LEFT_OUT);
+    if (has_room)
+        VEC_PUSH(t->arena, message->values,
+                 is_float(x->type) ? bits_of_double(t, x) : ir_cast(&t->b, type_int64, x));
+}
+
+static void add_number(Typer *t, Message *message, IrNode *x) {
+    const Type *type = x->type;
+    if (ir_is_constant(x) && is_integer(type))
+        text_add_wide(&message->text, x->as.integer);
+    else if (ir_is_constant(x) && is_bool(type))
+        text_add(&message->text, x->as.integer ? "True" : "False");
+    else if (ir_is_constant(x) && type == type_float64)
+        text_add_float(&message->text, x->as.real);
+    else if (is_float(type))
+        add_value(t, message, type == type_float64 ? "%r" : "%h", x);
+    else
+        add_value(t, message, is_bool(type) ? "%b" : is_unsigned(type) ? "%u" : "%d", x);
+}
+
+/* Every operand is 64 bits wide, so a conversion has no `ll`. */
+static void add_formatted(Typer *t, Message *message, Operand formatted) {
+    enum { MOST_FLAGS = 16 };
+    const char *conversion = member(formatted, 1).type->name;
+    int flags = (int)strspn(conversion + 1, "+- .0123456789");
+    add_value(t, message,
+              arena_printf(t->arena, "%%%.*s%c", flags <= MOST_FLAGS ? flags : 0, conversion + 1,
+                           conversion[strlen(conversion) - 1]),
+              formatted.leaves[0]);
+    add_text(message, member(formatted, 2).type->name);
+}
+
+static void add_part(Typer *t, Message *message, Operand part);
+
+static void add_parts(Typer *t, Message *message, Operands parts, const char *separator) {
+    VEC_EACH (part, parts) {
+        if (part != parts.items) add_text(message, separator);
+        add_part(t, message, *part);
     }
+}
+
+static void add_sequence(Typer *t, Message *message, Operand items) {
+    add_text(message, is_list(items.type) ? "[" : "(");
+    add_parts(t, message, members(t, items), ", ");
+    add_text(message, is_list(items.type) ? "]" : items.type->members.count == 1 ? ",)" : ")");
+}
+
+static void add_part(Typer *t, Message *message, Operand part) {
+    part = in_common_type(part);
+    const Type *type = part.type;
+    if (is_bundle(type, "message"))
+        add_parts(t, message, members(t, part), "");
+    else if (is_bundle(type, "formatted"))
+        add_formatted(t, message, part);
+    else if (type->kind == TYPE_STRING || type == type_none)
+        add_text(message, type == type_none ? "None" : type->name);
+    else if (is_real(type))
+        add_number(t, message, part.leaves[0]);
+    else if (is_tuple(type) && !type->object)
+        add_sequence(t, message, part);
+    else if (type->kind == TYPE_CLASS && is_number(type->element))
+        add_text(message, is_bool(type->element) ? "bool" : name_of(t, type->element));
+    else
+        add_text(message, LEFT_OUT);
 }
 
 /* NULL if `class` is not an exception class. */
@@ -51,9 +111,6 @@ void type_raise(Typer *t, Operands operands) {
         fail(t, "name an exception class, as in `raise ValueError(\"...\")`",
              "`%s` cannot be raised", name_of(t, class));
     Message message = {.text = {.arena = t->arena}};
-    for (size_t i = 1; i < operands.count; i++) {
-        if (i > 1) text_add(&message.text, ", ");
-        add_part(t, &message, unwrap(t, operands.items[i]));
-    }
+    add_parts(t, &message, (Operands){operands.items + 1, operands.count - 1, 0}, ", ");
     ir_raise(&t->b, name ? name : "", text_string(&message.text), message.values);
 }

@@ -51,9 +51,9 @@ static const char *kinds_of_members(Arena *arena, const Type *type, const bool *
 
 const char *python_kind(Arena *arena, const Type *type, const bool *is_written) {
     if (type->is_handle) return "_Self()";
-    if (!type->leaves.count)
+    if (!type->leaves.count && !is_tuple(type))
         return arena_printf(arena, "_Fixed(%s)",
-                            type->kind == TYPE_STRING ? python_string(arena, type->name) : "");
+                            type->kind == TYPE_STRING ? python_string(arena, type->name) : "None");
     switch (type->kind) {
     case TYPE_ARRAY:
         return arena_printf(arena, "_Array(%s, %zu, \"%c\", %s)",

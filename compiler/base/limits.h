@@ -12,7 +12,7 @@ enum {
     LIMIT_CALL_DEPTH = 200,         /* calls inside one another, in module code or device code */
     LIMIT_INSTANCES = 20000,        /* pairs of a function and its argument types */
     LIMIT_TUPLE_LEAVES = 4096,      /* scalars in one tuple, counting nested ones */
-    LIMIT_RAISED_VALUES = 8,        /* run-time integers in one exception */
+    LIMIT_RAISED_VALUES = 8,        /* run-time numbers in one exception */
     LIMIT_DIMENSIONS = 32,          /* of an array */
     LIMIT_TABLE_BYTES = 64 << 20,
     LIMIT_TEXT_BYTES = 64 << 20, /* of a notebook, or a data file that is read as text */

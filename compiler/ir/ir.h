@@ -82,9 +82,12 @@ typedef struct {
 } IrMatrices;
 
 typedef struct {
-    const char *type;    /* as in "IndexError" */
-    const char *message; /* `%d` and `%u` stand for the next operand; `%%` for a percent sign */
-    bool is_harmless;    /* a method raises it before any change to its handle */
+    const char *type; /* as in "IndexError" */
+    /* A conversion stands for the next operand, an int64: printf's `d` and `u`, or `b` for a bool.
+     * With printf's `e`, `f` and `g`, that has a double's bits, as with `r` and `h`, which show a
+     * float64 and a float32 as Python does. `%%` is a percent sign. */
+    const char *message;
+    bool is_harmless; /* a method raises it before any change to its handle */
 } IrException;
 
 enum { FAULT_BLOCK = 0, FAULT_THREAD = 3, FAULT_VALUES = 6 }; /* among a `fault`'s operands */

@@ -15,7 +15,7 @@ enum { PYK_OUT_OF_MEMORY = 2 }; /* a status, as the driver says it */
 
 typedef struct {
     const char *kernel, *type;
-    const char *message; /* each %d or %u stands for the next of the record's values */
+    const char *message; /* each conversion stands for the next of the record's values */
     const char *file;
     uint32_t line;
 } pyk_site;
@@ -26,7 +26,7 @@ typedef struct {
     pyk_stream stream;
 } pyk_shape;
 
-static PYK_PER_THREAD char pyk_message[512], pyk_fault_message[256];
+static PYK_PER_THREAD char pyk_message[512], pyk_fault_message[272];
 static PYK_PER_THREAD int pyk_forced_variant = -1, pyk_last_variant = -1;
 
 /* Records the message for last_error, and returns `status`. */
@@ -52,18 +52,51 @@ PYK_COLD uint32_t pyk_division_multiplier(int32_t divisor) {
     return divisor > 0 ? (uint32_t)((power - 1) / (uint32_t)divisor + 1) : 0;
 }
 
+enum { PYK_NUMBER_TEXT = 40 };
+
+/* As Python shows it: with the fewest digits that read back as the same double, or float. */
+PYK_COLD void pyk_show_float(char *text, double x, int is_single) {
+    int digits = 0;
+    double back;
+    do {
+        snprintf(text, PYK_NUMBER_TEXT, "%.*e", digits++, x);
+        back = strtod(text, NULL);
+    } while (digits < 17 && (is_single ? (double)(float)back : back) != x);
+    const char *exponent = strchr(text, 'e');
+    int power = exponent ? (int)strtol(exponent + 1, NULL, 10) : 99, decimals = digits - 1 - power;
+    if (power >= -4 && power < 16)
+        snprintf(text, PYK_NUMBER_TEXT, "%.*f", decimals > 1 ? decimals : 1, back);
+}
+
+/* `format` starts with one conversion, which has `size` bytes. */
+PYK_COLD void pyk_show_value(char *text, const char *format, size_t size, int64_t value) {
+    char own[PYK_NUMBER_TEXT], letter = format[size - 1];
+    int is_integer = letter == 'd' || letter == 'u';
+    double real;
+    memcpy(&real, &value, sizeof real);
+    snprintf(own, sizeof own, "%.*s%s%c", (int)size - 1, format, is_integer ? "ll" : "", letter);
+    if (letter == 'b')
+        snprintf(text, PYK_NUMBER_TEXT, "%s", value ? "True" : "False");
+    else if (letter == 'r' || letter == 'h')
+        pyk_show_float(text, real, letter == 'h');
+    else if (is_integer)
+        snprintf(text, PYK_NUMBER_TEXT, own, (long long)value);
+    else
+        snprintf(text, PYK_NUMBER_TEXT, own, real);
+}
+
 PYK_COLD void pyk_format_fault(const char *format, const int64_t *values) {
-    char *out = pyk_fault_message,
-         *last = out + sizeof pyk_fault_message - 24; /* room for a number */
-    for (; *format && out < last; format++) {
-        int is_escape = *format == '%';
-        format += is_escape;
-        if (is_escape && *format == 'd')
-            out += snprintf(out, 24, "%lld", (long long)*values++);
-        else if (is_escape && *format == 'u')
-            out += snprintf(out, 24, "%llu", (unsigned long long)*values++);
-        else
+    char *out = pyk_fault_message, *last = out + sizeof pyk_fault_message - PYK_NUMBER_TEXT;
+    while (*format && out < last) {
+        size_t size = *format == '%' ? 2 + strspn(format + 1, "+- .0123456789") : 1;
+        if (!format[size - 1]) break; /* the message was cut short */
+        if (size == 1 || format[1] == '%') {
             *out++ = *format;
+        } else {
+            pyk_show_value(out, format, size, *values++);
+            out += strlen(out);
+        }
+        format += size;
     }
     *out = '\0';
 }

@@ -87,11 +87,6 @@ def launches(x):
     call_chain[1, 1](x)  # error: cannot launch another kernel
 
 
-@cuda.jit("void(float32[:])")
-def raises_float(x):
-    raise ValueError(x[0])  # error: up to 8 integers, not `float32` ... print
-
-
 def forever(n):  # error: no path that returns without calling itself
     return forever(n + 1)
 

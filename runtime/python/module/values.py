@@ -125,12 +125,13 @@ class _Kind:
 class _Fixed(_Kind):
     """What C is not told, since the signature has fixed it."""
 
-    def __init__(self, text: str | None = None) -> None:
-        self.text = text
+    def __init__(self, value: str | None) -> None:
+        self.value = value
 
     def pack(self, value: Any, call: _Call) -> Any:
-        if self.text is not None and value != self.text:
-            raise TypeError(f"it is {value!r}, and was compiled as {self.text!r}")
+        if not isinstance(value, type(self.value)) or value != self.value:
+            given = repr(value) if isinstance(value, str) else f"a {type(value).__name__}"
+            raise TypeError(f"it is {given}, and was compiled as {self.value!r}")
 
 
 class _Number(_Kind):

@@ -421,3 +421,36 @@ def test_views_that_is_could_not_tell_apart(tool):
     x = np.ones(4)
     assert not module.f(x, 1) and not module.C(x, 1).is_whole()
     assert all("`is` could not tell" in raised(call, x, 0) for call in (module.f, module.C))
+
+
+def test_none_in_a_signature_takes_only_none(tool):
+    source = "def f(x, weights=None):\n    return x if weights is None else x * weights\n"
+    module, x = build_module(tool, source, "--sig=f(f8[:], none)"), np.arange(3.0)
+    assert module.f(x).tolist() == [0, 1, 2]
+    assert "compiled as None" in raised(module.f, x, x)
+    module = build_module(tool, source, "--sig=f(f8[:], none)", "--sig=f(f8[:], f8[:])")
+    assert module.f(x, x).tolist() == [0, 1, 4] and module.f(x, None).tolist() == [0, 1, 2]
+
+
+def test_messages_of_exceptions_show_numbers_as_python_does(tool):
+    source = """
+        import numpy as np
+
+        def f(x, value):
+            if value == 1:
+                raise ValueError(f"{x.shape} {x.dtype} {[value, 2]} {len(x) > 1} {len(x):+04d}%")
+            if value == 2:
+                raise ValueError("%d is under %5.2f, by %.1e" % (len(x), value, x[1]))
+            if value == 3:
+                raise ValueError(x[1] / 10)
+            raise ValueError(f"{value} or {value:.1%} or {value:.3g}")
+
+        def g(x):
+            raise ValueError(f"{x} of {len(x)}")
+    """
+    module, scope = build_module(tool, source, "--sig=f(f4[:], float)", "--sig=g(f4[:])"), {}
+    exec(textwrap.dedent(source), scope)
+    x = np.arange(3, dtype="f4")
+    for value in 1.0, 2.0, 3.0, 0.1, -0.0, 1 / 3, 1e-4, 1e-5, 1200.0, 1e15, 1e16, -np.inf, np.nan:
+        assert f"{raised(scope['f'], x, value)} (" in raised(module.f, x, value).replace("f: ", "")
+    assert "... of 3" in raised(module.g, x)
