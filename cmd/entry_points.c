@@ -172,6 +172,27 @@ static const char *as_python(Arena *arena, const Object *value) {
     return is_float(number->type) && isfinite(number->real) ? text_string(&text) : NULL;
 }
 
+static bool has_constructor(const Compilation *k, const Object *class) {
+    VEC_EACH (entry, k->entries)
+        if (entry->is_constructor && entry->class == class) return true;
+    return false;
+}
+
+/* False after reporting a struct that would have the name of a handle. */
+static bool check_structs(Compilation *k, Types types, Span span) {
+    VEC_EACH (each, types) {
+        const Type *type = (*each)->kind == TYPE_OPTIONAL ? (*each)->element : *each;
+        if (type->is_handle) continue;
+        if (!check_structs(k, type->members, span)) return false;
+        if (!type->is_instance || !has_constructor(k, type->object)) continue;
+        diag_help(diag_error(&k->c->diags, span, "`%s` is a handle, so it cannot be a parameter",
+                             type->name),
+                  "make this a method, or remove the --sig of the class, so that it is a struct");
+        return false;
+    }
+    return true;
+}
+
 static void add_entry_point(Compilation *k, Inference *inference, const Entry *entry, size_t number,
                             const Handle *handle) {
     Arena *arena = k->c->arena;
@@ -181,6 +202,7 @@ static void add_entry_point(Compilation *k, Inference *inference, const Entry *e
     *types = (Types){arena_copy(arena, types->items, types->count * sizeof *types->items),
                      types->count, 0};
     if (handle) types->items[0] = handle->state;
+    if (!check_structs(k, *types, entry->overloads.items[number].span)) return;
     EntrySearch search = entry_search(k);
     Ufunc *ufunc = is_ufunc_kind(entry->kind) ? describe_ufunc(&search, entry, &signature) : NULL;
     const char *name = c_name_of(k, entry, number, ufunc, handle);
@@ -300,6 +322,7 @@ static void add_handle(Compilation *k, Inference *inference, const Entry *constr
         VEC_PUSH(arena, entries, *entry);
     }
     VEC_EACH (entry, offered) VEC_PUSH(arena, entries, *entry);
+    VEC_EACH (entry, entries) entry->has_handle = true;
     const char *own_name = constructor->overloads.items[0].c_name;
     Handle *handle = ARENA_NEW(arena, Handle);
     *handle =
@@ -315,17 +338,12 @@ static void add_handle(Compilation *k, Inference *inference, const Entry *constr
     end_handle(inference);
 }
 
-static bool has_constructor(const Compilation *k, const Object *class) {
-    VEC_EACH (entry, k->entries)
-        if (entry->is_constructor && entry->class == class) return true;
-    return false;
-}
-
 void add_entry_points(Compilation *k, Inference *inference) {
+    VEC_EACH (entry, k->entries) entry->has_handle = has_constructor(k, entry->class);
     VEC_EACH (entry, k->entries) {
         if (entry->is_constructor)
             add_handle(k, inference, entry);
-        else if (!has_constructor(k, entry->class))
+        else if (!entry->has_handle)
             add_entry(k, inference, entry, NULL);
     }
 }

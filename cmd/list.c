@@ -16,7 +16,8 @@ typedef VEC(Listed) Listing;
 
 static Listed describe(const EntrySearch *search, const Entry *entry) {
     Arena *arena = search->c->arena;
-    Span span = entry->jit->function->tree->span;
+    Span span = entry->is_constructor ? entry->class->as.class->tree->span
+                                      : entry->jit->function->tree->span;
     Listed listed = {entry->name, entry_kind_name(entry->kind), .span = span};
     VEC_EACH (overload, entry->overloads) {
         Signature written = overload->signature;

@@ -14,6 +14,7 @@
 #include "compiler/base/process.h"
 #include "frontend/syntax/decode.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/exceptions.h"
 
 Compilation compilation_new(Arena *arena, const Options *options) {
     return (Compilation){.options = options, .c = compiler_new(arena, options->image.settings)};
@@ -154,6 +155,7 @@ ExitStatus build_program(Compilation *k) {
     k->program = (Program){.prefix = k->prefix, .source_name = k->source->path};
     Inference *inference = inference_new(k->c, k->ev);
     add_entry_points(k, inference);
+    k->program.exception_classes = raised_classes(inference);
     check_seeding_name(k);
     add_constants(k);
     if (diags_first_error(&k->c->diags, 0)) return EXIT_SOURCE;

@@ -136,6 +136,12 @@ typedef struct {
     Span span;
 } FaultSite;
 
+/* One that the source defines and raises, and the nearest of Python's own among its bases. */
+typedef struct {
+    const char *name, *base;
+} ExceptionClass;
+typedef VEC(ExceptionClass) ExceptionClasses;
+
 typedef struct {
     const char *prefix; /* of every C name */
     const char *source_name;
@@ -145,6 +151,7 @@ typedef struct {
     VEC(FaultSite) sites;
     Table site_index;
     VEC(Constant) constants;
+    ExceptionClasses exception_classes;
 } Program;
 
 bool is_in_handle(const EntryPoint *entry, const Buffer *buffer);

@@ -375,8 +375,8 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
         return call_function(t, object_function(object),
                              object->kind == OBJECT_JIT ? object->as.jit : NULL, call);
     if (object && object->kind == OBJECT_PARTIAL) return call_partial(t, object, call);
-    if (object && declares_fields(t->inference->ev, object)) return make_instance(t, object, call);
     if (object && makes_plain_instance(t, object)) return make_plain_instance(t, object, call);
+    if (object && declares_fields(t->inference->ev, object)) return make_instance(t, object, call);
     if (object && object->kind == OBJECT_CLASS)
         return call_with_receiver(t, "class.__call__", callee, call);
     return fail(t,

@@ -1,5 +1,6 @@
 /* Where values meet. A jump or return cannot convert its values until all those that go to the same
  * place are known, so it waits as an Edge. */
+#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/strings.h"
 
 void add_edge(Typer *t, const IrNode *source, Operands values) {
@@ -76,6 +77,10 @@ void report_conflict(Typer *t, const Type *conflict, const char *subject) {
         diag,
         is_list(first) && is_list(second) && !t->mode.in_array_function
             ? "a list in a kernel must keep its length: use `cuda.local.array(n, dtype)`"
+        : is_any_list(first) && is_any_list(second)
+            ? "a list whose length varies holds only numbers, arrays of one dtype and rank, or "
+              "tuples of those: keep one "
+              "list for each value, or give it a constant length"
         : grows
             ? "start from an array of the final dtype and rank, as with `np.zeros(shape, dtype)`"
             : "give it compatible types on all paths, or use two variables");

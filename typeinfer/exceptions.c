@@ -1,5 +1,7 @@
 /* `raise` and `assert`. A message is constant text around a few run-time numbers. Whatever else it
  * would show is left out, which is no reason to refuse a program. */
+#include "typeinfer/exceptions.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -110,7 +112,28 @@ void type_raise(Typer *t, Operands operands) {
     if (!name)
         fail(t, "name an exception class, as in `raise ValueError(\"...\")`",
              "`%s` cannot be raised", name_of(t, class));
+    if (name && class->kind == TYPE_OBJECT)
+        map_put(t->arena, &t->inference->raised_classes, name, class->object);
     Message message = {.text = {.arena = t->arena}};
     add_parts(t, &message, (Operands){operands.items + 1, operands.count - 1, 0}, ", ");
     ir_raise(&t->b, name ? name : "", text_string(&message.text), message.values);
+}
+
+static const char *builtin_base(const Object *class) {
+    VEC_EACH (ancestor, class->as.class->ancestors)
+        if ((*ancestor)->kind == OBJECT_LIBRARY &&
+            starts_with((*ancestor)->as.library, "builtins."))
+            return (*ancestor)->as.library + strlen("builtins.");
+    return "Exception";
+}
+
+ExceptionClasses raised_classes(const Inference *inference) {
+    ExceptionClasses classes = {0};
+    MAP_EACH (each, inference->raised_classes) {
+        const Object *class = (*each)->value;
+        if (span_is_users(class->as.class->tree->span))
+            VEC_PUSH(inference->c->arena, classes,
+                     (ExceptionClass){class->as.class->name, builtin_base(class)});
+    }
+    return classes;
 }

@@ -53,7 +53,8 @@ struct Inference {
     VEC(struct Instance *) created;
     Map rows, overloads, tables; /* caches: by name, by row, by array object */
     Table table_contents;
-    Symbols texts; /* the strings that run-time values can be, by their number */
+    Symbols texts;      /* the strings that run-time values can be, by their number */
+    Map raised_classes; /* the source's own, by name */
     Map implementations, written_overloads; /* see typeinfer/extensions.c */
     Map declarations;                       /* see typeinfer/external.c */
     Map mutable_classes;                    /* see typeinfer/classes/classes.h */

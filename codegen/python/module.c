@@ -223,6 +223,11 @@ static void write_callable(Writer *w, const Callable *callable) {
                                    : write_function)(w, callable);
 }
 
+static void write_exception_class(Writer *w, const ExceptionClass *class) {
+    text_addf(&w->out, "\n%s = _define_exception(%s, \"%s\")\n", global_name(w, class->name),
+              python_string(w->arena, class->name), class->base);
+}
+
 /* What the stub has beside its entry points gives way to any of those. */
 static void write_extra(Writer *w, const char *name, const char *rest) {
     VEC_EACH (callable, w->callables)
@@ -267,6 +272,7 @@ Bytes write_python_module(Arena *arena, const CInterface *interface, const char 
         if (callable->prototypes.items[0]->entry->kind == ENTRY_FUNCTION)
             write_c_functions(&w, callable);
     VEC_EACH (callable, w.callables) write_callable(&w, callable);
+    VEC_EACH (class, program->exception_classes) write_exception_class(&w, class);
     write_extras(&w);
     return text_bytes(&w.out);
 }

@@ -73,6 +73,8 @@ static void define_run(FunctionWriter *f) {
             why);
     plan_line(w, "status = pyk_plan_%s(call%s);", w->entry->c_name, f->arguments);
     keep_memory(f);
+    if (w->entry->waits && may_raise_on_device(w->program, w->entry))
+        plan_line(w, "status = pyk_first_failure(call, &pyk_this_module, status);");
     if (w->entry->awaits_faults)
         plan_line(w, "if (!status) status = pyk_sync(&pyk_this_module, call->stream, NULL);");
     if (w->entry->changes_handle)

@@ -71,7 +71,8 @@ static const char *call_expression(const PlanWriter *w, const IrNode *node) {
                             plan_value_list(w, node->args));
     const char *args = lowering.code & HOST_TAKES_LIST
                            ? arena_printf(arena, "list%u, %zu", node->id, node->args.count)
-                           : plan_value_list(w, node->args);
+                       : lowering.code & HOST_TAKES_MODULE ? "&pyk_this_module"
+                                                           : plan_value_list(w, node->args);
     return arena_printf(arena, "%s(%s%s)", lowering.name,
                         !(lowering.code & HOST_TAKES_CALL) ? ""
                         : *args                            ? "call, "

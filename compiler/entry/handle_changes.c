@@ -50,8 +50,7 @@ static bool settle_node(IrRewriter *rw, const IrNode *node) {
 }
 
 static void note_raising_kernel(void *entry, IrNode *node) {
-    const KernelLaunch *launch = launch_of(node);
-    if (launch && (ir_block_effects(launch->prepared->body) & EFFECT_RAISES))
+    if (launch_may_raise(node))
         ((EntryPoint *)entry)->awaits_faults = ((EntryPoint *)entry)->waits = true;
 }
 

@@ -17,6 +17,10 @@ static const Builtin has_allocator = {
 static const Builtin place_result = {"place_result",
                                      .lowering = {LOWER_HOST, "pyk_place_result", HOST_TAKES_CALL},
                                      .effects = EFFECT_OUTSIDE};
+static const Builtin await_faults = {
+    "await_faults",
+    .lowering = {LOWER_HOST, "pyk_await_faults", HOST_TAKES_CALL | HOST_TAKES_MODULE},
+    .effects = EFFECT_OUTSIDE};
 
 typedef struct {
     size_t number;
@@ -33,8 +37,9 @@ typedef struct {
     Map results;        /* allocations to their Result */
     IrNodes inferred;   /* in the plan: each extent of each result, or NULL */
     const IrNode *first_wait;
-    size_t waits;   /* the places that do, so far */
-    unsigned needs; /* see EntryPoint */
+    size_t waits;              /* the places that do, so far */
+    unsigned needs;            /* see EntryPoint */
+    bool has_unchecked_launch; /* of a kernel that may raise, with no wait right after it */
     Residence residence;
     const Resident *rehearsed; /* the loop that is being planned with no launches, or NULL */
 } Planner;
@@ -64,7 +69,9 @@ static void note_wait(Planner *p, const IrNode *cause) {
 
 static IrNode *wait_for(Planner *p, const IrNode *cause, const Type *type) {
     note_wait(p, cause);
-    return await_slot(&p->host, type);
+    IrNode *value = await_slot(&p->host, type);
+    if (p->has_unchecked_launch) ask_stub(&p->host, &await_faults, (IrNodes){0});
+    return value;
 }
 
 /* The stub's copy of a value, for which it waits if it must. */
@@ -211,13 +218,20 @@ static void stop_if_raised(Planner *p, const IrNode *cause) {
     if (p->host.has_mark && p->host.may_have_raised) wait_for(p, cause, type_int64);
 }
 
+static void plan_launch(Planner *p, IrNode *node, IrNodes operands) {
+    stop_if_raised(p, node);
+    emit_kernel_launch(&p->host, node, operands);
+    if (!launch_may_raise(node) || !launch_of(node)->is_debugged) return;
+    note_wait(p, node);
+    ask_stub(&p->host, &await_faults, (IrNodes){0});
+}
+
 static void plan_stub_call(Planner *p, IrNode *node) {
     Host *host = &p->host;
     IrNodes operands = all_on_host(p, node->args);
     if (is_stub_work(node)) catch_up(p);
     if (ir_is_lowered_as(node, LOWER_LAUNCH)) {
-        stop_if_raised(p, node);
-        emit_kernel_launch(host, node, operands);
+        plan_launch(p, node, operands);
         return;
     }
     unsigned needs = (unsigned)node->as.builtin->lowering.code & HOST_NEEDS;
@@ -361,6 +375,10 @@ static void plan_block(Planner *p, const IrBlock *block) {
     }
 }
 
+static void note_unchecked_launch(void *found, IrNode *node) {
+    *(bool *)found |= launch_may_raise(node) && !launch_of(node)->is_debugged;
+}
+
 bool plan_function(Host host, EntryPoint *entry, IrNodes leaves) {
     Arena *arena = host.arena;
     Planner p = {.host = host, .placement = find_placement(arena, host.fn)};
@@ -376,6 +394,7 @@ bool plan_function(Host host, EntryPoint *entry, IrNodes leaves) {
         infer_result_shape(&p, allocation_of(exit->args.items[leaf]));
     IrNode *slot_bytes = ir_int64(&p.host.plan.b, 0);
     p.host.slot_memory = emit_scratch(&p.host.plan.b, slot_bytes);
+    ir_walk(host.fn->body, note_unchecked_launch, &p.has_unchecked_launch);
     begin_marking(&p.host, &p.placement);
     if (p.host.has_mark) { /* one copy fetches this slot and the mark before it */
         size_t offset = slot_offset(&p.host, &awaited);

@@ -26,8 +26,9 @@ typedef enum {
 } LoweringKind;
 
 enum {
-    HOST_TAKES_CALL = 1 << 0, /* first, the state of the call, in which it may leave a failure */
-    HOST_TAKES_LIST = 1 << 1, /* its operands, all int64, as an array and a count */
+    HOST_TAKES_CALL = 1 << 0,   /* first, the state of the call, in which it may leave a failure */
+    HOST_TAKES_LIST = 1 << 1,   /* its operands, all int64, as an array and a count */
+    HOST_TAKES_MODULE = 1 << 7, /* in place of operands */
 
     /* The parts of the stub's runtime that only some modules have. */
     HOST_NEEDS_CUFFT = 1 << 2,

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/rewrite.h"
 
+const Builtin column_marker = {"column", .effects = EFFECT_OUTSIDE};
 const Builtin listed_marker = {"listed", .effects = EFFECT_OUTSIDE};
 const Builtin selected_marker = {"selected", .effects = 0}, large_marker = {"large", .effects = 0};
 const Builtin draw_marker = {"draw", .effects = EFFECT_OUTSIDE};

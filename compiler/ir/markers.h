@@ -8,6 +8,9 @@
  * compiler/passes/listed_arrays.c. */
 extern const Builtin listed_marker;
 
+/* (address): that is where a list keeps those copies. */
+extern const Builtin column_marker;
+
 /* (mask, count, n): the place of the nth true element of a new vector of `count` true ones, which
  * never changes. See compiler/passes/arrays/selections.c. */
 extern const Builtin selected_marker;

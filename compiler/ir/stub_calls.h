@@ -16,6 +16,7 @@ typedef struct {
     Symbols names;
     Types parameters; /* with MARKS_OF_ARRAYS */
     KernelOptions options;
+    bool is_debugged;           /* so Numba raises its exception at the launch */
     struct EntryPoint *planned; /* see compiler/entry/launches.h */
     const IrFunc *prepared;     /* once it is planned */
     bool is_map;                /* a map can stand for its launch */
@@ -23,6 +24,11 @@ typedef struct {
 
 static inline KernelLaunch *launch_of(const IrNode *node) {
     return ir_is_lowered_as(node, LOWER_LAUNCH) ? (KernelLaunch *)node->as.builtin : NULL;
+}
+
+/* Of a planned kernel. */
+static inline bool launch_may_raise(const IrNode *node) {
+    return launch_of(node) && (ir_block_effects(launch_of(node)->prepared->body) & EFFECT_RAISES);
 }
 
 static inline bool is_stub_call(const IrNode *node) {

@@ -16,14 +16,22 @@ typedef struct {
     Arena *arena;
     Accesses accesses;
     IrNodes fields; /* that outlive the call, if a list of arrays does too */
+    Map columns;    /* the origins of lists' own arrays, in which no item ever changes */
     IrNodes loops;  /* around this place */
 } Checker;
 
-static bool may_share_origin(Arena *arena, IrNode *first, IrNode *second) {
-    IrNodes firsts = address_origins(arena, first), seconds = address_origins(arena, second);
+static void note_column(void *context, IrNode *node) {
+    Checker *k = context;
+    if (!is_marker(node, &column_marker)) return;
+    IrNodes origins = address_origins(k->arena, node->args.items[0]);
+    VEC_EACH (origin, origins) map_put(k->arena, &k->columns, *origin, *origin);
+}
+
+static bool may_share_origin(const Checker *k, IrNode *first, IrNode *second) {
+    IrNodes firsts = address_origins(k->arena, first), seconds = address_origins(k->arena, second);
     VEC_EACH (a, firsts)
         VEC_EACH (b, seconds)
-            if (*a == *b) return true;
+            if (*a == *b && !map_get(&k->columns, *a)) return true;
     return false;
 }
 
@@ -37,7 +45,7 @@ static bool may_change_listed(const Checker *k, const IrNode *marker, const IrNo
     bool follows = ir_precedes(marker, write);
     VEC_EACH (loop, k->loops)
         follows |= is_within(write, *loop) && !(made && is_within(made, *loop));
-    return follows && may_share_origin(k->arena, address, marker->args.items[0]);
+    return follows && may_share_origin(k, address, marker->args.items[0]);
 }
 
 static bool changes_listed(const Checker *k, const IrNode *marker, Access access) {
@@ -65,8 +73,7 @@ static bool check_marker(const Checker *k, const IrNode *marker) {
             return refuse(k, marker, access->node->span,
                           "in Python, this changes the list's item too");
     VEC_EACH (field, k->fields)
-        if ((*field)->type == type_address &&
-            may_share_origin(k->arena, *field, marker->args.items[0]))
+        if ((*field)->type == type_address && may_share_origin(k, *field, marker->args.items[0]))
             return refuse(k, marker, (Span){0},
                           "a field holds it too, so a later method could change the list's item");
     return true;
@@ -85,10 +92,12 @@ static bool check_block(Checker *k, const IrBlock *block) {
 }
 
 IrFunc *settle_listed_arrays(Compiler *c, Arena *arena, IrFunc *fn, size_t kept) {
-    if (!has_marker(fn, &listed_marker)) return fn;
+    if (!has_marker(fn, &listed_marker) && !has_marker(fn, &column_marker)) return fn;
     const IrNode *exit = VEC_LAST(fn->body->nodes);
     Checker k = {c, arena, find_accesses(arena, fn->body->nodes), .loops = {0}};
     if (exit->op == IR_RETURN) k.fields = ir_slice(exit->args, exit->args.count - kept);
-    return check_block(&k, fn->body) ? simplify(arena, without_marker(arena, fn, &listed_marker))
-                                     : NULL;
+    ir_walk(fn->body, note_column, &k);
+    if (!check_block(&k, fn->body)) return NULL;
+    fn = without_marker(arena, fn, &column_marker);
+    return simplify(arena, without_marker(arena, fn, &listed_marker));
 }

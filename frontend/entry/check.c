@@ -39,7 +39,8 @@ static bool refuse_class(const EntrySearch *s, const Entry *entry) {
 }
 
 bool check_entry_kind(const EntrySearch *s, const Entry *entry) {
-    if (entry->class && !instance_type(s->ev, entry->class)) return refuse_class(s, entry);
+    if (entry->class && !entry->has_handle && !instance_type(s->ev, entry->class))
+        return refuse_class(s, entry);
     const Jit *jit = entry->jit;
 
     if (entry->kind == ENTRY_FUNCTION && !is_no_factory(s, entry)) return false;

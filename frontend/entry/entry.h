@@ -29,6 +29,7 @@ typedef struct {
     Types launched_with; /* when types are missing: those that a launch shows, or NULL for each */
     const Object *class; /* of a method, whose signatures start with its instance type; or NULL */
     bool is_constructor; /* it is the `__init__` of a plain class, which becomes a handle */
+    bool has_handle;     /* its class does, since the constructor is an entry point too */
     bool is_property;
     bool is_offered; /* a method of that, which nobody has asked for */
 } Entry;

@@ -2,6 +2,7 @@
 #include "compiler/base/process.h"
 #include "frontend/data/linked_files.h"
 #include "frontend/entry/search.h"
+#include "frontend/eval/initialisers.h"
 #include "frontend/eval/reading.h"
 #include "frontend/syntax/private_names.h"
 
@@ -44,12 +45,16 @@ static Types with_star_as_tuple(Compiler *c, const Function *function, Types giv
     return types;
 }
 
-/* A class with no instance type is reported by check_entry_kind. */
+/* A class with no instance type must have a handle, as check_entry_kind sees to. */
+static const Type *type_of_self(const EntrySearch *s, const Entry *entry) {
+    const Type *self = instance_type(s->ev, entry->class);
+    return self ? self : type_none;
+}
+
 static Types with_self(const EntrySearch *s, const Entry *entry, Types given) {
     if (!entry->class) return given;
-    const Type *self = instance_type(s->ev, entry->class);
     Types types = {0};
-    VEC_PUSH(s->c->arena, types, self ? self : type_none);
+    VEC_PUSH(s->c->arena, types, type_of_self(s, entry));
     VEC_EACH (type, given) VEC_PUSH(s->c->arena, types, *type);
     return types;
 }
@@ -87,7 +92,7 @@ static void add_annotated_types(const EntrySearch *s, Entry *entry) {
     Overload overload = {.span = function->tree->as.def->name_span};
     VEC_EACH (parameter, parameters) {
         const Type *type = entry->class && parameter == parameters.items
-                               ? instance_type(s->ev, entry->class)
+                               ? type_of_self(s, entry)
                                : annotated_type(s->ev, function, (*parameter)->as.named.value);
         if (!type) return;
         VEC_PUSH(s->c->arena, overload.signature.parameters, type);
@@ -98,8 +103,8 @@ static void add_annotated_types(const EntrySearch *s, Entry *entry) {
 }
 
 static const Object *constructor_of(const EntrySearch *s, const Object *class) {
-    const Object *function = class_member(s->ev, class, "__init__");
-    return is_users_function(function) && !declares_fields(s->ev, class) ? function : NULL;
+    const Object *function = plain_initialiser(s->ev, class);
+    return is_users_function(function) && !is_jitclass(s->ev, class) ? function : NULL;
 }
 
 static bool launches(void *context, const Object *object) {

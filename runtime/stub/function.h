@@ -35,6 +35,21 @@ PYK_HELPER int64_t pyk_fetch_unless_raised(pyk_call *call, const void *slot) {
     return both[1];
 }
 
+/* A kernel of the user's sets no mark, so its exception is looked for in the module's record. */
+PYK_HELPER int64_t pyk_await_faults(pyk_call *call, const pyk_module *module) {
+    call->status =
+        call->is_dry_run ? (pyk_status)PYK_STOPPED : pyk_sync(module, call->stream, NULL);
+    return 0;
+}
+
+/* What a kernel has raised came before the stub's own failure, and must not be left for a later
+ * call. */
+PYK_COLD pyk_status pyk_first_failure(pyk_call *call, const pyk_module *module, pyk_status own) {
+    int is_own = own == PYK_E_ARG || own == PYK_E_TOO_SMALL || own == PYK_OUT_OF_MEMORY;
+    pyk_status earlier = is_own ? pyk_sync(module, call->stream, NULL) : 0;
+    return earlier ? earlier : own;
+}
+
 /* A negative one is told as 0: the call will raise when it gets there. */
 PYK_HELPER int64_t pyk_note_extent(pyk_call *call, int64_t number, int64_t extent) {
     return call->extents[number] = extent < 0 ? 0 : extent;

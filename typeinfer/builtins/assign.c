@@ -64,16 +64,20 @@ static Operand refuse_rank(Typer *t, View view, Operand value) {
                     : "one element");
 }
 
+bool require_writable(Typer *t, View target) {
+    const IrStorage *storage = direct_storage(target.address);
+    if (!target.readonly && !(storage && storage->kind == STORAGE_CONSTANT)) return true;
+    fail(t,
+         storage
+             ? "arrays from module scope are constants: pass the array as an argument to change it"
+             : "use a writable array: module-scope tables, broadcast views, cached results and the "
+               "arrays of a list whose length is no constant are not",
+         "this array is read-only");
+    return false;
+}
+
 Operand assign_view(Typer *t, View view, Operand value) {
-    if (!view.element) return error_operand();
-    const IrStorage *storage = direct_storage(view.address);
-    if (view.readonly || (storage && storage->kind == STORAGE_CONSTANT))
-        return fail(t,
-                    storage ? "arrays from module scope are constants: pass the array as an "
-                              "argument to change it"
-                            : "use a writable array: module-scope tables, broadcast views, cached "
-                              "results and the arrays of a list that a loop builds are not",
-                    "this array is read-only");
+    if (!view.element || !require_writable(t, view)) return error_operand();
     value = unwrap(t, value);
     if (is_array(value.type) && !value.type->ndim)
         value = load_value(t, value.type->element, value.leaves[0]);

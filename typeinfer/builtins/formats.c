@@ -1,5 +1,6 @@
 #include "typeinfer/builtins/formats.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "typeinfer/builtins/table.h"
@@ -40,6 +41,7 @@ typedef struct {
     Text flags;  /* printf's: all that stands between `%` and the letter */
     char letter; /* or 0 */
     bool is_malformed;
+    bool pads_text_on_the_right; /* with no flag to say so, as `format` does and `%` does not */
 } Conversion;
 
 static const char *take_span(Conversion *c, const char *at, const char *allowed) {
@@ -56,7 +58,7 @@ static const char *take_sizes(Conversion *c, const char *at) {
 }
 
 static Conversion read_specification(Typer *t, const char *at) {
-    Conversion c = {.flags.arena = t->arena};
+    Conversion c = {.flags.arena = t->arena, .pads_text_on_the_right = *at != '<' && *at != '>'};
     if (*at == '<') text_add_char(&c.flags, '-');
     at += *at == '<' || *at == '>';
     at = take_sizes(&c, take_span(&c, at + (*at == '-'), "+ "));
@@ -65,10 +67,27 @@ static Conversion read_specification(Typer *t, const char *at) {
     return c;
 }
 
+/* `flags` are printf's, and at most a `-` and a width. */
+static Operand padded(Typer *t, const char *text, const char *flags) {
+    int room = (int)labs(strtol(flags, NULL, 10));
+    for (const char *at = text; *at && room; at++) room -= (*at & 0xC0) != 0x80;
+    return string_operand(t, *flags == '-' ? arena_printf(t->arena, "%s%*s", text, room, "")
+                                           : arena_printf(t->arena, "%*s%s", room, "", text));
+}
+
+static bool is_only_a_width(const char *flags) {
+    flags += *flags == '-';
+    return *flags != '0' && strlen(flags) <= 3 && !flags[strspn(flags, "0123456789")];
+}
+
 static Operand formatted(Typer *t, Operand value, Conversion c) {
     value = in_common_type(unwrap(t, value));
     const char *flags = text_string(&c.flags), *suffix = c.letter == '%' ? "%" : "";
     if (!c.is_malformed && !*flags && (!c.letter || c.letter == 's')) return value;
+    if (value.type->kind == TYPE_STRING && !c.is_malformed && (!c.letter || c.letter == 's') &&
+        is_only_a_width(flags))
+        return padded(t, value.type->name,
+                      c.pads_text_on_the_right ? arena_printf(t->arena, "-%s", flags) : flags);
     if (!c.letter && is_integer(value.type)) c.letter = 'd';
     bool is_whole = c.letter == 'd' && is_integer(value.type) && !strchr(flags, '.');
     if (c.is_malformed || !is_real(value.type) || !c.letter ||

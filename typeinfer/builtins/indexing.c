@@ -189,12 +189,7 @@ IrNode *element_address(Typer *t, Operand whole, Operand key, bool writes) {
              name_of(t, whole.type));
     else if (view.element && view.element->kind == TYPE_PACKED)
         fail(t, "make the dtype with `align=True`", "this field of a packed record is not aligned");
-    else if (writes && view.readonly)
-        fail(t,
-             "use a writable array: module-scope tables, broadcast views, cached results and the "
-             "arrays of a list that a loop builds are not",
-             "this array is read-only");
-    else
+    else if (!writes || !view.readonly || require_writable(t, view))
         return view.address;
     return NULL;
 }

@@ -45,6 +45,10 @@ static void add_column_types(Typer *t, const Type *item, size_t depth, Types *co
                             depth + item->ndim, LAYOUT_C, false));
 }
 
+static Symbol packing_key(Typer *t, const Type *array) {
+    return intern(t->c, arena_printf(t->arena, "lists of rank %zu are packed", array->ndim));
+}
+
 /* NULL if there can be no such list. `least` is as `least_dtype` gives it. */
 static const Type *growing_list_of(Typer *t, const Type *given, const Type *least) {
     const Type *item = t->mode.in_array_function ? as_item_type(t, given) : NULL;
@@ -52,7 +56,9 @@ static const Type *growing_list_of(Typer *t, const Type *given, const Type *leas
     Type columns = {.kind = TYPE_TUPLE};
     add_column_types(t, item, 1, &columns.members);
     Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64,
-                            type_wrapping(t->c, TYPE_CLASS, least));
+                            type_wrapping(t->c, TYPE_CLASS, least), type_int64);
+    members.count -=
+        !is_array(item) || !map_get(&t->inference->mutable_classes, packing_key(t, item));
     return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
                                     .name = intern(t->c, "list"),
                                     .element = item,
@@ -78,7 +84,7 @@ static const Type *widened_by_pair(const Type *least, const Type *a, const Type 
 
 /* What the list's Python numbers ask of its array's dtype, which its item type does not show. */
 static const Type *least_dtype(const Type *list) {
-    if (is_growing_list(list)) return VEC_LAST(list->members)->element;
+    if (is_growing_list(list)) return list->members.items[2]->element;
     const Type *least = type_boolean;
     for (size_t i = 1; i < list->members.count; i++)
         least = widened_by_pair(least, list->members.items[i - 1], list->members.items[i]);
@@ -90,7 +96,13 @@ const Type *join_lists(Typer *t, const Type *a, const Type *b) {
                            promote_types(least_dtype(a), least_dtype(b)));
 }
 
+static Operand packed_rows(Typer *t, Operand list) {
+    return python_number(t, member(list, 3));
+}
+
+/* With one item at each index, which a list that has been packed does not have. */
 static Operands columns_of(Typer *t, Operand list) {
+    if (may_be_packed(list.type)) call_helper(t, "require_alike", OPERANDS(packed_rows(t, list)));
     return members(t, member(list, 0));
 }
 
@@ -100,8 +112,19 @@ static Operand count_of(Typer *t, Operand list) {
 
 static Operand list_of(Typer *t, const Type *type, Operands columns, IrNode *count) {
     if (has_error(columns)) return error_operand();
+    VEC_EACH (column, columns)
+        if (column->type->ndim > 1 && !is_growing_list(type->element))
+            ir_builtin(&t->b, &column_marker, NULL, IR_LIST(column->leaves[0]));
     IrNodes leaves = ir_concatenate(t->arena, leaves_of(tuple_of(t, columns)), IR_LIST(count));
+    if (may_be_packed(type)) VEC_PUSH(t->arena, leaves, ir_int64(&t->b, -1));
     return operand_of(t, type, leaves);
+}
+
+static Operand packed_list_of(Typer *t, const Type *type, Operand column, IrNode *count,
+                              Operand rows) {
+    Operand list = list_of(t, type, OPERANDS(column), count);
+    if (!is_error(list.type)) list.leaves[type->leaves.count - 1] = rows.leaves[0];
+    return list;
 }
 
 /* Without the room to spare. */
@@ -184,6 +207,8 @@ static void regroup_columns(Typer *t, const Type *from, const Type *to, Operands
 Operand convert_list(Typer *t, Operand list, const Type *growing) {
     if (is_list(list.type))
         return list_of(t, growing, columns_from_items(t, list, growing), sequence_length(t, list));
+    if (may_be_packed(list.type) && may_be_packed(growing)) /* only their marks can differ */
+        return (Operand){growing, list.leaves};
     Operands given = filled_columns(t, list), columns = {0};
     regroup_columns(t, list.type, growing, &given, &columns);
     Types wanted = growing->members.items[0]->members;
@@ -241,10 +266,12 @@ Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing) {
     return call_helper(t, "as_array",
                        OPERANDS(tuple_of(t, columns), literal_int(t, depth),
                                 literal_bool(t, is_tuple(item)), dtype,
-                                literal_bool(t, narrowing == NARROW_OR_RAISE)));
+                                literal_bool(t, narrowing == NARROW_OR_RAISE),
+                                literal_bool(t, narrowing == NARROW_ALWAYS)));
 }
 
 Operand with_room_for(Typer *t, Operand growing, IrNode *items) {
+    if (may_be_packed(growing.type)) return growing;
     Operands columns = columns_of(t, growing);
     VEC_EACH (column, columns)
         if (column->type->ndim == 1)
@@ -269,19 +296,30 @@ static Operand widened_for(Typer *t, Operand list, Operand item, const Type *lea
                 : refuse_item(t, is_growing_list(list.type) ? list.type : NULL, item.type);
 }
 
+static Operand packed_with(Typer *t, Operand list, Operand item, IrNode *count) {
+    Operand both =
+        call_helper(t, "packed_with",
+                    OPERANDS(member(member(list, 0), 0), count_of(t, list), packed_rows(t, list),
+                             parts_of(t, item, list.type).items[0]));
+    return is_error(both.type)
+               ? both
+               : packed_list_of(t, list.type, member(both, 0), count, member(both, 1));
+}
+
 Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved) {
     if (is_list(list.type))
         return apply(t, "operator.add", OPERANDS(list, tuple_of(t, OPERANDS(item))));
     list = widened_for(t, list, item,
                        widened_by_pair(least_dtype(list.type), list.type->element, item.type));
     if (is_error(list.type)) return list;
+    IrNode *count = ir_binary(&t->b, IR_ADD, sequence_length(t, list), ir_int64(&t->b, 1));
+    if (may_be_packed(list.type)) return packed_with(t, list, item, count);
     Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
     for (size_t i = 0; i < columns.count; i++) {
         Operand has_room = literal_bool(t, is_reserved && is_number(parts.items[i].type));
         columns.items[i] = call_helper(
             t, "appended", OPERANDS(columns.items[i], count_of(t, list), parts.items[i], has_room));
     }
-    IrNode *count = ir_binary(&t->b, IR_ADD, sequence_length(t, list), ir_int64(&t->b, 1));
     return list_of(t, list.type, columns, count);
 }
 
@@ -374,6 +412,22 @@ static Operand with_columns(Typer *t, const Call *call) {
     return list_of(t, args[0].type, members(t, args[1]), args[2].leaves[0]);
 }
 
+static Operand rank_of_items(Typer *t, const Call *call) {
+    const Type *type = call->args.items[0].type;
+    return literal_int(
+        t, is_growing_list(type) && is_array(type->element) ? (int64_t)type->element->ndim : 0);
+}
+
+/* The items joined along their first axis, as a view. Such lists can be packed from now on. */
+static Operand end_to_end(Typer *t, const Call *call) {
+    Operand list = call->args.items[0];
+    Symbol key = packing_key(t, list.type->element);
+    map_put(t->arena, &t->inference->mutable_classes, key, key);
+    Operand rows = may_be_packed(list.type) ? packed_rows(t, list) : literal_int(t, -1);
+    return call_helper(t, "end_to_end",
+                       OPERANDS(member(member(list, 0), 0), count_of(t, list), rows));
+}
+
 static Operand get_item(Typer *t, const Call *call) {
     if (call->args.count != 2 || !is_growing_list(call->args.items[0].type)) return DECLINED;
     Operand list = call->args.items[0], key = call->args.items[1];
@@ -426,6 +480,8 @@ const Builtin list_rows[] = {
     {"builtins.filter", "any sequence -> ?", PRELUDE("dialects/folds.filtered"), .doc = "`filter(f, x)`"},
     {"_pyk.item", "sequence i64 -> ?", TYPER(item_at)},
     {"_pyk.parts", "any any -> ?", TYPER(take_apart)},
+    {"_pyk.rank_of_items", "any -> ?", TYPER(rank_of_items)},
+    {"_pyk.end_to_end", "any -> ?", TYPER(end_to_end)},
     {"_pyk.columns", "any -> ?", TYPER(get_columns)},
     {"_pyk.with_columns", "any tuple i64 -> ?", TYPER(with_columns)},
     {0},

@@ -15,6 +15,13 @@ static inline bool is_growing_list(const Type *type) {
     return is_bundle(type, "list");
 }
 
+/* In code that concatenates a list of arrays, such lists have a fourth member. It is -1 until an
+ * item of another length comes. Then the column is *packed*, with one row of an item at each index,
+ * and that member counts the rows. Nothing but appending and concatenating works after that. */
+static inline bool may_be_packed(const Type *growing) {
+    return growing->members.count > 3;
+}
+
 static inline bool is_any_list(const Type *type) {
     return is_list(type) || is_growing_list(type);
 }

@@ -71,6 +71,7 @@ bool read_extent_arguments(Typer *t, const Call *call, IrNodes *extents);
 
 /* assign.c: `view[...] = value`, for a scalar, a tuple or an array. */
 Operand assign_view(Typer *t, View view, Operand value);
+bool require_writable(Typer *t, View target); /* false after reporting */
 
 /* The typer of a ufunc whose last argument is the array for its results. */
 Operand ufunc_into_array(Typer *t, const Call *call);

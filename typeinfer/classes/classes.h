@@ -89,6 +89,11 @@ typedef VEC(PlainField) PlainFields;
 
 bool is_plain_instance(const Type *type);
 bool makes_plain_instance(Typer *t, const Object *class);
+
+/* A dataclass needs a field that it does not declare, so the next attempt makes it a plain class.
+ */
+void outgrow_declared_fields(Typer *t, const Object *class);
+
 const Type *plain_instance_type(Compiler *c, const Object *class);
 PlainFields plain_fields(const Inference *inference, const Object *class); /* as known so far */
 PlainField *plain_field_named(const Inference *inference, const Object *class, Symbol name);

@@ -66,7 +66,8 @@ static void show_field(Inference *inference, Handle *handle, const PlainField *f
     const Type *type = field->type;
     if (is_box(type)) type = plain_fields(inference, type->object).items[0].type, leaf++;
     if (type->kind == TYPE_OPTIONAL) type = type->element, shown.has_value = leaf++;
-    if (is_growing_list(type) && !is_tuple(type->element) && type->element->leaves.count) {
+    if (is_growing_list(type) && !may_be_packed(type) && !is_tuple(type->element) &&
+        type->element->leaves.count) {
         shown.length = leaf + type->leaves.count - 1;
         type = type->members.items[0]->members.items[0];
     }

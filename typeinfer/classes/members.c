@@ -194,11 +194,12 @@ Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand valu
         if (found && is_descriptor(t, found)) return error_operand();
         Object *setter = found ? property_function(t->inference->ev, found, "fset") : NULL;
         if (setter) return invoke(t, setter, self, OPERANDS(value));
-        if (!found || !property_function(t->inference->ev, found, "fget"))
-            return is_plain_instance(type) ? set_plain_attribute(t, self, name, value)
-                                           : no_such_field(t, type, name);
-        return fail(t, "give it one, or assign to the field behind it",
-                    "the property `%s` has no setter", name);
+        if (found && property_function(t->inference->ev, found, "fget"))
+            return fail(t, "give it one, or assign to the field behind it",
+                        "the property `%s` has no setter", name);
+        if (is_plain_instance(type)) return set_plain_attribute(t, self, name, value);
+        outgrow_declared_fields(t, type->object);
+        return no_such_field(t, type, name);
     }
     if (is_reference(self.type)) {
         bool keeps_type = ignores_annotations(t, type->object) && is_number_or_union(value.type) &&
@@ -260,6 +261,8 @@ static const Type *field_type(Typer *t, const Object *class, const ClassField *f
 static Operand dataclass_value(Typer *t, const Object *class, const Call *call) {
     ClassFields fields = declared_fields(t->inference->ev, class);
     Operands values = {0};
+    VEC_EACH (field, fields)
+        if (!field->is_parameter && !field->type) outgrow_declared_fields(t, class);
     if (!bind_fields(t, class->as.class->name, fields, call, &values)) return error_operand();
     Types types = {0};
     VEC_EACH (field, fields)
@@ -273,6 +276,7 @@ static Operand dataclass_value(Typer *t, const Object *class, const Call *call) 
 
 static Operand blank_value(Typer *t, const Object *class) {
     const Type *type = instance_type(t->inference->ev, class);
+    if (!type) outgrow_declared_fields(t, class);
     if (!type)
         return fail(t, why_no_instance_type(t->inference->ev, class),
                     "an instance of `%s` cannot be made in device code", class->as.class->name);

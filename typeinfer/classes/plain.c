@@ -2,6 +2,7 @@
  * joins all that it is given. Whenever an assignment adds to that, the entry point is typed again.
  */
 #include "compiler/ir/markers.h"
+#include "frontend/eval/initialisers.h"
 #include "frontend/eval/instance_types.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
@@ -12,7 +13,14 @@ bool is_plain_instance(const Type *type) {
 }
 
 bool makes_plain_instance(Typer *t, const Object *class) {
-    return class->kind == OBJECT_CLASS && class->as.class->kind == CLASS_PLAIN && is_host_code(t);
+    return class->kind == OBJECT_CLASS && class->as.class->kind == CLASS_PLAIN && is_host_code(t) &&
+           (!declares_fields(t->inference->ev, class) ||
+            map_get(&t->inference->mutable_classes, class->as.class));
+}
+
+void outgrow_declared_fields(Typer *t, const Object *class) {
+    if (is_host_code(t) && !is_jitclass(t->inference->ev, class))
+        map_put(t->arena, &t->inference->mutable_classes, class->as.class, class);
 }
 
 const Type *plain_instance_type(Compiler *c, const Object *class) {
@@ -113,7 +121,7 @@ Operand make_plain_instance(Typer *t, const Object *class, const Call *call) {
     if (string_equal(about->name, "SimpleNamespace") && !span_is_users(about->tree->span))
         return make_namespace(t, class, call);
     map_put(t->arena, &t->inference->mutable_classes, class, class);
-    Object *initialiser = class_member(t->inference->ev, class, "__init__");
+    Object *initialiser = plain_initialiser(t->inference->ev, class);
     Operand self = blank_plain_instance(t, class);
     if (!initialiser && call->args.count)
         return fail(t, "give the class an `__init__`", "`%s` takes no arguments", class_name(self));
@@ -170,7 +178,8 @@ static bool fill_cache(Typer *t, Operand self, Symbol name) {
 
 bool has_class_value(Typer *t, Operand self, Symbol name) {
     const Object *found = class_member(t->inference->ev, self.type->object, name);
-    return found && !is_unknown(found) && !cached_function(t, self, name);
+    return found && !is_unknown(found) && !cached_function(t, self, name) &&
+           !initialiser_sets(t->inference->ev, self.type->object, name);
 }
 
 /* The class's own value shows until the instance has one, so the field's type holds it too. */
@@ -267,7 +276,7 @@ static Operand without_tables(Typer *t, Operand value) {
 }
 
 bool is_constructing(const Typer *t) {
-    return string_equal(t->function->tree->as.def->name, "__init__");
+    return has_word(" __init__ __post_init__ ", t->function->tree->as.def->name);
 }
 
 Operand assign_plain_field(Typer *t, Operand self, Symbol name, Operand value, IrNode *is_set) {

@@ -161,7 +161,8 @@ static void note_new_instance(void *context, IrNode *node) {
     Search *search = context;
     IrNodes origins =
         node->op == IR_RETURN ? address_origins(search->arena, node->args.items[0]) : (IrNodes){0};
-    VEC_EACH (origin, origins) search->found |= (*origin)->op == IR_STORAGE;
+    VEC_EACH (origin, origins)
+        search->found |= (*origin)->op == IR_STORAGE && is_instance_storage((*origin)->as.storage);
 }
 
 static bool returns_new_instance(Arena *arena, const IrFunc *fn) {

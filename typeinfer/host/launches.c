@@ -174,6 +174,7 @@ static const Launched *find_launched(Typer *t, const Callee *kernel, Operands ar
                        names_of(t, kernel, args.count),
                        parameters,
                        kernel_options(t->c, kernel->jit),
+                       kernel->jit->debug || t->c->settings.debug,
                        .planned = NULL};
     if (!is_error(launched->instance->result)) VEC_PUSH(t->arena, t->inference->launched, launched);
     return launched;

@@ -62,6 +62,14 @@ static Object *setattr(Call *call) {
     return call->ev->none;
 }
 
+/* Only of what a class itself defines. */
+static Object *delattr(Call *call) {
+    Scope *scope = call->x[0]->kind == OBJECT_CLASS ? call->x[0]->as.class->scope : NULL;
+    if (!scope || !map_get(&scope->names, name_in(call, 1))) return NULL;
+    scope_bind(call->ev, scope, name_in(call, 1), NULL);
+    return call->ev->none;
+}
+
 /* With a name that is not known, any attribute may be the one. */
 static Object *setattr_blindly(Call *call) {
     Object *owner = call->x[0], *why = call->x[1];
@@ -224,6 +232,7 @@ const Primitive class_primitives[] = {
     {"builtins.type", "*", type_of},
     {"builtins.type", "sqd", new_class},
     {"builtins.getattr", "?s", getattr},
+    {"builtins.delattr", "*s", delattr},
     {"builtins.setattr", "*s?", setattr},
     {"builtins.setattr", "*??", setattr_blindly},
     {"builtins.staticmethod", "?", staticmethod},

@@ -156,6 +156,16 @@ static bool keeps_items(Operator op) {
     return op == OP_ADD || op == OP_MUL || op == OP_BIT_OR;
 }
 
+/* `**table` takes the items of a dict, and leaves the dict itself. */
+static void walk_dict(const Place *at, const Ast *node, Use use) {
+    for (size_t i = 0; i < node->as.mapping.keys.count; i++) {
+        const Ast *key = node->as.mapping.keys.items[i];
+        if (key) walk_expression(at, key, unless_only_read(use, ESCAPES));
+        walk_expression(at, node->as.mapping.values.items[i],
+                        unless_only_read(use, key ? ESCAPES : COPIED));
+    }
+}
+
 void walk_expression(const Place *outer, const Ast *node, Use use) {
     Place here = *outer, *at = &here;
     if (span_is_users(node->span)) here.span = node->span;
@@ -180,6 +190,7 @@ void walk_expression(const Place *outer, const Ast *node, Use use) {
     case AST_SET_COMP:
     case AST_DICT_COMP:
     case AST_GENERATOR: walk_comprehension(at, node, use); break;
+    case AST_DICT: walk_dict(at, node, use); break;
     case AST_BOOL_OP: walk_parts(at, node, use); break;
     case AST_BINARY:
         walk_parts(at, node,

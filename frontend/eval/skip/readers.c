@@ -40,6 +40,7 @@ static const struct {
      " outer percentile polyval searchsorted take tensordot "},
     {"numpy", 3, GIVES_NEW, " clip interp where "},
     {"numpy", 1, GIVES_VIEW, " asarray ascontiguousarray ravel reshape transpose "},
+    {"numpy", SIZE_MAX, GIVES_VIEW, " einsum "},
     {"numpy.linalg", 2, GIVES_NEW, " det inv norm solve "},
     {"cupy", 1, GIVES_NEW, " array asarray "},
     {"_pyk.host", 1, GIVES_NEW, " dtype fact numba_type "},

@@ -46,6 +46,10 @@ def joined(arrays, prepare, axis, dtype):
     if not are_alike(arrays):
         parts = tuple(prepare(part) for part in arrays_of(arrays))
         return join_parts(parts, axis(parts[0].ndim), dtype)
+    rank = _pyk.rank_of_items(arrays)
+    if rank > 0 and prepare(np.broadcast_to(0, (1,) * rank)).ndim == rank:  # noqa: SIM102
+        if _pyk.axis(axis(rank), rank) == 0:
+            return np.array(_pyk.end_to_end(arrays), dtype)
     rows = _pyk.array(arrays)
     shape = prepare(np.broadcast_to(0, rows.shape[1:])).shape
     return join_rows(rows.reshape((len(rows), *shape)), axis(len(shape)), dtype)

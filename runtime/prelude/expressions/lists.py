@@ -7,6 +7,7 @@ import _pyk
 import numpy as np
 
 RAGGED = "the arrays in a list of varying length must have one shape"
+PACKED = RAGGED + ", unless it is only concatenated"
 ROUNDED = (
     "an item is a Python number on this path and a narrower NumPy scalar on another, which gives "
     "this array another dtype; write float(...) where it joins the list"
@@ -40,6 +41,34 @@ def appended(column, count, part, has_room):
         column = with_room(column, count, 1)
     put(column, count, part)
     return column
+
+
+def require_alike(rows):
+    _pyk.check(rows < 0, "ValueError", PACKED)
+
+
+def as_packed(column, count, rows):
+    """The same memory with one row at each index, and how many are in use."""
+    flat = column.reshape((len(column) * column.shape[1], 1, *column.shape[2:]))
+    return flat, count * column.shape[1] if rows < 0 else rows
+
+
+def packed_with(column, count, rows, part):
+    if rows < 0 and (count == 0 or len(part) == column.shape[1]):
+        return appended(column, count, part, False), rows
+    _pyk.check(part.shape[1:] == column.shape[2:], "ValueError", RAGGED)
+    flat, used = as_packed(column, count, rows)
+    end = used + len(part)
+    if len(flat) < end:
+        flat = moved(flat, used, max(end, 2 * used), flat.shape[1:])
+    flat[used:end, 0] = part
+    return flat, end
+
+
+def end_to_end(column, count, rows):
+    _pyk.check(count > 0, "ValueError", "need at least one array to concatenate")
+    flat, used = as_packed(column, count, rows)
+    return flat[:used, 0]
 
 
 def put(column, at, part):
@@ -88,12 +117,12 @@ def filled_like(column, value):
     return np.full(column.shape, value)
 
 
-def as_array(columns, depth, has_tuples, dtype, is_checked):
+def as_array(columns, depth, has_tuples, dtype, is_checked, is_result):
     exact = np.stack(columns, depth) if has_tuples else columns[0]
     result = exact.astype(dtype)
     if is_checked and not np.can_cast(exact.dtype, dtype):
         _pyk.check(np.array_equal(result, exact, equal_nan=True), "TypeError", ROUNDED)
-    if result.ndim > 1:
+    if result.ndim > 1 and not is_result:
         message = "an empty list gives an array with one axis, and this one has %d"
         _pyk.check(len(result) > 0, "ValueError", message, result.ndim)
     return result

@@ -11,6 +11,8 @@ class _Marker:
 
 
 MISSING, KW_ONLY, InitVar = _Marker(), _Marker(), _Marker()
+_NUMBERS = {"bool": bool, "int": int, "float": float, "complex": complex}
+_FIELD = "__dataclass_fields__['%s']"
 
 
 class Field:
@@ -38,6 +40,8 @@ def _own_fields(cls, kw_only):
             made = field(default=made)
         elif not _is(made.default, MISSING):
             setattr(cls, name, made.default)
+        else:
+            delattr(cls, name)
         made.name, made.type, made.is_stored = name, annotation, not _is(annotation, InitVar)
         made.kw_only = kw_only if made.kw_only is None else made.kw_only
         yield name, made
@@ -61,6 +65,37 @@ def _initialise(self, /, *values, **named):
             host.fail("TypeError", f"`{type(self).__name__}` is given no value for `{name}`")
     if self.__calls_post_init__:
         self.__post_init__(*extras)
+
+
+def _parameter_text(f):
+    plain = [name for name, kind in _NUMBERS.items() if _is(f.type, kind)]
+    text = ": ".join([f.name, *plain])
+    if not _is(f.default_factory, MISSING):
+        return f"{text} = '<factory>'"
+    return text if _is(f.default, MISSING) else f"{text} = {_FIELD % f.name}.default"
+
+
+def _assignment_text(f):
+    made, name = f"_make_{f.name}()", f.name
+    if not _is(f.default_factory, MISSING):
+        is_left_out = f"isinstance({name}, str) and {name} == '<factory>'"
+        return f"self.{name} = " + (f"{made} if {is_left_out} else {name}" if f.init else made)
+    return f"self.{name} = {name}" if f.init or not _is(f.default, MISSING) else "pass"
+
+
+def _initialiser_text(cls):
+    """The same as `_initialise`, for the compiler. Defaults are read in the class's scope."""
+    declared = cls.__dataclass_fields__.values()
+    named = [f for f in declared if (f.kw_only if f.init else not _is(f.default, MISSING))]
+    factories = [f for f in declared if not _is(f.default_factory, MISSING)]
+    hidden = [f"_make_{f.name} = {_FIELD % f.name}.default_factory" for f in factories]
+    keywords = [_parameter_text(f) for f in named] + hidden
+    positional = [_parameter_text(f) for f in declared if f.init and not f.kw_only]
+    parameters = ", ".join(["self", *positional, *(["*", *keywords] if keywords else [])])
+    extras = ", ".join(f.name for f in declared if not f.is_stored)
+    last = f"self.__post_init__({extras})" if cls.__calls_post_init__ else "pass"
+    body = [_assignment_text(f) for f in fields(cls)]
+    return "\n    ".join([f"def __init__({parameters}):", *body, last]) + "\n"
 
 
 def _key(instance):
@@ -89,6 +124,7 @@ def dataclass(cls=None, /, *, init=True, eq=True, order=False, kw_only=False, **
         if init and "__init__" not in own:
             cls.__init__ = _initialise
             cls.__calls_post_init__ = any("__post_init__" in vars(c) for c in host.ancestors(cls))
+            cls.__init_text__ = _initialiser_text(cls)
         if eq and "__eq__" not in own:
             cls.__eq__ = _equal
         if order:

@@ -17,18 +17,20 @@ class CudaError(RuntimeError):
     """The driver, the GPU or a launch has failed."""
 
 
+_EXCEPTIONS: dict[str, type] = {}
+
+
+def _define_exception(name: str, base: str) -> Any:
+    """It stands for a class of the source's."""
+    _EXCEPTIONS[name] = type(name, (getattr(builtins, base),), {})
+    return _EXCEPTIONS[name]
+
+
 def _exception(name: str, message: str) -> Exception:
-    kind = getattr(builtins, name, None) or getattr(np.linalg, name, None)
+    kind = _EXCEPTIONS.get(name) or getattr(builtins, name, None) or getattr(np.linalg, name, None)
     if isinstance(kind, type) and issubclass(kind, Exception):
         return kind(message)
     return CudaError(message)
-
-
-class _Fault(ctypes.Structure):
-    _fields_ = (
-        *((name, ctypes.c_char_p) for name in ("kernel", "type", "message", "file")),
-        ("rest", ctypes.c_uint32 * 8),
-    )
 
 
 class _Library:
@@ -56,16 +58,14 @@ class _Library:
         if status == _E_ARG:
             raised = re.fullmatch(r"[^:]*: ([A-Z]\w*)(?::? )(.*\(at .*\))", message, re.DOTALL)
             raise _exception(*raised.groups()) if raised else ValueError(message)
+        if status == _E_RAISED:
+            place, name, text = re.split(r"(?s)^(.*?:\d+): (\w+):? ?", message)[1:]
+            text, _, thread = text.rpartition("(in ")
+            raise _exception(name, f"{text}(at {place}, in {thread}")
         raise (MemoryError if status == _OUT_OF_MEMORY else CudaError)(message)
 
     def sync(self, stream: int = 0) -> None:
-        fault = _Fault()
-        status = self.c_sync(stream, ctypes.byref(fault))
-        if status == _E_RAISED:
-            text = self.last_error().decode(errors="replace")
-            text = re.sub(r"(?s)^(.*?:\d+): \w+:? ?(.*)\(in ", r"\2(at \1, in ", text)
-            raise _exception(fault.type.decode(), text)
-        self.check(status)
+        self.check(self.c_sync(stream, None))
 
     def force_variant(self, name: str | None) -> None:
         force = self.function(f"{self.prefix}_force_variant", [ctypes.c_char_p])

@@ -247,8 +247,7 @@ def test_parameters_and_raised_values(tool):
 
     accepts(tool, taking(512))
     refuses(tool, taking(513), "the limit is 4096", "def k")
-    accepts(tool, raising(8))
-    refuses(tool, raising(9), "8", "raise")
+    accepts(tool, raising(1000))
 
 
 def test_many_kernels(tool):

@@ -374,6 +374,7 @@ def test_arrays_print_as_in_numpy_but_for_padding(tool):
             print("a", a, f"and {a[0] > 2}!", np.arange(500 * n), np.zeros((0, 2)), "n=" + str(n))
             print(np.arange(500 * n).reshape(2, 10, -1))
             print(n / 8, 1e-10 * n, -3.0 * n, 1e20 * n, np.float32(0.1) * n, np.inf * n)
+            print("{:>6}|{:6}|{:<3}|".format("step", "Δt", "long"), "%5s|%-5s|" % ("a", "b"))
     """
     write(tool, {"k.py": source})
     wanted = tool.execute(sys.executable, "-c", "import k; k.f(4)").stdout
@@ -446,11 +447,19 @@ def test_messages_of_exceptions_show_numbers_as_python_does(tool):
             raise ValueError(f"{value} or {value:.1%} or {value:.3g}")
 
         def g(x):
-            raise ValueError(f"{x} of {len(x)}")
+            raise ValueError(f"{x} of {len(x)}: {[len(x) + i for i in range(8)]}")
     """
     module, scope = build_module(tool, source, "--sig=f(f4[:], float)", "--sig=g(f4[:])"), {}
     exec(textwrap.dedent(source), scope)
     x = np.arange(3, dtype="f4")
     for value in 1.0, 2.0, 3.0, 0.1, -0.0, 1 / 3, 1e-4, 1e-5, 1200.0, 1e15, 1e16, -np.inf, np.nan:
         assert f"{raised(scope['f'], x, value)} (" in raised(module.f, x, value).replace("f: ", "")
-    assert "... of 3" in raised(module.g, x)
+    assert "... of 3: [3, 4, 5, 6, 7, 8, 9, ...]" in raised(module.g, x)
+
+
+def test_a_dataclass_is_a_handle_or_a_struct(tool):
+    source = "import dataclasses\n@dataclasses.dataclass\nclass C:\n    n: int\n"
+    write(tool, {"k.py": source + "def f(c):\n    return c.n\nclass Bare:\n    pass\n"})
+    both = tool("--check", "k.py", "--sig=C(int)", "--sig=f(C)", status=1)
+    assert "`C` is a handle" in both.stderr
+    assert "give it an `__init__`" in tool("--check", "k.py", "--sig=Bare()", status=1).stderr

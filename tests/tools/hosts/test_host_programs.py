@@ -72,3 +72,11 @@ def test_multigrid(tool):
 
 def test_object_model(tool):
     compare(tool, "object_model")
+
+
+def test_dataclass_solvers(tool):
+    compare(tool, "dataclass_solvers")
+
+
+def test_chunks(tool):
+    compare(tool, "chunks")

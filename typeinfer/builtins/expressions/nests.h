@@ -94,7 +94,6 @@ bool can_store_result(const Type *element, const Type *out);
 
 /* `value`, or a copy of it if storing into `target` might change it. */
 Operand safe_from(Typer *t, View target, Operand value);
-bool require_writable(Typer *t, View target);  /* false after reporting */
 Operand set_items(Typer *t, const Call *call); /* may decline */
 
 /* Whether two addresses are in different arrays, one of which is new. */

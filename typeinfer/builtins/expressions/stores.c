@@ -3,13 +3,6 @@
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/dialects/dialects.h"
 
-bool require_writable(Typer *t, View target) {
-    const IrStorage *storage = direct_storage(target.address);
-    if (!target.readonly && !(storage && storage->kind == STORAGE_CONSTANT)) return true;
-    fail(t, "store into a `.copy()` of it, or into an array argument", "this array is read-only");
-    return false;
-}
-
 static bool is_allocation(const IrNode *base) {
     return base->op == IR_RESULT && base->as.place.owner->op == IR_ALLOCATE;
 }
