@@ -46,7 +46,7 @@ static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
         is_plain_instance(result)
             ? "name the class in a --sig, with the types that `__init__` takes"
         : result->kind == TYPE_OPTIONAL
-            ? "end every path with `return VALUE`"
+            ? "end every path with `return VALUE`; in place of None, return a number such as -1"
             : "return numbers and arrays, alone, in a tuple or in a dict with strings as keys");
 }
 

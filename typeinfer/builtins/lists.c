@@ -11,91 +11,6 @@ static Operand call_helper(Typer *t, const char *name, Operands args) {
     return call_prelude(t, arena_printf(t->arena, "expressions/lists.%s", name), args);
 }
 
-/* How a growing list holds values of this type; NULL if it cannot. */
-static const Type *as_item_type(Typer *t, const Type *type) {
-    if (is_growing_list(type)) return type->members.items[0]->members.count ? type : NULL;
-    if (may_round(type)) return type;
-    if (is_number_or_union(type))
-        return type_keeping_marks(t->c, type_without_unions(t, type), MARK_WEAK);
-    if (is_array(type) && is_number(value_type_of(type->element)))
-        return type_marking_arrays(
-            t->c, type_array(t->c, value_type_of(type->element), type->ndim, LAYOUT_C, true),
-            type->marks);
-    if (is_bundle(type, "stream")) return type;
-    if (!is_tuple(type) || type->is_instance || !type->members.count) return NULL;
-    Types parts = {0};
-    VEC_EACH (part, type->members) {
-        VEC_PUSH(t->arena, parts, as_item_type(t, *part));
-        if (!VEC_LAST(parts)) return NULL;
-    }
-    return type_with_members(t->c, type, parts);
-}
-
-static void add_column_types(Typer *t, const Type *item, size_t depth, Types *columns) {
-    if (is_growing_list(item))
-        add_column_types(t, item->element, depth + 1, columns);
-    else if (is_tuple(item))
-        VEC_EACH (part, item->members) add_column_types(t, *part, depth, columns);
-    else if (is_union(item))
-        for (size_t i = 0; i < 2; i++)
-            add_column_types(t, i ? type_uint8 : exact_type(item), depth, columns);
-    else if (item->leaves.count)
-        VEC_PUSH(t->arena, *columns,
-                 type_array(t->c, (is_array(item) ? item->element : item)->plain,
-                            depth + item->ndim, LAYOUT_C, false));
-}
-
-static Symbol packing_key(Typer *t, const Type *array) {
-    return intern(t->c, arena_printf(t->arena, "lists of rank %zu are packed", array->ndim));
-}
-
-/* NULL if there can be no such list. `least` is as `least_dtype` gives it. */
-static const Type *growing_list_of(Typer *t, const Type *given, const Type *least) {
-    const Type *item = t->mode.in_array_function ? as_item_type(t, given) : NULL;
-    if (!item) return NULL;
-    Type columns = {.kind = TYPE_TUPLE};
-    add_column_types(t, item, 1, &columns.members);
-    Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64,
-                            type_wrapping(t->c, TYPE_CLASS, least), type_int64);
-    members.count -=
-        !is_array(item) || !map_get(&t->inference->mutable_classes, packing_key(t, item));
-    return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
-                                    .name = intern(t->c, "list"),
-                                    .element = item,
-                                    .members = members});
-}
-
-static const Type *join_items(Typer *t, const Type *so_far, const Type *list) {
-    if (is_growing_list(list)) return join_types(t, so_far, list->element);
-    VEC_EACH (item, list->members) so_far = join_types(t, so_far, *item);
-    return so_far;
-}
-
-static bool is_pythons(const Type *type) {
-    return is_number(type) && (type->marks & MARK_WEAK);
-}
-
-/* Beside a NumPy scalar in a list, a Python number counts with its full width. */
-static const Type *widened_by_pair(const Type *least, const Type *a, const Type *b) {
-    if (!is_number_or_union(a) || !is_number_or_union(b) || is_pythons(a) == is_pythons(b))
-        return least;
-    return promote_types(least, (is_pythons(a) ? a : b)->plain);
-}
-
-/* What the list's Python numbers ask of its array's dtype, which its item type does not show. */
-static const Type *least_dtype(const Type *list) {
-    if (is_growing_list(list)) return list->members.items[2]->element;
-    const Type *least = type_boolean;
-    for (size_t i = 1; i < list->members.count; i++)
-        least = widened_by_pair(least, list->members.items[i - 1], list->members.items[i]);
-    return least;
-}
-
-const Type *join_lists(Typer *t, const Type *a, const Type *b) {
-    return growing_list_of(t, join_items(t, join_items(t, type_unbound, a), b),
-                           promote_types(least_dtype(a), least_dtype(b)));
-}
-
 static Operand packed_rows(Typer *t, Operand list) {
     return python_number(t, member(list, 3));
 }
@@ -242,15 +157,6 @@ Operand list_item(Typer *t, Operand growing, IrNode *index) {
     return item_from_parts(t, growing.type->element, &parts);
 }
 
-/* What NumPy would find, if each number that may be Python's or NumPy's were NumPy's. */
-static const Type *array_dtype(const Type *type) {
-    if (is_growing_list(type)) return promote_types(least_dtype(type), array_dtype(type->element));
-    if (is_union(type) || is_array(type)) return type->element->plain;
-    const Type *dtype = is_number(type) ? type->plain : type_boolean;
-    VEC_EACH (part, type->members) dtype = promote_types(dtype, array_dtype(*part));
-    return dtype;
-}
-
 Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing) {
     const Type *item = growing.type->element;
     int64_t depth = 1;
@@ -290,8 +196,8 @@ static Operand refuse_item(Typer *t, const Type *list, const Type *item) {
 }
 
 /* As a growing list that can take that item too. */
-static Operand widened_for(Typer *t, Operand list, Operand item, const Type *least) {
-    const Type *type = growing_list_of(t, join_items(t, item.type, list.type), least);
+static Operand widened_for(Typer *t, Operand list, Operand item, bool is_appended) {
+    const Type *type = list_type_with(t, list.type, item.type, is_appended);
     return type ? convert(t, list, type)
                 : refuse_item(t, is_growing_list(list.type) ? list.type : NULL, item.type);
 }
@@ -309,8 +215,7 @@ static Operand packed_with(Typer *t, Operand list, Operand item, IrNode *count) 
 Operand list_with(Typer *t, Operand list, Operand item, bool is_reserved) {
     if (is_list(list.type))
         return apply(t, "operator.add", OPERANDS(list, tuple_of(t, OPERANDS(item))));
-    list = widened_for(t, list, item,
-                       widened_by_pair(least_dtype(list.type), list.type->element, item.type));
+    list = widened_for(t, list, item, true);
     if (is_error(list.type)) return list;
     IrNode *count = ir_binary(&t->b, IR_ADD, sequence_length(t, list), ir_int64(&t->b, 1));
     if (may_be_packed(list.type)) return packed_with(t, list, item, count);
@@ -347,7 +252,7 @@ Operand list_replacing(Typer *t, Operand list, IrNode *index, Operand item) {
     bool is_long = t->mode.in_array_function && list.type->members.count > LONGEST_CHOICE;
     if (is_list(list.type) && (ir_is_constant(index) || !is_long))
         return with_member_chosen(t, list, index, item);
-    list = widened_for(t, list, item, least_dtype(list.type));
+    list = widened_for(t, list, item, false);
     if (is_error(list.type)) return list;
     Operands columns = columns_of(t, list), parts = parts_of(t, item, list.type);
     for (size_t i = 0; i < columns.count; i++) {
@@ -373,9 +278,7 @@ bool holds_only_numbers(const Type *list) {
 /* A growing list for the items of the call's sequence. */
 static Operand empty_list(Typer *t, const Call *call) {
     const Type *item = element_type(t, 1, nth_item, &call->args.items[0]);
-    const Type *source = call->args.items[0].type;
-    const Type *type =
-        growing_list_of(t, item, is_any_list(source) ? least_dtype(source) : type_boolean);
+    const Type *type = list_type_for(t, item, call->args.items[0].type);
     if (!type) return is_error(item) ? error_operand() : refuse_item(t, NULL, item);
     return convert_list(t, composite(t, list_description(t), (Operands){0}), type);
 }
@@ -418,11 +321,10 @@ static Operand rank_of_items(Typer *t, const Call *call) {
         t, is_growing_list(type) && is_array(type->element) ? (int64_t)type->element->ndim : 0);
 }
 
-/* The items joined along their first axis, as a view. Such lists can be packed from now on. */
+/* The items joined along their first axis, as a view. */
 static Operand end_to_end(Typer *t, const Call *call) {
     Operand list = call->args.items[0];
-    Symbol key = packing_key(t, list.type->element);
-    map_put(t->arena, &t->inference->mutable_classes, key, key);
+    allow_packing(t, list.type);
     Operand rows = may_be_packed(list.type) ? packed_rows(t, list) : literal_int(t, -1);
     return call_helper(t, "end_to_end",
                        OPERANDS(member(member(list, 0), 0), count_of(t, list), rows));

@@ -26,8 +26,17 @@ static inline bool is_any_list(const Type *type) {
     return is_list(type) || is_growing_list(type);
 }
 
-/* The growing list that can hold either; NULL if there is none. */
+/* list_types.c: the first three give a growing list, or NULL if there can be no such one. */
 const Type *join_lists(Typer *t, const Type *a, const Type *b);
+const Type *list_type_for(Typer *t, const Type *item, const Type *source); /* its items' sequence */
+const Type *list_type_with(Typer *t, const Type *list, const Type *item, bool is_appended);
+
+/* What NumPy would find, if each number that may be Python's or NumPy's were NumPy's. */
+const Type *array_dtype(const Type *type);
+
+void allow_packing(Typer *t, const Type *growing); /* from the next attempt at typing on */
+
+/* lists.c */
 Operand convert_list(Typer *t, Operand list, const Type *growing);
 
 Operand list_item(Typer *t, Operand growing, IrNode *index); /* which is in range */

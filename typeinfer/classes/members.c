@@ -262,7 +262,8 @@ static Operand dataclass_value(Typer *t, const Object *class, const Call *call) 
     ClassFields fields = declared_fields(t->inference->ev, class);
     Operands values = {0};
     VEC_EACH (field, fields)
-        if (!field->is_parameter && !field->type) outgrow_declared_fields(t, class);
+        if (!field->is_parameter && !field->type && !field->fallback)
+            outgrow_declared_fields(t, class);
     if (!bind_fields(t, class->as.class->name, fields, call, &values)) return error_operand();
     Types types = {0};
     VEC_EACH (field, fields)

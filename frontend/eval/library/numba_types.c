@@ -76,8 +76,14 @@ Object *named_type(Evaluator *ev, const char *package, const char *name) {
 
 static Object *not_a_type(Evaluator *ev, Object *object, Span span) {
     if (is_unknown(object)) return object;
-    if (object->kind == OBJECT_CLASS && object->as.class->kind == CLASS_PLAIN)
+    if (declares_fields(ev, object))
         return object_unknown(ev->arena, span, "%s", why_no_instance_type(ev, object));
+    if (object->kind == OBJECT_CLASS && object->as.class->kind == CLASS_PLAIN)
+        return object_unknown(
+            ev->arena, span,
+            "`%s` declares no fields; make the instance in compiled code, or make "
+            "the class a `@jitclass`, or a `@dataclass` with annotations",
+            object->as.class->name);
     return object_unknown(ev->arena, span, "expected a type here, found %s",
                           object_description(object));
 }

@@ -1,5 +1,6 @@
 """A number that is a Python float on one path and a float32 on another keeps its value."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -91,7 +92,7 @@ LISTS = """
 
 
 def test_in_lists(tool):
-    names = "items converted ordered started from_zero ended pairs rows replaced means".split()
+    names = re.findall(r"def (\w+)", LISTS)[1:-1]
     module, python = both(tool, LISTS, *[f"{name}(f4[:])" for name in [*names, "as_array"]])
     for name in names:
         for x in STEPS, SMALL:
