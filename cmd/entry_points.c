@@ -181,7 +181,7 @@ static bool has_constructor(const Compilation *k, const Object *class) {
 /* False after reporting a struct that would have the name of a handle. */
 static bool check_structs(Compilation *k, Types types, Span span) {
     VEC_EACH (each, types) {
-        const Type *type = (*each)->kind == TYPE_OPTIONAL ? (*each)->element : *each;
+        const Type *type = without_none(*each);
         if (type->is_handle) continue;
         if (!check_structs(k, type->members, span)) return false;
         if (!type->is_instance || !has_constructor(k, type->object)) continue;
@@ -322,7 +322,6 @@ static void add_handle(Compilation *k, Inference *inference, const Entry *constr
         VEC_PUSH(arena, entries, *entry);
     }
     VEC_EACH (entry, offered) VEC_PUSH(arena, entries, *entry);
-    VEC_EACH (entry, entries) entry->has_handle = true;
     const char *own_name = constructor->overloads.items[0].c_name;
     Handle *handle = ARENA_NEW(arena, Handle);
     *handle =

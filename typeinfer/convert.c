@@ -53,9 +53,7 @@ Rating rate_conversion(const Type *from, const Type *to) {
     }
     if (to->kind == TYPE_OPTIONAL && from == type_none) return RATING_PROMOTION;
     if (to->kind == TYPE_OPTIONAL)
-        return worse(
-            RATING_PROMOTION,
-            rate_conversion(from->kind == TYPE_OPTIONAL ? from->element : from, to->element));
+        return worse(RATING_PROMOTION, rate_conversion(without_none(from), to->element));
     if (from->kind == TYPE_OPTIONAL)
         return worse(RATING_UNSAFE, rate_conversion(from->element, to));
     if (from->kind == TYPE_ENUM && from->is_integer_enum)

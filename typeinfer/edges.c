@@ -79,8 +79,7 @@ void report_conflict(Typer *t, const Type *conflict, const char *subject) {
             ? "a list in a kernel must keep its length: use `cuda.local.array(n, dtype)`"
         : is_any_list(first) && is_any_list(second)
             ? "a list whose length varies holds only numbers, arrays of one dtype and rank, or "
-              "tuples of those: keep one "
-              "list for each value, or give it a constant length"
+              "tuples of those: keep one list for each value, or give it a constant length"
         : grows
             ? "start from an array of the final dtype and rank, as with `np.zeros(shape, dtype)`"
             : "give it compatible types on all paths, or use two variables");

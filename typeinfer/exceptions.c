@@ -2,9 +2,9 @@
  * would show is left out, which is no reason to refuse a program. */
 #include "typeinfer/exceptions.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "typeinfer/builtins/formats.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/typer.h"
 
@@ -15,24 +15,13 @@ typedef struct {
 
 static const char LEFT_OUT[] = "...";
 
-static void add_text(Message *message, const char *text) {
-    for (; *text; text++)
-        text_add_bytes(&message->text, *text == '%' ? "%%" : text, 1 + (*text == '%'));
-}
-
-/* The sign of a NaN differs between processors, and would show. */
-static IrNode *bits_of_double(Typer *t, IrNode *x) {
-    x = ir_cast(&t->b, type_float64, x);
-    x = ir_select(&t->b, ir_binary(&t->b, IR_NE, x, x), ir_float(&t->b, type_float64, NAN), x);
-    return ir_bitcast(&t->b, type_int64, x);
-}
-
 static void add_value(Typer *t, Message *message, const char *conversion, IrNode *x) {
     bool has_room = message->values.count < LIMIT_RAISED_VALUES;
     text_add(&message->text, has_room ? conversion : LEFT_OUT);
     if (has_room)
         VEC_PUSH(t->arena, message->values,
-                 is_float(x->type) ? bits_of_double(t, x) : ir_cast(&t->b, type_int64, x));
+                 is_float(x->type) ? ir_bitcast(&t->b, type_int64, as_shown_double(t, x))
+                                   : ir_cast(&t->b, type_int64, x));
 }
 
 static void add_number(Typer *t, Message *message, IrNode *x) {
@@ -58,22 +47,24 @@ static void add_formatted(Typer *t, Message *message, Operand formatted) {
               arena_printf(t->arena, "%%%.*s%c", flags <= MOST_FLAGS ? flags : 0, conversion + 1,
                            conversion[strlen(conversion) - 1]),
               formatted.leaves[0]);
-    add_text(message, member(formatted, 2).type->name);
+    add_to_format(&message->text, member(formatted, 2).type->name);
 }
 
 static void add_part(Typer *t, Message *message, Operand part);
 
 static void add_parts(Typer *t, Message *message, Operands parts, const char *separator) {
     VEC_EACH (part, parts) {
-        if (part != parts.items) add_text(message, separator);
+        if (part != parts.items) add_to_format(&message->text, separator);
         add_part(t, message, *part);
     }
 }
 
 static void add_sequence(Typer *t, Message *message, Operand items) {
-    add_text(message, is_list(items.type) ? "[" : "(");
+    add_to_format(&message->text, is_list(items.type) ? "[" : "(");
     add_parts(t, message, members(t, items), ", ");
-    add_text(message, is_list(items.type) ? "]" : items.type->members.count == 1 ? ",)" : ")");
+    add_to_format(&message->text, is_list(items.type)              ? "]"
+                                  : items.type->members.count == 1 ? ",)"
+                                                                   : ")");
 }
 
 static void add_part(Typer *t, Message *message, Operand part) {
@@ -84,15 +75,15 @@ static void add_part(Typer *t, Message *message, Operand part) {
     else if (is_bundle(type, "formatted"))
         add_formatted(t, message, part);
     else if (type->kind == TYPE_STRING || type == type_none)
-        add_text(message, type == type_none ? "None" : type->name);
+        add_to_format(&message->text, type == type_none ? "None" : type->name);
     else if (is_real(type))
         add_number(t, message, part.leaves[0]);
     else if (is_tuple(type) && !type->object)
         add_sequence(t, message, part);
     else if (type->kind == TYPE_CLASS && is_number(type->element))
-        add_text(message, is_bool(type->element) ? "bool" : name_of(t, type->element));
+        add_to_format(&message->text, is_bool(type->element) ? "bool" : name_of(t, type->element));
     else
-        add_text(message, LEFT_OUT);
+        add_to_format(&message->text, LEFT_OUT);
 }
 
 /* NULL if `class` is not an exception class. */
@@ -121,9 +112,7 @@ void type_raise(Typer *t, Operands operands) {
 
 static const char *builtin_base(const Object *class) {
     VEC_EACH (ancestor, class->as.class->ancestors)
-        if ((*ancestor)->kind == OBJECT_LIBRARY &&
-            starts_with((*ancestor)->as.library, "builtins."))
-            return (*ancestor)->as.library + strlen("builtins.");
+        if (builtin_name(*ancestor)) return builtin_name(*ancestor);
     return "Exception";
 }
 

@@ -27,8 +27,8 @@ static const Type *conflict(Typer *t, const Type *a, const Type *b) {
 }
 
 static const Type *join_optional(Typer *t, const Type *a, const Type *b) {
-    const Type *first = a == type_none ? type_unbound : a->kind == TYPE_OPTIONAL ? a->element : a;
-    const Type *second = b == type_none ? type_unbound : b->kind == TYPE_OPTIONAL ? b->element : b;
+    const Type *first = a == type_none ? type_unbound : without_none(a);
+    const Type *second = b == type_none ? type_unbound : without_none(b);
     const Type *inner = join_types(t, first, second);
     return inner->kind == TYPE_CONFLICT ? inner : type_wrapping(t->c, TYPE_OPTIONAL, inner);
 }

@@ -8,8 +8,7 @@
 enum { HEADER_BYTES = 128, MOST_STATES = 1 << 28 };
 
 bool is_seeding_call(const Ast *tree) {
-    return tree->kind == AST_CALL && tree->as.call.callee->kind == AST_NAME &&
-           string_equal(tree->as.call.callee->as.name, "create_xoroshiro128p_states");
+    return ast_calls(tree, "create_xoroshiro128p_states");
 }
 
 /* Gives n, seed and subsequence_start. False unless the call has just those, as integers. */

@@ -41,9 +41,8 @@ static bool check_block(Checker *k, const IrBlock *block, unsigned depth) {
         const IrStorage *storage =
             node->op == IR_STORE ? instance_storage_at(node->args.items[0], &offset) : NULL;
         if (storage && !count_instance(k, storage, depth)) return false;
-        bool repeats = ir_is_loop(node) || node->op == IR_PARALLEL;
         for (size_t i = 0; i < 2 && node->blocks[i]; i++)
-            if (!check_block(k, node->blocks[i], depth + repeats)) return false;
+            if (!check_block(k, node->blocks[i], depth + ir_repeats(node))) return false;
     }
     return true;
 }

@@ -186,6 +186,9 @@ static inline bool is_list(const Type *t) {
 static inline bool is_error(const Type *t) {
     return t->kind == TYPE_ERROR;
 }
+static inline const Type *without_none(const Type *t) {
+    return t->kind == TYPE_OPTIONAL ? t->element : t;
+}
 static inline unsigned type_bits(const Type *t) {
     return is_bool(t) ? 1 : 8 * (unsigned)t->size;
 }

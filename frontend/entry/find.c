@@ -236,7 +236,7 @@ static void offer_method(const EntrySearch *s, const Entry *constructor, Symbol 
     if (!entry.overloads.count && function_takes(entry.jit->function, 1))
         add_overload(s, &entry, (Overload){.span = entry.jit->span});
     entry.types_from = TYPES_ANNOTATIONS;
-    entry.is_offered = true;
+    entry.is_offered = entry.has_handle = true;
     if (entry.overloads.count) VEC_PUSH(s->c->arena, *known, entry);
 }
 

@@ -4,20 +4,25 @@
 #include "frontend/eval/values.h"
 #include "frontend/syntax/parse.h"
 
-/* The dataclass that supplies the `__init__` of `class`; NULL if that is written out, or missing.
- */
-static const Class *supplier_of(Evaluator *ev, const Object *class) {
+static Object *own_member(Evaluator *ev, const Object *class, const char *name) {
+    return class->kind == OBJECT_CLASS
+               ? map_get(&class->as.class->scope->names, intern(ev->c, name))
+               : NULL;
+}
+
+/* The dataclass that supplies the class's `__init__`; NULL if that is written out, or missing. */
+static Object *supplier_of(Evaluator *ev, const Object *class) {
     if (class->kind != OBJECT_CLASS) return NULL;
-    VEC_EACH (ancestor, class->as.class->ancestors) {
-        if ((*ancestor)->kind != OBJECT_CLASS) continue;
-        const Map *names = &(*ancestor)->as.class->scope->names;
-        if (map_get(names, intern(ev->c, "__init__")))
-            return map_get(names, intern(ev->c, "__init_text__")) ? (*ancestor)->as.class : NULL;
-    }
+    VEC_EACH (ancestor, class->as.class->ancestors)
+        if (own_member(ev, *ancestor, "__init__"))
+            return own_member(ev, *ancestor, "__calls_post_init__") ? *ancestor : NULL;
     return NULL;
 }
 
-static Object *compile_initialiser(Evaluator *ev, const Class *class, const Object *text) {
+static Object *compile_initialiser(Evaluator *ev, Object *dataclass) {
+    const Class *class = dataclass->as.class;
+    const Object *text =
+        call_prelude_alone(ev, "dataclasses._initialiser_text", OBJECTS(dataclass));
     if (text->kind != OBJECT_STRING) return NULL;
     const Source *source =
         source_new(ev->arena, SOURCE_OPTION, arena_printf(ev->arena, "<dataclass %s>", class->name),
@@ -27,14 +32,14 @@ static Object *compile_initialiser(Evaluator *ev, const Class *class, const Obje
 }
 
 Object *plain_initialiser(Evaluator *ev, const Object *class) {
-    const Class *supplier = supplier_of(ev, class);
+    static const char kept_as[] = "__plain_init__";
+    Object *supplier = supplier_of(ev, class);
     if (!supplier) return class_member(ev, class, "__init__");
-    Map *names = &supplier->scope->names;
-    Symbol key = intern(ev->c, "__init_text__");
-    Object *known = map_get(names, key);
-    if (known->kind == OBJECT_FUNCTION) return known;
-    Object *function = compile_initialiser(ev, supplier, known);
-    if (function) map_put(ev->arena, names, key, function);
+    Object *function = own_member(ev, supplier, kept_as);
+    if (function) return function;
+    function = compile_initialiser(ev, supplier);
+    if (function)
+        map_put(ev->arena, &supplier->as.class->scope->names, intern(ev->c, kept_as), function);
     return function;
 }
 

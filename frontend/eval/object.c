@@ -134,6 +134,12 @@ bool is_mutable(const Object *object) {
            (object->kind == OBJECT_INSTANCE && !enum_value(object));
 }
 
+const char *builtin_name(const Object *object) {
+    bool is_builtin =
+        object->kind == OBJECT_LIBRARY && starts_with(object->as.library, "builtins.");
+    return is_builtin ? object->as.library + sizeof "builtins" : NULL;
+}
+
 void object_forget(Object *object, const Object *why) {
     if (object->kind == OBJECT_ARRAY) {
         object->as.array->storage->unknown = why;

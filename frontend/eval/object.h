@@ -184,6 +184,7 @@ bool is_numpy_scalar(const Object *object);
 bool is_sequence(const Object *object); /* a tuple or list */
 bool is_library(const Object *object, const char *name);
 bool is_mutable(const Object *object);
+const char *builtin_name(const Object *object); /* "int" for `builtins.int`; NULL if it is none */
 
 /* The class of an instance, namedtuple or enum member; NULL for other objects. */
 Object *object_class(const Object *object);

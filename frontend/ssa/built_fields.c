@@ -42,9 +42,8 @@ static const Ast *assigned_value(const Ast *statement) {
 
 /* The first argument, if it calls the builtin of that name. */
 static const Ast *argument_of(const Ast *node, const char *builtin) {
-    bool is_call = node->kind == AST_CALL && node->as.call.callee->kind == AST_NAME &&
-                   string_equal(node->as.call.callee->as.name, builtin) && node->as.call.args.count;
-    return is_call ? node->as.call.args.items[0] : NULL;
+    return ast_calls(node, builtin) && node->as.call.args.count ? node->as.call.args.items[0]
+                                                                : NULL;
 }
 
 static bool asks_for_another_field(const Building *b, const Ast *node) {

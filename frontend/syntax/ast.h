@@ -152,6 +152,12 @@ static inline const Ast *ast_keyword_collector(const Ast *function) {
     return function->as.def->parameters->as.parameters->star_star;
 }
 
+/* Whether it is `name(...)`. */
+static inline bool ast_calls(const Ast *node, const char *name) {
+    return node->kind == AST_CALL && node->as.call.callee->kind == AST_NAME &&
+           string_equal(node->as.call.callee->as.name, name);
+}
+
 /* Whether its body is a scope of its own. */
 static inline bool ast_is_definition(const Ast *node) {
     return node->kind == AST_FUNCTION || node->kind == AST_ASYNC_FUNCTION ||

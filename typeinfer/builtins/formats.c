@@ -1,10 +1,21 @@
 #include "typeinfer/builtins/formats.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/dialects/unions.h"
+
+void add_to_format(Text *format, const char *text) {
+    for (; *text; text++) text_add_bytes(format, *text == '%' ? "%%" : text, 1 + (*text == '%'));
+}
+
+/* The sign of a NaN differs between processors, and printf would show it. */
+IrNode *as_shown_double(Typer *t, IrNode *real) {
+    IrNode *x = ir_cast(&t->b, type_float64, real), *is_nan = ir_binary(&t->b, IR_NE, x, x);
+    return ir_select(&t->b, is_nan, ir_float(&t->b, type_float64, NAN), x);
+}
 
 /* A string, if all its parts are strings or constant integers. */
 static Operand message_of(Typer *t, Operands parts) {

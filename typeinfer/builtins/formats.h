@@ -6,4 +6,8 @@
 
 #include "typeinfer/typer.h"
 
+/* For the formats that `print` and exceptions make of a message. */
+void add_to_format(Text *format, const char *text); /* in which a `%` stays text */
+IrNode *as_shown_double(Typer *t, IrNode *real);
+
 extern const Builtin format_rows[];

@@ -1,6 +1,7 @@
 /* `print`: one printf for each call. The format is ours alone, since users' text is escaped. */
 #include <math.h>
 
+#include "typeinfer/builtins/formats.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/caches.h"
 #include "typeinfer/dialects/unions.h"
@@ -13,21 +14,13 @@ typedef struct {
     IrNodes values; /* each eight bytes wide */
 } Line;
 
-static void add_text(Line *line, const char *text) {
-    for (; *text; text++)
-        text_add_bytes(&line->format, *text == '%' ? "%%" : text, 1 + (*text == '%'));
-}
-
 static void add_value(Typer *t, Line *line, const char *conversion, IrNode *value) {
     text_add(&line->format, conversion);
     VEC_PUSH(t->arena, line->values, value);
 }
 
-/* The sign of a NaN differs between processors, and printf would show it. */
 static void add_float(Typer *t, Line *line, const char *conversion, IrNode *x) {
-    x = ir_cast(&t->b, type_float64, x);
-    IrNode *is_nan = ir_binary(&t->b, IR_NE, x, x);
-    add_value(t, line, conversion, ir_select(&t->b, is_nan, ir_float(&t->b, x->type, NAN), x));
+    add_value(t, line, conversion, as_shown_double(t, x));
 }
 
 #define TEXT(text) {STORAGE_TEXT, sizeof(text), 1, (text), {0}}
@@ -89,14 +82,16 @@ static bool add_item(Typer *t, Line *line, Operand item);
 static bool add_members(Typer *t, Line *line, Operand whole) {
     Operands parts = members(t, whole);
     bool is_named = is_tuple(whole.type) && whole.type->object;
-    if (is_named) add_text(line, whole.type->name);
-    add_text(line, "(");
+    if (is_named) add_to_format(&line->format, whole.type->name);
+    add_to_format(&line->format, "(");
     for (size_t i = 0; i < parts.count; i++) {
-        if (i) add_text(line, ", ");
-        if (is_named) add_text(line, arena_printf(t->arena, "%s=", whole.type->fields.items[i]));
+        if (i) add_to_format(&line->format, ", ");
+        if (is_named)
+            add_to_format(&line->format,
+                          arena_printf(t->arena, "%s=", whole.type->fields.items[i]));
         if (!add_item(t, line, parts.items[i])) return false;
     }
-    add_text(line, parts.count == 1 && !is_named ? ",)" : ")");
+    add_to_format(&line->format, parts.count == 1 && !is_named ? ",)" : ")");
     return true;
 }
 
@@ -121,9 +116,9 @@ static bool add_item(Typer *t, Line *line, Operand item) {
     } else if (is_bundle(type, "formatted")) {
         (is_float(item.leaves[0]->type) ? add_float : add_value)(
             t, line, member(item, 1).type->name, item.leaves[0]);
-        add_text(line, member(item, 2).type->name);
+        add_to_format(&line->format, member(item, 2).type->name);
     } else if (type->kind == TYPE_STRING || type == type_none) {
-        add_text(line, type == type_none ? "None" : type->name);
+        add_to_format(&line->format, type == type_none ? "None" : type->name);
     } else {
         fail(t,
              is_array(type)              ? "print its elements, as in `print(a[0], a[1])`"
@@ -143,10 +138,10 @@ typedef struct {
 static bool emit_line(Typer *t, const Printing *p) {
     Line line = {.format = {.arena = t->arena}};
     VEC_EACH (item, p->items) {
-        if (item != p->items.items) add_text(&line, p->separator);
+        if (item != p->items.items) add_to_format(&line.format, p->separator);
         if (!add_item(t, &line, *item)) return false;
     }
-    add_text(&line, p->end);
+    add_to_format(&line.format, p->end);
     flush(t, &line);
     return true;
 }

@@ -77,17 +77,13 @@ static void show_field(Inference *inference, Handle *handle, const PlainField *f
         VEC_PUSH(inference->c->arena, handle->fields, shown);
 }
 
-static const Type *unless_none(const Type *type) {
-    return type->kind == TYPE_OPTIONAL ? type->element : type;
-}
-
 /* The state ends with a copy for C of each field whose first leaves may have rounded it. */
 static void add_exact_copies(State *s, const Object *class, Handle *handle) {
     VEC_EACH (field, plain_fields(s->inference, class)) {
-        if (!may_round(unless_none(field->type))) continue;
+        if (!may_round(without_none(field->type))) continue;
         VEC_EACH (shown, handle->fields)
             if (shown->name == field->name) shown->first_leaf = s->leaves;
-        add_value(s, exact_type(unless_none(field->type)));
+        add_value(s, exact_type(without_none(field->type)));
     }
 }
 
@@ -203,7 +199,7 @@ static void give_value(Typer *t, Operand value, IrNodes *leaves) {
 static void give_exact_copies(Typer *t, Operand self, IrNodes *leaves) {
     PlainFields fields = plain_fields(t->inference, self.type->object);
     for (size_t i = 0; i < fields.count; i++) {
-        const Type *type = unless_none(fields.items[i].type);
+        const Type *type = without_none(fields.items[i].type);
         if (!may_round(type)) continue;
         IrNode *is_set;
         Operand field = field_for_c(t, self, i, &is_set);

@@ -277,10 +277,11 @@ static Operand dataclass_value(Typer *t, const Object *class, const Call *call) 
 
 static Operand blank_value(Typer *t, const Object *class) {
     const Type *type = instance_type(t->inference->ev, class);
-    if (!type) outgrow_declared_fields(t, class);
-    if (!type)
+    if (!type) {
+        outgrow_declared_fields(t, class);
         return fail(t, why_no_instance_type(t->inference->ev, class),
                     "an instance of `%s` cannot be made in device code", class->as.class->name);
+    }
     if (t->mode.dialect == RULES_PYTHON) type = with_python_fields(t->inference, type);
     Operands values = members(t, zero_operand(t, type));
     VEC_EACH (value, values) *value = hold(t, *value, INSTANCE_LOCAL);

@@ -66,10 +66,6 @@ Operand all_placed(Typer *t, Operand x, unsigned marks) {
     return composite(t, *x.type, parts);
 }
 
-static const Type *without_none(const Type *type) {
-    return type->kind == TYPE_OPTIONAL ? type->element : type;
-}
-
 /* The marks of the arrays among some values, at any depth. */
 typedef struct {
     unsigned of_any, of_all;

@@ -51,12 +51,12 @@ static Operand configure(Typer *t, const Call *call) {
                : DECLINED;
 }
 
-/* As Numba receives it. Only a table's own image knows its address, so a table is copied. */
+/* As Numba receives it, once it is released and has no unions. Only a table's own image knows its
+ * address, so a table is copied. */
 static Operand as_argument(Typer *t, Operand value) {
     if (is_plain_instance(value.type))
         return fail(t, "pass its fields", "a kernel cannot take an instance of `%s`",
                     ((const Object *)value.type->object)->as.class->name);
-    value = without_unions(t, release(t, value));
     if (is_array(value.type) && value.type->readonly) return read_only_copy(t, value);
     if (!is_tuple(value.type)) return value;
     Operands parts = members(t, value);
@@ -218,7 +218,7 @@ static Operand settle_union(Typer *t, Operand x, const Pending *p) {
 static Operand emit_launch(Typer *t, Pending p) {
     for (; p.next < p.args.count; p.next++) {
         Operand *arg = &p.args.items[p.next], x = DECLINED;
-        if (!is_plain_instance(arg->type)) *arg = release(t, *arg);
+        *arg = release(t, *arg);
         if (!has_union(t, arg->type)) continue;
         exchange_union(t, *arg, &x);
         return settle_union(t, x, &p);

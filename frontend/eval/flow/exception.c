@@ -2,12 +2,6 @@
 #include "frontend/eval/flow/flow.h"
 #include "frontend/eval/library/library.h"
 
-static const char *builtin_name(const Object *object) {
-    bool is_builtin =
-        object->kind == OBJECT_LIBRARY && starts_with(object->as.library, "builtins.");
-    return is_builtin ? object->as.library + sizeof "builtins" : NULL;
-}
-
 Exception take_exception(Evaluator *ev) {
     Exception exception = {ev->raised, ev->raised_class, ev->program->raised_class};
     ev->raised = NULL;

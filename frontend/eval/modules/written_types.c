@@ -86,11 +86,8 @@ static void suggest_type(Evaluator *ev, Diag *diag, const Module *module, Symbol
 
 /* The `x` of `name(x)`; NULL for any other expression. */
 static Ast *argument_of(const Ast *node, const char *name) {
-    const Ast *callee = node->kind == AST_CALL ? node->as.call.callee : NULL;
-    return callee && callee->kind == AST_NAME && string_equal(callee->as.name, name) &&
-                   node->as.call.args.count == 1
-               ? node->as.call.args.items[0]
-               : NULL;
+    return ast_calls(node, name) && node->as.call.args.count == 1 ? node->as.call.args.items[0]
+                                                                  : NULL;
 }
 
 /* `literal("text")` fixes a string, as in Numba; NULL for any other expression. */

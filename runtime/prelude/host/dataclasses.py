@@ -124,7 +124,6 @@ def dataclass(cls=None, /, *, init=True, eq=True, order=False, kw_only=False, **
         if init and "__init__" not in own:
             cls.__init__ = _initialise
             cls.__calls_post_init__ = any("__post_init__" in vars(c) for c in host.ancestors(cls))
-            cls.__init_text__ = _initialiser_text(cls)
         if eq and "__eq__" not in own:
             cls.__eq__ = _equal
         if order:
