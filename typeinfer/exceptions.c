@@ -97,6 +97,25 @@ static const char *exception_name(const Type *class) {
     return NULL;
 }
 
+static void emit_raise(Typer *t, const char *name, Operands args) {
+    Message message = {.text = {.arena = t->arena}};
+    add_parts(t, &message, args, ", ");
+    ir_raise(&t->b, name, text_string(&message.text), message.values);
+}
+
+/* Raises for each argument that is None, and leaves the others as their values. */
+static void settle_optionals(Typer *t, const char *name, Operands args) {
+    VEC_EACH (arg, args) {
+        Operand optional = *arg;
+        if (optional.type->kind != TYPE_OPTIONAL) continue;
+        IrOpenIf is_none = ir_begin_if(&t->b, ir_unary(&t->b, IR_NOT, optional.leaves[0]));
+        *arg = constant_operand(type_none);
+        emit_raise(t, name, args);
+        ir_end_if(&t->b, is_none);
+        *arg = (Operand){optional.type->element, optional.leaves + 1};
+    }
+}
+
 void type_raise(Typer *t, Operands operands) {
     const Type *class = operands.items[0].type;
     const char *name = exception_name(class);
@@ -105,9 +124,10 @@ void type_raise(Typer *t, Operands operands) {
              "`%s` cannot be raised", name_of(t, class));
     if (name && class->kind == TYPE_OBJECT)
         map_put(t->arena, &t->inference->raised_classes, name, class->object);
-    Message message = {.text = {.arena = t->arena}};
-    add_parts(t, &message, (Operands){operands.items + 1, operands.count - 1, 0}, ", ");
-    ir_raise(&t->b, name ? name : "", text_string(&message.text), message.values);
+    Operands args = {0};
+    for (size_t i = 1; i < operands.count; i++) VEC_PUSH(t->arena, args, operands.items[i]);
+    settle_optionals(t, name ? name : "", args);
+    emit_raise(t, name ? name : "", args);
 }
 
 static const char *builtin_base(const Object *class) {

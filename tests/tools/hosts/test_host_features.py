@@ -463,3 +463,11 @@ def test_a_dataclass_is_a_handle_or_a_struct(tool):
     both = tool("--check", "k.py", "--sig=C(int)", "--sig=f(C)", status=1)
     assert "`C` is a handle" in both.stderr
     assert "give it an `__init__`" in tool("--check", "k.py", "--sig=Bare()", status=1).stderr
+
+
+def test_an_exception_shows_a_value_that_may_be_none(tool):
+    source = "def f(n):\n    raise ValueError(n if n > 0 else None)\n"
+    module, scope = build_module(tool, source, "--sig=f(int)"), {}
+    exec(source, scope)
+    for n in 3, 0:
+        assert raised(module.f, n).startswith(f"{raised(scope['f'], n)} (")
