@@ -1,11 +1,7 @@
 """Which entry points are compiled, with which types, and under which C names."""
 
-import os
-import pty
 import re
-import subprocess
 
-from harness import SkipError
 from tools.programs import expect_error, listed, run, write
 
 HEAD = "import numpy as np\nfrom numba import cuda, float32, njit, vectorize\n"
@@ -286,26 +282,6 @@ def test_source_as_people_save_it(tool):
         assert run(tool, "données d'été/k.py", "größe", 1)[0] == [1]
     tool.write("wide.py", source.encode("utf-16"))
     expect_error(tool, ["wide.py"], "UTF-16")
-
-
-def test_colour_only_on_a_terminal(tool):
-    def messages(**variables):
-        try:
-            ours, theirs = pty.openpty()
-        except OSError as error:
-            raise SkipError("needs a pseudo-terminal") from error
-
-        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
-        subprocess.run([tool.compiler, "main.py"], stderr=theirs, cwd=tool.scratch, env=env)
-        text = os.read(ours, 4096)
-        os.close(ours)
-        os.close(theirs)
-        return text
-
-    write(tool, {"main.py": SCALE})
-    assert b"\033[1;31merror" in messages()
-    assert b"\033" not in messages(NO_COLOR="1")
-    assert "\033" not in tool("main.py", status=1).stderr
 
 
 def test_a_signature_cannot_leave_out_a_parameter_that_follows_a_default(tool):

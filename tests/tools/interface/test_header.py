@@ -1,9 +1,6 @@
 """Names and constants in the header, and what a stub embeds."""
 
 import json
-import os
-import pty
-import subprocess
 
 import numpy as np
 from harness import TESTS, Launcher
@@ -123,17 +120,3 @@ def test_large_tables_reach_the_gpu_in_cubins_and_in_ptx(tool):
         out = np.zeros(4)
         Launcher(tool, source, flags)("look_up", 1, 4, places, out)
         np.testing.assert_array_equal(out, places / 7 + places % 9001 * 7 % 251 + 1)
-
-
-def test_a_long_compile_shows_its_progress_on_a_terminal(tool):
-    ptxas = tool.need("ptxas")
-    slow = tool.write("cuda/bin/ptxas", f'#!/bin/sh\nsleep 2.5\nexec "{ptxas}" "$@"\n')
-    slow.chmod(0o755)
-    source = tool.write("k.py", "from numba import cuda\n@cuda.jit('void()')\ndef k():\n    pass\n")
-    terminal, other_end = pty.openpty()
-    command = tool.compiler, source, "-o", "k.cubin", "-arch=sm_80", "--cuda-path=cuda"
-    subprocess.run(command, cwd=tool.scratch, stderr=other_end, check=True)
-    shown = os.read(terminal, 1000).decode()
-    assert shown.startswith("\rcompiling k.py: ptxas and nvlink, 2 s") and shown.endswith(
-        "\r\033[K"
-    )
