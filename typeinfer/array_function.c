@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/caches.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/results.h"
 
 static bool needs_threads(const IrNode *node) {
     if (node->op == IR_STORAGE)
@@ -50,6 +51,13 @@ static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
             : "return numbers and arrays, alone, in a tuple or in a dict with strings as keys");
 }
 
+static const Type *as_interpreted(Inference *inference, const Type *parameter) {
+    Compiler *c = inference->c;
+    if (!parameter->is_handle)
+        parameter = as_passed(c, type_marking_arrays(c, parameter, MARK_GIVEN));
+    return with_python_fields(inference, parameter);
+}
+
 InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature signature) {
     const Function *function = jit->function;
     Compiler *c = inference->c;
@@ -65,11 +73,7 @@ InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature s
     InstanceKey key = {body, .result = signature.result, .mode = mode};
     VEC_EACH (type, signature.parameters)
         VEC_PUSH(c->arena, key.parameters,
-                 mode.dialect == RULES_PYTHON
-                     ? with_python_fields(
-                           inference,
-                           (*type)->is_handle ? *type : type_marking_arrays(c, *type, MARK_GIVEN))
-                     : (*type)->plain);
+                 mode.dialect == RULES_PYTHON ? as_interpreted(inference, *type) : (*type)->plain);
     return key;
 }
 

@@ -1,4 +1,5 @@
 #include "typeinfer/instance.h"
+#include "typeinfer/dialects/results.h"
 
 #include "compiler/ir/origins.h"
 #include "compiler/ir/stub_calls.h"
@@ -28,7 +29,7 @@ bool keys_equal(const InstanceKey *a, const InstanceKey *b) {
     bool same = a->function == b->function && a->result == b->result &&
                 types_equal(a->parameters, b->parameters) && modes_equal(a->mode, b->mode) &&
                 a->drops_result == b->drops_result && a->outer_numbers == b->outer_numbers &&
-                a->constants.count == b->constants.count;
+                a->is_entry == b->is_entry && a->constants.count == b->constants.count;
     for (size_t i = 0; same && i < a->constants.count; i++) {
         const IrNode *x = a->constants.items[i], *y = b->constants.items[i];
         same = x && y ? ir_same(x, y) : x == y;
@@ -88,8 +89,8 @@ static void clear_locals(Typer *t) {
 }
 
 /* Returns whether it reported. */
-static bool reject_escaping_locals(Typer *t, Operand result) {
-    bool is_for_c = t->inference->depth == 1 && is_plain_instance(result.type);
+static bool reject_escaping_locals(Typer *t, Operand result, bool is_entry) {
+    bool is_for_c = is_entry && is_plain_instance(result.type);
     bool may_be_instance = holds_reference(result.type) && !is_for_c;
     VEC_EACH (leaf, leaves_of(result)) {
         if ((*leaf)->type != type_address) continue;
@@ -164,7 +165,7 @@ static Operand returned_value(Typer *t, const Edge *edge, const Type *result, bo
 static Operand as_c_result(Typer *t, Operand x) {
     if (x.type->kind == TYPE_OPTIONAL && t->mode.dialect == RULES_PYTHON) x = unwrap(t, x);
     x = unboxed(t, x);
-    if (is_growing_list(x.type)) return list_as_array(t, x, NARROW_ALWAYS);
+    if (is_growing_list(x.type)) return list_as_array(t, x, LIST_FOR_CALLER);
     if (!(is_tuple(x.type) && !x.type->is_instance) && x.type->kind != TYPE_BUNDLE) return x;
     Operands parts = members(t, x);
     VEC_EACH (part, parts) *part = as_c_result(t, *part);
@@ -182,7 +183,8 @@ static void return_as_c_results(Typer *t) {
 }
 
 static const Type *finish_returns(Typer *t, Instance *instance) {
-    if (t->inference->depth == 1 && t->mode.in_array_function) return_as_c_results(t);
+    bool is_entry = instance->key.is_entry, is_method = t->inference->is_in_handle;
+    if (is_entry && t->mode.in_array_function) return_as_c_results(t);
     const Type *declared = instance->key.result, *so_far = instance->result;
     const Type *result = declared         ? declared
                          : t->edges.count ? join_edges(t, NULL, 0, 0, so_far)
@@ -193,19 +195,19 @@ static const Type *finish_returns(Typer *t, Instance *instance) {
         return type_error;
     }
     const Type *joined = result;
-    if (t->inference->depth == 1) result = type_without_unions(t, result); /* for C */
+    if (is_entry) result = type_for_caller(t, result, is_method);
     result = type_keeping_marks(
         t->c, result, t->mode.weak_literals ? ~(unsigned)MARK_LITERAL : MARK_UNSIGNED | MARK_MIXED);
     instance->constants = (IrNodes){0};
     VEC_EACH (edge, t->edges) {
         reopen_edge(t, edge);
         if (instance->key.drops_result) edge->values.items[0] = constant_operand(type_none);
-        if (t->inference->depth == 1 && !declared && !edge->is_dead)
-            edge->values.items[0] = without_unions(t, edge_value(t, edge, 0, joined));
+        if (is_entry && !declared && !edge->is_dead)
+            edge->values.items[0] = value_for_caller(t, edge_value(t, edge, 0, joined), is_method);
         Operand value = returned_value(t, edge, result, declared != NULL);
         if (is_error(value.type)) value = zero_operand(t, result);
         bool is_first_error = !diags_first_error(t->diags, 0);
-        instance->returns_local |= reject_escaping_locals(t, value) && is_first_error;
+        instance->returns_local |= reject_escaping_locals(t, value, is_entry) && is_first_error;
         agree_on_constants(t, edge, leaves_of(value), &instance->constants);
         ir_emit(&t->b, IR_RETURN, NULL, leaves_of(value));
     }
@@ -289,6 +291,7 @@ static bool recurses_on_host(Arena *arena, const Instance *instance) {
 
 Instance *instantiate(Inference *inference, InstanceKey key) {
     Arena *arena = inference->c->arena;
+    key.is_entry = !inference->depth;
     Instance *instance = table_find(&inference->instances, hash_key(&key), has_key, &key);
     if (instance) {
         instance->fn->is_recursive |= instance->in_progress;

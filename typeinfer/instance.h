@@ -11,6 +11,7 @@ typedef struct {
     IrNodes constants;    /* for each leaf, its value or NULL; empty when none is fixed */
     size_t outer_numbers; /* how many of the last parameters are those; see Inference */
     bool drops_result;    /* it gives None, whatever it returns */
+    bool is_entry;        /* its caller is C, so its result differs; `instantiate` sets this */
 } InstanceKey;
 
 typedef struct Instance {

@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/dialects/results.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/unknowns.h"
 
@@ -26,6 +27,7 @@ static Operand from_number(Typer *t, Number number, const char *name) {
         (isinf(number.real) ||
          (fabs(number.real) <= INT8_MAX && number.real == trunc(number.real))))
         marks |= MARK_TINY;
+    if (is_pythons && is_float(type) && is_modest(number.real)) marks |= MARK_MODEST;
     if (is_float(type))
         return operand_of(t, type_with_marks(t->c, type, marks),
                           IR_LIST(ir_float(&t->b, type, number.real)));

@@ -4,6 +4,7 @@
 
 #include "compiler/base/process.h"
 #include "typeinfer/builtins/expressions/expressions.h"
+#include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/identity.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
@@ -11,6 +12,7 @@
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/results.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/misfit.h"
@@ -369,6 +371,8 @@ Operand call_builtin(Typer *t, const Call *call) {
     call = &unmarked;
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
+    if (t->mode.dialect == RULES_PYTHON && ufunc_of_operator(call->name))
+        result = with_origin(t, result, call->args);
     if (call->node) note_order(t, call, result, first_id);
     if (call->args.count) result = as_new_view(t, call->name, call->args.items[0], result);
     return all_placed(t, result, mark);

@@ -155,6 +155,7 @@ static IrFunc *after(const char *pass, Compiler *c, Arena *scratch, IrFunc *fn) 
 static IrFunc *optimised(Compiler *c, Tuner tuner, Aliases *aliases, IrFunc *fn) {
     Arena *s = tuner.arena = arena_scratch(c->arena);
     fn = verified(hoist_checks_of_counters(s, fn), "hoisting checks");
+    fn = verified(untie_companions(s, fn), "untying companions");
     fn = verified(take_snapshots(&tuner, aliases, fn), "taking snapshots");
     fn =
         verified(make_wavefronts(&tuner, aliases, fn, c->settings.target != TARGET_CPU), "skewing");
@@ -241,7 +242,6 @@ static IrFunc *prepared(Compiler *c, Arena *s, Program *program, EntryPoint *ent
     if (!fn) return NULL;
     fn = verified(settle_selections(s, fn), "settling selections");
     if (!prepare_callees(c, s, fn)) return NULL;
-    fn = after("deriving companions", c, s, derive_companions(s, fn));
     if (options.fast_math && !c->settings.no_fma) fn = fuse_multiply_adds(s, fn);
     fn = after("sharing loads", c, s, share_loads(s, fn));
     fn = after("hoisting", c, s, hoist_invariants(s, fn));

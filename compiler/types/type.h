@@ -60,13 +60,15 @@ enum {
     MARK_UNSIGNED = 1 << 2, /* computed only from unsigned values and non-negative literals */
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
+    MARK_MODEST = 1 << 5,   /* a Python constant within the range of float32 */
+    MARK_PASSED = 1 << 6,   /* a Python number that C passed, or that operators made of one */
 
     /* The kind of array that the author had. With none of these, it depends on the path taken. */
-    MARK_DEVICE = 1 << 5, /* on the GPU */
-    MARK_CUPY = 1 << 6,   /* there, and so is what is computed from it; or a function of CuPy's */
-    MARK_GIVEN = 1 << 7,  /* NumPy's, or else the kind that the caller gave */
-    MARK_NUMPY = 1 << 8,  /* surely NumPy's */
-    MARK_HOST = 1 << 9,   /* copied from the GPU, or computed from such */
+    MARK_DEVICE = 1 << 7, /* on the GPU */
+    MARK_CUPY = 1 << 8,   /* there, and so is what is computed from it; or a function of CuPy's */
+    MARK_GIVEN = 1 << 9,  /* NumPy's, or else the kind that the caller gave */
+    MARK_NUMPY = 1 << 10, /* surely NumPy's */
+    MARK_HOST = 1 << 11,  /* copied from the GPU, or computed from such */
     MARKS_OF_CUPY = MARK_DEVICE | MARK_CUPY,
     MARKS_OF_NUMPY = MARK_GIVEN | MARK_NUMPY,
     MARKS_OF_ARRAYS = MARKS_OF_CUPY | MARKS_OF_NUMPY | MARK_HOST,

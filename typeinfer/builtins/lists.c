@@ -157,7 +157,7 @@ Operand list_item(Typer *t, Operand growing, IrNode *index) {
     return item_from_parts(t, growing.type->element, &parts);
 }
 
-Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing) {
+Operand list_as_array(Typer *t, Operand growing, ListUse use) {
     const Type *item = growing.type->element;
     int64_t depth = 1;
     for (; is_growing_list(item); item = item->element) depth++;
@@ -167,13 +167,13 @@ Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing) {
         return fail(t, "make each item an array first", "these items are nested too deeply");
     const Type *element = array_dtype(growing.type);
     VEC_EACH (column, columns)
-        if (narrowing == NARROW_NOTHING) element = promote_types(element, column->type->element);
+        if (use != LIST_FOR_NUMPY) element = promote_types(element, column->type->element);
     Operand dtype = constant_operand(type_wrapping(t->c, TYPE_CLASS, element));
     return call_helper(t, "as_array",
                        OPERANDS(tuple_of(t, columns), literal_int(t, depth),
                                 literal_bool(t, is_tuple(item)), dtype,
-                                literal_bool(t, narrowing == NARROW_OR_RAISE),
-                                literal_bool(t, narrowing == NARROW_ALWAYS)));
+                                literal_bool(t, use == LIST_FOR_NUMPY),
+                                literal_bool(t, use == LIST_FOR_CALLER)));
 }
 
 Operand with_room_for(Typer *t, Operand growing, IrNode *items) {

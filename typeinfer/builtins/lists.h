@@ -41,13 +41,13 @@ Operand convert_list(Typer *t, Operand list, const Type *growing);
 
 Operand list_item(Typer *t, Operand growing, IrNode *index); /* which is in range */
 
-/* What becomes of an item that is a Python number where the array expects a narrower NumPy one. */
+/* This decides what becomes of a Python number among narrower NumPy ones. */
 typedef enum {
-    NARROW_OR_RAISE, /* the array's dtype is NumPy's own choice, which that item would change */
-    NARROW_ALWAYS,   /* as for any result, which has one type in C */
-    NARROW_NOTHING,  /* the array is only a step to another dtype, and is as wide as it must be */
-} Narrowing;
-Operand list_as_array(Typer *t, Operand growing, Narrowing narrowing); /* a new one */
+    LIST_FOR_NUMPY,      /* the dtype is NumPy's choice; the code raises if the item changes that */
+    LIST_FOR_CONVERSION, /* only a step to another dtype, so it is as wide as it must be */
+    LIST_FOR_CALLER,     /* as wide too, and it may have no rows */
+} ListUse;
+Operand list_as_array(Typer *t, Operand growing, ListUse use); /* a new one */
 
 /* The same list, with room for so many more items if those are numbers. */
 Operand with_room_for(Typer *t, Operand growing, IrNode *items);

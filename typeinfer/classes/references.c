@@ -1,6 +1,7 @@
 /* Instances that are held by reference, and the entry points that receive them as values. */
 #include "compiler/ir/origins.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/results.h"
 #include "typeinfer/dialects/unions.h"
 
 bool is_reference(const Type *type) {
@@ -196,7 +197,7 @@ static Instance *wrapped(Inference *inference, const Instance *inner, Types para
     outer->returns_self = parameters.items[0]->is_handle && result.type == held.items[0].type &&
                           !returns_new_instance(arena, inner->fn);
     if (outer->returns_self) result = constant_operand(type_none);
-    result = without_unions(&t, release(&t, result));
+    result = value_for_caller(&t, release(&t, result), true);
     append_leaves(&t, &results, result);
     for (size_t i = 0; i < held.count && role == INSTANCE_ARGUMENT; i++)
         if (parameters.items[i]->is_handle)

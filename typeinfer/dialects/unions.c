@@ -4,7 +4,7 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/dialects/dialects.h"
 
-enum { ALTERNATIVE_MARKS = MARK_WEAK | MARK_TINY | MARK_UNSIGNED };
+enum { ALTERNATIVE_MARKS = MARK_WEAK | MARK_TINY | MARK_UNSIGNED | MARK_MODEST | MARK_PASSED };
 
 static bool is_weak(const Type *type) {
     return type->marks & MARK_WEAK;
@@ -24,7 +24,8 @@ Types alternatives_of(Compiler *c, const Type *type) {
 }
 
 static const Type *merged(Compiler *c, const Type *a, const Type *b) {
-    return type_with_marks(c, a->plain == type_uint64 ? a : b, a->marks & b->marks);
+    unsigned marks = (a->marks & b->marks) | ((a->marks | b->marks) & MARK_PASSED);
+    return type_with_marks(c, a->plain == type_uint64 ? a : b, marks);
 }
 
 /* Whether converting any `number` to `common` and back gives the same number. */

@@ -9,8 +9,8 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/tuner.h"
 
-/* Computes after a loop what it would carry only to say whether an extreme has changed. */
-IrFunc *derive_companions(Arena *arena, IrFunc *fn);
+/* Makes a reduction of what a loop carries only to say whether an extreme has changed. */
+IrFunc *untie_companions(Arena *arena, IrFunc *fn);
 
 /* Replaces a load by an earlier one from the same address, where nothing is written in between. */
 IrFunc *share_loads(Arena *arena, IrFunc *fn);

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from modules import build_module
 from array_calls import Functions
 from harness import ROOT, TESTS, Launcher, SkipError
 
@@ -104,6 +105,23 @@ def test_a_number_whose_type_depends_on_the_path_does_not_tie_a_loop(tool):
     ):
         lines = f"t = {start}", f"for i in range(len(k)): {update}", "a[0] = 7 // t"
         assert "are independent" in remarks_on_loop(tool, "", *lines), update
+
+
+def test_an_extreme_that_is_returned_exactly_does_not_tie_a_loop(tool):
+    x = np.float32(np.random.default_rng(0).random(5000)) + 1
+    for start, test in ("limit", "<"), ("limit", "<="), ("limit", ">"), ("1e308", "<="):
+        source = (
+            f"def f(x, limit):\n    best, found = {start}, False\n    for i in range(len(x)):\n"
+            f"        if x[i] {test} best:\n            best, found = x[i], True\n"
+            "    return best, found\n"
+        )
+        module, python = build_module(tool, source, "--sig=f(f4[:], float)", "-Werror"), {}
+        exec(source, python)
+        for limit in 0.1, 1.1, 2.1, float(x.min()), float(x.min()) - 1e-12:
+            with np.errstate(over="ignore"):
+                assert list(map(float, module.f(x, limit))) == list(
+                    map(float, python["f"](x, limit))
+                )
 
 
 def test_counts_are_added_atomically(tool):

@@ -471,3 +471,24 @@ def test_an_exception_shows_a_value_that_may_be_none(tool):
     exec(source, scope)
     for n in 3, 0:
         assert raised(module.f, n).startswith(f"{raised(scope['f'], n)} (")
+
+
+def test_an_entry_point_is_still_python_to_its_callers(tool):
+    source = """
+        def positive(x):
+            return [value for value in x if value > 0]
+
+        def twice(x):
+            return positive(x) + positive(x)
+
+        def evens(x, n):
+            return [value for value in x if value > n]
+
+        def joined(x, n):
+            return evens(x, n) * 2
+    """
+    signatures = "positive(f8[:])", "twice(f8[:])", "joined(f8[:], i8)", "evens(f8[:], i8)"
+    module = build_module(tool, source, *[f"--sig={each}" for each in signatures])
+    x = np.array([1.0, -2, 3])
+    assert module.positive(x).tolist() == module.evens(x, 0).tolist() == [1, 3]
+    assert module.twice(x).tolist() == module.joined(x, 0).tolist() == [1, 3, 1, 3]

@@ -155,3 +155,74 @@ def test_in_launches(tool):
     for i in range(2):
         step = min(0.1, STEPS[i])
         assert module.f(STEPS, i).tolist() == [float(step), float(step * step), float(step)]
+
+
+RESULTS = """
+    import math
+
+    def lowest(x, limit):
+        for i in range(len(x)):
+            if x[i] < limit:
+                limit = x[i]
+        return limit
+
+    def halved(x, limit):
+        return len(x), lowest(x, -abs(limit if len(x) else 0) / -2)
+
+    def named(x, limit):
+        return {"step": min(math.sqrt(limit), x[0])}
+
+    def listed(x, limit):
+        return [min(float(limit), value) for value in x]
+
+    class Tracker:
+        def __init__(self, limit):
+            self.limit = limit
+
+        def lowest(self, x):
+            return min(self.limit, x[0])
+"""
+
+
+def test_in_results(tool):
+    signatures = [f"{name}(f4[:], float)" for name in ("lowest", "halved", "named", "listed")]
+    module, python = both(tool, RESULTS, *signatures, "Tracker(float)", "Tracker.lowest(f4[:])")
+    for limit in 0.1, 1e-300, 0.05, 7.0:
+        for results in (
+            lambda m, x: [m["lowest"](STEPS, x), *m["halved"](STEPS, x), *m["listed"](STEPS, x)],
+            lambda m, x: [m["named"](STEPS, x)["step"], m["Tracker"](x).lowest(STEPS)],
+        ):
+            ours, theirs = results(vars(module), limit), results(python, limit)
+            assert list(map(float, ours)) == list(map(float, theirs)), limit
+    assert module.lowest(STEPS[:0], 1e300) == 1e300
+
+
+NARROW_RESULTS = """
+    def first(x, y):
+        return x[0] if len(x) else float(y[0])
+
+    def unfound(x, y):
+        return x[0] if len(x) else 1e30
+
+    def huge(x, y):
+        return x[0] if len(x) else -1e300
+
+    def declared(x, y):
+        return first(x, y)
+"""
+
+
+def test_a_float32_result_does_not_overflow_or_vanish(tool):
+    signatures = [f"{name}(f4[:], f8[:])" for name in ("first", "unfound", "huge")]
+    module, python = both(tool, NARROW_RESULTS, *signatures, "declared(f4[:], f8[:]) -> float64")
+    empty = STEPS[:0]
+    for number in 1e300, -1e-300, 0.1, 0.0, np.inf:
+        y = np.array([number])
+        assert float(module.declared(empty, y)) == number
+        assert_same(module.first(STEPS, y), python["first"](STEPS, y))
+        if abs(number) in (1e300, 1e-300):
+            assert f"cannot hold {number}; end the --sig" in raised(module.first, empty, y)
+        else:
+            assert module.first(empty, y) == number
+    assert module.unfound(empty, y) == python["unfound"](empty, y)
+    assert "OverflowError" in raised(module.huge, empty, y)

@@ -37,10 +37,12 @@ def test_names_keep_their_case_and_greek_is_spelt_out(tool):
 
 
 def test_a_report_from_the_first_release_still_passes(tool):
-    """report.json was written by that release, with `--check --report`."""
+    """The JSON files were written by that release, with `--check --report`."""
     sources = json.loads((RELEASED / "report.json").read_text())["files"]
     names = [entry["file"] for entry in sources]
     tool("--check", "--target=cpu", "-O0", *names, "--check-abi", "report.json", cwd=RELEASED)
+    flags = "--check", "--target=cpu", "-O0", "@results.options", "--check-abi=results.json"
+    tool("results.py", *flags, cwd=RELEASED)
 
 
 CONSTANTS = """

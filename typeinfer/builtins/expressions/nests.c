@@ -173,14 +173,14 @@ static Operand array_of_tuple(Typer *t, Operand x) {
 
 Operand listed_array(Typer *t, Operand x) {
     if (is_tuple(x.type)) return array_of_tuple(t, x);
-    if (is_growing_list(x.type)) return list_as_array(t, x, NARROW_OR_RAISE);
+    if (is_growing_list(x.type)) return list_as_array(t, x, LIST_FOR_NUMPY);
     if (!is_bundle(x.type, "range")) return x;
     Listing listing = {x, IR_LIST(sequence_length(t, x))};
     return tabulate(t, listing.shape, listed_element, &listing);
 }
 
 Operand listed_values(Typer *t, Operand x) {
-    return is_growing_list(x.type) ? list_as_array(t, x, NARROW_NOTHING) : listed_array(t, x);
+    return is_growing_list(x.type) ? list_as_array(t, x, LIST_FOR_CONVERSION) : listed_array(t, x);
 }
 
 static void find_allocation(void *found, IrNode *node) {
