@@ -249,6 +249,7 @@ static void leave_out(Compilation *k, const Entry *method, const Diag *error) {
     Diag *diag = diag_warning(&k->c->diags, "method-left-out", error->span,
                               "`%s` is left out of the handle: %s", method->name, error->text);
     diag->help = error->help;
+    diag->blames = error->blames;
 }
 
 static Methods methods_of(Arena *arena, Entries entries) {

@@ -83,6 +83,11 @@ Objects registered_overloads(const Evaluator *ev);
 Object *function_global(Evaluator *ev, const Function *function, Symbol name);
 void suggest_globals(const Function *function, Suggestion *suggestion);
 
+/* The module that one alias of an `import` in `function` binds, or that a `from` reads. Loading
+ * it is put off, so that it runs after the top level, and only if compiled code needs it. */
+Object *function_import(Evaluator *ev, const Function *function, const Ast *statement,
+                        const Ast *alias);
+
 /* `object.name`; NULL when there is no such attribute. */
 Object *object_attribute(Evaluator *ev, Object *object, Symbol name, Span span);
 

@@ -97,6 +97,7 @@ typedef enum {
     CAUSE_NATIVE_CODE,
     CAUSE_LARGE_PACKAGE,
     CAUSE_LONG_COMPUTATION,
+    CAUSE_FUNCTION_IMPORT,
 } Cause;
 
 /* CuPy's names are library objects of NumPy's. A file that imports NumPy where CuPy is missing has

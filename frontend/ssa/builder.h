@@ -78,6 +78,7 @@ typedef struct {
     Map literal;     /* expressions known to be, or not to be, all literals */
     VEC(ContainerBinding) bindings;
     LoopTargets loop;
+    size_t attempts; /* the handlers of the `try` bodies around this point */
 } Builder;
 
 /* names.c */
@@ -142,6 +143,9 @@ void build_block(Builder *s, Asts statements);
 void build_assignment(Builder *s, const Ast *target, IrNode *value);
 void assign_name(Builder *s, Symbol name, Span span, IrNode *value);
 void build_return(Builder *s, Span span, IrNode *value_or_null);
+
+/* imports.c */
+void build_import(Builder *s, const Ast *node);
 
 /* built_fields.c: the function's body, in which a container that a method builds in a field is
  * built in a variable. */

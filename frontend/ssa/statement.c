@@ -179,8 +179,6 @@ void build_return(Builder *s, Span span, IrNode *value) {
 static const char *advice_for_statement(AstKind kind) {
     switch (kind) {
     case AST_TRY_STAR: return "test for the condition with `if` instead";
-    case AST_IMPORT:
-    case AST_IMPORT_FROM:
     case AST_CLASS:
     case AST_TYPE_ALIAS: return "move it to the top of the file";
     default: return "remove the word";
@@ -221,32 +219,13 @@ static void build_try(Builder *s, const Ast *node) {
                "keep the result in a variable, and leave after the `finally`");
     Join join = join_open(s, IR_SCOPE, NULL, assigned_variables(s, body), keyword);
     join.node->as.py.name = intern(s->c, node->as.attempt->handlers.count ? "except" : "finally");
+    s->attempts += node->as.attempt->handlers.count;
     build_block(s, body);
+    s->attempts -= node->as.attempt->handlers.count;
     join_jump(s, &join, NULL);
     join_close(s, &join);
     build_block(s, orelse);
     build_block(s, node->as.attempt->finalbody);
-}
-
-static IrNode *library_constant(Builder *s, Span span, const char *name) {
-    return emit_constant(s, span, library_object(s->ev, name));
-}
-
-/* Of the packages that we model. Any other module would have to be run. */
-static void build_import(Builder *s, const Ast *node) {
-    bool is_from = node->kind == AST_IMPORT_FROM;
-    VEC_EACH (each, is_from ? node->as.import_from.names : node->as.items) {
-        Symbol name = (*each)->as.alias.name, as = (*each)->as.alias.as;
-        Symbol package = is_from ? node->as.import_from.module : name;
-        if ((is_from && node->as.import_from.level) ||
-            !(is_library_package(package) || has_word(" cupy gc time timeit ", package))) {
-            refuse_statement(s, node);
-            return;
-        }
-        if (!as) as = name = intern_bytes(s->c, (Bytes){name, strcspn(name, ".")});
-        if (is_from) name = arena_printf(s->arena, "%s.%s", package, name);
-        assign_name(s, as, (*each)->span, library_constant(s, (*each)->span, name));
-    }
 }
 
 /* `cuda.syncthreads` without its parentheses, or `==` for `=`. */

@@ -63,7 +63,7 @@ static void bind_target(BindingSearch *search, const Ast *target) {
         VEC_EACH (item, target->as.items) bind_target(search, *item);
 }
 
-static Symbol imported_name(Compiler *c, const Ast *alias) {
+Symbol ast_imported_name(Compiler *c, const Ast *alias) {
     Symbol name = alias->as.alias.name;
     if (alias->as.alias.as) return alias->as.alias.as;
     return name[0] == '*' ? NULL : intern_bytes(c, (Bytes){name, strcspn(name, ".")});
@@ -94,7 +94,7 @@ static void find_bindings(void *context, const Ast *node) {
     case AST_ASYNC_FOR: bind_target(search, node->as.flow.target); break;
     case AST_WITH_ITEM: bind_target(search, node->as.pair.second); break;
     case AST_TYPE_ALIAS: bind_target(search, node->as.type_alias.name); break;
-    case AST_ALIAS: name = imported_name(search->c, node); break;
+    case AST_ALIAS: name = ast_imported_name(search->c, node); break;
     case AST_HANDLER: name = node->as.clause.name; break;
     case AST_MATCH_MAPPING: name = node->as.mapping.rest; break;
     case AST_MATCH_STAR:

@@ -173,6 +173,9 @@ bool ast_is_main_block(const Ast *node);     /* an `if` whose test mentions "__m
 /* "a.b.c" for a name or a chain of attributes on one; otherwise NULL. */
 const char *ast_dotted_name(Arena *arena, const Ast *node);
 
+/* The name that one alias of an import binds; NULL for a star. */
+Symbol ast_imported_name(Compiler *c, const Ast *alias);
+
 /* The last part of a name or of an attribute; otherwise NULL. */
 static inline Symbol ast_last_name(const Ast *node) {
     return node->kind == AST_ATTRIBUTE ? node->as.attribute.name

@@ -34,15 +34,18 @@ void start_budget(Evaluator *ev, Scope *scope, const Ast *statement) {
     ev->program->budget = (Budget){scope, statement, is_small ? FIRST_STEPS : FULL_STEPS, NULL};
 }
 
+Symbol place_of_work(Evaluator *ev, const Ast *statement) {
+    Span span = statement->span;
+    return intern(ev->c, arena_printf(ev->arena, "%s:%u", span.source->path, span.begin));
+}
+
 /* A statement that may make a kernel is never put off: no message would show its absence. */
 static Object *put_off_statement(Evaluator *ev, Span span) {
     const Budget *budget = &ev->program->budget;
     if (ev->rehearsal) return object_unknown(ev->arena, span, "this takes too long to rehearse");
     if (code_reaches(ev, budget->scope, budget->node, is_entry_decorator, NULL)) return NULL;
-    Symbol place = intern(ev->c, arena_printf(ev->arena, "%s:%u", budget->node->span.source->path,
-                                              budget->node->span.begin));
     Object *why = object_unknown(ev->arena, span, "this long computation was put off");
-    return put_off(ev, with_cause(why, CAUSE_LONG_COMPUTATION, place));
+    return put_off(ev, with_cause(why, CAUSE_LONG_COMPUTATION, place_of_work(ev, budget->node)));
 }
 
 Object *spend(Evaluator *ev, Span span, size_t steps) {

@@ -179,13 +179,17 @@ static Object *import_name(const Import *im, Object *source, const Ast *alias) {
     return value;
 }
 
+static Object *import_source(const Import *im, const Ast *statement) {
+    Symbol from = statement->as.import_from.module;
+    int level = statement->as.import_from.level;
+    return level ? import_relative(im, from, level) : import_absolute(im, from);
+}
+
 static void import_from(Evaluator *ev, Scope *scope, const Ast *statement) {
     Asts aliases = statement->as.import_from.names;
     bool is_star = aliases.items[0]->as.alias.name[0] == '*';
     Import im = {ev, scope, statement->span, is_star};
-    Symbol from = statement->as.import_from.module;
-    int level = statement->as.import_from.level;
-    Object *source = level ? import_relative(&im, from, level) : import_absolute(&im, from);
+    Object *source = import_source(&im, statement);
     if (is_star && source->kind == OBJECT_LIBRARY) import_library_star(&im, source->as.library);
     if (is_star && source->kind == OBJECT_MODULE) import_star(&im, source->as.module);
     if (is_star) return;
@@ -195,6 +199,12 @@ static void import_from(Evaluator *ev, Scope *scope, const Ast *statement) {
     }
 }
 
+/* `import a.b` runs both modules, and binds `a`. */
+static Object *import_alias(const Import *im, const Ast *alias) {
+    Object *module = import_absolute(im, alias->as.alias.name);
+    return alias->as.alias.as ? module : import_absolute(im, ast_imported_name(im->ev->c, alias));
+}
+
 void execute_import(Evaluator *ev, Scope *scope, const Ast *statement) {
     if (statement->kind == AST_IMPORT_FROM) {
         import_from(ev, scope, statement);
@@ -202,13 +212,41 @@ void execute_import(Evaluator *ev, Scope *scope, const Ast *statement) {
     }
     VEC_EACH (alias, statement->as.items) {
         Import im = {ev, scope, (*alias)->span, false};
-        Symbol name = (*alias)->as.alias.name, as = (*alias)->as.alias.as;
-        if (as) alias_defines(ev, as, name);
-        Object *module = import_absolute(&im, name);
-        if (!as) as = intern_bytes(ev->c, (Bytes){name, strcspn(name, ".")});
-        if (as != name && !(*alias)->as.alias.as) module = import_absolute(&im, as);
-        scope_bind(ev, scope, as, module);
+        Symbol as = (*alias)->as.alias.as;
+        if (as) alias_defines(ev, as, (*alias)->as.alias.name);
+        scope_bind(ev, scope, ast_imported_name(ev->c, *alias), import_alias(&im, *alias));
     }
+}
+
+static Object *put_off_import(Evaluator *ev, const Ast *statement) {
+    Object *why = object_unknown(ev->arena, statement->span, "this import was put off");
+    return put_off(ev, with_cause(why, CAUSE_FUNCTION_IMPORT, place_of_work(ev, statement)));
+}
+
+static void run_if_needed(void *context, const Ast *node) {
+    const Import *im = context;
+    if (node->kind != AST_IMPORT && node->kind != AST_IMPORT_FROM) {
+        if (!ast_is_expression(node)) ast_each_child(node, run_if_needed, context);
+    } else if (!put_off_import(im->ev, node)) {
+        start_budget(im->ev, im->scope, NULL);
+        execute_import(im->ev, scope_new(im->ev, SCOPE_FUNCTION, im->scope, NULL), node);
+    }
+}
+
+void run_needed_imports(Evaluator *ev) {
+    const Map *modules = &ev->program->by_path; /* which grows */
+    for (size_t i = 0; ev->setup.effort->granted.count && i < modules->entries.count; i++) {
+        Module *module = modules->entries.items[i]->value;
+        if (module->tree) run_if_needed(&(Import){.ev = ev, .scope = &module->scope}, module->tree);
+    }
+}
+
+Object *function_import(Evaluator *ev, const Function *function, const Ast *statement,
+                        const Ast *alias) {
+    Object *why = put_off_import(ev, statement);
+    if (why) return why;
+    Import im = {ev, function->scope, statement->span, false};
+    return statement->kind == AST_IMPORT ? import_alias(&im, alias) : import_source(&im, statement);
 }
 
 Object *loaded_module(Evaluator *ev, const char *name) {
@@ -232,7 +270,7 @@ static const char *source_name(Evaluator *ev, const Scope *scope, const Ast *sta
 Object *peek_import(Evaluator *ev, const Scope *scope, const Ast *statement, const Ast *alias,
                     Symbol *bound) {
     Symbol name = alias->as.alias.name, as = alias->as.alias.as;
-    *bound = as ? as : intern_bytes(ev->c, (Bytes){name, strcspn(name, ".")});
+    *bound = ast_imported_name(ev->c, alias);
     if (statement->kind == AST_IMPORT && is_library_package(name))
         return library_object(ev, as ? name : *bound);
     if (statement->kind == AST_IMPORT) return loaded_module(ev, as ? name : *bound);

@@ -186,6 +186,7 @@ Module *evaluate_module(Evaluator *ev, const Source *source) {
     const Ast *tree = read_tree(ev->c, source);
     if (!tree) return NULL;
     Module *module = run_main_module(ev, source, expand_magics(ev->c, tree));
+    run_needed_imports(ev);
     skip_uncalled(ev, ev->program->functions);
     return check_defines(ev) ? module : NULL;
 }

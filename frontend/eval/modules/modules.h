@@ -66,10 +66,13 @@ Module *run_main_module(Evaluator *ev, const Source *source, const Ast *tree);
 /* The module in the file `path`, which has run or is running. A placeholder if it is unreadable. */
 Module *module_in_file(Evaluator *ev, const char *name, const char *path, Span span);
 
-/* import.c. These load nothing, and give NULL for what is not loaded yet. */
+/* import.c: runs the imports inside functions that compiled code has asked for. */
+void run_needed_imports(Evaluator *ev);
+
+/* These load nothing, and give NULL for what is not loaded yet. */
 Object *loaded_module(Evaluator *ev, const char *name);
 
-/* What one alias of an import statement gives, and the name that it binds. */
+/* What one alias of an import statement gives, and its ast_imported_name. */
 Object *peek_import(Evaluator *ev, const Scope *scope, const Ast *statement, const Ast *alias,
                     Symbol *bound);
 
@@ -126,3 +129,4 @@ void start_budget(Evaluator *ev, Scope *scope, const Ast *statement); /* NULL: t
 
 /* Gives `why`, to use instead of doing its subject; or NULL if that work has been granted. */
 Object *put_off(Evaluator *ev, Object *why);
+Symbol place_of_work(Evaluator *ev, const Ast *statement); /* as such a subject */

@@ -228,10 +228,9 @@ static void walk_import(const Place *at, const Ast *node) {
     VEC_EACH (alias, aliases) {
         Symbol name;
         Object *value = peek_import(at->walk->ev, at->scope, node, *alias, &name);
-        if (name[0] == '*' && !at->walk->own && !imports_only_known_names(node))
+        if (!name && !at->walk->own && !imports_only_known_names(node))
             add_loss(at, (Loss){LOSES_NAMES, .scope = &at->scope->module->scope});
-        if (name[0] == '*' || (value && value == scope_peek(at->walk->ev, at->scope, name)))
-            continue;
+        if (!name || (value && value == scope_peek(at->walk->ev, at->scope, name))) continue;
         Use use = bind_name(at, name);
         if (value) use_object(at, value, use);
     }

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+from modules import build_module
 from tools.programs import expect_error, expect_unknown, expect_values, listed, write, write_reader
 
 PACKAGE = {
@@ -136,3 +138,75 @@ def test_imported_kernels_are_compiled_only_by_name(tool):
     write(tool, {"other.py": kernel, "main.py": "import other\nfrom other import k"})
     expect_error(tool, ["main.py"], "only imports kernels", "--kernel k")
     assert listed(tool, "main.py", "--kernel", "other.k")["other.k"]["file"] == "other.py"
+
+
+LAZY = {
+    "lazy/__init__.py": "",
+    "lazy/config.py": "THREADS, SCALE = 32, 1.0",
+    "lazy/kernels.py": """
+from numba import cuda
+from . import config
+config.SCALE = 3.0
+
+@cuda.jit
+def scale(x, factor):
+    i = cuda.grid(1)
+    if i < len(x):
+        x[i] *= factor
+""",
+    "lazy/helpers.py": "def shifted(x):\n    from .offsets import ONE\n    return x + ONE",
+    "lazy/offsets.py": "ONE = 1",
+    "lazy/unused.py": "from . import config\nconfig.SCALE = -1.0",
+    "lazy/api.py": """
+import numpy as np
+from lazy import config
+
+def run(x, plot=False):
+    import logging, lazy.helpers
+    from .kernels import scale as kernel
+    if plot:
+        import matplotlib.pyplot as plt
+        from . import unused
+    logging.info("starting")
+    out = lazy.helpers.shifted(x)
+    kernel[1, config.THREADS](out, config.SCALE)
+    return out
+
+class Solver:
+    def __init__(self):
+        self.x = np.ones(3)
+
+    def step(self):
+        from lazy import offsets
+        self.x += offsets.ONE
+        return self.x
+""",
+}
+
+
+def test_a_function_imports_what_it_needs(tool):
+    write(tool, LAZY)
+    api, flags = tool.scratch / "lazy/api.py", ("--sig=run(f8[:])", "--sig=Solver()", "-w")
+    module = build_module(tool, api, *flags, "-MD", "-MF", "k.d")
+    assert module.run(np.arange(4.0)).tolist() == ((np.arange(4.0) + 1) * 3).tolist()
+    assert module.Solver().step().tolist() == [2, 2, 2]
+    inputs = (tool.scratch / "k.d").read_text()
+    assert "kernels.py" in inputs and "offsets.py" in inputs and "unused.py" not in inputs
+    module = build_module(tool, api, *flags, "-D", "offsets.ONE=5")
+    assert module.Solver().step().tolist() == [6, 6, 6]
+
+
+def test_a_function_cannot_use_what_it_fails_to_import(tool):
+    write(tool, {"sizes.py": "N = 1\ndef grow():\n    global N\n    N += 1\ninput(grow)"})
+    for lines, *words in (
+        ("from absent import N", "`absent` is not on the import path", "-I"),
+        ("from sizes import N", "N` is not known at compile time"),
+        ("from sizes import M as N", "has no attribute `M`"),
+        (
+            "try:\n        import absent\n        N = 1\n    except ImportError:\n        N = 2",
+            "`try`",
+        ),
+        ("from sizes import *", "`import *`"),
+    ):
+        tool.write("main.py", f"def f(x):\n    {lines}\n    return x + N\n")
+        expect_error(tool, ["main.py", "--sig=f(f8[:])"], *words)
