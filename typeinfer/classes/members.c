@@ -60,8 +60,9 @@ const Type *with_python_fields(Inference *inference, const Type *type) {
         type->is_instance ? declared_fields(inference->ev, type->object) : (ClassFields){0};
     Types types = {0};
     VEC_EACH (part, type->members) {
-        bool is_pythons =
-            fields.count && is_number(*part) && fields.items[types.count].is_python_number;
+        bool is_pythons = fields.count && is_number(*part) &&
+                          fields.items[types.count].is_python_number &&
+                          fields.items[types.count].type == *part;
         VEC_PUSH(inference->c->arena, types,
                  is_pythons ? type_with_marks(inference->c, *part, MARK_WEAK)
                             : with_python_fields(inference, *part));
@@ -135,6 +136,12 @@ static bool keeps_its_value(Operand value, const Type *type) {
 }
 
 static bool would_be_changed(Typer *t, const Object *class, Operand value, const Type *declared) {
+    if (is_tuple(value.type) && is_tuple(declared) &&
+        value.type->members.count == declared->members.count) {
+        for (size_t i = 0; i < declared->members.count; i++)
+            if (would_be_changed(t, class, member(value, i), declared->members.items[i]))
+                return true;
+    }
     value = in_common_type(value);
     return ignores_annotations(t, class) && is_number(value.type) && is_number(declared) &&
            !keeps_its_value(value, declared);
@@ -146,13 +153,19 @@ static Operand field_value(Typer *t, const Type *type, size_t index, Operand val
     if (would_be_changed(t, type->object, value, declared))
         return fail(
             t,
-            arena_printf(t->arena,
-                         "annotate the field as `%s`, or convert the value with `np.%s(...)`",
-                         type_annotation(t->arena, value.type), name_of(t, declared)),
+            is_tuple(declared)
+                ? "give the field's items the types of the value's"
+                : arena_printf(t->arena,
+                               "annotate the field as `%s`, or convert the value with `np.%s(...)`",
+                               type_annotation(t->arena, value.type), name_of(t, declared)),
             "the field `%s` of `%s` holds `%s`, and Python would not convert this `%s` to it",
             type->fields.items[index], type->name, name_of(t, declared), name_of(t, value.type));
     if (is_error(value.type) || rate_conversion(value.type, declared) != RATING_NONE)
         return is_error(value.type) ? value : convert(t, value, declared);
+    if (declared->kind == TYPE_STRING)
+        return fail(t, "keep the new value in a variable",
+                    "the field `%s` of `%s` is fixed as \"%s\"", type->fields.items[index],
+                    type->name, declared->name);
     return fail(t,
                 is_array(value.type) && is_array(declared)
                     ? "a field views its array and never converts it: make the two types agree"

@@ -1,5 +1,6 @@
 /* Types as `--sig` and annotations write them: Numba's type names need no import there, and the
  * file's own names can be used beside them. */
+#include "frontend/eval/instance_types.h"
 #include "frontend/eval/modules/modules.h"
 #include "frontend/syntax/parse.h"
 
@@ -98,14 +99,106 @@ static const Type *literal_text(Evaluator *ev, const Ast *node) {
                                        : NULL;
 }
 
+/* Where the names in a `--sig` are looked up. */
+typedef struct {
+    Evaluator *ev;
+    Module *module;
+    Map files;
+} Option;
+
+static Diag *add_parameter_types(const Option *option, Ast *node, Types *types);
+
+/* Of a string, None, a number or a tuple of those; else NULL. */
+static const Type *type_of_default(Evaluator *ev, const Object *value) {
+    if (value->kind == OBJECT_STRING) return type_named(ev->c, TYPE_STRING, value->as.string.data);
+    if (value->kind == OBJECT_NONE) return type_none;
+    if (value->kind == OBJECT_NUMBER)
+        return type_with_marks(ev->c, value->as.number.type,
+                               value->as.number.is_numpy ? 0 : MARK_WEAK);
+    if (value->kind != OBJECT_TUPLE || value->instance) return NULL;
+    Types items = {0};
+    VEC_EACH (item, value->as.items) {
+        VEC_PUSH(ev->arena, items, type_of_default(ev, *item));
+        if (!VEC_LAST(items)) return NULL;
+    }
+    return type_tuple(ev->c, items);
+}
+
+/* Its own code may replace one, as `__post_init__` often does a None. */
+static bool keeps_defaults(Evaluator *ev, const Object *class) {
+    return !is_users_function(class_member(ev, class, "__init__")) &&
+           !class_member(ev, class, "__post_init__");
+}
+
+static Diag *refuse_dataclass(Evaluator *ev, const Ast *node, const Object *class,
+                              const char *problem) {
+    Symbol name = class->as.class->name;
+    Diag *diag = diag_error(&(Diags){.arena = ev->arena}, node->span, "`%s` has %s", name, problem);
+    diag_help(diag,
+              "give fields their types by name, as in `%s(x=float32[:], mode=literal(\"on\"))`",
+              name);
+    return diag;
+}
+
+static Diag *set_field_type(const Option *option, const Object *class, const Ast *keyword,
+                            ClassFields fields) {
+    Symbol name = keyword->as.named.name;
+    VEC_EACH (field, fields) {
+        if (field->name != name) continue;
+        Types given = {0};
+        Diag *problem = add_parameter_types(option, keyword->as.named.value, &given);
+        if (!problem) field->type = given.items[0];
+        return problem;
+    }
+    return refuse_dataclass(option->ev, keyword, class,
+                            arena_printf(option->ev->arena, "no field `%s`", name ? name : "**"));
+}
+
+/* A dataclass, perhaps called with the types of some fields. Any other field that is not annotated
+ * with a device type has that of its default. */
+static Diag *add_dataclass_type(const Option *option, const Object *class, const Ast *node,
+                                Types *types) {
+    Evaluator *ev = option->ev;
+    ClassFields fields = declared_fields(ev, class);
+    VEC_EACH (keyword, node->kind == AST_CALL ? node->as.call.keywords : (Asts){0}) {
+        Diag *problem = set_field_type(option, class, *keyword, fields);
+        if (problem) return problem;
+    }
+    Types members = {0};
+    VEC_EACH (field, fields) {
+        if (!field->type && field->fallback && !field->has_factory && keeps_defaults(ev, class))
+            field->type = type_of_default(ev, field->fallback);
+        if (!field->type)
+            return refuse_dataclass(
+                ev, node, class,
+                arena_printf(ev->arena, "no device type for its field `%s`", field->name));
+        VEC_PUSH(ev->arena, members, field->type);
+    }
+    VEC_PUSH(ev->arena, *types, instance_type_with(ev, class, members));
+    return VEC_LAST(*types) ? NULL : refuse_dataclass(ev, node, class, "too many fields");
+}
+
+/* The dataclass that `node` names, or calls with keywords alone; else NULL. */
+static const Object *dataclass_in(const Option *option, const Ast *node) {
+    if (node->kind == AST_CALL && !node->as.call.args.count) node = node->as.call.callee;
+    const Object *class = peek_value(option->ev, &option->module->scope, node);
+    return class && declares_fields(option->ev, class) && !is_jitclass(option->ev, class) ? class
+                                                                                          : NULL;
+}
+
 /* Appends the type that `node` names, or those that `*node` does. NULL, or else the problem. */
-static Diag *add_option_types(Evaluator *ev, Module *module, Map files, Ast *node, Types *types) {
+static Diag *add_option_types(const Option *option, Ast *node, Types *types) {
+    Evaluator *ev = option->ev;
+    Module *module = option->module;
+    const Object *class = dataclass_in(option, node);
+    if (class) return add_dataclass_type(option, class, node, types);
     const Type *text = literal_text(ev, node);
     if (text) {
         VEC_PUSH(ev->arena, *types, text);
         return NULL;
     }
-    TypeNames names = {.ev = ev, .scope = &module->scope, .prefers_numba = true, .files = files};
+    TypeNames names = {
+        .ev = ev, .scope = &module->scope, .prefers_numba = true, .files = option->files};
     Ast tuple = {.kind = AST_TUPLE, .span = node->span, .as.items = {&node, 1, 0}};
     Signature read;
     Object *objects = evaluate_type(&names, &tuple);
@@ -120,30 +213,29 @@ static Diag *add_option_types(Evaluator *ev, Module *module, Map files, Ast *nod
 }
 
 /* `device_array(T)` and `host_array(T)` say which kind the author passed for the arrays of `T`. */
-static Diag *add_parameter_types(Evaluator *ev, Module *module, Map files, Ast *node,
-                                 Types *types) {
+static Diag *add_parameter_types(const Option *option, Ast *node, Types *types) {
     Ast *on_device = argument_of(node, "device_array"), *on_host = argument_of(node, "host_array");
     size_t first = types->count;
-    Diag *problem = add_option_types(ev, module, files,
+    Diag *problem = add_option_types(option,
                                      on_device ? on_device
                                      : on_host ? on_host
                                                : node,
                                      types);
     for (size_t i = first; (on_device || on_host) && i < types->count; i++)
-        types->items[i] =
-            type_marking_arrays(ev->c, types->items[i], on_device ? MARKS_OF_CUPY : MARKS_OF_NUMPY);
+        types->items[i] = type_marking_arrays(option->ev->c, types->items[i],
+                                              on_device ? MARKS_OF_CUPY : MARKS_OF_NUMPY);
     return problem;
 }
 
 Diag *option_signature(Evaluator *ev, Module *module, Map files, const Ast *types,
                        const Ast *result, Signature *signature) {
+    Option option = {ev, module, files};
     Diag *problem = NULL;
     Types results = {0};
     *signature = (Signature){0};
     VEC_EACH (node, types->as.items)
-        if (!problem)
-            problem = add_parameter_types(ev, module, files, *node, &signature->parameters);
-    if (!problem && result) problem = add_option_types(ev, module, files, (Ast *)result, &results);
+        if (!problem) problem = add_parameter_types(&option, *node, &signature->parameters);
+    if (!problem && result) problem = add_option_types(&option, (Ast *)result, &results);
     if (results.count) signature->result = results.items[0]->plain;
     return problem;
 }
