@@ -363,7 +363,10 @@ Operand call_operand(Typer *t, Operand callee, const Call *call) {
         return call_method(t, member(callee, 0), member(callee, 1), call);
     if (type->kind == TYPE_METHOD)
         return call_with_receiver(t, type->name, member(callee, 0), call);
-    if (type->kind == TYPE_CLASS) return call_with_receiver(t, "dtype.__call__", callee, call);
+    if (type->kind == TYPE_CLASS) {
+        Operand number = call_with_receiver(t, "dtype.__call__", callee, call);
+        return type->marks & MARK_WEAK ? python_number(t, number) : number;
+    }
     if (type->kind == TYPE_LIBRARY) {
         Call named = *call;
         named.name = type->name;

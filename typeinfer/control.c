@@ -5,6 +5,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/strings.h"
 #include "typeinfer/captures.h"
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
@@ -404,7 +405,7 @@ static Operands type_host_loop(Typer *t, const IrNode *node, Operand iterable, O
 static Operands type_iteration(Typer *t, const IrNode *node) {
     Operands initial = operands_of(t, ir_slice(node->args, ir_control_operands(node)));
     if (node->op != IR_PY_ITERATE) return type_widening_loop(t, node, error_operand(), initial);
-    Operand iterable = for_iterating(t, t->values[node->args.items[0]->id]);
+    Operand iterable = for_iterating(t, as_items(t, t->values[node->args.items[0]->id]));
     if (span_is_users(node->span) && !t->function->is_comprehension)
         iterable = for_reading_later(t, iterable);
     IrNode *rounds = rounds_of_lossy_zip(t, iterable);

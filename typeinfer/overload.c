@@ -326,6 +326,12 @@ static bool makes_first_an_array(Typer *t, const Call *call) {
     return true;
 }
 
+static bool iterates_arguments(const char *name) {
+    return has_word(
+        " builtins.enumerate builtins.list builtins.reversed builtins.zip itertools.product ",
+        name);
+}
+
 static Operand call_by_rules(Typer *t, const Call *call) {
     if (has_error(call->args)) return error_operand();
     Operand defined = refuse_bytes(t, call);
@@ -342,6 +348,8 @@ static Operand call_by_rules(Typer *t, const Call *call) {
     prepared.args = (Operands){0};
     bool is_raw = rows.count && (rows.items[0]->flags & BUILTIN_RAW);
     VEC_EACH (arg, call->args) VEC_PUSH(t->arena, prepared.args, is_raw ? *arg : unwrap(t, *arg));
+    VEC_EACH (arg, prepared.args)
+        if (is_text(arg->type) && iterates_arguments(call->name)) *arg = as_items(t, *arg);
     Operand by_path = call_builtin_on_unions(t, &prepared);
     if (by_path.type) return by_path;
     if (call->node && starts_with(call->name, "numpy.") && is_interpreted(t))
@@ -371,6 +379,8 @@ Operand call_builtin(Typer *t, const Call *call) {
     call = &unmarked;
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
+    if (is_bool(in_common_type(result).type) && is_interpreted(t) && gives_python_bool(call))
+        result = python_number(t, in_common_type(result));
     if (t->mode.dialect == RULES_PYTHON && ufunc_of_operator(call->name))
         result = with_origin(t, result, call->args);
     if (call->node) note_order(t, call, result, first_id);

@@ -61,7 +61,7 @@ enum {
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
     MARK_MODEST = 1 << 5,   /* a Python constant within the range of float32 */
-    MARK_PASSED = 1 << 6,   /* a Python number that C passed, or that operators made of one */
+    MARK_PASSED = 1 << 6,   /* a number that C passed, or a Python one that operators made of it */
 
     /* The kind of array that the author had. With none of these, it depends on the path taken. */
     MARK_DEVICE = 1 << 7, /* on the GPU */

@@ -51,8 +51,6 @@ typedef struct {
 
 bool is_library_package(const char *dotted_name);
 
-Object *library_member(Evaluator *ev, const char *package,
-                       Symbol name); /* NULL unless we know it */
 Object *call_library(Evaluator *ev, Symbol name, const Arguments *arguments);
 
 /* library/builtins.c, library/numba_types.c, numba_decorators.c */

@@ -1,8 +1,9 @@
 # flags: --sig 'Wave(int, float)' --sig 'Wave.run(int)' --sig 'Damped(int)' --sig 'Damped.run(int)'
 # flags: --sig 'solve(int)' --sig 'windowed(int)' --sig 'configured(int)'
+# flags: --sig 'refined(float)' --sig 'by_axis(int)' --sig 'paired(f8[:], f8[:], bool)'
 """Dataclasses that allocate, windows of arrays, and tables of defaults."""
 
-from dataclasses import InitVar, dataclass, field
+from dataclasses import InitVar, asdict, astuple, dataclass, field, replace
 
 import numpy as np
 from numba import cuda
@@ -76,6 +77,69 @@ class Model:
 def configured(n):
     model = Model(n=n)
     return model.f.copy_to_host() * model.options["gain"]
+
+
+@dataclass
+class Run:
+    dt: float
+    u: np.ndarray
+    steps: int = 4
+    span: float = field(init=False, default=0.0)
+
+    def __post_init__(self):
+        self.span = self.dt * self.steps
+
+
+def total(dt, u, steps, span):
+    u += span
+    return dt * steps * u
+
+
+def refined(dt):
+    coarse = Run(dt, np.ones(2))
+    fine = replace(coarse, steps=coarse.steps * 2)
+    fine.u[0] = 3
+    return total(**asdict(fine)), total(*astuple(coarse)), fine.span, coarse.u
+
+
+class Velocities:
+    def __init__(self, n):
+        self.parts = {axis: cuda.to_device(np.full(n, i)) for i, axis in enumerate("xyz")}
+
+    def release(self):
+        del self.parts
+
+    def __del__(self):
+        self.release()
+
+
+def by_axis(n):
+    v, (first, *_, last), weighted = Velocities(n), "xyz", np.zeros(n)
+    for axis, weight in zip("zy", (10, 100), strict=True):
+        weighted += weight * v.parts[axis].copy_to_host()
+    for axis in last + first:
+        weighted = 2 * weighted + v.parts[axis].copy_to_host()
+    return weighted, len([axis for axis in "αβ"]), len(list(""))
+
+
+def paired(x, y, is_strict):
+    return np.array([a * b for a, b in zip(x, y, strict=is_strict)])
+
+
+def use_a_strict_zip(m):
+    return m.paired(np.ones(2), np.arange(2.0), True), m.paired(np.ones(3), np.arange(2.0), False)
+
+
+def use_a_strict_zip_that_raises(m):
+    return m.paired(np.ones(3), np.arange(2.0), True)
+
+
+def use_copies_of_a_dataclass(m):
+    return m.refined(0.25)
+
+
+def use_the_characters_of_a_string(m):
+    return m.by_axis(2)
 
 
 def use_handles(m):

@@ -1,12 +1,8 @@
-/* Namedtuples and enums from module scope, and questions about a value's type. */
+/* Namedtuples and enums from module scope. */
 #include "typeinfer/classes/classes.h"
 #include "frontend/eval/instance_types.h"
-#include "typeinfer/builtins/dicts.h"
-#include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/sequences.h"
-#include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
-#include "typeinfer/host/host.h"
 
 /* The object that the argument is, if there is such an argument and it is of this kind. */
 static Object *object_argument(const Call *call, size_t index, ObjectKind kind) {
@@ -126,125 +122,6 @@ static Operand set_item(Typer *t, const Call *call) {
                 "this %s cannot be changed in device code", name_of(t, call->args.items[0].type));
 }
 
-/* Python's `int`, `float` and `complex` stand for their 64-bit forms alone, as in Numba.
- * Gives -1 for a name that is not a known class. */
-static int is_library_instance(const Type *type, const char *class) {
-    const struct {
-        const char *name;
-        bool holds;
-    } classes[] = {
-        {"builtins.int", type->plain == type_int64},
-        {"builtins.float", type->plain == type_float64},
-        {"builtins.complex", type->plain == type_complex128},
-        {"builtins.bool", is_bool(type)},
-        {"builtins.tuple", is_tuple(type) && !is_list(type)},
-        {"builtins.list", is_any_list(type)},
-        {"builtins.dict", is_local_dict(type)},
-        {"_pyk.generator", is_bundle(type, "generator")},
-        {"_pyk.growing_list", is_growing_list(type)},
-        {"numpy.generic", is_number(type) && !(type->marks & MARK_WEAK)},
-        {"numpy.inexact", is_float(type) || is_complex(type)},
-        {"builtins.str", is_text(type)},
-        {"builtins.range", is_bundle(type, "range")},
-        {"builtins.slice", is_bundle(type, "slice") || is_bundle(type, "interval")},
-        {"builtins.bytes", false},
-        {"numpy.ndarray", is_array(type)},
-        {"numpy.integer", is_integer(type)},
-        {"numpy.floating", is_float(type)},
-        {"numpy.signedinteger", is_signed(type)},
-        {"numpy.unsignedinteger", is_unsigned(type)},
-        {"numpy.complexfloating", is_complex(type)},
-        {"numpy.number", is_number(type) && !is_bool(type)},
-        {"numba.Integer", is_integer(type)},
-        {"numba.Float", is_float(type)},
-        {"numba.Complex", is_complex(type)},
-        {"numba.Array", is_array(type)},
-    };
-    for (size_t i = 0; i < COUNT_OF(classes); i++)
-        if (string_equal(class, classes[i].name)) return classes[i].holds;
-    return -1;
-}
-
-enum { REPORTED = -2 };
-
-static int is_instance(Typer *t, const Type *type, const Type *class) {
-    Operand by_kind = test_kind(t, type, class);
-    if (by_kind.type) return is_error(by_kind.type) ? REPORTED : (int)by_kind.leaves[0]->as.integer;
-    int found = 0;
-    switch (class->kind) {
-    case TYPE_CLASS: return class->element == type->plain;
-    case TYPE_LIBRARY: return is_library_instance(type, class->name);
-    case TYPE_OBJECT:
-        return class->object ==
-               (type->kind == TYPE_OBJECT ? object_class(type->object) : type->object);
-    case TYPE_TUPLE:
-        VEC_EACH (choice, class->members)
-            if (!found) found = is_instance(t, type, *choice);
-        return found;
-    default: return -1;
-    }
-}
-
-/* Numba prunes a branch on `x is None` only if `x` is None or a constant. For any other `x`, both
- * sides count where they join. */
-static Operand is_never_none(Typer *t, const Call *call) {
-    if (call->args.count != 2 || call->args.items[1].type != type_none) return DECLINED;
-    const Type *type = call->args.items[0].type;
-    if (!type->leaves.count || type->kind == TYPE_OPTIONAL || (type->marks & MARK_LITERAL) ||
-        !span_is_users(t->b.span) || t->mode.rules == RULES_PYTHON)
-        return DECLINED;
-    return scalar(t, ir_bool(&t->b, call->row->lowering.code));
-}
-
-static Operand test_instance(Typer *t, const Call *call) {
-    Operand x = call->args.items[0];
-    const Type *class = call->args.items[1].type;
-    bool is_optional = x.type->kind == TYPE_OPTIONAL;
-    int found = is_instance(t, is_optional ? x.type->element : x.type, class);
-    if (found == REPORTED) return error_operand();
-    if (found < 0)
-        return fail(t, "test for a type such as `float32`, `int`, `tuple` or `np.floating`",
-                    "`isinstance` cannot test for `%s`", name_of(t, class));
-    if (!is_optional) return literal_bool(t, found);
-    return scalar(t, ir_select(&t->b, x.leaves[0], ir_bool(&t->b, found),
-                               ir_bool(&t->b, is_instance(t, type_none, class) > 0)));
-}
-
-static Operand has_attribute(Typer *t, const Call *call) {
-    const Type *type = call->args.items[0].type;
-    Symbol name = call->args.items[1].type->name;
-    if (type->is_instance && has_hook(t, type->object, "__getattr__")) return error_operand();
-    if (is_plain_instance(type)) return has_plain_attribute(t, call->args.items[0], name);
-    Operand by_kind = has_attribute_of_kind(t, type, name);
-    if (by_kind.type) return by_kind;
-    if (type->kind == TYPE_OBJECT) /* its value need not be known */
-        return literal_bool(
-            t, object_attribute(t->inference->ev, (Object *)type->object, name, t->b.span));
-    size_t before = t->diags->list.count;
-    Operand value = get_attribute(t, call->args.items[0], name);
-    t->diags->list.count = before;
-    return literal_bool(t, !is_error(value.type));
-}
-
-static Operand attribute_by_name(Typer *t, const Call *call) {
-    return get_attribute(t, call->args.items[0], call->args.items[1].type->name);
-}
-
-static Operand assign_by_name(Typer *t, const Call *call) {
-    const Operand *args = call->args.items;
-    return set_attribute_of(t, args[0], intern(t->c, args[1].type->name), args[2]);
-}
-
-static Operand type_of(Typer *t, const Call *call) {
-    const Type *type = call->args.items[0].type;
-    if (is_array(type) && is_host_code(t) && span_is_users(t->b.span))
-        return class_of_array(t, type);
-    bool has_class =
-        (is_tuple(type) || type->is_instance || type->kind == TYPE_ENUM) && type->object;
-    return has_class ? operand_from_object(t, (Object *)type->object, NULL)
-                     : constant_operand(type_wrapping(t->c, TYPE_CLASS, type->plain));
-}
-
 // clang-format off
 const Builtin class_rows[] = {
     {"class.__call__", NULL, TYPER(instantiate_class), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW,
@@ -254,15 +131,6 @@ const Builtin class_rows[] = {
     {"enum.name", "any -> ?", TYPER(member_attribute), .flags = BUILTIN_VALUE | BUILTIN_RAW, .doc = "The name of a member."},
     {"operator.getitem", NULL, TYPER(get_item), .doc = "`Color[\"RED\"]`"},
     {"operator.setitem", NULL, TYPER(set_item)},
-    {"operator.is_", NULL, TYPER_WITH(is_never_none, false)},
-    {"operator.is_not", NULL, TYPER_WITH(is_never_none, true)},
-    {"builtins.type", "any -> ?", TYPER(type_of), .flags = BUILTIN_RAW, .doc = "`type(x)`, which can be called or compared."},
-    {"builtins.isinstance", "any any -> ?", TYPER(test_instance), .flags = BUILTIN_RAW,
-     .doc = "`isinstance(x, float32)`, decided at compile time. `int` means int64 and `float` float64."},
-    {"builtins.hasattr", "any string -> ?", TYPER(has_attribute), .flags = BUILTIN_RAW, .doc = "`hasattr(x, \"name\")`, decided at compile time."},
-    {"builtins.getattr", "any string -> ?", TYPER(attribute_by_name), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\")`, with a constant name."},
-    {"builtins.getattr", "any string any -> ?", PRELUDE("dialects/common.attribute_or"), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\", default)`"},
-    {"builtins.setattr", "any string any -> ?", TYPER(assign_by_name), .flags = BUILTIN_RAW, .doc = "`setattr(x, \"name\", value)`, likewise."},
     {"builtins.delattr", "any string -> ?", TYPER(delete_attribute), .doc = "`del x.name`, of a field of a plain class."},
     {"builtins.super", NULL, TYPER(make_super), .doc = "`super()`, in a method of a plain class."},
     {0},

@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
 
 static Operand make_range(Typer *t, const Call *call) {
@@ -37,6 +38,23 @@ static Operand wrap(Typer *t, const Call *call) {
     VEC_EACH (arg, call->args)
         if (!require_iterable(t, arg->type)) return error_operand();
     return bundle(t, call->row->lowering.name, call->args);
+}
+
+/* The lengths are compared before the first round, and not after the last. */
+static Operand zip_strictly(Typer *t, const Call *call) {
+    if (call->keywords.count != 1 || !string_equal(call->keywords.items[0], "strict"))
+        return DECLINED;
+    Operands sequences = {call->args.items, call->args.count - 1, 0};
+    Operand zipped = apply(t, call->name, sequences),
+            is_strict = apply(t, "operator.truth", OPERANDS(VEC_LAST(call->args)));
+    if (is_error(zipped.type) || is_error(is_strict.type)) return error_operand();
+    for (size_t i = 1; i < sequences.count; i++) {
+        IrNode *differs = ir_binary(&t->b, IR_NE, sequence_length(t, sequences.items[0]),
+                                    sequence_length(t, sequences.items[i]));
+        ir_check(&t->b, ir_binary(&t->b, IR_AND, is_strict.leaves[0], differs), "ValueError",
+                 "the arguments of zip() differ in length", (IrNodes){0});
+    }
+    return zipped;
 }
 
 /* A view with only a shape: the one that both broadcast to, if any. */
@@ -166,7 +184,7 @@ static Operand next(Typer *t, const Call *call) {
 
 Operand spread_to_tuple(Typer *t, Operand x) {
     Operands items;
-    x = unwrap(t, x);
+    x = as_items(t, unwrap(t, x));
     if (is_tuple(x.type)) return tuple_of(t, members(t, x));
     if (!require_iterable(t, x.type)) return error_operand();
     if (all_items(t, x, &items)) return tuple_of(t, items);
@@ -202,7 +220,7 @@ static Operand literal_unroll(Typer *t, const Call *call) {
  * type, and a list of them keeps a constant length. */
 static Operand unrolled_if_short(Typer *t, Operand x) {
     enum { LONGEST_UNROLLED = 16, LONGEST_UNROLLED_TUPLE = 64 };
-    x = unwrap(t, x);
+    x = as_items(t, unwrap(t, x));
     if (!require_iterable(t, x.type)) return error_operand();
     IrNode *length = sequence_length(t, x);
     bool is_short =
@@ -291,6 +309,7 @@ const Builtin sequence_rows[] = {
     {"builtins.len", "sequence -> ?", TYPER(length), .doc = "`len(x)` of an array, tuple, range or string."},
     {"builtins.enumerate", "sequence any -> ?", TYPER(enumerate), .parameters = "iterable start?", .doc = "`enumerate(x, start=0)`"},
     {"builtins.zip", "sequence ... -> ?", WRAP("zip"), .doc = "`zip(x, y, ...)`"},
+    {"builtins.zip", NULL, TYPER(zip_strictly), .flags = BUILTIN_KEYWORDS, .doc = "`zip(x, y, strict=True)`"},
     {"builtins.reversed", "sequence -> ?", WRAP("reversed"), .doc = "`reversed(x)`"},
     {"builtins.iter", "sequence -> ?", TYPER(make_iterator), .doc = "`iter(x)`, for `next` or a loop."},
     {"builtins.next", "sequence -> ?; sequence any -> ?", TYPER(next), .doc = "`next(iterator[, default])`"},

@@ -2,6 +2,7 @@
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/python_classes.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
@@ -197,7 +198,9 @@ static Operand compare_identity(Typer *t, const Call *call) {
     bool by_identity = op == OP_IS || op == OP_IS_NOT ||
                        (is_function_or_none(a.type) && is_function_or_none(b.type)),
          may_be_none = a.type->kind == TYPE_OPTIONAL || b.type->kind == TYPE_OPTIONAL;
-    Operand same = by_identity && may_be_none && a.type != type_none && b.type != type_none
+    Answer as_classes = is_interpreted(t) ? are_one_class(call, by_identity) : ANSWER_UNKNOWN;
+    Operand same = as_classes != ANSWER_UNKNOWN ? literal_bool(t, as_classes == ANSWER_YES)
+                   : by_identity && may_be_none && a.type != type_none && b.type != type_none
                        ? identical_if_present(t, a, b)
                        : identical(t, a, b, by_identity);
     bool needs_unwrapping = may_be_none || a.type->is_integer_enum || b.type->is_integer_enum;

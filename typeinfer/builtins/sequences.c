@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/live_views.h"
 #include "typeinfer/builtins/memory.h"
+#include "typeinfer/builtins/strings.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/host/host.h"
 
@@ -286,7 +287,7 @@ bool all_items(Typer *t, Operand x, Operands *items) {
 
 Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
     Operands items = {0}, parts = {0};
-    value = unwrap(t, value);
+    value = as_items(t, unwrap(t, value));
     if (!is_iterable(value.type)) {
         fail(t, "the right side must be a tuple, or an array, of that length",
              "`%s` cannot be unpacked into %zu values", name_of(t, value.type), count);

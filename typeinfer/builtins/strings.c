@@ -21,6 +21,10 @@ static Operand characters(Typer *t, const char *text) {
     return tuple_of(t, parts);
 }
 
+Operand as_items(Typer *t, Operand x) {
+    return x.type->kind == TYPE_STRING ? characters(t, x.type->name) : x;
+}
+
 static int64_t character_count(const char *text) {
     int64_t count = 0;
     for (const char *at = text, *end = at + strlen(at); at < end; count++) utf8_next(&at, end);

@@ -5,6 +5,9 @@
 
 #include "typeinfer/builtins/memory.h"
 
+/* A constant string as the tuple of its characters, for code that goes through them. */
+Operand as_items(Typer *t, Operand x);
+
 bool is_text(const Type *type); /* a string or a run-time text */
 const Type *run_time_text_type(Typer *t);
 Operand run_time_text(Typer *t, Operand text);

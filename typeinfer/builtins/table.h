@@ -24,7 +24,8 @@ void print_builtins(Text *out);
 void print_builtins_json(Text *out);
 
 /* Each table ends with a row that has no name. */
-extern const Builtin string_rows[], view_rows[], class_rows[];
+extern const Builtin string_rows[], view_rows[], class_rows[], dataclass_rows[],
+    introspection_rows[];
 extern const Builtin operator_rows[], python_rows[], math_rows[], array_rows[], tuple_rows[],
     sequence_rows[], record_rows[], cmath_rows[], ufunc_rows[], numpy_rows[], prelude_rows[];
 extern const Builtin fold_rows[], numpy_scalar_rows[], special_rows[];

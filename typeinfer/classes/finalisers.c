@@ -6,6 +6,7 @@ typedef struct {
     Evaluator *ev;
     const Object *class;
     Symbol self;
+    size_t depth;
     bool may_show;
 } Finaliser;
 
@@ -67,19 +68,42 @@ static bool is_harmless(const Finaliser *f, const Ast *node) {
     }
 }
 
+static bool method_may_show(Finaliser caller, const Object *method);
+
+/* The method of `self.name()`; NULL for any other node. */
+static const Object *own_method_called(const Finaliser *f, const Ast *node) {
+    if (node->kind != AST_CALL || node->as.call.args.count || node->as.call.keywords.count)
+        return NULL;
+    const Ast *callee = node->as.call.callee;
+    if (callee->kind != AST_ATTRIBUTE || !is_self(f, callee->as.attribute.value)) return NULL;
+    const Object *method = class_member(f->ev, f->class, callee->as.attribute.name);
+    return is_users_function(method) && method->binding == BINDS_SELF ? method : NULL;
+}
+
 static void inspect(void *context, const Ast *node) {
     Finaliser *f = context;
+    const Object *method = own_method_called(f, node);
+    if (method) {
+        f->may_show = f->may_show || method_may_show(*f, method);
+        return;
+    }
     f->may_show |= !is_harmless(f, node);
     ast_each_child(node, inspect, f);
 }
 
-bool finaliser_may_show(Typer *t, const Object *class) {
-    const Object *method = class_member(t->inference->ev, class, "__del__");
-    if (!is_users_function(method)) return false;
+static bool method_may_show(Finaliser caller, const Object *method) {
+    enum { DEEPEST = 3 };
     const Ast *tree = object_function(method)->tree;
     Asts parameters = tree->as.def->parameters->as.parameters->positional;
-    if (tree->kind != AST_FUNCTION || parameters.count != 1) return true;
-    Finaliser f = {t->inference->ev, class, parameters.items[0]->as.named.name, false};
+    if (tree->kind != AST_FUNCTION || parameters.count != 1 || caller.depth == DEEPEST) return true;
+    Finaliser f = {caller.ev, caller.class, parameters.items[0]->as.named.name, caller.depth + 1,
+                   false};
     VEC_EACH (statement, tree->as.def->body) inspect(&f, *statement);
     return f.may_show;
+}
+
+bool finaliser_may_show(Typer *t, const Object *class) {
+    const Object *method = class_member(t->inference->ev, class, "__del__");
+    return is_users_function(method) &&
+           method_may_show((Finaliser){.ev = t->inference->ev, .class = class}, method);
 }

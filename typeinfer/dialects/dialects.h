@@ -15,6 +15,7 @@ bool is_interpreted(const Typer *t);
 Operand as_python_number(Typer *t, Operand x);
 
 const Type *python_float_type(Typer *t);
+bool gives_python_bool(const Call *call); /* even of NumPy's values */
 bool compares(const char *ufunc);
 
 /* Calls the builtin as its table has it. On int64 and float64, that is nearly Python's. */

@@ -104,6 +104,19 @@ bool compares(const char *ufunc) {
     return strstr(ufunc, "equal") || strstr(ufunc, "less") || strstr(ufunc, "greater");
 }
 
+bool gives_python_bool(const Call *call) {
+    if (has_word(" operator.eq operator.ne ", call->name))
+        return !is_number_or_union(without_none(call->args.items[0].type)) &&
+               !is_number_or_union(without_none(call->args.items[1].type)) &&
+               !has_array(call->args);
+    return has_word(
+        " builtins.all builtins.any builtins.isinstance numpy.allclose numpy.array_equal "
+        "numpy.array_equiv "
+        "numpy.iscomplexobj numpy.isrealobj numpy.isscalar operator.contains operator.in_ "
+        "operator.is_ operator.is_not operator.not_ operator.not_in ",
+        call->name);
+}
+
 /* A float64; the code raises if that is another number. */
 static IrNode *exactly_as_float(Typer *t, IrNode *integer) {
     static const IrException inexact = {

@@ -7,19 +7,24 @@
 #include "typeinfer/dialects/unions.h"
 
 static bool was_passed(const Type *type) {
-    if (!is_union(type)) return type->marks & MARK_PASSED;
+    if (!is_union(type)) return (type->marks & MARK_PASSED) && (type->marks & MARK_WEAK);
     VEC_EACH (each, type->members)
         if (was_passed(*each)) return true;
     return false;
 }
 
-const Type *as_passed(Compiler *c, const Type *type) {
-    if (is_number(type) && (type->marks & MARK_WEAK))
+/* Marks the numbers that have the `required` marks. */
+static const Type *marked_passed(Compiler *c, const Type *type, unsigned required) {
+    if (is_number(type) && (type->marks & required) == required)
         return type_with_marks(c, type, type->marks | MARK_PASSED);
     if (!is_union(type) && (!is_tuple(type) || type->is_instance)) return type;
     Types types = {0};
-    VEC_EACH (part, type->members) VEC_PUSH(c->arena, types, as_passed(c, *part));
+    VEC_EACH (part, type->members) VEC_PUSH(c->arena, types, marked_passed(c, *part, required));
     return type_with_members(c, type, types);
+}
+
+const Type *as_passed(Compiler *c, const Type *type) {
+    return marked_passed(c, type, 0);
 }
 
 bool is_modest(double number) {
@@ -33,7 +38,8 @@ Operand with_origin(Typer *t, Operand result, Operands args) {
         is_modest(result.leaves[0]->as.real))
         result.type = type_with_marks(t->c, type, type->marks | MARK_MODEST);
     VEC_EACH (arg, args)
-        if (was_passed(arg->type)) return (Operand){as_passed(t->c, result.type), result.leaves};
+        if (was_passed(arg->type))
+            return (Operand){marked_passed(t->c, result.type, MARK_WEAK), result.leaves};
     return result;
 }
 
