@@ -81,7 +81,7 @@ static void add_part(Typer *t, Message *message, Operand part) {
     else if (is_tuple(type) && !type->object)
         add_sequence(t, message, part);
     else if (type->kind == TYPE_CLASS && is_number(type->element))
-        add_to_format(&message->text, is_bool(type->element) ? "bool" : name_of(t, type->element));
+        add_to_format(&message->text, dtype_name(t, type->element));
     else
         add_to_format(&message->text, LEFT_OUT);
 }

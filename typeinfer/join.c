@@ -62,6 +62,7 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
     if (a->kind == TYPE_PERHAPS_BOUND || b->kind == TYPE_PERHAPS_BOUND)
         return join_perhaps_bound(t, a, b);
     if (is_error(b)) return a;
+    if (a->kind == TYPE_CLASS && a->plain == b->plain) return a->plain;
     if (a->is_integer_enum && is_number(b)) a = a->element;
     if (b->is_integer_enum && is_number(a)) b = b->element;
     if (is_number(a) && is_number(b) && !is_interpreted(t)) return join_numbers(t, a, b);

@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/dialects/python_classes.h"
 #include "typeinfer/dialects/results.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/unknowns.h"
@@ -196,7 +197,8 @@ static Operand convert_object(Typer *t, Object *object, const char *name, size_t
     case OBJECT_ARRAY: return from_array(t, object->as.array, name);
     case OBJECT_LIBRARY: return from_library(t, object);
     case OBJECT_TYPE:
-        return constant_operand(type_wrapping(t->c, TYPE_CLASS, object->as.type.type));
+        return scalar_class(t, object->as.type.type,
+                            object->as.type.is_numpy && !object->as.type.is_dtype ? MARK_NUMPY : 0);
     default: return from_other(t, object);
     }
 }

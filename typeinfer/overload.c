@@ -4,7 +4,6 @@
 
 #include "compiler/base/process.h"
 #include "typeinfer/builtins/expressions/expressions.h"
-#include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/builtins/identity.h"
 #include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
@@ -12,7 +11,6 @@
 #include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/dialects.h"
-#include "typeinfer/dialects/results.h"
 #include "typeinfer/dialects/unions.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/misfit.h"
@@ -229,7 +227,7 @@ static bool has_peer_operands(const char *name, Operands args) {
                        (starts_with(name, "operator.") && ends_with(name, "pow") && args.count &&
                         is_integer(VEC_LAST(args).type));
     for (size_t i = 0; i < COUNT_OF(peers); i++)
-        if (starts_with(name, peers[i])) return !takes_count;
+        if (starts_with(name, peers[i])) return !takes_count && !starts_with(name, "operator.is_");
     return false;
 }
 
@@ -379,10 +377,7 @@ Operand call_builtin(Typer *t, const Call *call) {
     call = &unmarked;
     Operand result = call_by_rules(t, call);
     if (call->node && is_interpreted(t)) check_new_elements(t, call, result);
-    if (is_bool(in_common_type(result).type) && is_interpreted(t) && gives_python_bool(call))
-        result = python_number(t, in_common_type(result));
-    if (t->mode.dialect == RULES_PYTHON && ufunc_of_operator(call->name))
-        result = with_origin(t, result, call->args);
+    if (t->mode.dialect == RULES_PYTHON) result = with_python_marks(t, call, result);
     if (call->node) note_order(t, call, result, first_id);
     if (call->args.count) result = as_new_view(t, call->name, call->args.items[0], result);
     return all_placed(t, result, mark);

@@ -100,15 +100,21 @@ static IrNode *build_bool_op(Builder *s, const Ast *node,
 
 static IrNode *build_items(Builder *s, const Ast *node);
 
+static IrNode *search_set(Builder *s, Span span, Operator op, IrNode *wanted, IrNode *items) {
+    IrNode *found = emit_builtin_call(s, span, "_pyk.in_set", IR_LIST(wanted, items));
+    return op == OP_IN ? found : apply(s, span, OP_NOT, IR_LIST(found));
+}
+
 static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size_t index,
                                  Variables assigned) {
     Asts rights = node->as.compare.rights;
     const Ast *right_node = rights.items[index];
     Operator op = node->as.compare.ops.items[index];
-    /* A set that is only searched can be a tuple. */
+    /* A set that is only searched is just its items. */
     bool is_searched = (op == OP_IN || op == OP_NOT_IN) && right_node->kind == AST_SET;
     IrNode *right = is_searched ? build_items(s, right_node) : build_expression(s, right_node);
-    IrNode *value = apply(s, node->span, op, IR_LIST(left, right));
+    IrNode *value = is_searched ? search_set(s, node->span, op, left, right)
+                                : apply(s, node->span, op, IR_LIST(left, right));
     if (++index == rights.count) return value;
     if (index == 1) /* once for the whole chain, so that a long one stays linear */
         assigned = assigned_variables(s, (Asts){rights.items + 1, rights.count - 1, 0});

@@ -38,10 +38,16 @@ static Operand value_at(Typer *t, Operand dict, size_t place) {
 
 static const size_t UNDECIDED = SIZE_MAX;
 
+/* A dtype equals the classes that name it, but has another hash. */
+static bool is_hashed_by_identity(const Type *key) {
+    return key->kind == TYPE_CLASS || key->kind == TYPE_LIBRARY;
+}
+
 /* Where the key is: their count if it is missing, and UNDECIDED if only the run can tell. */
 static size_t place_of(Typer *t, Operands keys, Operand key) {
     for (size_t i = 0; i < keys.count; i++) {
-        Operand same = apply(t, "operator.eq", OPERANDS(key, keys.items[i]));
+        const char *test = is_hashed_by_identity(key.type) ? "operator.is_" : "operator.eq";
+        Operand same = apply(t, test, OPERANDS(key, keys.items[i]));
         if (is_error(same.type) || !ir_is_constant(same.leaves[0])) return UNDECIDED;
         if (same.leaves[0]->as.integer) return i;
     }
@@ -135,29 +141,43 @@ static Operand merge(Typer *t, const Call *call) {
     return call_prelude(t, "expressions/dicts.merged", call->args);
 }
 
-/* Applies the builtin to the keys of the dict or set at argument `lowering.code`. */
+/* Applies the builtin to the keys of a dict or set. */
 static Operand on_keys(Typer *t, const Call *call) {
-    size_t index = (size_t)call->row->lowering.code;
-    if (index >= call->args.count || !is_dict(call->args.items[index].type)) return DECLINED;
-    call->args.items[index] = tuple_of(t, keys_of(t, call->args.items[index]));
-    return apply(t, call->name, call->args);
+    if (call->args.count != 1 || !is_dict(call->args.items[0].type)) return DECLINED;
+    return apply(t, call->name, OPERANDS(tuple_of(t, keys_of(t, call->args.items[0]))));
+}
+
+static Operand is_among_keys(Typer *t, Operand key, Operands keys) {
+    if (is_hashed_by_identity(key.type))
+        return literal_bool(t, place_of(t, keys, key) < keys.count);
+    return apply(t, "operator.in_", OPERANDS(key, tuple_of(t, keys)));
+}
+
+static Operand has_key(Typer *t, const Call *call) {
+    if (call->args.count != 2 || !is_dict(call->args.items[1].type)) return DECLINED;
+    return is_among_keys(t, call->args.items[0], keys_of(t, call->args.items[1]));
+}
+
+static Operand is_in_set(Typer *t, const Call *call) {
+    return is_among_keys(t, call->args.items[0], members(t, call->args.items[1]));
 }
 
 // clang-format off
 const Builtin dict_rows[] = {
     {"builtins.dict", NULL, TYPER(make_dict), .flags = BUILTIN_KEYWORDS | BUILTIN_RAW, .doc = "`dict(pairs, key=value)`, and `{key: value}`. The keys are constants."},
     {"operator.getitem", NULL, TYPER(get_item), .doc = "`table[key]`"},
-    {"operator.in_", NULL, TYPER_WITH(on_keys, 1), .doc = "`key in table`, also for a set from module scope."},
+    {"operator.in_", NULL, TYPER(has_key), .doc = "`key in table`, also for a set from module scope."},
+    {"_pyk.in_set", "any tuple -> ?", TYPER(is_in_set), .flags = BUILTIN_RAW},
     {"dict.get", "any any any -> ?", TYPER(get_or), .parameters = "self key default?", .doc = "`table.get(key, default=None)`"},
     {"dict.keys", "any -> ?", TYPER_WITH(contents, DICT_KEYS), .doc = "`table.keys()`, to loop over. Also `values()` and `items()`."},
     {"dict.values", "any -> ?", TYPER_WITH(contents, DICT_VALUES)},
     {"dict.items", "any -> ?", TYPER_WITH(contents, DICT_KEYS | DICT_VALUES)},
     {"dict.copy", NULL, TYPER(make_dict)},
     {"operator.or_", NULL, TYPER(merge), .doc = "`table | other`"},
-    {"operator.truth", NULL, TYPER_WITH(on_keys, 0)},
-    {"operator.not_", NULL, TYPER_WITH(on_keys, 0)},
-    {"builtins.bool", NULL, TYPER_WITH(on_keys, 0)},
-    {"builtins.len", NULL, TYPER_WITH(on_keys, 0)},
+    {"operator.truth", NULL, TYPER(on_keys)},
+    {"operator.not_", NULL, TYPER(on_keys)},
+    {"builtins.bool", NULL, TYPER(on_keys)},
+    {"builtins.len", NULL, TYPER(on_keys)},
     {0},
 };
 // clang-format on

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/dialects/dialects.h"
 #include "typeinfer/dialects/unions.h"
 
 void add_to_format(Text *format, const char *text) {
@@ -17,12 +18,24 @@ IrNode *as_shown_double(Typer *t, IrNode *real) {
     return ir_select(&t->b, is_nan, ir_float(&t->b, type_float64, NAN), x);
 }
 
-/* A string, if all its parts are strings or constant integers. */
+const char *dtype_name(Typer *t, const Type *number) {
+    return is_bool(number) ? "bool" : name_of(t, number);
+}
+
+/* Of numbers, and not the class of its scalars. */
+static bool is_plain_dtype(Typer *t, const Type *type) {
+    return type->kind == TYPE_CLASS && !type->marks && is_number(type->element) &&
+           is_interpreted(t);
+}
+
+/* A string, if all its parts are strings, dtypes or constant integers. */
 static Operand message_of(Typer *t, Operands parts) {
     Text text = {.arena = t->arena};
     VEC_EACH (part, parts) {
         if (part->type->kind == TYPE_STRING)
             text_add(&text, part->type->name);
+        else if (is_plain_dtype(t, part->type))
+            text_add(&text, dtype_name(t, part->type->element));
         else if (is_integer(part->type) && ir_is_constant(part->leaves[0]))
             text_add_wide(&text, part->leaves[0]->as.integer);
         else
@@ -35,7 +48,7 @@ static Operand message(Typer *t, const Call *call) {
     return message_of(t, call->args);
 }
 
-static bool is_message(const Type *type) {
+bool is_message(const Type *type) {
     return is_bundle(type, "message") || is_bundle(type, "formatted");
 }
 

@@ -6,6 +6,9 @@
 
 #include "typeinfer/typer.h"
 
+bool is_message(const Type *type);                    /* or a formatted number */
+const char *dtype_name(Typer *t, const Type *number); /* as NumPy has it */
+
 /* For the formats that `print` and exceptions make of a message. */
 void add_to_format(Text *format, const char *text); /* in which a `%` stays text */
 IrNode *as_shown_double(Typer *t, IrNode *real);

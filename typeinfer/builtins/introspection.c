@@ -13,7 +13,6 @@
 /* Python's `int`, `float` and `complex` stand for their 64-bit forms alone, as in Numba.
  * Gives -1 for a name that is not a known class. */
 static int is_library_instance(const Type *type, const char *class) {
-    bool is_numpy_bool = is_bool(type) && !(type->marks & (MARK_WEAK | MARK_PASSED));
     const struct {
         const char *name;
         bool holds;
@@ -22,7 +21,7 @@ static int is_library_instance(const Type *type, const char *class) {
         {"builtins.float", type->plain == type_float64},
         {"builtins.complex", type->plain == type_complex128},
         {"builtins.bool", is_bool(type)},
-        {"builtins.tuple", is_tuple(type) && !is_list(type)},
+        {"builtins.tuple", is_tuple(type) && !is_list(type) && !type->is_instance},
         {"builtins.list", is_any_list(type)},
         {"builtins.dict", is_local_dict(type)},
         {"_pyk.generator", is_bundle(type, "generator")},
@@ -33,11 +32,6 @@ static int is_library_instance(const Type *type, const char *class) {
         {"builtins.range", is_bundle(type, "range")},
         {"builtins.slice", is_bundle(type, "slice") || is_bundle(type, "interval")},
         {"builtins.bytes", false},
-        {"builtins.object", true},
-        {"numbers.Number", is_number(type) && !is_numpy_bool},
-        {"numbers.Complex", is_number(type) && !is_numpy_bool},
-        {"numbers.Real", is_real(type) && !is_numpy_bool},
-        {"numbers.Integral", is_integral(type) && !is_numpy_bool},
         {"numpy.ndarray", is_array(type)},
         {"numpy.integer", is_integer(type)},
         {"numpy.floating", is_float(type)},
@@ -55,21 +49,27 @@ static int is_library_instance(const Type *type, const char *class) {
     return -1;
 }
 
+static bool derives_from(const Object *class, const Object *base) {
+    if (!class || class->kind != OBJECT_CLASS) return false;
+    VEC_EACH (ancestor, class->as.class->ancestors)
+        if (*ancestor == base) return true;
+    return false;
+}
+
 enum { REPORTED = -2 };
 
 static int is_instance(Typer *t, const Type *type, const Type *class) {
     Operand by_kind = test_kind(t, type, class);
     if (by_kind.type) return is_error(by_kind.type) ? REPORTED : (int)by_kind.leaves[0]->as.integer;
-    Answer in_python =
-        is_interpreted(t) && is_number(type) ? is_python_instance(type, class) : ANSWER_UNKNOWN;
+    Answer in_python = is_interpreted(t) ? is_python_instance(t, type, class) : ANSWER_UNKNOWN;
     if (in_python != ANSWER_UNKNOWN) return in_python == ANSWER_YES;
     int found = 0;
     switch (class->kind) {
     case TYPE_CLASS: return class->element == type->plain;
     case TYPE_LIBRARY: return is_library_instance(type, class->name);
     case TYPE_OBJECT:
-        return class->object ==
-               (type->kind == TYPE_OBJECT ? object_class(type->object) : type->object);
+        return derives_from(type->kind == TYPE_OBJECT ? object_class(type->object) : type->object,
+                            class->object);
     case TYPE_TUPLE:
         VEC_EACH (choice, class->members)
             if (!found) found = is_instance(t, type, *choice);
@@ -103,6 +103,28 @@ static Operand test_instance(Typer *t, const Call *call) {
                                ir_bool(&t->b, is_instance(t, type_none, class) > 0)));
 }
 
+static Operand test_subclass(Typer *t, const Call *call) {
+    const Type *class = call->args.items[0].type, *base = call->args.items[1].type;
+    Answer answer = is_interpreted(t) ? is_python_subclass(t, class, base) : ANSWER_UNKNOWN;
+    if (answer != ANSWER_UNKNOWN) return literal_bool(t, answer == ANSWER_YES);
+    return fail(t, "test a value with `isinstance`, or a dtype with `np.issubdtype`",
+                "`issubclass` cannot compare `%s` with `%s`", name_of(t, class), name_of(t, base));
+}
+
+static bool names_classes(const Type *type) {
+    if (is_tuple(type)) return type->members.count && names_classes(type->members.items[0]);
+    return type->kind == TYPE_CLASS || type->kind == TYPE_LIBRARY ||
+           (type->kind == TYPE_OBJECT && ((const Object *)type->object)->kind == OBJECT_CLASS);
+}
+
+/* `int | float` is the tuple of its classes, which `isinstance` takes alike. */
+static Operand either_class(Typer *t, const Call *call) {
+    if (call->args.count != 2 || !names_classes(call->args.items[0].type)) return DECLINED;
+    Operand other = call->args.items[1];
+    if (other.type == type_none) other = apply(t, "builtins.type", OPERANDS(other));
+    return names_classes(other.type) ? tuple_of(t, OPERANDS(call->args.items[0], other)) : DECLINED;
+}
+
 static Operand has_compiled_attribute(Typer *t, Operand x, Symbol name) {
     size_t before = t->diags->list.count;
     bool has_it = !is_error(get_attribute(t, x, name).type);
@@ -132,6 +154,10 @@ static Operand has_attribute(Typer *t, const Call *call) {
                            apply(t, call->name, OPERANDS(constant_operand(type_none), text)));
     if (string_equal(name, "__call__")) return apply(t, "builtins.callable", OPERANDS(x));
     if (type->is_instance && has_hook(t, type->object, "__getattr__")) return error_operand();
+    if (type->is_instance &&
+        has_word(" __class__ __dict__ __eq__ __init__ __repr__ __str__ ", name) &&
+        is_interpreted(t))
+        return literal_bool(t, true);
     if (is_plain_instance(type)) return has_plain_attribute(t, x, name);
     Operand answer = has_attribute_of_kind(t, type, name);
     if (!answer.type && is_interpreted(t)) answer = has_python_attribute(t, type, name);
@@ -197,6 +223,8 @@ const Builtin introspection_rows[] = {
     {"builtins.type", "any -> ?", TYPER(type_of), .flags = BUILTIN_RAW, .doc = "`type(x)`, which can be called or compared."},
     {"builtins.isinstance", "any any -> ?", TYPER(test_instance), .flags = BUILTIN_RAW,
      .doc = "`isinstance(x, float32)`, decided at compile time. Under Numba's rules, `int` means int64 and `float` float64."},
+    {"operator.or_", NULL, TYPER(either_class), .doc = "`int | float`, for `isinstance`."},
+    {"builtins.issubclass", "any any -> ?", TYPER(test_subclass), .flags = BUILTIN_RAW, .doc = "`issubclass(a.dtype.type, np.floating)`, in an undecorated function."},
     {"builtins.hasattr", "any string -> ?", TYPER(has_attribute), .flags = BUILTIN_RAW, .doc = "`hasattr(x, \"name\")`, decided at compile time."},
     {"builtins.callable", "any -> ?", TYPER(is_callable), .flags = BUILTIN_RAW, .doc = "`callable(x)`, likewise."},
     {"builtins.getattr", "any string -> ?", TYPER(attribute_by_name), .flags = BUILTIN_RAW, .doc = "`getattr(x, \"name\")`, with a constant name."},

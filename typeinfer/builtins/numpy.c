@@ -1,8 +1,10 @@
 /* Reductions, searches and other NumPy functions that need no new array. One thread runs each. */
 #include <math.h>
 
+#include "typeinfer/builtins/formats.h"
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/sequences.h"
+#include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
 
 /* The arguments are the array, an axis that means all of it, and for some the dtype to add in. */
@@ -36,7 +38,7 @@ static Operand attribute(Typer *t, const Call *call) {
 
 static Operand is_scalar(Typer *t, const Call *call) {
     const Type *type = call->args.items[0].type;
-    return scalar(t, ir_bool(&t->b, is_number(type) || type->kind == TYPE_STRING));
+    return scalar(t, ir_bool(&t->b, is_number(type) || is_text(type) || is_message(type)));
 }
 
 static Operand holds_complex(Typer *t, const Call *call) {
@@ -48,6 +50,11 @@ static Operand holds_complex(Typer *t, const Call *call) {
 static Operand make_dtype(Typer *t, const Call *call) {
     const Type *type = named_type_of(t, call->args.items[0]);
     return type ? constant_operand(type_wrapping(t->c, TYPE_CLASS, type)) : DECLINED;
+}
+
+static Operand name_of_dtype(Typer *t, const Call *call) {
+    const Type *element = call->args.items[0].type->element;
+    return is_number(element) ? string_operand(t, dtype_name(t, element)) : DECLINED;
 }
 
 static Operand dtype_kind(Typer *t, const Call *call) {
@@ -169,6 +176,7 @@ const Builtin numpy_rows[] = {
     {"numpy.iscomplexobj", "any -> ?", TYPER_WITH(holds_complex, true), .doc = "`np.iscomplexobj(x)`"},
     {"numpy.isrealobj", "any -> ?", TYPER_WITH(holds_complex, false), .doc = "`np.isrealobj(x)`"},
     {"numpy.dtype", "any -> ?", TYPER(make_dtype), .doc = "`np.dtype(t)` is `t`."},
+    {"dtype.name", "dtype -> ?", TYPER(name_of_dtype), .flags = BUILTIN_VALUE, .doc = "Its name, such as `\"float32\"`."},
     {"dtype.kind", "dtype -> ?", TYPER(dtype_kind), .flags = BUILTIN_VALUE, .doc = "NumPy's letter for the kind of type."},
     {"numpy.iinfo", "any -> ?", TYPER(integer_info), .doc = "`np.iinfo(t)`: `.min`, `.max` and `.bits` of an integer type."},
     {"numpy.finfo", "any -> ?", TYPER(float_info), .doc = "`np.finfo(t)`: `.eps`, `.max`, `.tiny` and so on of a float type."},

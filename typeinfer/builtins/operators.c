@@ -1,4 +1,6 @@
 /* Python's operators on numbers. The order of signatures is Numba's, and decides ties. */
+#include "typeinfer/builtins/formats.h"
+#include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
@@ -154,6 +156,11 @@ static Operand identical(Typer *t, Operand a, Operand b, bool by_identity) {
     if ((is_silent(a.type) || is_silent(b.type)) && b.type != type_none)
         return fail(t, "remove the test, or pass its answer in as an argument",
                     "logging, like a progress bar, is left out, so it has no value to compare");
+    if ((is_message(a.type) && is_text(b.type)) || (is_message(b.type) && is_text(a.type)))
+        return fail(t, "compare the values themselves",
+                    "text with run-time values in it cannot be compared");
+    Operand in_python = is_interpreted(t) ? compare_as_python(t, a, b, by_identity) : DECLINED;
+    if (in_python.type) return in_python;
     if ((a.type->kind == TYPE_ENUM || (by_identity && is_number(a.type))) &&
         a.type->plain == b.type->plain)
         return apply(t, "operator.eq",
@@ -198,9 +205,7 @@ static Operand compare_identity(Typer *t, const Call *call) {
     bool by_identity = op == OP_IS || op == OP_IS_NOT ||
                        (is_function_or_none(a.type) && is_function_or_none(b.type)),
          may_be_none = a.type->kind == TYPE_OPTIONAL || b.type->kind == TYPE_OPTIONAL;
-    Answer as_classes = is_interpreted(t) ? are_one_class(call, by_identity) : ANSWER_UNKNOWN;
-    Operand same = as_classes != ANSWER_UNKNOWN ? literal_bool(t, as_classes == ANSWER_YES)
-                   : by_identity && may_be_none && a.type != type_none && b.type != type_none
+    Operand same = by_identity && may_be_none && a.type != type_none && b.type != type_none
                        ? identical_if_present(t, a, b)
                        : identical(t, a, b, by_identity);
     bool needs_unwrapping = may_be_none || a.type->is_integer_enum || b.type->is_integer_enum;

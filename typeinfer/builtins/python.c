@@ -4,6 +4,7 @@
 
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/python_classes.h"
 #include "typeinfer/host/host.h"
 #include "typeinfer/overload.h"
 
@@ -154,6 +155,10 @@ static Operand itself(Typer *t, const Call *call) {
     return call->args.items[0];
 }
 
+static Operand class_of_dtype(Typer *t, const Call *call) {
+    return scalar_class(t, call->args.items[0].type->element, MARK_NUMPY);
+}
+
 static Operand item_size(Typer *t, const Call *call) {
     return literal_int(t, (int64_t)call->args.items[0].type->element->size);
 }
@@ -208,7 +213,7 @@ const Builtin python_rows[] = {
     {"builtins.float", "real -> ?; string -> ?", TYPER(to_float), .doc = "`float(x)`: a float keeps its type; an integer gives float64."},
     {"builtins.complex", "number -> ?; real real -> ?", TYPER(to_complex), .doc = "`complex(re, im)`: complex64 from float32 parts, else complex128."},
     {"dtype.__call__", NULL, TYPER(cast), .doc = "`float32(x)` and the like convert; a float saturates when it becomes an integer."},
-    {"dtype.type", "dtype -> ?", TYPER(itself), .flags = BUILTIN_VALUE, .doc = "`a.dtype.type(x)` converts to an array's element type."},
+    {"dtype.type", "dtype -> ?", TYPER(class_of_dtype), .flags = BUILTIN_VALUE, .doc = "`a.dtype.type(x)` converts to an array's element type."},
     {"dtype.itemsize", "dtype -> ?", TYPER(item_size), .flags = BUILTIN_VALUE, .doc = "The bytes of one value."},
     {"builtins.abs", SAME("i8") SAME("i16") SAME("i32") SAME("i64") SAME("u8") SAME("u16") SAME("u32") SAME("u64")
      SAME("f32") SAME("f64") "f16 -> f16", TYPER(absolute), .doc = "`abs(x)` keeps the type; a complex number gives its magnitude."},

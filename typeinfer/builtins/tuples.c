@@ -166,6 +166,9 @@ static Operand compare(Typer *t, const Call *call) {
               OPERANDS(literal_int(t, (int64_t)a.count), literal_int(t, (int64_t)b.count)));
     bool is_equality =
         string_equal(call->name, "operator.eq") || string_equal(call->name, "operator.ne");
+    if (is_equality && is_list(call->args.items[0].type) != is_list(call->args.items[1].type) &&
+        span_is_users(t->b.span))
+        return literal_bool(t, string_equal(call->name, "operator.ne"));
     for (size_t i = is_equality && a.count != b.count ? 0
                     : a.count < b.count               ? a.count
                                                       : b.count;

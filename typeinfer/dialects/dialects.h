@@ -8,6 +8,9 @@
 /* python_numbers.c: a builtin on numbers under RULES_PYTHON. */
 Operand call_as_python(Typer *t, const Call *call);
 
+/* The result of any builtin, with the marks that Python would tell it by. */
+Operand with_python_marks(Typer *t, const Call *call, Operand result);
+
 /* Whether the operation being typed is one that its author's CPython ran. */
 bool is_interpreted(const Typer *t);
 
@@ -15,7 +18,6 @@ bool is_interpreted(const Typer *t);
 Operand as_python_number(Typer *t, Operand x);
 
 const Type *python_float_type(Typer *t);
-bool gives_python_bool(const Call *call); /* even of NumPy's values */
 bool compares(const char *ufunc);
 
 /* Calls the builtin as its table has it. On int64 and float64, that is nearly Python's. */

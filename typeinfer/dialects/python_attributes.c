@@ -1,5 +1,6 @@
 /* The attributes that values have in Python, whether or not they can be compiled. */
 #include "typeinfer/builtins/dicts.h"
+#include "typeinfer/builtins/formats.h"
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/dialects/python_classes.h"
@@ -77,7 +78,10 @@ static unsigned classes_of(const Type *type) {
     if (is_any_list(type)) return LIST;
     if (is_tuple(type)) return type->is_instance ? 0 : TUPLE;
     if (is_local_dict(type) || is_module_dict(type)) return DICT;
-    return is_text(type) ? STR : is_bundle(type, "range") ? RANGE : type == type_none ? NONE : 0;
+    return is_text(type) || is_message(type) ? STR
+           : is_bundle(type, "range")        ? RANGE
+           : type == type_none               ? NONE
+                                             : 0;
 }
 
 bool is_data(const Type *type) {

@@ -11,13 +11,16 @@
 typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
 
 /* python_classes.c */
-Answer is_python_instance(const Type *type, const Type *class); /* of a number */
+Answer is_python_instance(Typer *t, const Type *type, const Type *class);
+Answer is_python_subclass(Typer *t, const Type *class, const Type *base);
+Operand python_class_of(Typer *t, const Type *type); /* it declines what has no builtin class */
 
-/* `type(x)`. That of a number is marked MARK_WEAK, MARK_PASSED or MARK_NUMPY; a dtype is not. */
-Operand python_class_of(Typer *t, const Type *type);
+/* The class of a number, which is not its dtype. In interpreted code it has a `mark`: MARK_WEAK for
+ * Python's, MARK_NUMPY for NumPy's, and MARK_PASSED for either. */
+Operand scalar_class(Typer *t, const Type *element, unsigned mark);
 
-/* `==` or `is` where one side is a class or a dtype; `call` is that comparison. */
-Answer are_one_class(const Call *call, bool by_identity);
+/* `==` or `is`. It declines where Numba's answer is Python's too. */
+Operand compare_as_python(Typer *t, Operand a, Operand b, bool by_identity);
 
 /* python_attributes.c */
 bool is_data(const Type *type); /* a number, an array, None, a string or a builtin container */

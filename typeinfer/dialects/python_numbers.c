@@ -4,6 +4,7 @@
 
 #include "typeinfer/builtins/expressions/nests.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/results.h"
 #include "typeinfer/dialects/unions.h"
 
 bool is_interpreted(const Typer *t) {
@@ -104,7 +105,8 @@ bool compares(const char *ufunc) {
     return strstr(ufunc, "equal") || strstr(ufunc, "less") || strstr(ufunc, "greater");
 }
 
-bool gives_python_bool(const Call *call) {
+/* Even of NumPy's values. */
+static bool gives_python_bool(const Call *call) {
     if (has_word(" operator.eq operator.ne ", call->name))
         return !is_number_or_union(without_none(call->args.items[0].type)) &&
                !is_number_or_union(without_none(call->args.items[1].type)) &&
@@ -115,6 +117,14 @@ bool gives_python_bool(const Call *call) {
         "numpy.iscomplexobj numpy.isrealobj numpy.isscalar operator.contains operator.in_ "
         "operator.is_ operator.is_not operator.not_ operator.not_in ",
         call->name);
+}
+
+Operand with_python_marks(Typer *t, const Call *call, Operand result) {
+    if (result.type->kind == TYPE_CLASS && starts_with(call->name, "numpy."))
+        return constant_operand(result.type->plain); /* a dtype, even of a class */
+    if (is_bool(in_common_type(result).type) && is_interpreted(t) && gives_python_bool(call))
+        result = python_number(t, in_common_type(result));
+    return ufunc_of_operator(call->name) ? with_origin(t, result, call->args) : result;
 }
 
 /* A float64; the code raises if that is another number. */

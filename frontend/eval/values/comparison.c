@@ -65,6 +65,11 @@ static Object *compare_by_methods(Evaluator *ev, Operator op, Object *a, Object 
     return equal ? apply_unary(ev, OP_NOT, equal, span) : NULL;
 }
 
+/* To NumPy, None names float64. */
+static const Type *as_dtype(Evaluator *ev, const Object *object) {
+    return object->kind == OBJECT_NONE ? type_float64 : object_as_type(ev, object);
+}
+
 static bool is_dtype(const Object *object) {
     return object->kind == OBJECT_TYPE && object->as.type.is_dtype;
 }
@@ -89,8 +94,8 @@ static Object *compare(Evaluator *ev, Operator op, Object *a, Object *b, Span sp
     if (is_sequence(a) && a->kind == b->kind)
         return compare_sequences(ev, op, a->as.items, b->as.items, span);
     if (op != OP_EQ && op != OP_NE) return not_computed(ev, span, "the order of", a);
-    bool equal = is_dtype(a) || is_dtype(b) ? object_as_type(ev, a) == object_as_type(ev, b)
-                                            : objects_equal(a, b);
+    bool equal =
+        is_dtype(a) || is_dtype(b) ? as_dtype(ev, a) == as_dtype(ev, b) : objects_equal(a, b);
     return shared_bool(ev, equal == (op == OP_EQ));
 }
 

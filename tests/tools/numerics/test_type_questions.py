@@ -5,11 +5,27 @@ from modules import build_module
 from tools.programs import expect_error
 
 HEAD = """
-import collections, math, numbers
+import collections, dataclasses, enum, math, numbers, types
 import numpy as np
 Pair = collections.namedtuple("Pair", "first shape")
 def helper():
     pass
+class Level(enum.IntEnum):
+    LOW = 0
+class Mode(str, enum.Enum):
+    FAST = "fast"
+@dataclasses.dataclass
+class Base:
+    a: float = 1.0
+@dataclasses.dataclass
+class Derived(Base):
+    b: int = 2
+class Plain:
+    def __init__(self):
+        self.v = 1
+class Child(Plain):
+    pass
+TABLE, SAME, ITEMS = {"a": 1}, {"a": 1}, [1, 2]
 """
 NUMBERS = """
 k[0]; x[0]; y[0]; k[0] > 0; x[0] * 1j; y[0] * 1j; x.sum(); x.argmax(); x.any(); np.finfo(float).eps
@@ -23,7 +39,7 @@ VARYING = "min(t, y[0]); max(t, y[0]); x if n > 5 else None; t if n < 5 else Non
 FUNCTIONS = "helper; lambda: n; np.sin; len; x.sum; Pair; helper if n > 5 else None"
 CLASSES = """
 int; float; bool; complex; tuple; list; np.ndarray; np.integer; np.floating; np.number; np.generic
-np.float64; np.int64; np.float32; np.bool_; numbers.Number; numbers.Integral; numbers.Real; object
+np.float64; np.int64; np.float32; np.bool_; dict; str; object; int | float; np.ndarray | None
 type(t); type(x[0]); (int, np.integer)
 """
 TYPES = "int; float; bool; np.float64; np.int64; np.ndarray; tuple; list; str; dict; type(t); type(x[0])"
@@ -62,6 +78,46 @@ def test_isinstance(tool):
     )
 
 
+def test_abstract_classes(tool):
+    classes = "numbers.Number", "numbers.Integral", "numbers.Real", "collections.abc.Sequence"
+    compare(tool, [f"isinstance(V, {x})" for x in classes], listed(NUMBERS, "(1, 2); [1]; x; 'a'"))
+
+
+def test_the_programs_own_classes(tool):
+    values = "Level.LOW; Mode.FAST; Base(); Derived(); Plain(); Child(); Pair(1, 2); TABLE; f'{n}'"
+    classes = "int; str; tuple; dict; Level; enum.Enum; Base; Derived; Plain; Child; Pair; types.SimpleNamespace"
+    compare(
+        tool,
+        [f"isinstance(V, {x})" for x in listed(classes)],
+        listed(values, "types.SimpleNamespace(a=1)"),
+    )
+    bases = "np.floating; float; Plain; (int, np.integer)"
+    compare(
+        tool,
+        [f"issubclass(V, {x})" for x in listed(bases)],
+        listed("x.dtype.type; type(n); bool; Child; Base"),
+    )
+
+
+def test_dtypes_are_not_their_classes(tool):
+    values = listed(
+        "x.dtype; y.dtype; x.dtype.type; np.float64; np.dtype(np.float64); float; type(t); type(x[0])"
+    )
+    questions = [f"V {op} {x}" for op in ("==", "is") for x in [*values, "None"]]
+    questions += "V == 'f8'", "V in (np.float64,)", "V in {np.float64}", "V not in {x.dtype: 1}"
+    compare(tool, [*questions, "{np.float64: 1}.get(V, 0)"], values)
+    compare(
+        tool, ["V == 'float64'"], listed("str(x.dtype); x.dtype.name; f'float{64}'; f'{y.dtype}'")
+    )
+
+
+def test_equality_across_classes(tool):
+    values = listed("(1, 2); [1, 2]; ITEMS; Pair(1, 2); x.shape; [3]; 'fast'; None")
+    compare(tool, [f"V == {x}" for x in values] + ["V in [(1, 2)]"], values)
+    compare(tool, ["Mode.FAST == V", "V != Mode.FAST", "V in {Mode.FAST: 1}"], ["'fast'", "'FAST'"])
+    compare(tool, ["TABLE == V", "TABLE is V"], ["TABLE", "SAME", "None"])
+
+
 def test_type(tool):
     questions = [f"type(V) {op} {x}" for op in ("==", "is not") for x in listed(TYPES)]
     compare(tool, [*questions, "type(V) in (int, float)"], listed(NUMBERS, OTHERS))
@@ -94,10 +150,14 @@ def test_a_declared_number_is_of_either_kind(tool):
 
 
 def test_what_cannot_be_told_is_refused(tool):
-    for question in (
-        "hasattr(np, 'nonsense')",
-        "hasattr(x, '__rpow__')",
-        "hasattr(x.sum, 'nonsense')",
+    for question, problem in (
+        ("hasattr(np, 'nonsense')", "is not known at compile time"),
+        ("hasattr(x, '__rpow__')", "is not known at compile time"),
+        ("hasattr(x.sum, 'nonsense')", "is not known at compile time"),
+        ("str(len(x)) == '3'", "run-time values in it cannot be compared"),
+        ("x.any() is True", "neither `True` nor `False`"),
+        ("np.ones(3) != None", "compare each element"),
+        ("TABLE == {'a': 1}", "dicts cannot be compared"),
     ):
-        tool.write("k.py", f"import numpy as np\ndef f(x):\n    return {question}\n")
-        expect_error(tool, ["k.py", "--sig=f(f8[:])"], "is not known at compile time")
+        tool.write("k.py", f"{HEAD}\ndef f(x):\n    return {question}\n")
+        expect_error(tool, ["k.py", "--sig=f(f8[:])"], problem)
