@@ -122,6 +122,13 @@ static IrNode *build_comparisons(Builder *s, const Ast *node, IrNode *left, size
     return close_short_circuit(s, &join, build_comparisons(s, node, right, index, assigned), value);
 }
 
+/* A view is typed as a tuple, whose order would count. */
+static bool compares_views(const Ast *node) {
+    Operator op = node->as.compare.ops.items[0];
+    return op != OP_IN && op != OP_NOT_IN && viewed_dict(node->as.compare.left) &&
+           viewed_dict(node->as.compare.rights.items[0]);
+}
+
 static IrNode *build_choice(Builder *s, const Ast *node) {
     IrNode *condition = build_condition(s, node->as.choice.test);
     Join join = join_open(
@@ -291,6 +298,9 @@ IrNode *build_expression(Builder *s, const Ast *node) {
     case AST_NAME: return build_name(s, node, false);
     case AST_BOOL_OP: return build_bool_op(s, node, build_expression);
     case AST_COMPARE:
+        if (compares_views(node))
+            return refuse(s, node->span, "a comparison of a dict's views, which are like sets,",
+                          "test each key, as in `all(key in other for key in table)`");
         return build_comparisons(s, node, build_expression(s, node->as.compare.left), 0,
                                  (Variables){0});
     case AST_IF_EXP: return build_choice(s, node);

@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/memory.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/classes/classes.h"
+#include "typeinfer/dialects/dialects.h"
 #include "typeinfer/host/host.h"
 
 bool is_iterable(const Type *type) {
@@ -312,9 +313,10 @@ Operands unpack(Typer *t, Operand value, size_t count, size_t star) {
         return parts;
     }
     size_t surplus = items.count + 1 - count;
+    Type starred = is_interpreted(t) ? list_description(t) : (Type){.kind = TYPE_TUPLE};
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(t->arena, parts,
-                 i == star ? tuple_of(t, (Operands){items.items + i, surplus, 0})
+                 i == star ? composite(t, starred, (Operands){items.items + i, surplus, 0})
                            : items.items[i > star ? i + surplus - 1 : i]);
     return parts;
 }

@@ -7,6 +7,7 @@
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/choices.h"
+#include "typeinfer/dialects/dialects.h"
 
 enum { LONGEST_SELECTION = 8 }; /* more constants than this are cheaper to load from a table */
 
@@ -167,7 +168,7 @@ static Operand compare(Typer *t, const Call *call) {
     bool is_equality =
         string_equal(call->name, "operator.eq") || string_equal(call->name, "operator.ne");
     if (is_equality && is_list(call->args.items[0].type) != is_list(call->args.items[1].type) &&
-        span_is_users(t->b.span))
+        is_interpreted(t))
         return literal_bool(t, string_equal(call->name, "operator.ne"));
     for (size_t i = is_equality && a.count != b.count ? 0
                     : a.count < b.count               ? a.count

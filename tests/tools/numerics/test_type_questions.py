@@ -25,6 +25,9 @@ class Plain:
         self.v = 1
 class Child(Plain):
     pass
+def tail(items):
+    _, *rest = items
+    return rest
 TABLE, SAME, ITEMS = {"a": 1}, {"a": 1}, [1, 2]
 """
 NUMBERS = """
@@ -112,7 +115,9 @@ def test_dtypes_are_not_their_classes(tool):
 
 
 def test_equality_across_classes(tool):
-    values = listed("(1, 2); [1, 2]; ITEMS; Pair(1, 2); x.shape; [3]; 'fast'; None")
+    values = listed(
+        "(1, 2); [1, 2]; ITEMS; Pair(1, 2); x.shape; [3]; tail((0, 1, 2)); 'fast'; None"
+    )
     compare(tool, [f"V == {x}" for x in values] + ["V in [(1, 2)]"], values)
     compare(tool, ["Mode.FAST == V", "V != Mode.FAST", "V in {Mode.FAST: 1}"], ["'fast'", "'FAST'"])
     compare(tool, ["TABLE == V", "TABLE is V"], ["TABLE", "SAME", "None"])
@@ -157,6 +162,7 @@ def test_what_cannot_be_told_is_refused(tool):
         ("str(len(x)) == '3'", "run-time values in it cannot be compared"),
         ("x.any() is True", "neither `True` nor `False`"),
         ("np.ones(3) != None", "compare each element"),
+        ("TABLE.keys() == SAME.keys()", "a comparison of a dict's views"),
         ("TABLE == {'a': 1}", "dicts cannot be compared"),
     ):
         tool.write("k.py", f"{HEAD}\ndef f(x):\n    return {question}\n")
