@@ -8,6 +8,7 @@
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
+#include "typeinfer/dialects/python_classes.h"
 
 enum { LONGEST_SELECTION = 8 }; /* more constants than this are cheaper to load from a table */
 
@@ -184,11 +185,13 @@ static Operand compare(Typer *t, const Call *call) {
 
 static Operand contains(Typer *t, const Call *call) {
     Operands parts = members(t, call->args.items[1]);
-    Operand found = literal_bool(t, false);
-    VEC_EACH (part, parts)
-        found =
-            apply(t, "operator.or_",
-                  OPERANDS(found, apply(t, "operator.eq", OPERANDS(call->args.items[0], *part))));
+    Operand wanted = call->args.items[0], found = literal_bool(t, false);
+    VEC_EACH (part, parts) {
+        if (is_interpreted(t) && ir_is_integer(are_one_nan(t, wanted, *part), true))
+            return literal_bool(t, true);
+        found = apply(t, "operator.or_",
+                      OPERANDS(found, apply(t, "operator.eq", OPERANDS(wanted, *part))));
+    }
     return found;
 }
 

@@ -119,16 +119,36 @@ static bool is_string_enum(Typer *t, const Type *type) {
     return type->kind == TYPE_ENUM && is_python_instance(t, type, str) == ANSWER_YES;
 }
 
-static bool is_numpys_bool(const Type *type) {
-    return is_bool(type) && !(type->marks & (MARK_WEAK | MARK_PASSED));
+static bool is_numpys(const Type *type) {
+    return is_number(type) && !(type->marks & (MARK_WEAK | MARK_PASSED));
+}
+
+/* `np.nan` is one object, but no NaN at run time says which it is. */
+IrNode *are_one_nan(Typer *t, Operand a, Operand b) {
+    IrBuilder *builder = &t->b;
+    if (!is_float(a.type) || !is_float(b.type) || is_numpys(a.type) || is_numpys(b.type))
+        return ir_bool(builder, false);
+    IrNode *x = a.leaves[0], *y = b.leaves[0];
+    IrNode *both = ir_binary(builder, IR_AND, ir_binary(builder, IR_NE, x, x),
+                             ir_binary(builder, IR_NE, y, y));
+    if (ir_is_constant(both)) return both;
+    ir_check(builder, both, "ValueError",
+             "whether two NaNs are one object is not known; use math.isnan", (IrNodes){0});
+    return ir_bool(builder, false);
+}
+
+static Operand are_one_object(Typer *t, Operand a, Operand b) {
+    if (!is_number(a.type) || !is_number(b.type) || !(b.type->marks & MARK_WEAK)) return DECLINED;
+    if (is_numpys(a.type) && is_bool(a.type) && is_bool(b.type))
+        return fail(t, "use the value itself, or `bool(...)` of it",
+                    "NumPy's bool is neither `True` nor `False` to `is`");
+    if (is_numpys(a.type)) return literal_bool(t, false);
+    return ir_is_integer(are_one_nan(t, a, b), true) ? literal_bool(t, true) : DECLINED;
 }
 
 /* Where the answer of Numba's rules would be another, whichever way round the operands are. */
 static Operand compare_unlike(Typer *t, Operand a, Operand b, bool by_identity) {
-    if (by_identity && is_numpys_bool(a.type) && is_bool(b.type) && (b.type->marks & MARK_WEAK))
-        return fail(t, "use the value itself, or `bool(...)` of it",
-                    "NumPy's bool is neither `True` nor `False` to `is`");
-    if (by_identity) return DECLINED;
+    if (by_identity) return are_one_object(t, a, b);
     if (is_text(b.type) && is_string_enum(t, a.type))
         return apply(t, "operator.eq", OPERANDS(get_attribute(t, a, "value"), b));
     bool is_elementwise = is_array(a.type) && (a.type->marks & (MARK_NUMPY | MARK_CUPY));

@@ -22,6 +22,9 @@ Operand scalar_class(Typer *t, const Type *element, unsigned mark);
 /* `==` or `is`. It declines where Numba's answer is Python's too. */
 Operand compare_as_python(Typer *t, Operand a, Operand b, bool by_identity);
 
+/* Whether `in` finds a NaN, which it does by identity. The code raises if that cannot be told. */
+IrNode *are_one_nan(Typer *t, Operand a, Operand b);
+
 /* python_attributes.c */
 bool is_data(const Type *type); /* a number, an array, None, a string or a builtin container */
 

@@ -1,7 +1,7 @@
 """`isinstance`, `type`, `hasattr` and `callable` give CPython's answers in undecorated functions."""
 
 import numpy as np
-from modules import build_module
+from modules import build_module, raised
 from tools.programs import expect_error
 
 HEAD = """
@@ -121,6 +121,13 @@ def test_equality_across_classes(tool):
     compare(tool, [f"V == {x}" for x in values] + ["V in [(1, 2)]"], values)
     compare(tool, ["Mode.FAST == V", "V != Mode.FAST", "V in {Mode.FAST: 1}"], ["'fast'", "'FAST'"])
     compare(tool, ["TABLE == V", "TABLE is V"], ["TABLE", "SAME", "None"])
+
+
+def test_the_identity_of_numbers(tool):
+    questions = "V is np.nan", "np.nan is not V", "V in (None, np.nan)", "V is ITEMS[0]"
+    compare(tool, questions, listed("np.nan; x[0] * np.nan; k[0]; t; n - 2"))
+    module = build_module(tool, f"{HEAD}\ndef f(t):\n    return t is np.nan", "--sig=f(float)")
+    assert not module.f(1.0) and "use math.isnan" in raised(module.f, np.nan)
 
 
 def test_type(tool):
