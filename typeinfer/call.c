@@ -233,7 +233,7 @@ Operand call_callee(Typer *t, const Callee *callee, const Call *call) {
     VEC_EACH (arg, args)
         VEC_EACH (leaf, leaves_of(*arg)) VEC_PUSH(t->arena, leaves, *leaf);
     const Instance *instance = find_instance(t, key, args, leaves);
-    bool may_join_caller = callee->is_inlined || t->inference->mutable_classes.entries.count;
+    bool may_join_caller = callee->is_inlined || t->inference->lessons.entries.count;
     if (!may_join_caller || !instance->returns_local || instance->fn->is_recursive)
         return as_received(t, callee, key.mode, call_instance(t, instance, leaves));
     return as_received(t, callee, key.mode, type_in_mode(t, key.mode, callee->function, own));

@@ -57,10 +57,12 @@ struct Inference {
     Map raised_classes; /* the source's own, by name */
     Map implementations, written_overloads; /* see typeinfer/extensions.c */
     Map declarations;                       /* see typeinfer/external.c */
-    Map mutable_classes;                    /* see typeinfer/classes/classes.h */
-    Map plain_classes;                      /* see typeinfer/classes/plain.c */
-    bool is_in_handle;                      /* those two hold for all of a handle's methods */
-    VEC(struct Launched *) launched;        /* see typeinfer/host/launches.c */
+    /* What attempts at typing an entry point have found out: which classes are mutable, what their
+     * fields hold, which lists are packed. An attempt that adds to it is followed by another. */
+    Map lessons;
+    Map plain_classes;               /* see typeinfer/classes/plain.c */
+    bool is_in_handle;               /* those two hold for all of a handle's methods */
+    VEC(struct Launched *) launched; /* see typeinfer/host/launches.c */
     OuterNumbers outer_numbers; /* of the kernel being typed, which passes them to all it calls */
     bool has_device_arrays;     /* some code has, so far */
     bool compares_arrays;       /* see typeinfer/builtins/identity.c */

@@ -48,8 +48,7 @@ static const Type *growing_list_of(Typer *t, const Type *given, const Type *leas
     add_column_types(t, item, 1, &columns.members);
     Types members = LIST_OF(Types, const Type *, type_intern(t->c, columns), type_int64,
                             type_wrapping(t->c, TYPE_CLASS, least), type_int64);
-    members.count -=
-        !is_array(item) || !map_get(&t->inference->mutable_classes, packing_key(t, item));
+    members.count -= !is_array(item) || !map_get(&t->inference->lessons, packing_key(t, item));
     return type_intern(t->c, (Type){.kind = TYPE_BUNDLE,
                                     .name = intern(t->c, "list"),
                                     .element = item,
@@ -107,5 +106,5 @@ const Type *list_type_with(Typer *t, const Type *list, const Type *item, bool is
 
 void allow_packing(Typer *t, const Type *growing) {
     Symbol key = packing_key(t, growing->element);
-    map_put(t->arena, &t->inference->mutable_classes, key, key);
+    map_put(t->arena, &t->inference->lessons, key, key);
 }

@@ -23,12 +23,12 @@ static Symbol box_key(Typer *t, const void *owner, Symbol field) {
 
 /* Each place has a class of its own, since a class has one type for its container. */
 static const Object *box_class(Typer *t, Symbol key, const char *name) {
-    Object *class = map_get(&t->inference->mutable_classes, key);
+    Object *class = map_get(&t->inference->lessons, key);
     if (class) return class;
     class = object_new(t->arena, OBJECT_CLASS);
     class->as.class = ARENA_NEW(t->arena, Class);
     class->as.class->name = intern(t->c, name);
-    map_put(t->arena, &t->inference->mutable_classes, key, class);
+    map_put(t->arena, &t->inference->lessons, key, class);
     t->inference->plain_classes = (Map){0};
     return class;
 }
@@ -62,8 +62,8 @@ static Operand new_box(Typer *t, const Object *class, Operand container) {
 
 Operand boxed_for_field(Typer *t, const IrNode *assignment, Operand self, Operand value) {
     if (!is_plain_instance(self.type) || !is_container(value.type)) return value;
-    const Object *class = map_get(&t->inference->mutable_classes,
-                                  box_key(t, self.type->object, assignment->as.py.name));
+    const Object *class =
+        map_get(&t->inference->lessons, box_key(t, self.type->object, assignment->as.py.name));
     if (!class) return value;
     if (has_a_name(t, assignment->args.items[1]))
         return fail(t, "use a copy here, as from `list(x)` or `dict(x)`",
@@ -73,7 +73,7 @@ Operand boxed_for_field(Typer *t, const IrNode *assignment, Operand self, Operan
 }
 
 Operands with_inner_lists_boxed(Typer *t, const IrNode *display, Operands items) {
-    if (!is_host_code(t) || !map_get(&t->inference->mutable_classes, INNER_LISTS)) return items;
+    if (!is_host_code(t) || !map_get(&t->inference->lessons, INNER_LISTS)) return items;
     for (size_t i = 0; i < items.count; i++) {
         const IrNode *item = display->args.items[i];
         if (item->op == IR_PY_TUPLE && is_list(items.items[i].type) && !item->args.count &&

@@ -116,9 +116,9 @@ static bool describe_state(Inference *inference, const Object *class, Handle *ha
 bool infer_handle(Inference *inference, const Object *class, Methods methods, Handle *handle) {
     forget_classes(inference);
     inference->is_in_handle = true;
-    map_put(inference->c->arena, &inference->mutable_classes, class, class);
-    for (size_t known = 0; known != inference->mutable_classes.entries.count;) {
-        known = inference->mutable_classes.entries.count;
+    map_put(inference->c->arena, &inference->lessons, class, class);
+    for (size_t known = 0; known != inference->lessons.entries.count;) {
+        known = inference->lessons.entries.count;
         forget_instances(inference);
         VEC_EACH (method, methods) {
             InstanceKey key = array_function_key(inference, method->jit, method->signature);

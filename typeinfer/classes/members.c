@@ -225,7 +225,7 @@ Operand set_instance_attribute(Typer *t, Operand self, Symbol name, Operand valu
     }
     if (holds_already(member(self, index), value)) return constant_operand(type_none);
     if (!is_mutable_class(t->inference, type->object)) t->inference->plain_classes = (Map){0};
-    map_put(t->arena, &t->inference->mutable_classes, type->object, type->object);
+    map_put(t->arena, &t->inference->lessons, type->object, type->object);
     return fail(t, "pass the instance as a parameter of its own", /* the next attempt may do */
                 "this `%s` is a copy, so its fields cannot be assigned", type->name);
 }

@@ -15,12 +15,12 @@ bool is_plain_instance(const Type *type) {
 bool makes_plain_instance(Typer *t, const Object *class) {
     return class->kind == OBJECT_CLASS && class->as.class->kind == CLASS_PLAIN && is_host_code(t) &&
            (!declares_fields(t->inference->ev, class) ||
-            map_get(&t->inference->mutable_classes, class->as.class));
+            map_get(&t->inference->lessons, class->as.class));
 }
 
 void outgrow_declared_fields(Typer *t, const Object *class) {
     if (is_host_code(t) && !is_jitclass(t->inference->ev, class))
-        map_put(t->arena, &t->inference->mutable_classes, class->as.class, class);
+        map_put(t->arena, &t->inference->lessons, class->as.class, class);
 }
 
 const Type *plain_instance_type(Compiler *c, const Object *class) {
@@ -104,10 +104,10 @@ static Operand make_namespace(Typer *t, const Object *base, const Call *call) {
     if (call->args.count != call->keywords.count)
         return fail(t, "write `**table` for a dict", "`SimpleNamespace` takes only keywords here");
     const void *place = call->node ? (const void *)call->node : base;
-    Object *class = map_get(&t->inference->mutable_classes, place);
+    Object *class = map_get(&t->inference->lessons, place);
     if (!class) {
         class = arena_copy(t->arena, base, sizeof *base);
-        map_put(t->arena, &t->inference->mutable_classes, place, class);
+        map_put(t->arena, &t->inference->lessons, place, class);
     }
     Operand self = blank_plain_instance(t, class);
     for (size_t i = 0; i < call->args.count; i++)
@@ -120,7 +120,7 @@ Operand make_plain_instance(Typer *t, const Object *class, const Call *call) {
     const Class *about = class->as.class;
     if (string_equal(about->name, "SimpleNamespace") && !span_is_users(about->tree->span))
         return make_namespace(t, class, call);
-    map_put(t->arena, &t->inference->mutable_classes, class, class);
+    map_put(t->arena, &t->inference->lessons, class, class);
     Object *initialiser = plain_initialiser(t->inference->ev, class);
     Operand self = blank_plain_instance(t, class);
     if (!initialiser && call->args.count)

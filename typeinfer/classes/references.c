@@ -16,7 +16,7 @@ bool holds_reference(const Type *type) {
 }
 
 bool is_mutable_class(const Inference *inference, const void *class) {
-    return map_get(&inference->mutable_classes, class);
+    return map_get(&inference->lessons, class);
 }
 
 static const Type *reference_to(Compiler *c, const Type *value) {
@@ -43,10 +43,10 @@ bool note_assigned_number(Inference *inference, const Type *value, size_t index,
     given = type_keeping_marks(c, given, MARK_WEAK);
     if (join_alternatives(c, held, given) == held) return false;
     Symbol key = field_key(inference, value, index, NULL);
-    const Type *earlier = map_get(&inference->mutable_classes, key);
+    const Type *earlier = map_get(&inference->lessons, key);
     const Type *all = join_alternatives(c, earlier ? earlier : given, given);
-    map_put(c->arena, &inference->mutable_classes, key, all);
-    map_put(c->arena, &inference->mutable_classes, field_key(inference, value, index, all), all);
+    map_put(c->arena, &inference->lessons, key, all);
+    map_put(c->arena, &inference->lessons, field_key(inference, value, index, all), all);
     return true;
 }
 
@@ -55,7 +55,7 @@ void note_assigned_array(Inference *inference, const Type *value, size_t index, 
     unsigned lost = is_array(held) ? held->marks & ~given->marks : 0;
     for (unsigned mark = 1; mark <= lost; mark <<= 1)
         if (lost & mark)
-            map_put(inference->c->arena, &inference->mutable_classes,
+            map_put(inference->c->arena, &inference->lessons,
                     field_key(inference, value, index, (void *)(uintptr_t)mark), held);
 }
 
@@ -63,7 +63,7 @@ void note_assigned_array(Inference *inference, const Type *value, size_t index, 
 static const Type *held_array(Inference *inference, const Type *value, size_t index) {
     unsigned kept = value->members.items[index]->marks;
     for (unsigned mark = 1; mark <= kept; mark <<= 1)
-        if (map_get(&inference->mutable_classes,
+        if (map_get(&inference->lessons,
                     field_key(inference, value, index, (void *)(uintptr_t)mark)))
             kept &= ~mark;
     return type_keeping_marks(inference->c, value->members.items[index], kept);
@@ -74,8 +74,7 @@ static const Type *held_field(Inference *inference, const Type *value, size_t in
     const Type *field = value->members.items[index];
     if (value->is_instance && is_array(field)) return held_array(inference, value, index);
     if (!value->is_instance || !is_number_or_union(field)) return held_type(inference, field);
-    const Type *assigned =
-        map_get(&inference->mutable_classes, field_key(inference, value, index, NULL));
+    const Type *assigned = map_get(&inference->lessons, field_key(inference, value, index, NULL));
     return assigned ? join_alternatives(inference->c, field, assigned) : field;
 }
 
@@ -218,12 +217,12 @@ void forget_instances(Inference *inference) {
 
 void ask_for_another_attempt(Inference *inference) {
     char *reason = ARENA_NEW(inference->c->arena, char);
-    map_put(inference->c->arena, &inference->mutable_classes, reason, reason);
+    map_put(inference->c->arena, &inference->lessons, reason, reason);
 }
 
 void forget_classes(Inference *inference) {
-    if (inference->mutable_classes.entries.count) forget_instances(inference);
-    inference->mutable_classes = inference->plain_classes = (Map){0};
+    if (inference->lessons.entries.count) forget_instances(inference);
+    inference->lessons = inference->plain_classes = (Map){0};
     inference->compares_arrays = false;
 }
 
@@ -231,7 +230,7 @@ Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole 
     Types values = key.parameters;
     if (!inference->is_in_handle) forget_classes(inference);
     for (;;) {
-        size_t known = inference->mutable_classes.entries.count;
+        size_t known = inference->lessons.entries.count;
         bool has_instance = false;
         key.parameters = (Types){0};
         VEC_EACH (type, values) {
@@ -239,7 +238,7 @@ Instance *instantiate_entry(Inference *inference, InstanceKey key, InstanceRole 
             has_instance |= (*type)->is_instance || VEC_LAST(key.parameters) != *type;
         }
         Instance *instance = instantiate(inference, key);
-        if (known == inference->mutable_classes.entries.count)
+        if (known == inference->lessons.entries.count)
             return has_instance && !is_error(instance->result)
                        ? wrapped(inference, instance, values, role)
                        : instance;
