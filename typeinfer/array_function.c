@@ -53,9 +53,9 @@ static void report_result(Compiler *c, const IrFunc *fn, const Type *result) {
 
 static const Type *as_interpreted(Inference *inference, const Type *parameter) {
     Compiler *c = inference->c;
-    if (!parameter->is_handle)
-        parameter = as_passed(c, type_marking_arrays(c, parameter, MARK_GIVEN));
-    return with_python_fields(inference, parameter);
+    if (parameter->is_handle) return with_python_fields(inference, parameter);
+    return as_passed(c,
+                     with_python_fields(inference, type_marking_arrays(c, parameter, MARK_GIVEN)));
 }
 
 InstanceKey array_function_key(Inference *inference, const Jit *jit, Signature signature) {

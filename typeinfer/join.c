@@ -53,7 +53,19 @@ static const Type *join_members(Typer *t, const Type *a, const Type *b) {
         VEC_PUSH(t->arena, joined, join_types(t, a->members.items[i], b->members.items[i]));
         if (VEC_LAST(joined)->kind == TYPE_CONFLICT) return conflict(t, a, b);
     }
-    return type_with_members(t->c, a, joined);
+    return type_with_marks(t->c, type_with_members(t->c, a, joined),
+                           a->marks | (b->marks & MARK_EITHER));
+}
+
+static bool are_plain_sequences(const Type *a, const Type *b) {
+    return is_tuple(a) && is_tuple(b) && !a->object && !b->object &&
+           a->members.count == b->members.count;
+}
+
+/* A tuple, of which it is an error to ask which it is. */
+static const Type *join_list_and_tuple(Typer *t, const Type *list, const Type *tuple) {
+    const Type *joined = join_members(t, tuple, list);
+    return is_tuple(joined) ? type_with_marks(t->c, joined, MARK_EITHER) : joined;
 }
 
 const Type *join_types(Typer *t, const Type *a, const Type *b) {
@@ -62,7 +74,7 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
     if (a->kind == TYPE_PERHAPS_BOUND || b->kind == TYPE_PERHAPS_BOUND)
         return join_perhaps_bound(t, a, b);
     if (is_error(b)) return a;
-    if (a->kind == TYPE_CLASS && a->plain == b->plain) return a->plain;
+    if (a->kind == TYPE_CLASS && a->plain == b->plain) return type_with_marks(t->c, a, MARK_EITHER);
     if (a->is_integer_enum && is_number(b)) a = a->element;
     if (b->is_integer_enum && is_number(a)) b = b->element;
     if (is_number(a) && is_number(b) && !is_interpreted(t)) return join_numbers(t, a, b);
@@ -80,6 +92,8 @@ const Type *join_types(Typer *t, const Type *a, const Type *b) {
         const Type *growing = join_lists(t, a, b);
         return growing ? growing : conflict(t, a, b);
     }
+    if (is_interpreted(t) && is_list(a) != is_list(b) && are_plain_sequences(a, b))
+        return join_list_and_tuple(t, is_list(a) ? a : b, is_list(a) ? b : a);
     bool has_members =
         is_tuple(a) || a->kind == TYPE_BUNDLE || a->kind == TYPE_CLOSURE || a->kind == TYPE_METHOD;
     return alike && has_members ? join_members(t, a, b) : conflict(t, a, b);

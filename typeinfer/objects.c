@@ -177,6 +177,13 @@ static Operand from_builtin_call(Typer *t, const char *builtin, Objects items, c
     return is_error(parts.type) ? parts : apply(t, builtin, members(t, parts));
 }
 
+static Operand with_identity(Typer *t, const Object *object, Operand number) {
+    if (t->mode.dialect == RULES_PYTHON && is_float(number.type) && isnan(object->as.number.real) &&
+        object == library_object(t->inference->ev, "numpy.nan"))
+        number.type = type_with_marks(t->c, number.type, number.type->marks | MARK_NAN);
+    return number;
+}
+
 static Operand convert_object(Typer *t, Object *object, const char *name, size_t depth) {
     object = unwrap_native(t, object);
     Operand special = enum_value(object)            ? from_enum_member(t, object, name)
@@ -187,7 +194,7 @@ static Operand convert_object(Typer *t, Object *object, const char *name, size_t
     case OBJECT_UNKNOWN: return report_unknown(t, object, name);
     case OBJECT_NONE: return constant_operand(type_none);
     case OBJECT_ELLIPSIS: return constant_operand(type_ellipsis);
-    case OBJECT_NUMBER: return from_number(t, object->as.number, name);
+    case OBJECT_NUMBER: return with_identity(t, object, from_number(t, object->as.number, name));
     case OBJECT_BIG_INT: return too_large(t, name);
     case OBJECT_STRING: return string_operand(t, object->as.string.data);
     case OBJECT_TUPLE: return from_tuple(t, object, name, depth);

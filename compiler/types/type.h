@@ -61,17 +61,21 @@ enum {
     MARK_MIXED = 1 << 3,    /* the int64 that a signed value and a uint64 were joined in */
     MARK_TINY = 1 << 4,     /* a Python constant that is whole and fits in int8, or is infinite */
     MARK_MODEST = 1 << 5,   /* a Python constant within the range of float32 */
-    MARK_PASSED = 1 << 6,   /* a number that C passed, or a Python one that operators made of it */
+    MARK_PASSED = 1 << 6,   /* a Python number that C passed, or that operators made of one */
+    MARK_EITHER = 1 << 7, /* its author's may have been Python's or NumPy's; or a list or a tuple */
+    MARK_NAN = 1 << 8,    /* `np.nan` itself, and not just any NaN */
 
     /* The kind of array that the author had. With none of these, it depends on the path taken. */
-    MARK_DEVICE = 1 << 7, /* on the GPU */
-    MARK_CUPY = 1 << 8,   /* there, and so is what is computed from it; or a function of CuPy's */
-    MARK_GIVEN = 1 << 9,  /* NumPy's, or else the kind that the caller gave */
-    MARK_NUMPY = 1 << 10, /* surely NumPy's */
-    MARK_HOST = 1 << 11,  /* copied from the GPU, or computed from such */
+    MARK_DEVICE = 1 << 9, /* on the GPU */
+    MARK_CUPY = 1 << 10,  /* there, and so is what is computed from it; or a function of CuPy's */
+    MARK_GIVEN = 1 << 11, /* NumPy's, or else the kind that the caller gave */
+    MARK_NUMPY = 1 << 12, /* surely NumPy's */
+    MARK_HOST = 1 << 13,  /* copied from the GPU, or computed from such */
     MARKS_OF_CUPY = MARK_DEVICE | MARK_CUPY,
     MARKS_OF_NUMPY = MARK_GIVEN | MARK_NUMPY,
     MARKS_OF_ARRAYS = MARKS_OF_CUPY | MARKS_OF_NUMPY | MARK_HOST,
+    MARKS_OF_CLASSES =
+        MARKS_OF_ARRAYS | MARK_WEAK | MARK_EITHER, /* which a field or an item keeps */
 };
 
 typedef struct Type Type;

@@ -104,6 +104,10 @@ static void note_container(Builder *s, const Ast *target, const Ast *value) {
         target->as.items.count == value->as.items.count)
         for (size_t i = 0; i < target->as.items.count; i++)
             note_container(s, target->as.items.items[i], value->as.items.items[i]);
+    if (target->kind == AST_TUPLE || target->kind == AST_LIST)
+        VEC_EACH (item, target->as.items)
+            if ((*item)->kind == AST_STARRED)
+                note_container(s, (*item)->as.value, &(Ast){.kind = AST_LIST});
     Variable *variable = target->kind == AST_NAME ? find_variable(s, target->as.name) : NULL;
     if (variable && variable->owner == s->function && makes_container(value))
         variable->is_container = true;

@@ -9,7 +9,8 @@
 IrNode *unpacked_from(IrNode *value) {
     const IrNode *unpack = value->op == IR_RESULT ? value->as.place.owner : NULL;
     const IrNode *tuple = unpack && unpack->op == IR_PY_UNPACK ? unpack->args.items[0] : NULL;
-    bool matches = tuple && tuple->op == IR_PY_TUPLE && tuple->args.count == unpack->results.count;
+    bool matches = tuple && !unpack->as.py.detail && tuple->op == IR_PY_TUPLE &&
+                   tuple->args.count == unpack->results.count;
     return matches ? tuple->args.items[value->as.place.index] : value;
 }
 
@@ -18,6 +19,9 @@ bool is_operator(const IrNode *value, const char *names) {
 }
 
 bool makes_object(const IrNode *value) {
+    if (value->op == IR_RESULT) /* a starred target */
+        return value->as.place.owner->op == IR_PY_UNPACK &&
+               value->as.place.owner->as.py.detail == value;
     if (is_operator(value, " operator.getitem "))
         return is_operator(value->args.items[1], " builtins.slice ");
     return value->op == IR_PY_TUPLE || value->op == IR_PY_CALL || value->op == IR_PY_OPERATOR;

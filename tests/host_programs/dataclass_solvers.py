@@ -90,6 +90,9 @@ class Run:
         self.span = self.dt * self.steps
 
 
+USUAL = Run(0.5, np.arange(2.0))
+
+
 def total(dt, u, steps, span):
     u += span
     return dt * steps * u
@@ -99,7 +102,7 @@ def refined(dt):
     coarse = Run(dt, np.ones(2))
     fine = replace(coarse, steps=coarse.steps * 2)
     fine.u[0] = 3
-    return total(**asdict(fine)), total(*astuple(coarse)), fine.span, coarse.u
+    return total(**asdict(fine)), total(*astuple(coarse)), fine.span, coarse.u, replace(USUAL, dt=dt).span
 
 
 class Velocities:

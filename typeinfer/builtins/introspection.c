@@ -2,6 +2,7 @@
 #include "frontend/eval/instance_types.h"
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
+#include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
@@ -59,6 +60,7 @@ static bool derives_from(const Object *class, const Object *base) {
 enum { REPORTED = -2 };
 
 static int is_instance(Typer *t, const Type *type, const Type *class) {
+    if (!require_list_or_tuple(t, type)) return REPORTED;
     Operand by_kind = test_kind(t, type, class);
     if (by_kind.type) return is_error(by_kind.type) ? REPORTED : (int)by_kind.leaves[0]->as.integer;
     Answer in_python = is_interpreted(t) ? is_python_instance(t, type, class) : ANSWER_UNKNOWN;
@@ -125,17 +127,32 @@ static Operand either_class(Typer *t, const Call *call) {
     return names_classes(other.type) ? tuple_of(t, OPERANDS(call->args.items[0], other)) : DECLINED;
 }
 
+/* Whether Python's value may have that attribute, though compiled code cannot read it. */
+static bool may_have_more(Typer *t, const Type *type, Symbol name) {
+    if (type->is_instance || type->kind == TYPE_RECORD) return false;
+    if (name[0] == '_') return true;
+    if (type->kind == TYPE_ENUM) return class_member(t->inference->ev, type->object, name);
+    if (is_bundle(type, "partial")) return has_word(" args func keywords ", name);
+    return type->kind != TYPE_CLOSURE && type->kind != TYPE_METHOD && !is_choice(type) &&
+           !is_iterable(type) && !is_bundle(type, "slice");
+}
+
 static Operand has_compiled_attribute(Typer *t, Operand x, Symbol name) {
     size_t before = t->diags->list.count;
     bool has_it = !is_error(get_attribute(t, x, name).type);
     t->diags->list.count = before;
-    bool knows_all = !is_interpreted(t) || x.type->is_instance || x.type->kind == TYPE_RECORD;
-    return has_it || knows_all ? literal_bool(t, has_it) : refuse_to_tell(t, x.type, name);
+    return has_it || !is_interpreted(t) || !may_have_more(t, x.type, name)
+               ? literal_bool(t, has_it)
+               : refuse_to_tell(t, x.type, name);
 }
 
 static Operand has_library_attribute(Typer *t, const Type *library, Symbol name) {
-    return library_member(t->inference->ev, library->name, name) ? literal_bool(t, true)
-                                                                 : refuse_to_tell(t, library, name);
+    Evaluator *ev = t->inference->ev;
+    const char *whole = arena_printf(t->arena, "%s.%s", library->name, name);
+    bool is_known = library_object(ev, whole)->kind != OBJECT_LIBRARY ||
+                    builtin_rows(t->inference, whole).count ||
+                    library_member(ev, library->name, name);
+    return is_known ? literal_bool(t, true) : refuse_to_tell(t, library, name);
 }
 
 /* The answers for a value that may be None, if it is not and if it is. */

@@ -8,7 +8,7 @@ static const Type *as_item_type(Typer *t, const Type *type) {
     if (is_growing_list(type)) return type->members.items[0]->members.count ? type : NULL;
     if (may_round(type)) return type;
     if (is_number_or_union(type))
-        return type_keeping_marks(t->c, type_without_unions(t, type), MARK_WEAK);
+        return type_keeping_marks(t->c, type_without_unions(t, type), MARK_WEAK | MARK_EITHER);
     if (is_array(type) && is_number(value_type_of(type->element)))
         return type_marking_arrays(
             t->c, type_array(t->c, value_type_of(type->element), type->ndim, LAYOUT_C, true),

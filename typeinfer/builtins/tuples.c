@@ -22,7 +22,7 @@ static Operand sequence_like(Typer *t, const Type *model, Operands items) {
 }
 
 const Type *uniform_member(Typer *t, const Type *tuple) {
-    unsigned kept = t->mode.rules == RULES_PYTHON ? MARK_WEAK | MARKS_OF_ARRAYS : 0;
+    unsigned kept = t->mode.rules == RULES_PYTHON ? MARKS_OF_CLASSES : 0;
     Types types = type_keeping_marks(t->c, tuple, kept)->members;
     const Type *common = types.count ? types.items[0] : NULL;
     VEC_EACH (type, types) {
@@ -168,6 +168,8 @@ static Operand compare(Typer *t, const Call *call) {
               OPERANDS(literal_int(t, (int64_t)a.count), literal_int(t, (int64_t)b.count)));
     bool is_equality =
         string_equal(call->name, "operator.eq") || string_equal(call->name, "operator.ne");
+    VEC_EACH (arg, call->args)
+        if (is_equality && !require_list_or_tuple(t, arg->type)) return error_operand();
     if (is_equality && is_list(call->args.items[0].type) != is_list(call->args.items[1].type) &&
         is_interpreted(t))
         return literal_bool(t, string_equal(call->name, "operator.ne"));
@@ -187,8 +189,7 @@ static Operand contains(Typer *t, const Call *call) {
     Operands parts = members(t, call->args.items[1]);
     Operand wanted = call->args.items[0], found = literal_bool(t, false);
     VEC_EACH (part, parts) {
-        if (is_interpreted(t) && ir_is_integer(are_one_nan(t, wanted, *part), true))
-            return literal_bool(t, true);
+        if (is_interpreted(t) && are_one_nan(t, wanted, *part)) return literal_bool(t, true);
         found = apply(t, "operator.or_",
                       OPERANDS(found, apply(t, "operator.eq", OPERANDS(wanted, *part))));
     }

@@ -4,9 +4,13 @@
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
 
-static bool is_dataclass(Typer *t, const Type *type) {
-    return type->is_instance &&
-           class_member(t->inference->ev, type->object, "__dataclass_fields__");
+/* The dataclass of an instance, which may be one of module scope; else NULL. */
+static Object *dataclass_of(Typer *t, const Type *type) {
+    const Object *class = type->is_instance           ? type->object
+                          : type->kind == TYPE_OBJECT ? object_class(type->object)
+                                                      : NULL;
+    return class && class_member(t->inference->ev, class, "__dataclass_fields__") ? (Object *)class
+                                                                                  : NULL;
 }
 
 static Operand refuse_other(Typer *t, const Call *call) {
@@ -18,26 +22,26 @@ static Operand refuse_other(Typer *t, const Call *call) {
 static Operand replace(Typer *t, const Call *call) {
     if (call->args.count != call->keywords.count + 1) return DECLINED;
     Operand old = call->args.items[0];
-    if (!is_dataclass(t, old.type)) return refuse_other(t, call);
+    if (!dataclass_of(t, old.type)) return refuse_other(t, call);
     Call making = {0};
     for (size_t i = 0; i < call->keywords.count; i++) {
         VEC_PUSH(t->arena, making.keywords, call->keywords.items[i]);
         VEC_PUSH(t->arena, making.args, call->args.items[1 + i]);
     }
-    ClassFields fields = declared_fields(t->inference->ev, old.type->object);
+    ClassFields fields = declared_fields(t->inference->ev, dataclass_of(t, old.type));
     VEC_EACH (field, fields) {
         if (!field->is_parameter || symbols_contain(call->keywords, field->name)) continue;
         VEC_PUSH(t->arena, making.keywords, field->name);
         VEC_PUSH(t->arena, making.args, get_attribute(t, old, field->name));
     }
     if (has_error(making.args)) return error_operand();
-    return call_operand(t, operand_from_object(t, (Object *)old.type->object, NULL), &making);
+    return call_operand(t, operand_from_object(t, dataclass_of(t, old.type), NULL), &making);
 }
 
 static Operand fields_copied(Typer *t, Operand instance, bool are_named);
 
 static Operand deep_copy(Typer *t, Operand x, bool are_named) {
-    if (is_dataclass(t, x.type)) return fields_copied(t, x, are_named);
+    if (dataclass_of(t, x.type)) return fields_copied(t, x, are_named);
     if (is_tuple(x.type) && !x.type->is_instance) {
         Operands parts = members(t, x);
         VEC_EACH (part, parts) *part = deep_copy(t, *part, are_named);
@@ -49,7 +53,7 @@ static Operand deep_copy(Typer *t, Operand x, bool are_named) {
 }
 
 static Operand fields_copied(Typer *t, Operand instance, bool are_named) {
-    ClassFields fields = declared_fields(t->inference->ev, instance.type->object);
+    ClassFields fields = declared_fields(t->inference->ev, dataclass_of(t, instance.type));
     Operands values = {0};
     VEC_EACH (field, fields)
         VEC_PUSH(t->arena, values,
@@ -63,7 +67,7 @@ static Operand fields_copied(Typer *t, Operand instance, bool are_named) {
 
 /* The row's code says whether it gives a dict. */
 static Operand as_container(Typer *t, const Call *call) {
-    return is_dataclass(t, call->args.items[0].type)
+    return dataclass_of(t, call->args.items[0].type)
                ? fields_copied(t, call->args.items[0], call->row->lowering.code)
                : refuse_other(t, call);
 }

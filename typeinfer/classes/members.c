@@ -266,7 +266,7 @@ static const Type *field_type(Typer *t, const Object *class, const ClassField *f
                               Operand value) {
     if (!ignores_annotations(t, class))
         return field->type ? held_type(t->inference, field->type) : value.type->plain;
-    const Type *given = type_keeping_marks(t->c, value.type, MARK_WEAK | MARKS_OF_ARRAYS);
+    const Type *given = type_keeping_marks(t->c, value.type, MARKS_OF_CLASSES);
     if (!field->type || rate_conversion(given, field->type) == RATING_NONE) return given;
     return is_array(given) ? type_marking_arrays(t->c, field->type, given->marks) : given;
 }

@@ -239,8 +239,7 @@ Operand has_plain_attribute(Typer *t, Operand self, Symbol name) {
 
 /* Returns whether the field has changed. Only integers need to be constants, as axes and flags. */
 static bool widen(Typer *t, PlainField *field, Operand value) {
-    const Type *given =
-        type_keeping_marks(t->c, value.type, MARK_WEAK | MARK_TINY | MARK_PASSED | MARKS_OF_ARRAYS);
+    const Type *given = type_keeping_marks(t->c, value.type, MARKS_OF_CLASSES | MARK_TINY);
     bool is_new = !field->type;
     const Type *type = is_new ? given : join_values(t, field->type, given);
     bool has_changed = type != field->type;

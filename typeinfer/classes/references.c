@@ -22,13 +22,12 @@ bool is_mutable_class(const Inference *inference, const void *class) {
 static const Type *reference_to(Compiler *c, const Type *value) {
     Symbol name = intern(c, arena_printf(c->arena, "%s instance", value->name));
     const Type *pointer = type_wrapping(c, TYPE_POINTER, type_none);
-    return type_intern(c,
-                       (Type){.kind = TYPE_BUNDLE,
-                              .is_instance = true,
-                              .name = name,
-                              .object = value->object,
-                              .element = type_keeping_marks(c, value, MARK_WEAK | MARKS_OF_ARRAYS),
-                              .members = LIST_OF(Types, const Type *, pointer)});
+    return type_intern(c, (Type){.kind = TYPE_BUNDLE,
+                                 .is_instance = true,
+                                 .name = name,
+                                 .object = value->object,
+                                 .element = type_keeping_marks(c, value, MARKS_OF_CLASSES),
+                                 .members = LIST_OF(Types, const Type *, pointer)});
 }
 
 static Symbol field_key(Inference *inference, const Type *value, size_t index, const void *detail) {
@@ -40,7 +39,7 @@ bool note_assigned_number(Inference *inference, const Type *value, size_t index,
                           const Type *given) {
     Compiler *c = inference->c;
     const Type *held = value->members.items[index];
-    given = type_keeping_marks(c, given, MARK_WEAK);
+    given = type_keeping_marks(c, given, MARK_WEAK | MARK_EITHER);
     if (join_alternatives(c, held, given) == held) return false;
     Symbol key = field_key(inference, value, index, NULL);
     const Type *earlier = map_get(&inference->lessons, key);

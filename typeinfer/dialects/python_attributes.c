@@ -63,9 +63,11 @@ static const char known_specials[] =
 static unsigned classes_of_number(const Type *type) {
     unsigned pythons = is_integral(type) ? INT : is_float(type) ? FLOAT : COMPLEX;
     if (type->marks & MARK_WEAK) return pythons;
-    if (is_integer(type)) return NUMPY_SCALAR | NUMPY_INTEGER;
-    if (!is_float(type)) return NUMPY_SCALAR;
-    return NUMPY_SCALAR | NUMPY_FLOAT | (type->plain == type_float64 ? FLOAT : 0);
+    bool is_both = (type->marks & MARK_EITHER) || type->plain == type_float64;
+    return NUMPY_SCALAR | (is_both ? pythons : 0) |
+           (is_integer(type) ? NUMPY_INTEGER
+            : is_float(type) ? NUMPY_FLOAT
+                             : 0);
 }
 
 /* 0 for a value that the table does not describe. */

@@ -62,7 +62,7 @@ Answer is_python_instance(Typer *t, const Type *type, const Type *class) {
     Object *value = as_object(t, type), *wanted = as_object(t, class);
     if (value) return ask(t, "classes.is_instance", value, wanted);
     Answer answer = ask(t, "classes.is_subclass", class_of_value(t, type), wanted);
-    bool may_be_pythons = (type->marks & MARK_PASSED) && is_integral(type);
+    bool may_be_pythons = (type->marks & MARK_EITHER) && is_integral(type);
     return answer == ANSWER_NO && may_be_pythons
                ? ask(t, "classes.is_subclass", class_of_number(t, type, true), wanted)
                : answer;
@@ -77,16 +77,24 @@ Answer is_python_subclass(Typer *t, const Type *class, const Type *base) {
     return answer;
 }
 
+bool require_list_or_tuple(Typer *t, const Type *type) {
+    if (!is_tuple(type) || !(type->marks & MARK_EITHER)) return true;
+    fail(t, "make it a tuple, or a list, on every path",
+         "this is a list on one path and a tuple on another");
+    return false;
+}
+
 Operand scalar_class(Typer *t, const Type *element, unsigned mark) {
     const Type *class = type_wrapping(t->c, TYPE_CLASS, element->plain);
     return constant_operand(type_with_marks(t->c, class, is_interpreted(t) ? mark : 0));
 }
 
 Operand python_class_of(Typer *t, const Type *type) {
+    if (!require_list_or_tuple(t, type)) return error_operand();
     if (is_number(type))
         return scalar_class(t, type,
                             type->marks & MARK_WEAK     ? MARK_WEAK
-                            : type->marks & MARK_PASSED ? MARK_PASSED
+                            : type->marks & MARK_EITHER ? MARK_EITHER
                                                         : MARK_NUMPY);
     const char *name = container_class_name(type);
     return name ? constant_operand(type_named(t->c, TYPE_LIBRARY, name)) : DECLINED;
@@ -109,7 +117,7 @@ static bool has_own_equality(const Type *type) {
 static Answer compare_objects(Typer *t, const Type *a, const Type *b, bool by_identity) {
     if (!has_own_equality(a) && !has_own_equality(b)) return ANSWER_UNKNOWN;
     if (a->kind == TYPE_CLASS && b->kind == TYPE_CLASS && a == b) return ANSWER_YES;
-    if ((a->marks | b->marks) & MARK_PASSED) return ANSWER_UNKNOWN;
+    if ((a->marks | b->marks) & MARK_EITHER) return ANSWER_UNKNOWN;
     if (a->kind == TYPE_LIBRARY && b->kind == TYPE_LIBRARY) return (Answer)(a->name == b->name);
     return ask(t, by_identity ? "operator.is_" : "operator.eq", as_object(t, a), as_object(t, b));
 }
@@ -120,30 +128,31 @@ static bool is_string_enum(Typer *t, const Type *type) {
 }
 
 static bool is_numpys(const Type *type) {
-    return is_number(type) && !(type->marks & (MARK_WEAK | MARK_PASSED));
+    return is_number(type) && !(type->marks & (MARK_WEAK | MARK_EITHER));
 }
 
-/* `np.nan` is one object, but no NaN at run time says which it is. */
-IrNode *are_one_nan(Typer *t, Operand a, Operand b) {
-    IrBuilder *builder = &t->b;
+static IrNode *is_nan(Typer *t, Operand x) {
+    return ir_binary(&t->b, IR_NE, x.leaves[0], x.leaves[0]);
+}
+
+bool are_one_nan(Typer *t, Operand a, Operand b) {
     if (!is_float(a.type) || !is_float(b.type) || is_numpys(a.type) || is_numpys(b.type))
-        return ir_bool(builder, false);
-    IrNode *x = a.leaves[0], *y = b.leaves[0];
-    IrNode *both = ir_binary(builder, IR_AND, ir_binary(builder, IR_NE, x, x),
-                             ir_binary(builder, IR_NE, y, y));
-    if (ir_is_constant(both)) return both;
-    ir_check(builder, both, "ValueError",
+        return false;
+    if (a.type->marks & b.type->marks & MARK_NAN) return true;
+    ir_check(&t->b, ir_binary(&t->b, IR_AND, is_nan(t, a), is_nan(t, b)), "ValueError",
              "whether two NaNs are one object is not known; use math.isnan", (IrNodes){0});
-    return ir_bool(builder, false);
+    return false;
 }
 
+/* A NumPy scalar is never a Python number. Of a bool, that is too seldom meant to be taken. */
 static Operand are_one_object(Typer *t, Operand a, Operand b) {
     if (!is_number(a.type) || !is_number(b.type) || !(b.type->marks & MARK_WEAK)) return DECLINED;
     if (is_numpys(a.type) && is_bool(a.type) && is_bool(b.type))
-        return fail(t, "use the value itself, or `bool(...)` of it",
-                    "NumPy's bool is neither `True` nor `False` to `is`");
+        ir_check(&t->b, ir_binary(&t->b, IR_EQ, a.leaves[0], b.leaves[0]), "TypeError",
+                 "NumPy's bool is neither True nor False to `is`; test the value itself",
+                 (IrNodes){0});
     if (is_numpys(a.type)) return literal_bool(t, false);
-    return ir_is_integer(are_one_nan(t, a, b), true) ? literal_bool(t, true) : DECLINED;
+    return are_one_nan(t, a, b) ? literal_bool(t, true) : DECLINED;
 }
 
 /* Where the answer of Numba's rules would be another, whichever way round the operands are. */

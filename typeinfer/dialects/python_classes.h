@@ -13,17 +13,19 @@ typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
 /* python_classes.c */
 Answer is_python_instance(Typer *t, const Type *type, const Type *class);
 Answer is_python_subclass(Typer *t, const Type *class, const Type *base);
+bool require_list_or_tuple(Typer *t,
+                           const Type *type); /* false after reporting that it may be either */
 Operand python_class_of(Typer *t, const Type *type); /* it declines what has no builtin class */
 
 /* The class of a number, which is not its dtype. In interpreted code it has a `mark`: MARK_WEAK for
- * Python's, MARK_NUMPY for NumPy's, and MARK_PASSED for either. */
+ * Python's, MARK_NUMPY for NumPy's, and MARK_EITHER for either. */
 Operand scalar_class(Typer *t, const Type *element, unsigned mark);
 
 /* `==` or `is`. It declines where Numba's answer is Python's too. */
 Operand compare_as_python(Typer *t, Operand a, Operand b, bool by_identity);
 
 /* Whether `in` finds a NaN, which it does by identity. The code raises if that cannot be told. */
-IrNode *are_one_nan(Typer *t, Operand a, Operand b);
+bool are_one_nan(Typer *t, Operand a, Operand b);
 
 /* python_attributes.c */
 bool is_data(const Type *type); /* a number, an array, None, a string or a builtin container */

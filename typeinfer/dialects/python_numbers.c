@@ -112,7 +112,8 @@ static bool gives_python_bool(const Call *call) {
                !is_number_or_union(without_none(call->args.items[1].type)) &&
                !has_array(call->args);
     return has_word(
-        " builtins.all builtins.any builtins.isinstance numpy.allclose numpy.array_equal "
+        " builtins.all builtins.any builtins.bool operator.truth builtins.isinstance "
+        "numpy.allclose numpy.array_equal "
         "numpy.array_equiv "
         "numpy.iscomplexobj numpy.isrealobj numpy.isscalar operator.contains operator.in_ "
         "operator.is_ operator.is_not operator.not_ operator.not_in ",
@@ -124,6 +125,8 @@ Operand with_python_marks(Typer *t, const Call *call, Operand result) {
         return constant_operand(result.type->plain); /* a dtype, even of a class */
     if (is_bool(in_common_type(result).type) && is_interpreted(t) && gives_python_bool(call))
         result = python_number(t, in_common_type(result));
+    if (is_interpreted(t) && has_word(" list.count list.index slice.indices ", call->name))
+        result = python_number(t, result);
     return ufunc_of_operator(call->name) ? with_origin(t, result, call->args) : result;
 }
 

@@ -6,25 +6,31 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/dialects/unions.h"
 
-static bool was_passed(const Type *type) {
-    if (!is_union(type)) return (type->marks & MARK_PASSED) && (type->marks & MARK_WEAK);
+/* Of a number, or of any alternative of a union. */
+static bool has_mark(const Type *type, unsigned marks) {
     VEC_EACH (each, type->members)
-        if (was_passed(*each)) return true;
-    return false;
+        if (is_union(type) && has_mark(*each, marks)) return true;
+    return is_number(type) && (type->marks & marks);
 }
 
-/* Marks the numbers that have the `required` marks. */
-static const Type *marked_passed(Compiler *c, const Type *type, unsigned required) {
-    if (is_number(type) && (type->marks & required) == required)
-        return type_with_marks(c, type, type->marks | MARK_PASSED);
-    if (!is_union(type) && (!is_tuple(type) || type->is_instance)) return type;
+static bool was_passed(const Type *type) {
+    return has_mark(type, MARK_PASSED);
+}
+
+/* Adds `to_pythons` to its Python numbers, and `to_numpys` to the others. */
+static const Type *marked(Compiler *c, const Type *type, unsigned to_pythons, unsigned to_numpys) {
+    if (is_number(type))
+        return type_with_marks(c, type,
+                               type->marks | (type->marks & MARK_WEAK ? to_pythons : to_numpys));
+    if (!is_union(type) && !is_tuple(type)) return type;
     Types types = {0};
-    VEC_EACH (part, type->members) VEC_PUSH(c->arena, types, marked_passed(c, *part, required));
+    VEC_EACH (part, type->members)
+        VEC_PUSH(c->arena, types, marked(c, *part, type->is_instance ? 0 : to_pythons, to_numpys));
     return type_with_members(c, type, types);
 }
 
 const Type *as_passed(Compiler *c, const Type *type) {
-    return marked_passed(c, type, 0);
+    return marked(c, type, MARK_PASSED, MARK_EITHER);
 }
 
 bool is_modest(double number) {
@@ -37,9 +43,13 @@ Operand with_origin(Typer *t, Operand result, Operands args) {
     if (is_float(type) && (type->marks & MARK_WEAK) && ir_is_constant(result.leaves[0]) &&
         is_modest(result.leaves[0]->as.real))
         result.type = type_with_marks(t->c, type, type->marks | MARK_MODEST);
-    VEC_EACH (arg, args)
-        if (was_passed(arg->type))
-            return (Operand){marked_passed(t->c, result.type, MARK_WEAK), result.leaves};
+    unsigned to_pythons = 0, to_numpys = MARK_EITHER;
+    VEC_EACH (arg, args) {
+        if (was_passed(arg->type)) to_pythons = MARK_PASSED;
+        if (!has_mark(arg->type, MARK_EITHER) && !(in_common_type(*arg).type->marks & MARK_WEAK))
+            to_numpys = 0;
+    }
+    if (to_pythons || to_numpys) result.type = marked(t->c, result.type, to_pythons, to_numpys);
     return result;
 }
 
@@ -67,12 +77,12 @@ static void require_in_range(Typer *t, Operand x, size_t index) {
     const char *message =
         arena_printf(t->arena,
                      "this result is a %s on other paths, and that cannot hold %%g; end the --sig "
-                     "with its type, as in `-> float64`",
+                     "with the result's type, as in `-> float64`",
                      name_of(t, x.type->element));
     VEC_EACH (leaf, leaves_of(alternative(t, x, index))) {
         IrNode *is_lost = is_lost_in(&t->b, narrow, *leaf);
         ir_check(&t->b, ir_binary(&t->b, IR_AND, has_alternative(t, x, index), is_lost),
-                 "OverflowError", message, IR_LIST(*leaf));
+                 "OverflowError", message, IR_LIST(ir_bitcast(&t->b, type_int64, *leaf)));
     }
 }
 

@@ -4,7 +4,10 @@
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/dialects/dialects.h"
 
-enum { ALTERNATIVE_MARKS = MARK_WEAK | MARK_TINY | MARK_UNSIGNED | MARK_MODEST | MARK_PASSED };
+enum {
+    ALTERNATIVE_MARKS =
+        MARK_WEAK | MARK_TINY | MARK_UNSIGNED | MARK_MODEST | MARK_PASSED | MARK_EITHER
+};
 
 static bool is_weak(const Type *type) {
     return type->marks & MARK_WEAK;
@@ -24,7 +27,7 @@ Types alternatives_of(Compiler *c, const Type *type) {
 }
 
 static const Type *merged(Compiler *c, const Type *a, const Type *b) {
-    unsigned marks = (a->marks & b->marks) | ((a->marks | b->marks) & MARK_PASSED);
+    unsigned marks = (a->marks & b->marks) | ((a->marks | b->marks) & (MARK_PASSED | MARK_EITHER));
     return type_with_marks(c, a->plain == type_uint64 ? a : b, marks);
 }
 

@@ -235,10 +235,12 @@ static void run_if_needed(void *context, const Ast *node) {
 
 void run_needed_imports(Evaluator *ev) {
     const Map *modules = &ev->program->by_path; /* which grows */
+    ev->program->is_importing_late = true;
     for (size_t i = 0; ev->setup.effort->granted.count && i < modules->entries.count; i++) {
         Module *module = modules->entries.items[i]->value;
         if (module->tree) run_if_needed(&(Import){.ev = ev, .scope = &module->scope}, module->tree);
     }
+    ev->program->is_importing_late = false;
 }
 
 Object *function_import(Evaluator *ev, const Function *function, const Ast *statement,

@@ -61,6 +61,14 @@ static void finish_early_imports(Evaluator *ev, const Module *module) {
     }
 }
 
+/* A function's import may run at any time, or never, so what it does to other modules is unknown.
+ */
+static void doubt_changes(Evaluator *ev, Module *module) {
+    Object *why = object_unknown(ev->arena, (Span){module->source, 0, 0},
+                                 "this module may change it, and is imported inside a function");
+    forget_changes(find_changes(ev, &module->scope, module->tree->as.items, true), why);
+}
+
 /* The importer's statement goes on afterwards as if nothing had happened. */
 static void run_top_level(Evaluator *ev, Module *module) {
     Evaluator outer = *ev;
@@ -72,6 +80,8 @@ static void run_top_level(Evaluator *ev, Module *module) {
     ev->program->import_depth++;
     module->state = MODULE_RUNNING;
     execute_block(ev, &module->scope, module->tree->as.items);
+    if (ev->program->is_importing_late && span_is_users(module->tree->span))
+        doubt_changes(ev, module);
     finish_defines(ev, module);
     finish_early_imports(ev, module);
     module->state = MODULE_DONE;

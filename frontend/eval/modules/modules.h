@@ -37,6 +37,7 @@ typedef struct ProgramState {
     const char *own_package; /* the folder of its top package, or NULL */
     Map by_path;             /* the real path of a file or folder, as a Symbol, to its Module */
     size_t import_depth;
+    bool is_importing_late; /* for a compiled function, after the top level */
     VEC(EarlyImport) early_imports;
 
     Objects functions; /* the users', at module and class level */

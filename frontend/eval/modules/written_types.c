@@ -147,8 +147,12 @@ static Diag *set_field_type(const Option *option, const Object *class, const Ast
         if (field->name != name) continue;
         Types given = {0};
         Diag *problem = add_parameter_types(option, keyword->as.named.value, &given);
-        if (!problem) field->type = given.items[0];
-        return problem;
+        if (problem) return problem;
+        /* Unmarked, it would be taken for the Python number that the class declares. */
+        bool is_numpys = is_number(given.items[0]) && !given.items[0]->marks;
+        field->type = is_numpys ? type_with_marks(option->ev->c, given.items[0], MARK_EITHER)
+                                : given.items[0];
+        return NULL;
     }
     return refuse_dataclass(option->ev, keyword, class,
                             arena_printf(option->ev->arena, "no field `%s`", name ? name : "**"));

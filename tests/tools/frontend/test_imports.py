@@ -142,17 +142,19 @@ def test_imported_kernels_are_compiled_only_by_name(tool):
 
 LAZY = {
     "lazy/__init__.py": "",
-    "lazy/config.py": "THREADS, SCALE = 32, 1.0",
+    "lazy/config.py": "THREADS, SCALE = 32, 3.0",
     "lazy/kernels.py": """
 from numba import cuda
+import numpy as np
 from . import config
-config.SCALE = 3.0
+WEIGHTS = np.zeros(4)
+WEIGHTS[:] = config.THREADS / 32
 
 @cuda.jit
 def scale(x, factor):
     i = cuda.grid(1)
     if i < len(x):
-        x[i] *= factor
+        x[i] *= factor * WEIGHTS[i]
 """,
     "lazy/helpers.py": "def shifted(x):\n    from .offsets import ONE\n    return x + ONE",
     "lazy/offsets.py": "ONE = 1",
@@ -198,7 +200,17 @@ def test_a_function_imports_what_it_needs(tool):
 
 def test_a_function_cannot_use_what_it_fails_to_import(tool):
     write(tool, {"sizes.py": "N = 1\ndef grow():\n    global N\n    N += 1\ninput(grow)"})
+    write(
+        tool,
+        {
+            "known.py": "N = 1\nTABLE = [1]",
+            "patch.py": "import known\nknown.N = known.TABLE[0] = 2",
+        },
+    )
+    patching = "if len(x) > 5:\n        import patch\n    N = known."
     for lines, *words in (
+        (patching + "N", "patch.py", "imported inside a function"),
+        (patching + "TABLE[0]", "patch.py", "imported inside a function"),
         ("from absent import N", "`absent` is not on the import path", "-I"),
         ("from sizes import N", "N` is not known at compile time"),
         ("from sizes import M as N", "has no attribute `M`"),
@@ -208,5 +220,5 @@ def test_a_function_cannot_use_what_it_fails_to_import(tool):
         ),
         ("from sizes import *", "`import *`"),
     ):
-        tool.write("main.py", f"def f(x):\n    {lines}\n    return x + N\n")
+        tool.write("main.py", f"import known\ndef f(x):\n    {lines}\n    return x + N\n")
         expect_error(tool, ["main.py", "--sig=f(f8[:])"], *words)

@@ -75,6 +75,17 @@ def test_the_signature_gives_fields_their_types(tool):
     assert ours.time == theirs.time
 
 
+def test_a_field_that_is_given_a_numpy_type_widens_an_array(tool):
+    module, python = (
+        build_module(tool, SOURCE, "--sig=smooth(Config(dt=float64), f4[:])"),
+        python_module(tool),
+    )
+    config = python.Config(np.float64(0.3))
+    np.testing.assert_allclose(
+        module.smooth(config, U), python.smooth(config, U), 1e-6, strict=True
+    )
+
+
 def test_a_field_with_no_type_is_named(tool):
     tool.write("k.py", textwrap.dedent(SOURCE))
     for parameter, problem in (

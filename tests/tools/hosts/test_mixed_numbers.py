@@ -204,8 +204,8 @@ NARROW_RESULTS = """
     def unfound(x, y):
         return x[0] if len(x) else 1e30
 
-    def huge(x, y):
-        return x[0] if len(x) else -1e300
+    def tiny(x, y):
+        return (x[0], 1) if len(x) else (-1e-300, 0)
 
     def declared(x, y):
         return first(x, y)
@@ -213,7 +213,7 @@ NARROW_RESULTS = """
 
 
 def test_a_float32_result_does_not_overflow_or_vanish(tool):
-    signatures = [f"{name}(f4[:], f8[:])" for name in ("first", "unfound", "huge")]
+    signatures = [f"{name}(f4[:], f8[:])" for name in ("first", "unfound", "tiny")]
     module, python = both(tool, NARROW_RESULTS, *signatures, "declared(f4[:], f8[:]) -> float64")
     empty = STEPS[:0]
     for number in 1e300, -1e-300, 0.1, 0.0, np.inf:
@@ -225,4 +225,4 @@ def test_a_float32_result_does_not_overflow_or_vanish(tool):
         else:
             assert module.first(empty, y) == number
     assert module.unfound(empty, y) == python["unfound"](empty, y)
-    assert "OverflowError" in raised(module.huge, empty, y)
+    assert "cannot hold -1e-300" in raised(module.tiny, empty, y)

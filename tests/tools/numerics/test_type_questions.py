@@ -35,6 +35,7 @@ k[0]; x[0]; y[0]; k[0] > 0; x[0] * 1j; y[0] * 1j; x.sum(); x.argmax(); x.any(); 
 n; t; True; 1j * t; n > 0; not k[0]; len(x); x.ndim; x.itemsize; round(t); bool(n); k[0].item(); np.pi
 n in (1, 2); 1 in x; x is y; x.shape == y.shape; all(v > 0 for v in x); any(x); np.isscalar(t)
 np.allclose(x, y); np.array_equal(x, y); np.iscomplexobj(x); math.isnan(t); x.dtype == float
+bool(x[0] > 0); [v for v in k].index(1); [v for v in k].count(1); slice(n).indices(2)[1]
 type(t)(n); type(x[0])(n); x.tolist()[0]; sum(len(x) for v in x)
 """
 OTHERS = "x; x[0, ...]; (1, 2); Pair(1, 2); [1]; [v for v in x]; {1: 2}; 'a'; range(n); None"
@@ -45,7 +46,9 @@ int; float; bool; complex; tuple; list; np.ndarray; np.integer; np.floating; np.
 np.float64; np.int64; np.float32; np.bool_; dict; str; object; int | float; np.ndarray | None
 type(t); type(x[0]); (int, np.integer)
 """
-TYPES = "int; float; bool; np.float64; np.int64; np.ndarray; tuple; list; str; dict; type(t); type(x[0])"
+TYPES = """
+int; float; bool; np.float64; np.int64; np.ndarray; tuple; list; str; dict; type(t); type(x[0])
+"""
 NAMES = """
 shape dtype item tobytes real append keys count first __len__ __iter__ __getitem__
 __setitem__ __array__ __index__ __float__ __call__ __cuda_array_interface__ values to_numpy nonsense
@@ -88,7 +91,8 @@ def test_abstract_classes(tool):
 
 def test_the_programs_own_classes(tool):
     values = "Level.LOW; Mode.FAST; Base(); Derived(); Plain(); Child(); Pair(1, 2); TABLE; f'{n}'"
-    classes = "int; str; tuple; dict; Level; enum.Enum; Base; Derived; Plain; Child; Pair; types.SimpleNamespace"
+    classes = "int; str; tuple; dict; Level; enum.Enum; Base; Derived; Plain; Child; Pair\n"
+    classes += "types.SimpleNamespace"
     compare(
         tool,
         [f"isinstance(V, {x})" for x in listed(classes)],
@@ -104,7 +108,8 @@ def test_the_programs_own_classes(tool):
 
 def test_dtypes_are_not_their_classes(tool):
     values = listed(
-        "x.dtype; y.dtype; x.dtype.type; np.float64; np.dtype(np.float64); float; type(t); type(x[0])"
+        "x.dtype; y.dtype; x.dtype.type; np.float64; np.dtype(np.float64)",
+        "float; type(t); type(x[0])",
     )
     questions = [f"V {op} {x}" for op in ("==", "is") for x in [*values, "None"]]
     questions += "V == 'f8'", "V in (np.float64,)", "V in {np.float64}", "V not in {x.dtype: 1}"
@@ -126,8 +131,12 @@ def test_equality_across_classes(tool):
 def test_the_identity_of_numbers(tool):
     questions = "V is np.nan", "np.nan is not V", "V in (None, np.nan)", "V is ITEMS[0]"
     compare(tool, questions, listed("np.nan; x[0] * np.nan; k[0]; t; n - 2"))
-    module = build_module(tool, f"{HEAD}\ndef f(t):\n    return t is np.nan", "--sig=f(float)")
-    assert not module.f(1.0) and "use math.isnan" in raised(module.f, np.nan)
+    compare(tool, ["V is False", "V is not False"], ["x.any()", "bool(x.any())", "not x.any()"])
+    source = f"{HEAD}\ndef f(x, t):\n    return t is np.nan or x.any() is True"
+    module = build_module(tool, source, "--sig=f(f8[:], float)")
+    assert not module.f(np.zeros(1), 1.0)
+    assert "use math.isnan" in raised(module.f, np.zeros(1), np.nan)
+    assert "neither True nor False" in raised(module.f, np.ones(1), 1.0)
 
 
 def test_type(tool):
@@ -153,23 +162,51 @@ def test_pythons_bools_add_up(tool):
 
 
 def test_a_declared_number_is_of_either_kind(tool):
-    source = """
-        import numpy as np
-        def f(n, t, flag):
-            return isinstance(n, int), isinstance(n, np.int64), type(t) is float, isinstance(flag, bool)
-    """
+    source = f"""{HEAD}
+def f(n, t, flag):
+    is_pythons = isinstance(n, int), type(t) is float, isinstance(flag, bool), (n > 0) is True
+    stays_so = isinstance(2 * abs(n) + 1, int), isinstance(Derived(b=n).b, int)
+    return *is_pythons, *stays_so, hasattr(n, "bit_length"), isinstance(n, np.int64)
+"""
     assert all(build_module(tool, source, "--sig=f(int64, float64, boolean)").f(1, 1.0, False))
+
+
+def test_functions_and_members_lack_other_attributes(tool):
+    questions = "hasattr(V, 'jacobian')", "getattr(V, 'order', 0) == 0"
+    compare(tool, questions, listed("helper; lambda: n; x.sum; Level.LOW; slice(n); zip(x, y)"))
+    compare(tool, ["hasattr(np, 'V'[1:-1])"], ["bool", "trapezoid"])
+
+
+def test_a_class_that_depends_on_the_path(tool):
+    compare(tool, ["V is np.float32", "V == y.dtype"], ["y.dtype if n > 5 else np.float32"])
+
+
+def test_a_starred_target_is_a_list(tool):
+    source = """
+def f(m, n):
+    *lead, last = m.shape
+    lead += [1, last]
+    state = 1.0, 2.0, 3.0
+    for _ in range(n):
+        first, *state = *state, state[0] + state[2]
+    return m.reshape(lead) + state[-1] * first
+"""
+    module, python = build_module(tool, source, "--sig=f(f8[:, ::1], int)"), {}
+    exec(source, python)
+    m = np.arange(6.0).reshape(2, 3)
+    np.testing.assert_array_equal(module.f(m, 4), python["f"](m, 4), strict=True)
 
 
 def test_what_cannot_be_told_is_refused(tool):
     for question, problem in (
         ("hasattr(np, 'nonsense')", "is not known at compile time"),
         ("hasattr(x, '__rpow__')", "is not known at compile time"),
-        ("hasattr(x.sum, 'nonsense')", "is not known at compile time"),
+        ("hasattr(x.dtype, 'nonsense')", "is not known at compile time"),
         ("str(len(x)) == '3'", "run-time values in it cannot be compared"),
-        ("x.any() is True", "neither `True` nor `False`"),
+        ("isinstance([1] if len(x) else (2,), list)", "a list on one path and a tuple on another"),
         ("np.ones(3) != None", "compare each element"),
         ("TABLE.keys() == SAME.keys()", "a comparison of a dict's views"),
+        ("x[[1] if len(x) else (2,)]", "a list on one path and a tuple on another"),
         ("TABLE == {'a': 1}", "dicts cannot be compared"),
     ):
         tool.write("k.py", f"{HEAD}\ndef f(x):\n    return {question}\n")

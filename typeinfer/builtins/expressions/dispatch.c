@@ -6,6 +6,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/builtins/ufunc_loops.h"
+#include "typeinfer/dialects/python_classes.h"
 #include "typeinfer/overload.h"
 
 // clang-format off
@@ -236,6 +237,9 @@ static Operand call_on_arrays(Typer *t, const Call *call) {
     const char *ufunc = ufunc_of_operator(call->name);
     if (ufunc) return call_array_operator(t, ufunc, call);
     bool is_indexed = is_array(args[0].type) && !call->keywords.count;
+    if (is_indexed && has_word(" operator.getitem operator.setitem ", call->name) &&
+        call->args.count > 1 && !require_list_or_tuple(t, args[1].type))
+        return error_operand();
     if (is_indexed && string_equal(call->name, "operator.getitem") && call->args.count == 2)
         return has_array_index(args[1]) ? load_picked(t, call) : DECLINED;
     if (is_indexed && string_equal(call->name, "operator.setitem") && call->args.count == 3)
