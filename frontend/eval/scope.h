@@ -49,8 +49,9 @@ struct Module {
     const Ast *tree;
     Object *object;
     Scope scope;
-    Object *absence; /* of a placeholder: the unknown that says why */
-    bool is_missing; /* a placeholder whose import may fail where the program runs */
+    Object *absence;  /* of a placeholder: the unknown that says why */
+    Object *obstacle; /* the unknown that says why importing it may raise ImportError; or NULL */
+    bool is_missing;  /* a placeholder whose import may fail where the program runs */
     const struct Function
         *main_block;        /* its `if __name__ == "__main__":`, as a function; or NULL */
     Object *unread_star;    /* the unknown for a `from ... import *` that may bind any name */

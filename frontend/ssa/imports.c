@@ -1,4 +1,5 @@
 /* Imports inside a function. Each name that one binds is a constant. */
+#include "frontend/eval/reading.h"
 #include "frontend/eval/scope.h"
 #include "frontend/eval/values.h"
 #include "frontend/ssa/builder.h"
@@ -20,11 +21,18 @@ static IrNode *build_from_library(Builder *s, const Ast *node, const Ast *alias)
     return emit_constant(s, alias->span, library_object(s->ev, name));
 }
 
+static bool may_fail_to_load(const Object *object) {
+    const Module *module = object && object->kind == OBJECT_MODULE ? object->as.module : NULL;
+    return module && (module->is_missing || module->obstacle);
+}
+
 static IrNode *build_from_module(Builder *s, const Ast *node, const Ast *alias) {
     Object *module = function_import(s->ev, s->function->ssa.owner, node, alias);
-    if (s->attempts && module->kind == OBJECT_MODULE && module->as.module->is_missing)
-        return refuse(s, alias->span, "a `try` that imports a missing module",
-                      "add the module's folder with `-I DIR`, or move the `try` to the top level");
+    if (s->attempts && (may_fail_to_load(module) ||
+                        may_fail_to_load(peek_attribute(s->ev, module, alias->as.alias.name))))
+        return refuse(
+            s, alias->span, "a `try` whose import may fail",
+            "add any missing module's folder with `-I DIR`, or move the `try` to the top level");
     IrNode *value = emit_constant(s, alias->span, module);
     if (node->kind == AST_IMPORT) return value;
     return emit(s, IR_PY_ATTRIBUTE, alias->span, alias->as.alias.name, NULL, IR_LIST(value));

@@ -2,7 +2,6 @@
 #include "frontend/eval/instance_types.h"
 #include "typeinfer/builtins/dicts.h"
 #include "typeinfer/builtins/lists.h"
-#include "typeinfer/builtins/sequences.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
 #include "typeinfer/classes/classes.h"
@@ -130,11 +129,14 @@ static Operand either_class(Typer *t, const Call *call) {
 /* Whether Python's value may have that attribute, though compiled code cannot read it. */
 static bool may_have_more(Typer *t, const Type *type, Symbol name) {
     if (type->is_instance || type->kind == TYPE_RECORD) return false;
-    if (name[0] == '_') return true;
-    if (type->kind == TYPE_ENUM) return class_member(t->inference->ev, type->object, name);
-    if (is_bundle(type, "partial")) return has_word(" args func keywords ", name);
-    return type->kind != TYPE_CLOSURE && type->kind != TYPE_METHOD && !is_choice(type) &&
-           !is_iterable(type) && !is_bundle(type, "slice");
+    if (type->kind == TYPE_ENUM)
+        return name[0] == '_' || class_member(t->inference->ev, type->object, name);
+    if (is_bundle(type, "partial") && has_word(" args func keywords ", name)) return true;
+    bool is_bare =
+        type->kind == TYPE_CLOSURE || type->kind == TYPE_METHOD || is_choice(type) ||
+        (type->kind == TYPE_BUNDLE &&
+         has_word(" enumerate iterator listed map partial reversed slice zip ", type->name));
+    return !is_bare || (name[0] == '_' && !has_word(" __array__ __getitem__ __len__ ", name));
 }
 
 static Operand has_compiled_attribute(Typer *t, Operand x, Symbol name) {

@@ -173,6 +173,7 @@ static Operand compare(Typer *t, const Call *call) {
     if (is_equality && is_list(call->args.items[0].type) != is_list(call->args.items[1].type) &&
         is_interpreted(t))
         return literal_bool(t, string_equal(call->name, "operator.ne"));
+    bool are_pythons = is_interpreted(t);
     for (size_t i = is_equality && a.count != b.count ? 0
                     : a.count < b.count               ? a.count
                                                       : b.count;
@@ -180,9 +181,10 @@ static Operand compare(Typer *t, const Call *call) {
         Operands pair = OPERANDS(a.items[i], b.items[i]);
         Operand equal = apply(t, "operator.eq", pair), here = apply(t, call->name, pair);
         if (has_error(OPERANDS(equal, here))) return error_operand();
+        are_pythons &= (here.type->marks & MARK_WEAK) != 0;
         result = scalar(t, ir_select(&t->b, equal.leaves[0], result.leaves[0], here.leaves[0]));
     }
-    return result;
+    return are_pythons ? python_number(t, result) : result;
 }
 
 static Operand contains(Typer *t, const Call *call) {

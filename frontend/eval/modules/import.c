@@ -52,6 +52,7 @@ static Module *import_dotted(const Import *im, Module *package, const char *dott
         package = package ? import_below(im, package, part)
                           : find_top_module(im->ev, part, im->span, im->is_needed);
         if (!package) package = missing_module(im, part);
+        if (package->obstacle) im->ev->program->missing_import = package->obstacle;
         at += strlen(part);
     }
     return package;
@@ -171,6 +172,8 @@ static Object *import_name(const Import *im, Object *source, const Ast *alias) {
     if (alias->as.alias.as)
         alias_defines(ev, alias->as.alias.as, arena_printf(ev->arena, "%s.%s", from->name, name));
     Object *value = module_attribute(ev, from, name, alias->span);
+    if (value && value->kind == OBJECT_MODULE && value->as.module->obstacle)
+        ev->program->missing_import = value->as.module->obstacle;
     if (value) return value;
     value = object_unknown(ev->arena, alias->span, "the module `%s` has no `%s`", from->name, name);
     if (from->state == MODULE_RUNNING)

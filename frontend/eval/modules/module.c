@@ -74,6 +74,7 @@ static void run_top_level(Evaluator *ev, Module *module) {
     Evaluator outer = *ev;
     ProgramState before = *ev->program;
     ev->program->attempts = 0;
+    ev->program->missing_import = NULL;
     ev->running = module;
     ev->raised = NULL;
     ev->depth = 0;
@@ -85,6 +86,7 @@ static void run_top_level(Evaluator *ev, Module *module) {
     finish_defines(ev, module);
     finish_early_imports(ev, module);
     module->state = MODULE_DONE;
+    module->obstacle = ev->program->missing_import;
     ev->program->import_depth--;
     ev->program->attempts = before.attempts;
     ev->program->budget = before.budget;

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import textwrap
 
 import numpy as np
 from modules import build_module
@@ -222,3 +223,18 @@ def test_a_function_cannot_use_what_it_fails_to_import(tool):
     ):
         tool.write("main.py", f"import known\ndef f(x):\n    {lines}\n    return x + N\n")
         expect_error(tool, ["main.py", "--sig=f(f8[:])"], *words)
+
+
+def test_an_import_may_fail_because_of_the_module_that_it_runs(tool):
+    guarded = "try:\n    import absent\nexcept ImportError:\n    pass"
+    files = {"needy.py": "import absent", "outer.py": "import needy", "guarded.py": guarded}
+    write(tool, {**files, "raising.py": "raise ImportError('not here')"})
+    attempt = "try:\n    import {}\n    N = 1\nexcept ImportError:\n    N = 2\n"
+    for name in "needy", "outer", "raising":
+        tool.write("main.py", f"{attempt.format(name)}def f():\n    return N\n")
+        expect_error(tool, ["main.py", "--sig=f()"], "`N` is not known at compile time")
+        tool.write(
+            "main.py", f"def f():\n{textwrap.indent(attempt.format(name), '    ')}    return N\n"
+        )
+        expect_error(tool, ["main.py", "--sig=f()"], "a `try` whose import may fail")
+    expect_values(tool, attempt.format("guarded"), {"N": 1})

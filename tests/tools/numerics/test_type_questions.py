@@ -35,7 +35,7 @@ k[0]; x[0]; y[0]; k[0] > 0; x[0] * 1j; y[0] * 1j; x.sum(); x.argmax(); x.any(); 
 n; t; True; 1j * t; n > 0; not k[0]; len(x); x.ndim; x.itemsize; round(t); bool(n); k[0].item(); np.pi
 n in (1, 2); 1 in x; x is y; x.shape == y.shape; all(v > 0 for v in x); any(x); np.isscalar(t)
 np.allclose(x, y); np.array_equal(x, y); np.iscomplexobj(x); math.isnan(t); x.dtype == float
-bool(x[0] > 0); [v for v in k].index(1); [v for v in k].count(1); slice(n).indices(2)[1]
+x.shape < (5,); bool(x[0] > 0); [v for v in k].index(1); [v for v in k].count(1); slice(n).indices(2)[1]
 type(t)(n); type(x[0])(n); x.tolist()[0]; sum(len(x) for v in x)
 """
 OTHERS = "x; x[0, ...]; (1, 2); Pair(1, 2); [1]; [v for v in x]; {1: 2}; 'a'; range(n); None"
@@ -174,6 +174,7 @@ def f(n, t, flag):
 def test_functions_and_members_lack_other_attributes(tool):
     questions = "hasattr(V, 'jacobian')", "getattr(V, 'order', 0) == 0"
     compare(tool, questions, listed("helper; lambda: n; x.sum; Level.LOW; slice(n); zip(x, y)"))
+    compare(tool, ["hasattr(V, '__len__')"], listed("lambda: n; slice(n); zip(x, y); iter(x)"))
     compare(tool, ["hasattr(np, 'V'[1:-1])"], ["bool", "trapezoid"])
 
 
