@@ -211,7 +211,7 @@ static Flow execute_at_top_level(Evaluator *ev, Scope *scope, const Ast *node) {
     Flow flow = execute(ev, scope, node);
     Object *raised = ev->raised;
     if (!raised || scope->attempts) return flow;
-    if (has_word(" ImportError ModuleNotFoundError ", ev->raised_class))
+    if (ev->raised_class && has_word(" ImportError ModuleNotFoundError ", ev->raised_class))
         ev->program->missing_import = raised;
     ev->raised = NULL;
     skip_block(ev, scope, ONE_STATEMENT(node), raised);

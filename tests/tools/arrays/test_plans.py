@@ -3,9 +3,9 @@
 import re
 
 import numpy as np
-from modules import build_module
 from array_calls import Functions
 from harness import ROOT, TESTS, Launcher, SkipError
+from modules import build_module
 
 
 def explained(tool, path, signature, *flags):

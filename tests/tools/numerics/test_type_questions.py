@@ -1,4 +1,4 @@
-"""`isinstance`, `type`, `hasattr` and `callable` give CPython's answers in undecorated functions."""
+"""Questions about classes and identity get CPython's answers in undecorated functions."""
 
 import numpy as np
 from modules import build_module, raised
@@ -32,10 +32,12 @@ TABLE, SAME, ITEMS = {"a": 1}, {"a": 1}, [1, 2]
 """
 NUMBERS = """
 k[0]; x[0]; y[0]; k[0] > 0; x[0] * 1j; y[0] * 1j; x.sum(); x.argmax(); x.any(); np.finfo(float).eps
-n; t; True; 1j * t; n > 0; not k[0]; len(x); x.ndim; x.itemsize; round(t); bool(n); k[0].item(); np.pi
+n; t; True; 1j * t; n > 0; not k[0]; len(x); x.ndim; x.itemsize; round(t); bool(n)
+k[0].item(); np.pi
 n in (1, 2); 1 in x; x is y; x.shape == y.shape; all(v > 0 for v in x); any(x); np.isscalar(t)
 np.allclose(x, y); np.array_equal(x, y); np.iscomplexobj(x); math.isnan(t); x.dtype == float
-x.shape < (5,); bool(x[0] > 0); [v for v in k].index(1); [v for v in k].count(1); slice(n).indices(2)[1]
+x.shape < (5,); bool(x[0] > 0)
+[v for v in k].index(1); [v for v in k].count(1); slice(n).indices(2)[1]
 type(t)(n); type(x[0])(n); x.tolist()[0]; sum(len(x) for v in x)
 """
 OTHERS = "x; x[0, ...]; (1, 2); Pair(1, 2); [1]; [v for v in x]; {1: 2}; 'a'; range(n); None"
