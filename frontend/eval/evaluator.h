@@ -108,8 +108,9 @@ Object *find_by_name(Evaluator *ev, Module *module, const char *name);
 
 /* Something in Numba, NumPy or the standard library, by any of its dotted names. */
 Object *library_object(Evaluator *ev, const char *name);
-Object *library_member(Evaluator *ev, const char *package,
-                       Symbol name); /* NULL unless we know it */
+
+/* The same, but NULL unless we know it. */
+Object *library_member(Evaluator *ev, const char *package, Symbol name);
 
 /* The type that an annotation of `function` names; NULL if it names none, or is NULL itself.
  * Here and in a `--sig`, `int`, `float` and `complex` are marked as Python numbers. */

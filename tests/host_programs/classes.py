@@ -1,4 +1,4 @@
-# flags: --sig 'private()' --sig 'Tied(int)' --sig 'managed(int)' --sig 'Tuned(int)' --sig 'layouts(float64[:, :])'
+# flags: --sig 'private()' --sig 'Tied(int)' --sig 'managed(int)' --sig 'Tuned(int)' --sig 'Tuned.retune(float64, int64)' --sig 'layouts(float64[:, :])'
 import copy
 import itertools
 import logging
@@ -108,10 +108,15 @@ class Tuned:
         self.u += self.settings.dt
         return self.u - before
 
+    def retune(self, dt, parts):
+        self.settings.dt = dt / parts
+
 
 def use_tuned(m):
     tuned = m.Tuned(2)
-    return tuned.step(), tuned.step()
+    steps = tuned.step(), tuned.step()
+    tuned.retune(np.float64(0.3), np.int64(2))
+    return steps, tuned.step()
 
 
 def layouts(a):

@@ -39,11 +39,13 @@ bool note_assigned_number(Inference *inference, const Type *value, size_t index,
                           const Type *given) {
     Compiler *c = inference->c;
     const Type *held = value->members.items[index];
-    given = type_keeping_marks(c, given, MARK_WEAK | MARK_EITHER);
+    given = type_keeping_marks(c, given, MARK_WEAK);
     if (join_alternatives(c, held, given) == held) return false;
     Symbol key = field_key(inference, value, index, NULL);
     const Type *earlier = map_get(&inference->lessons, key);
     const Type *all = join_alternatives(c, earlier ? earlier : given, given);
+    if (all != earlier)
+        inference->plain_classes = (Map){0}; /* their fields may hold the instance */
     map_put(c->arena, &inference->lessons, key, all);
     map_put(c->arena, &inference->lessons, field_key(inference, value, index, all), all);
     return true;

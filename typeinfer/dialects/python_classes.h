@@ -13,9 +13,10 @@ typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
 /* python_classes.c */
 Answer is_python_instance(Typer *t, const Type *type, const Type *class);
 Answer is_python_subclass(Typer *t, const Type *class, const Type *base);
-bool require_list_or_tuple(Typer *t,
-                           const Type *type); /* false after reporting that it may be either */
 Operand python_class_of(Typer *t, const Type *type); /* it declines what has no builtin class */
+
+/* False after reporting that it is a list on one path and a tuple on another. */
+bool require_list_or_tuple(Typer *t, const Type *type);
 
 /* The class of a number, which is not its dtype. In interpreted code it has a `mark`: MARK_WEAK for
  * Python's, MARK_NUMPY for NumPy's, and MARK_EITHER for either. */

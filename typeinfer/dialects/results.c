@@ -43,12 +43,16 @@ Operand with_origin(Typer *t, Operand result, Operands args) {
     if (is_float(type) && (type->marks & MARK_WEAK) && ir_is_constant(result.leaves[0]) &&
         is_modest(result.leaves[0]->as.real))
         result.type = type_with_marks(t->c, type, type->marks | MARK_MODEST);
-    unsigned to_pythons = 0, to_numpys = MARK_EITHER;
+    unsigned to_pythons = 0, to_numpys = 0;
+    bool has_numpys = false;
     VEC_EACH (arg, args) {
         if (was_passed(arg->type)) to_pythons = MARK_PASSED;
-        if (!has_mark(arg->type, MARK_EITHER) && !(in_common_type(*arg).type->marks & MARK_WEAK))
-            to_numpys = 0;
+        if (has_mark(arg->type, MARK_EITHER))
+            to_numpys = MARK_EITHER;
+        else
+            has_numpys |= !(in_common_type(*arg).type->marks & MARK_WEAK);
     }
+    if (has_numpys) to_numpys = 0;
     if (to_pythons || to_numpys) result.type = marked(t->c, result.type, to_pythons, to_numpys);
     return result;
 }
@@ -62,8 +66,7 @@ const Type *type_for_caller(Typer *t, const Type *type, bool is_exact) {
     return type_with_members(t->c, type, types);
 }
 
-/* Whether `narrow` turns this double into zero or an infinity, which alone equal twice themselves.
- */
+/* Whether `narrow` turns this double into zero or an infinity: only those equal their double. */
 static IrNode *is_lost_in(IrBuilder *b, const Type *narrow, IrNode *number) {
     IrNode *kept = ir_cast(b, type_float64, ir_cast(b, narrow, number));
     return ir_binary(b, IR_AND, ir_binary(b, IR_NE, kept, number),

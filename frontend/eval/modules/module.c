@@ -61,8 +61,7 @@ static void finish_early_imports(Evaluator *ev, const Module *module) {
     }
 }
 
-/* A function's import may run at any time, or never, so what it does to other modules is unknown.
- */
+/* A function's import may run at any time, or never, so its changes to others are unknown. */
 static void doubt_changes(Evaluator *ev, Module *module) {
     Object *why = object_unknown(ev->arena, (Span){module->source, 0, 0},
                                  "this module may change it, and is imported inside a function");
