@@ -116,7 +116,9 @@ test: $(PYK2CUBIN) $(UNIT_TESTS)
 
 SANITIZED_UNIT_TESTS := $(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%)
 
+# A program warns if it finds the profiles of an earlier build.
 sanitized: | $(AFTER_SETUP)
+	@rm -rf $(SANITIZED)/profiles
 	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) CC="$(CLANG)" CFLAGS="$(SANITIZE) $(COVERAGE)" \
 		EXTRA_SOURCES=tests/sanitizer_options.c $(SANITIZED)/pyk2cubin $(SANITIZED_UNIT_TESTS)
 
@@ -127,7 +129,6 @@ test-sanitized-quick: sanitized
 
 # Only a run of every test says anything about coverage.
 test-sanitized: sanitized
-	@rm -rf $(SANITIZED)/profiles
 	@$(PYTHON) tests/run.py $(addprefix --stubs ,$(STUBS)) $(SANITIZED)/pyk2cubin \
 		$(addprefix --unit ,$(SANITIZED_UNIT_TESTS)) $(ONLY)
 	@$(if $(ONLY),,$(PYTHON) tools/line_coverage.py --llvm $(shell $(LLVM_CONFIG) --bindir) \
