@@ -4,6 +4,7 @@
 #include "typeinfer/builtins/lists.h"
 #include "typeinfer/builtins/strings.h"
 #include "typeinfer/builtins/table.h"
+#include "typeinfer/classes/boxes.h"
 #include "typeinfer/classes/classes.h"
 #include "typeinfer/dialects/choices.h"
 #include "typeinfer/dialects/dialects.h"
@@ -94,7 +95,7 @@ static Operand test_instance(Typer *t, const Call *call) {
     Operand x = call->args.items[0];
     const Type *class = call->args.items[1].type;
     bool is_optional = x.type->kind == TYPE_OPTIONAL;
-    int found = is_instance(t, is_optional ? x.type->element : x.type, class);
+    int found = is_instance(t, unboxed_type(t->inference, without_none(x.type)), class);
     if (found == REPORTED) return error_operand();
     if (found < 0)
         return fail(t, "test for a type such as `float32`, `int`, `tuple` or `np.floating`",
@@ -157,6 +158,13 @@ static Operand has_library_attribute(Typer *t, const Type *library, Symbol name)
     return is_known ? literal_bool(t, true) : refuse_to_tell(t, library, name);
 }
 
+/* To ask about. Of a box only the type counts, and reading it would need to know which it is. */
+static Operand if_not_none(Typer *t, Operand optional) {
+    const Type *type = optional.type->element;
+    return is_box(type) ? zero_operand(t, unboxed_type(t->inference, type))
+                        : (Operand){type, optional.leaves + 1};
+}
+
 /* The answers for a value that may be None, if it is not and if it is. */
 static Operand unless_none(Typer *t, Operand optional, Operand if_present, Operand if_none) {
     if (is_error(if_present.type) || is_error(if_none.type)) return error_operand();
@@ -168,8 +176,7 @@ static Operand has_attribute(Typer *t, const Call *call) {
     const Type *type = x.type;
     Symbol name = text.type->name;
     if (type->kind == TYPE_OPTIONAL && is_interpreted(t))
-        return unless_none(t, x,
-                           apply(t, call->name, OPERANDS({type->element, x.leaves + 1}, text)),
+        return unless_none(t, x, apply(t, call->name, OPERANDS(if_not_none(t, x), text)),
                            apply(t, call->name, OPERANDS(constant_operand(type_none), text)));
     if (string_equal(name, "__call__")) return apply(t, "builtins.callable", OPERANDS(x));
     if (type->is_instance && has_hook(t, type->object, "__getattr__")) return error_operand();
@@ -197,8 +204,7 @@ static Operand is_callable(Typer *t, const Call *call) {
     Operand x = call->args.items[0];
     const Type *type = x.type;
     if (type->kind == TYPE_OPTIONAL)
-        return unless_none(t, x,
-                           is_chosen_callable(t, (Operand){type->element, x.leaves + 1}, NULL),
+        return unless_none(t, x, is_chosen_callable(t, if_not_none(t, x), NULL),
                            literal_bool(t, false));
     if (is_choice(type)) return for_chosen(t, x, is_chosen_callable, NULL);
     if (type->is_instance)

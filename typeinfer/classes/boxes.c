@@ -83,6 +83,10 @@ Operands with_inner_lists_boxed(Typer *t, const IrNode *display, Operands items)
     return items;
 }
 
+const Type *unboxed_type(const Inference *inference, const Type *type) {
+    return is_box(type) ? plain_fields(inference, type->object).items[0].type : type;
+}
+
 static bool holds_box(const Type *type) {
     if (!(is_tuple(type) && !type->is_instance) && !is_local_dict(type))
         return is_box(type) || is_live_view(type);

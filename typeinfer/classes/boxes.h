@@ -9,6 +9,7 @@
 #include "typeinfer/typer.h"
 
 bool is_box(const Type *type);
+const Type *unboxed_type(const Inference *inference, const Type *type); /* a box's container's */
 
 bool is_changing_operator(const Call *call); /* of its first operand, if that is a container */
 

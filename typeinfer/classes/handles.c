@@ -64,7 +64,7 @@ static void add_value(State *s, const Type *type) {
 static void show_field(Inference *inference, Handle *handle, const PlainField *field, size_t leaf) {
     HandleField shown = {field->name, .is_set = leaf - 1, .has_value = leaf - 1};
     const Type *type = field->type;
-    if (is_box(type)) type = plain_fields(inference, type->object).items[0].type, leaf++;
+    if (is_box(type)) type = unboxed_type(inference, type), leaf++;
     if (type->kind == TYPE_OPTIONAL) type = type->element, shown.has_value = leaf++;
     if (is_growing_list(type) && !may_be_packed(type) && !is_tuple(type->element) &&
         type->element->leaves.count) {

@@ -25,6 +25,16 @@ class Plain:
         self.v = 1
 class Child(Plain):
     pass
+class Log:
+    def __init__(self):
+        self.seen = []
+    def add(self, value):
+        self.seen.append(value)
+def logged(x):
+    log = Log()
+    for value in x:
+        log.add(value)
+    return log
 def tail(items):
     _, *rest = items
     return rest
@@ -106,6 +116,12 @@ def test_the_programs_own_classes(tool):
         [f"issubclass(V, {x})" for x in listed(bases)],
         listed("x.dtype.type; type(n); bool; Child; Base"),
     )
+
+
+def test_a_field_that_grows_is_a_list(tool):
+    values = [f"logged(x).seen if {test} else None" for test in ("n > 5", "n < 5")]
+    questions = "isinstance(V, list)", "isinstance(V, tuple)", "hasattr(V, 'append')", "callable(V)"
+    compare(tool, questions, values)
 
 
 def test_dtypes_are_not_their_classes(tool):
