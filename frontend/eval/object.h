@@ -187,6 +187,9 @@ bool is_library(const Object *object, const char *name);
 bool is_mutable(const Object *object);
 const char *builtin_name(const Object *object); /* "int" for `builtins.int`; NULL if it is none */
 
+/* Whether it is `base` or a subclass of it. False for what is no class, and for NULL. */
+bool derives_from(const Object *class, const Object *base);
+
 /* The class of an instance, namedtuple or enum member; NULL for other objects. */
 Object *object_class(const Object *object);
 Object *enum_value(const Object *object); /* NULL unless it is a member of an enum */

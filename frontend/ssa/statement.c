@@ -1,7 +1,6 @@
 /* Statements to SSA. */
 #include <string.h>
 
-#include "frontend/eval/values.h"
 #include "frontend/ssa/builder.h"
 
 static void build_unpacking(Builder *s, const Ast *target, IrNode *value) {

@@ -50,13 +50,6 @@ static int is_library_instance(const Type *type, const char *class) {
     return -1;
 }
 
-static bool derives_from(const Object *class, const Object *base) {
-    if (!class || class->kind != OBJECT_CLASS) return false;
-    VEC_EACH (ancestor, class->as.class->ancestors)
-        if (*ancestor == base) return true;
-    return false;
-}
-
 enum { REPORTED = -2 };
 
 static int is_instance(Typer *t, const Type *type, const Type *class) {

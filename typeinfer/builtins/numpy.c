@@ -175,7 +175,7 @@ const Builtin numpy_rows[] = {
     {"numpy.isscalar", "any -> ?", TYPER(is_scalar), .doc = "`np.isscalar(x)`"},
     {"numpy.iscomplexobj", "any -> ?", TYPER_WITH(holds_complex, true), .doc = "`np.iscomplexobj(x)`"},
     {"numpy.isrealobj", "any -> ?", TYPER_WITH(holds_complex, false), .doc = "`np.isrealobj(x)`"},
-    {"numpy.dtype", "any -> ?", TYPER(make_dtype), .doc = "`np.dtype(t)` is `t`."},
+    {"numpy.dtype", "any -> ?", TYPER(make_dtype), .doc = "`np.dtype(t)`: the dtype that `t` names."},
     {"dtype.name", "dtype -> ?", TYPER(name_of_dtype), .flags = BUILTIN_VALUE, .doc = "Its name, such as `\"float32\"`."},
     {"dtype.kind", "dtype -> ?", TYPER(dtype_kind), .flags = BUILTIN_VALUE, .doc = "NumPy's letter for the kind of type."},
     {"numpy.iinfo", "any -> ?", TYPER(integer_info), .doc = "`np.iinfo(t)`: `.min`, `.max` and `.bits` of an integer type."},

@@ -22,20 +22,21 @@ static Operand refuse_other(Typer *t, const Call *call) {
 static Operand replace(Typer *t, const Call *call) {
     if (call->args.count != call->keywords.count + 1) return DECLINED;
     Operand old = call->args.items[0];
-    if (!dataclass_of(t, old.type)) return refuse_other(t, call);
+    Object *class = dataclass_of(t, old.type);
+    if (!class) return refuse_other(t, call);
     Call making = {0};
     for (size_t i = 0; i < call->keywords.count; i++) {
         VEC_PUSH(t->arena, making.keywords, call->keywords.items[i]);
         VEC_PUSH(t->arena, making.args, call->args.items[1 + i]);
     }
-    ClassFields fields = declared_fields(t->inference->ev, dataclass_of(t, old.type));
+    ClassFields fields = declared_fields(t->inference->ev, class);
     VEC_EACH (field, fields) {
         if (!field->is_parameter || symbols_contain(call->keywords, field->name)) continue;
         VEC_PUSH(t->arena, making.keywords, field->name);
         VEC_PUSH(t->arena, making.args, get_attribute(t, old, field->name));
     }
     if (has_error(making.args)) return error_operand();
-    return call_operand(t, operand_from_object(t, dataclass_of(t, old.type), NULL), &making);
+    return call_operand(t, operand_from_object(t, class, NULL), &making);
 }
 
 static Operand fields_copied(Typer *t, Operand instance, bool are_named);

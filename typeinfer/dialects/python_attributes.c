@@ -1,8 +1,4 @@
 /* The attributes that values have in Python, whether or not they can be compiled. */
-#include "typeinfer/builtins/dicts.h"
-#include "typeinfer/builtins/formats.h"
-#include "typeinfer/builtins/lists.h"
-#include "typeinfer/builtins/strings.h"
 #include "typeinfer/dialects/python_classes.h"
 #include "typeinfer/host/host.h"
 
@@ -16,6 +12,13 @@ enum {
     ARRAYS = NUMPY_ARRAY | CUPY_ARRAY,
     COMPUTING = ARRAYS | NUMPY_SCALAR,
     CONTAINERS = TUPLE | LIST | DICT | STR | RANGE,
+};
+
+static const struct {
+    const char *name;
+    unsigned class;
+} containers[] = {
+    {"builtins.tuple", TUPLE}, {"builtins.list", LIST}, {"builtins.dict", DICT}, {"builtins.str", STR}, {"builtins.range", RANGE},
 };
 
 static const struct {
@@ -57,7 +60,7 @@ static const struct {
 
 /* The special names that the table has in full, or that none of these classes has. */
 static const char known_specials[] =
-    " __call__ __cuda_array_interface__ __dataclass_fields__ __enter__ __exit__ __fspath__ __name__ __next__ __torch_function__ ";
+    " __cuda_array_interface__ __dataclass_fields__ __enter__ __exit__ __fspath__ __name__ __next__ __torch_function__ ";
 // clang-format on
 
 static unsigned classes_of_number(const Type *type) {
@@ -77,13 +80,10 @@ static unsigned classes_of(const Type *type) {
         return type->marks & MARK_CUPY     ? CUPY_ARRAY
                : type->marks & MARK_DEVICE ? NUMBA_ARRAY
                                            : NUMPY_ARRAY;
-    if (is_any_list(type)) return LIST;
-    if (is_tuple(type)) return type->is_instance ? 0 : TUPLE;
-    if (is_local_dict(type) || is_module_dict(type)) return DICT;
-    return is_text(type) || is_message(type) ? STR
-           : is_bundle(type, "range")        ? RANGE
-           : type == type_none               ? NONE
-                                             : 0;
+    const char *name = type->is_instance ? NULL : container_class_name(type);
+    for (size_t i = 0; name && i < COUNT_OF(containers); i++)
+        if (string_equal(name, containers[i].name)) return containers[i].class;
+    return type == type_none ? NONE : 0;
 }
 
 bool is_data(const Type *type) {

@@ -13,8 +13,7 @@ static const char *python_class_name(const Type *number) {
                                 : "builtins.complex";
 }
 
-/* NULL unless it is a string or a builtin container. */
-static const char *container_class_name(const Type *type) {
+const char *container_class_name(const Type *type) {
     if (is_any_list(type)) return "builtins.list";
     if (is_tuple(type)) return "builtins.tuple";
     if (is_local_dict(type) || is_module_dict(type)) return "builtins.dict";

@@ -13,6 +13,7 @@ typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
 /* python_classes.c */
 Answer is_python_instance(Typer *t, const Type *type, const Type *class);
 Answer is_python_subclass(Typer *t, const Type *class, const Type *base);
+const char *container_class_name(const Type *type);  /* as "builtins.str"; NULL for other values */
 Operand python_class_of(Typer *t, const Type *type); /* it declines what has no builtin class */
 
 /* False after reporting that it is a list on one path and a tuple on another. */

@@ -111,13 +111,11 @@ static bool gives_python_bool(const Call *call) {
         return !is_number_or_union(without_none(call->args.items[0].type)) &&
                !is_number_or_union(without_none(call->args.items[1].type)) &&
                !has_array(call->args);
-    return has_word(
-        " builtins.all builtins.any builtins.bool operator.truth builtins.isinstance "
-        "numpy.allclose numpy.array_equal "
-        "numpy.array_equiv "
-        "numpy.iscomplexobj numpy.isrealobj numpy.isscalar operator.contains operator.in_ "
-        "operator.is_ operator.is_not operator.not_ operator.not_in ",
-        call->name);
+    return has_word(" builtins.all builtins.any builtins.bool builtins.isinstance numpy.allclose "
+                    "numpy.array_equal numpy.array_equiv numpy.iscomplexobj numpy.isrealobj "
+                    "numpy.isscalar operator.contains operator.in_ operator.is_ operator.is_not "
+                    "operator.not_ operator.not_in operator.truth ",
+                    call->name);
 }
 
 Operand with_python_marks(Typer *t, const Call *call, Operand result) {

@@ -15,8 +15,8 @@
 const Type *type_for_caller(Typer *t, const Type *type, bool is_exact);
 Operand value_for_caller(Typer *t, Operand x, bool is_exact);
 
-/* The marks that decide this: for a parameter's type, for a constant, and for what an operator
- * makes of `args`. */
+/* The marks that decide this, and MARK_EITHER (python_classes.h): for a parameter's type, for a
+ * constant, and for what an operator makes of `args`. */
 const Type *as_passed(Compiler *c, const Type *type);
 bool is_modest(double number);
 Operand with_origin(Typer *t, Operand result, Operands args);

@@ -46,13 +46,17 @@ Object *class_lookup(const Object *class, Symbol name, const Object *after) {
     return NULL;
 }
 
-bool is_of_subclass(const Object *object, const Object *other) {
-    const Object *class = object->instance ? object->instance->class : NULL,
-                 *base = other->instance ? other->instance->class : NULL;
-    if (!class || !base || class == base) return false;
+bool derives_from(const Object *class, const Object *base) {
+    if (!class || class->kind != OBJECT_CLASS) return false;
     VEC_EACH (ancestor, class->as.class->ancestors)
         if (*ancestor == base) return true;
     return false;
+}
+
+bool is_of_subclass(const Object *object, const Object *other) {
+    const Object *class = object->instance ? object->instance->class : NULL,
+                 *base = other->instance ? other->instance->class : NULL;
+    return class != base && derives_from(class, base);
 }
 
 Object *class_finish(Evaluator *ev, Object *class, Span span) {
